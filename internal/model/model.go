@@ -1,0 +1,89 @@
+// Package model says what a model's name implies: its tokenizer, framing, window and prices.
+package model
+
+import (
+	"strings"
+
+	"github.com/winnow/winnow/internal/tokens"
+)
+
+// Vendor is a model's maker.
+type Vendor uint8
+
+// The vendors whose counting rules differ.
+const (
+	Anthropic Vendor = iota
+	OpenAI
+	Google
+	Other
+)
+
+// Model is what is known of a model.
+type Model struct {
+	Name      string // as given; "" if none
+	Vendor    Vendor
+	Known     bool // in the table or the overrides
+	Tokenizer tokens.Tokenizer
+	// Caveat is "" when Tokenizer is the model's own, and otherwise a phrase to show beside its counts.
+	Caveat        string
+	Framing       Framing
+	KeepsThinking bool   // earlier turns' thinking counts as input
+	BindsThinking bool   // an edit invalidates all later thinking; assumed of an unknown Claude model
+	Window        int    // 0 if unknown
+	Price         *Price // nil if unknown
+
+	vision vision
+}
+
+// Framing is the tokens that a request holds beyond its text.
+type Framing struct {
+	Message, Reply  int // each message; the opening of the reply, once a request
+	ToolPrompt      int // once a request, if it defines tools
+	Call, Parameter int // each tool call; each of its parameters
+	Result          int // a result that is alone in its message
+	// n results in one message cost ParallelBase + n×ParallelEach.
+	ParallelBase, ParallelEach int
+}
+
+// Price is in US dollars a million tokens.
+type Price struct {
+	Input, Output, CacheRead, CacheWrite, CacheWriteHour float64
+
+	MinCached int // the shortest prompt that is cached
+	Long      LongContext
+}
+
+// LongContext is a surcharge on the whole of a request whose prompt is more than Above tokens.
+// The zero value is none.
+type LongContext struct {
+	Above         int
+	Input, Output float64 // factors; Input applies to cache reads and writes too
+}
+
+// Lookup describes the model called name. The fallback is the vendor to assume where the name implies none.
+func Lookup(name string, fallback Vendor, overrides []Override) Model {
+	id := canonical(name)
+	vendor, named := vendorOf(id)
+	if !named {
+		vendor = fallback
+	}
+	m := Model{Name: name, Vendor: vendor}
+	if row := findRow(id); row != nil {
+		m.Known, m.Window, m.Price = true, row.window, row.price(vendor)
+	}
+	if strings.Contains(strings.ToLower(name), "[1m]") {
+		m.Window = max(m.Window, 1_000_000)
+	}
+	switch vendor {
+	case Anthropic:
+		m.describeClaude(id)
+	case OpenAI:
+		m.describeGPT(id)
+	case Google:
+		m.describeGemini(id)
+	default:
+		m.describeOther()
+	}
+	m.override(id, overrides)
+	return m
+}

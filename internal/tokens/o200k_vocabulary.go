@@ -1,0 +1,72 @@
+package tokens
+
+import (
+	"bytes"
+	"encoding/base64"
+	"hash/maphash"
+	"math"
+	"sync"
+
+	"github.com/pkoukk/tiktoken-go-loader/assets"
+)
+
+const (
+	noRank = math.MaxUint32
+
+	o200kTokens = 199_998
+	rankBits    = 18
+	rankMask    = 1<<rankBits - 1
+	slotCount   = 1 << 19
+)
+
+// vocabulary maps a token's bytes to its rank. It is an open-addressed table
+// because a map of this size takes several times as long to fill.
+type vocabulary struct {
+	seed   maphash.Seed
+	text   []byte   // every token, in rank order
+	starts []uint32 // the token of rank r is text[starts[r]:starts[r+1]]
+	// A slot is zero, or rank+1 under the top bits of the token's hash, which spare most comparisons.
+	slots [slotCount]uint32
+}
+
+var o200kVocabulary = sync.OnceValue(func() *vocabulary {
+	file, err := assets.Assets.ReadFile("o200k_base.tiktoken")
+	if err != nil {
+		panic(err) // embedded at build time
+	}
+	return parseVocabulary(file)
+})
+
+// parseVocabulary reads lines of a base64 token, a space and its rank, which is the line's index.
+func parseVocabulary(file []byte) *vocabulary {
+	v := &vocabulary{seed: maphash.MakeSeed(), text: make([]byte, 0, len(file)/2), starts: make([]uint32, 1, o200kTokens+1)}
+	for line := range bytes.Lines(file) {
+		v.text, _ = base64.StdEncoding.AppendDecode(v.text, line[:bytes.IndexByte(line, ' ')])
+		v.starts = append(v.starts, uint32(len(v.text)))
+	}
+	for rank := range uint32(len(v.starts) - 1) {
+		hash := maphash.Bytes(v.seed, v.token(rank))
+		i := hash % slotCount
+		for v.slots[i] != 0 {
+			i = (i + 1) % slotCount
+		}
+		v.slots[i] = uint32(hash>>32)&^rankMask | (rank + 1)
+	}
+	return v
+}
+
+func (v *vocabulary) token(rank uint32) []byte {
+	return v.text[v.starts[rank]:v.starts[rank+1]]
+}
+
+// rank returns the rank of the token spelled text, or noRank.
+func (v *vocabulary) rank(text string) uint32 {
+	hash := maphash.String(v.seed, text)
+	for i := hash % slotCount; v.slots[i] != 0; i = (i + 1) % slotCount {
+		slot := v.slots[i]
+		if rank := slot&rankMask - 1; slot^uint32(hash>>32) <= rankMask && string(v.token(rank)) == text {
+			return rank
+		}
+	}
+	return noRank
+}

@@ -1,0 +1,51 @@
+// Package tokens counts the tokens in a text, offline.
+package tokens
+
+import "unicode/utf8"
+
+// Tokenizer is a way to count tokens. The zero value is none, and counts nothing.
+type Tokenizer uint8
+
+const (
+	// ClaudeNew estimates the tokenizer of Claude Opus 4.7 and everything later.
+	ClaudeNew Tokenizer = iota + 1
+	// ClaudeOld estimates the tokenizer of Claude 3 to 4.6.
+	ClaudeOld
+	// O200k is OpenAI's o200k_base, exactly.
+	O200k
+	// Chars4 is characters divided by four, rounded up.
+	Chars4
+)
+
+func (t Tokenizer) String() string {
+	switch t {
+	case ClaudeNew:
+		return "claude-new"
+	case ClaudeOld:
+		return "claude-old"
+	case O200k:
+		return "o200k"
+	case Chars4:
+		return "chars4"
+	}
+	return "none"
+}
+
+// Count returns the tokens in text, without any message framing.
+// It is safe for concurrent use and keeps no reference to text.
+func (t Tokenizer) Count(text string) int {
+	if text == "" {
+		return 0
+	}
+	switch t {
+	case ClaudeNew:
+		return (len(text)*10 + 25) / 26
+	case ClaudeOld:
+		return (len(text)*10 + 33) / 34
+	case O200k:
+		return countO200k(text)
+	case Chars4:
+		return (utf8.RuneCountInString(text) + 3) / 4
+	}
+	return 0
+}
