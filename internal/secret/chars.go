@@ -1,0 +1,65 @@
+package secret
+
+import "strings"
+
+func isDigit(c byte) bool  { return c-'0' < 10 }
+func isLower(c byte) bool  { return c-'a' < 26 }
+func isUpper(c byte) bool  { return c-'A' < 26 }
+func isLetter(c byte) bool { return isLower(c | 0x20) }
+func isAlnum(c byte) bool  { return isLetter(c) || isDigit(c) }
+func isBlank(c byte) bool  { return c == ' ' || c == '\t' }
+func isQuote(c byte) bool  { return c == '"' || c == '\'' || c == '`' }
+func isName(c byte) bool   { return isAlnum(c) || c == '_' || c == '-' }
+func isBase64(c byte) bool { return isAlnum(c) || c == '+' || c == '/' || c == '=' }
+
+// at returns text[i], or 0 beyond either end.
+func at(text string, i int) byte {
+	if i < 0 || i >= len(text) {
+		return 0
+	}
+	return text[i]
+}
+
+// skip returns the end of the run of bytes in class that starts at i.
+func skip(text string, i int, class func(byte) bool) int {
+	for i < len(text) && class(text[i]) {
+		i++
+	}
+	return i
+}
+
+// has reports whether any byte of s is in class.
+func has(s string, class func(byte) bool) bool {
+	for i := range len(s) {
+		if class(s[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// endsWith reports whether s ends in one of the lower-case suffixes, in any case.
+func endsWith(s string, suffixes ...string) bool {
+	for _, suffix := range suffixes {
+		if n := len(s) - len(suffix); n >= 0 && strings.EqualFold(s[n:], suffix) {
+			return true
+		}
+	}
+	return false
+}
+
+// mentions reports whether s contains one of the lower-case parts, in any case.
+func mentions(s string, parts ...string) bool {
+	s = strings.ToLower(s)
+	for _, part := range parts {
+		if strings.Contains(s, part) {
+			return true
+		}
+	}
+	return false
+}
+
+// listed reports whether word is in a list that has a space around each entry.
+func listed(list, word string) bool {
+	return strings.Contains(list, " "+strings.ToLower(word)+" ")
+}

@@ -1,0 +1,164 @@
+package secret
+
+import "strings"
+
+// This file has the secrets that only the words before them give away.
+
+// named matches the value that the word text[start:end] introduces.
+func named(text string, start, end int) match {
+	if isName(at(text, end)) {
+		return match{} // token_count, password-reset
+	}
+	kind := kindOfName(text[:end], start)
+	if kind == "" {
+		return match{}
+	}
+	v, ok := assigned(text, end)
+	if !ok {
+		v = stated(text, end)
+	}
+	if word := text[start:end]; endsWith(word, "authorization") {
+		v = afterScheme(text, v)
+	} else if v.introduced == byAdjacency && strings.HasPrefix(text[nameStart(text, start):], "--") {
+		v.introduced = byFlag
+	}
+	if !v.isSecret(text, kind) {
+		return match{}
+	}
+	return match{v.start, v.end, kind}
+}
+
+// nameStart returns the start of the dashed or underscored name whose last word is at i.
+func nameStart(text string, i int) int {
+	for isName(at(text, i-1)) {
+		i--
+	}
+	return i
+}
+
+// kindOfName returns the kind of secret that a name holds, or "". The name is
+// the end of text, and its last word begins at start.
+func kindOfName(text string, start int) string {
+	word := text[start:]
+	if len(word) < 3 {
+		return ""
+	}
+	qualifier := func(suffix string) string { return strings.TrimRight(text[:len(text)-len(suffix)], "_- ") }
+	// Nearly every word of a text is dismissed by its last letter alone.
+	switch word[len(word)-1] | 0x20 {
+	case 'd':
+		if endsWith(word, "password", "passwd", "pwd") {
+			return kindPassword
+		}
+	case 'e':
+		if endsWith(word, "passphrase", "passcode") {
+			return kindPassword
+		}
+	case 's':
+		if endsWith(word, "pass") && endsWith(qualifier("pass"), "db", "smtp", "mail", "admin", "user", "root", "sql", "redis", "ssh", "ftp") {
+			return kindPassword
+		}
+	case 't':
+		if endsWith(word, "secret") {
+			return kindAPIKey
+		}
+	case 'r':
+		if strings.EqualFold(word, "bearer") {
+			return kindToken
+		}
+	case 'n':
+		// A cursor into a list of results is called a token but opens nothing.
+		if endsWith(word, "authorization") ||
+			endsWith(word, "token") && !endsWith(qualifier("token"), "page", "next", "continuation", "pagination", "sync", "idempotency") {
+			return kindToken
+		}
+	case 'y':
+		if endsWith(word, "key") && endsWith(qualifier("key"),
+			"api", "access", "secret", "private", "account", "auth", "signing", "encryption", "master", "license", "subscription") {
+			return kindAPIKey
+		}
+	}
+	return ""
+}
+
+// assigned reads the value of name=value, name: value or "name": "value", given
+// the end of the name.
+func assigned(text string, nameEnd int) (value, bool) {
+	i := skip(text, nameEnd, func(c byte) bool { return isQuote(c) || c == '\\' || c == '*' })
+	if i > nameEnd && at(text, i) == ']' {
+		i++
+	}
+	i = skip(text, i, isBlank)
+	end := skip(text, i, func(c byte) bool { return c == ':' || c == '=' })
+	operator := text[i:end]
+	if operator != "=" && operator != ":" && operator != ":=" {
+		return value{}, false
+	}
+	if operator == "=" && at(text, end) == '>' {
+		end++
+	} else if strings.HasPrefix(text[end:], "** ") { // **Password:** in Markdown
+		end += 2
+	}
+	start := skip(text, end, isBlank)
+	switch {
+	case operator == ":":
+		return readValue(text, start, byColon), true
+	case start == nameEnd+1:
+		return readValue(text, start, bySetting), true
+	}
+	return readValue(text, start, byCode), true
+}
+
+// stated reads the value of "password is X", "password for the staging database
+// was X", "set the password to X" or "password X", given the end of the name.
+func stated(text string, nameEnd int) value {
+	const mostWordsBetween = 6
+	if at(text, nameEnd) != ' ' {
+		return value{}
+	}
+	for i, words := nameEnd, 0; at(text, i) == ' ' && words <= mostWordsBetween; words++ {
+		start := i + 1
+		i = skip(text, start, func(c byte) bool { return c > ' ' && c != ',' && c != ':' })
+		word := text[start:i]
+		if word == "is" || word == "was" || word == "to" && words == 0 {
+			i = skip(text, i, func(c byte) bool { return c == ' ' || c == ':' })
+			for _, adverb := range [...]string{"now ", "still ", "set to ", "changed to "} {
+				if strings.HasPrefix(text[i:], adverb) {
+					i += len(adverb)
+				}
+			}
+			if word == "to" {
+				return readValue(text, i, byAdjacency)
+			}
+			return readValue(text, i, byStatement)
+		}
+		if words == 0 && word != "for" && word != "of" && word != "on" {
+			break
+		}
+	}
+	return readValue(text, nameEnd+1, byAdjacency)
+}
+
+const chinesePassword = "密码"
+
+// chineseStatement matches the value of 密码是X or 密码：X at i.
+func chineseStatement(text string, i int) match {
+	rest, ok := strings.CutPrefix(text[i:], chinesePassword)
+	if !ok {
+		return match{}
+	}
+	v := readValue(text, len(text)-len(strings.TrimLeft(rest, "是为：:= ")), byAdjacency)
+	if !v.isSecret(text, kindPassword) {
+		return match{}
+	}
+	return match{v.start, v.end, kindPassword}
+}
+
+// afterScheme returns the credentials of an Authorization header with value v.
+func afterScheme(text string, v value) value {
+	end := skip(text, v.start, isLetter)
+	if v.end == 0 || at(text, end) != ' ' || !listed(" bearer basic token bot apikey key negotiate ", text[v.start:end]) {
+		return v
+	}
+	return readValue(text, end+1, byScheme)
+}
