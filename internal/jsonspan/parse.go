@@ -1,0 +1,290 @@
+// Package jsonspan validates JSON and indexes where each value stands, in one
+// pass and without decoding anything.
+//
+// It exists because transcripts are edited by byte position and read by the
+// gigabyte: a general decoder loses the positions, and a path library rescans
+// every child once for each level above it.
+package jsonspan
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"math/bits"
+)
+
+const (
+	// MaxDepth is the deepest nesting that Parse accepts.
+	MaxDepth = 1000
+	// MaxSize is the longest single value that Parse accepts, in bytes.
+	MaxSize = math.MaxInt32
+
+	// After eagerNodes values, containers at lazyDepth or deeper are validated
+	// but indexed only when visited, so a huge document needs a small index.
+	eagerNodes = 1 << 15
+	lazyDepth  = 2
+)
+
+// SyntaxError says where and why the input is not JSON.
+type SyntaxError struct {
+	Offset    int64
+	Cause     string
+	Truncated bool // the input ended inside the value
+	TooDeep   bool
+}
+
+func (e *SyntaxError) Error() string { return e.Cause }
+
+type node struct {
+	key, keyEnd uint32 // the member's name without its quotes; both 0 in an array
+	start, end  uint32
+	next        uint32 // the node after this one and its descendants
+	escapedKey  bool
+	unindexed   bool
+}
+
+// Parser holds one parsed value. Reusing it saves allocation and invalidates
+// the Values that it returned before. The zero Parser is ready.
+type Parser struct {
+	src   []byte
+	base  int64
+	nodes []node
+	muted int // above zero while inside a container that is not being indexed
+	err   *SyntaxError
+}
+
+// Parse reads src, which must hold exactly one value. Base is the position of
+// src in its file: spans and errors are given in the file's terms.
+func Parse(src []byte, base int64) (Value, error) {
+	return new(Parser).Parse(src, base)
+}
+
+// Parse is like the function Parse, but reuses the parser's memory.
+func (p *Parser) Parse(src []byte, base int64) (Value, error) {
+	v, err := p.ParseFirst(src, base)
+	if err != nil {
+		return Value{}, err
+	}
+	if rest := SkipSpace(src, int(v.node().end)); rest < len(src) {
+		p.unexpected(rest, "the end")
+		return Value{}, p.err
+	}
+	return v, nil
+}
+
+// ParseFirst reads the value that src starts with and ignores what follows.
+func (p *Parser) ParseFirst(src []byte, base int64) (Value, *SyntaxError) {
+	*p = Parser{src: src[:min(len(src), MaxSize)], base: base, nodes: p.nodes[:0]}
+	if p.nodes == nil {
+		p.nodes = make([]node, 0, min(len(src)/16+1, 32))
+	}
+	if p.value(SkipSpace(src, 0), 0, node{}) < 0 {
+		return Value{}, p.err
+	}
+	return Value{parser: p}, nil
+}
+
+// SkipSpace returns the position of the first byte from i on that is not JSON white space.
+func SkipSpace(src []byte, i int) int {
+	for i < len(src) && src[i] <= ' ' && IsSpace(src[i]) {
+		i++
+	}
+	return i
+}
+
+// IsSpace reports whether c is JSON white space.
+func IsSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\r' || c == '\t' }
+
+// value and the scanners below return the position after what they read, or -1
+// with p.err set.
+func (p *Parser) value(i, depth int, n node) int {
+	if i >= len(p.src) {
+		return p.unexpected(i, "a value")
+	}
+	var end int
+	switch p.src[i] {
+	case '"':
+		end, _ = p.string(i)
+	case '{', '[':
+		return p.container(i, depth, n)
+	case 't':
+		end = p.literal(i, "true")
+	case 'f':
+		end = p.literal(i, "false")
+	case 'n':
+		end = p.literal(i, "null")
+	default:
+		end = p.number(i)
+	}
+	if p.muted == 0 {
+		n.start, n.end, n.next = uint32(i), uint32(end), uint32(len(p.nodes)+1)
+		p.nodes = append(p.nodes, n)
+	}
+	return end
+}
+
+func (p *Parser) container(i, depth int, n node) int {
+	if depth >= MaxDepth {
+		p.fail(i, fmt.Sprintf("nested deeper than %d levels", MaxDepth))
+		p.err.TooDeep = true
+		return -1
+	}
+	if p.muted > 0 {
+		return p.children(i, depth)
+	}
+	at := len(p.nodes)
+	n.start, n.unindexed = uint32(i), at > eagerNodes && depth >= lazyDepth
+	p.nodes = append(p.nodes, n)
+	if n.unindexed {
+		p.muted++
+	}
+	end := p.children(i, depth)
+	p.muted = 0
+	p.nodes[at].end, p.nodes[at].next = uint32(end), uint32(len(p.nodes))
+	return end
+}
+
+func (p *Parser) children(i, depth int) int {
+	src := p.src
+	isObject, closer := src[i] == '{', src[i]+2 // in ASCII each closer is two after its opener
+	if i = SkipSpace(src, i+1); i < len(src) && src[i] == closer {
+		return i + 1
+	}
+	for {
+		var child node
+		if isObject {
+			if i >= len(src) || src[i] != '"' {
+				return p.unexpected(i, "a key in double quotes")
+			}
+			end, escaped := p.string(i)
+			if end < 0 {
+				return -1
+			}
+			child = node{key: uint32(i + 1), keyEnd: uint32(end - 1), escapedKey: escaped}
+			if i = SkipSpace(src, end); i >= len(src) || src[i] != ':' {
+				return p.unexpected(i, "a colon")
+			}
+			i = SkipSpace(src, i+1)
+		}
+		if i = p.value(i, depth+1, child); i < 0 {
+			return -1
+		}
+		switch i = SkipSpace(src, i); {
+		case i < len(src) && src[i] == ',':
+			i = SkipSpace(src, i+1)
+		case i < len(src) && src[i] == closer:
+			return i + 1
+		default:
+			return p.unexpected(i, fmt.Sprintf("a comma or %c", closer))
+		}
+	}
+}
+
+func (p *Parser) string(i int) (end int, escaped bool) {
+	src := p.src
+	for i++; ; {
+		i = nextSpecial(src, i)
+		switch {
+		case i >= len(src):
+			return p.unexpected(i, "the end of a string"), false
+		case src[i] == '"':
+			return i + 1, escaped
+		case src[i] == '\n' || src[i] == '\r':
+			return p.fail(i, "the line ends inside a string"), false
+		case src[i] != '\\':
+			return p.fail(i, fmt.Sprintf("raw control character %q in a string", src[i])), false
+		case i+1 < len(src) && unescaped[src[i+1]] != 0:
+			i += 2
+		default:
+			if i = p.unicodeEscape(i); i < 0 {
+				return -1, false
+			}
+		}
+		escaped = true
+	}
+}
+
+// nextSpecial finds the next quote, backslash or control character, eight bytes at a time.
+func nextSpecial(src []byte, i int) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; i+8 <= len(src); i += 8 {
+		w := binary.LittleEndian.Uint64(src[i:])
+		// Flipping bit 1 turns a quote into 0x20 and keeps control characters
+		// below it, so one comparison finds both.
+		if found := ((w ^ ones*0x02 - ones*0x21) | (w ^ ones*'\\' - ones)) &^ w & highs; found != 0 {
+			return i + bits.TrailingZeros64(found)/8
+		}
+	}
+	for i < len(src) && src[i] != '"' && src[i] != '\\' && src[i] >= ' ' {
+		i++
+	}
+	return i
+}
+
+func (p *Parser) unicodeEscape(i int) int {
+	if i+1 >= len(p.src) || p.src[i+1] != 'u' {
+		return p.unexpected(i+1, "an escape after the backslash")
+	}
+	for j := i + 2; j < i+6; j++ {
+		if j >= len(p.src) || hexDigit(p.src[j]) < 0 {
+			return p.unexpected(j, `four hex digits after \u`)
+		}
+	}
+	return i + 6
+}
+
+func (p *Parser) literal(i int, word string) int {
+	for j := range len(word) {
+		if i+j >= len(p.src) || p.src[i+j] != word[j] {
+			return p.unexpected(i+j, word)
+		}
+	}
+	return i + len(word)
+}
+
+func (p *Parser) number(i int) int {
+	at := func(a, b byte) bool { return i >= 0 && i < len(p.src) && (p.src[i] == a || p.src[i] == b) }
+	if at('-', '-') {
+		i++
+	}
+	if at('0', '0') {
+		i++
+	} else {
+		i = p.digits(i, "a value")
+	}
+	if at('.', '.') {
+		i = p.digits(i+1, "a digit")
+	}
+	if at('e', 'E') {
+		if i++; at('+', '-') {
+			i++
+		}
+		i = p.digits(i, "a digit")
+	}
+	return i
+}
+
+func (p *Parser) digits(i int, wanted string) int {
+	start := i
+	for i < len(p.src) && p.src[i]-'0' <= 9 {
+		i++
+	}
+	if i == start {
+		return p.unexpected(i, wanted)
+	}
+	return i
+}
+
+func (p *Parser) unexpected(i int, wanted string) int {
+	if i < len(p.src) {
+		return p.fail(i, fmt.Sprintf("expected %s, found %+q", wanted, p.src[i:i+1]))
+	}
+	p.fail(len(p.src), "the JSON is truncated: it ends before "+wanted)
+	p.err.Truncated = true
+	return -1
+}
+
+func (p *Parser) fail(i int, cause string) int {
+	p.err = &SyntaxError{Offset: p.base + int64(i), Cause: cause}
+	return -1
+}

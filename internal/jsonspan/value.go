@@ -1,0 +1,232 @@
+package jsonspan
+
+import (
+	"iter"
+	"strconv"
+)
+
+// Span is a range of bytes in a file, from Start up to End.
+type Span struct{ Start, End int64 }
+
+// Len is the number of bytes in the span.
+func (s Span) Len() int { return int(s.End - s.Start) }
+
+// Value is a JSON value in parsed input. The zero Value stands for a missing
+// one, and every method accepts it, so lookups chain without checks.
+type Value struct {
+	parser *Parser
+	index  uint32
+}
+
+func (v Value) node() *node { return &v.parser.nodes[v.index] }
+
+func (v Value) first() byte {
+	if v.parser == nil {
+		return 0
+	}
+	return v.parser.src[v.node().start]
+}
+
+// Exists reports whether the value is present, even as null.
+func (v Value) Exists() bool { return v.parser != nil }
+
+// IsNull reports whether the value is null or missing.
+func (v Value) IsNull() bool { return v.parser == nil || v.first() == 'n' }
+
+// IsString reports whether the value is a string.
+func (v Value) IsString() bool { return v.first() == '"' }
+
+// IsArray reports whether the value is an array.
+func (v Value) IsArray() bool { return v.first() == '[' }
+
+// IsObject reports whether the value is an object.
+func (v Value) IsObject() bool { return v.first() == '{' }
+
+// Bool reports whether the value is true.
+func (v Value) Bool() bool { return v.first() == 't' }
+
+// Raw returns the value as written. It shares the parser's input.
+func (v Value) Raw() []byte {
+	if v.parser == nil {
+		return nil
+	}
+	n := v.node()
+	return v.parser.src[n.start:n.end:n.end]
+}
+
+// Span returns where the value stands in its file.
+func (v Value) Span() Span {
+	if v.parser == nil {
+		return Span{}
+	}
+	n := v.node()
+	return Span{v.parser.base + int64(n.start), v.parser.base + int64(n.end)}
+}
+
+// MemberSpan is Span, extended back over the key if the value has one.
+func (v Value) MemberSpan() Span {
+	span := v.Span()
+	if v.parser != nil && v.node().key > 0 {
+		span.Start = v.parser.base + int64(v.node().key) - 1
+	}
+	return span
+}
+
+// Bytes returns a string's decoded text, and nil for other values. It may
+// share the parser's input; use it to switch on a tag without allocating.
+func (v Value) Bytes() []byte {
+	if !v.IsString() {
+		return nil
+	}
+	raw := v.Raw()
+	return decoded(raw[1 : len(raw)-1])
+}
+
+// Str returns a copy of a string's text, and "" for other values.
+func (v Value) Str() string { return string(v.Bytes()) }
+
+// Is reports whether the value is the given string.
+func (v Value) Is(text string) bool { return v.IsString() && string(v.Bytes()) == text }
+
+// AppendText appends a string's decoded text to dst.
+func (v Value) AppendText(dst []byte) []byte {
+	if !v.IsString() {
+		return dst
+	}
+	raw := v.Raw()
+	return appendDecoded(dst, raw[1:len(raw)-1])
+}
+
+// Int returns a number's whole part, and 0 for other values.
+func (v Value) Int() int {
+	const largest = 1 << 50 // leaves room to add up any number of them
+	if c := v.first(); c != '-' && c-'0' > 9 {
+		return 0
+	}
+	n, err := strconv.Atoi(string(v.Raw()))
+	if err != nil {
+		f, _ := strconv.ParseFloat(string(v.Raw()), 64) // out of range gives ±Inf, which is clamped
+		return int(max(-largest, min(f, largest)))
+	}
+	return max(-largest, min(n, largest))
+}
+
+// Get returns an object's member, or with several keys a member of a member.
+// Of duplicate keys the last wins, as it does for the providers.
+func (v Value) Get(keys ...string) Value {
+	for _, key := range keys {
+		if !v.IsObject() {
+			return Value{}
+		}
+		p, found := v.parser, uint32(0)
+		for i, end := v.index+1, v.node().next; i < end; i = p.nodes[i].next {
+			if n := &p.nodes[i]; string(p.src[n.key:n.keyEnd]) == key || n.escapedKey && string(p.key(n)) == key {
+				found = i
+			}
+		}
+		if found == 0 {
+			return Value{}
+		}
+		v = p.visit(found)
+	}
+	return v
+}
+
+// Or returns v, or other where v is null or missing.
+func (v Value) Or(other Value) Value {
+	if v.IsNull() {
+		return other
+	}
+	return v
+}
+
+// Len counts an array's items or an object's members.
+func (v Value) Len() int {
+	if v.parser == nil {
+		return 0
+	}
+	count := 0
+	for i, end := v.index+1, v.node().next; i < end; i = v.parser.nodes[i].next {
+		count++
+	}
+	return count
+}
+
+// First returns an array's first item.
+func (v Value) First() Value {
+	if !v.IsArray() || v.node().next == v.index+1 {
+		return Value{}
+	}
+	return v.parser.visit(v.index + 1)
+}
+
+// Items iterates over an array, and over nothing for other values.
+func (v Value) Items() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		if !v.IsArray() {
+			return
+		}
+		for i, end := v.index+1, v.node().next; i < end && yield(v.parser.visit(i)); {
+			i = v.parser.nodes[i].next
+		}
+	}
+}
+
+// Members iterates over an object, and over nothing for other values. Keys may
+// share the parser's input.
+func (v Value) Members() iter.Seq2[[]byte, Value] {
+	return func(yield func([]byte, Value) bool) {
+		if !v.IsObject() {
+			return
+		}
+		p := v.parser
+		for i, end := v.index+1, v.node().next; i < end && yield(p.key(&p.nodes[i]), p.visit(i)); {
+			i = p.nodes[i].next
+		}
+	}
+}
+
+// DuplicateKey returns the first key on the way from v to the byte at offset
+// that its object holds twice. Readers disagree on which one counts, so an edit
+// behind such a key may go unseen.
+func (v Value) DuplicateKey(offset int64) (string, bool) {
+	holds := func(child Value) bool { return child.Span().Start <= offset && offset < child.Span().End }
+	for item := range v.Items() {
+		if holds(item) {
+			return item.DuplicateKey(offset)
+		}
+	}
+	for key, member := range v.Members() {
+		if !holds(member) {
+			continue
+		}
+		for otherKey, other := range v.Members() {
+			if string(otherKey) == string(key) && other.Span() != member.Span() {
+				return string(key), true
+			}
+		}
+		return member.DuplicateKey(offset)
+	}
+	return "", false
+}
+
+func (p *Parser) key(n *node) []byte {
+	if n.escapedKey {
+		return decoded(p.src[n.key:n.keyEnd])
+	}
+	return p.src[n.key:n.keyEnd]
+}
+
+// visit returns the value of a node, indexing it first if that was put off.
+func (p *Parser) visit(i uint32) Value {
+	if !p.nodes[i].unindexed {
+		return Value{p, i}
+	}
+	return p.index(p.nodes[i])
+}
+
+func (p *Parser) index(n node) Value {
+	child := &Parser{src: p.src, base: p.base, nodes: make([]node, 0, min((n.end-n.start)/16+1, 32))}
+	child.value(int(n.start), 0, n) // cannot fail: the first pass validated it
+	return Value{parser: child}
+}

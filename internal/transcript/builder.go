@@ -1,0 +1,209 @@
+package transcript
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/mark"
+	"github.com/winnow/winnow/internal/model"
+)
+
+// Builder is how a format's reader fills in a Transcript: a Message, then its
+// blocks, and so on in file order. Steps follow from that order, and every
+// block is live, unless the reader says otherwise.
+type Builder struct {
+	*Transcript
+
+	vendor   model.Vendor
+	lineAt   func(offset int64) int
+	content  Content // reused from block to block
+	names    map[string]string
+	stepOpen bool
+	arranged bool
+}
+
+// NewBuilder starts on t, whose name, format, source and rules are set. Vendor
+// is whose model to assume where none is named.
+func NewBuilder(t *Transcript, vendor model.Vendor, counting Counting, lineAt func(offset int64) int) *Builder {
+	t.counter.Counting = counting
+	b := &Builder{Transcript: t, vendor: vendor, lineAt: lineAt, names: map[string]string{}}
+	b.SetModel(counting.Model)
+	return b
+}
+
+// SetModel names the model that the history is for. The last name holds, and
+// the user's choice holds over all. Naming it early saves reading blocks twice.
+func (b *Builder) SetModel(name string) {
+	if name = cmp.Or(b.counter.Model, name); name != "" && name != b.Model.Name {
+		b.useModel(name, b.vendor)
+	}
+}
+
+// AssumeModel settles for the format's usual vendor until a model is named, so
+// that a format which seldom names one is not read twice.
+func (b *Builder) AssumeModel() {
+	if b.counter.tokenizer == 0 {
+		b.useModel("", b.vendor)
+	}
+}
+
+// Intern returns a string's text, sharing memory with every equal one before it.
+func (b *Builder) Intern(v jsonspan.Value) string {
+	name, ok := b.names[string(v.Bytes())]
+	if !ok {
+		name = v.Str()
+		b.names[name] = name
+	}
+	return name
+}
+
+// LineOf returns the line where a value of the current record starts.
+func (b *Builder) LineOf(v jsonspan.Value) int { return b.lineAt(v.Span().Start) }
+
+// Message opens a message and returns its index. An assistant's message opens
+// a step as well, unless it follows another of the same step.
+func (b *Builder) Message(role Kind, entry jsonspan.Value) int {
+	line := b.LineOf(entry)
+	if role != Assistant {
+		b.EndStep()
+	} else if !b.stepOpen {
+		b.OpenStep(line)
+	}
+	b.Messages = append(b.Messages, Message{Role: role, Line: line, Span: entry.Span(), First: len(b.Blocks), End: len(b.Blocks)})
+	return len(b.Messages) - 1
+}
+
+// OpenStep starts a step at once, for a format with several in one message.
+func (b *Builder) OpenStep(line int) {
+	b.Steps, b.stepOpen = append(b.Steps, Step{Line: line}), true
+}
+
+// EndStep makes the next assistant message a new step.
+func (b *Builder) EndStep() { b.stepOpen = false }
+
+// ResumeStep makes the next assistant message part of a step that is already there.
+func (b *Builder) ResumeStep() { b.stepOpen = len(b.Steps) > 0 }
+
+// LastStep returns the newest step, for its usage, time and model, or nil.
+func (b *Builder) LastStep() *Step {
+	if len(b.Steps) == 0 {
+		return nil
+	}
+	return &b.Steps[len(b.Steps)-1]
+}
+
+// Add measures a block and appends it to the open message. The reader sets
+// Kind and Shape, and whichever of ID, Tool, IsError, Server and Fixed apply.
+// Entry is the item or member that is the block, and body its content.
+func (b *Builder) Add(block Block, entry, body jsonspan.Value) int {
+	message := &b.Messages[len(b.Messages)-1]
+	block.Span, block.Body, block.Line = entry.MemberSpan(), body.Span(), message.Line
+	if entry.Exists() {
+		block.Line = b.LineOf(entry)
+	}
+	block.Message, block.Pair, block.Step, block.Live = len(b.Messages)-1, None, len(b.Steps), true
+
+	c := &b.content
+	*c = Content{Text: c.Text[:0], Media: c.Media[:0]}
+	block.Shape.Decode(body, c)
+	block.Fixed = block.Fixed || c.Fixed || !body.Exists()
+	block.Signed = block.Kind == Thinking && c.Encrypted > 0
+	block.Hash, block.Bytes = xxhash.Sum64(c.Text), len(c.Text)
+	if len(c.Media) > 0 {
+		block.Hash = xxhash.Sum64(body.Raw())
+	}
+	for _, m := range c.Media {
+		block.Bytes += m.Bytes
+	}
+	if block.Kind == ToolResult {
+		_, _, block.Marked = mark.Parse(view(c.Text))
+	}
+	if b.counter.tokenizer != 0 {
+		b.measure(&block, body, c)
+	}
+	if b.Rules.NoEmptyText && block.Kind != ToolResult && block.Kind != Thinking && body.IsString() && strings.TrimSpace(view(c.Text)) == "" {
+		b.Fault(Fault{Rule: "empty-text", Line: block.Line, Message: "a text block is empty"})
+	}
+	if body.HasLoneSurrogate() {
+		b.Fault(Fault{Rule: "lone-surrogate", Line: block.Line, Message: "a string holds half a character (a lone surrogate escape)"})
+	}
+	b.Blocks = append(b.Blocks, block)
+	message.End = len(b.Blocks)
+	return len(b.Blocks) - 1
+}
+
+// AddCopy notes a second place where a block's content is stored, to be edited with it.
+func (b *Builder) AddCopy(block int, body jsonspan.Value, shape Shape) {
+	if !body.Exists() {
+		return
+	}
+	if b.Copies == nil {
+		b.Copies = map[int][]Copy{}
+	}
+	b.Copies[block] = append(b.Copies[block], Copy{body.Span(), shape})
+}
+
+// Fault notes something that the provider or client would refuse.
+func (b *Builder) Fault(fault Fault) { b.Faults = append(b.Faults, fault) }
+
+// Retire takes messages first to end out of the context from now on, as a
+// rewind or a compaction does.
+func (b *Builder) Retire(first, end int) {
+	for _, message := range b.Messages[first:end] {
+		for i := message.First; i < message.End; i++ {
+			if block := &b.Blocks[i]; block.Live {
+				block.Live, block.Until = false, len(b.Steps)
+			}
+		}
+	}
+}
+
+// Compacted notes that the history was compacted after the steps so far.
+func (b *Builder) Compacted() { b.Compactions = append(b.Compactions, len(b.Steps)) }
+
+// Place overrules file order for one message: it was sent with requests step+1 to until.
+func (b *Builder) Place(message, step, until int) {
+	for i := b.Messages[message].First; i < b.Messages[message].End; i++ {
+		b.Blocks[i].Step, b.Blocks[i].Until = step, until
+	}
+}
+
+// Arrange overrules file order for the context: these messages are live, in this order.
+func (b *Builder) Arrange(live []int) {
+	b.arranged = true
+	for i := range b.Blocks {
+		b.Blocks[i].Live = false
+	}
+	for _, message := range live {
+		for i := b.Messages[message].First; i < b.Messages[message].End; i++ {
+			b.Blocks[i].Live, b.Live = true, append(b.Live, i)
+		}
+	}
+}
+
+// Finish pairs, counts and validates what was added.
+func (b *Builder) Finish() (*Transcript, error) {
+	t := b.Transcript
+	own := len(t.OwnSteps())
+	for i := range t.Blocks {
+		if block := &t.Blocks[i]; block.Live {
+			if block.Until = own; !b.arranged {
+				t.Live = append(t.Live, i)
+			}
+		}
+	}
+	t.pair()
+	for _, block := range t.LiveBlocks() {
+		if block.FromModel() && block.Kind != ToolResult && block.Step > 0 {
+			t.Steps[block.Step-1].Live = true
+		}
+	}
+	b.AssumeModel()
+	t.count()
+	t.sizeRequests()
+	t.validate()
+	return t, t.Source.Err()
+}

@@ -1,0 +1,70 @@
+package transcript
+
+import (
+	"unsafe"
+
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/media"
+)
+
+// Shape is one way that a format stores content in JSON.
+type Shape interface {
+	// Decode adds what the model reads of body to c.
+	Decode(body jsonspan.Value, c *Content)
+	// Encode returns the JSON to put in body's place. Decoding it must give the new text.
+	Encode(body jsonspan.Value, with Rewrite) string
+}
+
+// Content is what a block holds.
+type Content struct {
+	Text      []byte
+	Media     []media.Info
+	Encrypted int  // bytes of signatures and encrypted text, which stand for text that the model reads
+	Fixed     bool // it holds something that cannot be replaced or stand beside a placeholder
+}
+
+// Break ends the text so far with a line feed, ready for another part.
+func (c *Content) Break() {
+	if len(c.Text) > 0 {
+		c.Text = append(c.Text, '\n')
+	}
+}
+
+// Rewrite is new content for a block.
+type Rewrite struct {
+	Text      string // for a call, its arguments as a JSON object
+	KeepMedia bool
+}
+
+// Content reads a block's content again. A failure is left in t.Source.Err.
+func (t *Transcript) Content(block int) Content {
+	b := &t.Blocks[block]
+	c := Content{Text: make([]byte, 0, min(b.Bytes, b.Body.Len()))}
+	b.Shape.Decode(t.Source.Value(b.Body), &c)
+	return c
+}
+
+// Text reads a block's text again. A call's text is its arguments.
+func (t *Transcript) Text(block int) string { return view(t.Content(block).Text) }
+
+// Arguments returns the arguments of a call, or of the call that a result
+// answers. Free text, as custom tools take, comes as a JSON string.
+func (t *Transcript) Arguments(block int) jsonspan.Value {
+	if t.Blocks[block].Kind == ToolResult {
+		if block = t.Blocks[block].Pair; block == None {
+			return jsonspan.Value{}
+		}
+	}
+	if body := t.Source.Value(t.Blocks[block].Body); body.IsObject() {
+		return body
+	}
+	text := t.Content(block).Text
+	v, err := jsonspan.Parse(text, 0)
+	if err != nil {
+		v, _ = jsonspan.Parse([]byte(jsonspan.Quote(view(text))), 0) // Quote writes valid JSON
+	}
+	return v
+}
+
+// view is text as a string without a copy, for as long as text is not changed.
+func view(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }

@@ -1,0 +1,144 @@
+package transcript
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/source"
+)
+
+// ErrReadOnly means that a transcript's format cannot be written.
+var ErrReadOnly = errors.New("winnow reads this format but cannot write it")
+
+// Plan is a set of edits in the model's terms. The zero Plan changes nothing.
+type Plan struct {
+	Rewrites map[int]Rewrite // by block
+	Removed  map[int]bool    // by block; a message left with no block goes too
+	Inserts  []Insert
+	System   *string // a new system prompt in place of the old
+	// Fresh makes the result a new session: no dead parts, no recorded usage,
+	// and this id where the format has one.
+	Fresh string
+}
+
+// Insert is a new message of plain text.
+type Insert struct {
+	Before int  // a live message, removed or not, or None for the end
+	Role   Kind // User or Assistant
+	Text   string
+}
+
+// Editor does the part of a plan that only a format knows how to do.
+type Editor interface {
+	// Edit returns every splice for the change, its own and those in c.Splices.
+	Edit(t *Transcript, c *Change) ([]source.Splice, error)
+}
+
+// Change is a plan whose edits within messages have been worked out.
+type Change struct {
+	Plan
+	Splices []source.Splice // within the messages that stay; sorted
+	Gone    map[int]bool    // the messages to remove
+}
+
+// Empty reports whether the plan changes nothing.
+func (p *Plan) Empty() bool {
+	return len(p.Rewrites)+len(p.Removed)+len(p.Inserts) == 0 && p.System == nil && p.Fresh == ""
+}
+
+// Rewrite plans new content for a block.
+func (p *Plan) Rewrite(block int, with Rewrite) {
+	if p.Rewrites == nil {
+		p.Rewrites = map[int]Rewrite{}
+	}
+	p.Rewrites[block] = with
+}
+
+// Remove plans to take a block out.
+func (p *Plan) Remove(block int) {
+	if p.Removed == nil {
+		p.Removed = map[int]bool{}
+	}
+	p.Removed[block] = true
+	delete(p.Rewrites, block)
+}
+
+// TokensAfter is a block's size, without framing, once the plan is carried out.
+func (t *Transcript) TokensAfter(p *Plan, block int) int {
+	b := &t.Blocks[block]
+	rewrite, rewritten := p.Rewrites[block]
+	switch {
+	case p.Removed[block]:
+		return 0
+	case !rewritten:
+		return b.Tokens
+	case rewrite.KeepMedia:
+		return t.Count(rewrite.Text) + b.MediaTokens
+	}
+	return t.Count(rewrite.Text)
+}
+
+// Saved is how much smaller the plan makes the request of the given step. For
+// the next request, pass a step past the last.
+func (t *Transcript) Saved(p *Plan, step int) int {
+	saved := 0
+	for i, b := range t.LiveBlocks() {
+		switch {
+		case b.Step >= step || b.Lapsed && b.Until < step:
+		case p.Removed[i]:
+			saved += b.Tokens + b.Framing
+		default:
+			saved += b.Tokens - t.TokensAfter(p, i)
+		}
+	}
+	for _, insert := range p.Inserts {
+		if insert.Before != None || step > len(t.Steps) {
+			saved -= t.Count(insert.Text) + t.Model.Framing.Message
+		}
+	}
+	return saved
+}
+
+// Splices turns a plan into edits of the source's bytes, in no particular order.
+func (t *Transcript) Splices(p Plan) ([]source.Splice, error) {
+	if t.Editor == nil {
+		return nil, fmt.Errorf("%s: %w", t.Format, ErrReadOnly)
+	}
+	if p.Empty() {
+		return nil, nil
+	}
+	c := &Change{Plan: p, Gone: map[int]bool{}}
+	for index, message := range t.Messages {
+		var removed []jsonspan.Span
+		for i := message.First; i < message.End; i++ {
+			if p.Removed[i] {
+				removed = append(removed, t.Blocks[i].Span)
+			}
+		}
+		if len(removed) > 0 && len(removed) == message.End-message.First {
+			c.Gone[index] = true
+		} else if len(removed) > 0 {
+			c.Splices = append(c.Splices, RemoveWithin(t.Source.Value(message.Span), removed...)...)
+		}
+	}
+	var parsed jsonspan.Value // the message of the block before, which is often the same
+	for _, i := range slices.Sorted(maps.Keys(p.Rewrites)) {
+		b := &t.Blocks[i]
+		if span := t.Messages[b.Message].Span; parsed.Span() != span {
+			parsed = t.Source.Value(span)
+		}
+		if key, found := parsed.DuplicateKey(b.Body.Start); found {
+			return nil, source.Problem{Line: b.Line, Cause: fmt.Sprintf("duplicate key %q: readers disagree on which one counts, so it cannot be edited safely; remove one", key)}
+		}
+		for _, place := range append([]Copy{{b.Body, b.Shape}}, t.Copies[i]...) {
+			c.Splices = append(c.Splices, source.Splice{Span: place.Body, Text: place.Shape.Encode(t.Source.Value(place.Body), p.Rewrites[i])})
+		}
+	}
+	if err := source.Sort(c.Splices); err != nil {
+		return nil, err
+	}
+	return t.Editor.Edit(t, c)
+}

@@ -1,0 +1,127 @@
+package transcript
+
+// estimateSlack is the share by which the blocks may outweigh recorded usage
+// before the usage is taken to describe some other context.
+const estimateSlack = 0.15
+
+// Size is the live context: what the next request would hold.
+type Size struct {
+	Tokens int // the sum of ByKind, Framing and Unlogged
+	ByKind [Kinds]int
+	// Framing is what the provider adds around blocks.
+	Framing int
+	// Unlogged is what recorded usage shows and the file does not, such as a
+	// client's system prompt. It is negative where the estimates run high.
+	Unlogged int
+	// Recorded says that Tokens rests on the usage of the latest request.
+	Recorded bool
+}
+
+// Size measures the live context.
+func (t *Transcript) Size() Size {
+	size := Size{Framing: t.replyFraming()}
+	for _, block := range t.LiveBlocks() {
+		if !block.Lapsed {
+			size.ByKind[block.Kind] += block.Tokens
+			size.Framing += block.Framing
+		}
+	}
+	if t.counter.Method != Chars4 {
+		size.Unlogged, size.Recorded = t.Unlogged()
+	}
+	size.Tokens = size.Framing + size.Unlogged
+	for _, n := range size.ByKind {
+		size.Tokens += n
+	}
+	return size
+}
+
+func (t *Transcript) replyFraming() int {
+	if t.counter.Method == Chars4 || len(t.Live) == 0 {
+		return 0
+	}
+	return t.Model.Framing.Reply
+}
+
+// LastRecorded returns the number of the last live step with recorded usage, or 0.
+func (t *Transcript) LastRecorded() int {
+	n := len(t.Steps)
+	for n > 0 && (!t.Steps[n-1].Live || !t.Steps[n-1].Recorded()) {
+		n--
+	}
+	return n
+}
+
+// Unlogged returns the part of the live context that the file does not hold,
+// and whether the latest usage gave it. Failing that, it is what the first
+// request held beyond the file.
+func (t *Transcript) Unlogged() (tokens int, current bool) {
+	overhead, n := t.overhead(), t.LastRecorded()
+	if n == 0 {
+		return overhead, false
+	}
+	step := &t.Steps[n-1]
+	if step.Rewritten > 0 {
+		return step.Rewritten - step.Estimate, true
+	}
+	unlogged, slack := step.Usage.Prompt()-step.Estimate, int(estimateSlack*float64(step.Estimate))
+	compactedSince := len(t.Compactions) > 0 && t.Compactions[len(t.Compactions)-1] >= n
+	// Only a client adds to a history unseen. Elsewhere, growth that the file
+	// lacks means that the file was made smaller afterwards.
+	shrunkSince := !t.Rules.Client && unlogged > overhead+slack
+	if step.Stale || compactedSince || shrunkSince || unlogged < -slack {
+		return overhead, false
+	}
+	return unlogged, true
+}
+
+func (t *Transcript) overhead() int {
+	for _, step := range t.OwnSteps() {
+		if step.Recorded() {
+			return max(0, step.Usage.Prompt()-step.Estimate)
+		}
+	}
+	return 0
+}
+
+// Peak is the largest that the session's own context ever was.
+func (t *Transcript) Peak() int {
+	own := t.OwnSteps()
+	added := make([]int, len(t.Steps)+1)
+	for i := range t.Blocks {
+		if b := &t.Blocks[i]; b.FromModel() {
+			added[b.Step] += b.Weight()
+		}
+	}
+	peak := t.Size().Tokens
+	for i := range own {
+		peak = max(peak, own[i].Input)
+		if i+1 < len(own) && own[i+1].Input < own[i].Input { // the context shrank before its full size was sent
+			peak = max(peak, own[i].Input+added[i+1])
+		}
+	}
+	return peak
+}
+
+// sizeRequests sets each step's Estimate and Input.
+func (t *Transcript) sizeRequests() {
+	growth := make([]int, len(t.Steps)+1)
+	for i := range t.Blocks {
+		if b := &t.Blocks[i]; b.Resent() > 0 {
+			growth[b.Step] += b.Tokens + b.Framing
+			growth[b.Until] -= b.Tokens + b.Framing
+		}
+	}
+	size, unlogged := t.replyFraming(), 0
+	for i := range t.Steps {
+		step := &t.Steps[i]
+		size += growth[i]
+		step.Estimate = size
+		if step.Recorded() && t.counter.Method != Chars4 {
+			step.Input = step.Usage.Prompt()
+			unlogged = max(0, step.Input-size)
+		} else {
+			step.Input = size + unlogged
+		}
+	}
+}

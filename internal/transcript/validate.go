@@ -1,0 +1,124 @@
+package transcript
+
+import "fmt"
+
+// Rules are what a format's provider asks of a history, beyond calls and results in pairs.
+type Rules struct {
+	// Client marks a client's log. The client adds to it and puts its messages
+	// in order before sending, so their order in the file proves nothing.
+	Client        bool
+	UniqueIDs     bool // no two calls share an id
+	ResultsFirst  bool // results come straight after their calls, ahead of any text
+	OneReply      bool // all of a step's results are in one message
+	Alternating   bool // user and assistant messages take turns
+	OpensWithUser bool
+	NoEmptyText   bool // nor an empty message
+}
+
+// Fault is a reason for which a provider or client would refuse the history.
+type Fault struct {
+	Rule    string // stable, such as "orphan-result"
+	ID      string // of the call, where there is one
+	Line    int
+	Message string
+}
+
+func (f Fault) Error() string { return fmt.Sprintf("line %d: %s", f.Line, f.Message) }
+
+// NewFault returns a fault of t that before lacks. Lines move, so faults match by rule and id.
+func (t *Transcript) NewFault(before *Transcript) (Fault, bool) {
+	known := map[[2]string]int{}
+	for _, f := range before.Faults {
+		known[[2]string{f.Rule, f.ID}]++
+	}
+	for _, f := range t.Faults {
+		key := [2]string{f.Rule, f.ID}
+		if known[key]--; known[key] < 0 {
+			return f, true
+		}
+	}
+	return Fault{}, false
+}
+
+func (t *Transcript) fault(rule string, b *Block, format string, args ...any) {
+	t.Faults = append(t.Faults, Fault{Rule: rule, ID: b.ID, Line: b.Line, Message: fmt.Sprintf(format, args...)})
+}
+
+func (t *Transcript) validate() {
+	t.validatePairs()
+	t.validateOrder()
+	t.validateThinking()
+	if t.Rules.NoEmptyText {
+		for _, m := range t.Messages {
+			if m.First == m.End && m.Role != System {
+				t.Faults = append(t.Faults, Fault{Rule: "empty-message", Line: m.Line, Message: "a message has no content"})
+			}
+		}
+	}
+}
+
+func (t *Transcript) validatePairs() {
+	// A history may end on calls that are still running.
+	lastStep, lastPrompt := 0, None
+	for _, b := range t.LiveBlocks() {
+		if lastStep = max(lastStep, b.Step); b.Kind == User {
+			lastPrompt = b.Step
+		}
+	}
+	seen := map[string]bool{}
+	for _, b := range t.LiveBlocks() {
+		paired := b.Pair != None && t.Blocks[b.Pair].Live
+		switch {
+		case b.Kind == ToolResult && !paired:
+			t.fault("orphan-result", b, "result %s answers no call", b.ID)
+		case b.Kind == ToolUse && !paired && !b.Server && (b.Step < lastStep || lastPrompt == b.Step):
+			t.fault("unanswered-call", b, "call %s to %s has no result", b.ID, b.Tool)
+		}
+		if b.Kind == ToolUse && t.Rules.UniqueIDs {
+			if seen[b.ID] {
+				t.fault("duplicate-id", b, "call id %s is used twice", b.ID)
+			}
+			seen[b.ID] = true
+		}
+	}
+}
+
+func (t *Transcript) validateOrder() {
+	var previous *Block
+	for _, b := range t.LiveBlocks() {
+		role := t.Messages[b.Message].Role
+		if role == System {
+			continue
+		}
+		switch {
+		case previous == nil:
+			if t.Rules.OpensWithUser && role == Assistant {
+				t.Faults = append(t.Faults, Fault{Rule: "opens-with-assistant", Line: b.Line, Message: "the history does not open with a user message"})
+			}
+		case b.Kind == ToolResult && !b.Server && b.Pair != None && t.Rules.ResultsFirst && (!previous.FromModel() && previous.Kind != Other || previous.Step != b.Step):
+			t.fault("late-result", b, "result %s does not come straight after its call", b.ID)
+		case b.Message == previous.Message:
+		case t.Rules.OneReply && b.Kind == ToolResult && previous.Kind == ToolResult && b.Step == previous.Step:
+			t.fault("split-results", b, "result %s is not in one message with the others of its step", b.ID)
+		case t.Rules.Alternating && (role == Assistant) == (t.Messages[previous.Message].Role == Assistant):
+			t.Faults = append(t.Faults, Fault{Rule: "repeated-role", Line: b.Line, Message: "two messages in a row have the same role"})
+		}
+		previous = b
+	}
+}
+
+func (t *Transcript) validateThinking() {
+	answered := make([]bool, len(t.Steps)+1)
+	for _, b := range t.LiveBlocks() {
+		if b.Kind != Thinking && t.Messages[b.Message].Role == Assistant {
+			answered[b.Step] = true
+		}
+	}
+	last := t.FirstOfLast(1)
+	for _, b := range t.LiveBlocks() {
+		if b.Kind == Thinking && !answered[b.Step] && b.Step < last && !t.Rules.Client {
+			answered[b.Step] = true
+			t.fault("only-thinking", b, "a response holds reasoning and nothing else")
+		}
+	}
+}
