@@ -1,7 +1,34 @@
 // Package tokens counts the tokens in a text, offline.
 package tokens
 
-import "unicode/utf8"
+import (
+	_ "embed"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/winnow/winnow/internal/tokens/estimate"
+	"github.com/winnow/winnow/internal/tokens/o200k"
+)
+
+// The program in ./fit writes these.
+var (
+	//go:embed claude-new.weights
+	claudeNewWeights string
+	//go:embed claude-old.weights
+	claudeOldWeights string
+
+	claudeNew, claudeOld = estimator(claudeNewWeights), estimator(claudeOldWeights)
+)
+
+func estimator(weights string) func() *estimate.Model {
+	return sync.OnceValue(func() *estimate.Model {
+		m, err := estimate.Decode(weights)
+		if err != nil {
+			panic(err) // embedded at build time
+		}
+		return m
+	})
+}
 
 // Tokenizer is a way to count tokens. The zero value is none, and counts nothing.
 type Tokenizer uint8
@@ -39,11 +66,11 @@ func (t Tokenizer) Count(text string) int {
 	}
 	switch t {
 	case ClaudeNew:
-		return (len(text)*10 + 25) / 26
+		return claudeNew().Count(text)
 	case ClaudeOld:
-		return (len(text)*10 + 33) / 34
+		return claudeOld().Count(text)
 	case O200k:
-		return countO200k(text)
+		return o200k.Count(text)
 	case Chars4:
 		return (utf8.RuneCountInString(text) + 3) / 4
 	}

@@ -1,9 +1,10 @@
-package tokens
+package o200k
 
 import (
 	"bytes"
 	"encoding/base64"
 	"hash/maphash"
+	"iter"
 	"math"
 	"sync"
 
@@ -13,10 +14,10 @@ import (
 const (
 	noRank = math.MaxUint32
 
-	o200kTokens = 199_998
-	rankBits    = 18
-	rankMask    = 1<<rankBits - 1
-	slotCount   = 1 << 19
+	tokenCount = 199_998
+	rankBits   = 18
+	rankMask   = 1<<rankBits - 1
+	slotCount  = 1 << 19
 )
 
 // vocabulary maps a token's bytes to its rank. It is an open-addressed table
@@ -29,7 +30,7 @@ type vocabulary struct {
 	slots [slotCount]uint32
 }
 
-var o200kVocabulary = sync.OnceValue(func() *vocabulary {
+var loadVocabulary = sync.OnceValue(func() *vocabulary {
 	file, err := assets.Assets.ReadFile("o200k_base.tiktoken")
 	if err != nil {
 		panic(err) // embedded at build time
@@ -39,7 +40,7 @@ var o200kVocabulary = sync.OnceValue(func() *vocabulary {
 
 // parseVocabulary reads lines of a base64 token, a space and its rank, which is the line's index.
 func parseVocabulary(file []byte) *vocabulary {
-	v := &vocabulary{seed: maphash.MakeSeed(), text: make([]byte, 0, len(file)/2), starts: make([]uint32, 1, o200kTokens+1)}
+	v := &vocabulary{seed: maphash.MakeSeed(), text: make([]byte, 0, len(file)/2), starts: make([]uint32, 1, tokenCount+1)}
 	for line := range bytes.Lines(file) {
 		v.text, _ = base64.StdEncoding.AppendDecode(v.text, line[:bytes.IndexByte(line, ' ')])
 		v.starts = append(v.starts, uint32(len(v.text)))
@@ -69,4 +70,13 @@ func (v *vocabulary) rank(text string) uint32 {
 		}
 	}
 	return noRank
+}
+
+// Tokens yields every token with its rank. The commoner a token is, the lower its rank.
+func Tokens() iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		v := loadVocabulary()
+		for rank := 0; rank < tokenCount && yield(rank, v.token(uint32(rank))); rank++ {
+		}
+	}
 }

@@ -1,4 +1,4 @@
-package tokens
+package o200k
 
 import (
 	"unicode"

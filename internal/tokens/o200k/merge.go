@@ -1,4 +1,4 @@
-package tokens
+package o200k
 
 // merger does byte-pair encoding: starting from single bytes, it joins the two neighbours
 // that make the lowest-ranked token, leftmost first, until no two make one.
