@@ -22,8 +22,7 @@ const (
 	// MaxRune is the last character with a cell of its own. It stands for all later ones, mostly emoji.
 	MaxRune = 0x10000
 
-	// The tables have room for these, so that their indexes need no checks.
-	maxStates, maxClasses = 256, 16
+	maxStates = 256
 
 	firstPair    = 0
 	firstTrigram = firstPair + len(Alphabet)*len(Alphabet)

@@ -1,133 +1,100 @@
 package estimate
 
-import (
-	"encoding/binary"
-	"errors"
-	"math"
-	"strings"
-	"unicode/utf8"
-)
+import "unicode/utf8"
 
-// A weights file is header, then each cell's weight as a little-endian int16, in units of 1/unit token.
-const (
-	header = "winnow weights 1\n"
-	unit   = 1024
-)
-
-// Model counts tokens with fitted weights.
+// Model counts tokens with fitted weights. Its tables are unsigned and cover every
+// index that can be formed, so that the inner loops have plain loads and no checks.
 type Model struct {
-	pairs    [utf8.RuneSelf * utf8.RuneSelf]pair // by the previous character and this one
-	edges    [maxClasses][maxStates]edge
-	trigrams [trigrams]int16
-	cells    string // the file's weights, for characters beyond ASCII
-}
+	// These are by two ASCII characters, the first in the low byte.
+	pairs   [1 << 15]uint32 // weight<<16 | class<<4 | class, that of the second
+	letters [1 << 15]uint16
 
-// pair is all that follows from two characters in a row.
-type pair struct {
-	weight int16
-	class  Class
-	letter uint8
-}
+	trigrams [trigrams]uint16
 
-type edge struct {
-	weight int16
-	next   uint8
-}
+	// A move is weight<<16 | state<<8, with the state that it leads to. One character's is found by
+	// state<<4 | class, and that of two by state<<8 | class<<4 | class. Each state waits on the one
+	// before, so taking two characters at once halves the wait.
+	moves       [1 << 12]uint32
+	doubleMoves [1 << 16]uint32
 
-// Encode returns the weights file for each cell's weight in tokens.
-func Encode(weights []float64) []byte {
-	file := []byte(header)
-	for _, w := range weights {
-		file = binary.LittleEndian.AppendUint16(file, uint16(int16(math.Round(w*unit))))
-	}
-	return file
-}
-
-// Decode reads a weights file.
-func Decode(file string) (*Model, error) {
-	cells, ok := strings.CutPrefix(file, header)
-	if !ok || len(cells) != 2*CellCount {
-		return nil, errors.New("the weights are for another version of the estimator; fit them again")
-	}
-	m := &Model{cells: cells}
-	var symbols [utf8.RuneSelf]int
-	for r := range symbols {
-		symbols[r] = symbolOf(rune(r))
-	}
-	for i := range m.pairs {
-		a, b := rune(i/utf8.RuneSelf), rune(i%utf8.RuneSelf)
-		m.pairs[i] = pair{m.weight(PairCell(symbols[a], symbols[b])), classOf(a, b), uint8(LetterOf(b))}
-	}
-	for i := range m.trigrams {
-		m.trigrams[i] = m.weight(firstTrigram + i)
-	}
-	_, transitions := machine()
-	for state, row := range transitions {
-		for class, next := range row {
-			m.edges[class][state] = edge{m.weight(EdgeCell(state, Class(class))), uint8(next)}
-		}
-	}
-	return m, nil
-}
-
-func (m *Model) weight(cell int) int16 {
-	return int16(m.cells[2*cell]) | int16(m.cells[2*cell+1])<<8
+	cells string // the weights as the file has them
 }
 
 // cursor is what a count carries from one character to the next.
 type cursor struct {
-	sum      int64
-	previous uint // the last character, or 0 if it was beyond ASCII
-	letters  uint // the last few, letterBits each
-	state    uint8
+	next    int // in the text
+	sum     int64
+	letters uint   // the last few, letterBits each
+	move    uint32 // the last
 }
 
 // Count estimates the tokens in text, which is not empty. It does not allocate.
 func (m *Model) Count(text string) int {
-	at := cursor{previous: '\n'}
-	for text != "" {
-		at, text = m.ascii(at, text)
-		at, text = m.wide(at, text)
+	at := m.takeAny(cursor{}, text, '\n')
+	for at.next < len(text) {
+		at = m.takeASCII(at, text)
+		at = m.takeAny(at, text, rune(text[at.next-1]))
 	}
 	return max(1, int((at.sum+unit/2)/unit))
 }
 
-// ascii takes the ASCII that text starts with. Nearly all time is spent here, so it has no calls and no other branch.
-func (m *Model) ascii(at cursor, text string) (cursor, string) {
-	for i := range len(text) {
-		b := uint(text[i])
-		if b >= utf8.RuneSelf {
-			return at, text[i:]
-		}
-		p := &m.pairs[at.previous%utf8.RuneSelf*utf8.RuneSelf+b]
-		e := &m.edges[p.class%maxClasses][at.state]
-		at.letters = at.letters<<letterBits | uint(p.letter)
-		at.sum += int64(p.weight) + int64(e.weight) + int64(m.trigrams[at.letters%trigrams])
-		at.previous, at.state = b, e.next
-	}
-	return at, ""
+// notASCII has the bits that no four ASCII characters have.
+const notASCII = 0x80808080
+
+func fourBytes(text string) uint32 {
+	return uint32(text[0]) | uint32(text[1])<<8 | uint32(text[2])<<16 | uint32(text[3])<<24
 }
 
-// wide takes the characters beyond ASCII that text starts with.
-func (m *Model) wide(at cursor, text string) (cursor, string) {
-	var previous rune
+// takeAny takes one character at a time, until takeASCII can go on or the text ends.
+func (m *Model) takeAny(at cursor, text string, previous rune) cursor {
+	text = text[at.next:]
 	for i, r := range text {
-		switch {
-		case r < utf8.RuneSelf:
-			return at, text[i:]
-		case r == noBreakSpace:
-			at, _ = m.ascii(at, " ")
-		default:
-			class := wideClassOf(previous, r)
-			if class != Repeat {
-				at.sum += int64(m.weight(RuneCell(r)))
+		if r == noBreakSpace {
+			r = ' '
+		}
+		pair := asciiOrZero(previous) | asciiOrZero(r)<<8
+		class := Class(m.pairs[pair] & 0x0f)
+		if r >= utf8.RuneSelf {
+			if class = wideClassOf(previous, r); class != Repeat {
+				at.sum += int64(m.weight(RuneCell(r))) - bias
 			}
-			e := &m.edges[class][at.state]
-			at.letters <<= letterBits
-			at.sum += int64(m.pairs[at.previous*utf8.RuneSelf].weight) + int64(e.weight) + int64(m.trigrams[at.letters%trigrams])
-			at.previous, at.state = 0, e.next
+		}
+		at.move = m.moves[uint16(at.move)>>4|uint16(class)]
+		at.letters = at.letters<<letterBits | uint(m.letters[pair])%(1<<letterBits)
+		at.sum += int64(at.move>>16) + int64(m.pairs[pair]>>16) + int64(m.trigrams[at.letters%trigrams]) - 3*bias
+		if r < utf8.RuneSelf && len(text)-i >= 4 && fourBytes(text[i:])&notASCII == 0 {
+			at.next += i + 1
+			return at
 		}
 		previous = r
 	}
-	return at, ""
+	at.next += len(text)
+	return at
+}
+
+func asciiOrZero(r rune) uint {
+	if r < utf8.RuneSelf {
+		return uint(r) % utf8.RuneSelf
+	}
+	return 0
+}
+
+// takeASCII takes two characters at a time, after one that was ASCII. Nearly all time is spent here.
+func (m *Model) takeASCII(at cursor, text string) cursor {
+	rest, letters := text[at.next-1:], at.letters
+	sum, move := at.sum-int64(at.move>>16), at.move // a move's weight is added in the round after it
+	for ; len(rest) > 4; rest = rest[2:] {
+		window := fourBytes(rest)
+		if window&notASCII != 0 {
+			break
+		}
+		first, second := window&0x7f7f, window>>8&0x7f7f
+		// One sum gathers three weights in its upper half and the next move's index in its lower.
+		packed := m.pairs[first]&^0x0f + m.pairs[second]&^0xf0 + move
+		move = m.doubleMoves[uint16(packed)]
+		letters = letters<<(2*letterBits) | uint(m.letters[second])
+		sum += int64(packed>>16) + int64(m.trigrams[letters>>letterBits%trigrams]) + int64(m.trigrams[letters%trigrams])
+	}
+	next := len(text) - len(rest) + 1
+	return cursor{next, sum + int64(move>>16) - int64(next-at.next)*3*bias, letters, move}
 }

@@ -2,6 +2,7 @@ package estimate
 
 import (
 	"slices"
+	"strings"
 	"sync"
 	"unicode/utf8"
 )
@@ -19,12 +20,15 @@ const (
 	Upper
 	Digit
 	Punct
-	Repeat     // punctuation that is the same as the character before it
+	Repeat     // a character of a ruled line, after its first
 	WideLetter // beyond ASCII, in a script that forms words
 	WideOther  // an ideograph or a symbol
 	Control
 	Classes // how many there are
 )
+
+// Rulers are the ASCII characters that lines are ruled with. Long runs of them are single tokens.
+const Rulers = "#%*+-./;=_~"
 
 // classOf returns the class of r where it follows previous.
 func classOf(previous, r rune) Class {
@@ -45,7 +49,7 @@ func classOf(previous, r rune) Class {
 		return Digit
 	case r < ' ' || r == 0x7f:
 		return Control
-	case r == previous:
+	case r == previous && strings.ContainsRune(Rulers, r):
 		return Repeat
 	}
 	return Punct
@@ -69,7 +73,7 @@ type State struct {
 }
 
 // longest is the length beyond which a run's next character always costs the same.
-var longest = [Classes]int{Newline: 3, Space: 5, Tab: 3, Lower: 12, Upper: 6, Punct: 4, Repeat: 4, WideLetter: 2}
+var longest = [Classes]int{Newline: 4, Space: 6, Tab: 4, Lower: 12, Upper: 6, Punct: 4, Repeat: 8, WideLetter: 2}
 
 func (s State) next(c Class) State {
 	switch {

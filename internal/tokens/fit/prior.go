@@ -3,6 +3,7 @@ package main
 import (
 	"math"
 	"math/bits"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/winnow/winnow/internal/tokens/estimate"
@@ -61,6 +62,9 @@ func (p *prior) addPairs() {
 	const letters = estimate.Letters
 	for a := range len(estimate.Alphabet) {
 		for b := range len(estimate.Alphabet) {
+			if a == b && strings.Contains(" \t\n"+estimate.Rulers, estimate.Alphabet[a:a+1]) {
+				continue // a long run would multiply what was learned from short ones; its edges weigh it
+			}
 			cell := estimate.PairCell(a, b)
 			if a > letters || b > letters {
 				p.share(cell, 0.2, "pair, with all letters alike", max(a, letters), max(b, letters))
@@ -146,11 +150,15 @@ func scriptOf(r rune) int {
 }
 
 func (p *prior) addEdges() {
-	states, _ := estimate.States()
+	states, transitions := estimate.States()
 	for i, s := range states {
 		for c := range estimate.Classes {
 			cell, run := estimate.EdgeCell(i, c), int(s.Run)
 			p.guess[cell] = guessEdge(s, c)
+			if transitions[i][c] == i && p.guess[cell] == inLongToken {
+				p.share(cell, 0.01, "long run", run)
+				continue
+			}
 			p.share(cell, 0.3, "border", run, int(c))
 			p.share(cell, 0.15, "border after", run, int(s.After), int(c))
 			p.share(cell, 0.1, "edge", i, int(c))
@@ -160,6 +168,9 @@ func (p *prior) addEdges() {
 		}
 	}
 }
+
+// inLongToken is what one more character of white space or of a ruled line costs.
+const inLongToken = 0.05
 
 // guessEdge says that a run starts a token, and that going on with one costs little.
 func guessEdge(s estimate.State, c estimate.Class) float64 {
@@ -177,7 +188,7 @@ func guessEdge(s estimate.State, c estimate.Class) float64 {
 	case c == s.Run && (c == estimate.Upper || c == estimate.Punct):
 		return 0.5
 	case c == s.Run && c != estimate.Control || c == estimate.Repeat:
-		return 0.05
+		return inLongToken
 	}
 	return 1
 }

@@ -3,6 +3,7 @@ package o200k
 // merger does byte-pair encoding: starting from single bytes, it joins the two neighbours
 // that make the lowest-ranked token, leftmost first, until no two make one.
 type merger struct {
+	*vocabulary
 	parts []part
 	// tree is a tournament of candidate joins, each a rank above a position: the root is the next one.
 	tree []uint64
@@ -11,8 +12,50 @@ type merger struct {
 // part links the token that starts at a position to its neighbours.
 type part struct{ previous, next int32 }
 
-// count returns the tokens in a piece, in O(n log n).
-func (m *merger) count(vocab *vocabulary, piece string) int {
+// A long piece is merged a window at a time. The tokens in a window's margin might change with
+// what follows, so they are left to the next. No token is longer than 128 bytes.
+const window, margin = 4096, 512
+
+// count returns the tokens in a piece.
+func (m *merger) count(piece string) int {
+	if len(piece) > window {
+		if count, exact := m.mergeWindows(piece, window, margin); exact {
+			return count
+		}
+		alone := merger{vocabulary: m.vocabulary} // m is kept, and must stay small
+		return alone.merge(piece)
+	}
+	if m.rank(piece) != noRank {
+		return 1
+	}
+	return m.merge(piece)
+}
+
+// mergeWindows takes linear time and constant memory. Its count is exact if the two
+// tokens at each seam stay as they are when they are merged with nothing else.
+func (m *merger) mergeWindows(piece string, window, margin int) (count int, exact bool) {
+	var text, first, last string // the window, and the ends of what it keeps
+	var tokens, size int
+	for ; piece != ""; piece, count = piece[size:], count+tokens {
+		before := last
+		if next := piece[:min(window, len(piece))]; next != text { // a run of one character repeats its window
+			text, tokens, size = next, 0, 0
+			m.merge(text)
+			first = text[:m.parts[0].next]
+			for size < min(len(text), window-margin) {
+				last = text[size:m.parts[size].next]
+				tokens, size = tokens+1, size+len(last)
+			}
+		}
+		if before != "" && (m.merge(before+first) != 2 || int(m.parts[0].next) != len(before)) {
+			return 0, false
+		}
+	}
+	return count, true
+}
+
+// merge returns the tokens in a piece and leaves them in m.parts, in O(n log n).
+func (m *merger) merge(piece string) int {
 	n := int32(len(piece))
 	if cap(m.parts) < len(piece) {
 		m.parts, m.tree = make([]part, n), make([]uint64, 2*n)
@@ -21,7 +64,7 @@ func (m *merger) count(vocab *vocabulary, piece string) int {
 	candidate := func(i int32) uint64 {
 		rank := uint32(noRank)
 		if next := parts[i].next; next < n {
-			rank = vocab.rank(piece[i:parts[next].next])
+			rank = m.rank(piece[i:parts[next].next])
 		}
 		return uint64(rank)<<32 | uint64(i)
 	}

@@ -1,0 +1,66 @@
+package estimate
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+	"strings"
+	"unicode/utf8"
+)
+
+// A weights file is header, then each cell's weight as a little-endian uint16:
+// its tokens times unit, plus bias. Any four of them add up within 16 bits.
+const (
+	header = "winnow weights 1\n"
+	unit   = 1024
+	bias   = 1 << 13
+)
+
+// Encode returns the weights file for each cell's weight in tokens.
+func Encode(weights []float64) []byte {
+	file := []byte(header)
+	for _, w := range weights {
+		file = binary.LittleEndian.AppendUint16(file, uint16(min(max(math.Round(w*unit)+bias, 0), 2*bias-1)))
+	}
+	return file
+}
+
+// Decode reads a weights file, and lays it out for speed.
+func Decode(file string) (*Model, error) {
+	cells, ok := strings.CutPrefix(file, header)
+	if !ok || len(cells) != 2*CellCount {
+		return nil, errors.New("the weights are for another version of the estimator; fit them again")
+	}
+	m := &Model{cells: cells}
+	var symbols [utf8.RuneSelf]int
+	for r := range symbols {
+		symbols[r] = symbolOf(rune(r))
+	}
+	for b := range rune(utf8.RuneSelf) {
+		for a := range rune(utf8.RuneSelf) {
+			pair := a | b<<8
+			m.pairs[pair] = uint32(m.weight(PairCell(symbols[a], symbols[b])))<<16 | uint32(classOf(a, b))*0x11
+			m.letters[pair] = uint16(LetterOf(a)<<letterBits | LetterOf(b))
+		}
+	}
+	for i := range m.trigrams {
+		m.trigrams[i] = m.weight(firstTrigram + i)
+	}
+	_, transitions := machine()
+	for state, row := range transitions {
+		for first, between := range row {
+			weight := m.weight(EdgeCell(state, Class(first)))
+			m.moves[state<<4|first] = move(weight, between)
+			for second, next := range transitions[between] {
+				m.doubleMoves[state<<8|first<<4|second] = move(weight+m.weight(EdgeCell(between, Class(second))), next)
+			}
+		}
+	}
+	return m, nil
+}
+
+func (m *Model) weight(cell int) uint16 {
+	return uint16(m.cells[2*cell]) | uint16(m.cells[2*cell+1])<<8
+}
+
+func move(weight uint16, state int) uint32 { return uint32(weight)<<16 | uint32(state)<<8 }
