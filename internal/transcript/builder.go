@@ -100,12 +100,33 @@ func (b *Builder) LastStep() *Step {
 // Entry is the item or member that is the block, and body its content.
 func (b *Builder) Add(block Block, entry, body jsonspan.Value) int {
 	message := &b.Messages[len(b.Messages)-1]
-	block.Span, block.Body, block.Line = entry.MemberSpan(), body.Span(), message.Line
+	block.Span, block.Line = entry.MemberSpan(), message.Line
 	if entry.Exists() {
 		block.Line = b.LineOf(entry)
 	}
 	block.Message, block.Pair, block.Step, block.Live = len(b.Messages)-1, None, len(b.Steps), true
 
+	c := b.fill(&block, body)
+	if b.Rules.NoEmptyText && block.Kind != ToolResult && block.Kind != Thinking && body.IsString() && strings.TrimSpace(view(c.Text)) == "" {
+		b.Fault(Fault{Rule: "empty-text", Line: block.Line, Message: "a text block is empty"})
+	}
+	if body.HasLoneSurrogate() {
+		b.Fault(Fault{Rule: "lone-surrogate", Line: block.Line, Message: "a string holds half a character (a lone surrogate escape)"})
+	}
+	b.Blocks = append(b.Blocks, block)
+	message.End = len(b.Blocks)
+	return len(b.Blocks) - 1
+}
+
+// Replace gives a block other content, where a log says that the client sends that instead.
+func (b *Builder) Replace(block int, body jsonspan.Value, shape Shape) {
+	b.Blocks[block].Shape = shape
+	b.fill(&b.Blocks[block], body)
+}
+
+// fill sets what follows from a block's content, and returns that until the next call.
+func (b *Builder) fill(block *Block, body jsonspan.Value) *Content {
+	block.Body = body.Span()
 	c := &b.content
 	*c = Content{Text: c.Text[:0], Media: c.Media[:0]}
 	block.Shape.Decode(body, c)
@@ -122,17 +143,9 @@ func (b *Builder) Add(block Block, entry, body jsonspan.Value) int {
 		_, _, block.Marked = mark.Parse(view(c.Text))
 	}
 	if b.counter.tokenizer != 0 {
-		b.measure(&block, body, c)
+		b.measure(block, body, c)
 	}
-	if b.Rules.NoEmptyText && block.Kind != ToolResult && block.Kind != Thinking && body.IsString() && strings.TrimSpace(view(c.Text)) == "" {
-		b.Fault(Fault{Rule: "empty-text", Line: block.Line, Message: "a text block is empty"})
-	}
-	if body.HasLoneSurrogate() {
-		b.Fault(Fault{Rule: "lone-surrogate", Line: block.Line, Message: "a string holds half a character (a lone surrogate escape)"})
-	}
-	b.Blocks = append(b.Blocks, block)
-	message.End = len(b.Blocks)
-	return len(b.Blocks) - 1
+	return c
 }
 
 // AddCopy notes a second place where a block's content is stored, to be edited with it.

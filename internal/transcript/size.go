@@ -64,7 +64,7 @@ func (t *Transcript) Unlogged() (tokens int, current bool) {
 	if step.Rewritten > 0 {
 		return step.Rewritten - step.Estimate, true
 	}
-	unlogged, slack := step.Usage.Prompt()-step.Estimate, int(estimateSlack*float64(step.Estimate))
+	unlogged, slack := step.Size()-step.Estimate, int(estimateSlack*float64(step.Estimate))
 	compactedSince := len(t.Compactions) > 0 && t.Compactions[len(t.Compactions)-1] >= n
 	// Only a client adds to a history unseen. Elsewhere, growth that the file
 	// lacks means that the file was made smaller afterwards.
@@ -78,7 +78,7 @@ func (t *Transcript) Unlogged() (tokens int, current bool) {
 func (t *Transcript) overhead() int {
 	for _, step := range t.OwnSteps() {
 		if step.Recorded() {
-			return max(0, step.Usage.Prompt()-step.Estimate)
+			return max(0, step.Size()-step.Estimate)
 		}
 	}
 	return 0
@@ -95,9 +95,9 @@ func (t *Transcript) Peak() int {
 	}
 	peak := t.Size().Tokens
 	for i := range own {
-		peak = max(peak, own[i].Input)
-		if i+1 < len(own) && own[i+1].Input < own[i].Input { // the context shrank before its full size was sent
-			peak = max(peak, own[i].Input+added[i+1])
+		peak = max(peak, own[i].Size())
+		if i+1 < len(own) && own[i+1].Size() < own[i].Size() { // the context shrank before its full size was sent
+			peak = max(peak, own[i].Size()+added[i+1])
 		}
 	}
 	return peak
@@ -119,7 +119,7 @@ func (t *Transcript) sizeRequests() {
 		step.Estimate = size
 		if step.Recorded() && t.counter.Method != Chars4 {
 			step.Input = step.Usage.Prompt()
-			unlogged = max(0, step.Input-size)
+			unlogged = max(0, step.Size()-size)
 		} else {
 			step.Input = size + unlogged
 		}

@@ -137,6 +137,8 @@ type Step struct {
 	Subagent bool
 
 	Usage cost.Usage // as the provider recorded it; zero if it did not
+	// Context is the size of the request, where Usage adds up several passes of the model. Otherwise it may be 0.
+	Context int
 	// Rewritten is the size that the request would have had after winnow's
 	// edits, where winnow has noted one in the file.
 	Rewritten int
@@ -150,6 +152,14 @@ type Step struct {
 
 // Recorded reports whether the provider's own figures are there.
 func (s *Step) Recorded() bool { return s.Usage.Prompt() > 0 }
+
+// Size is the size of the context at this step's request.
+func (s *Step) Size() int {
+	if s.Context > 0 && s.Input == s.Usage.Prompt() {
+		return s.Context
+	}
+	return s.Input
+}
 
 // LiveBlocks iterates over the live blocks, with their indexes, in the order that they are sent.
 func (t *Transcript) LiveBlocks() iter.Seq2[int, *Block] {

@@ -1,0 +1,210 @@
+package format
+
+import (
+	"bytes"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/model"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// claudeCode is a Claude Code session log: a tree of records, one path of which the client resumes.
+var claudeCode = format{
+	name:   "claude-code",
+	vendor: model.Anthropic,
+	rules:  transcript.Rules{Client: true},
+	claims: func(entry jsonspan.Value) claim {
+		if entry.Get("parentUuid").Exists() && entry.Get("uuid").Or(entry.Get("sessionId")).IsString() {
+			return certain
+		}
+		return notMine
+	},
+	newReader: func(b *transcript.Builder, _ jsonspan.Value) reader {
+		return &claudeReader{b: b, tree: newClaudeTree(), responses: map[uint64]int{}}
+	},
+}
+
+// syntheticModel marks a message that the client made up.
+const syntheticModel = "<synthetic>"
+
+type claudeReader struct {
+	b         *transcript.Builder
+	tree      *claudeTree
+	entries   int            // how many have been read
+	responses map[uint64]int // the step of each message id, from 1 and in file order
+	agent     string
+	// replacements are what the client sends in place of results, by call id.
+	replacements map[string]jsonspan.Span
+}
+
+// idOf stands in for a uuid, which would take several times the memory. It is 0 for none.
+func idOf(v jsonspan.Value) uint64 {
+	if text := v.Bytes(); len(text) > 0 {
+		return xxhash.Sum64(text)
+	}
+	return 0
+}
+
+func (r *claudeReader) entry(v jsonspan.Value) {
+	entry := r.entries
+	r.entries++
+	kind := v.Get("type").Bytes()
+	switch string(kind) {
+	case "last-prompt":
+		r.tree.pointLeaf(entry, idOf(v.Get("leafUuid")), v.Get("explicit").Bool())
+		return
+	case "content-replacement":
+		r.noteReplacements(v)
+		return
+	}
+	parent := v.Get("parentUuid")
+	if !parent.Exists() && string(kind) != "user" && string(kind) != "assistant" {
+		return
+	}
+	record := claudeRecord{id: idOf(v.Get("uuid")), parentID: idOf(parent), entry: int32(entry), message: transcript.None, aside: v.Get("isSidechain").Bool()}
+	if at := timeOf(v.Get("timestamp")); !at.IsZero() {
+		record.millis = at.UnixMilli()
+	}
+	if !r.repeats(&record, v) {
+		r.content(&record, kind, v)
+	}
+	r.tree.add(record)
+}
+
+func (r *claudeReader) content(record *claudeRecord, kind []byte, v jsonspan.Value) {
+	b, message := r.b, v.Get("message")
+	switch string(kind) {
+	case "assistant":
+		record.turn = true
+		r.response(record, v, message)
+	case "user":
+		record.turn, record.message = true, int32(b.Message(transcript.User, v))
+		addAnthropicContent(b, promptKind(v), message.Get("content"))
+	case "attachment":
+		r.attachment(record, v)
+	case "system":
+		if v.Get("subtype").Is("compact_boundary") {
+			r.tree.addBoundary(v.Get("compactMetadata"))
+		}
+	}
+	if record.turn && (b.Session == "" || !v.Get("sessionId").Is(b.Session)) {
+		b.Session, r.agent = v.Get("sessionId").Str(), v.Get("agentId").Str()
+	}
+}
+
+func promptKind(record jsonspan.Value) transcript.Kind {
+	switch {
+	case record.Get("isCompactSummary").Bool():
+		return transcript.Summary
+	case record.Get("isMeta").Bool():
+		return transcript.Injected
+	}
+	return transcript.User
+}
+
+// response reads one line of a response, which may have many with results between them.
+func (r *claudeReader) response(record *claudeRecord, v, message jsonspan.Value) {
+	b, name := r.b, message.Get("model")
+	if name.Is(syntheticModel) { // no request was made, so it is no step
+		if !v.Get("isApiErrorMessage").Bool() {
+			record.message = int32(b.Message(transcript.User, v))
+			addAnthropicContent(b, transcript.Injected, message.Get("content"))
+		}
+		return
+	}
+	id := idOf(message.Get("id"))
+	number, known := r.responses[id]
+	if b.EndStep(); known && id != 0 {
+		b.ResumeStep()
+	} else {
+		number = len(b.Steps) + 1
+		r.responses[id] = number
+	}
+	record.message, record.step = int32(b.Message(transcript.Assistant, v)), int32(number)
+	step := &b.Steps[number-1]
+	if step.Time.IsZero() {
+		step.Time, step.Model, step.Subagent = timeOf(v.Get("timestamp")), b.Intern(name), record.aside
+	}
+	if !record.aside || len(b.Steps) == 1 {
+		b.SetModel(step.Model)
+	}
+	recordClaudeUsage(step, message.Get("usage"))
+
+	first := len(b.Blocks)
+	addAnthropicContent(b, transcript.Assistant, message.Get("content"))
+	if wire := v.Get("wireToolInputs"); wire.Exists() {
+		for i := first; i < len(b.Blocks); i++ {
+			b.AddCopy(i, wire.Get(b.Blocks[i].ID), argumentsShape{})
+		}
+	}
+}
+
+// attachment reads context that the client injects. Only some releases log the
+// text that they send; for the others the members that hold it come close.
+func (r *claudeReader) attachment(record *claudeRecord, v jsonspan.Value) {
+	b, attachment := r.b, v.Get("attachment")
+	if prompt := attachment.Get("prompt"); attachment.Get("type").Is("queued_command") && prompt.Exists() {
+		record.message = int32(b.Message(transcript.User, v))
+		addContent(b, transcript.User, prompt)
+		return
+	}
+	body := v.Get("rendered").Or(attachment.Get("rendered"))
+	for _, key := range []string{"content", "snippet", "addedLines", "addedBlocks", "skills", "planContent"} {
+		body = body.Or(attachment.Get(key))
+	}
+	if body.Len() > 0 || len(body.Bytes()) > 0 {
+		record.message = int32(b.Message(transcript.User, v))
+		b.Add(transcript.Block{Kind: transcript.Injected, Shape: proseShape}, attachment, body)
+	}
+}
+
+// repeats reports whether a record is a second copy of an earlier one, and if so has it edited with that.
+func (r *claudeReader) repeats(record *claudeRecord, v jsonspan.Value) bool {
+	index, seen := r.tree.byID[record.id]
+	if !seen || r.tree.records[index].message == transcript.None {
+		return false
+	}
+	earlier := &r.tree.records[index]
+	message, content := r.b.Messages[earlier.message], v.Get("message", "content")
+	original := r.b.Source.Value(message.Span).Get("message", "content")
+	if !content.Exists() || !bytes.Equal(original.Raw(), content.Raw()) {
+		return false
+	}
+	shift := content.Span().Start - original.Span().Start
+	for i := message.First; i < message.End; i++ {
+		if block := &r.b.Blocks[i]; !block.Fixed {
+			body := jsonspan.Span{Start: block.Body.Start + shift, End: block.Body.End + shift}
+			r.b.AddCopy(i, r.b.Source.Value(body), block.Shape)
+		}
+	}
+	record.message, record.step, record.turn = earlier.message, earlier.step, earlier.turn
+	return true
+}
+
+func (r *claudeReader) noteReplacements(v jsonspan.Value) {
+	for item := range v.Get("replacements").Items() {
+		if text := item.Get("replacement"); text.IsString() {
+			if r.replacements == nil {
+				r.replacements = map[string]jsonspan.Span{}
+			}
+			r.replacements[item.Get("toolUseId").Str()] = text.Span()
+		}
+	}
+}
+
+func (r *claudeReader) close(entries *list) transcript.Editor {
+	b := r.b
+	for i := range b.Blocks {
+		if span, ok := r.replacements[b.Blocks[i].ID]; ok && b.Blocks[i].Kind == transcript.ToolResult {
+			b.Replace(i, b.Source.Value(span), stringShape{})
+		}
+	}
+	if r.tree.adoptSidechain(b.Steps) && r.agent != "" {
+		b.Session, b.Parent = r.agent, b.Session
+	}
+	r.tree.link()
+	arrangeClaudeLog(b, r.tree)
+	return &claudeEditor{list: entries, tree: r.tree}
+}

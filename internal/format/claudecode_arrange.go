@@ -1,0 +1,183 @@
+package format
+
+import (
+	"slices"
+
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// claudeArrangement works out, from a log's tree, which messages are live and which requests held each.
+type claudeArrangement struct {
+	b    *transcript.Builder
+	tree *claudeTree
+	// stepOf is, for each message, the step that it is a line or a result of, or 0.
+	stepOf []int32
+}
+
+func arrangeClaudeLog(b *transcript.Builder, tree *claudeTree) {
+	a := claudeArrangement{b: b, tree: tree, stepOf: make([]int32, len(b.Messages))}
+	a.numberSubagentsLast()
+	a.assignSteps()
+	a.place()
+	chain := tree.chain(tree.leaf())
+	b.Arrange(a.live(chain))
+	if len(chain) == 0 {
+		return
+	}
+	root := tree.records[chain[0]]
+	if root.dangling && slices.ContainsFunc(tree.records[:chain[0]], func(r claudeRecord) bool { return r.turn && !r.aside }) {
+		line := 1
+		if i := slices.IndexFunc(chain, func(i int32) bool { return tree.records[i].message != transcript.None }); i >= 0 {
+			line = b.Messages[tree.records[chain[i]].message].Line
+		}
+		b.Fault(transcript.Fault{Rule: "dangling-parent", Line: line, Message: "a record's parent is missing, so a resumed session loses everything before it"})
+	}
+}
+
+func (a *claudeArrangement) numberSubagentsLast() {
+	steps := a.b.Steps
+	if !slices.ContainsFunc(steps, func(s transcript.Step) bool { return s.Subagent }) {
+		return
+	}
+	number, sorted := make([]int32, len(steps)+1), make([]transcript.Step, 0, len(steps))
+	for _, subagent := range []bool{false, true} {
+		for i, step := range steps {
+			if step.Subagent == subagent {
+				sorted = append(sorted, step)
+				number[i+1] = int32(len(sorted))
+			}
+		}
+	}
+	a.b.Steps = sorted
+	for i := range a.tree.records {
+		a.tree.records[i].step = number[a.tree.records[i].step]
+	}
+}
+
+// assignSteps ties results to their response by call id, since their parents may be anything.
+func (a *claudeArrangement) assignSteps() {
+	for _, r := range a.tree.records {
+		if r.step > 0 {
+			a.stepOf[r.message] = r.step
+		}
+	}
+	calls := map[string]int32{}
+	for range 2 { // the second time for results that stand ahead of their calls
+		for i := range a.b.Blocks {
+			block := &a.b.Blocks[i]
+			if step := &a.stepOf[block.Message]; block.Kind == transcript.ToolUse {
+				calls[block.ID] = *step
+			} else if block.Kind == transcript.ToolResult && *step == 0 {
+				*step = calls[block.ID]
+			}
+		}
+	}
+}
+
+// place tells the builder which requests held each message.
+func (a *claudeArrangement) place() {
+	until, own := a.lastRequests(), int32(len(a.b.OwnSteps()))
+	// A response and its results are sent together, on whichever branch each hangs.
+	stepUntil := make([]int32, len(a.b.Steps)+1)
+	for i, r := range a.tree.records {
+		if r.message != transcript.None {
+			step := a.stepOf[r.message]
+			stepUntil[step] = max(stepUntil[step], until[i])
+		}
+	}
+	latest, boundaries := map[bool]int32{true: own}, a.tree.boundaries
+	for i, r := range a.tree.records {
+		latest[r.aside] = max(latest[r.aside], r.step)
+		if len(boundaries) > 0 && int(boundaries[0].record) == i {
+			if boundaries = boundaries[1:]; !r.aside {
+				a.b.Compactions = append(a.b.Compactions, int(latest[false]))
+			}
+		}
+		if r.message == transcript.None {
+			continue
+		}
+		if step := a.stepOf[r.message]; step > 0 {
+			a.b.Place(int(r.message), int(step), int(stepUntil[step]))
+		} else {
+			a.b.Place(int(r.message), int(latest[r.aside]), int(until[i]))
+		}
+	}
+}
+
+// lastRequests returns, for each record, the last step whose request held it.
+// It goes back through the file, undoing each compaction as it passes.
+func (a *claudeArrangement) lastRequests() []int32 {
+	records, boundaries := a.tree.records, a.tree.boundaries
+	parents := make([]int32, len(records))
+	for i, r := range records {
+		// The running session had what a lost record hides from a resumed one.
+		if parents[i] = r.parent; r.dangling && i > 0 && records[i-1].aside == r.aside {
+			parents[i] = int32(i - 1)
+		}
+	}
+	until, walkedIn, era := make([]int32, len(records)), make([]int32, len(records)), int32(1)
+	for i := len(records) - 1; i >= 0; i-- {
+		if last := len(boundaries) - 1; last >= 0 && int(boundaries[last].record) == i {
+			for record, parent := range boundaries[last].undo {
+				parents[record] = parent
+			}
+			if len(boundaries[last].undo) > 0 {
+				era++
+			}
+			boundaries = boundaries[:last]
+		}
+		step := records[i].step
+		for at := parents[i]; step > 0 && at != transcript.None && walkedIn[at] != era; at = parents[at] {
+			if walkedIn[at] = era; records[at].aside == records[i].aside {
+				until[at] = max(until[at], step)
+			}
+		}
+	}
+	return until
+}
+
+// live returns the messages that the client sends for a chain, in order. Parallel
+// calls fork the tree, so each response brings all of its lines and results along.
+func (a *claudeArrangement) live(chain []int32) []int {
+	messages := a.b.Messages
+	onChain, answered := make([]bool, len(messages)), map[string]bool{}
+	resultID := func(message int) string {
+		if m := messages[message]; m.First < m.End && a.b.Blocks[m.First].Kind == transcript.ToolResult {
+			return a.b.Blocks[m.First].ID
+		}
+		return ""
+	}
+	for _, i := range chain {
+		if message := a.tree.records[i].message; message != transcript.None {
+			onChain[message], answered[resultID(int(message))] = true, true
+		}
+	}
+	groups := make([][]int, len(a.b.Steps)+1)
+	for _, responses := range []bool{true, false} {
+		for message, step := range a.stepOf {
+			if step == 0 || (messages[message].Role == transcript.Assistant) != responses {
+				continue
+			}
+			if id := resultID(message); responses || onChain[message] || !answered[id] {
+				groups[step], answered[id] = append(groups[step], message), true
+			}
+		}
+	}
+	live, added := make([]int, 0, len(chain)), make([]bool, len(messages))
+	for _, i := range chain {
+		message := a.tree.records[i].message
+		if message == transcript.None || added[message] {
+			continue
+		}
+		group := []int{int(message)}
+		if a.tree.records[i].step > 0 {
+			group = groups[a.stepOf[message]]
+		}
+		for _, member := range group {
+			if !added[member] {
+				live, added[member] = append(live, member), true
+			}
+		}
+	}
+	return live
+}

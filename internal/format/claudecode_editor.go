@@ -1,0 +1,133 @@
+package format
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/source"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// claudeEditor edits a Claude Code log so that the client still resumes it.
+type claudeEditor struct {
+	*list
+	tree *claudeTree
+}
+
+func (e *claudeEditor) Edit(t *transcript.Transcript, c *transcript.Change) ([]source.Splice, error) {
+	switch {
+	case c.System != nil:
+		return nil, errors.New("a Claude Code log holds no system prompt; pass one to the client with --append-system-prompt")
+	case c.Fresh != "":
+		return e.freshSession(t, c), nil
+	case len(c.Inserts) > 0:
+		return nil, errors.New("messages can be added to a Claude Code log only in a fresh start")
+	}
+	splices := append(e.rewriteUsage(t, c), c.Splices...)
+	if len(c.Gone) > 0 {
+		splices = append(splices, (&claudeRemoval{claudeEditor: e, src: t.Source, gone: c.Gone}).splices()...)
+	}
+	return splices, nil
+}
+
+// claudeRemoval takes lines out and mends whatever pointed at them, since a
+// resumed session silently loses everything behind a missing parent.
+type claudeRemoval struct {
+	*claudeEditor
+	src  *source.Source
+	gone map[int]bool    // by message
+	heir map[int32]int32 // for a removed record, its nearest ancestor that stays
+}
+
+func (m *claudeRemoval) removes(record int32) bool {
+	return record != transcript.None && m.gone[int(m.tree.records[record].message)]
+}
+
+func (m *claudeRemoval) splices() (splices []source.Splice) {
+	m.heir = map[int32]int32{}
+	removed := map[int]bool{}
+	for i, r := range m.tree.records {
+		parent := m.tree.find(r.parentID)
+		if parent == transcript.None {
+			parent = r.parent
+		}
+		if m.removes(int32(i)) {
+			removed[int(r.entry)] = true
+		} else if m.removes(parent) {
+			splices = append(splices, setMember(m.src.Value(m.entries[r.entry]), "parentUuid", m.uuid(m.survivor(parent))))
+		}
+	}
+	for _, entry := range m.tree.leafEntries {
+		splices = append(splices, m.repoint(m.src.Value(m.entries[entry]).Get("leafUuid"))...)
+	}
+	for i := range m.tree.boundaries {
+		splices = append(splices, m.mendBoundary(&m.tree.boundaries[i])...)
+	}
+	return append(splices, m.edit(m.src, removed, nil)...)
+}
+
+// survivor returns the record itself if it stays, or else its nearest ancestor that does.
+func (m *claudeRemoval) survivor(record int32) int32 {
+	var path []int32
+	for m.removes(record) {
+		if heir, known := m.heir[record]; known {
+			record = heir
+			break
+		}
+		path, m.heir[record] = append(path, record), transcript.None // ends a cycle
+		record = m.tree.records[record].parent
+	}
+	for _, removed := range path {
+		m.heir[removed] = record
+	}
+	return record
+}
+
+// uuid returns a record's id as JSON.
+func (m *claudeRemoval) uuid(record int32) string {
+	if record == transcript.None {
+		return "null"
+	}
+	if id := m.src.Value(m.entries[m.tree.records[record].entry]).Get("uuid"); id.Exists() {
+		return string(id.Raw())
+	}
+	return "null"
+}
+
+// repoint moves a reference to a removed record on to its survivor.
+func (m *claudeRemoval) repoint(reference jsonspan.Value) []source.Splice {
+	if record := m.tree.find(idOf(reference)); m.removes(record) {
+		return []source.Splice{{Span: reference.Span(), Text: m.uuid(m.survivor(record))}}
+	}
+	return nil
+}
+
+// mendBoundary drops removed records from those that a compaction preserves: with one missing, the client keeps none.
+func (m *claudeRemoval) mendBoundary(boundary *claudeBoundary) []source.Splice {
+	record := m.src.Value(m.entries[m.tree.records[boundary.record].entry])
+	list, segment := record.Get("compactMetadata", "preservedMessages"), record.Get("compactMetadata", "preservedSegment")
+	splices := m.repoint(record.Get("logicalParentUuid"))
+	splices = append(append(splices, m.repoint(list.Get("anchorUuid"))...), m.repoint(segment.Get("anchorUuid"))...)
+
+	preserved := m.tree.preserved(boundary)
+	var kept []string
+	for _, i := range preserved {
+		if !m.removes(i) {
+			kept = append(kept, m.uuid(i))
+		}
+	}
+	if len(kept) == len(preserved) {
+		return splices
+	}
+	if uuids := list.Get("uuids"); uuids.Exists() {
+		splices = append(splices, source.Splice{Span: uuids.Span(), Text: "[" + strings.Join(kept, ",") + "]"})
+	}
+	if len(kept) == 0 {
+		kept = []string{"null"}
+	}
+	if segment.IsObject() {
+		splices = append(splices, setMember(segment, "headUuid", kept[0]), setMember(segment, "tailUuid", kept[len(kept)-1]))
+	}
+	return splices
+}

@@ -1,0 +1,95 @@
+package format
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/source"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// freshSession writes a new session in place of the old: the messages that are
+// added and those that stay, as one straight chain with no usage.
+func (e *claudeEditor) freshSession(t *transcript.Transcript, c *transcript.Change) []source.Splice {
+	s := claudeSession{t: t, id: c.Fresh, parent: "null"}
+	for _, r := range e.tree.records {
+		if r.turn && !r.aside {
+			s.newest = e.entries[r.entry]
+		}
+	}
+	inserts := map[int][]transcript.Insert{}
+	for _, insert := range c.Inserts {
+		inserts[insert.Before] = append(inserts[insert.Before], insert)
+	}
+	previous := transcript.None
+	for _, block := range t.LiveBlocks() {
+		if message := t.Messages[block.Message]; block.Message != previous {
+			s.add(inserts[block.Message], message.Span)
+			if previous = block.Message; !c.Gone[block.Message] {
+				s.keep(t.Source.Excerpt(message.Span, c.Splices))
+			}
+		}
+	}
+	s.add(inserts[transcript.None], s.newest)
+
+	newline := t.Source.Newline()
+	if e.array.Len() > 0 {
+		return []source.Splice{{Span: e.array, Text: "[" + strings.Join(s.lines, ","+newline) + "]"}}
+	}
+	return []source.Splice{{Span: jsonspan.Span{Start: e.entries[0].Start, End: t.Source.Size()}, Text: strings.Join(s.lines, newline) + newline}}
+}
+
+// claudeSession collects the lines of a new session.
+type claudeSession struct {
+	t      *transcript.Transcript
+	id     string
+	newest jsonspan.Span // the old session's last turn
+	parent string        // the last line's uuid, as JSON
+	lines  []string
+}
+
+// add writes new messages, with the time and surroundings of an old record.
+func (s *claudeSession) add(inserts []transcript.Insert, beside jsonspan.Span) {
+	for _, insert := range inserts {
+		id := uuid.NewSHA1(uuid.Nil, []byte(s.id+strconv.Itoa(len(s.lines)))).String()
+		message := plainMessage(insert.Role, insert.Text)
+		if insert.Role == transcript.Assistant {
+			message = `{"id":"msg_` + strings.ReplaceAll(id, "-", "") + `","type":"message","role":"assistant",` + s.modelMember() +
+				`"content":[{"type":"text","text":` + jsonspan.Quote(insert.Text) + `}],"stop_reason":"end_turn"}`
+		}
+		line := `{"parentUuid":` + s.parent + `,"isSidechain":false,"type":"` + insert.Role.String() + `","message":` + message + `,"uuid":"` + id + `"`
+		old := s.t.Source.Value(beside)
+		for _, key := range []string{"timestamp", "userType", "cwd", "version", "gitBranch"} {
+			if v := old.Get(key); v.IsString() {
+				line += `,"` + key + `":` + string(v.Raw())
+			}
+		}
+		s.lines, s.parent = append(s.lines, line+`,"sessionId":`+jsonspan.Quote(s.id)+"}"), `"`+id+`"`
+	}
+}
+
+func (s *claudeSession) modelMember() string {
+	if s.t.Model.Name == "" {
+		return ""
+	}
+	return `"model":` + jsonspan.Quote(s.t.Model.Name) + ","
+}
+
+// keep carries an old line over.
+func (s *claudeSession) keep(line string) {
+	src := source.FromText("", []byte(line))
+	record := src.Value(src.All())
+	splices := []source.Splice{setMember(record, "parentUuid", s.parent), setMember(record, "sessionId", jsonspan.Quote(s.id))}
+	if record.Get("isSidechain").Bool() {
+		splices = append(splices, setMember(record, "isSidechain", "false"))
+	}
+	splices = append(splices, transcript.RemoveWithin(record, record.Get("message", "usage").MemberSpan(), record.Get("agentId").MemberSpan())...)
+	s.t.Source.Fail(source.Sort(splices))
+	s.lines = append(s.lines, src.Excerpt(src.All(), splices))
+	if id := record.Get("uuid"); id.IsString() {
+		s.parent = string(id.Raw())
+	}
+}

@@ -1,0 +1,84 @@
+package format
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/source"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+const (
+	// usageNote is the member, in usage that winnow rewrote, that keeps the recorded figures:
+	//
+	//	"winnow":{"version":1,"context":41200,"recorded":{…}}
+	usageNote = "winnow"
+	// clientOverhead is the most that a client is taken to add to a resumed
+	// history. What usage shows beyond that is history that the log has lost.
+	clientOverhead = 60_000
+)
+
+// usageNoteJSON keeps recorded usage, beside the size that its request has after winnow's edits.
+func usageNoteJSON(context int, recorded jsonspan.Value) string {
+	return fmt.Sprintf(`{"version":1,"context":%d,"recorded":%s}`, context, recorded.AppendCompact(nil))
+}
+
+// sizeAfter returns the size of a step's request once a change is made: as
+// winnow counts it, and as the client should be told.
+func sizeAfter(t *transcript.Transcript, c *transcript.Change, step int) (context, forClient int) {
+	unlogged, _ := t.Unlogged()
+	logged := t.Steps[step-1].Estimate - t.Saved(&c.Plan, step)
+	return max(1, logged+unlogged), max(1, logged+min(unlogged, clientOverhead))
+}
+
+func recordClaudeUsage(step *transcript.Step, usage jsonspan.Value) {
+	if note := usage.Get(usageNote); note.Exists() {
+		step.Rewritten, usage = note.Get("context").Int(), note.Get("recorded")
+	}
+	recordAnthropicUsage(step, usage)
+}
+
+// rewriteUsage puts the new size on the last response that has usage, because
+// the client compacts a session whose last usage is high, whatever it now holds.
+func (e *claudeEditor) rewriteUsage(t *transcript.Transcript, c *transcript.Change) (splices []source.Splice) {
+	var step int32
+	for _, r := range e.tree.records {
+		if r.step > step && !c.Gone[int(r.message)] && t.Steps[r.step-1].Live && t.Steps[r.step-1].Recorded() {
+			step = r.step
+		}
+	}
+	if step == 0 {
+		return nil
+	}
+	context, forClient := sizeAfter(t, c, int(step))
+	for _, r := range e.tree.records {
+		if r.step != step || c.Gone[int(r.message)] {
+			continue
+		}
+		if usage := t.Source.Value(e.entries[r.entry]).Get("message", "usage"); usage.IsObject() {
+			note := usageNoteJSON(context, usage.Get(usageNote, "recorded").Or(usage))
+			splices = append(append(splices, setMember(usage, usageNote, note)), resizeUsage(usage, forClient)...)
+		}
+	}
+	return splices
+}
+
+func resizeUsage(usage jsonspan.Value, size int) []source.Splice {
+	splices := []source.Splice{setMember(usage, "input_tokens", strconv.Itoa(size))}
+	cached := []jsonspan.Value{usage.Get("cache_read_input_tokens"), usage.Get("cache_creation_input_tokens")}
+	for _, tokens := range usage.Get("cache_creation").Members() {
+		cached = append(cached, tokens)
+	}
+	for _, tokens := range cached {
+		if tokens.Int() != 0 {
+			splices = append(splices, source.Splice{Span: tokens.Span(), Text: "0"})
+		}
+	}
+	for iteration := range usage.Get("iterations").Items() {
+		if iteration.Len() > 0 && iteration.IsObject() {
+			splices = append(splices, resizeUsage(iteration, size)...)
+		}
+	}
+	return splices
+}

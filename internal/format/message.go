@@ -1,0 +1,94 @@
+package format
+
+import (
+	"bytes"
+	"time"
+
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// roleOf reads a message's role, in any case.
+func roleOf(message jsonspan.Value) (role transcript.Kind, ok bool) {
+	name := message.Get("role").Bytes()
+	if len(name) > 0 && name[0] < 'a' {
+		name = bytes.ToLower(name)
+	}
+	switch string(name) {
+	case "user", "human":
+		return transcript.User, true
+	case "assistant", "model", "ai":
+		return transcript.Assistant, true
+	case "system", "developer":
+		return transcript.System, true
+	case "tool", "function":
+		return transcript.ToolResult, true
+	}
+	return 0, false
+}
+
+// plainMessage is a message of text as Anthropic, OpenAI and most others take it.
+func plainMessage(role transcript.Kind, text string) string {
+	return `{"role":"` + role.String() + `","content":` + jsonspan.Quote(text) + "}"
+}
+
+// addText adds a string as a block of the given kind, unless a client wrote it in the user's name.
+func addText(b *transcript.Builder, kind transcript.Kind, entry, text jsonspan.Value) {
+	if kind == transcript.User && transcript.IsInjected(text.Bytes()) {
+		kind = transcript.Injected
+	}
+	b.Add(transcript.Block{Kind: kind, Shape: stringShape{}}, entry, text)
+}
+
+// addPart adds a part that is text, media or unknown.
+func addPart(b *transcript.Builder, kind transcript.Kind, part jsonspan.Value) {
+	if text := textOf(part); text.IsString() {
+		addText(b, kind, part, text)
+	} else if part.IsString() {
+		addText(b, kind, part, part)
+	} else if _, isMedia := mediaOf(part); isMedia {
+		b.Add(transcript.Block{Kind: kind, Shape: mediaShape}, part, part)
+	} else {
+		b.Add(transcript.Block{Kind: transcript.Other, Shape: proseShape}, part, part)
+	}
+}
+
+// addContent adds a message's content: a string, or parts that are neither calls nor results.
+func addContent(b *transcript.Builder, kind transcript.Kind, content jsonspan.Value) {
+	if content.IsObject() || len(content.Raw()) > len(`""`) && content.IsString() {
+		addPart(b, kind, content)
+	}
+	for part := range content.Items() {
+		addPart(b, kind, part)
+	}
+}
+
+// addSystem adds a system prompt that stands in the request.
+func addSystem(b *transcript.Builder, prompt jsonspan.Value) {
+	if !prompt.IsNull() {
+		b.Message(transcript.System, prompt)
+		addContent(b, transcript.System, prompt)
+	}
+}
+
+// addTools adds a request's tool definitions. Deferred ones are not in the context until they are loaded.
+func addTools(b *transcript.Builder, tools jsonspan.Value) {
+	if !tools.First().IsObject() {
+		return
+	}
+	b.Message(transcript.System, tools)
+	for tool := range tools.Items() {
+		if !tool.Get("defer_loading").Bool() {
+			name := tool.Get("name").Or(tool.Get("function", "name")).Or(tool.Get("custom", "name")).Or(tool.Get("type"))
+			b.Add(transcript.Block{Kind: transcript.Tools, Tool: b.Intern(name), Shape: jsonShape}, tool, tool)
+		}
+	}
+}
+
+// timeOf reads an RFC 3339 timestamp, and gives the zero time for anything else.
+func timeOf(v jsonspan.Value) (at time.Time) {
+	if at.UnmarshalText(v.Bytes()) != nil {
+		return time.Time{}
+	}
+	return at
+}

@@ -1,0 +1,129 @@
+package format
+
+import (
+	"strings"
+
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/media"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// partsShape is a string, or an array of typed parts as Anthropic and OpenAI write them.
+type partsShape struct {
+	textType string // the type of a new text part
+}
+
+var textParts transcript.Shape = partsShape{"text"}
+
+func (s partsShape) Decode(body jsonspan.Value, c *transcript.Content) {
+	if !isPartList(body) {
+		stringShape{}.Decode(body, c)
+		return
+	}
+	for part := range body.Items() {
+		decodePart(part, c)
+	}
+}
+
+// Encode keeps the list a list. Parts that it does not know stay, and so does a cache breakpoint.
+func (s partsShape) Encode(body jsonspan.Value, with transcript.Rewrite) string {
+	if !isPartList(body) {
+		return jsonspan.Quote(with.Text)
+	}
+	var kept []string
+	breakpoint := ""
+	for part := range body.Items() {
+		_, isMedia := mediaOf(part)
+		if isMedia && with.KeepMedia || !isMedia && !isText(part) {
+			kept = append(kept, string(part.Raw()))
+		} else if control := part.Get("cache_control"); !control.IsNull() {
+			breakpoint = `,"cache_control":` + string(control.Raw())
+		}
+	}
+	text := `{"type":"` + s.textType + `","text":` + jsonspan.Quote(with.Text) + breakpoint + "}"
+	return "[" + strings.Join(append([]string{text}, kept...), ",") + "]"
+}
+
+// isPartList tells a list of parts from an array that a tool returned as data.
+func isPartList(v jsonspan.Value) bool {
+	for part := range v.Items() {
+		if _, isMedia := mediaOf(part); isMedia || isText(part) || isFixedPart(part) {
+			return true
+		}
+	}
+	return v.IsArray() && v.Len() == 0
+}
+
+func decodePart(part jsonspan.Value, c *transcript.Content) {
+	info, isMedia := mediaOf(part)
+	switch {
+	case isMedia:
+		c.Media = append(c.Media, info)
+	case isText(part):
+		c.Break()
+		c.Text = textOf(part).AppendText(c.Text)
+	case isFixedPart(part):
+		proseShape.Decode(part, c)
+	default: // it outlasts a rewrite, so it is sized apart from the text
+		c.Encrypted += len(part.Raw())
+	}
+}
+
+func isText(part jsonspan.Value) bool { return textOf(part).IsString() }
+
+// textOf returns the string of a text part or of a plain-text document.
+func textOf(part jsonspan.Value) jsonspan.Value {
+	switch string(part.Get("type").Bytes()) {
+	case "text", "input_text", "output_text", "summary_text", "reasoning_text":
+		return part.Get("text")
+	case "refusal":
+		return part.Get("refusal")
+	case "document":
+		if source := part.Get("source"); source.Get("type").Is("text") {
+			return source.Get("data")
+		}
+	}
+	return jsonspan.Value{}
+}
+
+// isFixedPart reports whether a part loads a tool or backs citations, so that no text may replace or join it.
+func isFixedPart(part jsonspan.Value) bool {
+	switch string(part.Get("type").Bytes()) {
+	case "tool_reference", "search_result", "browser_state":
+		return true
+	case "document":
+		return part.Get("source", "type").Is("content")
+	}
+	return false
+}
+
+// mediaOf measures an image or document part. One that is only linked has no size.
+func mediaOf(part jsonspan.Value) (info media.Info, ok bool) {
+	var data jsonspan.Value
+	document := false
+	switch string(part.Get("type").Bytes()) {
+	case "image":
+		data = part.Get("source", "data").Or(part.Get("data")).Or(part.Get("image"))
+	case "image_url", "input_image", "computer_screenshot":
+		data = part.Get("image_url", "url").Or(part.Get("image_url"))
+	case "document":
+		if kind := part.Get("source", "type"); kind.Is("text") || kind.Is("content") {
+			return info, false
+		}
+		data, document = part.Get("source", "data"), true
+	case "file", "input_file":
+		if data, document = part.Get("file", "file_data").Or(part.Get("file_data")), true; !data.Exists() && !part.Get("file", "file_id").Or(part.Get("file_id")).Or(part.Get("file_url")).Exists() {
+			return info, false
+		}
+	case "input_audio":
+		data = part.Get("input_audio", "data")
+	default:
+		return info, false
+	}
+	info = media.Measure(data.Bytes())
+	info.Document = info.Document || document
+	return info, true
+}
+
+// mediaShape is one image or document.
+var mediaShape transcript.Shape = fixedShape(decodePart)

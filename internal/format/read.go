@@ -1,0 +1,182 @@
+package format
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/model"
+	"github.com/winnow/winnow/internal/source"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// ErrNoTranscript means that an input is something other than a history, as
+// opposed to a history that is broken.
+var ErrNoTranscript = errors.New("no transcript found")
+
+// Options say how to read and count an input. The public packages declare
+// structs of the same shape and convert them, so only unnamed types go here.
+type Options struct {
+	Name    string
+	Format  string
+	Path    string
+	Model   string
+	Count   string
+	Counter interface {
+		CountTokens(model, text string) (int, error)
+	}
+	Models []struct {
+		Name                                 string
+		Window                               int
+		Input, Output, CacheRead, CacheWrite float64
+	}
+}
+
+// Check refuses options that no input could be read with.
+func (o Options) Check() error {
+	_, err := candidates(o.Format)
+	return errors.Join(err, o.counting().Check())
+}
+
+func (o Options) counting() transcript.Counting {
+	counting := transcript.Counting{Method: o.Count, Model: o.Model, Remote: o.Counter}
+	for _, override := range o.Models {
+		counting.Overrides = append(counting.Overrides, model.Override(override))
+	}
+	return counting
+}
+
+// File is one input and the histories in it.
+type File struct {
+	Source      *source.Source
+	Transcripts []*transcript.Transcript // at least one
+	// Broken lists the lines that could not be read. Their bytes pass through edits.
+	Broken []source.Problem
+
+	options    Options
+	candidates []*format
+}
+
+// Open reads the histories in r. If r is a file, it must stay open while they are used.
+// Errors do not repeat the input's name.
+func Open(r io.Reader, options Options) (*File, error) {
+	src, err := source.Open(options.Name, r)
+	if err != nil {
+		return nil, err
+	}
+	return Read(src, options)
+}
+
+// Read reads the histories in src.
+func Read(src *source.Source, options Options) (*File, error) {
+	if err := options.Check(); err != nil {
+		return nil, err
+	}
+	f := &File{Source: src, options: options}
+	f.candidates, _ = candidates(options.Format) // checked above
+	if err := f.read(); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// read looks at records until it knows whether they are the entries of one
+// history or documents that hold histories.
+func (f *File) read() error {
+	scanner, entries := f.Source.Scan(), detector{candidates: f.candidates}
+	for entries.claim < certain && scanner.Next() {
+		record := scanner.Record()
+		if f.options.Path == "" && entries.entry(record) || entries.claim > notMine {
+			continue
+		}
+		if found := f.locate(record); len(found) > 0 {
+			return f.readDocuments(scanner, found)
+		}
+	}
+	if entries.claim > notMine {
+		return f.readRecords(entries.best)
+	}
+	return f.explainNothing(scanner)
+}
+
+// readRecords reads a file whose records are the entries of one history.
+func (f *File) readRecords(kind *format) error {
+	scanner := f.Source.Scan()
+	b := f.newBuilder(kind, scanner)
+	r, entries := kind.newReader(b, jsonspan.Value{}), &list{}
+	for scanner.Next() {
+		entries.add(scanner.Record())
+		r.entry(scanner.Record())
+	}
+	if f.Broken = scanner.Broken; scanner.Err() != nil {
+		return scanner.Err()
+	}
+	b.Editor = r.close(entries)
+	return f.finish(b)
+}
+
+// readDocuments reads the histories found in the current record, and those in all later ones.
+func (f *File) readDocuments(scanner *source.Scanner, found []history) error {
+	var labels []string
+	for {
+		for _, h := range found {
+			if err := f.readHistory(scanner, h); err != nil {
+				return err
+			}
+			labels = append(labels, h.label)
+		}
+		if !scanner.Next() {
+			break
+		}
+		found = f.locate(scanner.Record())
+	}
+	f.Broken = scanner.Broken
+	f.nameApart(labels)
+	return scanner.Err()
+}
+
+func (f *File) readHistory(scanner *source.Scanner, h history) error {
+	b := f.newBuilder(h.format, scanner)
+	b.Request = h.request.Span()
+	b.SetModel(h.request.Get("model").Str())
+	r, entries := h.format.newReader(b, h.request), &list{array: h.array.Span()}
+	for entry := range h.array.Items() {
+		entries.add(entry)
+		r.entry(entry)
+	}
+	b.Editor = r.close(entries)
+	return f.finish(b)
+}
+
+func (f *File) newBuilder(kind *format, scanner *source.Scanner) *transcript.Builder {
+	t := &transcript.Transcript{Name: f.Source.Name, Format: kind.name, Source: f.Source, Rules: kind.rules}
+	return transcript.NewBuilder(t, kind.vendor, f.options.counting(), scanner.Line)
+}
+
+func (f *File) finish(b *transcript.Builder) error {
+	t, err := b.Finish()
+	f.Transcripts = append(f.Transcripts, t)
+	return err
+}
+
+// explainNothing says why a whole scan found no history.
+func (f *File) explainNothing(scanner *source.Scanner) error {
+	err := scanner.Err()
+	if err == nil && len(scanner.Broken) > 0 {
+		err = scanner.Broken[0]
+	}
+	switch {
+	case f.Source.Err() != nil, err != nil && mentionsMessages(f.Source):
+		return err
+	case err != nil:
+		return fmt.Errorf("%w: %w", ErrNoTranscript, err)
+	case f.options.Path != "":
+		return fmt.Errorf("%w at the path %q", ErrNoTranscript, f.options.Path)
+	case f.options.Format != "":
+		return fmt.Errorf("%w in the %s format; leave out --input-format to have it detected", ErrNoTranscript, f.options.Format)
+	case f.Source.Size() == 0:
+		return fmt.Errorf("%w: the input is empty", ErrNoTranscript)
+	}
+	return fmt.Errorf("%w: it holds no messages in a known format; if they are nested, say where with --path", ErrNoTranscript)
+}
