@@ -1,0 +1,176 @@
+package memory
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"github.com/winnow/winnow/internal/secret"
+)
+
+// Counts says what became of a batch of records.
+type Counts struct {
+	Added         int `json:"added"`
+	Identical     int `json:"identical"`
+	NearIdentical int `json:"near_identical"`
+	Masked        int `json:"masked"` // those of the added in which a secret was masked
+}
+
+// Add stores r, unless its scope has the same text already. It returns the
+// record that the store holds. Text with a secret is refused with a *SecretError.
+func (s *Store) Add(ctx context.Context, r Record) (stored Record, added bool, err error) {
+	if r.Text, err = vetted(r.Text); err != nil {
+		return Record{}, false, err
+	}
+	if r, err = r.completed(); err != nil {
+		return Record{}, false, err
+	}
+	r.ID = 0
+	err = s.insert(ctx, func(in *inserter) error {
+		marks := fingerprintOf(r)
+		id, err := in.findExact(ctx, r, marks)
+		if added = id == 0; err == nil && added {
+			id, err = in.put(ctx, r, marks)
+		}
+		if err == nil {
+			stored, err = recordByID(ctx, in.tx, id)
+		}
+		return err
+	})
+	return stored, added && err == nil, err
+}
+
+// Learn stores the records that say something new, all of them or none. It
+// masks secrets, leaves out values that live systems own, and skips a record
+// that is identical or near-identical to one in its scope.
+func (s *Store) Learn(ctx context.Context, records []Record) (Counts, error) {
+	var batch []Record
+	for _, r := range records {
+		r.ID = 0
+		if r.Kind != Preference { // "keep the balance above $50" is a rule, not a reading
+			r.Text = withoutLiveValues(r.Text)
+		}
+		r, err := r.completed()
+		if err != nil {
+			return Counts{}, err
+		}
+		if r.Text = tidy(r.Text); r.Text != "" {
+			batch = append(batch, r)
+		}
+	}
+	return s.addBatch(ctx, batch, true)
+}
+
+// addBatch takes completed records with tidy text.
+func (s *Store) addBatch(ctx context.Context, batch []Record, skipNear bool) (Counts, error) {
+	var counts Counts
+	if len(batch) == 0 {
+		return counts, s.read(ctx, func(*sql.Tx) error { return nil }) // creates nothing, but refuses a bad store
+	}
+	err := s.insert(ctx, func(in *inserter) error {
+		for _, r := range batch {
+			if err := in.putIfNew(ctx, r, skipNear, &counts); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return Counts{}, err
+	}
+	return counts, nil
+}
+
+// An inserter has the statements that a batch runs for each record.
+type inserter struct {
+	tx                         *sql.Tx
+	stems                      stemmer
+	exact, near, record, terms *sql.Stmt
+}
+
+func (s *Store) insert(ctx context.Context, do func(*inserter) error) error {
+	return s.write(ctx, func(tx *sql.Tx) (err error) {
+		prepare := func(query string) (statement *sql.Stmt) {
+			if err == nil {
+				statement, err = tx.PrepareContext(ctx, query)
+			}
+			return statement
+		}
+		in := &inserter{
+			tx: tx, stems: s.stems,
+			exact: prepare("SELECT id FROM records WHERE exact = ? AND text = ?"),
+			// The limits keep a batch linear where many texts open and end alike. They
+			// take the oldest, so that what matched once matches when learned again.
+			near: prepare(`SELECT 1, '' FROM records WHERE gist = ?
+				UNION ALL SELECT * FROM (SELECT 0, text FROM records WHERE head = ? ORDER BY id LIMIT 8)
+				UNION ALL SELECT * FROM (SELECT 0, text FROM records WHERE tail = ? ORDER BY id LIMIT 8)`),
+			// An imported record keeps its id where no record can have had it.
+			record: prepare(`INSERT INTO records VALUES (
+				CASE WHEN ?1 > coalesce((SELECT seq FROM sqlite_sequence), 0) AND ?1 < 1 << 40 THEN ?1 END,
+				?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)`),
+			terms: prepare("INSERT INTO terms (rowid, words) VALUES (?, ?)"),
+		}
+		if err != nil {
+			return err
+		}
+		return do(in)
+	})
+}
+
+func (in *inserter) putIfNew(ctx context.Context, r Record, skipNear bool, counts *Counts) error {
+	unmasked := r.Text
+	r.Text = secret.Mask(r.Text)
+	marks := fingerprintOf(r)
+	if id, err := in.findExact(ctx, r, marks); id != 0 || err != nil {
+		counts.Identical++
+		return err
+	}
+	if skipNear {
+		if found, err := in.findNear(ctx, marks); found || err != nil {
+			counts.NearIdentical++
+			return err
+		}
+	}
+	counts.Added++
+	if r.Text != unmasked {
+		counts.Masked++
+	}
+	_, err := in.put(ctx, r, marks)
+	return err
+}
+
+// findExact returns the id of the record with r's text and scope, or zero.
+func (in *inserter) findExact(ctx context.Context, r Record, marks fingerprint) (id int64, err error) {
+	if err = in.exact.QueryRowContext(ctx, marks.exact, r.Text).Scan(&id); errors.Is(err, sql.ErrNoRows) {
+		return 0, nil
+	}
+	return id, err
+}
+
+func (in *inserter) findNear(ctx context.Context, marks fingerprint) (found bool, err error) {
+	rows, err := in.near.QueryContext(ctx, marks.gist, marks.head, marks.tail)
+	if err != nil {
+		return false, err
+	}
+	defer rows.Close()
+	for !found && rows.Next() {
+		var text string
+		if err := rows.Scan(&found, &text); err != nil {
+			return false, err
+		}
+		found = found || barelyDiffer(marks.words, gistWords(text))
+	}
+	return found, rows.Err()
+}
+
+func (in *inserter) put(ctx context.Context, r Record, marks fingerprint) (id int64, err error) {
+	result, err := in.record.ExecContext(ctx, r.ID, r.Text, string(r.Kind), r.Source, r.Date.Unix(), r.Project, r.User,
+		marks.exact, marks.gist, marks.head, marks.tail)
+	if err == nil {
+		id, err = result.LastInsertId()
+	}
+	if err == nil {
+		_, err = in.terms.ExecContext(ctx, id, in.stems.indexText(r))
+	}
+	return id, err
+}

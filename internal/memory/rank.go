@@ -1,0 +1,234 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// FTS5's bm25() costs twenty times as much for each row as a plain match, so
+// one query over common words would take half a second in a large store.
+// BM25 is a sum over terms, so each term is asked for alone, rarest first, and
+// these budgets bound the whole search.
+const (
+	// rareRows is the most rows that a term can have and be scored by bm25().
+	rareRows = 1000
+	// scoredRows is how many rows bm25() scores in one search. Each later term
+	// counts by its rarity alone, as in a record of average length.
+	scoredRows = 2000
+	// matchedRows is how many rows those later terms read. Past it, they share
+	// what is left and read their newest.
+	matchedRows = 40_000
+)
+
+const (
+	// alternateWeight is what a synonym or a longer word counts for, beside the word itself.
+	alternateWeight = 0.5
+	// mostAlternates bounds the synonyms that one search looks up.
+	mostAlternates = 64
+	// shortestPrefix is the length from which a word that no record has is tried as the start of one.
+	shortestPrefix = 4
+)
+
+// A match is how one record answers a query's words.
+type match struct {
+	id    int64
+	score float64
+	// found is the weight of the words that the record has, and telling that of
+	// those among them that are not vague, as a share of the query's weight.
+	found, telling float64
+}
+
+// A probe is one term to look up: a word of the query, or an alternate for it.
+type probe struct {
+	expression string
+	word       int // its place in the query
+	strength   float64
+	rows       int // how many records have it; an estimate above rareRows
+}
+
+// A posting is a probe's hit in one record.
+type posting struct {
+	id              int64
+	score, strength float64
+}
+
+// A ranker ranks by words within one transaction.
+type ranker struct {
+	tx      *sql.Tx
+	view    view
+	records int
+	lastID  int64
+}
+
+// rankByWords returns the records that have any of the words, best first. Some may be out of view.
+func rankByWords(ctx context.Context, tx *sql.Tx, v view, query []queryWord) ([]match, error) {
+	r := ranker{tx: tx, view: v}
+	err := tx.QueryRowContext(ctx, "SELECT (SELECT count(*) FROM records), coalesce((SELECT max(id) FROM records), 0)").Scan(&r.records, &r.lastID)
+	if err != nil {
+		return nil, err
+	}
+	probes, err := r.probes(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	rarity := make([]float64, len(query))
+	for i := range query {
+		rarity[i] = r.idf(probes[i].rows)
+	}
+	postings, err := r.postings(ctx, probes, rarity)
+	if err != nil {
+		return nil, err
+	}
+	return sumPostings(query, rarity, postings), nil
+}
+
+// probes returns one for each word, in order, and then the rare alternates.
+func (r ranker) probes(ctx context.Context, query []queryWord) ([]probe, error) {
+	var probes, alternates []probe
+	for i, w := range query {
+		p := probe{expression: quoted(w.term), word: i, strength: 1}
+		if err := r.count(ctx, &p); err != nil {
+			return nil, err
+		}
+		probes = append(probes, p)
+		if p.rows == 0 && len(w.term) >= shortestPrefix && isOrdinary(w.term) {
+			alternates = append(alternates, probe{expression: p.expression + "*", word: i, strength: alternateWeight})
+		}
+		for _, term := range synonymTerms()[w.term] {
+			if !slices.ContainsFunc(query, func(other queryWord) bool { return other.term == term }) {
+				alternates = append(alternates, probe{expression: quoted(term), word: i, strength: alternateWeight})
+			}
+		}
+	}
+	for _, p := range alternates[:min(len(alternates), mostAlternates)] {
+		if err := r.count(ctx, &p); err != nil {
+			return nil, err
+		}
+		if p.rows <= rareRows {
+			probes = append(probes, p)
+		}
+	}
+	return probes, nil
+}
+
+// quoted makes a term safe in a full-text expression. No term has a quote in it.
+func quoted(term string) string { return `"` + term + `"` }
+
+// count sets p.rows. For a common term it goes by how densely the newest records have it.
+func (r ranker) count(ctx context.Context, p *probe) error {
+	var oldest int64
+	err := r.tx.QueryRowContext(ctx, `
+		SELECT count(*), coalesce(min(rowid), 0) FROM (SELECT rowid FROM terms WHERE terms MATCH ? ORDER BY rowid DESC LIMIT ?)`,
+		p.expression, rareRows+1).Scan(&p.rows, &oldest)
+	if p.rows > rareRows {
+		p.rows = min(r.records, int(float64(p.rows)*float64(r.lastID)/float64(r.lastID-oldest+1)))
+	}
+	return err
+}
+
+// idf is the rarity of a term that so many records have. Unlike FTS5's own it
+// stays above zero, without which a store of a few records could not be ranked.
+func (r ranker) idf(rows int) float64 { return math.Log1p(r.odds(max(rows, 1))) }
+
+func (r ranker) odds(rows int) float64 {
+	return (float64(r.records-rows) + 0.5) / (float64(rows) + 0.5)
+}
+
+// postings returns the hits of each word of the query.
+func (r ranker) postings(ctx context.Context, probes []probe, rarity []float64) ([][]posting, error) {
+	probes = slices.DeleteFunc(slices.Clone(probes), func(p probe) bool { return p.rows == 0 })
+	slices.SortStableFunc(probes, func(a, b probe) int { return cmp.Compare(a.rows, b.rows) })
+	byWord := make([][]posting, len(rarity))
+	toScore, toMatch := scoredRows, matchedRows
+	for i, p := range probes {
+		weight := p.strength * min(r.idf(p.rows), rarity[p.word]) // a rare synonym is worth no more than its word
+		hit := func(id int64, frequency float64) {
+			byWord[p.word] = append(byWord[p.word], posting{id, weight * frequency, p.strength})
+		}
+		var err error
+		if p.rows <= min(rareRows, toScore) {
+			toScore -= p.rows
+			err = r.score(ctx, p, hit)
+		} else {
+			before := len(byWord[p.word])
+			err = r.match(ctx, p, toMatch/(len(probes)-i), hit)
+			toMatch -= len(byWord[p.word]) - before
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return byWord, nil
+}
+
+// score reports bm25() for each record with the term, less FTS5's figure for its rarity.
+func (r ranker) score(ctx context.Context, p probe, hit func(id int64, frequency float64)) error {
+	const floor = 1e-6 // FTS5's, for a term that half of the records have
+	theirIDF := math.Log(r.odds(p.rows))
+	if theirIDF <= 0 {
+		theirIDF = floor
+	}
+	return eachRow(ctx, r.tx, func(rows *sql.Rows) error {
+		var id int64
+		var score float64
+		err := rows.Scan(&id, &score)
+		hit(id, score/theirIDF)
+		return err
+	}, "SELECT rowid, -bm25(terms) FROM terms WHERE terms MATCH ?", p.expression)
+}
+
+// match reports the newest records in view that have the term. They come as one
+// string, because fetching a row costs more than finding it.
+func (r ranker) match(ctx context.Context, p probe, limit int, hit func(id int64, frequency float64)) error {
+	var ids sql.NullString
+	err := r.tx.QueryRowContext(ctx, "SELECT group_concat(rowid, ' ') FROM (SELECT rowid FROM terms WHERE terms MATCH ? ORDER BY rowid DESC LIMIT ?)",
+		r.view.narrow(p.expression), limit).Scan(&ids)
+	if err != nil {
+		return err
+	}
+	for field := range strings.FieldsSeq(ids.String) {
+		id, err := strconv.ParseInt(field, 10, 64)
+		if err != nil {
+			return err
+		}
+		hit(id, 1)
+	}
+	return nil
+}
+
+// sumPostings counts each word once for a record, by the best of its alternates.
+func sumPostings(query []queryWord, rarity []float64, byWord [][]posting) []match {
+	var total float64
+	hits := 0
+	for i, w := range query {
+		hits += len(byWord[i])
+		if !w.extra {
+			total += w.weight * rarity[i]
+		}
+	}
+	matches, places := make([]match, 0, hits), make(map[int64]int, hits)
+	for i, w := range query {
+		postings := byWord[i]
+		slices.SortFunc(postings, func(a, b posting) int { return cmp.Or(cmp.Compare(b.id, a.id), cmp.Compare(b.score, a.score)) })
+		for _, p := range slices.CompactFunc(postings, func(a, b posting) bool { return a.id == b.id }) {
+			place, ok := places[p.id]
+			if !ok {
+				place, places[p.id] = len(matches), len(matches)
+				matches = append(matches, match{id: p.id})
+			}
+			m := &matches[place]
+			m.score += w.weight * p.score
+			m.found += w.weight * p.strength
+			if w.weight == 1 && total > 0 {
+				m.telling += p.strength * rarity[i] / total
+			}
+		}
+	}
+	slices.SortFunc(matches, func(a, b match) int { return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(b.id, a.id)) })
+	return matches
+}

@@ -1,0 +1,114 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"slices"
+)
+
+const (
+	// shortlist is how many records each ranking offers for the final order.
+	shortlist = 100
+	// fusionOffset damps the lead of first places when rankings are fused. The
+	// usual 60 would put a record that is 50th in both above one that is first in one.
+	fusionOffset = 10
+)
+
+// A Hit is a record that a search found. Scores compare only within one search.
+type Hit struct {
+	Record
+	Score float64 `json:"score"`
+
+	words   match
+	meaning neighbour
+}
+
+// Search returns the best records in scope for a query in plain words, at most
+// limit of them, and never nil. With an Embedder, it fuses the ranking by words
+// with the ranking by meaning.
+func (s *Store) Search(ctx context.Context, query string, scope Scope, limit int) ([]Hit, error) {
+	limit = max(limit, 0)
+	hits, err := s.search(ctx, query, view{Scope: scope.masked()}, max(limit, shortlist))
+	return hits[:min(len(hits), limit)], err
+}
+
+func (s *Store) search(ctx context.Context, query string, v view, depth int) ([]Hit, error) {
+	hits := []Hit{}
+	vector, err := s.embedQuery(ctx, query) // first, so that no lock waits on the network
+	if err != nil {
+		return hits, err
+	}
+	err = s.read(ctx, func(tx *sql.Tx) error {
+		matches, err := rankByWords(ctx, tx, v, s.stems.parseQuery(query))
+		if err != nil {
+			return err
+		}
+		// Only the rows that bm25() scored can be out of view.
+		matches = matches[:min(len(matches), min(depth, len(matches))+scoredRows)]
+		hits, err = load(ctx, tx, v, depth, matches, func(m match) Hit { return Hit{Record: Record{ID: m.id}, Score: m.score, words: m} })
+		if err != nil {
+			return err
+		}
+		// Common words score alike in every record, so the one with least else in it leads.
+		slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Or(byScore(a, b), len(a.Text)-len(b.Text)) })
+		if vector == nil {
+			return nil
+		}
+		neighbours, err := rankByMeaning(ctx, tx, v, s.embedder.Model(), vector)
+		if err != nil {
+			return err
+		}
+		near, err := load(ctx, tx, v, depth, neighbours[:min(len(neighbours), depth)], func(n neighbour) Hit { return Hit{Record: Record{ID: n.id}, meaning: n} })
+		hits = fuse(hits, near)
+		return err
+	})
+	return hits, err
+}
+
+func byScore(a, b Hit) int { return cmp.Compare(b.Score, a.Score) }
+
+// load returns the first limit of ranked that are in view, with their records.
+func load[T match | neighbour](ctx context.Context, tx *sql.Tx, v view, limit int, ranked []T, asHit func(T) Hit) ([]Hit, error) {
+	ids := make([]int64, len(ranked))
+	for i, entry := range ranked {
+		ids[i] = asHit(entry).ID
+	}
+	list, err := json.Marshal(ids)
+	if err != nil {
+		return nil, err
+	}
+	// A cross join keeps the list as the outer loop, and so keeps its order.
+	records, err := selectRecords(ctx, tx, "json_each(:ids) AS ranked CROSS JOIN records ON records.id = ranked.value WHERE "+inView+" LIMIT :limit",
+		v.arguments(sql.Named("ids", string(list)), sql.Named("limit", limit))...)
+	hits := make([]Hit, 0, len(records))
+	for i, id := range ids {
+		if next := len(hits); next < len(records) && records[next].ID == id {
+			hit := asHit(ranked[i])
+			hit.Record = records[next]
+			hits = append(hits, hit)
+		}
+	}
+	return hits, err
+}
+
+// fuse scores each record by its reciprocal ranks, since BM25 and cosines share no scale.
+func fuse(byWords, byMeaning []Hit) []Hit {
+	places := map[int64]int{}
+	for rank := range byWords {
+		byWords[rank].Score = 1 / float64(fusionOffset+rank)
+		places[byWords[rank].ID] = rank
+	}
+	fused := byWords
+	for rank, hit := range byMeaning {
+		place, ok := places[hit.ID]
+		if !ok {
+			place, fused = len(fused), append(fused, hit)
+		}
+		fused[place].meaning = hit.meaning
+		fused[place].Score += 1 / float64(fusionOffset+rank)
+	}
+	slices.SortStableFunc(fused, byScore)
+	return fused
+}
