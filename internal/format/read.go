@@ -180,3 +180,15 @@ func (f *File) explainNothing(scanner *source.Scanner) error {
 	}
 	return fmt.Errorf("%w: it holds no messages in a known format; if they are nested, say where with --path", ErrNoTranscript)
 }
+
+// Warnings words the lines that could not be read, the first few by number.
+func (f *File) Warnings() (warnings []string) {
+	const named = 5
+	for _, problem := range f.Broken[:min(len(f.Broken), named)] {
+		warnings = append(warnings, problem.Error()+"; the line was skipped")
+	}
+	if more := len(f.Broken) - named; more > 0 {
+		warnings = append(warnings, fmt.Sprintf("%d more lines were skipped", more))
+	}
+	return warnings
+}

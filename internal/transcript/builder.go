@@ -140,12 +140,24 @@ func (b *Builder) fill(block *Block, body jsonspan.Value) *Content {
 		block.Bytes += m.Bytes
 	}
 	if block.Kind == ToolResult {
-		_, _, block.Marked = mark.Parse(view(c.Text))
+		var placeholder mark.Mark
+		placeholder, _, block.Marked = mark.Parse(view(c.Text))
+		block.IsError = block.IsError || placeholder.Failed || opensWithError(view(c.Text))
 	}
 	if b.counter.tokenizer != 0 {
 		b.measure(block, body, c)
 	}
 	return c
+}
+
+// opensWithError recognises a failure in the formats, and from the agents, that do not flag one.
+func opensWithError(text string) bool {
+	for _, opening := range []string{"Error:", "ERROR:", "Error executing", "Traceback (most recent call last)", `{"error":"`, `{"error": "`, `{"error":{`, `{"error": {`} {
+		if strings.HasPrefix(text, opening) {
+			return !strings.HasPrefix(text[len(opening):], `"`)
+		}
+	}
+	return false
 }
 
 // AddCopy notes a second place where a block's content is stored, to be edited with it.

@@ -1,7 +1,6 @@
 package transcript
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,9 +8,6 @@ import (
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/source"
 )
-
-// ErrReadOnly means that a transcript's format cannot be written.
-var ErrReadOnly = errors.New("winnow reads this format but cannot write it")
 
 // Plan is a set of edits in the model's terms. The zero Plan changes nothing.
 type Plan struct {
@@ -102,11 +98,8 @@ func (t *Transcript) Saved(p *Plan, step int) int {
 	return saved
 }
 
-// Splices turns a plan into edits of the source's bytes, in no particular order.
+// Splices turns a plan into edits of the source's bytes, in no particular order. The transcript must have an Editor.
 func (t *Transcript) Splices(p Plan) ([]source.Splice, error) {
-	if t.Editor == nil {
-		return nil, fmt.Errorf("%s: %w", t.Format, ErrReadOnly)
-	}
 	if p.Empty() {
 		return nil, nil
 	}

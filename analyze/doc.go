@@ -1,0 +1,2 @@
+// Package analyze shows where a history's tokens and money go, and judges it against limits.
+package analyze

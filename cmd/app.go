@@ -1,0 +1,87 @@
+package cmd
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+	"syscall"
+
+	"golang.org/x/term"
+
+	"github.com/winnow/winnow/internal/display"
+)
+
+// The exit statuses. Of several, the highest is returned.
+const (
+	exitDone    = 0
+	exitFailed  = 1 // a gate failed or a budget was not met
+	exitTrouble = 2 // bad usage, bad input or I/O failure
+)
+
+// app is what every command has: the streams, the settings and the status so far.
+// It is not safe for concurrent use.
+type app struct {
+	stdin    *os.File
+	stdout   *bufio.Writer
+	stderr   *os.File
+	terminal bool // whether standard output is one
+	settings settings
+	progress progress
+	status   int
+}
+
+func newApp(stdin, stdout, stderr *os.File) *app {
+	return &app{stdin: stdin, stdout: bufio.NewWriterSize(stdout, 32<<10), stderr: stderr, terminal: isTerminal(stdout)}
+}
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+// color reports whether standard output may be coloured.
+func (a *app) color() bool {
+	return a.terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}
+
+// note prints one line on standard error. Names in it may come from a transcript, so it is made safe.
+func (a *app) note(format string, args ...any) {
+	_ = a.stdout.Flush() // keeps the two in order on a terminal; finish reports a failure
+	a.progress.clear(a.stderr)
+	_, _ = fmt.Fprintln(a.stderr, "winnow:", strings.ReplaceAll(display.Line(fmt.Sprintf(format, args...)), "##[", "## ["))
+}
+
+// warn notes something about one input that did not stop the work.
+func (a *app) warn(name string, warnings ...string) {
+	for _, warning := range warnings {
+		a.note("%s: warning: %s", name, warning)
+	}
+}
+
+// fail raises the exit status.
+func (a *app) fail(status int) { a.status = max(a.status, status) }
+
+// trouble reports that one input could not be handled, and lets the others go on.
+func (a *app) trouble(name string, err error) {
+	if pathErr, ok := err.(*fs.PathError); ok && pathErr.Path == name { //nolint:errorlint // only a bare one repeats the name
+		err = pathErr.Err
+	}
+	a.note("%s: %v", name, err)
+	a.fail(exitTrouble)
+}
+
+// finish reports a command's error and returns the exit status.
+func (a *app) finish(err error) int {
+	if flushed := a.stdout.Flush(); err == nil && flushed != nil {
+		err = fmt.Errorf("writing standard output: %w", flushed)
+	}
+	if err != nil && !errors.Is(err, syscall.EPIPE) {
+		for line := range strings.Lines(err.Error()) {
+			if line = strings.TrimSpace(line); line != "" {
+				a.note("%s", line)
+			}
+		}
+		a.fail(exitTrouble)
+	}
+	return a.status
+}

@@ -1,0 +1,80 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/winnow/winnow/internal/amount"
+	"github.com/winnow/winnow/internal/display"
+)
+
+// parsed is a flag's value that a function reads from text.
+type parsed struct {
+	text  string
+	parse func(string) error
+}
+
+func (p *parsed) String() string { return p.text }
+func (p *parsed) Type() string   { return "value" }
+func (p *parsed) Set(text string) error {
+	p.text = text
+	return p.parse(text)
+}
+
+// sizeFlag defines a flag that takes 50000 or 50k. Its default is what target holds.
+func sizeFlag(flags *pflag.FlagSet, target *int, name, usage string) {
+	value := &parsed{parse: func(text string) (err error) {
+		*target, err = amount.Size(text)
+		return err
+	}}
+	if *target != 0 {
+		value.text = strconv.Itoa(*target)
+	}
+	flags.Var(value, name, usage)
+}
+
+// shareFlag defines a flag that takes 20% and stores 0.2.
+func shareFlag(flags *pflag.FlagSet, target *float64, name, usage string) {
+	flags.Var(&parsed{parse: func(text string) (err error) {
+		*target, err = amount.Share(text)
+		return err
+	}}, name, usage)
+}
+
+// choiceFlag defines a flag that takes one of the choices, which the shell can complete.
+// Its default is what target holds.
+func choiceFlag(command *cobra.Command, target *string, name, usage string, choices ...string) {
+	command.Flags().Var(&parsed{text: *target, parse: func(text string) error {
+		if !slices.Contains(choices, text) {
+			return display.Unknown(name, text, choices)
+		}
+		*target = text
+		return nil
+	}}, name, usage)
+	_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+}
+
+// formatFlag defines --format, whose default is the first of the formats.
+func formatFlag(command *cobra.Command, target *string, formats ...string) {
+	*target = formats[0]
+	choiceFlag(command, target, "format", "output `FORMAT`: "+strings.Join(formats, ", "), formats...)
+	allowInProject(command, "format")
+}
+
+func explainFlagError(command *cobra.Command, err error) error {
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		return fmt.Errorf("--%s: %w", invalid.GetFlag().Name, invalid.Unwrap())
+	}
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
+		var names []string
+		command.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
+		err = display.Unknown("flag", "--"+unknown.GetSpecifiedName(), names)
+	}
+	return fmt.Errorf("%w (see %s --help)", err, command.CommandPath())
+}

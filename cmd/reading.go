@@ -1,0 +1,68 @@
+package cmd
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/winnow/winnow/analyze"
+	"github.com/winnow/winnow/internal/format"
+	"github.com/winnow/winnow/internal/inputs"
+	"github.com/winnow/winnow/internal/llm"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// reading is the flags of every command that reads transcripts.
+type reading struct{ options format.Options }
+
+type modelSetting struct {
+	Name       string
+	Window     int
+	Input      float64
+	Output     float64
+	CacheRead  float64 `mapstructure:"cache-read"`
+	CacheWrite float64 `mapstructure:"cache-write"`
+}
+
+func (r *reading) define(command *cobra.Command) {
+	heading(command, "Reading", func(flags *pflag.FlagSet) {
+		r.options.Count = transcript.Estimate
+		flags.StringVar(&r.options.Model, "model", "", "count and price for the model `NAME`, not the transcript's own")
+		choiceFlag(command, &r.options.Count, "count", "`METHOD`: estimate, chars4, or api to ask Anthropic", transcript.Estimate, transcript.Chars4, transcript.API)
+		choiceFlag(command, &r.options.Format, "input-format", "read as the format `NAME` in place of detecting it", format.Names()...)
+		flags.StringVar(&r.options.Path, "path", "", "find the messages at this `GJSON` path, such as runs.#.messages")
+	})
+	allowInProject(command, "model", "input-format", "path")
+	allowValuesInProject(command, "count", transcript.Estimate, transcript.Chars4)
+}
+
+// prepare completes the options from the settings. Call it once, before of.
+func (r *reading) prepare(a *app) error {
+	models, err := settingsList[modelSetting](&a.settings, "models")
+	for i := len(models) - 1; i >= 0; i-- { // of overrides, the last wins
+		r.options.Models = append(r.options.Models, analyze.Model(models[i]))
+	}
+	if r.options.Count == transcript.API {
+		cache, err := os.UserCacheDir()
+		if err == nil {
+			cache = filepath.Join(cache, "winnow", "counts")
+		}
+		r.options.Counter = llm.NewCounter(context.Background(), anthropicConfig(), cache)
+	}
+	return err
+}
+
+// of returns the options for one file. They convert to analyze.Input and compact.Input.
+func (r *reading) of(file inputs.File) format.Options {
+	options := r.options
+	options.Name = file.Path
+	return options
+}
+
+// anthropicConfig is read from the variables that Anthropic's SDKs use.
+func anthropicConfig() llm.Config {
+	return llm.Config{BaseURL: os.Getenv("ANTHROPIC_BASE_URL"), APIKey: os.Getenv("ANTHROPIC_API_KEY")}
+}

@@ -1,0 +1,29 @@
+package cmd
+
+import (
+	"io"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+
+	"github.com/winnow/winnow/internal/safefile"
+)
+
+// guardFiles makes an interrupt remove unfinished files. Call it before writing any.
+var guardFiles = sync.OnceFunc(func() {
+	const shellOffset = 128 // shells report a signal as this and its number
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		number, _ := (<-signals).(syscall.Signal)
+		safefile.Abandon()
+		os.Exit(shellOffset + int(number))
+	}()
+})
+
+// writeFile writes a file whole or not at all.
+func writeFile(path string, options safefile.Options, fill func(io.Writer) error) error {
+	guardFiles()
+	return safefile.Write(path, options, fill)
+}

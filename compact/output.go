@@ -1,0 +1,44 @@
+package compact
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/winnow/winnow/internal/format"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// Output is a rewritten history that has been read again and found valid. A
+// large file is not held in memory, so keep the input open until it is written.
+type Output struct {
+	Warnings []string
+
+	input  *format.File
+	edited *format.Edited
+}
+
+// Changed reports whether the output differs from the input.
+func (o *Output) Changed() bool { return len(o.edited.Splices) > 0 }
+
+// Write writes the history in the format and encoding that it came in, uncompressed.
+func (o *Output) Write(w io.Writer) error { return o.edited.Source.Write(w) }
+
+// openWritable reads an input that is to be rewritten.
+func openWritable(r io.Reader, input Input) (*format.File, error) {
+	file, err := format.Open(r, format.Options(input))
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range file.Transcripts {
+		if t.Editor == nil {
+			return nil, fmt.Errorf("%s is read only: it is a record of a session, not a history to send again; analyze, check and show work on it", t.Format)
+		}
+	}
+	return file, nil
+}
+
+// carryOut applies one plan for each transcript.
+func carryOut(file *format.File, plans []transcript.Plan) (Output, error) {
+	edited, err := file.Apply(plans)
+	return Output{Warnings: file.Warnings(), input: file, edited: edited}, err
+}
