@@ -71,7 +71,7 @@ func (s *Store) erase(ctx context.Context, ids []int64, change func(*sql.Tx, Rec
 	if err != nil {
 		return err
 	}
-	// A page that was once split keeps copies of the rows that left it.
+	// A page that was once split can keep copies of the rows that left it.
 	if _, err := s.db.ExecContext(ctx, "VACUUM"); err != nil {
 		return fmt.Errorf("the change is made, but traces of the old text may stay until the next one: %w", s.explain(err))
 	}

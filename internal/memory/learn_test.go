@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -91,10 +92,7 @@ func TestLiveValuesAreNotLearned(t *testing.T) {
 		"The exit status is 1.", "Orders are processed by the queue worker.",
 	} {
 		text := strings.NewReplacer("«", "", "»", "").Replace(marked)
-		want := marked
-		for strings.Contains(want, "«") {
-			want = want[:strings.Index(want, "«")] + liveMark + want[strings.Index(want, "»")+len("»"):]
-		}
+		want := regexp.MustCompile("«.*?»").ReplaceAllString(marked, liveMark)
 		learn(t, store, Record{Text: text, Kind: Outcome})
 		if records := list(t, store, Scope{}); records[len(records)-1].Text != want {
 			t.Errorf("got %q, want %q", records[len(records)-1].Text, want)

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 )
 
@@ -13,40 +12,6 @@ import (
 var ErrNotFound = errors.New("no such record")
 
 const recordColumns = "records.id, text, kind, source, date, project, user"
-
-// A view is the part of the store that a listing or a search sees.
-type view struct {
-	Scope
-	// private makes an empty User see no user's records, not every user's.
-	private bool
-}
-
-func (v view) limitsUser() bool { return v.User != "" || v.private }
-
-// inView is the condition on records that arguments fills in.
-const inView = "(:project = '' OR project IN ('', :project)) AND (NOT :limitsUser OR user IN ('', :user))"
-
-func (v view) arguments(more ...any) []any {
-	return append(more, sql.Named("project", v.Project), sql.Named("user", v.User), sql.Named("limitsUser", v.limitsUser()))
-}
-
-// narrow limits a full-text expression to the view, through the scope's terms.
-func (v view) narrow(expression string) string {
-	var b strings.Builder
-	b.WriteString(expression)
-	own, all := scopeTerms(v.Scope), scopeTerms(Scope{})
-	for i, limited := range [...]bool{v.Project != "", v.limitsUser()} {
-		if limited {
-			fmt.Fprintf(&b, " AND (%s OR %s)", own[i], all[i])
-		}
-	}
-	return b.String()
-}
-
-// scopeTerms are indexed with a record's words. No word has a section sign.
-func scopeTerms(s Scope) [2]string {
-	return [2]string{fmt.Sprintf("§p%x", uint64(hash(s.Project))), fmt.Sprintf("§u%x", uint64(hash(s.User)))}
-}
 
 // List returns the records in scope, in the order in which they were added. It is never nil.
 func (s *Store) List(ctx context.Context, scope Scope) ([]Record, error) {

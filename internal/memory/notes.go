@@ -25,10 +25,13 @@ const (
 
 // What it takes for a record to bear on a request.
 const (
-	mostOfRequest = 0.6  // it has this share of the request's words, by weight;
-	leastOverlap  = 0.17 // or the geometric mean of that share and the share of its own words is this;
-	leastCosine   = 0.45 // or it is this close in meaning,
-	leastLead     = 0.3  // and this far ahead of unrelated records.
+	// mostOfRequest is a share of the request's words, by weight, that is enough alone.
+	mostOfRequest = 0.6
+	// An overlap is the geometric mean of that share and the share of the record's
+	// own words. One word in common is often chance, and needs more.
+	leastOverlap, leastOverlapOfOne = 0.15, 0.23
+	// A record is close in meaning by its cosine and by its lead on unrelated records.
+	leastCosine, leastLead = 0.45, 0.3
 	// shareOfBest drops a record that another outscores by far.
 	shareOfBest = 0.35
 )
@@ -74,7 +77,8 @@ func (h Hit) relevant() bool {
 			own[word] = true
 		}
 	}
-	return math.Sqrt(h.words.telling*min(1, h.words.found/float64(len(own)))) >= leastOverlap
+	overlap := math.Sqrt(h.words.telling * min(1, h.words.found/float64(len(own))))
+	return overlap >= leastOverlapOfOne || h.words.found >= 2 && overlap >= leastOverlap
 }
 
 // noteLine quotes the text on one line and escapes "<", so that it can neither

@@ -11,6 +11,8 @@ const (
 	mostQueryWords = 128
 	// slightWeight is that of a vague word or a lone character; other words weigh 1.
 	slightWeight = 0.4
+	// shortestPrefix is the length from which a word may be short for another.
+	shortestPrefix = 4
 )
 
 // A queryWord is one term of a query.
@@ -20,6 +22,8 @@ type queryWord struct {
 	// extra marks another reading of text that other words cover. A record gains
 	// by having it, and is not held to lack anything without it.
 	extra bool
+	// mayBePrefix marks a word with no ending, which may be short for another, as auth is.
+	mayBePrefix bool
 }
 
 // parseQuery returns a query's distinct words. Punctuation is never syntax.
@@ -40,6 +44,7 @@ func (s stemmer) parseQuery(query string) []queryWord {
 			}
 		case !seen[w.term]:
 			seen[w.term] = true
+			w.mayBePrefix = w.term == word && len(word) >= shortestPrefix && isOrdinary(word)
 			w.extra = w.extra || shape == pair && strings.ContainsAny(word, particles)
 			telling = append(telling, w)
 		}

@@ -10,28 +10,30 @@ import (
 	"strings"
 )
 
-// FTS5's bm25() costs twenty times as much for each row as a plain match, so
-// one query over common words would take half a second in a large store.
+// FTS5's bm25() costs some thirty times as much for each row as a plain match, so
+// one query over common words would take tenths of a second in a large store.
 // BM25 is a sum over terms, so each term is asked for alone, rarest first, and
 // these budgets bound the whole search.
 const (
 	// rareRows is the most rows that a term can have and be scored by bm25().
-	rareRows = 1000
+	rareRows = 250
 	// scoredRows is how many rows bm25() scores in one search. Each later term
 	// counts by its rarity alone, as in a record of average length.
-	scoredRows = 2000
-	// matchedRows is how many rows those later terms read. Past it, they share
-	// what is left and read their newest.
-	matchedRows = 40_000
+	scoredRows = 1200
+	// matchedTerms is how many later terms are read; the commonest say least, and are left out.
+	matchedTerms = 12
+	// matchedRows is how many rows they read. Past it, they share what is left
+	// and read their newest. A row costs more within a scope.
+	matchedRows, matchedRowsInScope = 24_000, 10_000
 )
 
 const (
 	// alternateWeight is what a synonym or a longer word counts for, beside the word itself.
 	alternateWeight = 0.5
 	// mostAlternates bounds the synonyms that one search looks up.
-	mostAlternates = 64
-	// shortestPrefix is the length from which a word that no record has is tried as the start of one.
-	shortestPrefix = 4
+	mostAlternates = 48
+	// alternateRows is the most rows that an alternate can have and be worth reading.
+	alternateRows = 2000
 )
 
 // A match is how one record answers a query's words.
@@ -87,7 +89,7 @@ func rankByWords(ctx context.Context, tx *sql.Tx, v view, query []queryWord) ([]
 	return sumPostings(query, rarity, postings), nil
 }
 
-// probes returns one for each word, in order, and then the rare alternates.
+// probes returns one for each word, in order, and then the alternates.
 func (r ranker) probes(ctx context.Context, query []queryWord) ([]probe, error) {
 	var probes, alternates []probe
 	for i, w := range query {
@@ -96,7 +98,7 @@ func (r ranker) probes(ctx context.Context, query []queryWord) ([]probe, error) 
 			return nil, err
 		}
 		probes = append(probes, p)
-		if p.rows == 0 && len(w.term) >= shortestPrefix && isOrdinary(w.term) {
+		if p.rows == 0 && w.mayBePrefix {
 			alternates = append(alternates, probe{expression: p.expression + "*", word: i, strength: alternateWeight})
 		}
 		for _, term := range synonymTerms()[w.term] {
@@ -109,7 +111,7 @@ func (r ranker) probes(ctx context.Context, query []queryWord) ([]probe, error) 
 		if err := r.count(ctx, &p); err != nil {
 			return nil, err
 		}
-		if p.rows <= rareRows {
+		if p.rows <= alternateRows {
 			probes = append(probes, p)
 		}
 	}
@@ -142,29 +144,40 @@ func (r ranker) odds(rows int) float64 {
 // postings returns the hits of each word of the query.
 func (r ranker) postings(ctx context.Context, probes []probe, rarity []float64) ([][]posting, error) {
 	probes = slices.DeleteFunc(slices.Clone(probes), func(p probe) bool { return p.rows == 0 })
-	slices.SortStableFunc(probes, func(a, b probe) int { return cmp.Compare(a.rows, b.rows) })
+	slices.SortStableFunc(probes, byRows)
 	byWord := make([][]posting, len(rarity))
-	toScore, toMatch := scoredRows, matchedRows
-	for i, p := range probes {
+	recorder := func(p probe) func(int64, float64) {
 		weight := p.strength * min(r.idf(p.rows), rarity[p.word]) // a rare synonym is worth no more than its word
-		hit := func(id int64, frequency float64) {
+		return func(id int64, frequency float64) {
 			byWord[p.word] = append(byWord[p.word], posting{id, weight * frequency, p.strength})
 		}
-		var err error
-		if p.rows <= min(rareRows, toScore) {
-			toScore -= p.rows
-			err = r.score(ctx, p, hit)
-		} else {
-			before := len(byWord[p.word])
-			err = r.match(ctx, p, toMatch/(len(probes)-i), hit)
-			toMatch -= len(byWord[p.word]) - before
-		}
-		if err != nil {
+	}
+	for left := scoredRows; len(probes) > 0 && probes[0].rows <= min(rareRows, left); probes = probes[1:] {
+		left -= probes[0].rows
+		if err := r.score(ctx, probes[0], recorder(probes[0])); err != nil {
 			return nil, err
 		}
 	}
+
+	// The query's own words go before alternates, however common they are.
+	slices.SortStableFunc(probes, func(a, b probe) int { return cmp.Compare(b.strength, a.strength) })
+	probes = probes[:min(len(probes), matchedTerms)]
+	slices.SortStableFunc(probes, byRows)
+	left := matchedRows
+	if r.view.limited() {
+		left = matchedRowsInScope
+	}
+	for i, p := range probes {
+		before := len(byWord[p.word])
+		if err := r.match(ctx, p, left/(len(probes)-i), recorder(p)); err != nil {
+			return nil, err
+		}
+		left -= len(byWord[p.word]) - before
+	}
 	return byWord, nil
 }
+
+func byRows(a, b probe) int { return cmp.Compare(a.rows, b.rows) }
 
 // score reports bm25() for each record with the term, less FTS5's figure for its rarity.
 func (r ranker) score(ctx context.Context, p probe, hit func(id int64, frequency float64)) error {

@@ -14,9 +14,11 @@ import (
 	"github.com/winnow/winnow/internal/llm/llmtest"
 )
 
+const searchLimit = 200
+
 func search(t testing.TB, store *Store, query string, scope Scope) (texts []string) {
 	t.Helper()
-	hits, err := store.Search(t.Context(), query, scope, 200)
+	hits, err := store.Search(t.Context(), query, scope, searchLimit)
 	if err != nil {
 		t.Fatalf("Search(%q): %v", query, err)
 	}
@@ -100,8 +102,8 @@ func TestScopesAndCommonWords(t *testing.T) {
 			records = append(records, Record{Text: fmt.Sprint("cache entry number ", i), Scope: Scope{Project: "blog"}})
 		}
 		learn(t, store, records...)
-		for scope, want := range map[Scope]int{{Project: "shop"}: 4, {Project: "shop", User: "ada"}: 3, {Project: "new", User: "bob"}: 1} {
-			if found, listed := search(t, store, "cache", scope), list(t, store, scope); len(found) != want || len(listed) != want {
+		for scope, want := range map[Scope]int{{Project: "shop"}: 4, {Project: "shop", User: "ada"}: 3, {Project: "new", User: "bob"}: 1, {User: "ada"}: 3 + others} {
+			if found, listed := search(t, store, "cache", scope), list(t, store, scope); len(found) != min(want, searchLimit) || len(listed) != want {
 				t.Errorf("%+v: found %q and listed %d, want %d", scope, found, len(listed), want)
 			}
 		}

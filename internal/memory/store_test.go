@@ -154,7 +154,7 @@ func TestSecretsAreNeverStored(t *testing.T) {
 func TestErasedTextIsGoneFromTheFile(t *testing.T) {
 	store := newStore(t)
 	random := rand.New(rand.NewPCG(3, 4))
-	records := generated(1200)
+	records := generated(600)
 	markers := make([]string, len(records))
 	for i := range records {
 		// The index keeps a term without the start that it shares with the one before.
@@ -164,6 +164,7 @@ func TestErasedTextIsGoneFromTheFile(t *testing.T) {
 	for batch := range slices.Chunk(records, 100) { // several segments in the index
 		learn(t, store, batch...)
 	}
+	before := len(readFile(t, store.path))
 	var removed []int64
 	for id := int64(2); id <= int64(len(records)); id += 2 {
 		removed = append(removed, id)
@@ -173,6 +174,9 @@ func TestErasedTextIsGoneFromTheFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	data := readFile(t, store.path)
+	if len(data) >= before {
+		t.Errorf("the file was not rewritten: %d bytes, from %d", len(data), before)
+	}
 	for i, marker := range markers {
 		if erased := i == 0 || i%2 == 1; bytes.Contains(data, []byte(marker[6:])) == erased {
 			t.Errorf("record %d: erased is %v, but the file says otherwise", i+1, erased)

@@ -123,8 +123,7 @@ func (s stemmer) term(word string) string {
 
 // indexText is what the index holds for r. FTS5 only has to split it at spaces.
 func (s stemmer) indexText(r Record) string {
-	scope := scopeTerms(r.Scope)
-	terms := scope[:]
+	terms := scopeTerms(r.Scope)
 	for word := range words(r.Text) {
 		terms = append(terms, s.term(word))
 	}
