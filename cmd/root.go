@@ -22,6 +22,7 @@ const (
 func commands(a *app) []*cobra.Command {
 	return []*cobra.Command{
 		// Look at a history.
+		analyzeCommand(a),
 
 		// Make it smaller.
 

@@ -64,6 +64,14 @@ func (t *Transcript) useModel(name string, vendor model.Vendor) {
 	}
 }
 
+// ModelOf is the model that answered a step, unless the user named one for all.
+func (t *Transcript) ModelOf(step *Step) model.Model {
+	if step.Model == "" || step.Model == t.Model.Name || t.counter.Model != "" {
+		return t.Model
+	}
+	return model.Lookup(step.Model, t.Model.Vendor, t.counter.Overrides)
+}
+
 // CountMethod is Estimate, Chars4 or API.
 func (t *Transcript) CountMethod() string {
 	if t.counter.Method == "" {

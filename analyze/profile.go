@@ -1,0 +1,154 @@
+package analyze
+
+import (
+	"iter"
+	"time"
+)
+
+// Profile says where one conversation's tokens and money go. Text in it that
+// comes from the transcript has its credentials masked and its control
+// characters replaced, but is not escaped for any markup.
+type Profile struct {
+	Source  string `json:"source"` // Path, and the place in it if it holds several conversations
+	Path    string `json:"path"`   // Input.Name
+	Format  string `json:"format"`
+	Model   string `json:"model"`
+	Session string `json:"session,omitempty"` // the client's id for it
+	Parent  string `json:"parent,omitempty"`  // for a subagent's log, the Session that started it
+
+	CountMethod string `json:"count_method"`           // "estimate", "chars4" or "api"
+	CountCaveat string `json:"count_caveat,omitempty"` // set where the counter is not the model's own
+	Recorded    bool   `json:"recorded"`               // Tokens rests on the provider's recorded usage
+
+	Steps      int   `json:"steps"`  // without those of subagents
+	Tokens     int   `json:"tokens"` // the live context: what the next request would hold
+	PeakTokens int   `json:"peak_tokens"`
+	Window     int   `json:"window,omitempty"` // 0 if unknown
+	ByKind     Kinds `json:"by_kind"`          // adds up to Tokens
+
+	ByTool   []Tool    `json:"by_tool"`  // largest first
+	Results  []Result  `json:"results"`  // every one in the file, largest first
+	Requests []Request `json:"requests"` // Requests[n-1] asked for step n; subagents' come last
+
+	TotalInputTokens int   `json:"total_input_tokens"`
+	Cost             *Cost `json:"cost,omitempty"` // nil if the model has no known price
+
+	Findings []Finding `json:"findings"` // the weightiest first
+	// CompactSaves is roughly how many of Tokens a compaction with the default settings would remove.
+	CompactSaves int `json:"compact_saves_tokens"`
+}
+
+// Kinds divides a context's tokens by what they are.
+type Kinds struct {
+	System     int `json:"system"`
+	Tools      int `json:"tools"` // their definitions
+	User       int `json:"user"`
+	Assistant  int `json:"assistant"`
+	Thinking   int `json:"thinking"`
+	ToolUse    int `json:"tool_use"`
+	ToolResult int `json:"tool_result"`
+	Injected   int `json:"injected,omitempty"` // what a client added in the user's name
+	Summary    int `json:"summary,omitempty"`  // what stands for compacted history
+	Other      int `json:"other,omitempty"`
+	Framing    int `json:"framing,omitempty"` // what the provider adds around blocks
+	// Unlogged is what recorded usage shows and the file does not, such as a
+	// client's system prompt. It is negative where the estimates run high.
+	Unlogged int `json:"unlogged,omitempty"`
+}
+
+// All iterates over every kind by its JSON key, always in the same order.
+func (k Kinds) All() iter.Seq2[string, int] {
+	return func(yield func(string, int) bool) {
+		_ = yield("unlogged", k.Unlogged) && yield("system", k.System) && yield("tools", k.Tools) &&
+			yield("summary", k.Summary) && yield("injected", k.Injected) && yield("user", k.User) &&
+			yield("assistant", k.Assistant) && yield("thinking", k.Thinking) && yield("tool_use", k.ToolUse) &&
+			yield("tool_result", k.ToolResult) && yield("other", k.Other) && yield("framing", k.Framing)
+	}
+}
+
+// Tool adds up one tool's results, live or not.
+type Tool struct {
+	Tool         string  `json:"tool"`
+	Results      int     `json:"results"`
+	Tokens       int     `json:"tokens"`
+	LiveTokens   int     `json:"live_tokens"`
+	ResentTokens int     `json:"resent_tokens"`
+	Dollars      float64 `json:"dollars,omitempty"`
+}
+
+// Result is one tool result.
+type Result struct {
+	ID     string `json:"id"`
+	Tool   string `json:"tool"`
+	Call   string `json:"call"` // the telling part of the call's arguments
+	Step   int    `json:"step"`
+	Line   int    `json:"line"`
+	Tokens int    `json:"tokens"` // of its content, without framing
+	Bytes  int    `json:"bytes"`
+	Live   bool   `json:"live"`
+
+	Error       bool `json:"error,omitempty"`
+	Placeholder bool `json:"placeholder,omitempty"`  // winnow has already shortened it
+	MediaTokens int  `json:"media_tokens,omitempty"` // the part of Tokens that is images and documents
+
+	Resent       int     `json:"resent"`            // how many requests held it
+	ResentTokens int     `json:"resent_tokens"`     // Tokens times Resent
+	Dollars      float64 `json:"dollars,omitempty"` // its share of those requests' input bills
+
+	Preview string `json:"preview,omitempty"` // its first lines, with Options.Detail
+}
+
+// Request is one call to the model.
+type Request struct {
+	Step     int       `json:"step"`
+	Line     int       `json:"line"`
+	Time     time.Time `json:"time,omitzero"`
+	Subagent bool      `json:"subagent,omitempty"`
+
+	InputTokens  int  `json:"input_tokens"`
+	RunningTotal int  `json:"running_total"` // of InputTokens, up to and with this request
+	OutputTokens int  `json:"output_tokens"`
+	Recorded     bool `json:"recorded"` // these are the provider's figures, not winnow's count
+	// Where they were not recorded, these are what a cache that never lapses would give.
+	CacheReadTokens  int `json:"cache_read_tokens"`
+	CacheWriteTokens int `json:"cache_write_tokens"`
+
+	// The cost of the input, with and without the prompt cache; 0 if the model has no known price.
+	Dollars         float64 `json:"dollars,omitempty"`
+	UncachedDollars float64 `json:"uncached_dollars,omitempty"`
+
+	Compacted  bool `json:"compacted,omitempty"`   // the history was compacted just before it
+	CacheBreak bool `json:"cache_break,omitempty"` // it paid again for much that had been cached
+
+	ByKind *Kinds `json:"by_kind,omitempty"` // its context, with Options.Detail
+}
+
+// Cost is a session's bill in US dollars, at list prices.
+type Cost struct {
+	Dollars         float64 `json:"dollars"` // InputDollars and OutputDollars
+	InputDollars    float64 `json:"input_dollars"`
+	OutputDollars   float64 `json:"output_dollars"`
+	UncachedDollars float64 `json:"uncached_dollars"` // what Dollars would be without the prompt cache
+	// UnpricedRequests went to a model with no known price, and are left out.
+	UnpricedRequests int `json:"unpriced_requests,omitempty"`
+}
+
+// Finding is one kind of waste or risk in a session, with all of its places.
+type Finding struct {
+	Rule    string `json:"rule"`
+	Message string `json:"message"`
+	Fix     string `json:"fix"`    // the command or setting that deals with it
+	Tokens  int    `json:"tokens"` // at stake
+	Place          // the weightiest of Places
+	// Places lists where it is, the weightiest first. Count says how many there are, listed or not.
+	Places []Place `json:"places"`
+	Count  int     `json:"count"`
+}
+
+// Place is where in a transcript a finding is.
+type Place struct {
+	Step int    `json:"step"`
+	Line int    `json:"line"`
+	ID   string `json:"id,omitempty"`
+	Tool string `json:"tool,omitempty"`
+}

@@ -1,0 +1,39 @@
+package analyze
+
+import (
+	"io"
+
+	"github.com/winnow/winnow/internal/format"
+)
+
+// Options say how to read an input and how much to tell of it.
+type Options struct {
+	Input
+	// Detail adds what a picture of the session needs: a preview of each
+	// result, and each request's context by kind.
+	Detail bool
+}
+
+// File is what was found in one input.
+type File struct {
+	Profiles []*Profile // one for each conversation, and at least one
+	Warnings []string
+	Partial  bool // some lines could not be read, so the figures may be too low
+}
+
+// Read profiles the conversations in r. The result holds no reference to r.
+// Errors do not repeat the input's name.
+func Read(r io.Reader, options Options) (*File, error) {
+	input, err := format.Open(r, format.Options(options.Input))
+	if err != nil {
+		return nil, err
+	}
+	file := &File{Warnings: input.Warnings(), Partial: len(input.Broken) > 0}
+	for _, t := range input.Transcripts {
+		file.Profiles = append(file.Profiles, newSession(t).profile(options))
+	}
+	if err := input.Source.Err(); err != nil {
+		return nil, err
+	}
+	return file, nil
+}

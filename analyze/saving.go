@@ -1,0 +1,30 @@
+package analyze
+
+// What compact does by default, in round figures.
+const (
+	recentSteps = 3    // are left alone
+	smallResult = 80   // tokens; up to this size a result stays whole
+	digestShare = 0.15 // is what remains of the others
+)
+
+// shortenable lists the live results that compact would shorten.
+func (s *session) shortenable() (results []int) {
+	recent := s.FirstOfLast(recentSteps)
+	for _, i := range s.live {
+		if b := &s.Blocks[i]; b.Step < recent && b.Tokens > smallResult && !b.Fixed && !b.Marked {
+			results = append(results, i)
+		}
+	}
+	return results
+}
+
+func (s *session) compactSaves() int {
+	return int(float64(s.tokensOf(s.shortenable())) * (1 - digestShare))
+}
+
+func (s *session) tokensOf(blocks []int) (tokens int) {
+	for _, i := range blocks {
+		tokens += s.Blocks[i].Tokens
+	}
+	return tokens
+}

@@ -1,0 +1,146 @@
+package analyze
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/internal/calls"
+	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/repeats"
+	"github.com/winnow/winnow/internal/secret"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+const (
+	callBytes    = 120
+	previewBytes = 400
+	// maskMargin is read beyond a cut, so that a credential which straddles it is still recognised.
+	maskMargin = 200
+)
+
+// session is a transcript with what the profile and the rules both need of it.
+type session struct {
+	*transcript.Transcript
+	size transcript.Size
+	live []int // the live results, as blocks in the order that they are sent
+	bill bill
+}
+
+func newSession(t *transcript.Transcript) *session {
+	return &session{Transcript: t, size: t.Size(), live: repeats.LiveResults(t), bill: newBill(t)}
+}
+
+func (s *session) profile(options Options) *Profile {
+	p := &Profile{
+		Source: display.Line(s.Name), Path: options.Name, Format: s.Format,
+		Model: display.Line(s.Model.Name), Session: display.Line(s.Session), Parent: display.Line(s.Parent),
+		CountMethod: s.CountMethod(), Recorded: s.size.Recorded,
+		Steps: len(s.OwnSteps()), Tokens: s.size.Tokens, PeakTokens: s.Peak(), Window: s.Model.Window,
+		ByKind:   kindsOf(s.size),
+		Results:  s.results(options.Detail),
+		Requests: s.bill.requests, TotalInputTokens: s.bill.inputTokens, Cost: s.bill.total,
+		CompactSaves: s.compactSaves(),
+	}
+	if p.CountMethod == transcript.Estimate {
+		p.CountCaveat = s.Model.Caveat
+	}
+	if options.Detail {
+		s.divideRequests(p.Requests)
+	}
+	p.ByTool, p.Findings = byTool(p.Results), s.findings()
+	return p
+}
+
+func kindsOf(size transcript.Size) Kinds {
+	k := size.ByKind
+	return Kinds{
+		System: k[transcript.System], Tools: k[transcript.Tools], User: k[transcript.User], Assistant: k[transcript.Assistant],
+		Thinking: k[transcript.Thinking], ToolUse: k[transcript.ToolUse], ToolResult: k[transcript.ToolResult],
+		Injected: k[transcript.Injected], Summary: k[transcript.Summary], Other: k[transcript.Other],
+		Framing: size.Framing, Unlogged: size.Unlogged,
+	}
+}
+
+func (s *session) results(previews bool) []Result {
+	var blocks []int
+	for i := range s.Blocks {
+		if s.Blocks[i].Kind == transcript.ToolResult {
+			blocks = append(blocks, i)
+		}
+	}
+	s.sortBySize(blocks)
+	results := make([]Result, len(blocks))
+	for n, i := range blocks {
+		b := &s.Blocks[i]
+		results[n] = Result{
+			ID: display.Line(b.ID), Tool: display.Line(b.Tool), Call: s.call(i), Step: b.Step, Line: b.Line,
+			Tokens: b.Tokens, Bytes: b.Bytes, Live: b.Live, Error: b.IsError, Placeholder: b.Marked, MediaTokens: b.MediaTokens,
+			Resent: b.Resent(), ResentTokens: b.Tokens * b.Resent(), Dollars: s.bill.dollarsFor(b),
+		}
+		if previews {
+			results[n].Preview = display.Lines(excerpt(s.Text(i), previewBytes))
+		}
+	}
+	return results
+}
+
+// sortBySize puts the largest blocks first, and equal ones in file order.
+func (s *session) sortBySize(blocks []int) {
+	slices.SortFunc(blocks, func(a, b int) int { return cmp.Or(s.Blocks[b].Tokens-s.Blocks[a].Tokens, a-b) })
+}
+
+// call describes the call that a result answers.
+func (s *session) call(result int) string {
+	return display.Line(excerpt(calls.Describe(s.Arguments(result)), callBytes))
+}
+
+// excerpt returns a masked copy of the start of a text.
+func excerpt(text string, limit int) string {
+	masked := secret.Mask(text[:min(len(text), limit+maskMargin)])
+	if len(masked) <= limit && len(text) <= limit+maskMargin {
+		return strings.Clone(masked)
+	}
+	return strings.ToValidUTF8(masked[:min(len(masked), limit)], "") + "…"
+}
+
+func byTool(results []Result) []Tool {
+	tools, index := []Tool{}, map[string]int{}
+	for i := range results {
+		r := &results[i]
+		n, seen := index[r.Tool]
+		if !seen {
+			n, index[r.Tool], tools = len(tools), len(tools), append(tools, Tool{Tool: r.Tool})
+		}
+		tool := &tools[n]
+		tool.Results++
+		tool.Tokens += r.Tokens
+		tool.ResentTokens += r.ResentTokens
+		tool.Dollars = rounded(tool.Dollars + r.Dollars)
+		if r.Live {
+			tool.LiveTokens += r.Tokens
+		}
+	}
+	slices.SortStableFunc(tools, func(a, b Tool) int { return b.Tokens - a.Tokens })
+	return tools
+}
+
+// divideRequests gives each request its context by kind.
+func (s *session) divideRequests(requests []Request) {
+	changes := make([]transcript.Size, len(s.Steps)+1)
+	for i := range s.Blocks {
+		if b := &s.Blocks[i]; b.Resent() > 0 {
+			changes[b.Step].ByKind[b.Kind] += b.Tokens
+			changes[b.Until].ByKind[b.Kind] -= b.Tokens
+		}
+	}
+	var size transcript.Size
+	for i := range requests {
+		size.Framing, size.Unlogged = s.Steps[i].Estimate, s.Steps[i].Size()-s.Steps[i].Estimate
+		for kind, change := range changes[i].ByKind {
+			size.ByKind[kind] += change
+			size.Framing -= size.ByKind[kind]
+		}
+		requests[i].ByKind = new(kindsOf(size))
+	}
+}
