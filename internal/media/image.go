@@ -17,7 +17,7 @@ func imageSize(file encoded) (width, height int) {
 		return littleEndian(head[6:8]), littleEndian(head[8:10])
 	case strings.HasPrefix(magic, "\xff\xd8"):
 		return jpegSize(file)
-	case len(head) == 30 && magic[:4] == "RIFF" && magic[8:12] == "WEBP":
+	case len(head) >= 25 && magic[:4] == "RIFF" && magic[8:12] == "WEBP":
 		return webpSize(head)
 	}
 	return 0, 0
@@ -43,13 +43,13 @@ func jpegSize(file encoded) (width, height int) {
 
 func webpSize(head []byte) (width, height int) {
 	const bits14 = 1<<14 - 1
-	switch string(head[12:16]) {
-	case "VP8 ":
+	switch chunk := string(head[12:16]); {
+	case chunk == "VP8 " && len(head) >= 30:
 		return littleEndian(head[26:28]) & bits14, littleEndian(head[28:30]) & bits14
-	case "VP8L":
+	case chunk == "VP8L":
 		both := littleEndian(head[21:25])
 		return both&bits14 + 1, both>>14&bits14 + 1
-	case "VP8X":
+	case chunk == "VP8X" && len(head) >= 30:
 		return littleEndian(head[24:27]) + 1, littleEndian(head[27:30]) + 1
 	}
 	return 0, 0

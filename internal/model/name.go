@@ -94,11 +94,12 @@ func smallNumber(part string) (int, bool) {
 // isRevision reports whether suffix, what a canonical name has beyond a row's, leaves it the same
 // model at the same price: a date, a revision or a mode, but not another version or size.
 func isRevision(suffix string) bool {
-	for part := range strings.SplitSeq(suffix, "-") {
+	for i, part := range strings.Split(suffix, "-") {
 		switch part {
 		case "0", "latest", "preview", "exp", "beta", "thinking", "chat", "codex", "max", "low", "medium", "high", "xhigh", "customtools", "v1", "v2":
 		default:
-			if _, err := strconv.Atoi(part); err != nil || len(part) < 2 {
+			// Two digits are a month or a day, unless they come first: 4-10 is no revision of 4.
+			if _, err := strconv.Atoi(part); err != nil || len(part) < 2 || len(part) == 2 && i == 0 {
 				return false
 			}
 		}

@@ -13,14 +13,14 @@ import (
 // The program in ./fit writes these.
 var (
 	//go:embed claude-new.weights
-	claudeNewWeights string
+	claudeNewWeights []byte
 	//go:embed claude-old.weights
-	claudeOldWeights string
+	claudeOldWeights []byte
 
 	claudeNew, claudeOld = estimator(claudeNewWeights), estimator(claudeOldWeights)
 )
 
-func estimator(weights string) func() *estimate.Model {
+func estimator(weights []byte) func() *estimate.Model {
 	return sync.OnceValue(func() *estimate.Model {
 		m, err := estimate.Decode(weights)
 		if err != nil {

@@ -16,18 +16,16 @@ const Alphabet = "\x00abcdefghijklmnopqrstuvwxyz0 \t\n!\"#$%&'()*+,-./:;<=>?@[\\
 const Letters = 26
 
 const (
-	letterBits = 5
-	trigrams   = 1 << (3 * letterBits)
 
 	// MaxRune is the last character with a cell of its own. It stands for all later ones, mostly emoji.
 	MaxRune = 0x10000
 
 	maxStates = 256
 
-	firstPair    = 0
-	firstTrigram = firstPair + len(Alphabet)*len(Alphabet)
-	firstRune    = firstTrigram + trigrams
-	firstEdge    = firstRune + MaxRune + 1
+	firstPair = 0
+	firstGram = firstPair + len(Alphabet)*len(Alphabet)
+	firstRune = firstGram + 1<<gramBits
+	firstEdge = firstRune + MaxRune + 1
 
 	// CellCount is the number of weights in a model.
 	CellCount = firstEdge + maxStates*int(Classes)
@@ -38,9 +36,9 @@ const (
 // PairCell is the cell of symbol b after symbol a.
 func PairCell(a, b int) int { return firstPair + a*len(Alphabet) + b }
 
-// TrigramCell is the cell of three letters in a row, with 0 for any other character.
+// GramCell is the cell of the last five characters of a word so far, or of its last four and its end.
 // It tells a common word, which is one token, from a rare one.
-func TrigramCell(a, b, c int) int { return firstTrigram + (a<<letterBits|b)<<letterBits + c }
+func GramCell(g Gram) int { return firstGram + int(g>>(32-gramBits)) }
 
 // RuneCell is the cell of a character beyond ASCII.
 func RuneCell(r rune) int { return firstRune + int(min(r, MaxRune)) }
@@ -60,33 +58,26 @@ func symbolOf(r rune) int {
 	return max(0, strings.IndexRune(Alphabet, r))
 }
 
-// LetterOf returns the symbol of an ASCII letter, and 0 for anything else.
-func LetterOf(r rune) int {
-	if lower := r | ('a' - 'A'); lower >= 'a' && lower <= 'z' {
-		return int(lower-'a') + 1
-	}
-	return 0
-}
-
 // Cells yields the cells whose weights add up to text's tokens.
 // It defines the model; Model.Count is the fast way to the same sum.
 func Cells(text string) iter.Seq[int] {
 	_, transitions := machine()
 	return func(yield func(int) bool) {
-		state, previous, earlier := 0, '\n', '\n'
+		state, previous, gram := 0, '\n', Gram(0)
 		for _, r := range text {
 			if r == noBreakSpace {
 				r = ' '
 			}
 			class := classOf(previous, r)
+			gram = gram.Next(previous, r)
 			more := yield(EdgeCell(state, class)) &&
 				yield(PairCell(symbolOf(previous), symbolOf(r))) &&
-				yield(TrigramCell(LetterOf(earlier), LetterOf(previous), LetterOf(r))) &&
+				yield(GramCell(gram)) &&
 				(r < utf8.RuneSelf || class == Repeat || yield(RuneCell(r)))
 			if !more {
 				return
 			}
-			state, previous, earlier = transitions[state][class], r, previous
+			state, previous = transitions[state][class], r
 		}
 	}
 }

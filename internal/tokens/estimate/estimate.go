@@ -5,11 +5,11 @@ import "unicode/utf8"
 // Model counts tokens with fitted weights. Its tables are unsigned and cover every
 // index that can be formed, so that the inner loops have plain loads and no checks.
 type Model struct {
-	// These are by two ASCII characters, the first in the low byte.
-	pairs   [1 << 15]uint32 // weight<<16 | class<<4 | class, that of the second
-	letters [1 << 15]uint16
+	// pairs is by two ASCII characters, the first in the low byte.
+	// It holds weight<<16 | class<<4 | class, that of the second.
+	pairs [1 << 15]uint32
 
-	trigrams [trigrams]uint16
+	scatter, keepAfter [256]Gram
 
 	// A move is weight<<16 | state<<8, with the state that it leads to. One character's is found by
 	// state<<4 | class, and that of two by state<<8 | class<<4 | class. Each state waits on the one
@@ -17,15 +17,15 @@ type Model struct {
 	moves       [1 << 12]uint32
 	doubleMoves [1 << 16]uint32
 
-	cells string // the weights as the file has them
+	cells *[2 * CellCount]byte // the weights as the file has them
 }
 
 // cursor is what a count carries from one character to the next.
 type cursor struct {
-	next    int // in the text
-	sum     int64
-	letters uint   // the last few, letterBits each
-	move    uint32 // the last
+	next int // in the text
+	sum  int64
+	gram Gram
+	move uint32 // the last
 }
 
 // Count estimates the tokens in text, which is not empty. It does not allocate.
@@ -60,8 +60,8 @@ func (m *Model) takeAny(at cursor, text string, previous rune) cursor {
 			}
 		}
 		at.move = m.moves[uint16(at.move)>>4|uint16(class)]
-		at.letters = at.letters<<letterBits | uint(m.letters[pair])%(1<<letterBits)
-		at.sum += int64(at.move>>16) + int64(m.pairs[pair]>>16) + int64(m.trigrams[at.letters%trigrams]) - 3*bias
+		at.gram = m.nextGram(at.gram, byte(pair), byte(pair>>8))
+		at.sum += int64(at.move>>16) + int64(m.pairs[pair]>>16) + int64(m.weight(GramCell(at.gram))) - 3*bias
 		if r < utf8.RuneSelf && len(text)-i >= 4 && fourBytes(text[i:])&notASCII == 0 {
 			at.next += i + 1
 			return at
@@ -70,6 +70,10 @@ func (m *Model) takeAny(at cursor, text string, previous rune) cursor {
 	}
 	at.next += len(text)
 	return at
+}
+
+func (m *Model) nextGram(g Gram, previous, b byte) Gram {
+	return g<<gramShift&m.keepAfter[previous] + m.scatter[b]
 }
 
 func asciiOrZero(r rune) uint {
@@ -81,7 +85,7 @@ func asciiOrZero(r rune) uint {
 
 // takeASCII takes two characters at a time, after one that was ASCII. Nearly all time is spent here.
 func (m *Model) takeASCII(at cursor, text string) cursor {
-	rest, letters := text[at.next-1:], at.letters
+	rest, gram := text[at.next-1:], at.gram
 	sum, move := at.sum-int64(at.move>>16), at.move // a move's weight is added in the round after it
 	for ; len(rest) > 4; rest = rest[2:] {
 		window := fourBytes(rest)
@@ -92,9 +96,11 @@ func (m *Model) takeASCII(at cursor, text string) cursor {
 		// One sum gathers three weights in its upper half and the next move's index in its lower.
 		packed := m.pairs[first]&^0x0f + m.pairs[second]&^0xf0 + move
 		move = m.doubleMoves[uint16(packed)]
-		letters = letters<<(2*letterBits) | uint(m.letters[second])
-		sum += int64(packed>>16) + int64(m.trigrams[letters>>letterBits%trigrams]) + int64(m.trigrams[letters%trigrams])
+		gram = m.nextGram(gram, byte(first), byte(second))
+		sum += int64(packed>>16) + int64(m.weight(GramCell(gram)))
+		gram = m.nextGram(gram, byte(second), byte(second>>8))
+		sum += int64(m.weight(GramCell(gram)))
 	}
 	next := len(text) - len(rest) + 1
-	return cursor{next, sum + int64(move>>16) - int64(next-at.next)*3*bias, letters, move}
+	return cursor{next, sum + int64(move>>16) - int64(next-at.next)*3*bias, gram, move}
 }

@@ -14,7 +14,7 @@ func TestCountIsTheSumOfItsCells(t *testing.T) {
 	for i := range weights {
 		weights[i] = float64(random.IntN(8) - 2)
 	}
-	m, err := Decode(string(Encode(weights)))
+	m, err := Decode(Encode(weights))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -42,7 +42,7 @@ func TestTheMachineFitsItsTables(t *testing.T) {
 func TestDecodeRefusesOtherVersions(t *testing.T) {
 	file := string(Encode(make([]float64, CellCount)))
 	for _, other := range []string{"", file[:len(file)-2], strings.Replace(file, "1", "2", 1)} {
-		if _, err := Decode(other); err == nil {
+		if _, err := Decode([]byte(other)); err == nil {
 			t.Errorf("accepted a file of %d bytes that starts %.20q", len(other), other)
 		}
 	}

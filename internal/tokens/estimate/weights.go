@@ -1,10 +1,10 @@
 package estimate
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"math"
-	"strings"
 	"unicode/utf8"
 )
 
@@ -25,26 +25,22 @@ func Encode(weights []float64) []byte {
 	return file
 }
 
-// Decode reads a weights file, and lays it out for speed.
-func Decode(file string) (*Model, error) {
-	cells, ok := strings.CutPrefix(file, header)
+// Decode reads a weights file, which it keeps, and lays it out for speed.
+func Decode(file []byte) (*Model, error) {
+	cells, ok := bytes.CutPrefix(file, []byte(header))
 	if !ok || len(cells) != 2*CellCount {
 		return nil, errors.New("the weights are for another version of the estimator; fit them again")
 	}
-	m := &Model{cells: cells}
+	m := &Model{cells: (*[2 * CellCount]byte)(cells)}
 	var symbols [utf8.RuneSelf]int
 	for r := range symbols {
-		symbols[r] = symbolOf(rune(r))
+		symbols[r], m.scatter[r], m.keepAfter[r] = symbolOf(rune(r)), scatter(rune(r)), keepAfter(rune(r))
 	}
 	for b := range rune(utf8.RuneSelf) {
 		for a := range rune(utf8.RuneSelf) {
 			pair := a | b<<8
 			m.pairs[pair] = uint32(m.weight(PairCell(symbols[a], symbols[b])))<<16 | uint32(classOf(a, b))*0x11
-			m.letters[pair] = uint16(LetterOf(a)<<letterBits | LetterOf(b))
 		}
-	}
-	for i := range m.trigrams {
-		m.trigrams[i] = m.weight(firstTrigram + i)
 	}
 	_, transitions := machine()
 	for state, row := range transitions {
@@ -60,7 +56,7 @@ func Decode(file string) (*Model, error) {
 }
 
 func (m *Model) weight(cell int) uint16 {
-	return uint16(m.cells[2*cell]) | uint16(m.cells[2*cell+1])<<8
+	return binary.LittleEndian.Uint16(m.cells[2*cell : 2*cell+2])
 }
 
 func move(weight uint16, state int) uint32 { return uint32(weight)<<16 | uint32(state)<<8 }

@@ -108,7 +108,7 @@ func validate(p *prior, t tokenizer, sets []dataset, folds int, report io.Writer
 			kept = slices.Concat(kept, set.samples[:from], set.samples[to:])
 			held = append(held, dataset{set.name, set.samples[from:to]})
 		}
-		m, err := estimate.Decode(string(fit(p, t, kept)))
+		m, err := estimate.Decode(fit(p, t, kept))
 		if err != nil {
 			return err
 		}

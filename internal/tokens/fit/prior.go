@@ -28,7 +28,7 @@ type group struct {
 func newPrior() *prior {
 	p := &prior{guess: make([]float64, estimate.CellCount), unknowns: make([][]int32, estimate.CellCount), groups: map[group]int32{}}
 	p.addPairs()
-	p.addTrigrams()
+	p.addGrams()
 	p.addRunes()
 	p.addEdges()
 	return p
@@ -67,9 +67,9 @@ func (p *prior) addPairs() {
 			}
 			cell := estimate.PairCell(a, b)
 			if a > letters || b > letters {
-				p.share(cell, 0.2, "pair, with all letters alike", max(a, letters), max(b, letters))
+				p.share(cell, 0.3, "pair, with all letters alike", max(a, letters), max(b, letters))
 			}
-			if a <= letters || b <= letters {
+			if a != b && min(a, b) <= letters {
 				p.share(cell, 0.1, "pair", a, b)
 			}
 			if b <= letters {
@@ -79,36 +79,38 @@ func (p *prior) addPairs() {
 	}
 }
 
-// addTrigrams groups trigrams by how many of o200k's common tokens hold them: both
-// vocabularies were learned from similar text, so what is rare in one breaks words in the other.
-func (p *prior) addTrigrams() {
-	const commonTokens, symbols = 30_000, estimate.Letters + 1
-	var seen [symbols][symbols][symbols]int
+// addGrams groups grams by the commonest o200k token that holds them: both vocabularies
+// were learned from similar text, so what is rare in one breaks words in the other.
+func (p *prior) addGrams() {
+	const commonTokens, firstTier, gramLength = 20_000, 1500, 5
 	for rank, token := range o200k.Tokens() {
 		if rank == commonTokens {
 			break
 		}
-		a, b := 0, 0
+		gram, previous, length := estimate.Gram(0), ' ', 0
 		for _, r := range string(token) + " " {
-			c := estimate.LetterOf(r)
-			seen[a][b][c]++
-			a, b = b, c
+			gram, length = gram.Next(previous, r), length+1
+			if cell := estimate.GramCell(gram); gram != 0 && p.unknowns[cell] == nil {
+				place := min(length/gramLength, 1) // at a word's start, inside it, or at a short or a long one's end
+				if !estimate.IsLetter(r) {
+					place += 2
+				}
+				p.share(cell, 0.15, "known gram")
+				p.share(cell, 0.1, "gram's tier", bits.Len(uint(rank/firstTier)), place)
+				p.share(cell, 0.1, "gram", cell)
+			}
+			if previous = r; !estimate.IsLetter(r) {
+				length = 0
+			}
 		}
 	}
-	for a := range symbols {
-		for b := 1; b < symbols; b++ {
-			total := 0
-			for _, n := range seen[a][b] {
-				total += n
-			}
-			for c, n := range seen[a][b] {
-				cell, first, last := estimate.TrigramCell(a, b, c), min(a, 1), min(c, 1)
-				surprise := -math.Log2((float64(n) + 0.1) / (float64(total) + 0.1*symbols))
-				p.share(cell, 0.07, "trigram's frequency", bits.Len(uint(n+1)), first, last)
-				p.share(cell, 0.07, "trigram's surprise", int(surprise), first, last)
-				p.share(cell, 0.05, "trigram", a, b, c)
-			}
+	// A long run of one letter would multiply the weight of any gram that happens to share its cell.
+	for r := 'a'; r <= 'z'; r++ {
+		var gram estimate.Gram
+		for range gramLength {
+			gram = gram.Next(r, r)
 		}
+		p.unknowns[estimate.GramCell(gram)] = nil
 	}
 }
 

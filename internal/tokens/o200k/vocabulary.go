@@ -1,8 +1,6 @@
 package o200k
 
 import (
-	"bytes"
-	"encoding/base64"
 	"hash/maphash"
 	"iter"
 	"math"
@@ -39,12 +37,10 @@ var loadVocabulary = sync.OnceValue(func() *vocabulary {
 })
 
 // parseVocabulary reads lines of a base64 token, a space and its rank, which is the line's index.
+// It overwrites file.
 func parseVocabulary(file []byte) *vocabulary {
-	v := &vocabulary{seed: maphash.MakeSeed(), text: make([]byte, 0, len(file)/2), starts: make([]uint32, 1, tokenCount+1)}
-	for line := range bytes.Lines(file) {
-		v.text, _ = base64.StdEncoding.AppendDecode(v.text, line[:bytes.IndexByte(line, ' ')])
-		v.starts = append(v.starts, uint32(len(v.text)))
-	}
+	v := &vocabulary{seed: maphash.MakeSeed()}
+	v.text, v.starts = decodeTokens(file)
 	for rank := range uint32(len(v.starts) - 1) {
 		hash := maphash.Bytes(v.seed, v.token(rank))
 		i := hash % slotCount
@@ -54,6 +50,31 @@ func parseVocabulary(file []byte) *vocabulary {
 		v.slots[i] = uint32(hash>>32)&^rankMask | (rank + 1)
 	}
 	return v
+}
+
+// decodeTokens decodes in place. With tokens this short, encoding/base64 would double the time to load.
+func decodeTokens(file []byte) (text []byte, starts []uint32) {
+	const padding = 1 << 24
+	values := [256]uint32{'=': padding}
+	for value, digit := range []byte("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/") {
+		values[digit] = uint32(value)
+	}
+	starts = make([]uint32, 1, tokenCount+1)
+	read, written := 0, 0
+	for read < len(file) {
+		for ; file[read] != ' '; read += 4 {
+			digits := file[read : read+4]
+			third, fourth := values[digits[2]], values[digits[3]]
+			group := values[digits[0]]<<18 | values[digits[1]]<<12 | third<<6 | fourth
+			file[written], file[written+1], file[written+2] = byte(group>>16), byte(group>>8), byte(group)
+			written += 3 - int((third+fourth)/padding)
+		}
+		for file[read] != '\n' {
+			read++
+		}
+		read, starts = read+1, append(starts, uint32(written))
+	}
+	return file[:written], starts
 }
 
 func (v *vocabulary) token(rank uint32) []byte {
