@@ -57,6 +57,7 @@ func choiceFlag(command *cobra.Command, target *string, name, usage string, choi
 		*target = text
 		return nil
 	}}, name, usage)
+	annotate(command, name, choicesAnnotation, choices)
 	_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 }
 

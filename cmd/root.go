@@ -52,7 +52,7 @@ Exit status: 0 done; 1 a gate failed or a budget was not met; 2 bad usage, bad i
 		Version:           currentVersion(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
-		PersistentPreRunE: func(command *cobra.Command, _ []string) error { return a.settings.apply(command) },
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error { return a.settings.apply(command, a.note) },
 	}
 	root.PersistentFlags().StringVar(&a.settings.named, "config", "", "read settings from `FILE`, not the nearest "+projectFile)
 	root.SetFlagErrorFunc(explainFlagError)

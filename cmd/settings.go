@@ -3,25 +3,29 @@ package cmd
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"slices"
-	"strings"
+	"strconv"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
 
 const (
-	envPrefix = "WINNOW_"
+	envPrefix      = "WINNOW_"
+	configVariable = envPrefix + "CONFIG"
 
 	projectAnnotation = "project"
 	typedAnnotation   = "typed"
+	choicesAnnotation = "choices"
 )
 
 // settings fills in the flags that were not typed: from WINNOW_* variables, then from files.
 type settings struct {
-	named string          // by --config
-	files []*settingsFile // the one that wins first
+	named   string          // by --config
+	section string          // the running command's
+	files   []*settingsFile // the one that wins first
 }
 
 // allowInProject lets a .winnow.yaml that was merely found set these flags. CI
@@ -56,33 +60,82 @@ func isSetting(flag *pflag.Flag) bool {
 	return !typed && flag.Name != "help" && flag.Name != "version" && flag.Name != "config"
 }
 
-func allowedInProject(flag *pflag.Flag, values []string) bool {
-	allowed, ok := flag.Annotations[projectAnnotation]
-	return ok && (len(allowed) == 0 || !slices.ContainsFunc(values, func(v string) bool { return !slices.Contains(allowed, v) }))
+// isPath reports whether the flag's help calls its value a FILE or a DIR.
+func isPath(flag *pflag.Flag) bool {
+	name, _ := pflag.UnquoteUsage(flag)
+	return name == "FILE" || name == "DIR"
+}
+
+// assignment is what one variable or one key of a file gives a flag.
+type assignment struct {
+	origin string // for messages
+	values []string
+	flat   bool          // it names no command
+	file   *settingsFile // nil for a variable
+}
+
+// suits reports whether the flag has the values among its choices, if it has choices, and may be set from where they are.
+func (s assignment) suits(flag *pflag.Flag) bool {
+	return within(s.values, flag.Annotations[choicesAnnotation]) && (s.file == nil || s.file.maySet(flag, s.values))
+}
+
+// within reports whether every value is one of the choices. No choices allow everything.
+func within(values, choices []string) bool {
+	return len(choices) == 0 || !slices.ContainsFunc(values, func(v string) bool { return !slices.Contains(choices, v) })
 }
 
 // apply sets the command's flags from the settings.
-func (s *settings) apply(command *cobra.Command) (err error) {
-	if !command.HasParent() || slices.Contains([]string{"help", "completion", cobra.ShellCompRequestCmd}, section(command)) {
+func (s *settings) apply(command *cobra.Command, note func(format string, args ...any)) (err error) {
+	s.section = section(command)
+	if !command.HasParent() || slices.Contains([]string{"help", "completion", cobra.ShellCompRequestCmd}, s.section) {
 		return nil
 	}
-	if s.files, err = loadSettings(s.named, command.Root()); err != nil {
+	known := knownSettings{}
+	known.add(command.Root())
+	known.noteMistypedVariables(note)
+	if s.files, err = loadSettings(s.named, known); err != nil {
 		return err
 	}
-	flags := command.Flags()
-	flags.VisitAll(func(flag *pflag.Flag) {
+	command.Flags().VisitAll(func(flag *pflag.Flag) {
 		if flag.Changed || !isSetting(flag) {
 			return
 		}
-		origin, values := s.lookup(section(command), flag.Name)
-		for _, value := range values {
-			if invalid := flag.Value.Set(value); invalid != nil {
-				err = errors.Join(err, fmt.Errorf("%s: %w", origin, invalid))
+		for given := range s.assignments(flag.Name) {
+			// "format: sarif" is meant for check, and must not stop analyze.
+			if given.flat && !given.suits(flag) && slices.ContainsFunc(known[flag.Name], given.suits) {
+				continue
 			}
+			err = errors.Join(err, given.set(flag))
+			break
 		}
-		flag.Changed = len(values) > 0
 	})
 	return err
+}
+
+func (s assignment) set(flag *pflag.Flag) error {
+	for _, value := range s.values {
+		if s.file != nil && isPath(flag) {
+			value = s.file.resolve(value)
+		}
+		if err := flag.Value.Set(value); err != nil {
+			if number, ok := errors.AsType[*strconv.NumError](err); ok {
+				err = fmt.Errorf("%q is not %s", number.Num, expected(flag))
+			}
+			return fmt.Errorf("%s: %w", s.origin, err)
+		}
+		flag.Changed = true
+	}
+	return nil
+}
+
+func expected(flag *pflag.Flag) string {
+	switch flag.Value.Type() {
+	case "bool":
+		return "true or false"
+	case "int":
+		return "a whole number"
+	}
+	return "a number"
 }
 
 // section is the top-level command that a command belongs to.
@@ -93,33 +146,50 @@ func section(command *cobra.Command) string {
 	return command.Name()
 }
 
-// lookup returns a setting's values and where they are from.
-func (s *settings) lookup(section, name string) (origin string, values []string) {
-	for _, key := range []string{section + "-" + name, name} {
-		variable := envPrefix + strings.ToUpper(strings.ReplaceAll(key, "-", "_"))
-		if value := os.Getenv(variable); value != "" {
-			return variable, []string{value}
+// assignments yields what is given for a flag, the one that wins first.
+func (s *settings) assignments(name string) iter.Seq[assignment] {
+	keys := []string{s.section + "." + name, name}
+	return func(yield func(assignment) bool) {
+		for _, key := range keys {
+			if value := os.Getenv(variable(key)); value != "" && !yield(assignment{variable(key), []string{value}, key == name, nil}) {
+				return
+			}
 		}
-	}
-	for _, file := range s.files {
-		for _, key := range []string{section + "." + name, name} {
-			if values, ok := file.values[key]; ok {
-				return file.path + ": " + key, values
+		for _, file := range s.files {
+			for _, key := range keys {
+				if values, ok := file.values[key]; ok && !yield(assignment{file.path + ": " + key, values, key == name, file}) {
+					return
+				}
 			}
 		}
 	}
-	return "", nil
 }
 
 // settingsList reads one of the listSettings from every file, the one that wins first.
 // T's fields are matched by their mapstructure tags, and a key that matches none is an error.
 func settingsList[T any](s *settings, key string) (all []T, err error) {
+	err = eachInList(s, key, func(entry T, _ *settingsFile) error {
+		all = append(all, entry)
+		return nil
+	})
+	return all, err
+}
+
+// eachInList is settingsList for a caller that checks the entries, or needs to know their file.
+func eachInList[T any](s *settings, name string, use func(T, *settingsFile) error) (problems error) {
 	for _, file := range s.files {
-		var entries []T
-		if err := file.decode(key, &entries); err != nil {
-			return nil, fmt.Errorf("%s: %s: %w", file.path, key, err)
+		for _, key := range []string{s.section + "." + name, name} {
+			for i, raw := range file.lists[key] {
+				var entry T
+				err := decodeEntry(raw, &entry)
+				if err == nil {
+					err = use(entry, file)
+				}
+				if err != nil {
+					problems = errors.Join(problems, fmt.Errorf("%s: %s, entry %d: %w", file.path, key, i+1, err))
+				}
+			}
 		}
-		all = append(all, entries...)
 	}
-	return all, nil
+	return problems
 }

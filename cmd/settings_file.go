@@ -13,7 +13,6 @@ import (
 
 	"github.com/go-viper/mapstructure/v2"
 	"github.com/spf13/cast"
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"github.com/spf13/viper"
 
@@ -26,29 +25,29 @@ const projectFile = ".winnow.yaml"
 // listSettings are the settings that are lists of records and have no flag. Any file may hold them.
 var listSettings = []string{"models", "tools", "limits", "fact-rules"}
 
-// settingsFile is one YAML file. A key is a flag's name, alone or under a command's.
+// settingsFile is one YAML file. Its keys stand alone or under a command's name, as "name" or "command.name".
 type settingsFile struct {
 	path   string
-	found  bool                // in the working folder or above, so perhaps a stranger's
-	values map[string][]string // by "flag" or "command.flag"
-	lists  map[string]string   // how the file spells each of the listSettings
-	viper  *viper.Viper
+	found  bool // in the working folder or above, so perhaps a stranger's
+	values map[string][]string
+	lists  map[string][]any // the entries of the listSettings, still to be decoded
 }
 
 // loadSettings reads the named file or else the nearest one, and then the user's own.
-func loadSettings(named string, root *cobra.Command) (files []*settingsFile, err error) {
-	if named = cmp.Or(named, os.Getenv(envPrefix+"CONFIG")); named != "" {
+func loadSettings(named string, known knownSettings) (files []*settingsFile, err error) {
+	if named = cmp.Or(named, os.Getenv(configVariable)); named != "" {
 		files = append(files, &settingsFile{path: named})
 	} else if path := nearestProjectFile(); path != "" {
 		files = append(files, &settingsFile{path: path, found: true})
 	}
-	if folder, err := os.UserConfigDir(); err == nil {
+	// A relative HOME would make a stranger's folder the user's own.
+	if folder, err := os.UserConfigDir(); err == nil && filepath.IsAbs(folder) {
 		if path := filepath.Join(folder, "winnow", "config.yaml"); isFile(path) {
 			files = append(files, &settingsFile{path: path})
 		}
 	}
 	for _, file := range files {
-		err = errors.Join(err, file.load(settingFlags(root)))
+		err = errors.Join(err, file.load(known))
 	}
 	return files, err
 }
@@ -74,89 +73,112 @@ func isFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// settingFlags returns the flags that each key would set.
-func settingFlags(command *cobra.Command) map[string][]*pflag.Flag {
-	flags := map[string][]*pflag.Flag{}
-	command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-		if isSetting(flag) {
-			flags[flag.Name], flags[section(command)+"."+flag.Name] = []*pflag.Flag{flag}, []*pflag.Flag{flag}
-		}
-	})
-	for _, sub := range command.Commands() {
-		for key, more := range settingFlags(sub) {
-			flags[key] = append(flags[key], more...)
+func (f *settingsFile) load(known knownSettings) (problems error) {
+	f.values, f.lists = map[string][]string{}, map[string][]any{}
+	yaml := viper.New()
+	yaml.SetConfigFile(f.path)
+	yaml.SetConfigType("yaml")
+	if err := yaml.ReadInConfig(); err != nil {
+		return fmt.Errorf("%s: %s", f.path, explainYAML(cmp.Or(errors.Unwrap(err), err)))
+	}
+	for _, spelled := range slices.Sorted(slices.Values(yaml.AllKeys())) {
+		if err := f.take(strings.ReplaceAll(spelled, "_", "-"), yaml.Get(spelled), known); err != nil {
+			problems = errors.Join(problems, fmt.Errorf("%s: %w", f.path, err))
 		}
 	}
-	return flags
+	return problems
 }
 
-func (f *settingsFile) load(known map[string][]*pflag.Flag) error {
-	f.viper, f.values, f.lists = viper.New(), map[string][]string{}, map[string]string{}
-	f.viper.SetConfigFile(f.path)
-	f.viper.SetConfigType("yaml")
-	if err := f.viper.ReadInConfig(); err != nil {
-		return fmt.Errorf("%s: %w", f.path, cmp.Or(errors.Unwrap(err), err))
+// explainYAML puts the parser's error on one line, and without its talk of Go's types.
+func explainYAML(err error) string {
+	if strings.Contains(err.Error(), "into map[string]") {
+		return "settings are lines such as max-tokens: 150k, and this file holds something else"
 	}
-	var problems []error
-	for _, spelled := range slices.Sorted(slices.Values(f.viper.AllKeys())) {
-		if err := f.take(spelled, known); err != nil {
-			problems = append(problems, fmt.Errorf("%s: %w", f.path, err))
-		}
-	}
-	return errors.Join(problems...)
+	return strings.Join(strings.Fields(strings.TrimPrefix(strings.TrimPrefix(err.Error(), "yaml: "), "unmarshal errors:")), " ")
 }
 
-func (f *settingsFile) take(spelled string, known map[string][]*pflag.Flag) (err error) {
-	key, value := strings.ReplaceAll(spelled, "_", "-"), f.viper.Get(spelled)
-	first, _, nested := strings.Cut(key, ".")
-	switch {
+func (f *settingsFile) take(key string, value any, known knownSettings) (err error) {
+	switch entries, isList := value.([]any); {
 	case value == nil:
 		return nil
-	case slices.Contains(listSettings, first) && nested:
-		return fmt.Errorf("%s must be a list, with each entry starting with a dash", first)
-	case slices.Contains(listSettings, key):
-		f.lists[key] = spelled
+	case known.isList(key) && isList:
+		f.lists[key] = entries
 		return nil
 	case known[key] == nil:
-		return display.Unknown("setting", spelled, append(slices.Sorted(maps.Keys(known)), listSettings...))
+		return known.explain(key)
+	case isList:
+		f.values[key], err = cast.ToStringSliceE(entries)
+	default:
+		f.values[key] = []string{cast.ToString(value)}
 	}
-	if text, err := cast.ToStringE(value); err == nil {
-		f.values[key] = []string{text}
-	} else if f.values[key], err = cast.ToStringSliceE(value); err != nil {
-		return fmt.Errorf("%s must be a value or a list of values", spelled)
+	if err != nil {
+		return fmt.Errorf("%s must be a value or a list of values", key)
 	}
-	if f.found && slices.ContainsFunc(known[key], func(flag *pflag.Flag) bool { return !allowedInProject(flag, f.values[key]) }) {
-		return fmt.Errorf("%s could use the network, run a command or reach other files, which a file that was only found may not ask for; if you trust it, pass --config %s", spelled, f.path)
+	if slices.ContainsFunc(known[key], func(flag *pflag.Flag) bool { return f.maySet(flag, f.values[key]) }) {
+		return nil
+	}
+	return fmt.Errorf("%s could use the network, run a command or reach other files, which a file that was only found may not ask for; if you trust it, pass --config %s", key, f.path)
+}
+
+// maySet reports whether the file is trusted to give the flag these values.
+func (f *settingsFile) maySet(flag *pflag.Flag, values []string) bool {
+	allowed, ok := flag.Annotations[projectAnnotation]
+	choices := flag.Annotations[choicesAnnotation]
+	refused := func(value string) bool {
+		if isPath(flag) {
+			return !filepath.IsLocal(value) || strings.HasPrefix(value, "~")
+		}
+		// What is no choice at all gets the flag's own error, which suggests one.
+		return len(allowed) > 0 && !slices.Contains(allowed, value) && within([]string{value}, choices)
+	}
+	return !f.found || ok && !slices.ContainsFunc(values, refused)
+}
+
+// resolve makes a path in the file independent of the working folder.
+func (f *settingsFile) resolve(path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	if path == "" || path == "-" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(f.path), path)
+}
+
+// decodeEntry reads one entry of a list into the struct that target points to. An int takes a size such as 50k.
+func decodeEntry(entry, target any) error {
+	var fields []string
+	for field := range reflect.TypeOf(target).Elem().Fields() {
+		fields = append(fields, cmp.Or(field.Tag.Get("mapstructure"), strings.ToLower(field.Name)))
+	}
+	given, ok := entry.(map[string]any)
+	if !ok {
+		return fmt.Errorf("write it as keys with values; the keys are %s", strings.Join(fields, ", "))
+	}
+	for _, spelled := range slices.Sorted(maps.Keys(given)) {
+		key := strings.ReplaceAll(strings.ToLower(spelled), "_", "-")
+		if !slices.Contains(fields, key) {
+			return display.Unknown("key", spelled, fields)
+		}
+		decoder, err := mapstructure.NewDecoder(&mapstructure.DecoderConfig{Result: target, WeaklyTypedInput: true, DecodeHook: decodeSize})
+		if err == nil {
+			err = decoder.Decode(map[string]any{key: given[spelled]})
+		}
+		if cause, ok := errors.AsType[*mapstructure.DecodeError](err); ok {
+			err = cause.Unwrap()
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", spelled, err)
+		}
 	}
 	return nil
 }
 
-// decode reads a list into target, which points to a slice of structs. An int takes a size such as 50k.
-func (f *settingsFile) decode(key string, target any) error {
-	if f.lists[key] == "" {
-		return nil
+func decodeSize(_, to reflect.Kind, value any) (any, error) {
+	if to == reflect.Int {
+		return amount.Size(cast.ToString(value))
 	}
-	var metadata mapstructure.Metadata
-	err := f.viper.UnmarshalKey(f.lists[key], target, func(c *mapstructure.DecoderConfig) {
-		c.Metadata = &metadata
-		c.MatchName = func(key, field string) bool { return strings.EqualFold(strings.ReplaceAll(key, "_", "-"), field) }
-		c.DecodeHook = mapstructure.DecodeHookFuncKind(func(from, to reflect.Kind, data any) (any, error) {
-			if from == reflect.String && to == reflect.Int {
-				return amount.Size(cast.ToString(data))
-			}
-			return data, nil
-		})
-	})
-	if err != nil {
-		return cmp.Or(errors.Unwrap(err), err)
-	}
-	if len(metadata.Unused) == 0 {
-		return nil
-	}
-	var fields []string
-	for field := range reflect.TypeOf(target).Elem().Elem().Fields() {
-		fields = append(fields, cmp.Or(field.Tag.Get("mapstructure"), strings.ToLower(field.Name)))
-	}
-	unused := slices.Min(metadata.Unused)
-	return display.Unknown("key", unused[strings.LastIndexByte(unused, '.')+1:], fields)
+	return value, nil
 }

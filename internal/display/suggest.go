@@ -8,19 +8,23 @@ import (
 // Unknown words the error for a name that is none of the known ones, with the nearest if it is close.
 func Unknown(what, name string, known []string) error {
 	const listable = 14
-	best, least := "", max(2, len(name)/3)+1
-	for _, candidate := range known {
-		if d := distance(strings.ToLower(name), candidate); d < least {
-			best, least = candidate, d
-		}
-	}
-	switch {
+	switch best := Nearest(name, known, max(2, len(name)/3)); {
 	case best != "":
 		return fmt.Errorf("unknown %s %q; did you mean %q?", what, name, best)
 	case len(known) <= listable:
 		return fmt.Errorf("unknown %s %q; use one of %s", what, name, strings.Join(known, ", "))
 	}
 	return fmt.Errorf("unknown %s %q", what, name)
+}
+
+// Nearest returns the known name that the fewest edits make of name, or "" if that takes more than most.
+func Nearest(name string, known []string, most int) (best string) {
+	for _, candidate := range known {
+		if d := distance(strings.ToLower(name), strings.ToLower(candidate)); d <= most {
+			best, most = candidate, d-1
+		}
+	}
+	return best
 }
 
 // distance is the Levenshtein distance between two strings, in bytes.
