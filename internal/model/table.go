@@ -87,9 +87,9 @@ var table = [...]row{
 	{"o1-mini", 128_000, 1.1, 4.4, 0.55, 1, 1024, LongContext{}},
 
 	{"gemini-4-argon", 1_048_576, 4, 20, 0.2, 1, 4096, LongContext{}},
-	{"gemini-3-8-flash", 1_000_000, 1.5, 7.5, 0.15, 1, 4096, LongContext{}},
-	{"gemini-3-7-flash", 1_000_000, 1.5, 7.5, 0.15, 1, 4096, LongContext{}},
-	{"gemini-3-6-flash", 1_000_000, 1.5, 7.5, 0.15, 1, 4096, LongContext{}},
+	{"gemini-3-8-flash", 1_000_000, 0.75, 3.75, 0.075, 1, 4096, LongContext{}},
+	{"gemini-3-7-flash", 1_000_000, 0.75, 3.75, 0.075, 1, 4096, LongContext{}},
+	{"gemini-3-6-flash", 1_000_000, 0.75, 3.75, 0.075, 1, 4096, LongContext{}},
 	{"gemini-3-5-flash", 1_000_000, 1.5, 9, 0.15, 1, 4096, LongContext{}},
 	{"gemini-3-5-flash-lite", 1_000_000, 0.3, 2.5, 0.03, 1, 4096, LongContext{}},
 	{"gemini-3-1-pro", 1_000_000, 2, 12, 0.2, 1, 4096, LongContext{200_000, 2, 1.5}},

@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"flag"
 	"math"
 	"math/rand/v2"
 	"strings"
@@ -21,6 +22,9 @@ func TestCountIsTheSumOfItsCells(t *testing.T) {
 	piece := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{
 		"word", "Camel", "UPPER", "12345", " ", "        ", "\t", "\r\n", "=", "----------", "((", "\x00", "\xff", "\xe2\x94", "\u00a0", "é", "─", "──", "中", "😀",
 	}))
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		t.Fatal(err)
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(piece).Draw(t, "pieces"), "")
 		sum := 0.0

@@ -62,7 +62,7 @@ func (p *prior) addPairs() {
 	const letters = estimate.Letters
 	for a := range len(estimate.Alphabet) {
 		for b := range len(estimate.Alphabet) {
-			if a == b && strings.Contains(" \t\n"+estimate.Rulers, estimate.Alphabet[a:a+1]) {
+			if a == b && strings.ContainsRune(" \t\n"+estimate.Rulers, rune(estimate.Alphabet[a])) {
 				continue // a long run would multiply what was learned from short ones; its edges weigh it
 			}
 			cell := estimate.PairCell(a, b)

@@ -97,7 +97,10 @@ func (v *vocabulary) rank(text string) uint32 {
 func Tokens() iter.Seq2[int, []byte] {
 	return func(yield func(int, []byte) bool) {
 		v := loadVocabulary()
-		for rank := 0; rank < tokenCount && yield(rank, v.token(uint32(rank))); rank++ {
+		for rank := range tokenCount {
+			if !yield(rank, v.token(uint32(rank))) {
+				return
+			}
 		}
 	}
 }
