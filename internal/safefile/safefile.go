@@ -17,6 +17,8 @@ import (
 type Options struct {
 	// Mode is for a new file, before the umask; 0 is 0666. A file that is replaced keeps its own.
 	Mode fs.FileMode
+	// Deny is permissions that the file must not have, even if the one that it replaces did.
+	Deny fs.FileMode
 	// Durable has the file on disk, not just in the system's cache, when Write returns.
 	Durable bool
 	// BeforeReplace runs once the new content is complete, and can still call the write off.
@@ -67,6 +69,7 @@ func write(path string, options Options, fill func(io.Writer) error) error {
 	if old != nil {
 		options.Mode = old.Mode().Perm()
 	}
+	options.Mode &^= options.Deny
 	file, err := create(filepath.Dir(path), options.Mode)
 	if err != nil {
 		return err

@@ -1,0 +1,178 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/winnow/winnow/internal/inputs"
+	"github.com/winnow/winnow/internal/safefile"
+	"github.com/winnow/winnow/internal/source"
+)
+
+// destination is where a command writes the histories that it makes.
+type destination struct {
+	output, outDir string
+	inPlace        bool
+
+	inputs map[string]fs.FileInfo // by path, as check found them
+}
+
+// outputs says how many histories a command can write.
+type outputs bool
+
+const (
+	oneOutput   outputs = false // -o
+	manyOutputs outputs = true  // -o, --out-dir and -w
+)
+
+func (d *destination) define(command *cobra.Command, n outputs) {
+	heading(command, "Writing", func(flags *pflag.FlagSet) {
+		flags.StringVarP(&d.output, "output", "o", "", "write to `FILE`, not standard output; .gz and .zst are compressed")
+		typedOnly(command, "output")
+		if n == manyOutputs {
+			flags.StringVar(&d.outDir, "out-dir", "", "write each file under `DIR`, in the folders that it was found in")
+			flags.BoolVarP(&d.inPlace, "write", "w", false, "replace each file, and archive what winnow restore needs to undo that")
+			typedOnly(command, "out-dir", "write")
+		}
+	})
+}
+
+// check refuses, before any work, files that cannot all be written safely. Call it once, before write.
+func (d *destination) check(files []inputs.File) error {
+	switch {
+	case d.output != "" && d.outDir != "", d.inPlace && d.output+d.outDir != "":
+		return errors.New("give only one of -o, --out-dir and -w")
+	case len(files) > 1 && d.outDir == "" && !d.inPlace:
+		return fmt.Errorf("%d files cannot go to one output; use --out-dir DIR, or -w to replace them", len(files))
+	}
+	d.inputs = map[string]fs.FileInfo{}
+	for _, file := range files {
+		info, err := statInput(file)
+		if d.inPlace && (file.Path == inputs.Stdin || err == nil && file.Err == nil && !info.Mode().IsRegular()) {
+			return errors.New("-w replaces files, and cannot replace standard input or a pipe; use -o FILE")
+		}
+		if err == nil && info.Mode().IsRegular() {
+			d.inputs[file.Path] = info
+		}
+	}
+	if d.inPlace {
+		return nil
+	}
+	return errors.Join(d.checkOverInputs(files), d.checkShared(files))
+}
+
+func statInput(file inputs.File) (fs.FileInfo, error) {
+	if file.Path == inputs.Stdin {
+		return os.Stdin.Stat()
+	}
+	return os.Stat(file.Path)
+}
+
+func (d *destination) checkOverInputs(files []inputs.File) error {
+	key := func(info fs.FileInfo) [2]int64 { return [2]int64{info.Size(), info.ModTime().UnixNano()} }
+	alike := map[[2]int64][]string{} // spares comparing every output with every input
+	for path, info := range d.inputs {
+		alike[key(info)] = append(alike[key(info)], path)
+	}
+	for _, file := range files {
+		existing, err := os.Stat(d.path(file))
+		if err != nil || file.Err != nil {
+			continue
+		}
+		if existing.IsDir() && d.output != "" {
+			return fmt.Errorf("-o takes a file, and %s is a folder", d.output)
+		}
+		for _, path := range alike[key(existing)] {
+			if os.SameFile(existing, d.inputs[path]) {
+				return fmt.Errorf("writing %s would overwrite an input; write somewhere else (only compact -w replaces its input)", d.path(file))
+			}
+		}
+	}
+	return nil
+}
+
+func (d *destination) checkShared(files []inputs.File) error {
+	writers := map[string]string{}
+	for _, file := range files {
+		if file.Err != nil {
+			continue
+		}
+		key := d.path(file)
+		if target, err := filepath.EvalSymlinks(key); err == nil {
+			key = target
+		}
+		if runtime.GOOS == "darwin" || runtime.GOOS == "windows" {
+			key = strings.ToLower(key)
+		}
+		if other, taken := writers[key]; taken {
+			return fmt.Errorf("%s and %s would both be written to %s; name a folder that holds them both", other, file.Path, d.path(file))
+		}
+		writers[key] = file.Path
+	}
+	return nil
+}
+
+// path is where a file's output goes, or "" for standard output.
+func (d *destination) path(file inputs.File) string {
+	switch {
+	case d.inPlace:
+		return file.Path
+	case d.outDir != "":
+		return filepath.Join(d.outDir, file.Relative)
+	case d.output == "-":
+		return ""
+	}
+	return d.output
+}
+
+// write has fill write a file's output, whole or not at all. It may be called
+// from the workers of each: standard output is used only where there is one file.
+func (d *destination) write(file inputs.File, stdout io.Writer, fill func(io.Writer) error) error {
+	if d.inPlace {
+		return d.replace(file, fill)
+	}
+	compression := source.CompressionNamed(d.path(file))
+	return d.writeExactly(file, stdout, func(w io.Writer) error { return compression.Pack(w, fill) })
+}
+
+// writeExactly is write with no compression, whatever the output's name.
+func (d *destination) writeExactly(file inputs.File, stdout io.Writer, fill func(io.Writer) error) error {
+	path := d.path(file)
+	if path == "" {
+		return fill(stdout)
+	}
+	if d.outDir != "" {
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			return err
+		}
+	}
+	var options safefile.Options
+	if input := d.inputs[file.Path]; input != nil {
+		for _, others := range []fs.FileMode{0o070, 0o007} {
+			if input.Mode()&others&0o444 == 0 {
+				options.Deny |= others
+			}
+		}
+	}
+	return writeFile(path, options, fill)
+}
+
+// replace writes over an input, compressed as it was.
+func (d *destination) replace(file inputs.File, fill func(io.Writer) error) error {
+	old, err := os.Open(file.Path)
+	if err != nil {
+		return err
+	}
+	compression := source.CompressionAt(old)
+	_ = old.Close()
+	return writeFile(file.Path, safefile.Options{Durable: true}, func(w io.Writer) error { return compression.Pack(w, fill) })
+}
