@@ -55,6 +55,7 @@ type anthropicReader struct {
 
 func newAnthropicReader(b *transcript.Builder, request jsonspan.Value) reader {
 	b.AssumeModel()
+	b.ManualThinking = request.Get("thinking", "type").Is("enabled")
 	addTools(b, request.Get("tools"))
 	addSystem(b, request.Get("system"))
 	return &anthropicReader{b: b, first: len(b.Messages)}
