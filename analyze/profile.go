@@ -23,6 +23,7 @@ type Profile struct {
 	Steps      int   `json:"steps"`  // without those of subagents
 	Tokens     int   `json:"tokens"` // the live context: what the next request would hold
 	PeakTokens int   `json:"peak_tokens"`
+	PeakStep   int   `json:"peak_step"`        // the step after which the context was at its peak
 	Window     int   `json:"window,omitempty"` // 0 if unknown
 	ByKind     Kinds `json:"by_kind"`          // adds up to Tokens
 

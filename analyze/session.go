@@ -36,12 +36,13 @@ func (s *session) profile(options Options) *Profile {
 		Source: display.Line(s.Name), Path: options.Name, Format: s.Format,
 		Model: display.Line(s.Model.Name), Session: display.Line(s.Session), Parent: display.Line(s.Parent),
 		CountMethod: s.CountMethod(), Recorded: s.size.Recorded,
-		Steps: len(s.OwnSteps()), Tokens: s.size.Tokens, PeakTokens: s.Peak(), Window: s.Model.Window,
+		Steps: len(s.OwnSteps()), Tokens: s.size.Tokens, Window: s.Model.Window,
 		ByKind:   kindsOf(s.size),
 		Results:  s.results(options.Detail),
 		Requests: s.bill.requests, TotalInputTokens: s.bill.inputTokens, Cost: s.bill.total,
 		CompactSaves: s.compactSaves(),
 	}
+	p.PeakTokens, p.PeakStep = s.PeakAt()
 	if p.CountMethod == transcript.Estimate {
 		p.CountCaveat = s.Model.Caveat
 	}

@@ -86,6 +86,12 @@ func (t *Transcript) overhead() int {
 
 // Peak is the largest that the session's own context ever was.
 func (t *Transcript) Peak() int {
+	peak, _ := t.PeakAt()
+	return peak
+}
+
+// PeakAt returns Peak and the step after which the context reached it.
+func (t *Transcript) PeakAt() (peak, step int) {
 	own := t.OwnSteps()
 	added := make([]int, len(t.Steps)+1)
 	for i := range t.Blocks {
@@ -93,14 +99,17 @@ func (t *Transcript) Peak() int {
 			added[b.Step] += b.Weight()
 		}
 	}
-	peak := t.Size().Tokens
+	peak, step = t.Size().Tokens, len(own)
 	for i := range own {
-		peak = max(peak, own[i].Size())
+		size, after := own[i].Size(), i
 		if i+1 < len(own) && own[i+1].Size() < own[i].Size() { // the context shrank before its full size was sent
-			peak = max(peak, own[i].Size()+added[i+1])
+			size, after = size+added[i+1], i+1
+		}
+		if size > peak {
+			peak, step = size, after
 		}
 	}
-	return peak
+	return peak, step
 }
 
 // sizeRequests sets each step's Estimate and Input.
