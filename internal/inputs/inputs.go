@@ -10,6 +10,9 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/winnow/winnow/internal/archive"
+	"github.com/winnow/winnow/internal/safefile"
 )
 
 // Stdin is the path that stands for standard input.
@@ -89,6 +92,7 @@ func (w *walker) glob(pattern string) {
 func (w *walker) visit(file File, resolved string) {
 	info, err := os.Stat(file.Path)
 	switch {
+	case file.Found && (archive.Owns(file.Path) || safefile.Unfinished(file.Path)): // they hold copies of histories
 	case file.Found && err != nil && !errors.Is(err, fs.ErrPermission): // a broken or circular link
 	case err != nil:
 		file.Err = err

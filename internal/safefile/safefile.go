@@ -10,8 +10,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 )
+
+const tempPrefix, tempSuffix = ".winnow-", ".tmp"
 
 // Options adjust Write. The zero value suits an output that can be made again.
 type Options struct {
@@ -37,6 +40,11 @@ func Abandon() {
 	for path := range pending.paths {
 		_ = os.Remove(path)
 	}
+}
+
+// Unfinished reports whether path is the temporary file of a write, which a killed process leaves behind.
+func Unfinished(path string) bool {
+	return strings.HasSuffix(path, tempSuffix) && strings.HasPrefix(filepath.Base(path), tempPrefix)
 }
 
 // Write has fill write a temporary file, then moves it to path. A link at path
@@ -76,6 +84,7 @@ func write(path string, options Options, fill func(io.Writer) error) error {
 	}
 	defer discard(file)
 	if old != nil {
+		keepOwner(file, old)
 		if err := file.Chmod(options.Mode); err != nil { // whatever the umask
 			return err
 		}
@@ -95,7 +104,7 @@ func write(path string, options Options, fill func(io.Writer) error) error {
 func create(folder string, mode fs.FileMode) (*os.File, error) {
 	pending.Lock()
 	defer pending.Unlock()
-	path := filepath.Join(folder, ".winnow-"+rand.Text()[:12]+".tmp")
+	path := filepath.Join(folder, tempPrefix+rand.Text()[:12]+tempSuffix)
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return nil, err

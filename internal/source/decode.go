@@ -74,7 +74,13 @@ func (s *Source) load(r io.Reader, expected int64) (err error) {
 	buffered := bufio.NewReaderSize(r, 16)
 	head, _ := buffered.Peek(sniffSize) // a read error comes back below
 	r = buffered
-	switch s.Compression = compressionOf(head); s.Compression {
+	if s.Compression = compressionOf(head); s.Compression != Uncompressed {
+		if s.Packed, err = readAll(r, expected); err != nil {
+			return err
+		}
+		r = bytes.NewReader(s.Packed)
+	}
+	switch s.Compression {
 	case Gzip:
 		r, err = gzip.NewReader(r)
 	case Zstd:

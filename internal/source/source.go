@@ -24,6 +24,7 @@ type Source struct {
 	Name        string
 	Encoding    Encoding
 	Compression Compression
+	Packed      []byte // a compressed input as it came, which compressing the text again would not give
 
 	size   int64
 	held   []byte      // all of the text, unless stream is set

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/winnow/winnow/internal/jsonspan"
 )
@@ -37,20 +38,36 @@ func Sort(splices []Splice) error {
 
 // Spliced returns a view of s with sorted splices applied. It copies nothing.
 func (s *Source) Spliced(splices []Splice) *Source {
-	view := &splicedText{base: s}
-	add := func(p piece, length int64) {
-		if length > 0 {
-			p.start, p.end = view.size, view.size+length
-			view.pieces, view.size = append(view.pieces, p), p.end
+	grafts := make([]Graft, len(splices))
+	for i, splice := range splices {
+		grafts[i] = Graft{splice.Span, strings.NewReader(splice.Text), jsonspan.Span{End: int64(len(splice.Text))}}
+	}
+	return s.Grafted(grafts)
+}
+
+// Graft is a splice whose text need not be in memory: it is a part of From.
+type Graft struct {
+	jsonspan.Span
+	From io.ReaderAt
+	Part jsonspan.Span
+}
+
+// Grafted is Spliced for grafts.
+func (s *Source) Grafted(grafts []Graft) *Source {
+	view := &splicedText{}
+	add := func(base io.ReaderAt, from, to int64) {
+		if to > from {
+			view.pieces = append(view.pieces, piece{view.size, view.size + to - from, base, from})
+			view.size += to - from
 		}
 	}
 	at := int64(0)
-	for _, splice := range splices {
-		add(piece{from: at}, splice.Start-at)
-		add(piece{text: splice.Text}, int64(len(splice.Text)))
-		at = splice.End
+	for _, graft := range grafts {
+		add(s, at, graft.Start)
+		add(graft.From, graft.Part.Start, graft.Part.End)
+		at = graft.End
 	}
-	add(piece{from: at}, s.size-at)
+	add(s, at, s.size)
 	return &Source{Name: s.Name, Encoding: s.Encoding, size: view.size, stream: view}
 }
 
@@ -69,15 +86,14 @@ func (s *Source) Excerpt(span jsonspan.Span, splices []Splice) string {
 }
 
 type splicedText struct {
-	base   *Source
 	pieces []piece
 	size   int64
 }
 
-// piece fills start to end of the view: with text, or else from the base.
+// piece fills start to end of the view: with the bytes of base from an offset on.
 type piece struct {
 	start, end int64
-	text       string
+	base       io.ReaderAt
 	from       int64
 }
 
@@ -89,9 +105,7 @@ func (t *splicedText) ReadAt(buf []byte, offset int64) (n int, err error) {
 		}
 		skip := offset + int64(n) - p.start
 		part := buf[n:min(int64(len(buf)), p.end-offset)]
-		if p.text != "" {
-			copy(part, p.text[skip:])
-		} else if got, err := t.base.ReadAt(part, p.from+skip); got < len(part) {
+		if got, err := p.base.ReadAt(part, p.from+skip); got < len(part) {
 			return n + got, err
 		}
 		n += len(part)
