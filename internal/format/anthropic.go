@@ -50,7 +50,6 @@ func claimsAnthropicRequest(request jsonspan.Value) claim {
 type anthropicReader struct {
 	b     *transcript.Builder
 	first int // the first message of the history, after those of the request
-	usage []jsonspan.Span
 }
 
 func newAnthropicReader(b *transcript.Builder, request jsonspan.Value) reader {
@@ -77,12 +76,12 @@ func (r *anthropicReader) entry(v jsonspan.Value) {
 	addAnthropicContent(b, role, content)
 	if usage := v.Get("usage"); role == transcript.Assistant && usage.Exists() { // a response, saved whole
 		recordAnthropicUsage(b.LastStep(), usage)
-		r.usage = append(r.usage, usage.MemberSpan())
+		b.DropWhenFresh(usage)
 	}
 }
 
 func (r *anthropicReader) close(entries *list) transcript.Editor {
-	return &listEditor{list: entries, textMessage: plainMessage, systemKey: "system", systemValue: jsonspan.Quote, historyKey: "messages", usage: r.usage}
+	return &listEditor{list: entries, textMessage: plainMessage, systemKey: "system", systemValue: jsonspan.Quote, historyKey: "messages"}
 }
 
 // addAnthropicContent adds a message's blocks. Kind is what its text counts as.

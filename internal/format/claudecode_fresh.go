@@ -20,26 +20,8 @@ func (e *claudeEditor) freshSession(t *transcript.Transcript, c *transcript.Chan
 			s.newest = e.entries[r.entry]
 		}
 	}
-	inserts := map[int][]transcript.Insert{}
-	for _, insert := range c.Inserts {
-		inserts[insert.Before] = append(inserts[insert.Before], insert)
-	}
-	previous := transcript.None
-	for _, block := range t.LiveBlocks() {
-		if message := t.Messages[block.Message]; block.Message != previous {
-			s.add(inserts[block.Message], message.Span)
-			if previous = block.Message; !c.Gone[block.Message] {
-				s.keep(t.Source.Excerpt(message.Span, c.Splices))
-			}
-		}
-	}
-	s.add(inserts[transcript.None], s.newest)
-
-	newline := t.Source.Newline()
-	if e.array.Len() > 0 {
-		return []source.Splice{{Span: e.array, Text: "[" + strings.Join(s.lines, ","+newline) + "]"}}
-	}
-	return []source.Splice{{Span: jsonspan.Span{Start: e.entries[0].Start, End: t.Source.Size()}, Text: strings.Join(s.lines, newline) + newline}}
+	walkFresh(t, c, s.newest, s.add, func(message transcript.Message) { s.keep(t.Source.Excerpt(message.Span, c.Splices)) })
+	return e.replaceAll(t.Source, s.lines)
 }
 
 // claudeSession collects the lines of a new session.

@@ -12,7 +12,7 @@ import (
 )
 
 // formats lists every format. Where two claim a history equally, the earlier wins.
-var formats = []*format{&claudeCode, &anthropic, &openAIChat}
+var formats = []*format{&claudeCode, &codex, &anthropic, &openAIChat, &responses}
 
 // format describes one way to store a history: a list of entries, which are the
 // items of an array or the records of a file, and perhaps a request around them.

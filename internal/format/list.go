@@ -1,6 +1,8 @@
 package format
 
 import (
+	"cmp"
+	"slices"
 	"sort"
 	"strings"
 
@@ -13,6 +15,14 @@ import (
 type list struct {
 	array   jsonspan.Span // zero where they are the records of the file
 	entries []jsonspan.Span
+}
+
+func listOf(array jsonspan.Value) *list {
+	l := &list{array: array.Span()}
+	for entry := range array.Items() {
+		l.add(entry)
+	}
+	return l
 }
 
 func (l *list) add(entry jsonspan.Value) { l.entries = append(l.entries, entry.Span()) }
@@ -28,6 +38,9 @@ func (l *list) indexOf(span jsonspan.Span) int {
 
 // edit removes entries, and adds JSON before an entry or, at len(l.entries), at the end.
 func (l *list) edit(src *source.Source, removed map[int]bool, added map[int][]string) []source.Splice {
+	if len(l.entries) == 0 {
+		return []source.Splice{source.Insertion(l.array.Start+1, strings.Join(added[0], ","))}
+	}
 	if l.array.Len() > 0 {
 		indent := src.Bytes(jsonspan.Span{Start: l.array.Start + 1, End: l.entries[0].Start})
 		return transcript.ListEdit{Entries: l.entries, Removed: removed, Added: added, Separator: "," + string(indent)}.Splices()
@@ -62,4 +75,26 @@ func setMember(object jsonspan.Value, key, json string) source.Splice {
 		member += ","
 	}
 	return source.Insertion(object.Span().Start+1, member)
+}
+
+// spliced returns a value's JSON with splices applied that lie within it and do not overlap.
+func spliced(v jsonspan.Value, splices ...source.Splice) string {
+	var out []byte
+	raw, start, at := v.Raw(), v.Span().Start, int64(0)
+	slices.SortStableFunc(splices, func(a, b source.Splice) int { return cmp.Compare(a.Start, b.Start) })
+	for _, splice := range splices {
+		out, at = append(append(out, raw[at:splice.Start-start]...), splice.Text...), splice.End-start
+	}
+	return string(append(out, raw[at:]...))
+}
+
+// editedValue returns the value at a span as sorted splices leave it.
+func editedValue(src *source.Source, span jsonspan.Span, splices []source.Splice) jsonspan.Value {
+	return parsed(src.Excerpt(span, splices))
+}
+
+// parsed returns the value that text is, and a missing one if it is not JSON.
+func parsed(text string) jsonspan.Value {
+	v, _ := jsonspan.Parse([]byte(text), 0)
+	return v
 }

@@ -18,31 +18,45 @@ type listEditor struct {
 	// array goes when it has to become a request.
 	systemKey, historyKey string
 	systemValue           func(text string) string
-	// usage lists the members of messages that a fresh start drops.
-	usage []jsonspan.Span
 }
 
 func (e *listEditor) Edit(t *transcript.Transcript, c *transcript.Change) ([]source.Splice, error) {
-	removed, added := e.goneEntries(t, c), map[int][]string{}
-	splices := c.Splices
+	change := e.change(t, c)
+	return change.apply(t.Source), nil
+}
+
+// change works out which entries come and go.
+func (e *listEditor) change(t *transcript.Transcript, c *transcript.Change) *listChange {
+	change := &listChange{list: e.list, removed: e.goneEntries(t, c), added: map[int][]string{}, within: c.Splices}
 	if c.System != nil {
-		splices = append(splices, e.setSystem(t, *c.System, removed, added)...)
+		change.around = e.setSystem(t, *c.System, change.removed, change.added)
+		if len(change.around) == 1 { // the new prompt overrules edits to the old
+			prompt := change.around[0]
+			change.within = slices.DeleteFunc(slices.Clone(c.Splices), func(s source.Splice) bool { return prompt.Start <= s.Start && s.End <= prompt.End })
+		}
 	}
 	for _, insert := range c.Inserts {
 		at := len(e.entries)
 		if insert.Before != transcript.None {
 			at = max(0, e.indexOf(t.Messages[insert.Before].Span))
 		}
-		added[at] = append(added[at], e.textMessage(insert.Role, insert.Text))
+		change.added[at] = append(change.added[at], e.textMessage(insert.Role, insert.Text))
 	}
-	if c.Fresh != "" {
-		for _, usage := range e.usage {
-			if i := e.indexOf(usage); i != transcript.None && !removed[i] {
-				splices = append(splices, transcript.RemoveWithin(t.Source.Value(e.entries[i]), usage)...)
-			}
-		}
-	}
-	return append(splices, e.edit(t.Source, removed, added)...), nil
+	return change
+}
+
+// listChange is the edits to one list.
+type listChange struct {
+	*list
+	removed map[int]bool
+	added   map[int][]string // before an entry, or at len(entries) at the end
+	within  []source.Splice  // to messages; sorted
+	around  []source.Splice  // to the request
+}
+
+func (c *listChange) apply(src *source.Source) []source.Splice {
+	splices := slices.DeleteFunc(slices.Clone(c.within), func(s source.Splice) bool { return c.removed[c.indexOf(s.Span)] })
+	return slices.Concat(splices, c.around, c.edit(src, c.removed, c.added))
 }
 
 // goneEntries returns the entries whose messages all go. A fresh start also
@@ -73,7 +87,7 @@ func (e *listEditor) setSystem(t *transcript.Transcript, text string, removed ma
 		}
 	}
 	switch {
-	case inList || e.systemKey == "" || e.array.Len() == 0:
+	case e.systemKey == "" || e.array.Len() == 0 || inList && !t.Source.Value(t.Request).Get(e.systemKey).Exists():
 		added[0] = append(added[0], e.textMessage(transcript.System, text))
 		return nil
 	case t.Request.Len() > 0:

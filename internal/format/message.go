@@ -92,3 +92,13 @@ func timeOf(v jsonspan.Value) (at time.Time) {
 	}
 	return at
 }
+
+// firstMember returns the first of an object's named members that is not null.
+func firstMember(object jsonspan.Value, keys ...string) jsonspan.Value {
+	for _, key := range keys {
+		if member := object.Get(key); !member.IsNull() {
+			return member
+		}
+	}
+	return jsonspan.Value{}
+}

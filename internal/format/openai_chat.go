@@ -48,8 +48,7 @@ func claimsChatRequest(request jsonspan.Value) claim {
 }
 
 type chatReader struct {
-	b     *transcript.Builder
-	usage []jsonspan.Span
+	b *transcript.Builder
 }
 
 func newChatReader(b *transcript.Builder, request jsonspan.Value) reader {
@@ -91,7 +90,7 @@ func (r *chatReader) response(v jsonspan.Value) {
 	if usage := v.Get("usage"); usage.IsObject() {
 		cached := usage.Get("prompt_tokens_details", "cached_tokens")
 		b.LastStep().Usage = inclusiveUsage(usage.Get("prompt_tokens"), cached, usage.Get("completion_tokens"))
-		r.usage = append(r.usage, usage.MemberSpan())
+		b.DropWhenFresh(usage)
 	}
 }
 
@@ -101,7 +100,7 @@ func (r *chatReader) call(entry, function jsonspan.Value) {
 }
 
 func (r *chatReader) close(entries *list) transcript.Editor {
-	return &listEditor{list: entries, textMessage: plainMessage, usage: r.usage}
+	return &listEditor{list: entries, textMessage: plainMessage}
 }
 
 // inclusiveUsage reads usage whose prompt figure includes the cached part.

@@ -50,6 +50,14 @@ func (b *Builder) AssumeModel() {
 	}
 }
 
+// AssumeVendor says whose model to assume, where a history shows that without naming one.
+func (b *Builder) AssumeVendor(vendor model.Vendor) {
+	if b.Model.Name == "" && vendor != b.vendor {
+		b.vendor = vendor
+		b.useModel("", vendor)
+	}
+}
+
 // Intern returns a string's text, sharing memory with every equal one before it.
 func (b *Builder) Intern(v jsonspan.Value) string {
 	name, ok := b.names[string(v.Bytes())]
@@ -128,11 +136,11 @@ func (b *Builder) Replace(block int, body jsonspan.Value, shape Shape) {
 func (b *Builder) fill(block *Block, body jsonspan.Value) *Content {
 	block.Body = body.Span()
 	c := &b.content
-	*c = Content{Text: c.Text[:0], Media: c.Media[:0]}
+	*c = Content{Text: c.Text[:0], Frame: c.Frame[:0], Media: c.Media[:0]}
 	block.Shape.Decode(body, c)
 	block.Fixed = block.Fixed || c.Fixed || !body.Exists()
 	block.Signed = block.Kind == Thinking && c.Encrypted > 0
-	block.Hash, block.Bytes = xxhash.Sum64(c.Text), len(c.Text)
+	block.Hash, block.Bytes = xxhash.Sum64(c.Text), len(c.shown())
 	if len(c.Media) > 0 {
 		block.Hash = xxhash.Sum64(body.Raw())
 	}

@@ -17,10 +17,22 @@ type Shape interface {
 
 // Content is what a block holds.
 type Content struct {
-	Text      []byte
+	Text []byte
+	// Frame is a client's wording around Text. It outlasts a rewrite and counts as framing.
+	Frame []byte
+	// Shown is what the model reads, where Text is only the telling part of it. A rewrite replaces it all.
+	Shown     []byte
 	Media     []media.Info
 	Encrypted int  // bytes of signatures and encrypted text, which stand for text that the model reads
 	Fixed     bool // it holds something that cannot be replaced or stand beside a placeholder
+}
+
+// shown is the text that is counted.
+func (c *Content) shown() []byte {
+	if c.Shown != nil {
+		return c.Shown
+	}
+	return c.Text
 }
 
 // Break ends the text so far with a line feed, ready for another part.

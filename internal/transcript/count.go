@@ -100,7 +100,7 @@ func (t *Transcript) Count(text string) int {
 func (t *Transcript) countedText(block *Block, body jsonspan.Value, c *Content) []byte {
 	claude := t.counter.tokenizer == tokens.ClaudeNew || t.counter.tokenizer == tokens.ClaudeOld
 	if block.Kind != ToolUse || !claude {
-		return c.Text
+		return c.shown()
 	}
 	if !body.IsObject() {
 		if body, _ = jsonspan.Parse(c.Text, 0); !body.IsObject() {
@@ -126,6 +126,9 @@ func (t *Transcript) countedText(block *Block, body jsonspan.Value, c *Content) 
 func (t *Transcript) measure(block *Block, body jsonspan.Value, c *Content) {
 	block.Tokens = t.counter.tokenizer.Count(view(t.countedText(block, body, c)))
 	block.countedBy, block.MediaTokens = t.counter.tokenizer, 0
+	if block.frame = 0; len(c.Frame) > 0 {
+		block.frame = uint16(min(t.counter.tokenizer.Count(view(c.Frame)), 1<<16-1))
+	}
 	if encrypted := int(float64(c.Encrypted) / encryptedPerToken); t.counter.Method != Chars4 && block.Kind == Thinking {
 		block.Tokens = max(block.Tokens, encrypted) // the signature holds what the text sums up
 	} else if t.counter.Method != Chars4 {
@@ -205,6 +208,7 @@ func (t *Transcript) frame() {
 		case !b.FromModel() && b.Kind != Tools && t.Messages[b.Message].First == i:
 			b.Framing = framing.Message
 		}
+		t.Blocks[i].Framing += int(t.Blocks[i].frame)
 	}
 }
 

@@ -103,7 +103,8 @@ func (t *Transcript) Splices(p Plan) ([]source.Splice, error) {
 	if p.Empty() {
 		return nil, nil
 	}
-	c := &Change{Plan: p, Gone: map[int]bool{}}
+	p.Removed = t.withStrandedReasoning(p.Removed)
+	c, tied := &Change{Plan: p, Gone: map[int]bool{}}, t.tiedMembers(&p)
 	for index, message := range t.Messages {
 		var removed []jsonspan.Span
 		for i := message.First; i < message.End; i++ {
@@ -113,7 +114,7 @@ func (t *Transcript) Splices(p Plan) ([]source.Splice, error) {
 		}
 		if len(removed) > 0 && len(removed) == message.End-message.First {
 			c.Gone[index] = true
-		} else if len(removed) > 0 {
+		} else if removed = append(removed, tied[index]...); len(removed) > 0 {
 			c.Splices = append(c.Splices, RemoveWithin(t.Source.Value(message.Span), removed...)...)
 		}
 	}

@@ -66,6 +66,7 @@ type Transcript struct {
 	Copies map[int][]Copy // by block, the second copies that a client might replay
 
 	counter counter
+	ties    []tie
 }
 
 // Message is one entry of the history that holds blocks.
@@ -108,6 +109,7 @@ type Block struct {
 	Marked  bool // a result that holds a placeholder
 
 	parameters uint16
+	frame      uint16 // the tokens of Content.Frame
 	countedBy  countedBy
 }
 

@@ -13,6 +13,12 @@ type Rules struct {
 	Alternating   bool // user and assistant messages take turns
 	OpensWithUser bool
 	NoEmptyText   bool // nor an empty message
+	// ReasoningLeads says that reasoning is sent only with the item that it led to.
+	ReasoningLeads bool
+	// OptionalResults says that results are plain text, which no provider matches to calls.
+	OptionalResults bool
+	// Partial says that the history goes on from one kept elsewhere, which may hold the calls to its first results.
+	Partial bool
 }
 
 // Fault is a reason for which a provider or client would refuse the history.
@@ -69,9 +75,9 @@ func (t *Transcript) validatePairs() {
 	for _, b := range t.LiveBlocks() {
 		paired := b.Pair != None && t.Blocks[b.Pair].Live
 		switch {
-		case b.Kind == ToolResult && !paired:
+		case b.Kind == ToolResult && !paired && (!t.Rules.Partial || b.Step > 0):
 			t.fault("orphan-result", b, "result %s answers no call", b.ID)
-		case b.Kind == ToolUse && !paired && !b.Server && (b.Step < lastStep || lastPrompt == b.Step):
+		case b.Kind == ToolUse && !paired && !b.Server && !t.Rules.OptionalResults && (b.Step < lastStep || lastPrompt == b.Step):
 			t.fault("unanswered-call", b, "call %s to %s has no result", b.ID, b.Tool)
 		}
 		if b.Kind == ToolUse && t.Rules.UniqueIDs {
@@ -108,6 +114,13 @@ func (t *Transcript) validateOrder() {
 }
 
 func (t *Transcript) validateThinking() {
+	if t.Rules.Client {
+		return
+	}
+	if t.Rules.ReasoningLeads {
+		t.validateFollowers()
+		return
+	}
 	answered := make([]bool, len(t.Steps)+1)
 	for _, b := range t.LiveBlocks() {
 		if b.Kind != Thinking && t.Messages[b.Message].Role == Assistant {
@@ -116,9 +129,17 @@ func (t *Transcript) validateThinking() {
 	}
 	last := t.FirstOfLast(1)
 	for _, b := range t.LiveBlocks() {
-		if b.Kind == Thinking && !answered[b.Step] && b.Step < last && !t.Rules.Client {
+		if b.Kind == Thinking && !answered[b.Step] && b.Step < last {
 			answered[b.Step] = true
 			t.fault("only-thinking", b, "a response holds reasoning and nothing else")
+		}
+	}
+}
+
+func (t *Transcript) validateFollowers() {
+	for i := 1; i < len(t.Live); i++ {
+		if b, next := &t.Blocks[t.Live[i-1]], &t.Blocks[t.Live[i]]; b.Kind == Thinking && t.Messages[next.Message].Role != Assistant {
+			t.fault("only-thinking", b, "reasoning is not followed by the item that it led to")
 		}
 	}
 }

@@ -1,0 +1,185 @@
+package format
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"slices"
+
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/model"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// codex is a Codex rollout: items of the Responses API among the client's own records.
+var codex = format{
+	name:   "codex-rollout",
+	vendor: model.OpenAI,
+	rules:  transcript.Rules{Client: true, ReasoningLeads: true},
+	claims: claimsCodex,
+	newReader: func(b *transcript.Builder, _ jsonspan.Value) reader {
+		b.AssumeModel()
+		return &codexReader{b: b, items: itemReader{b: b, reasoning: transcript.None}}
+	},
+}
+
+// codexSummary opens the message that Codex puts in place of a history that it compacts itself.
+const codexSummary = "Another language model started to solve this problem"
+
+func claimsCodex(entry jsonspan.Value) claim {
+	switch string(entry.Get("type").Bytes()) {
+	case "session_meta", "response_item", "turn_context", "event_msg", "compacted":
+		if entry.Get("payload").IsObject() {
+			return certain
+		}
+	case "":
+		if isLegacyHeader(entry) || entry.Get("record_type").Is("state") {
+			return certain
+		}
+	}
+	return notMine
+}
+
+// isLegacyHeader recognises the first line of a rollout from before records had an envelope.
+func isLegacyHeader(v jsonspan.Value) bool {
+	for key := range v.Members() {
+		switch string(key) {
+		case "id", "timestamp", "instructions", "git":
+		default:
+			return false
+		}
+	}
+	return v.Get("id").IsString() && v.Get("timestamp").IsString() && v.Get("instructions").Exists()
+}
+
+// ForkedFrom reads the first line of r. If that is the header of a Codex rollout
+// whose history starts in another's file, it returns the other's session id.
+// Such a fork points at a byte offset, so that file must not be rewritten.
+func ForkedFrom(r io.Reader) string {
+	const longestHeader = 4 << 20
+	line, _ := bufio.NewReader(io.LimitReader(r, longestHeader)).ReadBytes('\n') // what cannot be read is no header
+	header, _ := jsonspan.Parse(bytes.TrimPrefix(line, []byte("\ufeff")), 0)
+	return header.Get("payload", "history_base", "thread_id").Str()
+}
+
+type codexReader struct {
+	b      *transcript.Builder
+	items  itemReader
+	editor codexEditor
+	model  string
+
+	live    []int // the messages of the history, without the base instructions
+	prompts int   // live[:prompts] holds only the user's own messages
+	total   int   // of the last token count, which the client repeats
+}
+
+func (r *codexReader) entry(v jsonspan.Value) {
+	r.editor.note(v)
+	switch payload := v.Get("payload"); string(v.Get("type").Bytes()) {
+	case "session_meta":
+		r.header(payload)
+	case "response_item":
+		r.item(v, payload)
+	case "turn_context":
+		r.model = r.b.Intern(payload.Get("model"))
+		r.b.SetModel(r.model)
+	case "compacted":
+		r.compacted(v, payload)
+	case "event_msg":
+		if kind := payload.Get("type"); kind.Is("token_count") {
+			r.tokenCount(payload)
+		} else if kind.Is("thread_rolled_back") {
+			r.rollBack(payload.Get("num_turns").Int())
+		}
+	default:
+		if isLegacyHeader(v) {
+			r.header(v)
+		} else if !payload.Exists() {
+			r.editor.legacy = true
+			r.item(v, v)
+		}
+	}
+}
+
+// header reads the first session_meta. Later ones were copied from the sessions that this one forks.
+func (r *codexReader) header(meta jsonspan.Value) {
+	b := r.b
+	if r.editor.header.Len() > 0 {
+		return
+	}
+	r.editor.header, b.Session = meta.Span(), meta.Get("id").Str()
+	b.Parent = meta.Get("source", "subagent", "thread_spawn", "parent_thread_id").Str()
+	b.Rules.Partial = meta.Get("history_base").IsObject()
+	addSystem(b, meta.Get("base_instructions", "text"))
+}
+
+func (r *codexReader) item(entry, item jsonspan.Value) {
+	if item.Get("type").Is("ghost_snapshot") { // the client's undo point, which it never sends
+		return
+	}
+	b := r.b
+	message, steps := len(b.Messages), len(b.Steps)
+	if r.items.item(entry, item); len(b.Messages) == message {
+		return
+	}
+	r.live = append(r.live, message)
+	if step := b.LastStep(); len(b.Steps) > steps {
+		step.Time, step.Model = timeOf(entry.Get("timestamp")), r.model
+	}
+	if m := b.Messages[message]; r.items.retold && m.First < m.End && bytes.HasPrefix(item.Get("content").First().Get("text").Bytes(), []byte(codexSummary)) {
+		b.Blocks[m.First].Kind = transcript.Summary
+	}
+}
+
+func (r *codexReader) isPrompt(message int) bool {
+	m := r.b.Messages[message]
+	return slices.ContainsFunc(r.b.Blocks[m.First:m.End], func(b transcript.Block) bool { return b.Kind == transcript.User })
+}
+
+// compacted starts the history anew: from the record's own, or else from the user's messages and a summary.
+func (r *codexReader) compacted(record, payload jsonspan.Value) {
+	b, history := r.b, payload.Get("replacement_history")
+	b.Compacted()
+	b.EndStep()
+	if history.IsArray() {
+		r.prompts = 0
+	}
+	kept := r.live[:r.prompts]
+	for _, message := range r.live[r.prompts:] {
+		if !history.IsArray() && r.isPrompt(message) {
+			kept = append(kept, message)
+		} else {
+			b.Retire(message, message+1)
+		}
+	}
+	r.live, r.prompts = kept, len(kept)
+	if summary := payload.Get("message"); !history.IsArray() {
+		r.live = append(r.live, b.Message(transcript.User, record))
+		b.Add(transcript.Block{Kind: transcript.Summary, Shape: stringShape{}}, summary, summary)
+	}
+	r.items.retold = true
+	for item := range history.Items() {
+		r.item(item, item)
+	}
+	r.items.retold = false
+}
+
+// rollBack drops the last turns, each from the user's message on.
+func (r *codexReader) rollBack(turns int) {
+	r.b.EndStep()
+	end := len(r.live)
+	for i := end - 1; i >= 0 && turns > 0; i-- {
+		if r.isPrompt(r.live[i]) {
+			end, turns = i, turns-1
+		}
+	}
+	for _, message := range r.live[end:] {
+		r.b.Retire(message, message+1)
+	}
+	r.live, r.prompts = r.live[:end], min(r.prompts, end)
+}
+
+func (r *codexReader) close(entries *list) transcript.Editor {
+	r.editor.list = entries
+	return &r.editor
+}

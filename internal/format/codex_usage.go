@@ -1,0 +1,66 @@
+package format
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// tokenCount reads the usage of the response before it, or winnow's note:
+//
+//	"winnow":{"version":1,"context":41200}
+func (r *codexReader) tokenCount(event jsonspan.Value) {
+	b, info := r.b, event.Get("info")
+	if !info.IsObject() {
+		return
+	}
+	r.editor.tokenCount = info.Span()
+	if note := event.Get(usageNote); note.Exists() {
+		for _, message := range slices.Backward(r.live) {
+			if m := b.Messages[message]; m.Role == transcript.Assistant && m.First < m.End {
+				if step := &b.Steps[b.Blocks[m.First].Step-1]; step.Recorded() {
+					step.Rewritten = note.Get("context").Int()
+					break
+				}
+			}
+		}
+		return
+	}
+	last, total := info.Get("last_token_usage"), info.Get("total_token_usage", "total_tokens").Int()
+	usage := inclusiveUsage(last.Get("input_tokens"), last.Get("cached_input_tokens"), last.Get("output_tokens"))
+	usage.CacheWrite = max(0, min(last.Get("cache_write_input_tokens").Int(), usage.Input))
+	usage.Input -= usage.CacheWrite
+	step, repeated := b.LastStep(), total == r.total
+	if r.total = total; step == nil || usage.Prompt() == 0 || repeated && (total > 0 || step.Recorded()) {
+		return
+	}
+	if step.Recorded() { // a request that left no item, as a compaction does, was still paid for
+		step.Context = cmp.Or(step.Context, step.Usage.Prompt())
+	}
+	step.Usage.Input += usage.Input
+	step.Usage.CacheRead += usage.CacheRead
+	step.Usage.CacheWrite += usage.CacheWrite
+	step.Usage.Output += usage.Output
+	b.EndStep()
+}
+
+// newTokenCount returns an event with the size that a change leaves, because the client compacts
+// a session whose last count is high, whatever it now holds. The running total stays as it was.
+func (e *codexEditor) newTokenCount(t *transcript.Transcript, c *transcript.Change) string {
+	unlogged, _ := t.Unlogged()
+	size := max(1, t.Size().Tokens-unlogged-t.Saved(&c.Plan, len(t.Steps)+1)+min(unlogged, clientOverhead))
+	context := 0
+	for _, index := range slices.Backward(t.Live) {
+		if b := &t.Blocks[index]; t.Messages[b.Message].Role == transcript.Assistant && !c.Removed[index] && t.Steps[b.Step-1].Recorded() {
+			context, _ = sizeAfter(t, c, b.Step)
+			break
+		}
+	}
+	info := t.Source.Value(e.tokenCount)
+	last := fmt.Sprintf(`{"input_tokens":%d,"cached_input_tokens":0,"output_tokens":0,"reasoning_output_tokens":0,"total_tokens":%[1]d}`, size)
+	info = parsed(spliced(info, setMember(info, "last_token_usage", last)))
+	return fmt.Sprintf(`{"type":"token_count","info":%s,"rate_limits":null,%q:{"version":1,"context":%d}}`, info.AppendCompact(nil), usageNote, context)
+}

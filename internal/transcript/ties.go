@@ -1,0 +1,51 @@
+package transcript
+
+import (
+	"maps"
+
+	"github.com/winnow/winnow/internal/jsonspan"
+)
+
+// tie is a piece of a message that makes sense only beside a block, or for None only in its own session.
+type tie struct {
+	block, message int
+	member         jsonspan.Span
+}
+
+// DropWith notes an item or member of the open message that must go if a block goes.
+func (b *Builder) DropWith(block int, member jsonspan.Value) {
+	if member.Exists() {
+		b.ties = append(b.ties, tie{block, len(b.Messages) - 1, member.MemberSpan()})
+	}
+}
+
+// DropWhenFresh notes a member of the open message that a new session must not hold, such as recorded usage.
+func (b *Builder) DropWhenFresh(member jsonspan.Value) { b.DropWith(None, member) }
+
+// tiedMembers returns, by message, the pieces that a plan takes along.
+func (t *Transcript) tiedMembers(p *Plan) map[int][]jsonspan.Span {
+	members := map[int][]jsonspan.Span{}
+	for _, tie := range t.ties {
+		if p.Removed[tie.block] || tie.block == None && p.Fresh != "" {
+			members[tie.message] = append(members[tie.message], tie.member)
+		}
+	}
+	return members
+}
+
+// withStrandedReasoning adds to removed the reasoning whose next item is removed, where it cannot stay alone.
+func (t *Transcript) withStrandedReasoning(removed map[int]bool) map[int]bool {
+	if !t.Rules.ReasoningLeads || len(removed) == 0 {
+		return removed
+	}
+	removed = maps.Clone(removed)
+	for i := len(t.Live) - 2; i >= 0; i-- {
+		block, next := &t.Blocks[t.Live[i]], &t.Blocks[t.Live[i+1]]
+		if block.Kind == Thinking && next.Kind != Thinking && t.Messages[next.Message].Role == Assistant && removed[t.Live[i+1]] {
+			for j := i; j >= 0 && t.Blocks[t.Live[j]].Kind == Thinking; j-- {
+				removed[t.Live[j]] = true
+			}
+		}
+	}
+	return removed
+}
