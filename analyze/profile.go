@@ -138,8 +138,9 @@ type Cost struct {
 type Finding struct {
 	Rule    string `json:"rule"`
 	Message string `json:"message"`
-	Fix     string `json:"fix"`    // the command or setting that deals with it
-	Tokens  int    `json:"tokens"` // at stake
+	Fix     string `json:"fix"`              // the command or setting that deals with it
+	Advice  string `json:"advice,omitempty"` // how to keep it from happening, where Fix is a command
+	Tokens  int    `json:"tokens"`           // at stake
 	Place          // the weightiest of Places
 	// Places lists where it is, the weightiest first. Count says how many there are, listed or not.
 	Places []Place `json:"places"`

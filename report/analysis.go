@@ -30,7 +30,11 @@ type analysisFormat struct {
 }
 
 var analysisFormats = []analysisFormat{
+	{name: "table", open: newTableAnalysis},
 	{name: "json", open: newJSONAnalysis},
+	{name: "jsonl", open: newJSONLAnalysis},
+	{name: "csv", open: newCSVAnalysis},
+	{name: "markdown", open: newMarkdownAnalysis},
 }
 
 // AnalysisFormats names the formats of NewAnalysis, the default first.

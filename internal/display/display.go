@@ -25,6 +25,19 @@ func Tokens(n int) string {
 	return fmt.Sprintf("%.1fB", float64(n)/1e9)
 }
 
+// Dollars rounds an amount for reading: $0.004, $0.42, $1250.
+func Dollars(amount float64) string {
+	switch {
+	case amount > 0 && amount < 0.0005:
+		return "<$0.001"
+	case amount > 0 && amount < 0.0095:
+		return fmt.Sprintf("$%.3f", amount)
+	case amount < 999.995:
+		return fmt.Sprintf("$%.2f", amount)
+	}
+	return fmt.Sprintf("$%.0f", amount)
+}
+
 // Plural counts a noun that takes an s: 1 step, 2 steps.
 func Plural(n int, noun string) string {
 	if n == 1 {

@@ -1,0 +1,220 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/winnow/winnow/analyze"
+	"github.com/winnow/winnow/internal/display"
+)
+
+// overview adds up many profiles, keeping a row of each and no more.
+type overview struct {
+	options  AnalysisOptions
+	sessions []sessionRow
+	tools    map[string]analyze.Tool
+	results  []sourcedResult // the weightiest so far
+	rules    map[string]ruleRow
+	input    inputTally
+	cost     analyze.Cost
+
+	tokens, resultTokens, saving, guessed int
+}
+
+type sessionRow struct {
+	source, id, parent string
+	spent                    // by the session itself
+	subagents          int   // logs of their own that it started
+	bySubagents        spent // by those
+}
+
+type spent struct {
+	steps, tokens, peak, input int
+	dollars                    float64
+}
+
+type sourcedResult struct {
+	source string
+	analyze.Result
+}
+
+type ruleRow struct {
+	rule, worst                 string
+	sessions, tokens, worstSize int
+}
+
+func newOverview(options AnalysisOptions) overview {
+	return overview{options: options, tools: map[string]analyze.Tool{}, rules: map[string]ruleRow{}}
+}
+
+func (o *overview) add(p *analyze.Profile) {
+	cost := cmp.Or(p.Cost, &analyze.Cost{UnpricedRequests: len(p.Requests)})
+	o.cost.Dollars += cost.Dollars
+	o.cost.OutputDollars += cost.OutputDollars
+	o.cost.UncachedDollars += cost.UncachedDollars
+	o.cost.UnpricedRequests += cost.UnpricedRequests
+	o.input.add(p)
+	o.tokens, o.resultTokens, o.saving = o.tokens+p.Tokens, o.resultTokens+p.ByKind.ToolResult, o.saving+p.CompactSaves
+	if p.CountCaveat != "" {
+		o.guessed++
+	}
+	o.sessions = append(o.sessions, sessionRow{
+		source: p.Source, id: p.Session, parent: p.Parent, spent: spent{p.Steps, p.Tokens, p.PeakTokens, p.TotalInputTokens, cost.Dollars},
+	})
+	for _, tool := range p.ByTool {
+		sum := o.tools[tool.Tool]
+		addTool(&sum, tool)
+		sum.Tool = tool.Tool
+		o.tools[tool.Tool] = sum
+	}
+	for _, r := range o.options.topResults(p) {
+		o.results = append(o.results, sourcedResult{p.Source, r})
+	}
+	if len(o.results) > 2*o.options.Top {
+		o.results = o.topResults()
+	}
+	for _, f := range p.Findings {
+		row := o.rules[f.Rule]
+		if row.sessions == 0 || f.Tokens > row.worstSize {
+			row.worst, row.worstSize = p.Source, f.Tokens
+		}
+		row.rule, row.sessions, row.tokens = f.Rule, row.sessions+1, row.tokens+f.Tokens
+		o.rules[f.Rule] = row
+	}
+}
+
+func (o *overview) topResults() []sourcedResult {
+	return first(ranked(o.results, o.options, func(r sourcedResult) weight { return weightOfResult(r.Result) }), o.options.Top)
+}
+
+// families returns the sessions with their subagents' logs folded into them.
+// A subagent whose parent is not among them stands alone.
+func (o *overview) families() (rows []sessionRow) {
+	parents := map[string]int{}
+	for _, row := range o.sessions {
+		if row.parent == "" {
+			if _, seen := parents[row.id]; !seen {
+				parents[row.id] = len(rows)
+			}
+			rows = append(rows, row)
+		}
+	}
+	for _, row := range o.sessions {
+		if i, found := parents[row.parent]; found && row.parent != "" {
+			sum := &rows[i].bySubagents
+			rows[i].subagents++
+			sum.steps, sum.peak, sum.input, sum.dollars = sum.steps+row.steps, max(sum.peak, row.peak), sum.input+row.input, sum.dollars+row.dollars
+		} else if row.parent != "" {
+			rows = append(rows, row)
+		}
+	}
+	return ranked(rows, o.options, func(r sessionRow) weight {
+		return weight{r.peak, r.input + r.bySubagents.input, r.dollars + r.bySubagents.dollars}
+	})
+}
+
+func (o *overview) write(out page) {
+	families, folder := o.families(), o.commonFolder()
+	facts := []string{display.Plural(len(families), "session")}
+	if folded := len(o.sessions) - len(families); folded > 0 {
+		facts = append(facts, display.Plural(folded, "subagent log"))
+	}
+	out.title(cmp.Or(folder, "."), append(facts, "results counted by "+o.input.method)...)
+	summary := []string{
+		fmt.Sprintf("Tool results are %s of the %s tokens that these contexts hold.", percent(o.resultTokens, o.tokens), display.Tokens(o.tokens)),
+		o.input.String(), "Cost: unknown, as no model has a known price; --model or the models setting gives one.",
+	}
+	if o.cost.UnpricedRequests < o.input.requests {
+		summary[2] = describeCost(&o.cost, "")
+	}
+	if o.guessed > 0 {
+		summary = append(summary, fmt.Sprintf("Counts for %s are a guess, made without the model's own tokenizer.", display.Plural(o.guessed, "transcript")))
+	}
+	out.paragraph(summary...)
+	shown := first(families, o.options.Top)
+	if out.tables(sessionTable(shown, folder)); len(shown) < len(families) {
+		out.note(display.Plural(len(families)-len(shown), "more session") + "; --top N lists more")
+	}
+	out.tables(o.toolTable())
+	out.tables(o.resultTable(folder))
+	out.tables(o.ruleTable(folder))
+	if worthSaying(o.saving, o.tokens) {
+		out.paragraph(describeSaving(o.saving, o.tokens))
+	}
+}
+
+// commonFolder is the folder that holds every source, with its closing separator.
+func (o *overview) commonFolder() string {
+	folder := o.sessions[0].source
+	for _, row := range o.sessions {
+		shared := 0
+		for shared < min(len(folder), len(row.source)) && folder[shared] == row.source[shared] {
+			shared++
+		}
+		folder = folder[:strings.LastIndexAny(folder[:shared], `/\`)+1]
+	}
+	return folder
+}
+
+func sessionTable(rows []sessionRow, folder string) *table {
+	t := &table{columns: []column{
+		{title: "peak", right: true, style: bold}, {title: "now", right: true}, {title: "steps", right: true},
+		{title: "input", right: true}, {title: "cost", right: true}, {title: "session", clip: clipStart},
+	}}
+	add := func(s spent, now, name string) {
+		t.add(display.Tokens(s.peak), now, strconv.Itoa(s.steps), display.Tokens(s.input), dollarsIfAny(s.dollars), name)
+	}
+	for _, row := range rows {
+		name := strings.TrimPrefix(row.source, folder)
+		if row.parent != "" {
+			name += " (subagent)"
+		}
+		if add(row.spent, display.Tokens(row.tokens), name); row.subagents > 0 {
+			add(row.bySubagents, "", "└ "+display.Plural(row.subagents, "subagent"))
+		}
+	}
+	return t
+}
+
+func (o *overview) toolTable() *table {
+	tools := slices.SortedFunc(maps.Values(o.tools), func(a, b analyze.Tool) int { return strings.Compare(a.Tool, b.Tool) })
+	total, largest := 0, 0
+	for _, tool := range tools {
+		total, largest = total+tool.Tokens, max(largest, tool.Tokens)
+	}
+	t := &table{columns: []column{
+		{title: "tokens", right: true, style: bold}, {title: "share", right: true}, {style: cyan}, {title: "results", right: true},
+		{title: "resent", right: true}, {title: "cost", right: true}, {title: "tool", clip: clipStart},
+	}}
+	for _, tool := range topTools(tools, o.options) {
+		t.add(display.Tokens(tool.Tokens), percent(tool.Tokens, total), bar(tool.Tokens, largest, barWidth), strconv.Itoa(tool.Results),
+			display.Tokens(tool.ResentTokens), dollarsIfAny(tool.Dollars), tool.Tool)
+	}
+	return t
+}
+
+func (o *overview) resultTable(folder string) *table {
+	t := &table{columns: []column{
+		{title: "tokens", right: true, style: bold}, {title: "resent", right: true}, {title: "cost", right: true},
+		{title: "tool", clip: clipStart}, {title: "call", clip: clipCall}, {title: "session", clip: clipStart}, {title: "step", right: true},
+	}}
+	for _, r := range o.topResults() {
+		t.add(display.Tokens(r.Tokens), strconv.Itoa(r.Resent)+"×", dollarsIfAny(r.Dollars), r.Tool, describeCall(r.Result),
+			strings.TrimPrefix(r.source, folder), strconv.Itoa(r.Step))
+	}
+	return t
+}
+
+func (o *overview) ruleTable(folder string) *table {
+	t := &table{columns: []column{
+		{title: "tokens", right: true, style: bold}, {title: "finding", style: yellow}, {title: "found in", right: true}, {title: "worst in", clip: clipStart},
+	}}
+	for _, row := range slices.SortedFunc(maps.Values(o.rules), func(a, b ruleRow) int { return cmp.Or(b.tokens-a.tokens, strings.Compare(a.rule, b.rule)) }) {
+		t.add(display.Tokens(row.tokens), row.rule, strconv.Itoa(row.sessions), strings.TrimPrefix(row.worst, folder))
+	}
+	return t
+}

@@ -1,0 +1,54 @@
+package report
+
+import (
+	"io"
+
+	"github.com/winnow/winnow/analyze"
+)
+
+const (
+	defaultRows   = 10
+	shownFindings = 5
+)
+
+// pageAnalysis reports on one session in full, and on several in an overview.
+type pageAnalysis struct {
+	w        io.Writer
+	page     page
+	options  AnalysisOptions
+	only     *analyze.Profile
+	overview overview
+}
+
+func newTableAnalysis(w io.Writer, options AnalysisOptions) Analysis {
+	return newPageAnalysis(w, &terminalPage{color: options.Color}, options)
+}
+
+func newMarkdownAnalysis(w io.Writer, options AnalysisOptions) Analysis {
+	return newPageAnalysis(w, &markdownPage{}, options)
+}
+
+func newPageAnalysis(w io.Writer, out page, options AnalysisOptions) Analysis {
+	if options.Top <= 0 {
+		options.Top = defaultRows
+	}
+	return &pageAnalysis{w: w, page: out, options: options, overview: newOverview(options)}
+}
+
+func (a *pageAnalysis) Add(p *analyze.Profile) error {
+	if a.only = nil; len(a.overview.sessions) == 0 {
+		a.only = p
+	}
+	a.overview.add(p)
+	return nil
+}
+
+func (a *pageAnalysis) Close() error {
+	if a.only != nil {
+		sessionView{a.only, a.options}.write(a.page)
+	} else if len(a.overview.sessions) > 0 {
+		a.overview.write(a.page)
+	}
+	_, err := io.WriteString(a.w, a.page.String())
+	return err
+}

@@ -1,0 +1,126 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/renderer"
+	"github.com/olekukonko/tablewriter/tw"
+)
+
+// gutter stands before every column.
+const gutter = "  "
+
+// table is rows of plain text, which may come from a transcript.
+type table struct {
+	columns []column
+	rows    [][]string
+}
+
+type column struct {
+	title string
+	right bool
+	style style
+	// clip shortens a cell where the table is too wide. A column without it is never narrowed.
+	clip func(text string, width int) string
+}
+
+func (t *table) add(cells ...string) { t.rows = append(t.rows, cells) }
+
+// filled returns the table without the columns that have nothing in them.
+func (t *table) filled() table {
+	kept := table{rows: make([][]string, len(t.rows))}
+	for i, c := range t.columns {
+		if slices.ContainsFunc(t.rows, func(row []string) bool { return row[i] != "" }) {
+			kept.columns = append(kept.columns, c)
+			for n, row := range t.rows {
+				kept.rows[n] = append(kept.rows[n], row[i])
+			}
+		}
+	}
+	return kept
+}
+
+// lines lays the table out for a terminal, in at most width columns.
+func (t *table) lines(width int, color bool) []string {
+	if len(t.rows) == 0 {
+		return nil
+	}
+	shown := t.filled()
+	widths := shown.fit(width)
+	titles, alignment := make([]string, len(widths)), make(tw.Alignment, len(widths))
+	for i, c := range shown.columns {
+		if titles[i], alignment[i] = faint.paint(c.title, color), tw.AlignLeft; c.right {
+			alignment[i] = tw.AlignRight
+		}
+		for _, row := range shown.rows {
+			if row[i] = inert(row[i]); c.clip != nil {
+				row[i] = c.clip(row[i], widths[i])
+			}
+			row[i] = c.style.paint(row[i], color)
+		}
+	}
+	var text strings.Builder
+	writer := tablewriter.NewTable(&text,
+		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{Borders: tw.BorderNone, Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone}})),
+		tablewriter.WithAlignment(alignment),
+		tablewriter.WithRowAutoWrap(tw.WrapNone), tablewriter.WithTrimSpace(tw.Off), tablewriter.WithEastAsian(tw.Off))
+	_ = writer.Bulk(append([][]string{titles}, shown.rows...)) // neither can fail with strings and a Builder
+	_ = writer.Render()
+	var lines []string
+	for line := range strings.Lines(text.String()) {
+		lines = append(lines, " "+strings.TrimRight(line, " \n")) // cells have a space on each side
+	}
+	return lines
+}
+
+// fit returns the columns' widths, narrowing the widest that can be clipped until they fit.
+func (t *table) fit(width int) []int {
+	widths, total := make([]int, len(t.columns)), 0
+	for i, c := range t.columns {
+		widths[i] = widthOf(c.title)
+		for _, row := range t.rows {
+			widths[i] = max(widths[i], min(widthOf(inert(row[i])), width))
+		}
+		total += len(gutter) + widths[i]
+	}
+	for ; total > width; total-- {
+		widest := -1
+		for i, c := range t.columns {
+			if c.clip != nil && widths[i] > max(1, widthOf(c.title)) && (widest < 0 || widths[i] > widths[widest]) {
+				widest = i
+			}
+		}
+		if widest < 0 {
+			break
+		}
+		widths[widest]--
+	}
+	return widths
+}
+
+// markdown returns the table as GitHub's Markdown has it.
+func (t *table) markdown() string {
+	if len(t.rows) == 0 {
+		return ""
+	}
+	shown := t.filled()
+	var text, rule strings.Builder
+	for _, c := range shown.columns {
+		text.WriteString("| " + markdownText(c.title) + " ")
+		if c.right {
+			rule.WriteString("|--:")
+		} else {
+			rule.WriteString("|---")
+		}
+	}
+	text.WriteString("|\n" + rule.String() + "|\n")
+	for _, row := range shown.rows {
+		for _, cell := range row {
+			text.WriteString("| " + markdownText(cell) + " ")
+		}
+		text.WriteString("|\n")
+	}
+	return text.String()
+}

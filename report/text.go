@@ -1,0 +1,125 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/clipperhouse/displaywidth"
+
+	"github.com/winnow/winnow/internal/display"
+)
+
+// screenWidth is the most columns that a report for people takes.
+const screenWidth = 100
+
+// style is the parameter of a terminal's escape for a colour or weight.
+type style string
+
+const (
+	plain  style = ""
+	bold   style = "1"
+	faint  style = "2"
+	yellow style = "33"
+	cyan   style = "36"
+)
+
+func (s style) paint(text string, color bool) string {
+	if !color || s == plain || text == "" {
+		return text
+	}
+	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
+}
+
+// inert makes text safe as any part of a line on a terminal or in a CI log,
+// where ##[ anywhere, or :: at the start, would be a command.
+func inert(text string) string {
+	text = strings.ReplaceAll(strings.ReplaceAll(display.Line(text), "##[", "## ["), "##vso[", "## vso[")
+	if rest, found := strings.CutPrefix(strings.TrimLeft(text, " "), "::"); found {
+		return ": :" + rest
+	}
+	return text
+}
+
+// widthOf is how many columns text takes. Terminals differ on whether they join
+// the parts of an emoji, so the parts are counted.
+func widthOf(text string) (width int) {
+	for _, r := range text {
+		width += displaywidth.Rune(r)
+	}
+	return width
+}
+
+// cutAt splits text after the most characters that fit in width columns.
+func cutAt(text string, width int) (head, rest string) {
+	for i, r := range text {
+		if width -= displaywidth.Rune(r); width < 0 {
+			return text[:i], text[i:]
+		}
+	}
+	return text, ""
+}
+
+// clipEnd fits text in width columns by dropping its end.
+func clipEnd(text string, width int) string {
+	if widthOf(text) <= width {
+		return text
+	}
+	head, _ := cutAt(text, width-1)
+	return head + "…"
+}
+
+// clipStart fits text in width columns by dropping its start, which in a path tells least.
+func clipStart(text string, width int) string {
+	excess := widthOf(text) - width
+	if excess <= 0 {
+		return text
+	}
+	_, rest := cutAt(text, excess+1)
+	if widthOf(rest) >= width { // the cut fell inside a wide character
+		_, rest = cutAt(text, excess+2)
+	}
+	return "…" + rest
+}
+
+// wrap breaks text into inert lines of at most width columns.
+func wrap(text string, width int) (lines []string) {
+	for text = inert(text); text != ""; text = inert(strings.TrimLeft(text, " ")) {
+		line, rest := cutAt(text, width)
+		if space := strings.LastIndexByte(line, ' '); rest != "" && rest[0] != ' ' && space > 0 {
+			line = line[:space]
+		}
+		lines, text = append(lines, line), text[len(line):]
+	}
+	return lines
+}
+
+// percent words part as a share of whole.
+func percent(part, whole int) string {
+	share := 100 * float64(part) / float64(max(whole, 1))
+	if part > 0 && share < 0.5 {
+		return "<1%"
+	}
+	return fmt.Sprintf("%d%%", int(math.Round(share)))
+}
+
+// bar draws part of whole, which would fill width columns.
+func bar(part, whole, width int) string {
+	eighths := int(math.Round(8 * float64(width) * float64(max(0, min(part, whole))) / float64(max(whole, 1))))
+	return strings.Repeat("█", eighths/8) + [8]string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
+}
+
+// sparkline draws values in at most width columns. Where several share a column, it shows the largest.
+func sparkline(values []int, width int) string {
+	columns, top := make([]int, min(len(values), width)), 1
+	for i, value := range values {
+		column := &columns[i*len(columns)/len(values)]
+		*column, top = max(*column, value), max(top, value)
+	}
+	levels := []rune("▁▂▃▄▅▆▇█")
+	var line strings.Builder
+	for _, value := range columns {
+		line.WriteRune(levels[max(0, value*len(levels)-1)/top])
+	}
+	return line.String()
+}
