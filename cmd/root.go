@@ -23,8 +23,10 @@ func commands(a *app) []*cobra.Command {
 	return []*cobra.Command{
 		// Look at a history.
 		analyzeCommand(a),
+		showCommand(a),
 
 		// Make it smaller.
+		restoreCommand(a),
 
 		// Other commands.
 	}

@@ -57,7 +57,6 @@ type hunk struct {
 type patchedBlock struct {
 	Key      string `json:"key"`
 	Hunks    []int  `json:"hunks,omitempty"`    // those of its content and of each copy
-	Original string `json:"original,omitempty"` // the name of its former content, unless that was a placeholder
 }
 
 // patch is a patch file. Until it is loaded, only its header has been read.

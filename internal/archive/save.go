@@ -80,14 +80,14 @@ func (i *index) addBlocks(store Store, input *format.File, output *format.Edited
 					patched.Hunks = append(patched.Hunks, hunk)
 				}
 			}
+			i.Blocks = append(i.Blocks, patched)
 			if !t.Blocks[block].Marked {
 				original := OriginalOf(t, block)
-				if patched.Original = original.name(); !saved[patched.Original] {
-					saved[patched.Original] = true
+				if name := original.name(); !saved[name] {
+					saved[name] = true
 					saves.Go(func() error { return original.Save(store) })
 				}
 			}
-			i.Blocks = append(i.Blocks, patched)
 		}
 	}
 	if err := saves.Wait(); err != nil {

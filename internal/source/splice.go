@@ -40,7 +40,7 @@ func Sort(splices []Splice) error {
 func (s *Source) Spliced(splices []Splice) *Source {
 	grafts := make([]Graft, len(splices))
 	for i, splice := range splices {
-		grafts[i] = Graft{splice.Span, strings.NewReader(splice.Text), jsonspan.Span{End: int64(len(splice.Text))}}
+		grafts[i] = splice.Graft()
 	}
 	return s.Grafted(grafts)
 }
@@ -50,6 +50,11 @@ type Graft struct {
 	jsonspan.Span
 	From io.ReaderAt
 	Part jsonspan.Span
+}
+
+// Graft returns the graft that does what the splice does.
+func (s Splice) Graft() Graft {
+	return Graft{s.Span, strings.NewReader(s.Text), jsonspan.Span{End: int64(len(s.Text))}}
 }
 
 // Grafted is Spliced for grafts.

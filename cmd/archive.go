@@ -1,0 +1,62 @@
+package cmd
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+
+	"github.com/winnow/winnow/compact"
+)
+
+// archiveFlag is --archive.
+type archiveFlag struct{ folder string }
+
+func (f *archiveFlag) define(command *cobra.Command, usage string) {
+	command.Flags().StringVar(&f.folder, "archive", "", usage)
+	_ = command.MarkFlagDirname("archive") // the flag exists
+}
+
+// named returns the archive that the flag names, or nil.
+func (f *archiveFlag) named() (compact.Archive, error) {
+	if f.folder == "" {
+		return nil, nil
+	}
+	return archiveIn(f.folder)
+}
+
+// orDefault returns the archive that the flag names, or else the one in the user's data folder.
+func (f *archiveFlag) orDefault() (compact.Archive, error) {
+	if f.folder != "" {
+		return f.named()
+	}
+	data, err := dataFolder()
+	if err != nil {
+		return nil, fmt.Errorf("%w; name an archive with --archive DIR", err)
+	}
+	return archiveIn(filepath.Join(data, "archive"))
+}
+
+func archiveIn(folder string) (compact.Archive, error) {
+	if rest, found := strings.CutPrefix(filepath.ToSlash(folder), "~/"); found { // no shell expands a setting
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return nil, err
+		}
+		folder = filepath.Join(home, rest)
+	}
+	folder, err := filepath.Abs(folder)
+	if err != nil {
+		return nil, err
+	}
+	if strings.ContainsAny(folder, "\r\n") || !utf8.ValidString(folder) {
+		return nil, fmt.Errorf("the archive's path, %q, cannot stand in a placeholder; name another with --archive DIR", folder)
+	}
+	if isFile(folder) {
+		return nil, fmt.Errorf("--archive takes a folder, and %s is a file", folder)
+	}
+	return compact.ArchiveIn(folder), nil
+}

@@ -1,0 +1,171 @@
+package archive
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/internal/format"
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/source"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// keyed is a call or result of the file that is being restored.
+type keyed struct {
+	t     *transcript.Transcript
+	block int
+	key   string
+}
+
+func keysOf(file *format.File) (blocks []keyed) {
+	seen := places{}
+	for _, t := range file.Transcripts {
+		for block, at := range seen.of(t, openingOf(t), nil) {
+			blocks = append(blocks, keyed{t, block, at.key(t.Text(block))})
+		}
+	}
+	return blocks
+}
+
+// undoBlocks puts back the content of single blocks, for a history that no
+// patch fits whole: from patches, or else from the files that placeholders name.
+func (r *restorer) undoBlocks(file *format.File) (bool, error) {
+	blocks := keysOf(file)
+	grafts, err := r.fromPatches(blocks)
+	if err == nil && len(grafts) == 0 {
+		grafts = r.fromOriginals(blocks)
+	}
+	if err = cmp.Or(err, file.Source.Err()); err != nil || len(grafts) == 0 {
+		return false, err
+	}
+	for _, t := range file.Transcripts {
+		for _, splice := range format.RecordedUsage(t) {
+			grafts = append(grafts, splice.Graft())
+		}
+	}
+	slices.SortFunc(grafts, func(a, b source.Graft) int { return cmp.Compare(a.Start, b.Start) })
+	r.setText(r.Text.Grafted(grafts))
+	return true, nil
+}
+
+func (r *restorer) fromPatches(blocks []keyed) (grafts []source.Graft, err error) {
+	byKey := make(map[string]keyed, len(blocks))
+	for _, b := range blocks {
+		if !r.done[b.key] {
+			byKey[b.key] = b
+		}
+	}
+	for _, p := range r.patches {
+		if !slices.ContainsFunc(p.Anchors, func(key string) bool { return byKey[key].t != nil }) {
+			continue
+		}
+		if err := p.load(r.store); err != nil {
+			return nil, err
+		}
+		for _, patched := range p.Blocks {
+			b, found := byKey[patched.Key]
+			if !found || len(patched.Hunks) != len(bodies(b.t, b.block)) {
+				continue
+			}
+			for i, body := range bodies(b.t, b.block) {
+				graft := p.grafts[patched.Hunks[i]]
+				graft.Span = body.Body
+				grafts = append(grafts, graft)
+			}
+			delete(byKey, b.key)
+			if r.restored(b); !p.undone {
+				p.undone, r.partial = true, append(r.partial, p)
+			}
+		}
+	}
+	return grafts, nil
+}
+
+func (r *restorer) restored(b keyed) {
+	r.done[b.key] = true
+	r.Blocks++
+}
+
+// fromOriginals also sets Missing to the placeholders that stay.
+func (r *restorer) fromOriginals(blocks []keyed) (grafts []source.Graft) {
+	r.Missing = nil
+	for _, b := range blocks {
+		block, m := &b.t.Blocks[b.block], placeholderOf(b.t, b.block)
+		if !block.Marked || strings.Contains(m.Note, HookNote) {
+			continue
+		}
+		original, err := r.originalAt(m.Original)
+		if err == nil && r.done[b.key] {
+			err = errors.New("its place cannot take the original")
+		}
+		if err != nil {
+			r.Missing = append(r.Missing, fmt.Sprintf("line %d: the result of %s %s: %v", block.Line, block.Tool, block.ID, err))
+			continue
+		}
+		for i, body := range bodies(b.t, b.block) {
+			text := string(original.Data)
+			if i > 0 || !original.JSON {
+				text = body.Shape.Encode(b.t.Source.Value(body.Body), transcript.Rewrite{Text: string(original.Content(block.Shape).Text)})
+			}
+			grafts = append(grafts, source.Splice{Span: body.Body, Text: text}.Graft())
+		}
+		r.restored(b)
+	}
+	return grafts
+}
+
+func (c *Catalog) originalAt(path string) (Original, error) {
+	if path == "" {
+		return Original{}, fmt.Errorf("it names no original, and %s has no patch for it", strings.Join(c.folders, " or "))
+	}
+	return readOriginal(c.store, c.folders, path)
+}
+
+// Content returns what the original holds, given the shape of its block.
+func (o Original) Content(shape transcript.Shape) (c transcript.Content) {
+	if !o.JSON {
+		return transcript.Content{Text: o.Data}
+	}
+	body, _ := jsonspan.Parse(o.Data, 0) // missing, so empty, if it is not JSON
+	shape.Decode(body, &c)
+	return c
+}
+
+// Original returns what a block of one of a file's transcripts held before it was edited.
+// It is what the block holds now if that is not a placeholder and no patch knows better.
+func (c *Catalog) Original(file *format.File, options format.Options, n, block int) (transcript.Content, error) {
+	t := file.Transcripts[n]
+	r, err := c.newRestorer(file.Source, options)
+	if err != nil {
+		return transcript.Content{}, err
+	}
+	c.addPointedAt(file)
+	for {
+		original, missing := c.originalAt(placeholderOf(t, block).Original)
+		if missing == nil {
+			return original.Content(t.Blocks[block].Shape), nil
+		}
+		changed := false
+		if len(c.patches) > 0 {
+			if changed, err = r.undoBlocks(file); err != nil {
+				return transcript.Content{}, err
+			}
+		}
+		switch {
+		case !changed && t.Blocks[block].Marked:
+			return transcript.Content{}, missing
+		case !changed:
+			return t.Content(block), t.Source.Err()
+		}
+		if file, err = format.Read(r.Text, r.options); err != nil {
+			return transcript.Content{}, err
+		}
+		if n >= len(file.Transcripts) || len(file.Transcripts[n].Blocks) != len(t.Blocks) {
+			return transcript.Content{}, errors.New("the archive does not fit this history")
+		}
+		t = file.Transcripts[n]
+	}
+}
