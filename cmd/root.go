@@ -27,6 +27,7 @@ func commands(a *app) []*cobra.Command {
 
 		// Make it smaller.
 		restoreCommand(a),
+		compactCommand(a),
 
 		// Other commands.
 	}

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"unsafe"
 )
 
 const (
@@ -57,6 +58,11 @@ type Parser struct {
 // src in its file: spans and errors are given in the file's terms.
 func Parse(src []byte, base int64) (Value, error) {
 	return new(Parser).Parse(src, base)
+}
+
+// ParseString is Parse for text that is a string. The value shares its memory, so Raw must not be changed.
+func ParseString(text string) (Value, error) {
+	return Parse(unsafe.Slice(unsafe.StringData(text), len(text)), 0)
 }
 
 // Parse is like the function Parse, but reuses the parser's memory.

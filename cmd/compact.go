@@ -1,0 +1,110 @@
+package cmd
+
+import (
+	"io"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/winnow/winnow/compact"
+	"github.com/winnow/winnow/internal/inputs"
+	"github.com/winnow/winnow/report"
+)
+
+// compactRun is the flags of compact.
+type compactRun struct {
+	policy  policyFlags
+	read    reading
+	to      destination
+	archive string
+	dryRun  bool
+}
+
+func compactCommand(a *app) *cobra.Command {
+	var run compactRun
+	command := &cobra.Command{
+		Use:     "compact [PATH...]",
+		GroupID: groupShrink,
+		Short:   "Write the history with digests in place of old tool results",
+		Long: `Compact replaces older tool results with a placeholder and the lines or fields that the agent is
+likeliest to need, verbatim. The output has the input's format, and its bytes outside the edits.
+It is validated before it is written, and a second run changes nothing.`,
+		Example: `  winnow compact history.json -o smaller.json
+  winnow compact history.json --budget 60k --archive .winnow
+  winnow compact case.json --fields lookup_order=order_id,amount,status
+  winnow compact logs/ --bare --out-dir small/`,
+		RunE: func(command *cobra.Command, args []string) error { return run.run(a, command, args) },
+	}
+	run.policy.define(command)
+	run.to.define(command, manyOutputs)
+	heading(command, "Writing", func(flags *pflag.FlagSet) {
+		flags.StringVar(&run.archive, "archive", "", "save the originals in `DIR`, for show, restore and the agent itself")
+		flags.BoolVar(&run.dryRun, "dry-run", false, "list the edits and write nothing")
+		typedOnly(command, "dry-run")
+	})
+	run.read.define(command)
+	return command
+}
+
+func (c *compactRun) run(a *app, command *cobra.Command, args []string) error {
+	options, err := c.policy.options(a, command)
+	if err != nil {
+		return err
+	}
+	files, err := a.files(args)
+	if err != nil {
+		return err
+	}
+	if err := c.read.prepare(a); err != nil {
+		return err
+	}
+	if !c.dryRun {
+		if err := c.to.check(files); err != nil {
+			return err
+		}
+	}
+	if options.Now = time.Now(); c.archive != "" && !c.dryRun {
+		folder, err := filepath.Abs(c.archive)
+		if err != nil {
+			return err
+		}
+		options.Archive = compact.ArchiveIn(folder)
+	}
+	return each(a, files, func(file inputs.File, r io.Reader) (*compact.Result, error) {
+		return c.compact(a.stdout, file, r, options)
+	}, func(file inputs.File, result *compact.Result) error {
+		return c.report(a, file, result)
+	})
+}
+
+func (c *compactRun) compact(stdout io.Writer, file inputs.File, r io.Reader, options compact.Options) (*compact.Result, error) {
+	options.Input = compact.Input(c.read.of(file))
+	result, err := compact.Compact(r, options)
+	if err == nil && !c.dryRun {
+		err = c.to.write(file, stdout, result.Write)
+	}
+	if err != nil {
+		return nil, err
+	}
+	// Only this waits for its turn to be reported, and not the history with it.
+	return &compact.Result{Output: compact.Output{Warnings: result.Warnings}, Outcomes: result.Outcomes}, nil
+}
+
+func (c *compactRun) report(a *app, file inputs.File, result *compact.Result) error {
+	a.warn(file.Path, result.Warnings...)
+	if c.dryRun {
+		if err := report.Edits(a.stdout, result.Outcomes); err != nil {
+			return err
+		}
+	}
+	a.note("%s: %s", file.Path, report.Compaction(result.Outcomes))
+	for _, outcome := range result.Outcomes {
+		if outcome.Shortfall != "" {
+			a.note("%s: %s", outcome.Source, outcome.Shortfall)
+			a.fail(exitFailed)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,203 @@
+package compact
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/internal/digest"
+	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/mark"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// recordTokens is room enough for a placeholder's record of what was cut elsewhere.
+const recordTokens = 32
+
+// sizes are the two figures that budgets bound.
+type sizes struct{ context, results int }
+
+func sizesOf(t *transcript.Transcript) sizes {
+	size := t.Size()
+	return sizes{size.Tokens, size.ByKind[transcript.ToolResult]}
+}
+
+// excess is by how much the worse of two sizes is over its limit. It is negative where there is room.
+func (limits sizes) excess(s sizes) int {
+	excess := math.MinInt32
+	if limits.context > 0 {
+		excess = s.context - limits.context
+	}
+	if limits.results > 0 {
+		excess = max(excess, s.results-limits.results)
+	}
+	return excess
+}
+
+// excess is how many more tokens have to go.
+func (j *job) excess() int {
+	excess := j.limits.excess(j.now)
+	if len(j.changes) == 0 { // nothing is predicted yet
+		return excess
+	}
+	return excess + j.reserve()
+}
+
+func (j *job) reserve() int {
+	unmarkedEdits := len(j.fields) > 0 || len(j.plan.Removed) > 0 || j.ClearInputs
+	if j.byShare() && unmarkedEdits {
+		return j.margin + recordTokens
+	}
+	return j.margin
+}
+
+func (p *policy) byShare() bool { return p.Budget.Share > 0 || p.ResultsBudget.Share > 0 }
+
+// roomFor is how many tokens some results may take together.
+func (j *job) roomFor(results []int) int {
+	room := -j.limits.excess(j.now) - j.reserve()
+	for _, i := range results {
+		room += j.tokens(i)
+	}
+	return room
+}
+
+func (j *job) setLimits() sizes {
+	if j.firstSizes = j.before; j.byShare() {
+		j.firstSizes = j.original()
+	}
+	limit := func(b Budget, original int) int {
+		if b.Share > 0 {
+			return max(1, int(b.Share*float64(original)))
+		}
+		return b.Tokens
+	}
+	return sizes{limit(j.Budget, j.firstSizes.context), limit(j.ResultsBudget, j.firstSizes.results)}
+}
+
+// original returns the sizes before winnow's first edit, as far as the history, as planned so far, records them.
+func (j *job) original() sizes {
+	s := j.now
+	for _, i := range j.results {
+		var m mark.Mark
+		if c, changed := j.changes[i]; c.digest != nil {
+			m = c.digest.Mark
+		} else if j.t.Blocks[i].Marked && !changed {
+			m = j.markFor(i)
+		} else {
+			continue
+		}
+		cut := m.Tokens - j.tokens(i) + m.Elsewhere.Results
+		s.context, s.results = s.context+cut+m.Elsewhere.Other, s.results+cut
+	}
+	return s
+}
+
+// recordUnmarked has one placeholder carry what was saved without one, so that
+// a second run takes its share of the same size and changes nothing.
+func (j *job) recordUnmarked() {
+	if !j.byShare() || len(j.changes) == 0 {
+		return
+	}
+	recorded := j.original()
+	results := j.firstSizes.results - recorded.results
+	other := j.firstSizes.context - recorded.context - results
+	if j.Budget.Share == 0 {
+		other = 0
+	}
+	carrier := j.carrier()
+	if results == 0 && other == 0 || carrier == transcript.None {
+		return
+	}
+	c := j.changes[carrier]
+	d := digest.Digest{Mark: j.markFor(carrier), Kept: j.unmarked(carrier)}
+	if c.digest != nil {
+		d = *c.digest
+	} else {
+		d.Mark.Excerpt, d.JSON = d.Kept != "", digest.IsJSON(d.Kept)
+		if !j.t.Blocks[carrier].Marked {
+			d.Mark.Tokens = j.tokens(carrier)
+		}
+	}
+	d.Mark.Elsewhere.Results += results
+	d.Mark.Elsewhere.Other += other
+	if c.digest = &d; c.strategy == "" {
+		c.strategy = byPlaceholder
+	}
+	j.set(carrier, c, transcript.Rewrite{Text: d.Text(), KeepMedia: j.changes[carrier].digest == nil || j.keepsMedia(carrier)})
+}
+
+// carrier picks a result that has a new placeholder, or else one that is edited anyway, or else the oldest.
+func (j *job) carrier() int {
+	for _, suits := range []func(i int) bool{
+		func(i int) bool { return j.changes[i].digest != nil },
+		func(i int) bool { return j.changes[i].strategy == byFields },
+		func(i int) bool { return j.editable(i) && j.t.Blocks[i].Step < j.recent },
+	} {
+		if n := slices.IndexFunc(j.results, suits); n >= 0 {
+			return j.results[n]
+		}
+	}
+	return transcript.None
+}
+
+// shortfall says what is in the way of a budget, if one was missed.
+func (j *job) shortfall(after sizes) string {
+	if j.limits.excess(after) <= 0 {
+		return ""
+	}
+	var recent, spared, fixed, placeholders int
+	for _, i := range j.remaining() {
+		switch block := &j.t.Blocks[i]; {
+		case block.Step >= j.recent:
+			recent += j.tokens(i)
+		case block.Fixed:
+			fixed += j.tokens(i)
+		case j.spared[i]:
+			spared += j.tokens(i)
+		default:
+			placeholders += j.tokens(i)
+		}
+	}
+	obstacles := []obstacle{
+		{recent, "results of the last " + display.Plural(j.Keep, "step") + " (lower --keep, or cap them with --max-result-tokens)"},
+		{spared, "excluded, protected and referred-to results"},
+		{fixed, "results that can take no placeholder"},
+		{placeholders, "placeholders and results too small for one (--window drops whole steps)"},
+	}
+	what, size, limit := "tool results are", after.results, j.limits.results
+	if j.limits.context > 0 && after.context > j.limits.context {
+		what, size, limit = "the context is", after.context, j.limits.context
+		obstacles = append(obstacles, j.otherObstacles()...)
+	}
+	obstacles = slices.DeleteFunc(obstacles, func(o obstacle) bool { return o.tokens <= size/20 })
+	slices.SortStableFunc(obstacles, func(a, b obstacle) int { return b.tokens - a.tokens })
+	var named []string
+	for _, o := range obstacles[:min(len(obstacles), 3)] {
+		named = append(named, display.Tokens(o.tokens)+" of "+o.what)
+	}
+	return fmt.Sprintf("%s still %d tokens, over the budget of %d; in the way: %s", what, size, limit, strings.Join(named, "; "))
+}
+
+type obstacle struct {
+	tokens int
+	what   string
+}
+
+func (j *job) otherObstacles() []obstacle {
+	var kinds [transcript.Kinds]int
+	for i, block := range j.t.LiveBlocks() {
+		if !block.Lapsed {
+			kinds[block.Kind] += j.tokens(i)
+		}
+	}
+	size := j.t.Size()
+	return []obstacle{
+		{kinds[transcript.System] + kinds[transcript.Tools], "system prompt and tool definitions"},
+		{size.Unlogged, "what the log leaves out, such as the system prompt"},
+		{kinds[transcript.ToolUse] + size.Framing, "tool calls (try --clear-inputs)"},
+		{kinds[transcript.Thinking], "thinking (try --drop-thinking)"},
+		{kinds[transcript.User] + kinds[transcript.Injected] + kinds[transcript.Summary] + kinds[transcript.Assistant], "conversation (try --window or --summarize)"},
+	}
+}

@@ -1,0 +1,124 @@
+package compact
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/fields"
+)
+
+// DefaultKeep is the usual value of Options.Keep.
+const DefaultKeep = 3
+
+// Options say what Compact may do. With only Keep set, it puts digests in place
+// of older results, which then keep about 15% of their size.
+type Options struct {
+	Input Input
+	// Keep is how many of the latest steps stay as they are. Only Fields,
+	// MaxResultTokens and a model's rule for thinking reach into them.
+	Keep int
+
+	Bare        bool   // placeholders without digests
+	Placeholder string // the text of those; it implies Bare
+	// Skip turns off any of "repeat", "error", "superseded", "media" and "digest".
+	Skip []string
+
+	ExcludeTools []string // globs for the tools whose results stay whole
+	Protect      []string // regular expressions for results that stay whole, by their text or their call's arguments
+
+	// With a budget, results lose only what it takes to fit.
+	Budget        Budget // for the whole context
+	ResultsBudget Budget // for all tool results together
+
+	// These are carried out whether or not a budget needs them.
+	Fields          []FieldRule
+	MaxResultTokens int  // the most for any one result, however recent
+	DropThinking    bool // of older steps
+	ClearInputs     bool // the long arguments of older calls
+	Window          int  // keep only this many steps, and the first and latest request
+
+	// Archive, if it is set, is given the originals and all that Restore needs, before Compact returns.
+	Archive Archive
+
+	// WhenWorthwhile leaves the history as it is until editing it pays for the
+	// lost prompt cache, or the window or a budget demands it.
+	WhenWorthwhile bool
+	// Now is when the next request will be sent, to tell whether the cache has expired. It may be zero.
+	Now time.Time
+}
+
+// Budget is a limit in tokens, or else a share of the size before winnow's first edit. The zero value is none.
+type Budget struct {
+	Tokens int
+	Share  float64
+}
+
+// The strategies, by the names that Edit.Strategy and Options.Skip use.
+const (
+	byRepeat      = "repeat"
+	byError       = "error"
+	bySuperseded  = "superseded"
+	byMedia       = "media"
+	byDigest      = "digest"
+	byPlaceholder = "placeholder"
+	byFields      = "fields"
+	byCap         = "cap"
+	byThinking    = "thinking"
+	byInput       = "input"
+	byWindow      = "window"
+)
+
+// policy is options that have been checked.
+type policy struct {
+	Options
+	protect []*regexp.Regexp
+	fields  []fields.Rule
+}
+
+// Check reports what is wrong with the options, as Compact would.
+func (o Options) Check() error {
+	_, err := o.policy()
+	return err
+}
+
+func (o Options) policy() (*policy, error) {
+	p := &policy{Options: o}
+	p.Bare = o.Bare || o.Placeholder != ""
+	var problems []error
+	if min(o.Keep, o.Window, o.MaxResultTokens, o.Budget.Tokens, o.ResultsBudget.Tokens) < 0 || min(o.Budget.Share, o.ResultsBudget.Share) < 0 {
+		problems = append(problems, errors.New("sizes and numbers of steps cannot be negative"))
+	}
+	if o.Placeholder != "" && strings.TrimSpace(o.Placeholder) == "" {
+		problems = append(problems, errors.New("the placeholder is blank, which providers refuse"))
+	}
+	skippable := []string{byRepeat, byError, bySuperseded, byMedia, byDigest}
+	for _, name := range o.Skip {
+		if !slices.Contains(skippable, name) {
+			problems = append(problems, display.Unknown("strategy", name, skippable))
+		}
+	}
+	for _, pattern := range o.Protect {
+		expression, err := regexp.Compile(pattern)
+		if err != nil {
+			problems = append(problems, fmt.Errorf("the pattern to protect, %q: %w", pattern, err))
+		}
+		p.protect = append(p.protect, expression)
+	}
+	for _, rule := range o.Fields {
+		p.fields, problems = append(p.fields, fields.Rule(rule)), append(problems, fields.Rule(rule).Check())
+	}
+	return p, errors.Join(problems...)
+}
+
+func (p *policy) uses(strategy string) bool { return !slices.Contains(p.Skip, strategy) }
+
+func (p *policy) budgeted() bool { return p.Budget != Budget{} || p.ResultsBudget != Budget{} }
+
+func (p *policy) excludes(tool string) bool {
+	return slices.ContainsFunc(p.ExcludeTools, func(glob string) bool { return fields.Rule{Tool: glob}.Covers(tool) })
+}

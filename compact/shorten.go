@@ -1,0 +1,158 @@
+package compact
+
+import (
+	"slices"
+
+	"github.com/winnow/winnow/internal/calls"
+	"github.com/winnow/winnow/internal/digest"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+const (
+	// With no budget, old results together keep usualShare of their size, and
+	// new digests get leastShare of theirs however much the others take.
+	usualShare = 0.15
+	leastShare = 0.10
+	// A report is already a summary of its subagent's work.
+	reportShare = 0.25
+)
+
+// shorten gives old results digests or bare placeholders. Those of earlier runs
+// stay byte for byte, so that the prompt cache holds, unless a budget forces them.
+func (j *job) shorten() {
+	if !j.Bare && !j.uses(byDigest) {
+		return
+	}
+	chosen := slices.DeleteFunc(slices.Clone(j.results), func(i int) bool { return !j.open(i) })
+	if j.budgeted() && j.roomFor(chosen) < j.leastFor(chosen) {
+		chosen = slices.DeleteFunc(slices.Clone(j.results), func(i int) bool { return j.t.Blocks[i].Step >= j.recent || !j.editable(i) })
+	}
+	switch {
+	case j.Bare:
+		for _, i := range chosen {
+			if j.needsMore() {
+				j.clear(i, byPlaceholder)
+			}
+		}
+	case j.budgeted():
+		j.digestToFit(chosen)
+	default:
+		chosen = slices.DeleteFunc(chosen, func(i int) bool { return j.tokens(i) <= max(digest.SmallResult, j.leastOf(i)) })
+		j.digest(chosen, digest.Room{Tokens: j.usualRoom(chosen), Soft: true})
+	}
+}
+
+// clear leaves only a placeholder.
+func (j *job) clear(i int, strategy string) {
+	switch {
+	case j.Placeholder == "":
+		j.replace(i, strategy, digest.Digest{Mark: j.markFor(i)})
+	case j.byShare(): // a share needs the original size on record
+		j.replace(i, strategy, digest.Digest{Mark: j.markFor(i), Kept: j.Placeholder})
+	default:
+		j.rewrite(i, change{strategy: strategy}, transcript.Rewrite{Text: j.Placeholder, KeepMedia: j.keepsMedia(i)})
+	}
+}
+
+// leastOf is the size of a result as a bare placeholder.
+func (j *job) leastOf(i int) int {
+	least := j.t.Tokenizer().Count(j.markFor(i).Over(""))
+	if j.keepsMedia(i) {
+		least += j.t.Blocks[i].MediaTokens
+	}
+	return least
+}
+
+func (j *job) leastFor(results []int) (tokens int) {
+	for _, i := range results {
+		tokens += min(j.leastOf(i), j.tokens(i))
+	}
+	return tokens
+}
+
+func (j *job) usualRoom(chosen []int) int {
+	var own, reports, original, others float64
+	for _, i := range j.results {
+		if j.t.Blocks[i].Step < j.recent && j.editable(i) {
+			original, others = original+float64(j.markFor(i).Tokens), others+float64(j.tokens(i))
+		}
+	}
+	for _, i := range chosen {
+		block := &j.t.Blocks[i]
+		others -= float64(j.tokens(i))
+		if own += float64(block.Tokens - block.MediaTokens); calls.IsSubagent(block.Tool) {
+			reports += float64(block.Tokens)
+		}
+	}
+	// What the others left unused is shared out, but a few results do not get all that a long history saved.
+	room := min(max(usualShare*original-others, leastShare*own), 2*usualShare*own)
+	return int(room + reportShare*reports)
+}
+
+func (j *job) digestToFit(chosen []int) {
+	chosen = slices.DeleteFunc(chosen, func(i int) bool { return j.tokens(i) <= j.leastOf(i) })
+	if len(chosen) == 0 {
+		return
+	}
+	if j.limits.context > 0 && j.now.context > j.limits.context-j.margin && bindsThinking(j.t) {
+		// The first edit frees all later thinking, which leaves more room than the results' sizes show.
+		j.clear(chosen[0], byPlaceholder)
+		j.settleThinking()
+	}
+	j.digest(chosen, digest.Room{Tokens: j.roomFor(chosen)})
+}
+
+func (j *job) digest(chosen []int, room digest.Room) {
+	if len(chosen) == 0 {
+		return
+	}
+	results, isChosen := make([]digest.Result, len(chosen)), make(map[int]bool, len(chosen))
+	for n, i := range chosen {
+		results[n], isChosen[i] = j.digestible(i), true
+		if j.keepsMedia(i) {
+			room.Tokens -= j.t.Blocks[i].MediaTokens
+		} else if j.budgeted() && j.changes[i].strategy != byPlaceholder {
+			results[n].Whole = j.tokens(i)
+		}
+	}
+	for n, d := range j.takeNotes(func(i int) bool { return !isChosen[i] }).Choose(results, room) {
+		i, strategy := chosen[n], byDigest
+		if d.Kept == "" {
+			strategy = byPlaceholder
+		}
+		if !d.Whole {
+			j.set(i, change{strategy: strategy, digest: &d}, transcript.Rewrite{Text: d.Text(), KeepMedia: j.keepsMedia(i)})
+		}
+	}
+}
+
+// digestible describes a result to the digester.
+func (j *job) digestible(i int) digest.Result {
+	block := &j.t.Blocks[i]
+	result := digest.Result{Text: func() string { return j.unmarked(i) }, Mark: j.markFor(i), Step: block.Step, Report: calls.IsSubagent(block.Tool)}
+	if result.Limit = block.Tokens - 1; j.keepsMedia(i) {
+		result.Limit -= block.MediaTokens
+	}
+	if j.MaxResultTokens > 0 {
+		result.Limit = min(result.Limit, j.MaxResultTokens)
+	}
+	if files := calls.Files(block.Tool, j.t.Arguments(i)); len(files) == 1 && files[0].Alone && !block.IsError {
+		result.FirstLine = files[0].First
+	}
+	return result
+}
+
+// takeNotes reads what stays visible: all that the user and the agent wrote, and the results that shown accepts.
+func (j *job) takeNotes(shown func(result int) bool) *digest.Notes {
+	notes := digest.NewNotes(j.t.Tokenizer())
+	for i, block := range j.t.LiveBlocks() {
+		switch {
+		case j.plan.Removed[i], block.Kind == transcript.Thinking, block.Kind == transcript.Tools:
+		case block.Kind == transcript.User, block.Kind == transcript.Assistant, block.Kind == transcript.ToolUse, block.Kind == transcript.Summary:
+			notes.Mention(j.text(i), block.Step, block.Kind == transcript.User)
+		case block.Kind != transcript.ToolResult || shown(i):
+			notes.Show(j.text(i))
+		}
+	}
+	return notes
+}

@@ -1,0 +1,3 @@
+package compact
+
+func (j *job) slideWindow() {}

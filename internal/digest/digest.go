@@ -1,0 +1,74 @@
+// Package digest shortens tool results to the lines and fields that an agent is
+// likeliest to need, verbatim and in order.
+//
+// Results are cut into units, and one choice is made across all of them: again
+// and again, the unit that adds the most for its size. A unit adds the exact
+// values that are not yet visible anywhere, and whatever it is worth as an
+// error, a declaration or a heading.
+package digest
+
+import (
+	"github.com/winnow/winnow/internal/mark"
+	"github.com/winnow/winnow/internal/tokens"
+)
+
+// SmallResult is the size in tokens up to which a result is best left whole.
+const SmallResult = 80
+
+// Result is a tool result to be shortened.
+type Result struct {
+	// Text returns its text. It is called twice, so that no text has to be held.
+	Text func() string
+	Mark mark.Mark
+	Step int
+	// Limit is the most tokens that its digest may have, placeholder included.
+	Limit int
+	// Whole is its size if it may also stay as it is, and otherwise 0.
+	Whole int
+	// FirstLine is the number of its first line in the file that it shows, or 0.
+	FirstLine int
+	Report    bool // it is a subagent's return
+}
+
+// Digest is what becomes of a Result.
+type Digest struct {
+	Whole  bool // it stays as it is
+	Mark   mark.Mark
+	Kept   string // lines, or JSON; empty where only the placeholder is left
+	JSON   bool
+	Tokens int
+}
+
+// Text is the placeholder and what it keeps.
+func (d Digest) Text() string {
+	if d.JSON {
+		return d.Mark.Within(d.Kept)
+	}
+	return d.Mark.Over(d.Kept)
+}
+
+// Room is how many tokens digests may take together, placeholders included.
+type Room struct {
+	Tokens int
+	// Soft lets them go beyond it for each result's errors and final status.
+	Soft bool
+}
+
+// Choose digests results, which are in the order that they were sent. What the
+// digests keep counts as visible from then on. They fit the room unless their
+// placeholders alone do not.
+func (n *Notes) Choose(results []Result, room Room) []Digest {
+	c := chooser{notes: n, room: room.Tokens, documents: make([]document, len(results))}
+	for i, result := range results {
+		c.documents[i] = n.read(result)
+		c.room -= c.documents[i].spent
+	}
+	c.choose(room.Soft)
+	return c.render(room)
+}
+
+// Cap shortens one text to at most limit tokens, or else to its placeholder.
+func Cap(text string, m mark.Mark, limit int, tokenizer tokens.Tokenizer) string {
+	result := Result{Text: func() string { return text }, Mark: m, Limit: limit}
+	return NewNotes(tokenizer).Choose([]Result{result}, Room{Tokens: limit})[0].Text()
+}

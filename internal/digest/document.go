@@ -1,0 +1,102 @@
+package digest
+
+import (
+	"math"
+
+	"github.com/winnow/winnow/internal/jsonspan"
+)
+
+const noParent = -1
+
+// document is a result cut into units.
+type document struct {
+	Result
+	units  []unit
+	values []valueID // those of each unit in turn
+	isJSON bool
+	// numbered says that gaps should give line numbers, because the lines have none.
+	numbered bool
+	// runs holds the size of each group of like lines that is large enough to be counted in a digest.
+	runs map[uint32]int
+
+	spent int // the estimated size of its digest so far
+	taken int // units
+	whole bool
+}
+
+// unit is a line, a piece of a long one, or a JSON member.
+type unit struct {
+	start, end uint32
+	valuesEnd  uint32
+	parent     int32 // the unit without which this one would not make sense
+	worth      float32
+	cost       uint16
+	traits     trait
+	chosen     bool
+}
+
+// trait is something that is true of a unit.
+type trait uint16
+
+const (
+	declares  trait = 1 << iota // a declaration
+	code                        // other source code
+	comment                     // a comment in source code
+	failure                     // an error message
+	listed                      // a path or a hit in a listing
+	changed                     // a line that a diff adds or removes
+	echoes                      // like several lines before it
+	essential                   // without it the digest would mislead
+	joined                      // goes on from the unit before, with no gap between them
+)
+
+func (n *Notes) read(result Result) document {
+	n.result, n.step = n.result+1, max(n.step, int32(result.Step))
+	d, text := document{Result: result}, result.Text()
+	d.spent = n.tokenizer.Count(result.Mark.Over(""))
+	if root := parseJSON(text); root.Len() > 0 {
+		d.isJSON = true
+		n.readJSON(&d, text, root)
+	} else {
+		n.readLines(&d, text)
+	}
+	return d
+}
+
+// IsJSON reports whether text is a JSON object or array with nothing around it, and so can hold a placeholder.
+func IsJSON(text string) bool {
+	root := parseJSON(text)
+	return root.Exists() && root.Span().Len() == len(text)
+}
+
+// parseJSON returns text's value if it is an object or array.
+func parseJSON(text string) jsonspan.Value {
+	for i := range len(text) {
+		if c := text[i]; c == '{' || c == '[' {
+			root, _ := jsonspan.ParseString(text) // anything else is read as lines
+			return root
+		} else if !jsonspan.IsSpace(c) {
+			break
+		}
+	}
+	return jsonspan.Value{}
+}
+
+// add appends a unit for text[start:end], and returns its index.
+func (n *Notes) add(d *document, text string, start, end int, parent int32, traits trait) int32 {
+	cost := min(n.tokenizer.Count(text[start:end])+1, math.MaxUint16)
+	d.units = append(d.units, unit{start: uint32(start), end: uint32(end), parent: parent, cost: uint16(cost), traits: traits})
+	n.collect(d, text[start:end], traits)
+	return int32(len(d.units) - 1)
+}
+
+func (d *document) valuesOf(i int32) []valueID {
+	if i == 0 {
+		return d.values[:d.units[0].valuesEnd]
+	}
+	return d.values[d.units[i-1].valuesEnd:d.units[i].valuesEnd]
+}
+
+func (d *document) isChosen(i int32) bool {
+	return i >= 0 && int(i) < len(d.units) && d.units[i].chosen
+}

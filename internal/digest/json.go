@@ -1,0 +1,237 @@
+package digest
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/jsonspan"
+)
+
+const (
+	// leadingItems is how many items of an array count in full; the later ones count for less and less.
+	leadingItems = 3
+	// jsonGap stands for what is left out of a long string.
+	jsonGap = " " + ellipsis + " "
+)
+
+// jsonReader makes a unit of each scalar, of each container's opening, and of each piece of a long string.
+type jsonReader struct {
+	*Notes
+	d    *document
+	text string
+	seen map[uint32]int // how often each telling field has had each value
+}
+
+func (n *Notes) readJSON(d *document, text string, root jsonspan.Value) {
+	r := jsonReader{n, d, text, map[uint32]int{}}
+	r.children(root, noParent, 1)
+}
+
+// children reads a container's members. Prominence falls with depth and far down an array.
+func (r *jsonReader) children(v jsonspan.Value, parent int32, prominence float32) {
+	index := 0
+	for item := range v.Items() {
+		index++
+		r.member(nil, item, parent, prominence*min(1, leadingItems/float32(index)))
+	}
+	if !v.IsObject() {
+		return
+	}
+	// A record's fields say little without the one that tells it from the others.
+	var fields []int32
+	identity := int32(noParent)
+	for key, member := range v.Members() {
+		i := r.member(key, member, parent, prominence)
+		if identity == noParent && member.Len() == 0 && !member.IsNull() && len(member.Raw()) < longLine && isIdentity(key) {
+			identity = i
+		} else {
+			fields = append(fields, i)
+		}
+	}
+	for _, i := range fields {
+		if identity != noParent {
+			r.d.units[i].parent = identity
+		}
+	}
+}
+
+func (r *jsonReader) member(key []byte, v jsonspan.Value, parent int32, prominence float32) int32 {
+	start, span := int(v.MemberSpan().Start), v.Span()
+	if v.Len() > 0 || span.Len() > longLine && v.IsString() {
+		i := r.add(r.d, r.text, start, int(span.Start)+1, parent, 0)
+		if r.d.units[i].cost++; v.IsString() {
+			r.pieces(key, int(span.Start)+1, int(span.End)-1, i)
+		} else {
+			r.children(v, i, prominence*0.8)
+		}
+		return i
+	}
+	i := r.add(r.d, r.text, start, int(span.End), parent, 0)
+	u, raw := &r.d.units[i], r.text[start:span.End]
+	switch isEmpty := v.IsNull() || len(v.Raw()) == 2 && !isDigit(v.Raw()[1]); {
+	case isEmpty:
+	case isErrorKey(key) && v.IsString(), v.IsString() && isTelling(key) && isFailure(v.Str()):
+		shape := shapeOf(raw)
+		if r.seen[shape]++; r.seen[shape] == 1 {
+			if u.worth = worthFailure; len(r.seen) <= essentialErrors || parent == noParent {
+				u.traits |= essential
+			}
+		}
+	case isTelling(key):
+		// A status that differs from those before it is news, however far down it stands.
+		shape := shapeOf(raw)
+		if r.seen[shape]++; r.seen[shape] == 1 {
+			prominence = max(prominence, 1)
+		}
+		u.worth = worthField * prominence
+	case isIdentity(key):
+		u.worth = worthField * prominence / 2
+	default:
+		u.worth = worthField * prominence / 8
+	}
+	return i
+}
+
+// pieces cuts the inside of a long string at its line feeds, and never within an escape.
+func (r *jsonReader) pieces(key []byte, start, end int, parent int32) {
+	first := len(r.d.units)
+	for start < end {
+		cut := start + pieceEnd(r.text[start:end], longLine, false)
+		for at := start; at < cut; at++ {
+			if r.text[at] != '\\' {
+				continue
+			}
+			size := escapeSize(r.text[at:end])
+			if r.text[at+1] == 'n' || at+size > cut {
+				cut = at + size
+			}
+			at += size - 1
+		}
+		piece := r.text[start:cut]
+		u := &r.d.units[r.add(r.d, r.text, start, cut, parent, joined)]
+		if body := strings.TrimLeft(piece, " "); body != "" && isDeclaration(body, len(piece)-len(body)) {
+			u.worth = worthDeclaration
+		} else if shape := shapeOf(piece); r.seen[shape] == 0 && isFailure(piece) && !isCodeLike(strings.TrimSuffix(piece, `\n`)) {
+			u.worth, r.seen[shape] = worthFailure/2, 1
+		}
+		start = cut
+	}
+	if r.d.units[first].worth += worthOpening; isErrorKey(key) {
+		r.d.units[first].worth += worthFailure
+	}
+	if last := &r.d.units[len(r.d.units)-1]; isStatus(r.text[last.start:last.end]) {
+		last.worth += worthStatus
+	}
+}
+
+// escapeSize is the length of the escape that text starts with, taking a surrogate pair as one.
+func escapeSize(text string) int {
+	switch {
+	case text[1] != 'u':
+		return len(`\n`)
+	case text[2]|0x20 == 'd' && strings.IndexByte("89abAB", text[3]) >= 0 && strings.HasPrefix(text[6:], `\u`):
+		return len(`\ud83c\udf3e`)
+	}
+	return len(`\u0000`)
+}
+
+func isIdentity(key []byte) bool {
+	return endsWithWord(key, "id", "number", "name", "key", "sku", "path", "title", "url")
+}
+
+func isErrorKey(key []byte) bool { return endsWithWord(key, "error", "exception", "stderr") }
+
+func isTelling(key []byte) bool {
+	return endsWithWord(key, "status", "state", "level", "severity", "conclusion", "message", "msg", "reason", "summary", "amount", "total", "price", "currency", "count", "date", "code")
+}
+
+// endsWithWord reports whether a key's last word, in snake or camel case, is one of the given.
+func endsWithWord(key []byte, words ...string) bool {
+	for _, word := range words {
+		if at := len(key) - len(word); at >= 0 && bytes.EqualFold(key[at:], []byte(word)) && (at == 0 || !isLetter(key[at-1]) || key[at] < 'a') {
+			return true
+		}
+	}
+	return false
+}
+
+// jsonWriter writes a value with only its chosen units, which it meets in their order.
+type jsonWriter struct {
+	text          string
+	units         []unit
+	out           []byte
+	fields, items int // how many went
+}
+
+func renderJSON(d *document, text string) (json, note string) {
+	w := jsonWriter{text: text, units: d.units}
+	w.container(parseJSON(text))
+	var went []string
+	if w.fields > 0 {
+		went = append(went, display.Plural(w.fields, "field"))
+	}
+	if w.items > 0 {
+		went = append(went, display.Plural(w.items, "item"))
+	}
+	if len(went) > 0 {
+		note = strings.Join(went, ", ") + " cut"
+	}
+	return string(w.out), note
+}
+
+func (w *jsonWriter) container(v jsonspan.Value) {
+	raw := v.Raw()
+	w.out = append(w.out, raw[0])
+	opened := len(w.out)
+	for item := range v.Items() {
+		w.items += count(!w.member(item, opened))
+	}
+	for _, member := range v.Members() {
+		w.fields += count(!w.member(member, opened))
+	}
+	w.out = append(w.out, raw[len(raw)-1])
+}
+
+// member writes a member if it was chosen, and reports whether it was.
+func (w *jsonWriter) member(v jsonspan.Value, opened int) bool {
+	start, span := v.MemberSpan().Start, v.Span()
+	for len(w.units) > 0 && int64(w.units[0].start) < start {
+		w.units = w.units[1:]
+	}
+	if len(w.units) == 0 || !w.units[0].chosen {
+		return false
+	}
+	if len(w.out) > opened {
+		w.out = append(w.out, ',')
+	}
+	if key := strings.TrimRight(w.text[start:span.Start], ": \t\r\n"); key != "" {
+		w.out = append(append(w.out, key...), ':')
+	}
+	switch {
+	case v.Len() > 0:
+		w.container(v)
+	case int64(w.units[0].end) == span.End:
+		w.out = append(w.out, v.Raw()...)
+	default:
+		w.pieces(span)
+	}
+	return true
+}
+
+func (w *jsonWriter) pieces(span jsonspan.Span) {
+	w.out = append(w.out, '"')
+	inGap := false
+	for w.units = w.units[1:]; len(w.units) > 0 && int64(w.units[0].start) < span.End; w.units = w.units[1:] {
+		u := w.units[0]
+		if u.chosen {
+			w.out = append(w.out, w.text[u.start:u.end]...)
+		} else if !inGap && strings.HasSuffix(w.text[u.start:u.end], `\n`) {
+			w.out = append(w.out, ellipsis+`\n`...)
+		} else if !inGap {
+			w.out = append(w.out, jsonGap...)
+		}
+		inGap = !u.chosen
+	}
+	w.out = append(w.out, '"')
+}

@@ -1,0 +1,318 @@
+package digest
+
+import (
+	"math"
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	// A longer line is cut into pieces, at the ends of sentences where it has any.
+	longLine   = 240
+	longClaim  = 600
+	shortPiece = 60
+
+	leastRun         = 4 // like lines that are worth a count
+	essentialErrors  = 4
+	linesAfterError  = 2
+	statusLines      = 4 // how far from the end to look for a final status
+	runsBeforeEchoes = 2
+)
+
+// lineReader cuts text into units, and judges each by its look and by the lines around it.
+type lineReader struct {
+	*Notes
+	d    *document
+	text string
+	look look
+
+	scopes     []scope // the declarations or headings that are open
+	file, hunk int32   // the diff's current headers
+	inDiff     bool
+	inReminder bool
+	shapes     map[uint32]*run
+	errors     int
+	afterError int
+}
+
+type scope struct {
+	unit   int32
+	indent int
+}
+
+// run is a group of lines that differ only in their numbers.
+type run struct {
+	first, last int32
+	lines       int
+}
+
+func (n *Notes) readLines(d *document, text string) {
+	r := lineReader{Notes: n, d: d, text: text, look: lookOf(d, text), shapes: map[uint32]*run{}, file: noParent, hunk: noParent}
+	body := bodyStart(text)
+	d.numbered = d.FirstLine > 0 && !r.look.hasNumbers
+	opening := int32(noParent)
+	for start := 0; start < len(text); {
+		end := start + strings.IndexByte(text[start:], '\n')
+		if end < start {
+			end = len(text)
+		}
+		if line := strings.TrimRight(text[start:end], " \t\r"); start < body {
+			r.header(start, line)
+		} else if count := len(d.units); r.line(start, line) && opening == noParent {
+			opening = int32(count)
+		}
+		start = end + 1
+	}
+	if opening != noParent && r.look.kind != sourceText {
+		d.units[opening].worth += worthOpening
+	}
+	r.weighRuns()
+	r.weighStatus()
+}
+
+// header reads a line of the header that some clients put on a command's output.
+func (r *lineReader) header(start int, line string) {
+	_, exit, exited := strings.Cut(line, " code")
+	if exited && strings.Trim(exit, ": ") != "0" || strings.Contains(line, "session ID") {
+		i := r.add(r.d, r.text, start, start+len(line), noParent, essential)
+		r.d.units[i].worth = worthStatus
+	}
+}
+
+// line reads one line and reports whether it made a unit.
+func (r *lineReader) line(start int, line string) bool {
+	r.inReminder = r.inReminder || strings.HasPrefix(line, "<system-reminder>")
+	if r.inReminder {
+		r.inReminder = !strings.HasSuffix(line, "</system-reminder>")
+		return false
+	}
+	parts := splitLine(line, r.look.hasNumbers)
+	if parts.body == "" || strings.HasPrefix(line, ellipsis) && len(line) < shortPiece { // a gap of an earlier digest
+		return false
+	}
+	if r.look.kind == proseText && len(r.d.units) > 0 && isSourceNote(parts.body) && len(line) < longLine {
+		r.extendClaim(start, line)
+		return true
+	}
+	traits, worth, parent := r.judge(line, parts)
+	first := r.addPieces(start+parts.padding, start+len(line), parent, traits)
+	r.d.units[first].worth += worth
+	r.open(first, line, parts)
+	if r.look.kind == logText && !r.inDiff {
+		r.noteShape(first)
+	}
+	return true
+}
+
+// judge returns a line's traits, its worth and the unit that it stands under.
+func (r *lineReader) judge(line string, parts lineParts) (traits trait, worth float32, parent int32) {
+	r.inDiff = startsDiff(line) || r.inDiff && continuesDiff(line)
+	switch {
+	case r.inDiff:
+		return r.judgeDiff(line)
+	case parts.hit:
+		if traits = listed; isDeclaration(parts.body, parts.indent) {
+			return listed | declares, worthDeclaration, noParent
+		} else if r.look.kind != logText || !isFailure(parts.body) {
+			return traits, 0, noParent
+		}
+	case r.look.kind == sourceText:
+		return r.judgeSource(parts)
+	case r.look.kind == proseText && isHeading(parts.body):
+		return 0, worthHeader, noParent
+	case r.look.kind == proseText:
+		return 0, 0, noParent
+	case isPath(parts.body):
+		return listed, 0, r.folder()
+	case !isFailure(parts.body):
+		if r.afterError > 0 { // where it happened, or what was expected
+			r.afterError--
+			return failure, worthFailure / 4, noParent
+		}
+		return 0, 0, r.folder()
+	}
+	r.afterError = linesAfterError
+	return traits | failure, 0, noParent // noteShape weighs it
+}
+
+// folder is the line that heads a part of a listing, such as a folder in ls -R or a file in ripgrep's output.
+func (r *lineReader) folder() int32 {
+	if len(r.scopes) == 0 {
+		return noParent
+	}
+	return r.scopes[0].unit
+}
+
+func (r *lineReader) judgeDiff(line string) (traits trait, worth float32, parent int32) {
+	switch {
+	case strings.HasPrefix(line, "diff "), strings.HasPrefix(line, "+++ ") && (r.file == noParent || r.hunk != noParent):
+		r.file, r.hunk = int32(len(r.d.units)), noParent
+		return listed, 2 * worthHeader, noParent
+	case strings.HasPrefix(line, "@@"):
+		r.hunk = int32(len(r.d.units))
+		return 0, worthHunk, r.file
+	case r.hunk == noParent:
+		return echoes, 0, r.file
+	}
+	if traits = code; line[0] == '+' || line[0] == '-' {
+		traits |= changed
+	}
+	if parts := splitLine(line[1:], false); isDeclaration(parts.body, parts.indent) && line[0] != ' ' {
+		traits, worth = traits|declares, worthDeclaration
+	}
+	return traits, worth, r.file
+}
+
+func (r *lineReader) judgeSource(parts lineParts) (traits trait, worth float32, parent int32) {
+	if isComment(parts.body) && !r.look.markdown {
+		traits = comment
+	}
+	for len(r.scopes) > 0 && traits != comment && r.scopes[len(r.scopes)-1].indent >= parts.indent {
+		r.scopes = r.scopes[:len(r.scopes)-1]
+	}
+	if parent = noParent; len(r.scopes) > 0 && parts.indent > r.scopes[len(r.scopes)-1].indent && tune("scopes", 1) > 0 {
+		parent = r.scopes[len(r.scopes)-1].unit
+	}
+	switch {
+	case r.look.markdown && isHeading(parts.body):
+		return 0, worthHeader, noParent
+	case traits == comment || r.look.markdown:
+		return traits, 0, parent
+	case isDeclaration(parts.body, parts.indent):
+		return declares | code, worthDeclaration, parent
+	}
+	return code, 0, parent
+}
+
+// open notes a line that later ones stand under.
+func (r *lineReader) open(i int32, line string, parts lineParts) {
+	switch {
+	case r.inDiff || parts.hit:
+	case r.look.kind == sourceText && r.d.units[i].traits&declares != 0:
+		r.scopes = append(r.scopes, scope{i, parts.indent})
+	case r.look.kind != sourceText && strings.HasSuffix(line, ":") && isPath(line[:len(line)-1]):
+		r.scopes, r.d.units[i].parent = append(r.scopes[:0], scope{unit: i}), noParent
+	}
+}
+
+// addPieces adds a line as one unit, or as several if it is long, and returns the first.
+func (r *lineReader) addPieces(start, end int, parent int32, traits trait) int32 {
+	first, longest := int32(len(r.d.units)), longLine
+	if r.look.kind == proseText {
+		longest = longClaim
+	}
+	for start < end {
+		cut := start + pieceEnd(r.text[start:end], longest, r.look.kind == proseText)
+		i := r.add(r.d, r.text, start, cut, parent, traits)
+		if r.look.kind == proseText {
+			r.d.units[i].worth = r.claimWorth(r.text[start:cut])
+		}
+		if traits&listed != 0 { // a hit is of no use without its path
+			parent = first
+		}
+		for start, traits = cut, traits&^declares|joined; start < end && r.text[start] == ' '; {
+			start++
+		}
+	}
+	return first
+}
+
+// pieceEnd returns where the first piece of a line ends. A sentence keeps the sources that follow it.
+func pieceEnd(line string, longest int, bySentence bool) int {
+	if len(line) <= longLine {
+		return len(line)
+	}
+	window := line[:min(len(line), longest)]
+	for from := shortPiece; bySentence; {
+		i := strings.Index(window[from:], ". ")
+		if i < 0 {
+			break
+		}
+		if from += i + 2; !isSourceNote(line[from:]) {
+			return from - 1
+		}
+	}
+	if len(line) == len(window) {
+		return len(line)
+	}
+	for _, separator := range []string{`\n`, ". ", "。", "; ", "},", ", ", " ", ","} {
+		if i := strings.LastIndex(window[shortPiece:], separator); i >= 0 {
+			return shortPiece + i + len(strings.TrimSuffix(separator, " "))
+		}
+	}
+	for longest > 1 && !utf8.RuneStart(line[longest]) && longest > len(window)-utf8.UTFMax {
+		longest--
+	}
+	return longest
+}
+
+func (r *lineReader) claimWorth(claim string) float32 {
+	switch sourced := citesSource(claim); {
+	case sourced && r.d.Report:
+		return worthClaim
+	case sourced || r.d.Report && len(claim) > shortPiece:
+		return worthClaim / 4
+	}
+	return 0
+}
+
+// extendClaim makes a line that gives a source or a date part of the claim before it.
+func (r *lineReader) extendClaim(start int, line string) {
+	u := &r.d.units[len(r.d.units)-1]
+	u.end, u.worth = uint32(start+len(line)), max(u.worth, r.claimWorth("http://"))
+	u.cost = uint16(min(int(u.cost)+r.tokenizer.Count(line)+1, math.MaxUint16))
+	r.collect(r.d, line, 0)
+}
+
+// noteShape lets only the first of like lines count in full.
+func (r *lineReader) noteShape(i int32) {
+	u := &r.d.units[i]
+	shape := shapeOf(r.text[u.start:u.end])
+	like := r.shapes[shape]
+	if like == nil {
+		like = &run{first: i}
+		r.shapes[shape] = like
+	}
+	like.last, like.lines = i, like.lines+1
+	if like.lines > runsBeforeEchoes {
+		u.traits, u.worth = u.traits|echoes, 0
+	}
+	if like.lines == 1 && u.traits&failure != 0 && u.worth == 0 {
+		r.errors++
+		if u.worth = worthFailure / float32(math.Sqrt(float64(r.errors))); r.errors <= essentialErrors {
+			u.traits |= essential
+		}
+	}
+}
+
+func (r *lineReader) weighRuns() {
+	for shape, like := range r.shapes {
+		if first := &r.d.units[like.first]; like.lines >= leastRun && first.cost > fillerTokens {
+			if r.d.runs == nil {
+				r.d.runs = map[uint32]int{}
+			}
+			r.d.runs[shape] = like.lines
+			first.worth += worthRun * log2(uint16(min(like.lines, math.MaxUint16))) / 2
+		}
+	}
+}
+
+// weighStatus raises the lines that say how a command ended.
+func (r *lineReader) weighStatus() {
+	units, failed := r.d.units, r.d.Mark.Failed
+	if len(units) == 0 || r.look.kind != logText && !failed {
+		return
+	}
+	last, found := len(units)-1, false
+	for i := last; i >= max(0, last-statusLines) && !r.inDiff; i-- {
+		if u := &units[i]; isStatus(r.text[u.start:u.end]) && (!found || u.traits&echoes == 0) {
+			u.worth, u.traits, found = u.worth+worthStatus, u.traits&^echoes|essential, true
+		}
+	}
+	if !found && (failed || r.errors > 0) {
+		units[last].worth, units[last].traits = units[last].worth+worthStatus, units[last].traits|essential
+	}
+	if failed {
+		units[0].worth, units[0].traits = units[0].worth+worthStatus, units[0].traits|essential
+	}
+}

@@ -1,0 +1,146 @@
+package digest
+
+import "strings"
+
+// kind is what a text mostly is. Diffs, hits and paths are recognised line by line, in any kind.
+type kind uint8
+
+const (
+	logText kind = iota // a command's output, a listing, or anything else
+	sourceText
+	proseText
+	searchText
+)
+
+const sampledLines = 200
+
+// look is what a text's first lines say about the whole.
+type look struct {
+	kind       kind
+	hasNumbers bool // its lines start with their numbers
+	markdown   bool
+}
+
+func lookOf(d *document, text string) (l look) {
+	var lines, numbered, hits, codeLike, sentences, headings int
+	for line := range strings.Lines(text[bodyStart(text):]) {
+		parts := splitLine(strings.TrimRight(line[:min(len(line), longClaim)], " \t\r\n"), true)
+		if parts.body == "" || strings.HasPrefix(line, ellipsis) {
+			continue
+		}
+		numbered, hits = numbered+count(parts.numbered), hits+count(parts.hit)
+		codeLike += count(isCodeLike(parts.body) || isDeclaration(parts.body, parts.indent))
+		sentences, headings = sentences+count(isSentence(parts.body)), headings+count(strings.HasPrefix(parts.body, "## "))
+		if lines++; lines == sampledLines {
+			break
+		}
+	}
+	l.hasNumbers, l.markdown = 2*numbered > lines, headings > 1 && 3*codeLike < lines
+	switch isFile := d.FirstLine > 0 || l.hasNumbers; {
+	case d.Report:
+		l.kind = proseText
+	case d.Mark.Failed:
+	case 2*hits > lines:
+		l.kind = searchText
+	case 3*codeLike > lines, isFile && (l.markdown || 10*codeLike > lines):
+		l.kind = sourceText
+	case l.markdown, 2*sentences > lines:
+		l.kind = proseText
+	}
+	return l
+}
+
+func count(is bool) int {
+	if is {
+		return 1
+	}
+	return 0
+}
+
+// bodyStart skips the header that Codex puts on a command's output.
+func bodyStart(text string) int {
+	const longestHeader, marker = 400, "\nOutput:\n"
+	head := text[:min(len(text), longestHeader)]
+	if i := strings.Index(head, marker); i >= 0 && strings.Contains(head[:i], "Wall time") {
+		return i + len(marker)
+	}
+	return 0
+}
+
+// lineParts is a line without what a tool put in front of it.
+type lineParts struct {
+	body     string
+	padding  int // the spaces before a line number, which are not kept
+	indent   int
+	numbered bool
+	hit      bool // it starts with a path and a line number, as grep and compilers print
+}
+
+func splitLine(line string, mayBeNumbered bool) (p lineParts) {
+	rest := line
+	if after, ok := cutNumber(strings.TrimLeft(line, " ")); ok && mayBeNumbered {
+		rest, p.numbered, p.padding = after, true, len(line)-len(strings.TrimLeft(line, " "))
+	} else if after, ok := cutHit(line); ok {
+		rest, p.hit = after, true
+	}
+	p.body = strings.TrimLeft(rest, " \t")
+	p.indent = len(rest) - len(p.body)
+	return p
+}
+
+// cutNumber removes a line number as editors' tools, nl and grep -n print it.
+func cutNumber(line string) (rest string, ok bool) {
+	const longestNumber = 7
+	rest = strings.TrimLeft(line, "0123456789")
+	if digits := len(line) - len(rest); digits == 0 || digits > longestNumber {
+		return line, false
+	}
+	for _, separator := range []string{"→", "\t", ":", "-", " | ", "|"} {
+		if after, found := strings.CutPrefix(rest, separator); found {
+			isTimeOrDate := (separator == ":" || separator == "-") && after != "" && isDigit(after[0])
+			return after, !isTimeOrDate
+		}
+	}
+	return rest, rest == ""
+}
+
+// cutHit removes a path and line number, from a hit or from grep's context around one.
+func cutHit(line string) (rest string, ok bool) {
+	isPathLike := false
+	for i := 0; i < len(line)-2 && line[i] > ' ' && line[i] != '"'; i++ {
+		c := line[i]
+		if isPathLike && (c == ':' || c == '-') && isDigit(line[i+1]) && !isDigit(line[i-1]) {
+			if rest = strings.TrimLeft(line[i+1:], "0123456789"); rest != "" && rest[0] == c {
+				return rest[1:], true
+			}
+		}
+		isPathLike = isPathLike || c == '.' && i > 0 && !isDigit(line[i+1])
+	}
+	return line, false
+}
+
+func isDigit(c byte) bool  { return c-'0' <= 9 }
+func isLetter(c byte) bool { return c|0x20-'a' <= 'z'-'a' }
+
+// shapeOf is equal for lines that differ only in words that hold a digit.
+func shapeOf(line string) uint32 {
+	const prime = 16777619
+	shape, beforeWord, hasDigit := uint32(1), uint32(1), false
+	for i := range len(line) {
+		c := line[i]
+		switch {
+		case isDigit(c):
+			shape, hasDigit = beforeWord, true
+		case isLetter(c) || c == '_' || c >= 0x80:
+			if !hasDigit {
+				shape = (shape ^ uint32(c)) * prime
+			}
+		case c > ' ':
+			shape = (shape ^ uint32(c)) * prime
+			fallthrough
+		default:
+			beforeWord, hasDigit = shape, false
+		}
+	}
+	return shape
+}

@@ -1,0 +1,132 @@
+package digest
+
+import (
+	"math"
+
+	"github.com/winnow/winnow/internal/tokens"
+	"github.com/winnow/winnow/internal/values"
+)
+
+// shortestTopic is the length from which a plain word of the user's may say what the task is about.
+const shortestTopic = 5
+
+// Notes is what is known of a transcript's values: where they are visible, and
+// how likely each is to be needed. It can be kept up as a transcript grows.
+type Notes struct {
+	tokenizer tokens.Tokenizer
+	index     map[values.Key]valueID
+	values    []value
+	topics    map[uint32]valueID // the user's plain words
+	step      int32              // the latest
+	result    int32              // counts the results that were read
+}
+
+type valueID uint32
+
+type value struct {
+	visible    int32 // how often it stands in text that stays
+	lastResult int32
+	step       int32 // when it last stood in a result
+	mentioned  int32 // 1 more than the step when the user or agent last wrote it, or 0
+	results    uint16
+	lines      uint16
+	nearness   float32 // of its closest line to something that was mentioned
+	form       values.Form
+	traits     trait // of the lines that it stands in
+}
+
+// NewNotes starts on a transcript.
+func NewNotes(tokenizer tokens.Tokenizer) *Notes {
+	return &Notes{tokenizer: tokenizer, index: map[values.Key]valueID{}, topics: map[uint32]valueID{}}
+}
+
+func (n *Notes) id(text string, word values.Word) valueID {
+	key := values.KeyOf(text[word.Start:word.End])
+	id, known := n.index[key]
+	if !known {
+		id = valueID(len(n.values))
+		n.index[key], n.values = id, append(n.values, value{form: word.Form})
+	}
+	return id
+}
+
+// Mention notes text that the user or the agent wrote, which stays visible.
+func (n *Notes) Mention(text string, step int, byUser bool) {
+	n.step = max(n.step, int32(step))
+	for word := values.Next(text, 0); word.Start < len(text); word = values.Next(text, word.End) {
+		if word.Form != values.Plain {
+			v := &n.values[n.id(text, word)]
+			v.visible, v.mentioned = v.visible+1, int32(step)+1
+		} else if byUser && word.End-word.Start >= shortestTopic {
+			key := topicKey(text[word.Start:word.End])
+			if _, known := n.topics[key]; !known {
+				n.topics[key], n.values = valueID(len(n.values)), append(n.values, value{visible: 1})
+			}
+			n.values[n.topics[key]].mentioned = int32(step) + 1
+		}
+	}
+}
+
+// Show notes other text that stays visible.
+func (n *Notes) Show(text string) { n.see(text, 1) }
+
+// Hide takes back Show, Mention or a digest, for text that is no longer visible.
+func (n *Notes) Hide(text string) { n.see(text, -1) }
+
+func (n *Notes) see(text string, times int32) {
+	for word := values.Next(text, 0); word.Start < len(text); word = values.Next(text, word.End) {
+		if word.Form != values.Plain {
+			v := &n.values[n.id(text, word)]
+			v.visible = max(0, v.visible+times)
+		}
+	}
+}
+
+// topicKey is the same for a word in any case and with most endings.
+func topicKey(word string) uint32 {
+	key := uint32(0)
+	for i := range shortestTopic + 1 {
+		if key *= 37; i < len(word) && (i < len(word)-1 || word[i] != 's') {
+			key += uint32(word[i] | 0x20)
+		}
+	}
+	return key
+}
+
+// collect gives a document's last unit the values and topics in its text.
+func (n *Notes) collect(d *document, text string, traits trait) {
+	first := len(d.values)
+	for word := values.Next(text, 0); word.Start < len(text); word = values.Next(text, word.End) {
+		id, found := valueID(0), word.Form != values.Plain
+		if found {
+			id = n.id(text, word)
+		} else if word.End-word.Start >= shortestTopic && len(n.topics) > 0 {
+			id, found = n.topics[topicKey(text[word.Start:word.End])]
+		}
+		if !found || contains(d.values[first:], id) {
+			continue
+		}
+		v := &n.values[id]
+		if v.lastResult != n.result {
+			v.lastResult, v.results = n.result, saturated(v.results)
+		}
+		v.lines, v.step, v.traits = saturated(v.lines), int32(d.Step), v.traits|traits
+		d.values = append(d.values, id)
+		if word.Form == values.Identifier {
+			traits &^= declares // the rest are its parameters and types
+		}
+	}
+	d.units[len(d.units)-1].valuesEnd = uint32(len(d.values))
+}
+
+// contains looks only at the latest few, which keeps a huge unit linear.
+func contains(ids []valueID, id valueID) bool {
+	for _, other := range ids[max(0, len(ids)-32):] {
+		if other == id {
+			return true
+		}
+	}
+	return false
+}
+
+func saturated(n uint16) uint16 { return n + min(1, math.MaxUint16-n) }

@@ -1,0 +1,154 @@
+package digest
+
+import (
+	"strings"
+
+	"github.com/winnow/winnow/internal/values"
+)
+
+// These functions recognise a line by its wording, in as many languages and tools as a few words can cover.
+
+func isDeclaration(body string, indent int) bool {
+	keyword, rest, _ := strings.Cut(body, " ")
+	switch keyword {
+	case "func", "def", "defp", "defmodule", "class", "fn", "function", "fun", "sub", "interface", "struct", "enum", "trait", "impl", "module", "namespace",
+		"pub", "pub(crate)", "export", "public", "private", "protected", "internal", "abstract", "typedef", "#define", "CREATE", "message", "service", "rpc", "resource":
+		return rest != "" && rest[0] != '=' && rest[0] != ':' && (indent == 0 || !isSentence(body))
+	case "async", "static", "override", "data", "sealed", "open":
+		return isDeclaration(rest, indent) || strings.HasSuffix(body, "{") && strings.Contains(rest, "(")
+	case "type", "const", "var", "let", "val", "package", "object":
+		return indent == 0 && rest != "" && (!isSentence(body) || isCodeLike(body))
+	case "if", "else", "for", "while", "switch", "case", "return", "try", "catch", "do", "import", "from", "with":
+		return false
+	}
+	if indent > 0 || body == "" || !isLetter(body[0]) && body[0] != '.' && body[0] != '_' {
+		return strings.HasPrefix(body, "describe(") || strings.HasPrefix(body, "it(") || strings.HasPrefix(body, "test(")
+	}
+	isConstant := strings.HasPrefix(rest, "= ") && keyword == strings.ToUpper(keyword)
+	return isConstant || body[len(body)-1] == '{'
+}
+
+func isCodeLike(body string) bool {
+	switch body[len(body)-1] {
+	case '{', '}', ';', '(', '[':
+		return !isDigit(body[0]) && body[0] != '[' && !strings.HasPrefix(body, `{"`)
+	case ')', ',', ':', ']':
+		return len(body) < 4 || strings.Contains(body, " = ") || strings.Contains(body, " := ") || strings.HasPrefix(body, "if ") || strings.HasPrefix(body, "for ")
+	}
+	return strings.HasPrefix(body, "//") || strings.HasPrefix(body, "import ") || strings.HasPrefix(body, "return ") || strings.Contains(body, " = ")
+}
+
+func isComment(body string) bool {
+	return strings.HasPrefix(body, "//") || strings.HasPrefix(body, "# ") || strings.HasPrefix(body, "/*") || strings.HasPrefix(body, "* ")
+}
+
+func isHeading(body string) bool {
+	return strings.HasPrefix(strings.TrimLeft(body, "#"), " ") || strings.HasPrefix(body, "**") && strings.HasSuffix(strings.TrimSuffix(body, ":"), "**")
+}
+
+// isSentence reports whether a line is mostly words.
+func isSentence(body string) bool {
+	const leastWords = 6
+	letters, spaces := 0, 0
+	for i := range len(body) {
+		letters, spaces = letters+count(isLetter(body[i]) || body[i] >= 0x80), spaces+count(body[i] == ' ')
+	}
+	return (spaces >= leastWords || body[len(body)-1] >= 0x80) && 10*(letters+spaces) >= 9*len(body)
+}
+
+func isPath(body string) bool {
+	return strings.ContainsAny(body, "/.") && !strings.ContainsAny(body, " \t(:")
+}
+
+func startsDiff(line string) bool {
+	return strings.HasPrefix(line, "diff -") || strings.HasPrefix(line, "@@ -") || strings.HasPrefix(line, "+++ ")
+}
+
+func continuesDiff(line string) bool {
+	switch word, _, _ := strings.Cut(line, " "); word {
+	case "index", "new", "old", "deleted", "similarity", "rename", "Binary":
+		return true
+	}
+	return strings.IndexByte("+- \\@", line[0]) >= 0
+}
+
+// anyWord reports whether a word near the start of a line matches. Words are given in lower case.
+func anyWord(line string, matches func(word []byte, start, end int) bool) bool {
+	var lowered [16]byte
+	line = line[:min(len(line), longLine)]
+	for word := values.Next(line, 0); word.Start < len(line); word = values.Next(line, word.End) {
+		tail := line[max(word.Start, word.End-len(lowered)):word.End]
+		for i := range len(tail) {
+			lowered[i] = tail[i] | 0x20
+		}
+		if matches(lowered[:len(tail)], word.Start, word.End) {
+			return true
+		}
+	}
+	return false
+}
+
+func isFailure(body string) bool {
+	for _, passed := range []string{"--- PASS", "=== ", "ok ", "PASS", "✓", "✔"} {
+		if strings.HasPrefix(body, passed) && !strings.HasSuffix(body, "==") {
+			return false
+		}
+	}
+	for _, failed := range []string{"E   ", "✗", "✘", "✕", "×", "❌", "not ok", "npm ERR!"} {
+		if strings.HasPrefix(body, failed) {
+			return true
+		}
+	}
+	return anyWord(body, func(word []byte, start, end int) bool {
+		before, after := body[:start], body[end:]
+		if strings.HasSuffix(before, " 0 ") || before == "0 " || strings.HasSuffix(before, "/") || strings.HasPrefix(after, "/") || strings.HasPrefix(after, "=0") || strings.HasPrefix(after, ": 0") {
+			return false
+		}
+		switch string(word) {
+		case "error", "errors", "fail", "failed", "failure", "failures", "failing", "fatal", "panic", "panicked", "exception", "traceback", "critical",
+			"denied", "refused", "undefined", "unexpected", "cannot", "segmentation", "killed", "oomkilled", "aborted", "unauthorized", "deadlock":
+			return true
+		case "timed", "not", "no":
+			return strings.HasPrefix(after, " out") || strings.HasPrefix(after, " found") || strings.HasPrefix(after, " such ")
+		}
+		name := body[start:end]
+		return (strings.HasSuffix(name, "Error") || strings.HasSuffix(name, "Exception")) && (after == "" || after[0] == ':')
+	})
+}
+
+// isStatus reports whether a line near the end of an output sums it up.
+func isStatus(line string) bool {
+	return anyWord(line, func(word []byte, start, _ int) bool {
+		switch string(word) {
+		case "passed", "failed", "passing", "failing", "exit", "exited", "succeeded", "success", "successful", "successfully", "finished", "completed", "returncode":
+			return true
+		case "ok", "pass", "fail", "done", "tests", "ran", "found", "total", "build", "summary":
+			return strings.Trim(line[:start], " =-*✓") == ""
+		}
+		return false
+	})
+}
+
+// citesSource reports whether a claim names where or when it is from.
+func citesSource(claim string) bool {
+	if strings.Contains(claim, "://") || strings.Contains(claim, "ource:") {
+		return true
+	}
+	for word := values.Next(claim, 0); word.Start < len(claim); word = values.Next(claim, word.End) {
+		if word.Form == values.Date || word.Form == values.FileName {
+			return true
+		}
+	}
+	return false
+}
+
+// isSourceNote reports whether text starts with the source or date of what was said before it.
+func isSourceNote(text string) bool {
+	text = strings.TrimLeft(text[:min(len(text), shortPiece)], "-*_([ ")
+	for _, opening := range []string{"Source", "source", "http", "URL:", "Date:", "Published", "As of ", "Retrieved", "See "} {
+		if strings.HasPrefix(text, opening) {
+			return !strings.HasPrefix(text, "Sources")
+		}
+	}
+	return false
+}

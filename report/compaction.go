@@ -1,0 +1,96 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/winnow/winnow/compact"
+	"github.com/winnow/winnow/internal/display"
+)
+
+// Compaction sums up, in one line, what was done to the conversations of one input.
+func Compaction(outcomes []compact.Outcome) string {
+	var before, after, cut, carried int
+	counts := map[string]int{}
+	for _, o := range outcomes {
+		before, after, cut, carried = before+o.Before, after+o.After, cut+o.ValuesCut, carried+o.ValuesCarried
+		for _, edit := range o.Edits {
+			counts[edit.Strategy]++
+		}
+	}
+	first, line := outcomes[0], ""
+	if len(outcomes) > 1 {
+		line = display.Plural(len(outcomes), "conversation") + ", "
+	}
+	if len(counts) == 0 {
+		return line + fmt.Sprintf("%s tokens (%s), unchanged: %s", display.Tokens(before), first.CountMethod, cmp.Or(first.Deferred, "nothing needs to go"))
+	}
+	line += fmt.Sprintf("%s → %s tokens (%+.0f%%, %s): %s", display.Tokens(before), display.Tokens(after),
+		100*float64(after-before)/float64(max(before, 1)), first.CountMethod, countEdits(counts))
+	if counts["window"] > 0 {
+		line += fmt.Sprintf("; %s cut off, %d carried as case facts", display.Plural(cut, "exact value"), carried)
+	}
+	switch {
+	case len(outcomes) > 1:
+	case first.CacheExpired:
+		line += "; the cache has expired, so the edit is free"
+	case first.BreakEven > 0:
+		line += "; break-even after " + display.Plural(first.BreakEven, "cached request")
+	}
+	return line
+}
+
+func countEdits(counts map[string]int) string {
+	var parts []string
+	for _, strategy := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) }) {
+		noun, done := strategy, ""
+		switch strategy {
+		case "error":
+			noun = "retried error"
+		case "superseded":
+			noun = "superseded read"
+		case "media":
+			noun, done = "result", " without images or documents"
+		case "fields":
+			noun, done = "result", " trimmed to fields"
+		case "cap":
+			noun, done = "result", " capped"
+		case "thinking":
+			noun, done = "thinking block", " dropped"
+		case "input":
+			noun, done = "input", " cleared"
+		case "window":
+			noun, done = "block", " outside the window"
+		case "summary":
+			noun, done = "block", " summarized"
+		case "pins":
+			noun, done = "prompt", " given case facts"
+		}
+		parts = append(parts, display.Plural(counts[strategy], noun)+done)
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Edits lists the edits of each conversation that has any.
+func Edits(w io.Writer, outcomes []compact.Outcome) error {
+	for _, o := range outcomes {
+		edits := table{columns: []column{
+			{title: "step", right: true}, {title: "line", right: true}, {title: "edit"},
+			{title: "before", right: true}, {title: "after", right: true}, {title: "tool", clip: clipEnd}, {title: "id", clip: clipEnd},
+		}}
+		for _, e := range o.Edits {
+			edits.add(strconv.Itoa(e.Step), strconv.Itoa(e.Line), e.Strategy, strconv.Itoa(e.Before), strconv.Itoa(e.After), e.Tool, e.ID)
+		}
+		if lines := edits.lines(screenWidth, false); len(lines) > 0 {
+			if _, err := fmt.Fprintf(w, "%s\n%s\n", inert(o.Source), strings.Join(lines, "\n")); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
