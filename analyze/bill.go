@@ -16,14 +16,19 @@ type bill struct {
 	requests    []Request
 	inputTokens int
 	total       *Cost
-	// firstRate[n] is what request n+1 paid for a token that was new to it, and
-	// laterRates[n] what requests 1 to n together paid for one that was not.
-	firstRate, laterRates []float64
+	rates       []rates // of each request
+}
+
+// rates is what a request paid for one token.
+type rates struct {
+	fresh, cached float64
+	// carriedSoFar adds up what this and all earlier requests paid for a token that the one before had held too.
+	carriedSoFar float64
 }
 
 func newBill(t *transcript.Transcript) bill {
 	steps := len(t.Steps)
-	b := bill{requests: make([]Request, steps), firstRate: make([]float64, steps), laterRates: make([]float64, steps+1)}
+	b := bill{requests: make([]Request, steps), rates: make([]rates, steps)}
 	output, added := make([]int, steps+1), make([]int, steps+1)
 	for i := range t.Blocks {
 		block := &t.Blocks[i]
@@ -46,6 +51,7 @@ func newBill(t *transcript.Transcript) bill {
 		carried := 0 // what the request before it held too
 		if i > 0 {
 			carried = max(0, min(t.Steps[i-1].Size(), step.Size()-added[i]))
+			b.rates[i].carriedSoFar = b.rates[i-1].carriedSoFar
 		}
 		usage, recorded := step.Usage, step.Recorded() && t.CountMethod() != transcript.Chars4
 		if !recorded {
@@ -58,7 +64,7 @@ func newBill(t *transcript.Transcript) bill {
 			InputTokens: step.Input, RunningTotal: b.inputTokens, OutputTokens: usage.Output,
 			CacheReadTokens: usage.CacheRead, CacheWriteTokens: usage.CacheWrite,
 		}
-		if b.laterRates[i+1] = b.laterRates[i]; m.Price == nil {
+		if m.Price == nil {
 			total.UnpricedRequests++
 			continue
 		}
@@ -83,13 +89,14 @@ func (b *bill) charge(i int, price model.Price, usage cost.Usage, carried int, t
 	if usage.Prompt() == 0 || price.Input == 0 {
 		return
 	}
-	readRate := uncached / float64(usage.Prompt()) * price.CacheRead / price.Input
-	b.firstRate[i] = readRate
+	r := &b.rates[i]
+	r.cached = uncached / float64(usage.Prompt()) * price.CacheRead / price.Input
+	r.fresh = r.cached
 	if unread := usage.Prompt() - usage.CacheRead; unread > 0 {
-		b.firstRate[i] = (input - readRate*float64(usage.CacheRead)) / float64(unread)
+		r.fresh = (input - r.cached*float64(usage.CacheRead)) / float64(unread)
 	}
 	hits := min(1, float64(usage.CacheRead)/float64(max(carried, 1)))
-	b.laterRates[i+1] += hits*readRate + (1-hits)*b.firstRate[i]
+	r.carriedSoFar += hits*r.cached + (1-hits)*r.fresh
 }
 
 // dollarsFor is a block's share of the requests that held it.
@@ -97,7 +104,8 @@ func (b *bill) dollarsFor(block *transcript.Block) float64 {
 	if block.Resent() == 0 {
 		return 0
 	}
-	return rounded(float64(block.Tokens) * (b.firstRate[block.Step] + b.laterRates[block.Until] - b.laterRates[block.Step+1]))
+	first, last := &b.rates[block.Step], &b.rates[block.Until-1]
+	return rounded(float64(block.Tokens) * (first.fresh + last.carriedSoFar - first.carriedSoFar))
 }
 
 func (b *bill) markEvents(t *transcript.Transcript) {

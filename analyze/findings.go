@@ -1,27 +1,111 @@
 package analyze
 
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/internal/calls"
+	"github.com/winnow/winnow/internal/display"
+)
+
+const (
+	listedPlaces = 20
+	// Waste is worth a finding from leastWaste tokens, if it is also one part in wasteShare of the context.
+	leastWaste = 200
+	wasteShare = 100
+)
+
 // Rule describes one kind of finding.
 type Rule struct {
 	Name    string // stable
 	Summary string
 }
 
-// Rules lists every kind of finding.
-func Rules() []Rule {
-	return []Rule{
-		{"invalid-history", "The provider or client would refuse the history."},
-		{"window-pressure", "The context came close to the model's window."},
-		{"oversized-result", "One result takes a large part of the context."},
-		{"duplicate-result", "The same result is in the context more than once."},
-		{"superseded-read", "A file was read again or rewritten, and the old copy is still sent."},
-		{"repeated-error", "A tool failed in the same way again and again."},
-		{"unused-fields", "Most fields of a tool's JSON results are never used."},
-		{"verbose-subagent", "A subagent's report is long."},
-		{"stale-result", "Old results are sent again with every request."},
-		{"unused-tools", "Tools are defined and never called."},
-		{"cache-break", "A request paid again for what had been cached."},
-		{"buried-fact", "The goal or an exact value stands only in the middle of a long context."},
-	}
+// rule is a Rule with the means to check it.
+type rule struct {
+	Rule
+	// urgent puts its findings ahead of all that are only waste.
+	urgent bool
+	// find takes time linear in the session, and leaves the name of the rule to its caller.
+	find func(*session) []Finding
 }
 
-func (s *session) findings() []Finding { return []Finding{} }
+var rules = []*rule{
+	&invalidHistory,
+	&windowPressure,
+	&oversizedResult,
+	&staleResult,
+	&duplicateResult,
+	&supersededRead,
+	&repeatedError,
+	&unusedFields,
+	&verboseSubagent,
+	&unusedTools,
+	&cacheBreak,
+	&buriedFact,
+}
+
+// Rules lists every kind of finding.
+func Rules() []Rule {
+	described := make([]Rule, len(rules))
+	for i, r := range rules {
+		described[i] = r.Rule
+	}
+	return described
+}
+
+func (s *session) findings() []Finding {
+	urgent, others := []Finding{}, []Finding{}
+	for _, r := range rules {
+		for _, f := range r.find(s) {
+			if f.Rule = r.Name; isCommand(f.Fix) && s.Editor == nil && f.Advice != "" { // winnow cannot write this format
+				f.Fix, f.Advice = f.Advice, ""
+			}
+			f.Count, f.Place, f.Places = len(f.Places), f.Places[0], slices.Clone(f.Places[:min(len(f.Places), listedPlaces)])
+			if r.urgent {
+				urgent = append(urgent, f)
+			} else {
+				others = append(others, f)
+			}
+		}
+	}
+	slices.SortStableFunc(others, func(a, b Finding) int { return cmp.Compare(b.Tokens, a.Tokens) })
+	return append(urgent, others...)
+}
+
+func isCommand(fix string) bool { return strings.HasPrefix(fix, "winnow ") }
+
+// compactWith is the command that compacts a history with the given flags.
+func compactWith(flags ...string) string {
+	return strings.Join(append([]string{"winnow compact FILE"}, flags...), " ")
+}
+
+// matters reports whether so many wasted tokens of the live context are worth a finding.
+func (s *session) matters(tokens int) bool {
+	return tokens >= max(leastWaste, s.size.Tokens/wasteShare)
+}
+
+// places sorts blocks with the largest first, and says where they are.
+func (s *session) places(blocks []int) []Place {
+	s.sortBySize(blocks)
+	places := make([]Place, len(blocks))
+	for n, i := range blocks {
+		b := &s.Blocks[i]
+		places[n] = Place{Step: b.Step, Line: b.Line, ID: display.Line(b.ID), Tool: display.Line(b.Tool)}
+	}
+	return places
+}
+
+// label names a result in a sentence: Read (cmd/root.go).
+func (s *session) label(result int) string {
+	tool, call := phrase(s.Blocks[result].Tool), s.call(result)
+	if len(call) > labelBytes && calls.IsPath(call) {
+		call = "…" + call[strings.LastIndexAny(call, `/\`):]
+	}
+	if call == "" {
+		return tool
+	}
+	return fmt.Sprintf("%s (%s)", tool, phrase(call))
+}

@@ -3,7 +3,6 @@ package analyze
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/winnow/winnow/internal/calls"
 	"github.com/winnow/winnow/internal/display"
@@ -15,20 +14,40 @@ import (
 const (
 	callBytes    = 120
 	previewBytes = 400
-	// maskMargin is read beyond a cut, so that a credential which straddles it is still recognised.
-	maskMargin = 200
 )
 
 // session is a transcript with what the profile and the rules both need of it.
 type session struct {
 	*transcript.Transcript
-	size transcript.Size
-	live []int // the live results, as blocks in the order that they are sent
-	bill bill
+	size           transcript.Size
+	peak, peakStep int
+	bill           bill
+
+	results    []int       // every result, as blocks in file order
+	live       []int       // the live ones, in the order that they are sent
+	duplicates map[int]int // for a live result, a later one with the same content
 }
 
 func newSession(t *transcript.Transcript) *session {
-	return &session{Transcript: t, size: t.Size(), live: repeats.LiveResults(t), bill: newBill(t)}
+	s := &session{Transcript: t, size: t.Size(), bill: newBill(t), live: repeats.LiveResults(t)}
+	for i := range t.Blocks {
+		if t.Blocks[i].Kind == transcript.ToolResult {
+			s.results = append(s.results, i)
+		}
+	}
+	s.peak, s.peakStep = t.PeakAt()
+	s.duplicates = repeats.Duplicates(t, s.live)
+	return s
+}
+
+// resultsFrom lists the results of at least so many tokens.
+func (s *session) resultsFrom(tokens int) (results []int) {
+	for _, i := range s.results {
+		if s.Blocks[i].Tokens >= tokens {
+			results = append(results, i)
+		}
+	}
+	return results
 }
 
 func (s *session) profile(options Options) *Profile {
@@ -36,13 +55,12 @@ func (s *session) profile(options Options) *Profile {
 		Source: display.Line(s.Name), Path: options.Name, Format: s.Format,
 		Model: display.Line(s.Model.Name), Session: display.Line(s.Session), Parent: display.Line(s.Parent),
 		CountMethod: s.CountMethod(), Recorded: s.size.Recorded,
-		Steps: len(s.OwnSteps()), Tokens: s.size.Tokens, Window: s.Model.Window,
+		Steps: len(s.OwnSteps()), Tokens: s.size.Tokens, PeakTokens: s.peak, PeakStep: s.peakStep, Window: s.Model.Window,
 		ByKind:   kindsOf(s.size),
-		Results:  s.results(options.Detail),
+		Results:  s.describeResults(options.Detail),
 		Requests: s.bill.requests, TotalInputTokens: s.bill.inputTokens, Cost: s.bill.total,
 		CompactSaves: s.compactSaves(),
 	}
-	p.PeakTokens, p.PeakStep = s.PeakAt()
 	if p.CountMethod == transcript.Estimate {
 		p.CountCaveat = s.Model.Caveat
 	}
@@ -63,13 +81,8 @@ func kindsOf(size transcript.Size) Kinds {
 	}
 }
 
-func (s *session) results(previews bool) []Result {
-	var blocks []int
-	for i := range s.Blocks {
-		if s.Blocks[i].Kind == transcript.ToolResult {
-			blocks = append(blocks, i)
-		}
-	}
+func (s *session) describeResults(previews bool) []Result {
+	blocks := slices.Clone(s.results)
 	s.sortBySize(blocks)
 	results := make([]Result, len(blocks))
 	for n, i := range blocks {
@@ -93,16 +106,11 @@ func (s *session) sortBySize(blocks []int) {
 
 // call describes the call that a result answers.
 func (s *session) call(result int) string {
-	return display.Line(excerpt(calls.Describe(s.Arguments(result)), callBytes))
-}
-
-// excerpt returns a masked copy of the start of a text.
-func excerpt(text string, limit int) string {
-	masked := secret.Mask(text[:min(len(text), limit+maskMargin)])
-	if len(masked) <= limit && len(text) <= limit+maskMargin {
-		return strings.Clone(masked)
+	call := calls.Describe(s.Arguments(result))
+	if calls.IsPath(call) { // its end tells most
+		return display.Line(secret.Mask(call))
 	}
-	return strings.ToValidUTF8(masked[:min(len(masked), limit)], "") + "…"
+	return display.Line(excerpt(call, callBytes))
 }
 
 func byTool(results []Result) []Tool {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/analyze"
+	"github.com/winnow/winnow/internal/calls"
 	"github.com/winnow/winnow/internal/display"
 )
 
@@ -168,7 +169,7 @@ func describeCall(r analyze.Result) string {
 
 // clipCall keeps the end of a lone path, and the start of anything else.
 func clipCall(call string, width int) string {
-	if strings.ContainsAny(call, `/\`) && !strings.Contains(call, " ") && !strings.Contains(call, "://") {
+	if calls.IsPath(call) {
 		return clipStart(call, width)
 	}
 	return clipEnd(call, width)

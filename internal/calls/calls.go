@@ -24,6 +24,11 @@ func Describe(arguments jsonspan.Value) string {
 	return strings.Join(strings.Fields(strings.ToValidUTF8(text[:min(len(text), describedBytes)], "")), " ")
 }
 
+// IsPath reports whether what Describe returned is a file's path and nothing else.
+func IsPath(description string) bool {
+	return strings.ContainsAny(description, `/\`) && !strings.Contains(description, " ") && !strings.Contains(description, "://")
+}
+
 func listArguments(arguments jsonspan.Value) string {
 	text := arguments.AppendText(nil)
 	for key, value := range arguments.Members() {

@@ -1,0 +1,166 @@
+package analyze
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/secret"
+	"github.com/winnow/winnow/internal/transcript"
+	"github.com/winnow/winnow/internal/values"
+)
+
+const (
+	longContext = 20_000 // tokens in the file
+	// Each end of a context is one part in endShare of it, up to longestEnd tokens.
+	endShare   = 5
+	longestEnd = 20_000
+	// A prompt with more values than this is pasted output.
+	mostStated = 8
+	// In bytes: a nudge such as "go on" leaves the goal as it was, and a short order needs no repeating.
+	longestNudge = 12
+	shortestGoal = 40
+)
+
+var buriedFact = rule{
+	Rule: Rule{"buried-fact", "The goal, or an exact value that the user gave, stands only in the middle of a long context."},
+	find: func(s *session) []Finding {
+		head, middle, tail := s.thirds()
+		var buried []int
+		var parts []string
+		goal, goalText := s.buriedGoal(middle, tail)
+		if goal != transcript.None {
+			buried, parts = append(buried, goal), append(parts, fmt.Sprintf("the latest request (“%s”)", phrase(goalText)))
+		}
+		var stated []string
+		for _, fact := range s.buriedValues(middle, slices.Concat(tail, head)) {
+			if stated = append(stated, phrase(fact.value)); len(buried) == 0 || buried[len(buried)-1] != fact.block && fact.block != goal {
+				buried = append(buried, fact.block)
+			}
+		}
+		if len(buried) == 0 {
+			return nil
+		}
+		f := Finding{Tokens: s.tokensOf(buried), Places: s.places(buried), Advice: "Say it again near the end.", Fix: "winnow fresh FILE"}
+		if len(stated) > 0 {
+			parts, f.Fix = append(parts, "the user's "+listed(stated, 3)), f.Fix+" --pin "+shellWord("NAME="+stated[0])
+		}
+		f.Message = fmt.Sprintf("Only the middle of these %s tokens, where recall is weakest, holds %s.", display.Tokens(s.size.Tokens), strings.Join(parts, " and "))
+		return []Finding{f}
+	},
+}
+
+// thirds divides a long context's blocks into its two ends and what lies between.
+func (s *session) thirds() (head, middle, tail []int) {
+	logged := s.size.Tokens - s.size.Unlogged
+	if logged < longContext {
+		return nil, nil, nil
+	}
+	end, before := min(logged/endShare, longestEnd), 0
+	for i, b := range s.LiveBlocks() {
+		switch after := logged - before - b.Weight(); {
+		case before < end:
+			head = append(head, i)
+		case after < end:
+			tail = append(tail, i)
+		default:
+			middle = append(middle, i)
+		}
+		before += b.Weight()
+	}
+	return head, middle, tail
+}
+
+// buriedGoal returns the prompt that set the latest task, if it lies in the middle, no plan at the end stands in
+// for it, and the task is either still under way or has filled half of the context.
+func (s *session) buriedGoal(middle, tail []int) (block int, text string) {
+	if len(middle) == 0 || slices.ContainsFunc(tail, s.isPlan) {
+		return transcript.None, ""
+	}
+	running, since := s.Blocks[s.Live[len(s.Live)-1]].Kind != transcript.Assistant, 0
+	for _, i := range slices.Backward(slices.Concat(middle, tail)) {
+		if since += s.Blocks[i].Weight(); s.Blocks[i].Kind != transcript.User {
+			continue
+		}
+		text := transcript.OwnWords(s.Text(i))
+		if len(text) <= longestNudge {
+			continue
+		}
+		if len(text) >= shortestGoal && slices.Contains(middle, i) && (running || 2*since > s.size.Tokens) {
+			return i, text
+		}
+		break
+	}
+	return transcript.None, ""
+}
+
+// isPlan reports whether a block is a call that writes the model's list of things to do.
+func (s *session) isPlan(block int) bool {
+	b := &s.Blocks[block]
+	tool := strings.ToLower(b.Tool)
+	return b.Kind == transcript.ToolUse && (strings.Contains(tool, "todo") || strings.Contains(tool, "plan") || tool == "taskupdate")
+}
+
+type statedValue struct {
+	value string
+	block int
+}
+
+// buriedValues returns the ids, amounts and dates that the user typed in the middle and that neither end repeats.
+func (s *session) buriedValues(middle, ends []int) (buried []statedValue) {
+	unseen := map[string]bool{}
+	for _, i := range middle {
+		if s.Blocks[i].Kind != transcript.User {
+			continue
+		}
+		for _, value := range statedIn(transcript.OwnWords(s.Text(i))) {
+			if !unseen[value] {
+				buried, unseen[value] = append(buried, statedValue{value, i}), true
+			}
+		}
+	}
+	for _, i := range ends {
+		if len(unseen) == 0 {
+			break
+		}
+		eachFact(s.Text(i), func(value string) { delete(unseen, value) })
+	}
+	return slices.DeleteFunc(buried, func(v statedValue) bool { return !unseen[v.value] })
+}
+
+// statedIn returns the facts in a prompt that a person typed, and none for pasted output.
+func statedIn(prompt string) (stated []string) {
+	for line := range strings.Lines(secret.Mask(prompt)) {
+		for word := range strings.FieldsSeq(line) {
+			if !strings.ContainsAny(word, `/\`) { // a path or an address can be looked up again
+				eachFact(word, func(value string) { stated = append(stated, value) })
+			}
+		}
+		if len(stated) > mostStated {
+			return nil
+		}
+	}
+	return slices.DeleteFunc(stated, isHash)
+}
+
+// isHash recognises the likes of a commit's id, which seldom matters for long.
+func isHash(value string) bool {
+	return digitsIn(value) < len(value) && strings.Trim(value, "0123456789abcdef") == ""
+}
+
+// eachFact visits the dates, the amounts of money, and the numbers and codes with four digits or more.
+func eachFact(text string, visit func(value string)) {
+	for word := values.Next(text, 0); word.Start < len(text); word = values.Next(text, word.End) {
+		value, before := text[word.Start:word.End], text[:word.Start]
+		switch {
+		case digitsIn(value[:1]) == 1 && (strings.HasSuffix(before, "$") || strings.HasSuffix(before, "€") || strings.HasSuffix(before, "£")):
+			word.End = len(text) - len(strings.TrimLeft(text[word.End:], "0123456789.,"))
+			if amount := strings.TrimRight(text[word.Start:word.End], ".,"); digitsIn(amount) > 1 {
+				visit(amount)
+			}
+		case word.Form >= values.Code && digitsIn(value) >= 4:
+			visit(value)
+		}
+	}
+}

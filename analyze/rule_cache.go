@@ -1,0 +1,60 @@
+package analyze
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/winnow/winnow/internal/cost"
+	"github.com/winnow/winnow/internal/display"
+)
+
+var cacheBreak = rule{
+	Rule: Rule{"cache-break", "A request paid again for what had been cached."},
+	find: func(s *session) []Finding {
+		var breaks []int // indexes of steps
+		lost := func(i int) int { return lostFromCache(&s.Steps[i-1], &s.Steps[i]) }
+		var f Finding
+		extra := 0.0
+		for i := range s.bill.requests {
+			if s.bill.requests[i].CacheBreak {
+				breaks, f.Tokens = append(breaks, i), f.Tokens+lost(i)
+				extra += float64(lost(i)) * (s.bill.rates[i].fresh - s.bill.rates[i].cached)
+			}
+		}
+		if len(breaks) == 0 {
+			return nil
+		}
+		slices.SortStableFunc(breaks, func(a, b int) int { return cmp.Compare(lost(b), lost(a)) })
+		for _, i := range breaks {
+			f.Places = append(f.Places, Place{Step: i + 1, Line: s.Steps[i].Line})
+		}
+		f.Message = either(len(breaks), "One request", "%d requests") + " missed the prompt cache"
+		if extra > 0 {
+			f.Message += ", which cost " + display.Dollars(extra) + " more"
+		}
+		var cause string
+		cause, f.Fix = s.explainBreak(breaks[0])
+		f.Message += fmt.Sprintf(". Step %d paid again for %s tokens %s.", breaks[0]+1, display.Tokens(lost(breaks[0])), cause)
+		return []Finding{f}
+	},
+}
+
+// explainBreak says why the request at an index of Steps missed the cache, and what would have helped.
+func (s *session) explainBreak(i int) (cause, fix string) {
+	before, step := &s.Steps[i-1], &s.Steps[i]
+	hour := before.Usage.CacheWriteHour > 0 || step.Usage.CacheWriteHour > 0
+	pause := step.Time.Sub(before.Time)
+	switch {
+	case before.Model != step.Model && before.Model != "" && step.Model != "":
+		return "after a change of model", "Keep to one model, or compact just before changing it: each has its own cache."
+	case !cost.Expired(before.Time, step.Time, hour):
+		return "because something early in the request changed, or the provider dropped it",
+			"Keep the system prompt, the tools and the thinking settings fixed, and batch edits to the history."
+	case pause < time.Hour:
+		return fmt.Sprintf("after a pause of %.0f minutes", pause.Minutes()),
+			`Cache for an hour ("ttl": "1h"), or compact after a pause, when an edit costs nothing.`
+	}
+	return fmt.Sprintf("after a pause of %.1f hours", pause.Hours()), "Compact or start afresh after a long pause, when the cache is gone and an edit costs nothing."
+}

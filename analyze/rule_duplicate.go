@@ -1,0 +1,24 @@
+package analyze
+
+import "fmt"
+
+var duplicateResult = rule{
+	Rule: Rule{"duplicate-result", "The same result is in the context more than once."},
+	find: func(s *session) []Finding {
+		var copies []int
+		for i := range s.duplicates {
+			if b := &s.Blocks[i]; b.Tokens > smallResult && !b.IsError {
+				copies = append(copies, i)
+			}
+		}
+		if !s.matters(s.tokensOf(copies)) {
+			return nil
+		}
+		f := Finding{Tokens: s.tokensOf(copies), Places: s.places(copies), Fix: compactWith(), Advice: "Have the tool answer that nothing has changed."}
+		f.Message = fmt.Sprintf("%s returned the same at steps %d and %d.", s.label(copies[0]), s.Blocks[copies[0]].Step, s.Blocks[s.duplicates[copies[0]]].Step)
+		if len(copies) > 1 {
+			f.Message += either(len(copies)-1, " One more result is a copy too.", " %d more results are copies too.")
+		}
+		return []Finding{f}
+	},
+}

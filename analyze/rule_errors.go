@@ -1,0 +1,66 @@
+package analyze
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/internal/repeats"
+)
+
+// An error is worth a finding from leastTries, or from two if a second copy matters.
+const leastTries = 3
+
+var repeatedError = rule{
+	Rule: Rule{"repeated-error", "A tool failed in the same way again and again."},
+	find: func(s *session) []Finding {
+		groups := slices.DeleteFunc(repeats.Errors(s.Transcript, s.results), func(group []int) bool {
+			return len(group) < leastTries && !s.matters(s.Blocks[group[0]].Tokens) || errorLine(s.Text(group[0])) == ""
+		})
+		if len(groups) == 0 {
+			return nil
+		}
+		slices.SortStableFunc(groups, func(a, b []int) int { return s.tokensOfTries(b) - s.tokensOfTries(a) })
+		worst := groups[0]
+		f := Finding{Fix: "Remove the cause, or have the error say what to do instead, so that the model stops trying."}
+		f.Message = fmt.Sprintf("%s failed %d times from step %d to %d with “%s”.", phrase(s.Blocks[worst[0]].Tool), len(worst),
+			s.Blocks[worst[0]].Step, s.Blocks[worst[len(worst)-1]].Step, phrase(errorLine(s.Text(worst[0]))))
+		if len(groups) > 1 {
+			f.Message += either(len(groups)-1, " One more error came back too.", " %d more errors came back too.")
+		}
+		for _, group := range groups {
+			f.Tokens, f.Places = f.Tokens+s.tokensOfTries(group), append(f.Places, s.places(group)...)
+		}
+		return []Finding{f}
+	},
+}
+
+// tokensOfTries is the size of every try but the first, with its call.
+func (s *session) tokensOfTries(results []int) int {
+	tokens := s.tokensOf(results[1:])
+	for _, i := range results[1:] {
+		if call := s.Blocks[i].Pair; call >= 0 {
+			tokens += s.Blocks[call].Tokens
+		}
+	}
+	return tokens
+}
+
+// errorLine is the line that best says what went wrong. It is "" for a bare
+// exit status, which unrelated commands share, and for a person's refusal.
+func errorLine(text string) string {
+	if strings.HasPrefix(text, "The user doesn't want") || strings.HasPrefix(text, "[Request interrupted") {
+		return ""
+	}
+	opening := ""
+	for line := range strings.Lines(strings.TrimSuffix(strings.TrimPrefix(text, "<tool_use_error>"), "</tool_use_error>")) {
+		line = strings.TrimSpace(line)
+		if lower := strings.ToLower(line); strings.Contains(lower, "error") || strings.Contains(lower, "failed") {
+			return line
+		}
+		if opening == "" && !strings.HasPrefix(line, "Exit code ") {
+			opening = line
+		}
+	}
+	return opening
+}

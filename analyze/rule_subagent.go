@@ -1,0 +1,29 @@
+package analyze
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/winnow/winnow/internal/calls"
+	"github.com/winnow/winnow/internal/display"
+)
+
+// longReport is the size from which a subagent's report undoes much of the point of delegating.
+const longReport = 2000
+
+var verboseSubagent = rule{
+	Rule: Rule{"verbose-subagent", "A subagent handed back a long report."},
+	find: func(s *session) []Finding {
+		reports := slices.DeleteFunc(s.resultsFrom(longReport), func(i int) bool { return !calls.IsSubagent(s.Blocks[i].Tool) })
+		if len(reports) == 0 {
+			return nil
+		}
+		f := Finding{Tokens: s.tokensOf(reports), Places: s.places(reports)}
+		f.Message = fmt.Sprintf("%s reported back in %s tokens.", s.label(reports[0]), display.Tokens(s.Blocks[reports[0]].Tokens))
+		if len(reports) > 1 {
+			f.Message += fmt.Sprintf(" %s %s or more.", either(len(reports)-1, "One more report has", "%d more reports have"), display.Tokens(longReport))
+		}
+		f.Fix, f.Advice = s.capping(reports, longReport, "Ask subagents for conclusions and references, with the detail left in a file.")
+		return []Finding{f}
+	},
+}

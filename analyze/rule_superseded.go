@@ -1,0 +1,29 @@
+package analyze
+
+import (
+	"fmt"
+
+	"github.com/winnow/winnow/internal/repeats"
+)
+
+var supersededRead = rule{
+	Rule: Rule{"superseded-read", "A file was read again or rewritten, and its old text is still sent."},
+	find: func(s *session) []Finding {
+		var reads []int
+		later := repeats.Superseded(s.Transcript, s.live)
+		for i := range later {
+			if _, same := s.duplicates[i]; !same && s.Blocks[i].Tokens > smallResult && !s.Blocks[i].Marked {
+				reads = append(reads, i)
+			}
+		}
+		if !s.matters(s.tokensOf(reads)) {
+			return nil
+		}
+		f := Finding{Tokens: s.tokensOf(reads), Places: s.places(reads), Fix: compactWith(), Advice: "After an edit, read only the lines that changed."}
+		f.Message = fmt.Sprintf("%s at step %d is still sent, though step %d has the file's newer text.", s.label(reads[0]), s.Blocks[reads[0]].Step, s.Blocks[later[reads[0]]].Step)
+		if len(reads) > 1 {
+			f.Message += either(len(reads)-1, " So is one more read.", " So are %d more reads.")
+		}
+		return []Finding{f}
+	},
+}

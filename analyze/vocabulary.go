@@ -1,0 +1,146 @@
+package analyze
+
+import (
+	"iter"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/transcript"
+	"github.com/winnow/winnow/internal/values"
+)
+
+// vocabulary holds the last step at which the model wrote each word.
+type vocabulary struct{ lastStep map[uint64]int32 }
+
+func (s *session) vocabulary() *vocabulary {
+	said := &vocabulary{map[uint64]int32{}}
+	for i, b := range s.LiveBlocks() {
+		if b.Bytes > 0 && (b.Kind == transcript.Assistant || b.Kind == transcript.Thinking || b.Kind == transcript.ToolUse) {
+			for word := range wordsOf(s.Text(i)) {
+				said.lastStep[word] = int32(b.Step)
+			}
+		}
+	}
+	return said
+}
+
+// usage asks what the model wrote after one step. It errs towards "used", since a field that is dropped by mistake does harm.
+type usage struct {
+	*vocabulary
+	step int
+}
+
+// uses reports whether the model repeated a value or, for one that is not repeated word for word, spoke of its key.
+func (u usage) uses(key string, v jsonspan.Value) bool {
+	const telling = 3 // a shorter value, such as 1 or US, turns up by chance
+	text := v.Str()
+	if !v.IsString() {
+		text = string(v.Raw())
+	}
+	switch {
+	case text == "" || v.IsNull():
+		return false
+	case len(text) < telling || text == "true" || text == "false":
+		return u.repeats(key)
+	case isTimestamp(text):
+		day, minute := text[:len(time.DateOnly)], text[len(time.DateOnly)+1:len(toTheMinute)]
+		return u.repeats(day) || u.repeats(minute) || u.repeats(key)
+	case !strings.Contains(text, " "):
+		return u.repeats(text) || digitsIn(text[:1]) == 1 && u.repeats(key) // a date or an amount may be put another way
+	}
+	for value := range values.In(text) {
+		if u.repeats(value) {
+			return true
+		}
+	}
+	if len(text) <= longestName {
+		return u.share(text) >= 0.5
+	}
+	return u.repeats(text)
+}
+
+const (
+	toTheMinute = "2006-01-02T15:04"
+	// longestName is the length up to which half of a text's words are enough to refer to it.
+	longestName = 40
+)
+
+func isTimestamp(text string) bool {
+	return len(text) >= len(toTheMinute) && text[4] == '-' && text[7] == '-' && text[13] == ':'
+}
+
+func (u usage) repeats(text string) bool { return u.share(text) >= 0.75 }
+
+// share is how much of a text's words the model wrote.
+func (u usage) share(text string) float64 {
+	words, repeated := 0, 0
+	for word := range wordsOf(text) {
+		if words++; int(u.lastStep[word]) > u.step {
+			repeated++
+		}
+	}
+	return float64(repeated) / float64(max(words, 1))
+}
+
+// wordsOf iterates over hashes of a text's words, whatever their case. Letters and digits
+// make separate words, and in scripts without spaces each character is one.
+func wordsOf(text string) iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		for rest := text; rest != ""; {
+			var word uint64
+			switch c := rest[0]; {
+			case c-'0' <= 9:
+				word, rest = cutNumber(rest)
+			case c == '\\' && len(rest) > 1 && (rest[1] == 'n' || rest[1] == 't'): // as in a call's JSON
+				rest = rest[2:]
+			default:
+				word, rest = cutLetters(rest)
+			}
+			if word != 0 && !yield(word) {
+				return
+			}
+		}
+	}
+}
+
+// mix adds a character to a hash.
+func mix(hash uint64, r rune) uint64 { return (hash ^ uint64(r)) * 0x9e3779b97f4a7c15 }
+
+// cutNumber hashes the digits that open a text, without separators or outer
+// zeros, so that 129.90, 129.9 and 12990 agree, as do 09:30:00 and 9:30.
+func cutNumber(text string) (word uint64, rest string) {
+	hash, i := uint64(0), 0
+	for ; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '0' && hash == 0:
+		case c == '0':
+			hash = mix(hash, '0')
+		case c-'0' <= 9:
+			hash = mix(hash, rune(c))
+			word = hash
+		case strings.IndexByte(".,:-", c) < 0 || i+1 == len(text) || text[i+1]-'0' > 9:
+			return word, text[i:]
+		}
+	}
+	return word, ""
+}
+
+// cutLetters hashes the letters that open a text, up to a hump as in camelCase. With none, it passes one character.
+func cutLetters(text string) (word uint64, rest string) {
+	wasLower := false
+	for i, r := range text {
+		letter := unicode.IsLetter(r)
+		if i > 0 && (!letter || word == 0 || r >= firstUnspaced || wasLower && unicode.IsUpper(r)) {
+			return word, text[i:]
+		}
+		if letter {
+			word, wasLower = mix(word, unicode.ToLower(r)), unicode.IsLower(r)
+		}
+	}
+	return word, ""
+}
+
+// firstUnspaced is where the characters of Chinese and Japanese begin.
+const firstUnspaced = 0x2e80
