@@ -1,0 +1,186 @@
+package facts
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/winnow/winnow/internal/calls"
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/mark"
+	"github.com/winnow/winnow/internal/prose"
+	"github.com/winnow/winnow/internal/secret"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// How much of a block is read for facts. Rules read all of it.
+const (
+	mostSpokenBytes = 64 << 10
+	mostResultBytes = 8 << 10
+	mostLinkBytes   = 300
+)
+
+// Collect adds the facts of blocks, which are in the order that they were sent.
+func (s *Set) Collect(t *transcript.Transcript, blocks []int) {
+	for _, i := range blocks {
+		switch b := &t.Blocks[i]; b.Kind {
+		case transcript.User:
+			s.Hear(FromUser, transcript.OwnWords(t.Text(i)), b.Step)
+		case transcript.Assistant, transcript.Summary:
+			s.Hear(FromAgent, t.Text(i), b.Step)
+		case transcript.ToolResult:
+			s.result(t, i)
+		}
+	}
+}
+
+// Hear adds the facts in what the user or the agent said at a step of the history.
+func (s *Set) Hear(from, text string, step int) {
+	p := passage{set: s, from: from, step: s.StepsBefore + step}
+	s.applyRules(from, text, jsonspan.Value{}, p.step, s.loose)
+	p.read(secret.Mask(prose.Shorten(text, mostSpokenBytes)))
+}
+
+func (s *Set) result(t *transcript.Transcript, block int) {
+	b, arguments, text := &t.Blocks[block], t.Arguments(block), t.Text(block)
+	if b.Marked {
+		_, text, _ = mark.Parse(text)
+	}
+	tool, step := keyOf(b.Tool), s.StepsBefore+b.Step
+	if tool == FromUser || tool == FromAgent { // a tool must not pass for either
+		tool += "_tool"
+	}
+	names := wordsOf(tool)
+	about, named := identify(arguments, names, jsonspan.Value{})
+	subject := func() *Record {
+		if named {
+			return s.record(about.kind, about.id, step)
+		}
+		return s.record(tool, prose.Clip(secret.Mask(calls.Describe(arguments)), longestDetail), step)
+	}
+	parsed := parseLeading(text)
+	s.applyRules(b.Tool, text, parsed, step, subject)
+
+	command := calls.Command(arguments)
+	switch {
+	case command == "" && isWorkbench(b.Tool, arguments):
+		return
+	case command != "" && !b.IsError && (!parsed.Exists() || len(calls.Files(b.Tool, arguments)) > 0):
+		s.shellOutput(command, text, Fact{Step: step, From: tool})
+		return
+	case command == "":
+		s.call(arguments, about, Fact{Key: "called_with", Step: step, From: tool}, b.IsError)
+	}
+	switch {
+	case b.IsError:
+	case parsed.Exists():
+		(&document{set: s, tool: tool, step: step, subject: subject}).read(parsed, names)
+	default:
+		p := passage{set: s, from: tool, step: step}
+		if named {
+			p.topic = subject()
+		}
+		p.read(secret.Mask(prose.Head(text, mostResultBytes)))
+	}
+}
+
+// parseLeading returns the object or array that text starts with, if it does.
+func parseLeading(text string) jsonspan.Value {
+	if text = strings.TrimSpace(text); text == "" || text[0] != '{' && text[0] != '[' {
+		return jsonspan.Value{}
+	}
+	v, err := new(jsonspan.Parser).ParseFirst([]byte(text), 0)
+	if err != nil || v.IsArray() && v.Span().Len() < len(text)/2 { // a footnote's [1]
+		return jsonspan.Value{}
+	}
+	return v
+}
+
+// isWorkbench reports whether a tool shows files, pages or the agent's own notes. They can
+// be read again, and the figures in them are not the case's.
+func isWorkbench(tool string, arguments jsonspan.Value) bool {
+	name := strings.Join(wordsOf(tool), "")
+	return len(calls.Files(tool, arguments)) > 0 || calls.IsSubagent(tool) || arguments.Get("pattern").Exists() || arguments.IsString() ||
+		strings.Contains(name, "todo") || strings.HasPrefix(name, "web") || strings.Contains(name, "browser") ||
+		prose.Among(name, " ls listfiles listdirectory think skill toolsearch updateplan exitplanmode enterplanmode askuserquestion taskcreate taskupdate "+
+			"tasklist taskget taskstop bashoutput killshell writestdin wait sendinput sendmessage monitor ")
+}
+
+// call marks what a call names as discussed, and keeps the values that it was given.
+func (s *Set) call(arguments jsonspan.Value, about thing, f Fact, failed bool) {
+	owner := s.loose()
+	if about.id != "" {
+		owner = s.record(about.kind, about.id, f.Step)
+		owner.Discussed = true
+	}
+	f.Value = inline(arguments, "")
+	others := 0
+	for _, v := range scan(f.Value) {
+		value := f.Value[v.start:v.end]
+		if r := s.byID[identity(v.label, value)]; r != nil {
+			r.Discussed = true
+		}
+		if value != about.id {
+			others++
+		}
+	}
+	if others > 0 && !failed {
+		s.put(owner, f, outdatesNothing)
+	}
+}
+
+// shellOutput keeps what a command made that cannot be guessed: a commit, or the address of something new.
+func (s *Set) shellOutput(command, output string, f Fact) {
+	commits := strings.Contains(command, "git ") && strings.Contains(command, "commit")
+	links := strings.Contains(command, " create") || strings.Contains(command, "deploy") || len(output) < mostLinkBytes
+	if !commits && !links {
+		return
+	}
+	for line := range strings.Lines(prose.Head(output, mostResultBytes)) {
+		line = strings.TrimSpace(line)
+		head, subject, closed := strings.Cut(line, "] ")
+		if hash := head[strings.LastIndexByte(head, ' ')+1:]; commits && closed && line[0] == '[' && len(hash) >= 7 && strings.Trim(hash, digits+"abcdef") == "" {
+			f.Key, f.Value = "subject", prose.Clip(secret.Mask(subject), 2*longestDetail)
+			s.observe(s.record("commit", hash, f.Step), f)
+		} else if links && strings.HasPrefix(line, "http") && kindOf("", line) == link {
+			f.Key, f.Value = link.String(), line
+			s.put(s.loose(), f, outdatesNothing)
+		}
+	}
+}
+
+// Options say what a block holds besides the facts that are found, and how large it may be.
+type Options struct {
+	Pins  []Pin
+	Rules []Rule
+	Limit int // in tokens, which pins always survive; 0 is DefaultLimit
+}
+
+// DefaultLimit is the size of a block that stands alone.
+const DefaultLimit = 1500
+
+// Carry returns text with one block that holds the pins, the facts of the cut
+// blocks, and those of the block that text had. Text is a user's message, or a
+// system prompt if nothing is cut. With nothing new, it comes back unchanged.
+func Carry(t *transcript.Transcript, text string, cut []int, options Options) string {
+	s, before, after := Parse(text)
+	s.Rules = options.Rules
+	s.Pin(options.Pins...)
+	s.Collect(t, cut)
+	steps := map[int]bool{}
+	for _, i := range cut {
+		if t.Blocks[i].FromModel() {
+			steps[t.Blocks[i].Step] = true
+		}
+	}
+	s.StepsBefore += len(steps)
+	if len(cut) > 0 {
+		s = s.Ranked().Within(cmp.Or(options.Limit, DefaultLimit), t.Tokenizer().Count)
+	}
+	if s.Len() == 0 {
+		return text
+	}
+	if len(before) == len(text) && text != "" {
+		before += "\n\n"
+	}
+	return before + s.String() + after
+}

@@ -1,0 +1,165 @@
+// Package facts collects the exact values of a case (ids, amounts, dates,
+// statuses, promises) and carries them in a block that no summarizer rewrites.
+package facts
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/internal/prose"
+	"github.com/winnow/winnow/internal/secret"
+)
+
+// The sources of a fact, other than a tool's name.
+const (
+	FromUser  = "user"
+	FromAgent = "agent"
+)
+
+// mostPerRecord bounds a record, and with it the work of adding to one.
+const mostPerRecord = 120
+
+// Pin is a fact that the user gave, and that is never left out.
+type Pin = struct{ Key, Value string }
+
+// Fact is one value, and the step that it is true as of.
+type Fact struct {
+	Key   string `json:"key"`
+	Value string `json:"value"`
+	Step  int    `json:"step"`
+	From  string `json:"from"`
+
+	kind kind
+}
+
+func (f *Fact) spoken() bool { return f.From == FromUser || f.From == FromAgent }
+
+// Record is the facts of one thing. Those that belong to nothing have no Kind and no ID.
+type Record struct {
+	Kind string `json:"kind,omitempty"`
+	ID   string `json:"id,omitempty"`
+	// Discussed says that the user or the agent named it, in words or in a call.
+	Discussed bool   `json:"discussed"`
+	Facts     []Fact `json:"facts"`
+
+	step int // of the latest fact or mention
+}
+
+// Set is the facts of one conversation. The zero Set is empty and ready.
+type Set struct {
+	Pins    []Pin
+	Records []*Record
+	// StepsBefore is added to the history's step numbers, so that they go on
+	// counting from the start of the conversation after earlier steps are cut.
+	StepsBefore int
+	Rules       []Rule
+
+	byID map[string]*Record
+	held map[string]bool // every value that a tool gave
+}
+
+// Pin adds pins, each in place of an earlier one with its key. Secrets in them are masked.
+func (s *Set) Pin(pins ...Pin) {
+	for _, pin := range pins {
+		pin = Masked(pin)
+		if i := slices.IndexFunc(s.Pins, func(p Pin) bool { return p.Key == pin.Key }); i >= 0 {
+			s.Pins[i] = pin
+		} else {
+			s.Pins = append(s.Pins, pin)
+		}
+	}
+}
+
+// Masked returns a pin as a Set holds it.
+func Masked(pin Pin) Pin { return Pin{pin.Key, mask(pin.Key, pin.Value)} }
+
+// mask hides a value that is a secret by its shape or by its key.
+func mask(key, value string) string {
+	named := key + "="
+	if masked, ok := strings.CutPrefix(secret.Mask(named+value), named); ok {
+		return secret.Mask(masked)
+	}
+	return secret.Mask(value)
+}
+
+// Len counts the facts. A record's id is one.
+func (s *Set) Len() int {
+	n := len(s.Pins)
+	for _, r := range s.Records {
+		if n += len(r.Facts); r.ID != "" {
+			n++
+		}
+	}
+	return n
+}
+
+// identity tells records apart. Order 7 and customer 7 are two things, but A-4471 is one whatever it is called.
+func identity(kind, id string) string {
+	if id = strings.TrimPrefix(id, "#"); len(id) < 5 || !isCode(id) && strings.ToUpper(id) != id || strings.Trim(id, digits) == "" && len(id) < 8 {
+		return kind + " " + id
+	}
+	return id
+}
+
+// record returns the record of a thing, which is new if need be.
+func (s *Set) record(kind, id string, step int) *Record {
+	if s.byID == nil {
+		s.byID, s.held = map[string]*Record{}, map[string]bool{}
+	}
+	id = mask(kind+"_id", id)
+	r := s.byID[identity(kind, id)]
+	if r == nil {
+		r = &Record{Kind: kind, ID: strings.Clone(id), Facts: []Fact{}}
+		s.byID[identity(kind, r.ID)], s.Records = r, append(s.Records, r)
+	} else if r.Kind == unknownKind {
+		r.Kind = kind
+	}
+	r.step = max(r.step, step)
+	return r
+}
+
+// loose returns the record of the facts that belong to nothing.
+func (s *Set) loose() *Record {
+	r := s.record("", "", 0)
+	r.Discussed = true
+	return r
+}
+
+// put adds a fact in place of those that it outdates.
+func (s *Set) put(r *Record, f Fact, outdates func(old *Fact) bool) {
+	f.Value = strings.Clone(mask(f.Key, f.Value))
+	f.kind = kindOf(f.Key, f.Value)
+	r.Facts = slices.DeleteFunc(r.Facts, func(old Fact) bool { return old.Key == f.Key && old.Value == f.Value || outdates(&old) })
+	r.Facts, r.step = append(r.Facts, f), max(r.step, f.Step)
+	if !f.spoken() {
+		s.held[f.Value] = true
+	}
+	if len(r.Facts) > mostPerRecord {
+		least := 0
+		for i := range r.Facts {
+			if s.worth(r, &r.Facts[i]) < s.worth(r, &r.Facts[least]) {
+				least = i
+			}
+		}
+		r.Facts = slices.Delete(r.Facts, least, least+1)
+	}
+}
+
+func outdatesNothing(*Fact) bool { return false }
+
+// observe adds what a tool reported. It replaces the key's earlier value, but
+// a figure that somebody claimed stays beside it, since the two may be in dispute.
+func (s *Set) observe(r *Record, f Fact) {
+	s.put(r, f, func(old *Fact) bool { return old.Key == f.Key && (!old.spoken() || old.kind == status) })
+}
+
+// keyOf makes a name safe to write without quotes.
+func keyOf(name string) string {
+	const longest = 48
+	return strings.Map(func(r rune) rune {
+		if isWordRune(r) || r == '.' || r == '-' {
+			return r
+		}
+		return '_'
+	}, strings.Clone(prose.Head(secret.Mask(name), longest)))
+}

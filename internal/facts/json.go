@@ -1,0 +1,229 @@
+package facts
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/prose"
+)
+
+const (
+	mostRecordsPerResult = 2000
+	longestDetail        = 60
+	longestList          = 700
+)
+
+// document reads the facts in one JSON result.
+type document struct {
+	set     *Set
+	tool    string
+	step    int
+	records int
+	subject func() *Record // what the call was about, for values with no id of their own
+}
+
+// read takes in a value that stands outside any record. Names are the words that lead to it.
+func (d *document) read(v jsonspan.Value, names []string) {
+	if v.IsArray() {
+		d.list(v, "results", names, nil)
+	} else if thing, ok := identify(v, names, jsonspan.Value{}); ok {
+		d.fill(d.set.record(thing.kind, thing.id, d.step), v, thing.key, names)
+	} else {
+		d.fill(nil, v, "", names)
+	}
+}
+
+// fill adds an object's members to r, or with no r to the call's subject.
+func (d *document) fill(r *Record, object jsonspan.Value, idKey string, names []string) {
+	d.records++
+	for name, member := range object.Members() {
+		key := string(name)
+		inner := append(wordsOf(key), names...)
+		switch _, hasID := identify(member, inner, jsonspan.Value{}); {
+		case key == idKey || isNoise(key):
+		case member.IsObject() && r == nil && (hasID || prose.Among(key, " data result response output ")):
+			d.read(member, inner)
+		case member.IsObject() && !member.Get("id").Exists() && isTable(member) || member.IsArray():
+			d.list(member, key, inner, r)
+		default:
+			d.note(r, key, inline(member, key))
+		}
+	}
+}
+
+// list makes a record of each item that is a thing of its own. The rest are one
+// fact, so that a later list replaces the earlier as a whole.
+func (d *document) list(v jsonspan.Value, key string, names []string, parent *Record) {
+	items := flatten(v, nil)
+	var parts []string
+	for i, item := range items {
+		if d.records > mostRecordsPerResult {
+			break
+		}
+		thing, ok := identify(item, names, items[(i+1)%len(items)])
+		if ok && (parent == nil || thing.standsAlone(item, key)) {
+			d.fill(d.set.record(thing.kind, thing.id, d.step), item, thing.key, names)
+			if parent != nil {
+				parts = append(parts, thing.id)
+			}
+		} else if text := inline(item, key); text != "" {
+			parts = append(parts, text)
+		}
+	}
+	d.note(parent, key, prose.Clip(strings.Join(parts, "; "), longestList))
+}
+
+func (d *document) note(r *Record, key, value string) {
+	if value == "" || r == nil && kindOf(key, value) == detail && d.subject().Kind == d.tool {
+		return
+	}
+	if r == nil {
+		r = d.subject()
+	}
+	if key == amount.String() { // what a refund returned is not what its order cost
+		for _, word := range wordsOf(d.tool) {
+			if prose.Among(word, " refund charge credit payment discount ") && word != r.Kind {
+				key = word + "_" + key
+				break
+			}
+		}
+	}
+	d.set.observe(r, Fact{Key: keyOf(key), Value: value, Step: d.step, From: d.tool})
+}
+
+// flatten lists the items of nested arrays, or the members of an object.
+func flatten(v jsonspan.Value, items []jsonspan.Value) []jsonspan.Value {
+	for _, member := range v.Members() {
+		items = append(items, member)
+	}
+	for item := range v.Items() {
+		if item.IsArray() {
+			items = flatten(item, items)
+		} else {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+// isTable reports whether an object is a list of things, stored under their ids.
+func isTable(object jsonspan.Value) bool {
+	for key, member := range object.Members() {
+		thing, ok := identify(member, nil, jsonspan.Value{})
+		return ok && thing.id == string(key)
+	}
+	return false
+}
+
+// isNoise reports whether a key is about the response and not about the case.
+func isNoise(key string) bool {
+	return strings.HasPrefix(key, "winnow/") || prose.Among(strings.Join(wordsOf(key), ""), " etag requestid traceid spanid nodeid schemaversion locale cursor nextcursor links avatarurl ")
+}
+
+// inline writes a value on one line, without the long texts in it.
+func inline(v jsonspan.Value, key string) string {
+	return prose.Clip(string(appendInline(nil, v, key)), longestList)
+}
+
+func appendInline(line []byte, v jsonspan.Value, key string) []byte {
+	add := func(separator, name string, child jsonspan.Value) {
+		if len(line) > longestList || isNoise(name) {
+			return
+		}
+		text := appendInline(nil, child, cmp.Or(name, key))
+		if len(text) == 0 {
+			return
+		}
+		if child.Len() > 1 && name != "" {
+			text = append(append([]byte("("), text...), ')')
+		}
+		if len(line) > 0 {
+			line = append(line, separator...)
+		}
+		if name != "" {
+			line = append(line, keyOf(name)+"="...)
+		}
+		line = append(line, text...)
+	}
+	for name, member := range v.Members() {
+		add(" ", string(name), member)
+	}
+	for item := range v.Items() {
+		add("; ", "", item)
+	}
+	return append(line, scalar(v, key)...)
+}
+
+// scalar returns a number or a string as it is spelled, or "" for a long text with no value in it.
+func scalar(v jsonspan.Value, key string) string {
+	if v.IsObject() || v.IsArray() || v.IsNull() {
+		return ""
+	}
+	text := string(v.Raw())
+	if v.IsString() {
+		text = v.Str()
+	}
+	if len(text) > longestPromise || len(text) > longestDetail && kindOf(key, text) == detail && !strings.Contains(key, "promis") {
+		return ""
+	}
+	return mask(key, text)
+}
+
+// thing is what an object is about.
+type thing struct{ key, kind, id string }
+
+// standsAlone reports whether an item of a record's list is a thing of its own, as an order
+// among "orders" is. A payment's amount or a flight's date holds only within that record.
+func (t thing) standsAlone(item jsonspan.Value, list string) bool {
+	words := wordsOf(list)
+	dated := item.Get("date").Exists() && strings.HasSuffix(strings.ToLower(t.key), "number")
+	return !dated && (t.key == "id" || t.kind == singular(words[len(words)-1]))
+}
+
+// identify picks an object's own id from those of the things that it refers to.
+func identify(object jsonspan.Value, names []string, sibling jsonspan.Value) (best thing, ok bool) {
+	bestScore := 0
+	for name, member := range object.Members() {
+		key := string(name)
+		words := wordsOf(key)
+		last := words[len(words)-1]
+		if !prose.Among(last, " id number ref reference sku uuid ") && !(len(words) == 1 && prose.Among(last, things)) || isNoise(key) {
+			continue
+		}
+		t := thing{key, keyOf(words[max(0, len(words)-2)]), scalar(member, key)}
+		if t.id == "" || len(t.id) > longestDetail || strings.Contains(t.id, " ") || prose.Among(last, things) && !isCode(t.id) {
+			continue
+		}
+		score := 1
+		if len(words) == 1 && !prose.Among(last, things) {
+			t.kind, score = nounAmong(names), 16
+		}
+		if slices.ContainsFunc(names, func(name string) bool { return singular(name) == t.kind }) {
+			score += 4
+		}
+		if other := sibling.Get(key); other.Exists() && scalar(other, key) != t.id {
+			score += 8
+		}
+		if !prose.Among(t.kind, parties) {
+			score += 2
+		}
+		if score > bestScore {
+			best, bestScore = t, score
+		}
+	}
+	return best, bestScore > 0
+}
+
+// nounAmong names the kind of a thing whose key is just "id".
+func nounAmong(names []string) string {
+	for _, name := range names {
+		if prose.Among(singular(name), things) {
+			return singular(name)
+		}
+	}
+	return unknownKind
+}
+
+func singular(word string) string { return strings.TrimSuffix(word, "s") }

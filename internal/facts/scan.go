@@ -1,0 +1,155 @@
+package facts
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/winnow/winnow/internal/prose"
+)
+
+// unknownKind is the kind of a record that nothing has named yet.
+const unknownKind = "id"
+
+const (
+	// parties have many orders or tickets, so an amount near one's id is seldom its own.
+	parties = " customer user account client member patient guest buyer seller tenant owner agent merchant kunde kundennummer cliente "
+	things  = parties + "order reservation booking confirmation invoice ticket case claim tracking refund replacement payment transaction shipment " +
+		"subscription policy flight item product sku serial issue pr commit zip phone bestellung rechnung pedido factura commande facture "
+	fillers = " a an the my your our his her their its it it's this that is are was were be been will would has have had i i'm we you they of for to on in at by " +
+		"with from and or but as so now just about also still only please number no nr id code ref reference der die das den ist am el la le les de du es est "
+)
+
+// found is a value in a sentence.
+type found struct {
+	kind       kind
+	start, end int
+	label      string // what the words around it call it
+}
+
+// scan finds the values in a sentence, in order.
+func scan(sentence string) (values []found) {
+	floor := 0 // where the last value ended
+	for i := 0; i < len(sentence); {
+		r, size := utf8.DecodeRuneInString(sentence[i:])
+		if !startsValue(r) {
+			i += size
+			continue
+		}
+		if v, ok := valueAt(sentence, floor, i); ok {
+			values, floor, i = append(values, v), v.end, v.end
+			continue
+		}
+		for i += size; i < len(sentence); i += size { // no value starts inside a word or a path
+			if r, size = utf8.DecodeRuneInString(sentence[i:]); prose.IsUnspaced(r) || !isWordRune(r) && !strings.ContainsRune("-./", r) {
+				break
+			}
+		}
+	}
+	return values
+}
+
+func startsValue(r rune) bool {
+	return isWordRune(r) && !prose.IsUnspaced(r) || r == '#' || r == '+' || r == '-' || unicode.Is(unicode.Sc, r)
+}
+
+func valueAt(sentence string, floor, start int) (found, bool) {
+	const lookAhead, lookBack = 48, 60
+	rest := sentence[start:]
+	word, after, _ := strings.Cut(prose.Head(rest, lookAhead), " ")
+	before := prose.Tail(sentence[floor:start], lookBack)
+	v := found{start: start}
+	if strings.ContainsAny(word, digits+"@_:") || rest[0] < 'a' && (after != "" && isDigit(after[0]) || len(word) > 4 && word[1] < 'a') || rest[0] >= utf8.RuneSelf {
+		var n int
+		v.kind, n = shapeAt(rest)
+		v.end = start + n
+	}
+	if v.kind != detail && v.kind != id {
+		v.label = describe(before, prose.Head(sentence[v.end:], lookBack), v.kind)
+		return v, v.kind != amount || len(rest[:v.end-start]) > 2 || !strings.ContainsAny(sentence, "`{") // $1 in a script
+	}
+	if v.kind == id && !continuesName(sentence[v.end:]) {
+		word = sentence[start:v.end]
+		noun, numbered := nounOf(before)
+		numeric := strings.ContainsAny(word, digits)
+		switch named := prose.Among(noun, things); {
+		case isStatus(word):
+			return found{status, start, v.end, status.String()}, true
+		case isCode(word) || named && (numeric && len(word) > 2 || len(word) > 4 && word == strings.ToUpper(word)) && !isMeasure(word) || numbered && numeric && len(word) > 4:
+			if v.label = unknownKind; named || numbered && noun != "" {
+				v.label = keyOf(noun)
+			}
+			return v, true
+		}
+	}
+	return statusAfter(before, sentence, start)
+}
+
+// continuesName reports whether what follows a word makes it part of a file name, a path or a figure.
+func continuesName(after string) bool {
+	return len(after) > 1 && (after[0] == '.' || after[0] == '/') && isWordRune(rune(after[1])) && after[1] < utf8.RuneSelf
+}
+
+// isMeasure recognises 3-day and 2nd.
+func isMeasure(word string) bool { return isDigit(word[0]) && word[len(word)-1] >= 'a' }
+
+// statusAfter takes the word after "status:" or "status is".
+func statusAfter(before, sentence string, start int) (found, bool) {
+	lead := strings.TrimRight(before, " *`\"'")
+	for _, ending := range []string{"tatus:", "tatus:**", "tatus=", "tatus is", "tatus is now", "tatus was"} {
+		if strings.HasSuffix(lead, ending) {
+			rest := sentence[start:]
+			n := len(rest) - len(strings.TrimLeftFunc(rest, isWordRune))
+			if word := strings.ToLower(rest[:n]); prose.Among(word, " in on not ") && strings.HasPrefix(rest[n:], " ") {
+				n = len(rest) - len(strings.TrimLeftFunc(rest[n+1:], isWordRune))
+			}
+			return found{status, start, start + n, status.String()}, n > 2 && n < 40 && !prose.Among(rest[:n], fillers)
+		}
+	}
+	return found{}, false
+}
+
+// nounOf returns the noun that introduces an id, and whether "number" or "id" follows it.
+func nounOf(before string) (noun string, numbered bool) {
+	if strings.HasSuffix(strings.TrimSpace(before), ",") {
+		return "", false
+	}
+	for _, word := range slices.Backward(prose.Words(before)) {
+		switch {
+		case prose.Among(word, " number no nr id code ref reference "):
+			numbered = true
+		case prose.Among(word, " is was ist es est "):
+		case prose.Among(word, fillers):
+			return "", numbered
+		default:
+			return word, numbered
+		}
+	}
+	return "", numbered
+}
+
+// describe names a value by the nearest words of its phrase, in any language.
+func describe(before, after string, k kind) string {
+	const most, stops = 2, ",;()|—，、"
+	if k == link || k == email {
+		return k.String()
+	}
+	telling := func(text string) []string {
+		return slices.DeleteFunc(prose.Words(text), func(word string) bool {
+			return prose.Among(word, fillers) || isDigit(word[0]) || strings.Contains(word, "'")
+		})
+	}
+	words := telling(before[strings.LastIndexAny(before, stops)+1:])
+	if words = words[max(0, len(words)-most):]; len(words) == 0 {
+		if end := strings.IndexAny(after, stops+":"+digits); end >= 0 {
+			after = after[:strings.LastIndexByte(after[:end], ' ')+1]
+		}
+		words = telling(after)
+		words = words[:min(len(words), most)]
+	}
+	if len(words) == 0 {
+		return k.String()
+	}
+	return keyOf(strings.Join(words, "_"))
+}

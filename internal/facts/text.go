@@ -1,0 +1,168 @@
+package facts
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/internal/prose"
+)
+
+const longestPromise = 300
+
+// passage reads the facts in running text.
+type passage struct {
+	set   *Set
+	from  string
+	step  int
+	topic *Record // what the text has been about, if that is one thing
+}
+
+func (p *passage) spoken() bool { return p.from == FromUser || p.from == FromAgent }
+
+// read takes in a text. In a tool's text a subject holds until a blank line; then it is the call's again.
+func (p *passage) read(text string) {
+	subject := p.topic
+	lines := prose.Lines(text)
+	if p.from != FromAgent { // an agent's code is its own work, but others paste records in fences
+		lines = strings.Lines(text)
+	}
+	for line := range lines {
+		if line = strings.TrimSpace(line); line == "" || p.spoken() {
+			p.topic = subject
+		}
+		for sentence := range prose.Sentences(line) {
+			p.sentence(sentence)
+		}
+	}
+}
+
+func (p *passage) sentence(text string) {
+	values, phrase := scan(text), prose.PhraseOf(prose.Head(text, 2*longestPromise))
+	if p.spoken() && !phrase.Opens(" it | it's | its | that one | that order | this one ") {
+		p.topic = nil
+	}
+	records, subjects := p.name(text, values)
+	for i, v := range values {
+		if v.kind != id {
+			p.add(p.owner(text, values, records, subjects, i), Fact{Key: v.label, Value: text[v.start:v.end], kind: v.kind}, phrase)
+		}
+	}
+	if len(subjects) > 0 {
+		if p.topic = records[subjects[0]]; slices.ContainsFunc(subjects, func(i int) bool { return records[i] != p.topic }) {
+			p.topic = nil
+		}
+	}
+	if p.spoken() && isPromise(text, phrase, p.from, values) {
+		owner := p.topic
+		if owner == nil {
+			owner = p.set.loose()
+		}
+		p.set.put(owner, Fact{Key: promise.String(), Value: prose.Clip(strings.ReplaceAll(text, "**", ""), longestPromise), Step: p.step, From: p.from}, outdatesNothing)
+	}
+}
+
+// name returns the record of each id among values, and which of them other values may belong to.
+func (p *passage) name(text string, values []found) (records []*Record, subjects []int) {
+	records = make([]*Record, len(values))
+	var people []int
+	for i, v := range values {
+		if v.kind != id {
+			continue
+		}
+		r := p.set.record(v.label, text[v.start:v.end], p.step)
+		records[i], r.Discussed = r, r.Discussed || p.spoken()
+		if prose.Among(r.Kind, parties) {
+			people = append(people, i)
+		} else {
+			subjects = append(subjects, i)
+		}
+	}
+	if len(subjects) == 0 && p.topic == nil && !p.spoken() {
+		return records, people
+	}
+	return records, subjects
+}
+
+// owner returns the thing that values[i] belongs to, or nil where the sentence leaves any doubt.
+func (p *passage) owner(text string, values []found, records []*Record, subjects []int, i int) *Record {
+	if len(subjects) == 0 {
+		return p.topic
+	}
+	joined := func(a, b int) bool { // no conjunction parts two neighbours
+		between := text[values[a].end:values[b].start]
+		return !strings.Contains(between, ";") && !prose.PhraseOf(between).Has(" and | but | while | whereas | or | other | another | und | y | et ")
+	}
+	first, last := i, i
+	for first > 0 && joined(first-1, first) {
+		first--
+	}
+	for last+1 < len(values) && joined(last, last+1) {
+		last++
+	}
+	near := slices.DeleteFunc(slices.Clone(subjects), func(s int) bool { return s < first || s > last })
+	listed := len(subjects) > 1 && slices.ContainsFunc(subjects, func(s int) bool { // "A and B cost 5 and 6"
+		return slices.Contains(subjects, s+1) && len(prose.Words(text[values[s].end:values[s+1].start])) < 3 && len(near) < len(subjects) && (s == 0 || values[s-1].kind == id || joined(s-1, s) && s+2 < len(values))
+	})
+	switch {
+	case listed:
+		return nil
+	case len(near) == 1:
+		return records[near[0]]
+	case len(near) == 0 && len(subjects) == 1 && !prose.PhraseOf(text).Has(" other | another | second "):
+		return records[subjects[0]]
+	case len(near) == 0:
+		return nil
+	}
+	// Several things in one clause: values follow their ids throughout, or lead them throughout.
+	at, _ := slices.BinarySearch(near, i)
+	switch leads, trails := near[0] > first, near[len(near)-1] < last; {
+	case !leads && (at < 2 || near[at-2] != near[at-1]-1):
+		return records[near[at-1]]
+	case leads && !trails && (at+1 == len(near) || near[at+1] != near[at]+1):
+		return records[near[at]]
+	}
+	return nil
+}
+
+func (p *passage) add(owner *Record, f Fact, phrase prose.Phrase) {
+	f.Step, f.From = p.step, p.from
+	holds := func(old Fact) bool { return old.Value == f.Value }
+	switch {
+	case p.from == FromAgent && (owner == nil && p.set.held[f.Value] || owner != nil && slices.ContainsFunc(owner.Facts, holds)):
+		return // it repeats what it was told
+	case owner == nil && !p.spoken():
+		owner = p.set.record(p.from, "", p.step)
+	case owner == nil:
+		owner = p.set.loose()
+	}
+	// Words are a poor key, so they replace a value only where they clearly mean the same one.
+	sameThing := owner.ID != "" && (f.Key != f.kind.String() || f.kind == status) ||
+		p.from == FromUser && phrase.Has(" actually | instead | correction | changed | moved | i meant | is now ")
+	p.set.put(owner, f, func(old *Fact) bool {
+		return sameThing && old.Key == f.Key && old.Step < f.Step && (old.spoken() == p.spoken() || f.kind == status)
+	})
+}
+
+// isPromise tells a commitment to the user from an agent's word on what it does next.
+func isPromise(text string, phrase prose.Phrase, from string, values []found) bool {
+	const (
+		sworn  = " i promise| we promise| promised | guarantee you| i guarantee| we guarantee| you have my word| versprech| versprochen| prometo| prometemos| prometid| promets| promis |承诺|約束し"
+		future = " will | i'll | we'll | you'll | it'll | should arrive| should receive| should see| can expect | going to | wird | werden | recibirá| llegará| recevrez| sera "
+		deed   = " refund| replacement| ship | shipped | arrive| deliver| reimburs| credited | waive| voucher| call you| email you| contact you| get back to you| follow up| send you| you'll receive| you will receive"
+		term   = " day | days | hours | week | weeks | tomorrow | monday | tuesday | wednesday | thursday | friday | tagen | días | jours "
+	)
+	if strings.HasSuffix(text, "?") || strings.Contains(text, "`") {
+		return false
+	}
+	if phrase.Has(sworn) {
+		return true
+	}
+	timed := phrase.Has(term) || slices.ContainsFunc(values, func(v found) bool { return v.kind == date })
+	if from != FromAgent || phrase.Has(" i'll need | i will need | you'll need | you will need | let me ") {
+		return false
+	}
+	if phrase.Has(future) {
+		return phrase.Has(deed) && (timed || len(values) > 0 || phrase.Has(" you| replacement ")) || timed && phrase.Has(" within | by | innerhalb | en | sous ")
+	}
+	return phrase.Has(" refund| replacement") && phrase.Has(term)
+}

@@ -1,0 +1,113 @@
+package handoff
+
+import (
+	"strings"
+
+	"github.com/winnow/winnow/internal/prose"
+)
+
+const (
+	longestSentence = 400
+	// mostScanned is how much of a message is searched for cues.
+	mostScanned = 16 << 10
+)
+
+// instructionsIn returns the sentences that tell the agent how to work from now on.
+func instructionsIn(request string) (instructions []string) {
+	const (
+		// These count at the start of a clause, where they are commands and not remarks.
+		commands = " always | never | don't | dont | do not | only | avoid | remember | keep | prefer | stop | ensure | no more | use only | under no | whenever | every time | " +
+			"stick to | stick with | reply in | answer in | respond in | write in | call me | address me | important | rule | no new | without asking | ask me | ask before | use "
+		anywhere = " from now on | going forward | in future | in the future | at all times | make sure | be sure to | you must | must not | must never | must always | must stay | must be | must remain |" +
+			" should never | should always | you should not | you shouldn't | i prefer | i'd prefer | i would prefer | i don't want | i do not want | i only want | we don't want | we never | we always |" +
+			" not allowed | is off limits | no matter what | niemals | bitte nicht | bitte immer | bitte nur | auf keinen fall | ab jetzt | nunca | siempre | a partir de ahora | jamais | toujours |" +
+			" désormais | всегда | никогда |不要|必须|始终|务必|禁止|常に|必ず|ないで|항상|절대"
+		remarks = " never mind | don't know | don't worry | don't think | don't understand | don't have | don't see | don't remember | only if | keep going | stop it | never came | never arrived | never received | never got "
+		leads   = " please also and but just then ok okay oh note btw so now "
+	)
+	for sentence := range prose.AllSentences(prose.Shorten(request, mostScanned)) {
+		phrase := prose.PhraseOf(prose.Head(sentence, longestSentence))
+		if len(sentence) > longestSentence || len(sentence) < 12 || strings.HasSuffix(sentence, "?") || phrase.Has(remarks) || !isProse(sentence) {
+			continue
+		}
+		commanding := phrase.Has(anywhere)
+		for _, clause := range strings.FieldsFunc(sentence, func(r rune) bool { return strings.ContainsRune(",;:(—", r) }) {
+			words := prose.Words(clause)
+			for len(words) > 0 && prose.Among(words[0], leads) {
+				words = words[1:]
+			}
+			commanding = commanding || len(words) > 1 && prose.Phrase(" "+strings.Join(words, " ")+" ").Opens(commands)
+		}
+		if commanding {
+			instructions = append(instructions, sentence)
+		}
+	}
+	return instructions
+}
+
+// isProse tells a sentence from a line of pasted code or output.
+func isProse(sentence string) bool {
+	head, _, _ := strings.Cut(sentence, " ")
+	return !strings.ContainsAny(head, "/[{<=$❯│@") && strings.Count(head, ":") < 2 && !strings.Contains(sentence, "   ") && !strings.HasSuffix(sentence, "{") && !strings.HasSuffix(sentence, ";") &&
+		!prose.Among(strings.ToLower(head), " error: warning: fatal: hint: remote: panic: usage: ")
+}
+
+// findingsIn returns the sentences that state a result or a decision, and whether one is likely to matter after the turn.
+func findingsIn(text string) (findings string, lasting bool) {
+	const (
+		causes = " root cause | the cause | caused by | the culprit | the bug is | the problem is | the issue is | the real issue | the real problem | turns out | " +
+			"i decided | we decided | decision | i chose | i'll go with | going with | ruled out | ursache | la causa |原因"
+		results = " found | confirmed | because | instead of | rather than | fixed | pass | passes | passed | passing | fails | failing | is done | are done | complete | " +
+			"committed | merged | works | already | doesn't | does not | isn't | is not | refunded | booked | cancelled | the fix "
+		plans = " let me | let's | now let | i'll | i will | i'm going | now i | next | checking | running "
+	)
+	var kept []string
+	for sentence := range prose.AllSentences(prose.Head(text, mostScanned)) {
+		phrase := prose.PhraseOf(sentence)
+		strong := phrase.Has(causes) && !phrase.Opens(" let me | now let ")
+		if len(sentence) >= 25 && (strong || phrase.Has(results) && !phrase.Opens(plans) && !phrase.Has(" let me ")) {
+			kept, lasting = append(kept, sentence), lasting || strong
+		}
+	}
+	return strings.Join(kept, " "), lasting
+}
+
+// openItemsIn returns what a reply asks of the user or says is left.
+func openItemsIn(reply string) (items []string) {
+	const (
+		most = 5
+		left = " still need| still to | not yet | haven't yet | remains to | left to do | next step| todo | did not run | didn't run | couldn't | could not | waiting for | waiting on | " +
+			"you'll need to | please send | please confirm | please provide | let me know if you want "
+	)
+	for sentence := range prose.AllSentences(prose.Tail(reply, mostScanned)) {
+		asks := strings.HasSuffix(sentence, "?") || strings.HasSuffix(sentence, "？")
+		if len(sentence) > 20 && !strings.HasSuffix(strings.TrimRight(sentence, "*"), ":") && (asks || prose.PhraseOf(sentence).Has(left)) {
+			items = append(items, gist(sentence, longestSentence))
+		}
+	}
+	return items[max(0, len(items)-most):]
+}
+
+// gist puts text on one line of about n bytes: its opening, where a report gives
+// its result, and if there is room its end, where it asks or proposes.
+func gist(text string, n int) string {
+	const roomForEnd, ellipsis = 450, " … "
+	var lines []string
+	for line := range prose.Lines(prose.Shorten(text, mostScanned)) {
+		if strings.Trim(line, "-|: ") != "" {
+			lines = append(lines, strings.TrimLeft(line, "# "))
+		}
+	}
+	line := strings.Join(lines, " ")
+	if line == "" || len(text) <= n {
+		line = text
+	}
+	line = prose.Clip(strings.ReplaceAll(line, "**", ""), 2*mostScanned)
+	if len(line) <= n+len(ellipsis) {
+		return line
+	}
+	if n < roomForEnd {
+		return prose.Clip(line, n)
+	}
+	return strings.Replace(prose.Shorten(line, n), prose.Gap, ellipsis, 1)
+}

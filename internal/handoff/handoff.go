@@ -1,0 +1,105 @@
+// Package handoff extracts the state of a session, writes it as the text that
+// opens a fresh one, and reads that text back to merge it with what followed.
+package handoff
+
+import (
+	"github.com/winnow/winnow/internal/facts"
+)
+
+// Version is that of the text and of the JSON state.
+const Version = 1
+
+// DefaultLimit is a handoff's size in tokens.
+const DefaultLimit = 3000
+
+// The turns that keep the roles alternating around a handoff. Later rounds recognise them, so they never change.
+const (
+	Acknowledgement = "Understood. I have the prior context and will continue from it."
+	StepsFollow     = "The last steps of that session follow."
+	ReadyForNext    = "Noted. I am ready for the next request."
+	NothingCarried  = "This is a new session. Nothing was carried over."
+	NothingToRecall = "Understood."
+)
+
+// Handoff is what a session leaves to the next. The zero Handoff is empty and ready.
+type Handoff struct {
+	Through      int       `json:"through_step"`
+	Summary      string    `json:"summary"`
+	Reply        Said      `json:"last_reply"` // to the latest request; empty if there is none yet
+	Outcomes     []Outcome `json:"outcomes"`
+	Goal         string    `json:"goal"`
+	Instructions []string  `json:"instructions"`
+	Done         []Work    `json:"steps_done"`
+	LastCalls    []Call    `json:"last_calls"`
+	Changed      Files     `json:"files_changed"`
+	Read         Files     `json:"files_read"`
+	Errors       []Call    `json:"open_errors"`
+	Open         []string  `json:"open_items"`
+	Todo         []Task    `json:"todo"`
+	// Notes is a ready block from elsewhere, such as a memory store. It is placed as it
+	// is, counts towards the limit, and is not carried to the next round.
+	Notes  string `json:"notes,omitempty"`
+	Latest string `json:"latest_request"`
+
+	Facts facts.Set `json:"-"`
+
+	progress
+}
+
+// Said is a text and its step.
+type Said struct {
+	Step int    `json:"step"`
+	Text string `json:"text"`
+}
+
+// Outcome is a request and what came of it, or with no request a finding on the way.
+type Outcome struct {
+	Step  int    `json:"step"`
+	Asked string `json:"asked,omitempty"`
+	From  string `json:"from,omitempty"` // facts.FromAgent, FromSummary or a tool's name
+	Text  string `json:"text,omitempty"`
+
+	passing bool // it is left out once its turn has a conclusion
+}
+
+// FromSummary marks an Outcome that was the summary of an earlier round.
+const FromSummary = "summary"
+
+// Work is the calls to one tool.
+type Work struct {
+	Tool     string   `json:"tool"`
+	Calls    int      `json:"calls"`
+	Failed   int      `json:"failed"`
+	Subjects []string `json:"subjects,omitempty"` // the latest few
+}
+
+// Call is one use of a tool.
+type Call struct {
+	Step    int    `json:"step"`
+	Tool    string `json:"tool"`
+	Subject string `json:"subject"`
+	Result  string `json:"result"`
+}
+
+// Files lists paths, the most recently used last.
+type Files struct {
+	Paths   []string `json:"paths"`
+	LeftOut int      `json:"left_out"`
+
+	root string // the folder that the text abbreviates
+}
+
+// Task is an entry of the agent's to-do list.
+type Task struct {
+	ID     string `json:"id,omitempty"`
+	Text   string `json:"text"`
+	Status string `json:"status"`
+}
+
+// Summarize sets the summary. Unless it takes in the one before, that becomes an outcome.
+func (h *Handoff) Summarize(text string, takesInEarlier bool) {
+	if !takesInEarlier && h.Summary != "" && h.Summary != text {
+		h.addOutcome(Outcome{Step: h.summarized, From: FromSummary, Text: h.Summary})
+	}
+	h.Summary, h.summarized = text, h.Through
+}

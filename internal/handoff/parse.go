@@ -1,0 +1,184 @@
+package handoff
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/winnow/winnow/internal/facts"
+	"github.com/winnow/winnow/internal/prose"
+)
+
+// Opens reports whether text is a handoff that winnow wrote.
+func Opens(text string) bool {
+	first, _, _ := strings.Cut(text, "\n")
+	return strings.HasPrefix(first, opening) && strings.Contains(first, tag)
+}
+
+// Parse reads a handoff back. Call Opens first.
+func Parse(text string) (*Handoff, error) {
+	h := &Handoff{}
+	_, err := h.merge(text)
+	return h, err
+}
+
+// merge takes in the handoff or the facts in a conversation's first text, and returns the rest of it.
+func (h *Handoff) merge(text string) (rest string, err error) {
+	set, before, after := facts.Parse(text)
+	if len(before) < len(text) {
+		set.Rules = h.Facts.Rules
+		set.Pin(h.Facts.Pins...)
+		h.Facts, text = *set, before+after
+	}
+	if !Opens(text) {
+		if theirs, found := strings.CutPrefix(text, opening); found { // somebody else's handoff
+			h.clientSummary(theirs, 0)
+			return "", nil
+		}
+		return text, nil
+	}
+	first, text, _ := strings.Cut(text, "\n")
+	var version int
+	if _, err := fmt.Sscanf(first[strings.Index(first, tag):], stamp, &version, &h.Through); version != Version || err != nil { //nolint:gocritic // Opens found the tag
+		return "", fmt.Errorf("the history opens with a handoff of version %d, and this winnow reads version %d; upgrade winnow", version, Version)
+	}
+	h.Facts.StepsBefore, h.summarized, h.asked = max(h.Facts.StepsBefore, h.Through-1), h.Through, h.Through
+	if h.Through == 0 {
+		h.Facts.StepsBefore = -1
+	}
+	rest = h.parseSections(text)
+	h.index()
+	return rest, nil
+}
+
+// parseSections returns what follows the last section.
+func (h *Handoff) parseSections(text string) string {
+	head, goalIsLatest := "", false
+	for text != "" {
+		var line string
+		line, text, _ = strings.Cut(text, "\n")
+		switch {
+		case strings.HasPrefix(line, "## "):
+			head = line[len("## "):]
+		case head == nextHead:
+			if h.concluded = strings.HasPrefix(line, answered); goalIsLatest {
+				h.Goal = h.Latest
+			}
+			return text
+		case strings.HasPrefix(line, "```") && head == goalHead:
+			h.Goal, text, _ = strings.Cut(text, "\n"+line+"\n")
+		case strings.HasPrefix(line, "```") && head == latestHead:
+			h.Latest, text, _ = strings.Cut(text, "\n"+line+"\n")
+		case line == sameGoal:
+			goalIsLatest = true
+		case line != "":
+			h.parseLine(head, line)
+		}
+	}
+	return ""
+}
+
+func (h *Handoff) parseLine(head, line string) {
+	item, quoted := strings.TrimPrefix(line, "- "), strings.TrimPrefix(strings.TrimPrefix(line, ">"), " ")
+	switch head {
+	case summaryHead:
+		h.Summary = strings.TrimPrefix(h.Summary+"\n"+quoted, "\n")
+	case replyHead:
+		if _, err := fmt.Sscanf(line, replyLine, &h.Reply.Step); err != nil {
+			h.Reply.Text = strings.TrimPrefix(h.Reply.Text+"\n"+quoted, "\n")
+		}
+	case outcomesHead:
+		h.Outcomes = append(h.Outcomes, parseOutcome(item))
+	case instructionsHead:
+		h.Instructions = append(h.Instructions, unquoted(item))
+	case doneHead:
+		h.Done = append(h.Done, parseWork(item))
+	case changedHead:
+		h.Changed.parseLine(line)
+	case readHead:
+		h.Read.parseLine(line)
+	case errorsHead:
+		h.Errors = append(h.Errors, parseCall(item))
+	case lastCallsHead:
+		h.LastCalls = append(h.LastCalls, parseCall(item))
+	case todoHead:
+		h.Todo = append(h.Todo, parseTask(item))
+	}
+}
+
+// unquoted also takes a line that somebody added without quotes.
+func unquoted(text string) string {
+	if value, _, ok := prose.Unquote(text); ok {
+		return value
+	}
+	return text
+}
+
+// parseFields reads a step and its labelled texts, as label, text, label, text.
+func parseFields(line string) (step int, fields []string) {
+	_, _ = fmt.Sscanf(line, "step %d", &step) // 0 if it was damaged
+	for {
+		_, rest, found := strings.Cut(line, field)
+		label, rest, _ := strings.Cut(rest, ": ")
+		text, rest, ok := prose.Unquote(rest)
+		if !found || !ok {
+			return step, fields
+		}
+		fields, line = append(fields, label, text), rest
+	}
+}
+
+func parseOutcome(line string) Outcome {
+	step, fields := parseFields(line)
+	o := Outcome{Step: step}
+	if len(fields) == 0 {
+		o.From, o.Text = FromSummary, line
+	}
+	if len(fields) > 0 && fields[0] == facts.FromUser {
+		o.Asked, fields = fields[1], fields[2:]
+	}
+	if len(fields) > 0 {
+		o.From, o.Text = fields[0], fields[1]
+	}
+	return o
+}
+
+func parseCall(line string) Call {
+	step, fields := parseFields(line)
+	fields = append(fields, "", "", "", "")
+	return Call{step, fields[0], fields[1], fields[3]}
+}
+
+func parseWork(line string) (w Work) {
+	counts, subjects, _ := strings.Cut(line, ": ")
+	_, _ = fmt.Sscanf(counts, "%s ×%d, %d failed", &w.Tool, &w.Calls, &w.Failed) // the last is optional
+	for {
+		subject, rest, ok := prose.Unquote(subjects)
+		if !ok {
+			return w
+		}
+		w.Subjects, subjects = append(w.Subjects, subject), strings.TrimPrefix(rest, " ")
+	}
+}
+
+func parseTask(line string) (t Task) {
+	t.Status, line, _ = strings.Cut(strings.TrimPrefix(line, "["), "] ")
+	if numbered, found := strings.CutPrefix(line, "#"); found {
+		t.ID, line, _ = strings.Cut(numbered, " ")
+	}
+	t.Text = unquoted(line)
+	return t
+}
+
+func (f *Files) parseLine(line string) {
+	if root, found := strings.CutPrefix(line, rootLine); found {
+		f.root = unquoted(root)
+	} else if item, found := strings.CutPrefix(line, "- "); found {
+		path := unquoted(item)
+		if rest, under := strings.CutPrefix(path, "…"); under && f.root != "" {
+			path = f.root + rest
+		}
+		f.Paths = append(f.Paths, path)
+	} else {
+		_, _ = fmt.Sscanf(line, leftOutLine, &f.LeftOut) // any other line says nothing
+	}
+}
