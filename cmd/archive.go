@@ -2,7 +2,7 @@ package cmd
 
 import (
 	"fmt"
-	"os"
+	"io"
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
@@ -40,14 +40,24 @@ func (f *archiveFlag) orDefault() (compact.Archive, error) {
 	return archiveIn(filepath.Join(data, "archive"))
 }
 
-func archiveIn(folder string) (compact.Archive, error) {
-	if rest, found := strings.CutPrefix(filepath.ToSlash(folder), "~/"); found { // no shell expands a setting
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return nil, err
-		}
-		folder = filepath.Join(home, rest)
+// forCompacting returns the archive to save to, if any. Replacing a file always needs one.
+func (f *archiveFlag) forCompacting(inPlace, dryRun bool) (compact.Archive, error) {
+	if f.folder == "" && !inPlace {
+		return nil, nil
 	}
+	archive, err := f.orDefault()
+	if dryRun {
+		archive = unwritten{archive}
+	}
+	return archive, err
+}
+
+// unwritten saves nothing, but has placeholders hold the paths, and so the sizes, of a real run.
+type unwritten struct{ compact.Archive }
+
+func (unwritten) Put(string, func(io.Writer) error) error { return nil }
+
+func archiveIn(folder string) (compact.Archive, error) {
 	folder, err := filepath.Abs(folder)
 	if err != nil {
 		return nil, err
@@ -58,5 +68,6 @@ func archiveIn(folder string) (compact.Archive, error) {
 	if isFile(folder) {
 		return nil, fmt.Errorf("--archive takes a folder, and %s is a file", folder)
 	}
+	guardFiles()
 	return compact.ArchiveIn(folder), nil
 }

@@ -2,7 +2,6 @@ package cmd
 
 import (
 	"io"
-	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,7 +17,7 @@ type compactRun struct {
 	policy  policyFlags
 	read    reading
 	to      destination
-	archive string
+	archive archiveFlag
 	dryRun  bool
 }
 
@@ -40,7 +39,7 @@ It is validated before it is written, and a second run changes nothing.`,
 	run.policy.define(command)
 	run.to.define(command, manyOutputs)
 	heading(command, "Writing", func(flags *pflag.FlagSet) {
-		flags.StringVar(&run.archive, "archive", "", "save the originals in `DIR`, for show, restore and the agent itself")
+		run.archive.define(command, "save the originals in `DIR`, for show, restore and the agent itself")
 		flags.BoolVar(&run.dryRun, "dry-run", false, "list the edits and write nothing")
 		typedOnly(command, "dry-run")
 	})
@@ -65,12 +64,9 @@ func (c *compactRun) run(a *app, command *cobra.Command, args []string) error {
 			return err
 		}
 	}
-	if options.Now = time.Now(); c.archive != "" && !c.dryRun {
-		folder, err := filepath.Abs(c.archive)
-		if err != nil {
-			return err
-		}
-		options.Archive = compact.ArchiveIn(folder)
+	options.Now = time.Now()
+	if options.Archive, err = c.archive.forCompacting(c.to.inPlace, c.dryRun); err != nil {
+		return err
 	}
 	return each(a, files, func(file inputs.File, r io.Reader) (*compact.Result, error) {
 		return c.compact(a.stdout, file, r, options)
@@ -82,8 +78,12 @@ func (c *compactRun) run(a *app, command *cobra.Command, args []string) error {
 func (c *compactRun) compact(stdout io.Writer, file inputs.File, r io.Reader, options compact.Options) (*compact.Result, error) {
 	options.Input = compact.Input(c.read.of(file))
 	result, err := compact.Compact(r, options)
-	if err == nil && !c.dryRun {
+	switch {
+	case err != nil || c.dryRun:
+	case !c.to.inPlace:
 		err = c.to.write(file, stdout, result.Write)
+	case result.Changed():
+		err = c.to.replace(r, result.Write)
 	}
 	if err != nil {
 		return nil, err

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/winnow/winnow/internal/inplace"
 	"github.com/winnow/winnow/internal/inputs"
 	"github.com/winnow/winnow/internal/safefile"
 	"github.com/winnow/winnow/internal/source"
@@ -23,7 +24,8 @@ type destination struct {
 	output, outDir string
 	inPlace        bool
 
-	inputs map[string]fs.FileInfo // by path, as check found them
+	inputs   map[string]fs.FileInfo // by path, as check found them
+	replacer *inplace.Replacer
 }
 
 // outputs says how many histories a command can write.
@@ -65,6 +67,7 @@ func (d *destination) check(files []inputs.File) error {
 		}
 	}
 	if d.inPlace {
+		d.replacer = inplace.NewReplacer(d.inputs)
 		return nil
 	}
 	return errors.Join(d.checkOverInputs(files), d.checkShared(files))
@@ -124,8 +127,6 @@ func (d *destination) checkShared(files []inputs.File) error {
 // path is where a file's output goes, or "" for standard output.
 func (d *destination) path(file inputs.File) string {
 	switch {
-	case d.inPlace:
-		return file.Path
 	case d.outDir != "":
 		return filepath.Join(d.outDir, file.Relative)
 	case d.output == "-":
@@ -134,12 +135,9 @@ func (d *destination) path(file inputs.File) string {
 	return d.output
 }
 
-// write has fill write a file's output, whole or not at all. It may be called
-// from the workers of each: standard output is used only where there is one file.
+// write has fill write a file's output, whole or not at all; with -w, use replace. Both may
+// be called from the workers of each: standard output is used only where there is one file.
 func (d *destination) write(file inputs.File, stdout io.Writer, fill func(io.Writer) error) error {
-	if d.inPlace {
-		return d.replace(file, fill)
-	}
 	compression := source.CompressionNamed(d.path(file))
 	return d.writeExactly(file, stdout, func(w io.Writer) error { return compression.Pack(w, fill) })
 }
@@ -166,13 +164,12 @@ func (d *destination) writeExactly(file inputs.File, stdout io.Writer, fill func
 	return writeFile(path, options, fill)
 }
 
-// replace writes over an input, compressed as it was.
-func (d *destination) replace(file inputs.File, fill func(io.Writer) error) error {
-	old, err := os.Open(file.Path)
-	if err != nil {
-		return err
+// replace is write for -w. Input is what each opened the file as, and is closed.
+func (d *destination) replace(input io.Reader, fill func(io.Writer) error) error {
+	file, ok := input.(*os.File)
+	if !ok {
+		return errors.New("-w replaces only files")
 	}
-	compression := source.CompressionAt(old)
-	_ = old.Close()
-	return writeFile(file.Path, safefile.Options{Durable: true}, func(w io.Writer) error { return compression.Pack(w, fill) })
+	guardFiles()
+	return d.replacer.Replace(file, fill)
 }

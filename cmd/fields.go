@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -30,19 +29,13 @@ func (f *fieldFlags) define(command *cobra.Command) {
 
 // rules returns the rules of the flag, and then those of the settings for any other tool names.
 func (f *fieldFlags) rules(a *app) ([]compact.FieldRule, error) {
-	tools, err := settingsList[toolSetting](&a.settings, "tools")
-	if err != nil {
-		return nil, err
-	}
 	rules := slices.Clone(f.typed)
-	for _, tool := range tools {
+	err := eachInList(&a.settings, "tools", func(tool toolSetting, _ *settingsFile) error {
 		rule := fields.Rule{Tool: tool.Name, Keep: fields.Split(strings.Join(tool.Keep, ",")), Drop: fields.Split(strings.Join(tool.Drop, ","))}
-		if err := rule.Check(); err != nil {
-			return nil, fmt.Errorf("the setting tools: %w", err)
-		}
 		if !slices.ContainsFunc(rules, func(earlier compact.FieldRule) bool { return earlier.Tool == rule.Tool }) {
 			rules = append(rules, compact.FieldRule(rule))
 		}
-	}
-	return rules, nil
+		return rule.Check()
+	})
+	return rules, err
 }

@@ -27,6 +27,7 @@ func commands(a *app) []*cobra.Command {
 
 		// Make it smaller.
 		restoreCommand(a),
+		hookCommand(a),
 		compactCommand(a),
 
 		// Other commands.

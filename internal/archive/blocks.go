@@ -94,7 +94,7 @@ func (r *restorer) fromOriginals(blocks []keyed) (grafts []source.Graft) {
 	r.Missing = nil
 	for _, b := range blocks {
 		block, m := &b.t.Blocks[b.block], placeholderOf(b.t, b.block)
-		if !block.Marked || strings.Contains(m.Note, HookNote) {
+		if !block.Marked || strings.HasSuffix(m.Tool, ByHook) {
 			continue
 		}
 		original, err := r.originalAt(m.Original)

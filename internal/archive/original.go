@@ -12,9 +12,9 @@ import (
 	"github.com/winnow/winnow/internal/transcript"
 )
 
-// HookNote is in the placeholders of results that were cut before they entered
-// a history. The history never held their originals, so Restore leaves them.
-const HookNote = "cut on arrival"
+// ByHook follows the tool's name in the placeholder of a result that was cut before it
+// entered a history. The history never held that original, so Restore leaves the placeholder.
+const ByHook = " (hook)"
 
 // Original is the content of a block before it was edited.
 type Original struct {
@@ -106,4 +106,14 @@ func folderOf(path string) string {
 		return ""
 	}
 	return filepath.Dir(path)
+}
+
+// Mentioned reports whether text, such as a shell command, holds the path of one of the store's originals.
+func Mentioned(store Store, text string) bool {
+	for _, rest := range strings.Split(text, store.Folder()+string(filepath.Separator))[1:] {
+		if isDigest(rest[:min(len(rest), nameDigits)]) {
+			return true
+		}
+	}
+	return false
 }

@@ -55,8 +55,8 @@ type hunk struct {
 
 // patchedBlock is a block that was given new content.
 type patchedBlock struct {
-	Key      string `json:"key"`
-	Hunks    []int  `json:"hunks,omitempty"`    // those of its content and of each copy
+	Key   string `json:"key"`
+	Hunks []int  `json:"hunks,omitempty"` // those of its content and of each copy
 }
 
 // patch is a patch file. Until it is loaded, only its header has been read.

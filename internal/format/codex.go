@@ -52,14 +52,14 @@ func isLegacyHeader(v jsonspan.Value) bool {
 	return v.Get("id").IsString() && v.Get("timestamp").IsString() && v.Get("instructions").Exists()
 }
 
-// ForkedFrom reads the first line of r. If that is the header of a Codex rollout
-// whose history starts in another's file, it returns the other's session id.
+// RolloutIDs reads the first line of r. If that is the header of a Codex rollout, it
+// returns the session's id and, if its history starts in another's file, the other's.
 // Such a fork points at a byte offset, so that file must not be rewritten.
-func ForkedFrom(r io.Reader) string {
+func RolloutIDs(r io.Reader) (session, forkedFrom string) {
 	const longestHeader = 4 << 20
 	line, _ := bufio.NewReader(io.LimitReader(r, longestHeader)).ReadBytes('\n') // what cannot be read is no header
 	header, _ := jsonspan.Parse(bytes.TrimPrefix(line, []byte("\ufeff")), 0)
-	return header.Get("payload", "history_base", "thread_id").Str()
+	return header.Get("payload", "id").Str(), header.Get("payload", "history_base", "thread_id").Str()
 }
 
 type codexReader struct {

@@ -3,7 +3,6 @@ package source
 import (
 	"bufio"
 	"bytes"
-	"compress/gzip"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -11,7 +10,6 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -80,19 +78,10 @@ func (s *Source) load(r io.Reader, expected int64) (err error) {
 		}
 		r = bytes.NewReader(s.Packed)
 	}
-	switch s.Compression {
-	case Gzip:
-		r, err = gzip.NewReader(r)
-	case Zstd:
-		var decoder *zstd.Decoder
-		if decoder, err = zstd.NewReader(r, zstd.WithDecoderConcurrency(1)); err == nil {
-			defer decoder.Close()
-			r = decoder
-		}
-	}
-	if err == nil {
+	err = s.Compression.Unpack(r, func(r io.Reader) (err error) {
 		s.held, err = readAll(r, expected)
-	}
+		return err
+	})
 	if err != nil && s.Compression != Uncompressed {
 		return fmt.Errorf("unpacking %s: %w", s.Compression, err)
 	}

@@ -45,3 +45,23 @@ func (c Compression) Pack(w io.Writer, fill func(io.Writer) error) (err error) {
 	}
 	return packer.Close()
 }
+
+// Unpack lends read the content of r, decompressed.
+func (c Compression) Unpack(r io.Reader, read func(io.Reader) error) error {
+	switch c {
+	case Gzip:
+		unpacker, err := gzip.NewReader(r)
+		if err != nil {
+			return err
+		}
+		return read(unpacker)
+	case Zstd:
+		unpacker, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1))
+		if err != nil {
+			return err
+		}
+		defer unpacker.Close()
+		return read(unpacker)
+	}
+	return read(r)
+}
