@@ -31,6 +31,8 @@ type app struct {
 	settings settings
 	progress progress
 	status   int
+	// onTrouble, if set, also hears of each input that could not be handled.
+	onTrouble func(name string, err error)
 }
 
 func newApp(stdin, stdout, stderr *os.File) *app {
@@ -63,11 +65,20 @@ func (a *app) fail(status int) { a.status = max(a.status, status) }
 
 // trouble reports that one input could not be handled, and lets the others go on.
 func (a *app) trouble(name string, err error) {
-	if pathErr, ok := err.(*fs.PathError); ok && pathErr.Path == name { //nolint:errorlint // only a bare one repeats the name
-		err = pathErr.Err
-	}
+	err = withoutPath(name, err)
 	a.note("%s: %v", name, err)
 	a.fail(exitTrouble)
+	if a.onTrouble != nil {
+		a.onTrouble(name, err)
+	}
+}
+
+// withoutPath keeps an error from repeating the name of its file.
+func withoutPath(name string, err error) error {
+	if pathErr, ok := err.(*fs.PathError); ok && pathErr.Path == name { //nolint:errorlint // only a bare one repeats the name
+		return pathErr.Err
+	}
+	return err
 }
 
 // finish reports a command's error and returns the exit status.

@@ -24,6 +24,7 @@ func commands(a *app) []*cobra.Command {
 		// Look at a history.
 		analyzeCommand(a),
 		showCommand(a),
+		checkCommand(a),
 
 		// Make it smaller.
 		restoreCommand(a),

@@ -26,6 +26,7 @@ type settings struct {
 	named   string          // by --config
 	section string          // the running command's
 	files   []*settingsFile // the one that wins first
+	gave    map[string]bool // the flags that were set here, not typed
 }
 
 // allowInProject lets a .winnow.yaml that was merely found set these flags. CI
@@ -86,7 +87,7 @@ func within(values, choices []string) bool {
 
 // apply sets the command's flags from the settings.
 func (s *settings) apply(command *cobra.Command, note func(format string, args ...any)) (err error) {
-	s.section = section(command)
+	s.section, s.gave = section(command), map[string]bool{}
 	if !command.HasParent() || slices.Contains([]string{"help", "completion", cobra.ShellCompRequestCmd}, s.section) {
 		return nil
 	}
@@ -105,7 +106,7 @@ func (s *settings) apply(command *cobra.Command, note func(format string, args .
 			if given.flat && !given.suits(flag) && slices.ContainsFunc(known[flag.Name], given.suits) {
 				continue
 			}
-			err = errors.Join(err, given.set(flag))
+			s.gave[flag.Name], err = true, errors.Join(err, given.set(flag))
 			break
 		}
 	})

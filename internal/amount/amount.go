@@ -35,3 +35,13 @@ func Share(text string) (float64, error) {
 	}
 	return n / 100, nil
 }
+
+// Dollars parses an amount of money such as 2.50 or $2.50.
+func Dollars(text string) (float64, error) {
+	const largest = 1e12
+	n, err := strconv.ParseFloat(strings.TrimPrefix(strings.TrimSpace(text), "$"), 64)
+	if inRange := n >= 0 && n <= largest; err != nil || !inRange {
+		return 0, fmt.Errorf("%q is not an amount of dollars; write it like 2.50", text)
+	}
+	return n, nil
+}

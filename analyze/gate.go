@@ -1,0 +1,170 @@
+package analyze
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/winnow/winnow/internal/display"
+)
+
+// GateOptions say what a Gate requires.
+type GateOptions struct {
+	// Limits with the same name and level replace each other: of those that fit, one with a tool
+	// and a path wins, then one with a tool, then one with a path, then the first listed.
+	// A conversation that none fits is held to DefaultLimits.
+	Limits []Limit
+	// Baseline is what "max-growth" compares with. Without such a limit, growth of 10% is allowed.
+	Baseline     *Baseline
+	Live         bool // judge the live context and its results, not the peak and every result
+	AllowPartial bool // only warn of a file with lines that could not be read
+}
+
+// Level says how much an objection weighs.
+type Level string
+
+// The levels, lightest first.
+const (
+	Passed   Level = "passed"
+	Warned   Level = "warning"
+	Failed   Level = "error"
+	Unjudged Level = "unjudged" // what was asked could not be told, which is never a pass
+)
+
+// Compare orders levels by weight.
+func (l Level) Compare(other Level) int {
+	order := []Level{Passed, Warned, Failed, Unjudged}
+	return slices.Index(order, l) - slices.Index(order, other)
+}
+
+// Outcome is a gate's judgement of all its inputs.
+type Outcome struct {
+	Level    Level     `json:"level"` // the heaviest of the verdicts'
+	Verdicts []Verdict `json:"verdicts"`
+}
+
+// Verdict is the judgement of one conversation, of an input that could not be
+// read, or of the renamed sessions together. As in a Profile, its text is
+// masked and free of control characters, except for Path.
+type Verdict struct {
+	Source      string      `json:"source"`
+	Path        string      `json:"path,omitempty"`         // "" for the renamed sessions
+	CountMethod string      `json:"count_method,omitempty"` // "" unless it is of a conversation
+	Tokens      int         `json:"tokens"`
+	PeakTokens  int         `json:"peak_tokens"`
+	Defaults    bool        `json:"defaults,omitempty"` // it was held to DefaultLimits
+	Level       Level       `json:"level"`              // the heaviest of the violations'
+	Violations  []Violation `json:"violations"`         // the heaviest first
+}
+
+// Violation is one objection.
+type Violation struct {
+	Rule    string `json:"rule"` // one of GateRules
+	Level   Level  `json:"level"`
+	Message string `json:"message"`
+	Fix     string `json:"fix,omitempty"`
+	// Value and Limit are tokens, dollars or a fraction, as the limit is. A finding has its tokens at stake, and 0.
+	Value float64  `json:"value"`
+	Limit float64  `json:"limit"`
+	Tool  string   `json:"tool,omitempty"`
+	ID    string   `json:"id,omitempty"` // where it is about one result
+	Line  int      `json:"line,omitempty"`
+	Blame []Result `json:"blame,omitempty"` // the results that add most to Value
+}
+
+// Gate judges files as they come. It is not safe for concurrent use.
+type Gate struct {
+	options  GateOptions
+	verdicts []Verdict
+	growth   *growthCheck // nil without a baseline
+}
+
+// NewGate checks the options.
+func NewGate(options GateOptions) (*Gate, error) {
+	var problems error
+	for _, limit := range options.Limits {
+		problems = errors.Join(problems, limit.Check())
+	}
+	if problems != nil {
+		return nil, problems
+	}
+	g := &Gate{options: options}
+	g.options.Limits = slices.Clone(options.Limits)
+	if options.Baseline != nil {
+		g.growth = newGrowthCheck(options.Baseline, options.Live)
+	}
+	slices.SortStableFunc(g.options.Limits, func(a, b Limit) int { return b.precedence() - a.precedence() })
+	return g, nil
+}
+
+// Judge judges each conversation in a file.
+func (g *Gate) Judge(file *File) {
+	for i, p := range file.Profiles {
+		limits := g.limitsFor(p.Path)
+		verdict := Verdict{Source: p.Source, Path: p.Path, CountMethod: p.CountMethod, Tokens: p.Tokens, PeakTokens: p.PeakTokens}
+		if verdict.Defaults = len(limits) == 0; verdict.Defaults {
+			limits = defaultLimitsFor(p)
+		}
+		verdict.Violations = newTrial(p, limits, g.options.Live).violations()
+		if g.growth != nil {
+			verdict.Violations = append(verdict.Violations, g.growth.judge(p, limits)...)
+		}
+		if file.Partial && i == 0 {
+			verdict.Violations = append(verdict.Violations, g.partlyRead(file))
+		}
+		g.verdicts = append(g.verdicts, verdict.settled())
+	}
+}
+
+// limitsFor returns the limits that fit a file, the one that wins first.
+func (g *Gate) limitsFor(path string) (limits limitSet) {
+	for _, limit := range g.options.Limits {
+		if limit.fitsPath(path) && (limit.Name != growthLimit || g.growth != nil) {
+			limits = append(limits, limit)
+		}
+	}
+	if g.growth != nil && !limits.has(growthLimit) {
+		limits = append(limits, Limit{Name: growthLimit, Max: defaultGrowth})
+	}
+	return limits
+}
+
+func (g *Gate) partlyRead(file *File) Violation {
+	v := Violation{Rule: partialRule, Level: Warned, Message: "part of the file could not be read, so its figures may be too low"}
+	if len(file.Warnings) > 0 {
+		v.Message += ": " + display.Line(file.Warnings[0])
+	}
+	if !g.options.AllowPartial {
+		v.Level, v.Fix = Unjudged, "repair the file, or pass --allow-partial to judge what could be read"
+	}
+	return v
+}
+
+// Unreadable records an input that could not be read, so that the outcome is no pass.
+func (g *Gate) Unreadable(path string, cause error) {
+	v := Violation{Rule: unreadableRule, Level: Unjudged, Message: display.Line(cause.Error())}
+	g.verdicts = append(g.verdicts, Verdict{Source: display.Line(path), Path: path, Violations: []Violation{v}}.settled())
+}
+
+// Outcome returns the judgement so far. With nothing to judge, its level is Unjudged.
+func (g *Gate) Outcome() Outcome {
+	if len(g.verdicts) == 0 {
+		return Outcome{Level: Unjudged, Verdicts: []Verdict{}}
+	}
+	verdicts := slices.Clip(g.verdicts)
+	if g.growth != nil {
+		verdicts = append(verdicts, g.growth.judgeRest(g.limitsFor)...)
+	}
+	heaviest := slices.MaxFunc(verdicts, func(a, b Verdict) int { return a.Level.Compare(b.Level) })
+	return Outcome{Level: heaviest.Level, Verdicts: verdicts}
+}
+
+// settled orders the violations and sets the level.
+func (v Verdict) settled() Verdict {
+	slices.SortStableFunc(v.Violations, func(a, b Violation) int { return b.Level.Compare(a.Level) })
+	if len(v.Violations) == 0 {
+		v.Level, v.Violations = Passed, []Violation{}
+	} else {
+		v.Level = v.Violations[0].Level
+	}
+	return v
+}

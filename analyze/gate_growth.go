@@ -1,0 +1,182 @@
+package analyze
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/winnow/winnow/internal/display"
+)
+
+// growthCheck compares sessions with those of a baseline.
+type growthCheck struct {
+	live      bool
+	baseline  []sessionSize
+	byKey     map[string]sessionSize
+	matched   map[string]bool
+	unmatched []sessionSize // of this run
+}
+
+// sample is a size and the tools' parts in it: of one session, or of the middle of several.
+type sample struct {
+	tokens int
+	tools  map[string]int
+}
+
+func newGrowthCheck(baseline *Baseline, live bool) *growthCheck {
+	g := &growthCheck{live: live, baseline: baseline.sessions, byKey: map[string]sessionSize{}, matched: map[string]bool{}}
+	for _, s := range baseline.sessions {
+		g.byKey[s.key()] = s
+	}
+	return g
+}
+
+// judge compares a session with its namesake, or keeps it for judgeRest.
+func (g *growthCheck) judge(p *Profile, set limitSet) []Violation {
+	now := sessionSize{p.Source, p.Path, p.CountMethod, p.Tokens, p.PeakTokens, p.ByTool}
+	before, ok := g.byKey[now.key()]
+	if !ok {
+		g.unmatched = append(g.unmatched, now)
+		return nil
+	}
+	g.matched[now.key()] = true
+	limits := set.inForce(growthLimit, "")
+	if unlike := countedUnlike(before, now, limits); unlike != nil {
+		return unlike
+	}
+	subject := "the peak context"
+	if g.live {
+		subject = "the live context"
+	}
+	return grown(subject, g.sample(before), g.sample(now), limits, resultsWhere(p.Results, func(r *Result) bool { return r.Live || !g.live }))
+}
+
+// judgeRest compares the sessions that have no namesake with the baseline's that have none.
+// Sessions that are under different limits, such as those of two folders, are compared apart.
+func (g *growthCheck) judgeRest(limitsFor func(path string) limitSet) (verdicts []Verdict) {
+	scope := func(s sessionSize) string {
+		var paths []string
+		for _, limit := range limitsFor(s.Path).inForce(growthLimit, "") {
+			paths = append(paths, limit.Path)
+		}
+		return strings.TrimSpace(strings.Join(slices.Compact(paths), " "))
+	}
+	now, all, gone := map[string][]sessionSize{}, map[string][]sessionSize{}, map[string][]sessionSize{}
+	for _, s := range g.unmatched {
+		if len(limitsFor(s.Path).inForce(growthLimit, "")) > 0 {
+			now[scope(s)] = append(now[scope(s)], s)
+		}
+	}
+	for _, s := range g.baseline {
+		name := scope(s)
+		if all[name] = append(all[name], s); !g.matched[s.key()] {
+			gone[name] = append(gone[name], s)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(now)) {
+		verdict := Verdict{Source: strings.TrimSuffix(display.Plural(len(now[name]), "session")+" not in the baseline, under "+display.Line(name), ", under ")}
+		verdict.Violations = g.compareGroups(gone[name], all[name], now[name], limitsFor(now[name][0].Path).inForce(growthLimit, ""))
+		verdicts = append(verdicts, verdict.settled())
+	}
+	return verdicts
+}
+
+func (g *growthCheck) compareGroups(gone, all, now []sessionSize, limits []Limit) []Violation {
+	if len(all) == 0 {
+		return incomparable(limits, "the baseline has no session to compare them with")
+	}
+	before := gone
+	if len(gone) == 0 { // these were added, not renamed: all that can be said is whether one sets a new record
+		before = all
+	}
+	before, now = g.bySize(before), g.bySize(now)
+	largestBefore, largest := before[len(before)-1], now[len(now)-1]
+	if unlike := countedUnlike(largestBefore, largest, limits); unlike != nil {
+		return unlike
+	}
+	violations := grown("the maximum ("+largest.Source+")", g.sample(largestBefore), g.sample(largest), limits, nil)
+	if len(gone) > 0 && len(gone)+len(now) > 2 {
+		violations = append(grown("the median", g.median(before), g.median(now), limits, nil), violations...)
+	}
+	return violations
+}
+
+func (g *growthCheck) size(s sessionSize) int {
+	if g.live {
+		return s.Tokens
+	}
+	return s.PeakTokens
+}
+
+func (g *growthCheck) bySize(sessions []sessionSize) []sessionSize {
+	return slices.SortedStableFunc(slices.Values(sessions), func(a, b sessionSize) int { return g.size(a) - g.size(b) })
+}
+
+// median has the median size of sorted sessions, and the tools' means, since most tools are missing from most sessions.
+func (g *growthCheck) median(sorted []sessionSize) sample {
+	middle := g.sample(sorted...)
+	middle.tokens = (g.size(sorted[(len(sorted)-1)/2]) + g.size(sorted[len(sorted)/2])) / 2
+	return middle
+}
+
+// sample is the mean of some sessions.
+func (g *growthCheck) sample(sessions ...sessionSize) sample {
+	mean := sample{tools: map[string]int{}}
+	for _, s := range sessions {
+		mean.tokens += g.size(s)
+		for _, tool := range s.ByTool {
+			if g.live {
+				tool.Tokens = tool.LiveTokens
+			}
+			mean.tools[tool.Tool] += tool.Tokens
+		}
+	}
+	mean.tokens /= len(sessions)
+	for name := range mean.tools {
+		mean.tools[name] /= len(sessions)
+	}
+	return mean
+}
+
+// grown objects to growth beyond the limits, and names the tool that grew most.
+func grown(subject string, before, now sample, limits []Limit, results []Result) []Violation {
+	growth := fractionOf(now.tokens-before.tokens, before.tokens)
+	limit, over := exceeded(limits, growth)
+	if !over {
+		return nil
+	}
+	tool, most := "", 0
+	for _, name := range slices.Sorted(maps.Keys(now.tools)) {
+		if gain := now.tools[name] - before.tools[name]; gain > most {
+			tool, most = name, gain
+		}
+	}
+	span := func(from, to int) string { return "from " + humanize.Comma(int64(from)) + " to " + exactTokens(to) }
+	blame := resultsWhere(results, func(r *Result) bool { return most > 0 && r.Tool == tool })
+	v := overLimit(limit, growth, fmt.Sprintf("%s grew %s, %s", subject, limit.shareOver(growth), span(before.tokens, now.tokens)), blame)
+	if v.Tool = tool; most > 0 {
+		v.Message += fmt.Sprintf("; of the tools, %s grew most, %s", cmp.Or(tool, "an unnamed one"), span(before.tools[tool], now.tools[tool]))
+	} else {
+		v.Message += "; no tool's results grew"
+	}
+	return []Violation{v}
+}
+
+// countedUnlike refuses to take a change of the counting method for a change of size.
+func countedUnlike(before, now sessionSize, limits []Limit) []Violation {
+	if before.CountMethod == "" || before.CountMethod == now.CountMethod {
+		return nil
+	}
+	return incomparable(limits, fmt.Sprintf("the baseline was counted by %s and this run by %s", display.Line(before.CountMethod), now.CountMethod))
+}
+
+func incomparable(limits []Limit, why string) []Violation {
+	if len(limits) == 0 {
+		return nil
+	}
+	return []Violation{limits[0].unjudged(why, "write the baseline again, with the same paths and the same --count")}
+}

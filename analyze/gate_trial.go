@@ -1,0 +1,220 @@
+package analyze
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/winnow/winnow/internal/display"
+)
+
+// mostBlamed is how many results a violation names.
+const mostBlamed = 3
+
+// trial holds one conversation to its limits.
+type trial struct {
+	*Profile
+	limits limitSet
+
+	context   int // the tokens that are judged
+	contextIs string
+	judged    []Result // the results that are judged, largest first
+	inContext []Result // those that are part of context
+	found     []Violation
+}
+
+func newTrial(p *Profile, limits limitSet, live bool) *trial {
+	t := &trial{Profile: p, limits: limits, context: p.Tokens, contextIs: "the context is", judged: p.Results}
+	t.inContext = resultsWhere(p.Results, func(r *Result) bool { return r.Live })
+	switch {
+	case live:
+		t.judged, t.contextIs = t.inContext, "the live context is"
+	case p.PeakTokens > p.Tokens:
+		t.context, t.contextIs = p.PeakTokens, fmt.Sprintf("the context peaked after step %d at", p.PeakStep)
+		t.inContext = resultsWhere(p.Results, func(r *Result) bool { return r.Step <= p.PeakStep && r.Step+r.Resent >= p.PeakStep })
+	}
+	return t
+}
+
+func resultsWhere(results []Result, keep func(*Result) bool) (kept []Result) {
+	for i := range results {
+		if keep(&results[i]) {
+			kept = append(kept, results[i])
+		}
+	}
+	return kept
+}
+
+func (t *trial) violations() []Violation {
+	t.judgeContext()
+	t.judgeResults()
+	t.judgeTools()
+	t.judgeBill()
+	t.judgeFindings()
+	return t.found
+}
+
+// object records that a value is over a limit. The message goes on from the words for the value.
+func (t *trial) object(limit Limit, value float64, words string, blame []Result) *Violation {
+	t.found = append(t.found, overLimit(limit, value, words, blame))
+	return &t.found[len(t.found)-1]
+}
+
+func overLimit(limit Limit, value float64, words string, blame []Result) Violation {
+	v := Violation{
+		Rule: limit.Name, Level: limit.level(), Value: value, Limit: limit.Max,
+		Message: words + ", over the limit of " + limit.amount(),
+		Blame:   slices.Clone(blame[:min(len(blame), mostBlamed)]), // or the verdict would keep every result in memory
+	}
+	if len(blame) > 0 {
+		v.Line = blame[0].Line
+	}
+	return v
+}
+
+// unjudged is the objection that a limit cannot be judged. That only warns if the limit only warns.
+func (l Limit) unjudged(why, fix string) Violation {
+	v := Violation{Rule: l.Name, Level: Unjudged, Limit: l.Max, Message: why, Fix: fix}
+	if l.Warn {
+		v.Level = Warned
+	}
+	return v
+}
+
+// unknowable records that a limit needs the model's window or its price.
+func (t *trial) unknowable(limit Limit, what string) {
+	why, fix := fmt.Sprintf("the %s of the model %q is not known", what, t.Model), "give it under models in .winnow.yaml, or name another model with --model"
+	if t.Model == "" {
+		why, fix = "the transcript names no model, so its "+what+" is not known", "name one with --model"
+	}
+	t.found = append(t.found, limit.unjudged(why, fix))
+}
+
+func (t *trial) judgeContext() {
+	words := t.contextIs + " " + exactTokens(t.context)
+	if limit, over := exceeded(t.limits.inForce(tokensLimit, ""), float64(t.context)); over {
+		t.object(limit, float64(t.context), words, t.inContext)
+	}
+
+	share := fractionOf(t.context, t.Window)
+	if limits := t.limits.inForce(windowShareLimit, ""); len(limits) > 0 && t.Window == 0 {
+		t.unknowable(limits[0], "window")
+	} else if limit, over := exceeded(limits, share); over {
+		t.object(limit, share, fmt.Sprintf("%s, %s of the %s window", words, limit.shareOver(share), display.Tokens(t.Window)), t.inContext)
+	}
+
+	tokens := tokensOfResults(t.inContext)
+	share = fractionOf(tokens, max(t.context, tokens))
+	if limit, over := exceeded(t.limits.inForce(allResultsLimit, ""), share); over {
+		t.object(limit, share, fmt.Sprintf("tool results are %s of the context (%s)", limit.shareOver(share), exactTokens(tokens)), t.inContext)
+	}
+}
+
+func (t *trial) judgeResults() {
+	for _, name := range []string{resultTokensLimit, resultShareLimit} {
+		limits := map[string][]Limit{}
+		for _, tool := range t.ByTool {
+			limits[tool.Tool] = t.limits.inForce(name, tool.Tool)
+		}
+		for i := range t.judged {
+			r := &t.judged[i]
+			value := float64(r.Tokens)
+			if name == resultShareLimit {
+				value = fractionOf(r.Tokens, max(t.context, r.Tokens)) // a subagent's result can outweigh the session's own context
+			}
+			limit, over := exceeded(limits[r.Tool], value)
+			if !over {
+				continue
+			}
+			words := "one result is " + exactTokens(r.Tokens)
+			if name == resultShareLimit {
+				words += ", " + limit.shareOver(value) + " of the context"
+			}
+			v := t.object(limit, value, words, t.judged[i:i+1])
+			v.Tool, v.ID = r.Tool, r.ID
+		}
+	}
+}
+
+func (t *trial) judgeTools() {
+	if !t.limits.has(toolTokensLimit) {
+		return
+	}
+	results := resultsByToolName(t.judged)
+	for _, tool := range t.ByTool {
+		own := results[tool.Tool]
+		tokens := tokensOfResults(own)
+		if limit, over := exceeded(t.limits.inForce(toolTokensLimit, tool.Tool), float64(tokens)); over {
+			words := fmt.Sprintf("%s returned %s in %s", tool.Tool, exactTokens(tokens), display.Plural(len(own), "result"))
+			t.object(limit, float64(tokens), words, own).Tool = tool.Tool
+		}
+	}
+}
+
+// judgeBill judges the whole session, live or not: it was all paid for.
+func (t *trial) judgeBill() {
+	if !t.limits.has(inputTokensLimit) && !t.limits.has(costLimit) {
+		return
+	}
+	dearest := slices.Clone(t.Results)
+	slices.SortStableFunc(dearest, func(a, b Result) int { return cmp.Or(cmp.Compare(b.Dollars, a.Dollars), b.ResentTokens-a.ResentTokens) })
+	if limit, over := exceeded(t.limits.inForce(inputTokensLimit, ""), float64(t.TotalInputTokens)); over {
+		words := fmt.Sprintf("%s sent %s", display.Plural(len(t.Requests), "request"), exactTokens(t.TotalInputTokens))
+		t.object(limit, float64(t.TotalInputTokens), words, dearest)
+	}
+
+	bill := cmp.Or(t.Cost, &Cost{UnpricedRequests: len(t.Requests)})
+	applied := t.limits.inForce(costLimit, "")
+	if limit, over := exceeded(applied, bill.Dollars); over {
+		t.object(limit, bill.Dollars, "the session cost "+limit.dollarsOver(bill.Dollars), dearest)
+	}
+	results := resultsByToolName(dearest)
+	for _, tool := range t.ByTool {
+		if tool.Tool == "" { // results with no call; the empty name stands for the session
+			continue
+		}
+		limits := t.limits.inForce(costLimit, tool.Tool)
+		if limit, over := exceeded(limits, tool.Dollars); over {
+			t.object(limit, tool.Dollars, "the results of "+tool.Tool+" cost "+limit.dollarsOver(tool.Dollars), results[tool.Tool]).Tool = tool.Tool
+		}
+		applied = append(applied, limits...)
+	}
+	if len(applied) > 0 && bill.UnpricedRequests > 0 {
+		t.unknowable(slices.MaxFunc(applied, func(a, b Limit) int { return a.level().Compare(b.level()) }), "price")
+		if t.Cost != nil {
+			t.found[len(t.found)-1].Message = display.Plural(bill.UnpricedRequests, "request") + " went to a model whose price is not known"
+		}
+	}
+}
+
+func (t *trial) judgeFindings() {
+	for _, finding := range t.Findings {
+		name := finding.Rule
+		if !t.limits.has(name) {
+			name = everyFinding
+		}
+		if limits := t.limits.inForce(name, ""); len(limits) > 0 {
+			t.found = append(t.found, Violation{
+				Rule: finding.Rule, Level: limits[0].level(), Message: finding.Message, Fix: finding.Fix,
+				Value: float64(finding.Tokens), Tool: finding.Tool, ID: finding.ID, Line: finding.Line,
+			})
+		}
+	}
+}
+
+func resultsByToolName(results []Result) map[string][]Result {
+	byName := map[string][]Result{}
+	for _, r := range results {
+		byName[r.Tool] = append(byName[r.Tool], r)
+	}
+	return byName
+}
+
+func tokensOfResults(results []Result) (tokens int) {
+	for i := range results {
+		tokens += results[i].Tokens
+	}
+	return tokens
+}
+
+func fractionOf(part, whole int) float64 { return float64(part) / float64(max(whole, 1)) }

@@ -1,0 +1,133 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/winnow/winnow/analyze"
+	"github.com/winnow/winnow/internal/amount"
+	"github.com/winnow/winnow/internal/display"
+)
+
+// lifted is the value that takes a limit away.
+const lifted = "off"
+
+// limitsSetting is one entry of the limits setting. The flags fill one too, for every file and tool.
+type limitsSetting struct {
+	Path, Tool, Level string
+
+	MaxTokens          string   `mapstructure:"max-tokens"`
+	MaxWindowShare     string   `mapstructure:"max-window-share"`
+	MaxResultTokens    string   `mapstructure:"max-result-tokens"`
+	MaxResultShare     string   `mapstructure:"max-result-share"`
+	MaxToolTokens      string   `mapstructure:"max-tool-tokens"`
+	MaxAllResultsShare string   `mapstructure:"max-all-results-share"`
+	MaxInputTokens     string   `mapstructure:"max-input-tokens"`
+	MaxCost            string   `mapstructure:"max-cost"`
+	MaxGrowth          string   `mapstructure:"max-growth"`
+	FailOn             []string `mapstructure:"fail-on"`
+	WarnOn             []string `mapstructure:"warn-on"`
+}
+
+// maximum is one of a limitsSetting's amounts.
+type maximum struct {
+	name  string
+	text  *string
+	read  func(string) (float64, error)
+	usage string
+}
+
+func (s *limitsSetting) maxima() []maximum {
+	size := func(text string) (float64, error) {
+		n, err := amount.Size(text)
+		return float64(n), err
+	}
+	return []maximum{
+		{"max-tokens", &s.MaxTokens, size, "allow a context of `N` tokens"},
+		{"max-window-share", &s.MaxWindowShare, amount.Share, "allow the context `P%` of the model's window"},
+		{"max-result-tokens", &s.MaxResultTokens, size, "allow any one result `N` tokens"},
+		{"max-result-share", &s.MaxResultShare, amount.Share, "allow any one result `P%` of the context"},
+		{"max-tool-tokens", &s.MaxToolTokens, size, "allow each tool `N` tokens of results"},
+		{"max-all-results-share", &s.MaxAllResultsShare, amount.Share, "allow all results together `P%` of the context"},
+		{"max-input-tokens", &s.MaxInputTokens, size, "allow all requests together `N` tokens of input"},
+		{"max-cost", &s.MaxCost, amount.Dollars, "allow a session to cost `DOLLARS`"},
+		{"max-growth", &s.MaxGrowth, amount.Share, "allow `P%` of growth over the baseline (default 10%)"},
+	}
+}
+
+func (m maximum) parse(text string) (float64, error) {
+	if text == lifted {
+		return math.Inf(1), nil
+	}
+	return m.read(text)
+}
+
+func (s *limitsSetting) define(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringSliceVar(&s.FailOn, "fail-on", nil, "fail on the findings of `RULE`, or of all")
+	flags.StringSliceVar(&s.WarnOn, "warn-on", nil, "warn of the findings of `RULE`, or of all")
+	rules := []string{"all"}
+	for _, rule := range analyze.Rules() {
+		rules = append(rules, cobra.CompletionWithDesc(rule.Name, rule.Summary))
+	}
+	for _, name := range []string{"fail-on", "warn-on"} {
+		_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(rules, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+		allowInProject(command, name)
+	}
+	for _, m := range s.maxima() {
+		flags.Var(&parsed{parse: func(text string) error {
+			*m.text = text
+			_, err := m.parse(text)
+			return err
+		}}, m.name, m.usage)
+		allowInProject(command, m.name)
+	}
+}
+
+// with returns the flags' limits and then those of the limits setting.
+func (s *limitsSetting) with(settings *settings) ([]analyze.Limit, error) {
+	all, err := s.limits("")
+	listErr := eachInList(settings, "limits", func(entry limitsSetting, file *settingsFile) error {
+		limits, err := entry.limits(filepath.Dir(file.path))
+		if all = append(all, limits...); err == nil && len(limits) == 0 {
+			return errors.New("it sets no limit; add one such as max-result-tokens: 10k")
+		}
+		return err
+	})
+	return all, errors.Join(err, listErr)
+}
+
+func (s *limitsSetting) limits(dir string) (limits []analyze.Limit, err error) {
+	if s.Level != "" && s.Level != "error" && s.Level != "warning" {
+		return nil, display.Unknown("level", s.Level, []string{"error", "warning"})
+	}
+	add := func(name string, most float64, warn bool) {
+		limit := analyze.Limit{Name: name, Max: most, Warn: warn, Tool: s.Tool, Path: s.Path, Dir: dir}
+		limits, err = append(limits, limit), errors.Join(err, limit.Check())
+	}
+	for _, m := range s.maxima() {
+		if *m.text != "" {
+			most, invalid := m.parse(*m.text)
+			if invalid != nil {
+				return nil, fmt.Errorf("%s: %w", m.name, invalid)
+			}
+			add(m.name, most, s.Level == "warning")
+		}
+	}
+	for i, rules := range [][]string{s.FailOn, s.WarnOn} {
+		for rule := range strings.FieldsFuncSeq(strings.Join(rules, ","), func(r rune) bool { return r == ',' || r == ' ' }) {
+			if strings.HasPrefix(rule, "max-") {
+				return nil, fmt.Errorf("%s is a limit, not a rule; give it a value of its own", rule)
+			}
+			if rule != lifted {
+				add(rule, 0, i == 1 || s.Level == "warning")
+			}
+		}
+	}
+	return limits, err
+}

@@ -1,0 +1,160 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/winnow/winnow/analyze"
+	"github.com/winnow/winnow/internal/display"
+)
+
+// GateOptions say how to render a gate's outcome. The zero value is a plain table.
+type GateOptions struct {
+	Format  string // one of GateFormats
+	Color   bool
+	Version string // of the tool, for SARIF
+}
+
+var gateFormats = []struct {
+	name   string
+	render func(analyze.Outcome, GateOptions) ([]byte, error)
+}{
+	{"table", gateTable},
+	{"json", gateJSON},
+	{"markdown", gateMarkdown},
+	{"github", gateGitHub},
+	{"sarif", gateSARIF},
+	{"junit", gateJUnit},
+}
+
+// GateFormats names the formats of WriteGate, the default first.
+func GateFormats() (names []string) {
+	for _, format := range gateFormats {
+		names = append(names, format.name)
+	}
+	return names
+}
+
+// WriteGate renders a gate's outcome.
+func WriteGate(w io.Writer, outcome analyze.Outcome, options GateOptions) error {
+	for _, format := range gateFormats {
+		if format.name == options.Format || options.Format == "" {
+			text, err := format.render(outcome, options)
+			if err == nil {
+				_, err = w.Write(text)
+			}
+			return err
+		}
+	}
+	return display.Unknown("format", options.Format, GateFormats())
+}
+
+func gateJSON(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
+	return indentedJSON(struct {
+		Schema int  `json:"schema"`
+		Passed bool `json:"passed"`
+		analyze.Outcome
+	}{1, outcome.Level.Compare(analyze.Failed) < 0, outcome})
+}
+
+// indentedJSON is JSON that can be printed to a CI log, where ##[ would start a command.
+func indentedJSON[T any](document T) ([]byte, error) {
+	text, err := json.MarshalIndent(document, "", "  ")
+	return append(bytes.ReplaceAll(text, []byte("##"), []byte(`#\u0023`)), '\n'), err
+}
+
+// summarize is the outcome in a sentence.
+func summarize(outcome analyze.Outcome) string {
+	transcripts, violations := 0, map[analyze.Level]int{}
+	for _, verdict := range outcome.Verdicts {
+		if verdict.CountMethod != "" {
+			transcripts++
+		}
+		for _, v := range verdict.Violations {
+			violations[v.Level]++
+		}
+	}
+	counts := []string{display.Plural(transcripts, "transcript") + " checked"}
+	for _, level := range []analyze.Level{analyze.Failed, analyze.Warned} {
+		if violations[level] > 0 {
+			counts = append(counts, display.Plural(violations[level], string(level)))
+		}
+	}
+	if n := violations[analyze.Unjudged]; n > 0 {
+		counts = append(counts, display.Plural(n, "check")+" could not be made")
+	}
+	return headline(outcome.Level) + ": " + strings.Join(counts, ", ") + "."
+}
+
+func headline(level analyze.Level) string {
+	switch level {
+	case analyze.Unjudged:
+		return "Incomplete"
+	case analyze.Failed:
+		return "Failed"
+	}
+	return "Passed"
+}
+
+// defaultsNote says which limits applied where none was set, or nothing.
+func defaultsNote(outcome analyze.Outcome) string {
+	n := 0
+	for _, verdict := range outcome.Verdicts {
+		if verdict.Defaults {
+			n++
+		}
+	}
+	if n == 0 {
+		return ""
+	}
+	var limits []string
+	for _, limit := range analyze.DefaultLimits() {
+		limits = append(limits, limit.String())
+	}
+	if n == len(outcome.Verdicts) {
+		return "Default limits: " + strings.Join(limits, ", ") + "."
+	}
+	return "Default limits, for " + display.Plural(n, "transcript") + ": " + strings.Join(limits, ", ") + "."
+}
+
+// explain is a violation in full, for formats that show each on its own.
+func explain(verdict analyze.Verdict, v analyze.Violation) (lines []string) {
+	lines = []string{verdict.Source + ": " + v.Message}
+	for _, r := range v.Blame {
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("- %s tokens, step %d, line %d, %s: %s %s", display.Tokens(r.Tokens), r.Step, r.Line, r.ID, r.Tool, r.Call)))
+	}
+	if v.Fix != "" {
+		lines = append(lines, "Fix: "+v.Fix)
+	}
+	for i, line := range lines {
+		lines[i] = inert(line)
+	}
+	return lines
+}
+
+// severity is a level in the two words that CI systems know.
+func severity(level analyze.Level) string {
+	if level == analyze.Warned {
+		return "warning"
+	}
+	return "error"
+}
+
+// checkoutPath is a verdict's file from the working folder, which in CI is the checkout. It is "" if there is no file.
+func checkoutPath(verdict analyze.Verdict) string {
+	path := verdict.Path
+	if path == "" || path == "-" {
+		return ""
+	}
+	if folder, err := os.Getwd(); err == nil && filepath.IsAbs(path) {
+		if relative, err := filepath.Rel(folder, path); err == nil && filepath.IsLocal(relative) {
+			path = relative
+		}
+	}
+	return filepath.ToSlash(filepath.Clean(path))
+}

@@ -1,0 +1,73 @@
+package report
+
+import (
+	"encoding/xml"
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/analyze"
+)
+
+type junitCounts struct {
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+	Skipped  int    `xml:"skipped,attr"`
+	Time     int    `xml:"time,attr"`
+}
+
+type junitSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitCounts
+	Suite struct {
+		junitCounts
+		Cases []junitCase `xml:"testcase"`
+	} `xml:"testsuite"`
+}
+
+type junitCase struct {
+	Name      string        `xml:"name,attr"`
+	Classname string        `xml:"classname,attr"`
+	File      string        `xml:"file,attr,omitempty"`
+	Time      int           `xml:"time,attr"`
+	Failure   *junitProblem `xml:"failure"`
+	Error     *junitProblem `xml:"error"`
+	Warnings  string        `xml:"system-out,omitempty"`
+}
+
+type junitProblem struct {
+	Message string `xml:"message,attr"`
+	Type    string `xml:"type,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// gateJUnit makes a test of each transcript, with at most one problem, since most readers show no second.
+func gateJUnit(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
+	var suites junitSuites
+	counts := junitCounts{Name: "winnow check", Tests: len(outcome.Verdicts)}
+	for _, verdict := range outcome.Verdicts {
+		var problems, warnings []string
+		for _, v := range verdict.Violations {
+			lines := explain(verdict, v)
+			if lines[0] += " (" + v.Rule + ")"; v.Level == analyze.Warned {
+				warnings = append(warnings, "warning: "+strings.Join(lines, "\n"))
+			} else {
+				problems = append(problems, lines...)
+			}
+		}
+		test := junitCase{Name: inert(verdict.Source), Classname: "winnow", File: inert(checkoutPath(verdict)), Warnings: strings.Join(warnings, "\n")}
+		if len(problems) > 0 {
+			problem := &junitProblem{inert(verdict.Violations[0].Message), verdict.Violations[0].Rule, strings.Join(problems, "\n")}
+			if verdict.Level == analyze.Unjudged {
+				test.Error, counts.Errors = problem, counts.Errors+1
+			} else {
+				test.Failure, counts.Failures = problem, counts.Failures+1
+			}
+		}
+		suites.Suite.Cases = append(suites.Suite.Cases, test)
+	}
+	suites.junitCounts, suites.Suite.junitCounts = counts, counts
+	text, err := xml.MarshalIndent(suites, "", "  ")
+	return slices.Concat([]byte(xml.Header), text, []byte("\n")), err
+}
