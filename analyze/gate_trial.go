@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/winnow/winnow/internal/display"
 )
@@ -195,7 +196,7 @@ func (t *trial) judgeFindings() {
 		}
 		if limits := t.limits.inForce(name, ""); len(limits) > 0 {
 			t.found = append(t.found, Violation{
-				Rule: finding.Rule, Level: limits[0].level(), Message: finding.Message, Fix: finding.Fix,
+				Rule: finding.Rule, Level: limits[0].level(), Message: strings.TrimSpace(finding.Message + " " + finding.Advice), Fix: finding.Fix,
 				Value: float64(finding.Tokens), Tool: finding.Tool, ID: finding.ID, Line: finding.Line,
 			})
 		}

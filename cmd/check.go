@@ -44,7 +44,7 @@ Limits for one tool or path, and limits that only warn, go under limits in .winn
 	formatFlag(command, &c.output.Format, report.GateFormats()...)
 	command.Flags().BoolVar(&c.gate.Live, "live", false, "judge only the context that the next request would hold")
 	command.Flags().BoolVar(&c.gate.AllowPartial, "allow-partial", false, "only warn of lines that cannot be read")
-	heading(command, "Limits (each also takes off)", func(flags *pflag.FlagSet) {
+	heading(command, "Limits (the value \"off\" lifts one)", func(flags *pflag.FlagSet) {
 		c.limits.define(command)
 		flags.StringVar(&c.baseline, "baseline", "", "compare with `FILE`, an earlier analyze --format json")
 	})

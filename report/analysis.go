@@ -35,6 +35,7 @@ var analysisFormats = []analysisFormat{
 	{name: "jsonl", open: newJSONLAnalysis},
 	{name: "csv", open: newCSVAnalysis},
 	{name: "markdown", open: newMarkdownAnalysis},
+	{name: "html", detail: true, open: newHTMLAnalysis},
 }
 
 // AnalysisFormats names the formats of NewAnalysis, the default first.

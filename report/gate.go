@@ -2,7 +2,6 @@ package report
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -59,13 +58,15 @@ func gateJSON(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
 		Schema int  `json:"schema"`
 		Passed bool `json:"passed"`
 		analyze.Outcome
-	}{1, outcome.Level.Compare(analyze.Failed) < 0, outcome})
+	}{schemaVersion, outcome.Level.Compare(analyze.Failed) < 0, outcome})
 }
 
-// indentedJSON is JSON that can be printed to a CI log, where ##[ would start a command.
 func indentedJSON[T any](document T) ([]byte, error) {
-	text, err := json.MarshalIndent(document, "", "  ")
-	return append(bytes.ReplaceAll(text, []byte("##"), []byte(`#\u0023`)), '\n'), err
+	var text bytes.Buffer
+	encoder := newJSONEncoder(&text)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(document)
+	return text.Bytes(), err
 }
 
 // summarize is the outcome in a sentence.

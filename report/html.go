@@ -1,0 +1,136 @@
+package report
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/winnow/winnow/analyze"
+)
+
+// htmlAssets is the page's style and its script, in parts that are joined in the order of htmlScripts.
+//
+//go:embed html
+var htmlAssets embed.FS
+
+var htmlScripts = []string{"dom.js", "words.js", "growth.js", "treemap.js", "table.js", "session.js", "overview.js", "main.js"}
+
+const (
+	htmlOverviewResults = 5
+	htmlOverviewPoints  = 40
+)
+
+// The policy lets nothing load and only the page's own script run, whatever the data holds.
+const htmlHead = `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src '%s'; style-src '%s'; base-uri 'none'; form-action 'none'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="generator" content="winnow, schema 1">
+<title>winnow report</title>
+<style>%s</style>
+<script type="module">%s</script>
+</head>
+<body data-sort="%s">
+<noscript>This report is drawn by its own script. Allow it, or run winnow analyze --format markdown.</noscript>
+`
+
+// htmlAnalysis writes a page that draws itself. A transcript's text gets there only as JSON, and the
+// script sets it only as text. A session's detail is a block of its own, parsed when the session is opened.
+type htmlAnalysis struct {
+	w       io.Writer
+	options AnalysisOptions
+	started bool
+}
+
+func newHTMLAnalysis(w io.Writer, options AnalysisOptions) Analysis {
+	return &htmlAnalysis{w: w, options: options}
+}
+
+func (h *htmlAnalysis) Add(p *analyze.Profile) error {
+	if !h.started {
+		h.started = true
+		if err := h.writeHead(); err != nil {
+			return err
+		}
+	}
+	summary := htmlSummary{Profile: *p, Growth: growthPoints(p), ResultCount: len(p.Results)}
+	detail := htmlDetail{h.options.topResults(p), p.Requests}
+	summary.Results, summary.Requests = first(detail.Results, htmlOverviewResults), nil
+	if err := writeHTMLData(h.w, "summary", summary); err != nil {
+		return err
+	}
+	return writeHTMLData(h.w, "detail", detail)
+}
+
+// htmlSummary is what the overview needs of a session.
+type htmlSummary struct {
+	analyze.Profile
+	Growth      []int `json:"growth"`
+	ResultCount int   `json:"result_count"`
+}
+
+type htmlDetail struct {
+	Results  []analyze.Result  `json:"results"`
+	Requests []analyze.Request `json:"requests"`
+}
+
+// growthPoints is the session's own requests in a few points, each the largest of its stretch.
+func growthPoints(p *analyze.Profile) []int {
+	own := p.Requests[:p.Steps]
+	points := make([]int, min(len(own), htmlOverviewPoints))
+	for i, request := range own {
+		point := &points[i*len(points)/len(own)]
+		*point = max(*point, request.InputTokens)
+	}
+	return points
+}
+
+func (h *htmlAnalysis) writeHead() error {
+	style, script := htmlAsset("page.css"), htmlAsset(htmlScripts...)
+	sort := "tokens"
+	if h.options.byCost() {
+		sort = "cost"
+	}
+	_, err := fmt.Fprintf(h.w, htmlHead, policyHash(script), policyHash(style), style, script, sort)
+	return err
+}
+
+func htmlAsset(names ...string) string {
+	var joined strings.Builder
+	for _, name := range names {
+		text, err := htmlAssets.ReadFile("html/" + name)
+		if err != nil {
+			panic(err) // a mistyped name in this file
+		}
+		joined.Write(bytes.ReplaceAll(text, []byte("\r"), nil)) // a browser drops these before it checks the hash
+	}
+	return joined.String()
+}
+
+func policyHash(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
+}
+
+// writeHTMLData relies on the encoder's escaping of <, > and &, so that nothing in the data can end its element.
+func writeHTMLData[T any](w io.Writer, class string, data T) error {
+	var text bytes.Buffer
+	err := newJSONEncoder(&text).Encode(data)
+	if err == nil {
+		_, err = fmt.Fprintf(w, "<script type=\"application/json\" class=%q>%s</script>\n", class, bytes.TrimSpace(text.Bytes()))
+	}
+	return err
+}
+
+func (h *htmlAnalysis) Close() (err error) {
+	if h.started {
+		_, err = io.WriteString(h.w, "</body>\n</html>\n")
+	}
+	return err
+}

@@ -1,0 +1,57 @@
+// Every element is made here, and a string only ever becomes a text node.
+
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name, value);
+    else if (name === "style") Object.entries(value).forEach(([property, text]) => element.style.setProperty(property, text));
+    else if (value !== undefined) element.setAttribute(name, value);
+  }
+  for (const child of children.flat(2)) if (child) element.append(child);
+  return element;
+}
+
+// html("p.note", {title: "…"}, "text") makes an element. The attributes may be left out.
+function html(selector, ...rest) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes.filter(Boolean));
+  return fill(element, rest[0]?.constructor === Object ? rest.shift() : {}, rest);
+}
+
+const svg = (tag, attributes, ...children) => fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+const refill = (element, ...children) => {
+  element.replaceChildren();
+  return fill(element, {}, children);
+};
+
+const card = (title, note, ...content) => html("section.card", html("header", html("h2", title), html("p", note)), ...content);
+
+const swatch = (color) => html("i.swatch", { style: { background: color } });
+
+const figure = (label, value, note) => html("div.figure", html("span", label), html("strong", value), html("small", note));
+
+const meter = (share) => html("span.meter", html("i", { style: { width: `${100 * share}%` } }));
+
+// onWidth draws once an element has a width, and again when that changes.
+function onWidth(element, draw) {
+  let drawn = 0;
+  new ResizeObserver(() => {
+    if (element.clientWidth && element.clientWidth !== drawn) draw((drawn = element.clientWidth));
+  }).observe(element);
+  return element;
+}
+
+const tooltip = html("div.tooltip", { role: "status", hidden: "" });
+
+function showTooltip(x, y, ...content) {
+  const gap = 14;
+  refill(tooltip, ...content).hidden = false;
+  const { offsetWidth: width, offsetHeight: height } = tooltip;
+  tooltip.style.left = `${Math.max(4, x + gap + width > innerWidth - gap ? x - gap - width : x + gap)}px`;
+  tooltip.style.top = `${Math.max(4, Math.min(y + gap, innerHeight - height - 4))}px`;
+}
+
+function hideTooltip() {
+  tooltip.hidden = true;
+}

@@ -1,0 +1,111 @@
+// The context as nested boxes: kind, then tool, then result.
+
+const mostBoxes = 120; // among one box's children; the rest share a box that opens too
+
+// A view says what a box's area is.
+const mapViews = [
+  { name: "Context now", ofKind: (s, kind) => s.by_kind[kind], ofTool: (t) => t.live_tokens, ofResult: (r) => (r.live ? r.tokens : 0) },
+  { name: "All requests", ofKind: (s, kind) => sum(s.requests, (r) => r.by_kind[kind]), ofTool: (t) => t.resent_tokens, ofResult: (r) => r.resent_tokens },
+];
+
+function mapTree(session, view) {
+  const results = new Map(session.by_tool.map((tool) => [tool.tool, []]));
+  for (const result of session.results) {
+    results.get(result.tool).push({ name: result.call || result.id, size: view.ofResult(result), kind: "tool_result", result });
+  }
+  const tools = session.by_tool.map((tool) => {
+    const listed = results.get(tool.tool);
+    const unlisted = { name: "Not listed", size: view.ofTool(tool) - sum(listed, (node) => node.size), kind: "tool_result" }; // left out by --top
+    return branch(toolName(tool), "tool_result", [...listed, unlisted]);
+  });
+  const ofKind = (kind) => (kind === "tool_result" ? branch(kindNames[kind], kind, tools) : { name: kindNames[kind], kind, size: view.ofKind(session, kind) });
+  return branch("Everything", "", kinds.map(ofKind));
+}
+
+function branch(name, kind, nodes) {
+  const children = nodes.filter((node) => node.size > 0).sort((a, b) => b.size - a.size);
+  return { name, kind, children, size: sum(children, (node) => node.size) };
+}
+
+function visibleChildren({ children, kind }) {
+  if (children.length <= mostBoxes + 1) return children;
+  const rest = branch(`${exact(children.length - mostBoxes)} smaller`, kind, children.slice(mostBoxes));
+  return [{ ...rest, closed: true }, ...children.slice(0, mostBoxes)].sort((a, b) => b.size - a.size);
+}
+
+// squarify fills a rectangle with strips of boxes, ending each strip before its boxes would get thinner.
+function squarify(nodes, width, height) {
+  const scale = (width * height) / sum(nodes, (node) => node.size);
+  const boxes = [];
+  for (let start = 0, x = 0, y = 0; start < nodes.length; ) {
+    const upright = width - x >= height - y;
+    const side = upright ? height - y : width - x;
+    let [end, area, best] = [start, 0, Infinity];
+    for (; end < nodes.length; end++) {
+      const square = ((area + nodes[end].size * scale) / side) ** 2;
+      const thinness = Math.max((nodes[start].size * scale) / square, square / (nodes[end].size * scale));
+      if (thinness > best) break;
+      [area, best] = [area + nodes[end].size * scale, thinness];
+    }
+    const depth = area / side;
+    for (let along = 0; start < end; start++) {
+      const length = (nodes[start].size * scale) / depth;
+      boxes.push(upright ? [nodes[start], x, y + along, depth, length] : [nodes[start], x + along, y, length, depth]);
+      along += length;
+    }
+    if (upright) x += depth;
+    else y += depth;
+  }
+  return boxes;
+}
+
+function mapCard(session, showResult) {
+  const [area, trail, views] = [html("div.map", { pointerleave: hideTooltip }), html("nav.trail"), html("div.switch")];
+  let path;
+
+  function choose(view) {
+    refill(views, mapViews.map((each) => html("button", { "aria-pressed": each === view, click: () => choose(each) }, each.name)));
+    zoom([mapTree(session, view)]);
+  }
+
+  function zoom(to) {
+    const byKeyboard = area.contains(document.activeElement) || trail.contains(document.activeElement);
+    path = to;
+    hideTooltip();
+    refill(trail, path.map((node, i) => html("button", { click: () => zoom(path.slice(0, i + 1)) }, node.name, " ", html("b", tokens(node.size)))));
+    refill(area, area.clientWidth && boxesOf(path, area.clientWidth, area.clientHeight));
+    if (byKeyboard) trail.lastChild.focus({ preventScroll: true });
+  }
+
+  function boxesOf(above, width, height) {
+    const [gap, header] = [2, 22];
+    return squarify(visibleChildren(above.at(-1)), width + gap, height + gap).map(([node, x, y, w, h]) => {
+      [w, h] = [w - gap, h - gap];
+      if (w < 1 || h < 1) return null;
+      const here = [...above, node];
+      const nests = node.children && !node.closed && w > 56 && h > 2 * header;
+      const open = () => {
+        if (node.children) zoom(here);
+        else if (node.result && above === path) showResult(node.result);
+        else if (above.length > path.length) zoom(above);
+      };
+      const describe = (event) => showTooltip(event.clientX, event.clientY, describeBox(node, path[0].size));
+      const style = { left: `${x}px`, top: `${y}px`, width: `${w}px`, height: `${h}px`, "--color": node.result?.error ? "var(--failed)" : kindColor(node.kind) };
+      return html(`div.box.${nests ? "group" : "leaf"}`, { style },
+        html("button", { click: open, pointermove: describe, tabindex: above === path ? 0 : -1, "aria-label": `${node.name}, ${tokens(node.size)} tokens` },
+          w > 44 && h > 19 && [html("span", node.name), (w > 110 || (!nests && h > 38)) && html("b", tokens(node.size))]),
+        nests && html("div.inside", boxesOf(here, w - 3 * gap, h - header - 1.5 * gap)));
+    });
+  }
+
+  choose(mapViews[0]);
+  return card("Where the tokens are", "Choose a box to zoom in, and a result to read it.", html("div.bar", trail, views), onWidth(area, () => zoom(path)));
+}
+
+function describeBox({ name, size, result }, whole) {
+  return [
+    html("div.row.title", html("span", result ? toolName(result) : name), html("b", `${tokens(size)} · ${percent(size, whole)}`)),
+    result && html("p", result.call),
+    result && html("p", `Step ${result.step}, sent ${plural(result.resent, "time")}${result.error ? ", failed" : ""}`),
+  ];
+}
