@@ -22,6 +22,7 @@ type session struct {
 	size           transcript.Size
 	peak, peakStep int
 	bill           bill
+	writable       bool
 
 	results    []int       // every result, as blocks in file order
 	live       []int       // the live ones, in the order that they are sent
@@ -35,6 +36,7 @@ func newSession(t *transcript.Transcript) *session {
 			s.results = append(s.results, i)
 		}
 	}
+	s.writable, t.Editor = t.Editor != nil, nil // it holds much of a long log's memory
 	s.peak, s.peakStep = t.PeakAt()
 	s.duplicates = repeats.Duplicates(t, s.live)
 	return s

@@ -1,7 +1,9 @@
 package report
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"io"
 	"strconv"
@@ -12,35 +14,68 @@ import (
 // schemaVersion changes when a key of the JSON report goes or changes its meaning.
 const schemaVersion = 1
 
-// jsonAnalysis writes one document, with a line for each transcript.
+// jsonAnalysis writes one document. A long session's results and requests come
+// to many megabytes, so they are encoded one at a time, each on a line of its own.
 type jsonAnalysis struct {
-	w       io.Writer
+	w       *bufio.Writer // keeps its first error for Flush
 	options AnalysisOptions
 	started bool
+	value   bytes.Buffer
+	encoder *json.Encoder // into value
+	err     error
 }
 
 func newJSONAnalysis(w io.Writer, options AnalysisOptions) Analysis {
-	return &jsonAnalysis{w: w, options: options}
+	j := &jsonAnalysis{w: bufio.NewWriterSize(w, 32<<10), options: options}
+	j.encoder = newJSONEncoder(&j.value)
+	return j
 }
 
 func (j *jsonAnalysis) Add(p *analyze.Profile) error {
-	opening := ","
+	opening := ",\n"
 	if !j.started {
 		opening, j.started = `{"schema":`+strconv.Itoa(schemaVersion)+`,"transcripts":[`+"\n", true
 	}
-	if _, err := io.WriteString(j.w, opening); err != nil {
-		return err
-	}
-	shown := *p
-	shown.Results, shown.ByTool = j.options.topResults(p), ranked(p.ByTool, j.options, weightOfTool)
-	return newJSONEncoder(j.w).Encode(&shown)
+	summary := struct {
+		analyze.Profile
+		Results  any `json:"results,omitempty"` // these two hide the profile's
+		Requests any `json:"requests,omitempty"`
+	}{Profile: *p}
+	summary.ByTool = ranked(p.ByTool, j.options, weightOfTool)
+	j.write(opening, bytes.TrimSuffix(j.encode(&summary), []byte("}")))
+	writeList(j, "results", j.options.topResults(p))
+	writeList(j, "requests", p.Requests)
+	j.write("}", nil)
+	return cmp.Or(j.err, j.w.Flush())
 }
 
-func (j *jsonAnalysis) Close() (err error) {
-	if j.started {
-		_, err = io.WriteString(j.w, "]}\n")
+func writeList[Item any](j *jsonAnalysis, key string, items []Item) {
+	j.write(",\n\""+key+`":[`, nil)
+	separator := "\n"
+	for i := range items {
+		j.write(separator, j.encode(&items[i]))
+		separator = ",\n"
 	}
-	return err
+	j.write("]", nil)
+}
+
+// encode returns a value's JSON, which lasts until the next call.
+func (j *jsonAnalysis) encode(value any) []byte {
+	j.value.Reset()
+	j.err = cmp.Or(j.err, j.encoder.Encode(value))
+	return bytes.TrimSpace(j.value.Bytes())
+}
+
+func (j *jsonAnalysis) write(punctuation string, value []byte) {
+	_, _ = j.w.WriteString(punctuation)
+	_, _ = j.w.Write(value)
+}
+
+func (j *jsonAnalysis) Close() error {
+	if j.started {
+		j.write("\n]}\n", nil)
+	}
+	return j.w.Flush()
 }
 
 // newJSONEncoder returns an encoder whose output holds no command for a CI runner.
