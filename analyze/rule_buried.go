@@ -44,7 +44,7 @@ var buriedFact = rule{
 		}
 		f := Finding{Tokens: s.tokensOf(buried), Places: s.places(buried), Advice: "Say it again near the end.", Fix: "winnow fresh FILE"}
 		if len(stated) > 0 {
-			parts, f.Fix = append(parts, "the user's "+listed(stated, 3)), f.Fix+" --pin "+shellWord("NAME="+stated[0])
+			parts, f.Fix = append(parts, "the user's "+listed(stated, 3)), f.Fix+" --pin "+display.ShellWord("NAME="+stated[0])
 		}
 		f.Message = fmt.Sprintf("Only the middle of these %s tokens, where recall is weakest, holds %s.", display.Tokens(s.size.Tokens), strings.Join(parts, " and "))
 		return []Finding{f}

@@ -104,7 +104,7 @@ func (s *session) fieldsFinding(root *field, records []int) (Finding, bool) {
 		Tokens: tokens(unusedBytes), Places: s.places(records),
 		Message: fmt.Sprintf("%d%% of what %s returned is fields that the model never quoted or passed on: %s.",
 			100*unusedBytes/root.bytes, phrase(tool), listed(heaviest, 3)),
-		Fix:    compactWith("--fields", shellWord(display.Line(tool)+"="+strings.Join(kept, ","))),
+		Fix:    compactWith("--fields", display.ShellWord(display.Line(tool)+"="+strings.Join(kept, ","))),
 		Advice: "Have the tool return only what the task needs.",
 	}, true
 }

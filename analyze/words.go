@@ -24,14 +24,6 @@ func excerpt(text string, limit int) string {
 	return strings.ToValidUTF8(masked[:min(len(masked), limit)], "") + "…"
 }
 
-// shellWord quotes text, where it must, as one argument of a command.
-func shellWord(text string) string {
-	if !strings.ContainsFunc(text, func(r rune) bool { return !isWordRune(r) && !strings.ContainsRune("_-=.,:/", r) }) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
-
 // phrase makes transcript text fit to quote in a sentence.
 func phrase(text string) string {
 	return display.Line(excerpt(strings.Join(strings.Fields(text[:min(len(text), labelBytes+maskMargin)]), " "), labelBytes))

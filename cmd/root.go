@@ -30,6 +30,7 @@ func commands(a *app) []*cobra.Command {
 		restoreCommand(a),
 		hookCommand(a),
 		compactCommand(a),
+		freshCommand(a),
 
 		// Other commands.
 	}

@@ -74,3 +74,13 @@ func Lines(text string) string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+// ShellWord quotes text, where it must, as one argument of a command.
+func ShellWord(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-=.,:/", r)
+	}) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

@@ -153,3 +153,15 @@ func describe(before, after string, k kind) string {
 	}
 	return keyOf(strings.Join(words, "_"))
 }
+
+// Values returns the ids, amounts, dates and the like in a text, each once.
+func Values(text string) (values []string) {
+	for line := range strings.Lines(text) {
+		for _, v := range scan(line) {
+			if value := line[v.start:v.end]; !slices.Contains(values, value) {
+				values = append(values, value)
+			}
+		}
+	}
+	return values
+}

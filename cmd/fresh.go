@@ -1,0 +1,192 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/winnow/winnow/compact"
+	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/inputs"
+	"github.com/winnow/winnow/report"
+)
+
+// The formats of fresh.
+const (
+	asHistory  = "history"
+	asMarkdown = "markdown"
+	asState    = "json"
+)
+
+// freshRun is the flags of fresh.
+type freshRun struct {
+	options                                compact.FreshOptions
+	format                                 string
+	summaryFile, systemFile, questionsFile string
+
+	facts factFlags
+	model modelFlags
+	read  reading
+	to    destination
+
+	questions []compact.Question
+}
+
+func freshCommand(a *app) *cobra.Command {
+	run := freshRun{format: asHistory, options: compact.FreshOptions{MaxTokens: compact.DefaultHandoffTokens}}
+	command := &cobra.Command{
+		Use:     "fresh [PATH]",
+		GroupID: groupShrink,
+		Short:   "Replace the history with a short handoff that keeps its facts",
+		Long: `Fresh writes a new history in the same format: the system prompt and tools, then a handoff with
+the goal, instructions, outcomes, files and open items. Ids, amounts, dates and promises are kept
+as case facts, which no summary rewrites. An earlier handoff is merged.`,
+		Example: `  winnow fresh history.json --next "Now add tests for that" -o fresh.json
+  winnow fresh case.json --keep 5 --pin tier=gold -o next.json
+  winnow fresh session.jsonl --format markdown
+  winnow fresh case.json --summarizer anthropic --questions questions.yaml -o fresh.json`,
+		RunE: func(command *cobra.Command, args []string) error { return run.run(command.Context(), a, args) },
+	}
+	run.define(command)
+	return command
+}
+
+func (f *freshRun) define(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.options.Next, "next", "", "end with the user's next request, `TEXT`")
+	sizeFlag(flags, &f.options.Keep, "keep", "keep the last `STEPS` whole, after the handoff")
+	sizeFlag(flags, &f.options.MaxTokens, "handoff-tokens", "limit the handoff to `N` tokens")
+	flags.BoolVar(&f.options.Empty, "empty", false, "carry nothing over but the system prompt and tools")
+	flags.StringVar(&f.systemFile, "system-file", "", "take a new system prompt from `FILE`")
+	choiceFlag(command, &f.format, "format", "write the `FORMAT` history, or the handoff alone as markdown or json", asHistory, asMarkdown, asState)
+	f.facts.define(command)
+	heading(command, "Summary", func(flags *pflag.FlagSet) {
+		flags.StringVar(&f.options.Summary, "summary", "", "use your own summary, `TEXT`")
+		flags.StringVar(&f.summaryFile, "summary-file", "", "take your own summary from `FILE`")
+		f.model.define(command)
+		flags.StringVar(&f.questionsFile, "questions", "", "put the questions in `FILE` to the fresh history; a wrong answer exits 1")
+	})
+	f.to.define(command, oneOutput)
+	f.read.define(command)
+	allowInProject(command, "keep", "handoff-tokens")
+	typedOnly(command, "next", "empty", "format", "summary", "summary-file")
+}
+
+// prepare reads the files that the flags name, and checks everything before a model is paid for.
+func (f *freshRun) prepare(a *app) (err error) {
+	if f.summaryFile != "" && f.options.Summary != "" {
+		return errors.New("give only one of --summary and --summary-file")
+	}
+	o := &f.options
+	if o.Pins, o.Rules, err = f.facts.load(a); err != nil {
+		return err
+	}
+	o.PinsInSystem = f.facts.inSystem
+	if o.Summarizer, o.SummarizerTokens, err = f.model.open(); err != nil {
+		return err
+	}
+	if f.questionsFile != "" {
+		if o.Summarizer == nil {
+			return errors.New("--questions needs a model to answer them; choose one with --summarizer")
+		}
+		if f.questions, err = readQuestions(f.questionsFile); err != nil {
+			return err
+		}
+	}
+	if err := errors.Join(readText("--summary-file", f.summaryFile, &o.Summary), readText("--system-file", f.systemFile, &o.System)); err != nil {
+		return err
+	}
+	return errors.Join(o.Check(), f.read.prepare(a))
+}
+
+// readText fills target from a file, if one is named.
+func readText(flag, path string, target *string) error {
+	if path == "" {
+		return nil
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return fmt.Errorf("%s: %w", flag, err)
+	}
+	if *target = strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff")); *target == "" {
+		return fmt.Errorf("%s: %s is empty", flag, path)
+	}
+	return nil
+}
+
+func (f *freshRun) run(ctx context.Context, a *app, args []string) error {
+	if err := f.prepare(a); err != nil {
+		return err
+	}
+	files, err := a.oneFile(args)
+	if err != nil {
+		return err
+	}
+	if err := f.to.check(files); err != nil {
+		return err
+	}
+	type outcome struct {
+		*compact.FreshResult
+		replies []compact.Reply
+		askErr  error
+	}
+	return each(a, files, func(file inputs.File, r io.Reader) (o outcome, err error) {
+		f.options.Input = compact.Input(f.read.of(file))
+		if o.FreshResult, err = compact.Fresh(ctx, r, f.options); err != nil {
+			return o, err
+		}
+		if err = f.to.write(file, a.stdout, func(w io.Writer) error { return f.write(w, o.FreshResult) }); err == nil {
+			o.replies, o.askErr = o.Ask(ctx, f.options.Summarizer, f.questions)
+		}
+		return o, err
+	}, func(file inputs.File, o outcome) error {
+		a.warn(file.Path, o.Warnings...)
+		a.note("%s: %s", file.Path, report.FreshStart(o.Starts))
+		if next := report.AfterFreshStart(o.Starts, f.to.path(file)); next != "" && f.format == asHistory {
+			a.note("%s", next)
+		}
+		a.noteReplies(o.replies)
+		return o.askErr
+	})
+}
+
+func (f *freshRun) write(w io.Writer, result *compact.FreshResult) error {
+	if f.format == asHistory {
+		return result.Write(w)
+	}
+	var texts []string
+	for _, start := range result.Starts {
+		if f.format == asState {
+			texts = append(texts, string(start.State))
+		} else {
+			texts = append(texts, display.Lines(start.Handoff)+"\n")
+		}
+	}
+	separator := "\n---\n\n"
+	if f.format == asState {
+		separator = ""
+	}
+	_, err := io.WriteString(w, strings.Join(texts, separator))
+	return err
+}
+
+func (a *app) noteReplies(replies []compact.Reply) {
+	right := 0
+	for _, reply := range replies {
+		if reply.Right {
+			right++
+			continue
+		}
+		a.note("%s: wrong answer to %q: wanted %q, got %q", reply.Source, reply.Question.Question, reply.Answer, reply.Text)
+		a.fail(exitFailed)
+	}
+	if len(replies) > 0 {
+		a.note("%d of %s answered correctly", right, display.Plural(len(replies), "question"))
+	}
+}

@@ -1,0 +1,68 @@
+package cmd
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/winnow/winnow/compact"
+	"github.com/winnow/winnow/internal/llm"
+	"github.com/winnow/winnow/internal/model"
+)
+
+// The summarizers.
+const (
+	byExtract   = "extract"
+	byAnthropic = "anthropic"
+	byOpenAI    = "openai"
+	byCommand   = "command"
+)
+
+// defaultClaude summarizes where no model is named.
+const defaultClaude = "claude-haiku-4-5"
+
+// modelFlags is the flags that choose a model to write summaries and answer questions.
+type modelFlags struct {
+	kind, name, url, command string
+	tokens                   int
+	timeout                  time.Duration
+}
+
+func (m *modelFlags) define(command *cobra.Command) {
+	flags := command.Flags()
+	m.kind = byExtract
+	choiceFlag(command, &m.kind, "summarizer", "`NAME`: extract (offline), anthropic, openai or command", byExtract, byAnthropic, byOpenAI, byCommand)
+	flags.StringVar(&m.name, "summarizer-model", "", "its model `NAME` (for anthropic, "+defaultClaude+" by default)")
+	flags.StringVar(&m.url, "summarizer-url", "", "its base `URL`, in place of ANTHROPIC_BASE_URL or OPENAI_BASE_URL")
+	flags.StringVar(&m.command, "summarizer-command", "", "the shell `COMMAND` that reads the transcript and prints a summary")
+	sizeFlag(flags, &m.tokens, "summarizer-tokens", "send it at most `N` tokens at once (default half its window, or 24k)")
+	flags.DurationVar(&m.timeout, "summarizer-timeout", llm.DefaultTimeout, "give up on a request and its retries after `TIME`")
+	allowValuesInProject(command, "summarizer", byExtract)
+}
+
+// open returns the model, or nil for none, and how many tokens of history to send it at once.
+func (m *modelFlags) open() (summarizer compact.Summarizer, tokens int, err error) {
+	config := llm.Config{BaseURL: os.Getenv("OPENAI_BASE_URL"), APIKey: os.Getenv("OPENAI_API_KEY")}
+	if m.kind == byAnthropic {
+		config, m.name = anthropicConfig(), cmp.Or(m.name, defaultClaude)
+	}
+	config.BaseURL, config.Model, config.Timeout = cmp.Or(m.url, config.BaseURL), m.name, m.timeout
+	switch {
+	case m.timeout <= 0:
+		err = errors.New("--summarizer-timeout must be more than 0")
+	case m.kind == byAnthropic:
+		summarizer = llm.NewAnthropic(config)
+	case m.kind == byOpenAI && m.name == "":
+		err = errors.New("--summarizer openai needs a model; name it with --summarizer-model")
+	case m.kind == byOpenAI:
+		summarizer = llm.NewOpenAI(config)
+	case m.kind == byCommand && m.command == "":
+		err = errors.New("--summarizer command needs --summarizer-command")
+	case m.kind == byCommand:
+		summarizer = llm.NewCommand(m.command, config)
+	}
+	return summarizer, cmp.Or(m.tokens, model.Lookup(m.name, model.Other, nil).Window/2), err
+}

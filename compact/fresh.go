@@ -1,0 +1,237 @@
+package compact
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/facts"
+	"github.com/winnow/winnow/internal/handoff"
+	"github.com/winnow/winnow/internal/secret"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// DefaultHandoffTokens is the limit where FreshOptions.MaxTokens is 0.
+const DefaultHandoffTokens = handoff.DefaultLimit
+
+// Pin is a case fact that is always carried.
+type Pin = struct{ Key, Value string }
+
+// FactRule adds case facts: in the results of the tools that match the glob
+// Tool, the value at the gjson Path, or what Pattern or its first group matches,
+// is the fact Key. A Pattern with no Tool reads the conversation too.
+type FactRule = struct{ Key, Tool, Path, Pattern string }
+
+// FreshOptions say what a fresh start holds. With none set, it is a handoff that is extracted offline.
+type FreshOptions struct {
+	Input Input
+	Keep  int    // how many of the latest steps follow the handoff, whole
+	Next  string // the user's next request, to end on
+	// System, unless it is empty, replaces the system prompt.
+	System string
+	// Empty carries nothing over but the system prompt, the tools and the Pins.
+	Empty bool
+
+	MaxTokens int // of the handoff; pins and the latest request may exceed it
+	Pins      []Pin
+	// PinsInSystem puts the Pins in the system prompt as well.
+	PinsInSystem bool
+	Rules        []FactRule
+
+	// Summary is the caller's own. Without one, a Summarizer is asked for one.
+	Summary    string
+	Summarizer Summarizer
+	// SummarizerTokens is the most history that it is sent at once; 0 is 24,000.
+	SummarizerTokens int
+}
+
+// FreshResult is a fresh start for each conversation of an input.
+type FreshResult struct {
+	Output
+	Starts []Start
+}
+
+// Start is what became of one conversation.
+type Start struct {
+	Source, Format string
+	CountMethod    string
+	// Before and After are tokens of context. Both include what a client adds unlogged.
+	Before, After int
+	Session       string // the new id, for a client's log
+
+	Handoff       string // as Markdown; empty if nothing was carried
+	State         []byte // the same as a JSON object
+	HandoffTokens int
+	// FactsFound counts the case facts in what was replaced, and FactsKept those read back from the output.
+	FactsFound, FactsKept int
+	// NeedsUserTurn says that the history ends on the model's turn, and cannot be sent until one is added.
+	NeedsUserTurn bool
+}
+
+// Check reports what is wrong with the options, as Fresh would.
+func (o FreshOptions) Check() error {
+	_, err := facts.Compile(o.Rules)
+	problems := []error{err}
+	if min(o.Keep, o.MaxTokens, o.SummarizerTokens) < 0 {
+		problems = append(problems, errors.New("sizes and numbers of steps cannot be negative"))
+	}
+	if o.Empty && (o.Keep > 0 || o.Summary != "") {
+		problems = append(problems, errors.New("an empty start keeps no steps and has no summary; leave those out, or --empty"))
+	}
+	for _, text := range [][2]string{{"next request", o.Next}, {"summary", o.Summary}, {"system prompt", o.System}} {
+		if text[1] != "" && strings.TrimSpace(text[1]) == "" {
+			problems = append(problems, fmt.Errorf("the %s is blank", text[0]))
+		}
+	}
+	return errors.Join(problems...)
+}
+
+// Fresh replaces a history with a handoff: the goal, instructions, outcomes, files,
+// open items and case facts. A history that already opens with one is merged
+// into it. The context is used only by a Summarizer.
+func Fresh(ctx context.Context, r io.Reader, options FreshOptions) (*FreshResult, error) {
+	if err := options.Check(); err != nil {
+		return nil, err
+	}
+	file, err := openWritable(r, options.Input)
+	if err != nil {
+		return nil, err
+	}
+	restarts := make([]*restart, len(file.Transcripts))
+	plans := make([]transcript.Plan, len(restarts))
+	for i, t := range file.Transcripts {
+		if restarts[i], err = newRestart(ctx, t, options); err != nil {
+			return nil, err
+		}
+		plans[i] = restarts[i].plan
+	}
+	result := &FreshResult{}
+	if result.Output, err = carryOut(file, plans); err != nil {
+		return nil, err
+	}
+	for i, s := range restarts {
+		start, err := s.verify(result.edited.Transcripts[i])
+		if err != nil {
+			return nil, err
+		}
+		result.Starts, result.Warnings = append(result.Starts, start), append(result.Warnings, s.warnings...)
+	}
+	return result, nil
+}
+
+// restart plans the fresh start of one transcript.
+type restart struct {
+	FreshOptions
+	*fold
+	plan       transcript.Plan
+	handoff    *handoff.Handoff // as it is written
+	text       string
+	factsFound int
+	warnings   []string
+}
+
+func newRestart(ctx context.Context, t *transcript.Transcript, options FreshOptions) (*restart, error) {
+	s := &restart{FreshOptions: options, fold: newFold(t, options.Keep), handoff: &handoff.Handoff{}}
+	if s.Empty {
+		s.folded, s.notices = append(s.folded, s.notices...), nil
+		s.handoff.Facts.Pin(s.Pins...)
+	} else if err := s.write(ctx); err != nil {
+		return nil, err
+	}
+	s.factsFound = s.handoff.Facts.Len()
+	whole := s.handoff
+	s.handoff = s.fit(whole, s.MaxTokens)
+	if s.Summary != "" && s.handoff.Summary != whole.Summary {
+		s.warn("the summary was shortened to fit; raise --handoff-tokens to keep all of it")
+	}
+	switch {
+	case !s.Empty || len(s.Pins) > 0 && !s.PinsInSystem:
+		s.text = s.handoff.String()
+		s.plan = s.fold.plan(s.text, handoff.Acknowledgement, s.Next)
+	case s.Next == "" && t.Rules.Client: // a client resumes no session without an exchange
+		s.plan = s.fold.plan(handoff.NothingCarried, handoff.NothingToRecall, "")
+	default:
+		s.plan = s.fold.plan("", "", s.Next)
+	}
+	s.warnOfDroppedCalls()
+	s.setSystem()
+	if dropped := dropStaleThinking(t, &s.plan); len(dropped) > 0 {
+		s.warn("dropped %s from the kept steps, since %s binds thinking to the history before it", display.Plural(len(dropped), "thinking block"), modelName(t))
+	}
+	// The id follows from the content, so the same input and options give the same output.
+	s.plan.Fresh = uuid.NewSHA1(uuid.Nil, fmt.Append(nil, t.Session, t.Source.Size(), s.Keep, s.System, s.text, s.Next)).String()
+	return s, nil
+}
+
+func modelName(t *transcript.Transcript) string {
+	if t.Model.Name == "" {
+		return "the model"
+	}
+	return t.Model.Name
+}
+
+func (s *restart) warn(format string, args ...any) {
+	s.warnings = append(s.warnings, fmt.Sprintf(format, args...))
+}
+
+// write extracts the handoff and gives it its summary.
+func (s *restart) write(ctx context.Context) (err error) {
+	rules, _ := facts.Compile(s.Rules) // Check has passed them
+	if s.handoff, err = s.extract(facts.Options{Pins: s.Pins, Rules: rules}); err != nil {
+		return err
+	}
+	if s.Summary != "" {
+		s.handoff.Summarize(secret.Mask(strings.TrimSpace(s.Summary)), false)
+	} else if s.Summarizer != nil && len(s.folded) > 0 {
+		summary, err := s.summarize(ctx)
+		if err != nil {
+			return fmt.Errorf("summarizing failed, so nothing was written: %w", err)
+		}
+		s.handoff.Summarize(summary, true)
+		if invented := s.unsupported(summary); len(invented) > 0 {
+			s.warn("the summary has values that the transcript lacks: %s", strings.Join(invented, ", "))
+		}
+	}
+	return nil
+}
+
+func (s *restart) warnOfDroppedCalls() {
+	for _, i := range s.unanswered {
+		if b := &s.t.Blocks[i]; s.plan.Removed[i] {
+			s.warn("left out the call to %s at line %d, which has no result", b.Tool, b.Line)
+		}
+	}
+}
+
+// setSystem plans the new system prompt. Of the facts, only the user's own pins ever enter it.
+func (s *restart) setSystem() {
+	old := systemPrompt(s.t)
+	text := old
+	if s.System != "" {
+		text = s.System
+	}
+	if s.PinsInSystem {
+		text = facts.Carry(s.t, text, nil, facts.Options{Pins: s.Pins})
+	}
+	if text != old {
+		s.plan.System = &text
+	}
+}
+
+func systemPrompt(t *transcript.Transcript) string {
+	var parts []string
+	for i, b := range t.LiveBlocks() {
+		if t.Messages[b.Message].Role != transcript.System {
+			break
+		}
+		if b.Kind == transcript.System {
+			parts = append(parts, t.Text(i))
+		}
+	}
+	return strings.Join(parts, "\n\n")
+}

@@ -1,0 +1,111 @@
+package compact
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/internal/facts"
+	"github.com/winnow/winnow/internal/handoff"
+	"github.com/winnow/winnow/internal/prose"
+	"github.com/winnow/winnow/internal/transcript"
+	"github.com/winnow/winnow/internal/values"
+)
+
+// verify describes the output as it was read again, and fails if a pin is not in it.
+func (s *restart) verify(after *transcript.Transcript) (start Start, err error) {
+	start = Start{
+		Source: s.t.Name, Format: s.t.Format, CountMethod: s.t.CountMethod(),
+		Before: s.t.Size().Tokens, After: after.Size().Tokens + clientOverhead(s.t),
+		Handoff: s.text, HandoffTokens: s.t.Tokenizer().Count(s.text), FactsFound: s.factsFound, NeedsUserTurn: true,
+	}
+	if s.t.Rules.Client {
+		start.Session = s.plan.Fresh
+	}
+	carried, _, _ := facts.Parse(systemPrompt(after))
+	for i, b := range after.LiveBlocks() {
+		if b.Kind == transcript.User && b.Step == 0 && handoff.Opens(after.Text(i)) {
+			carried, _, _ = facts.Parse(after.Text(i))
+		}
+		role := after.Messages[b.Message].Role
+		start.NeedsUserTurn = role == transcript.System || role == transcript.Assistant && b.Kind != transcript.ToolUse && b.Kind != transcript.ToolResult
+	}
+	start.FactsKept = carried.Len()
+	var wanted facts.Set
+	wanted.Pin(s.Pins...)
+	for _, pin := range wanted.Pins {
+		if !slices.Contains(carried.Pins, pin) {
+			return start, fmt.Errorf("the pin %q is not in the output, so nothing was written", pin.Key)
+		}
+	}
+	for _, pin := range s.Pins {
+		if facts.Masked(pin) != pin {
+			s.warn("the pin %q holds a credential or a card number, which was masked", pin.Key)
+		}
+	}
+	if limit := cmp.Or(s.MaxTokens, DefaultHandoffTokens); start.HandoffTokens > limit {
+		s.warn("the handoff is %d tokens, over its limit of %d, because pins and the latest request always stay", start.HandoffTokens, limit)
+	}
+	start.State, err = s.handoff.State()
+	return start, err
+}
+
+// clientOverhead is what a client sends beyond its log, such as its system prompt. A new session has it too.
+func clientOverhead(t *transcript.Transcript) int {
+	if !t.Rules.Client || t.CountMethod() == transcript.Chars4 {
+		return 0
+	}
+	unlogged, _ := t.Unlogged()
+	for _, step := range t.OwnSteps() {
+		if step.Recorded() {
+			return max(0, min(unlogged, step.Size()-step.Estimate))
+		}
+	}
+	return 0
+}
+
+// unsupported lists the exact values in a summary that stand nowhere in the transcript.
+func (s *restart) unsupported(summary string) []string {
+	missing := facts.Values(summary)
+	for value := range values.In(summary) {
+		if !slices.ContainsFunc(missing, func(longer string) bool { return strings.Contains(longer, value) }) {
+			missing = append(missing, value)
+		}
+	}
+	for i := 0; i < len(s.t.Blocks) && len(missing) > 0; i++ {
+		text := s.t.Text(i)
+		missing = slices.DeleteFunc(missing, func(value string) bool { return prose.Mentions(text, value) })
+	}
+	return missing
+}
+
+// Question tests a fresh start. A reply is right if it holds Answer, in any case.
+type Question struct{ Question, Answer string }
+
+// Reply is a model's answer to a Question about one conversation.
+type Reply struct {
+	Question
+	Source, Text string
+	Right        bool
+}
+
+const examinerRole = `You continue the conversation in the transcript, and know nothing else about it.
+Answer the question in one sentence, with values exactly as they are spelled there. If the transcript does not say, answer "unknown".`
+
+// Ask puts each question to a model that sees the fresh history and nothing else.
+func (r *FreshResult) Ask(ctx context.Context, model Summarizer, questions []Question) (replies []Reply, err error) {
+	for i, t := range r.edited.Transcripts {
+		history := strings.Join(turnsOf(t, t.Live, t.Text), "")
+		for _, q := range questions {
+			text, err := model.Complete(ctx, examinerRole, "<transcript>\n"+history+"</transcript>\n\nQuestion: "+q.Question)
+			if err != nil {
+				return replies, fmt.Errorf("asking %q: %w", q.Question, err)
+			}
+			right := prose.Mentions(strings.ToLower(text), strings.ToLower(strings.TrimSpace(q.Answer)))
+			replies = append(replies, Reply{q, r.Starts[i].Source, text, right})
+		}
+	}
+	return replies, nil
+}

@@ -1,0 +1,54 @@
+package report
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/winnow/winnow/compact"
+	"github.com/winnow/winnow/internal/display"
+)
+
+// FreshStart sums up, in one line, the fresh starts of one input.
+func FreshStart(starts []compact.Start) string {
+	var sum compact.Start
+	for _, s := range starts {
+		sum.Before, sum.After, sum.HandoffTokens = sum.Before+s.Before, sum.After+s.After, sum.HandoffTokens+s.HandoffTokens
+		sum.FactsFound, sum.FactsKept = sum.FactsFound+s.FactsFound, sum.FactsKept+s.FactsKept
+	}
+	line := fmt.Sprintf("%s → %s tokens (%s)", display.Tokens(sum.Before), display.Tokens(sum.After), starts[0].CountMethod)
+	if len(starts) > 1 {
+		line = display.Plural(len(starts), "conversation") + ", " + line
+	}
+	if sum.HandoffTokens == 0 {
+		return line + ", with no handoff"
+	}
+	line += ", of which the handoff is " + display.Tokens(sum.HandoffTokens)
+	if sum.FactsFound > 0 {
+		line += fmt.Sprintf("; kept %d of %s (%d%%)", sum.FactsKept, display.Plural(sum.FactsFound, "case fact"), 100*sum.FactsKept/sum.FactsFound)
+	}
+	return line
+}
+
+// AfterFreshStart says what to do with a fresh history that was written to path, which is "" for standard output.
+func AfterFreshStart(starts []compact.Start, path string) string {
+	switch first := starts[0]; {
+	case first.Format == "claude-code":
+		save := ""
+		if filepath.Ext(path) != ".jsonl" {
+			save, path = " save it as "+first.Session+".jsonl and", first.Session+".jsonl"
+		}
+		if absolute, err := filepath.Abs(path); err == nil {
+			path = absolute
+		}
+		return fmt.Sprintf("new session %s; to add a user turn and go on,%s run in the project's folder: claude --resume %s", first.Session, save, display.ShellWord(path))
+	case first.Format == "codex-rollout":
+		now := time.Now()
+		return fmt.Sprintf("new session %s; to add a user turn and go on, save it as ~/.codex/sessions/%s/rollout-%s-%[1]s.jsonl and run: codex resume %[1]s",
+			first.Session, now.Format("2006/01/02"), now.Format("2006-01-02T15-04-05"))
+	case slices.ContainsFunc(starts, func(s compact.Start) bool { return s.NeedsUserTurn }):
+		return "add a user turn before sending this history, or give one with --next"
+	}
+	return ""
+}
