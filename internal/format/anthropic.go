@@ -81,7 +81,7 @@ func (r *anthropicReader) entry(v jsonspan.Value) {
 }
 
 func (r *anthropicReader) close(entries *list) transcript.Editor {
-	return &listEditor{list: entries, textMessage: plainMessage, systemKey: "system", systemValue: jsonspan.Quote, historyKey: "messages"}
+	return &listEditor{list: entries, textMessage: plainMessage, systemKey: "system", historyKey: "messages"}
 }
 
 // addAnthropicContent adds a message's blocks. Kind is what its text counts as.

@@ -31,8 +31,7 @@ func (r *codexReader) tokenCount(event jsonspan.Value) {
 	}
 	last, total := info.Get("last_token_usage"), info.Get("total_token_usage", "total_tokens").Int()
 	usage := inclusiveUsage(last.Get("input_tokens"), last.Get("cached_input_tokens"), last.Get("output_tokens"))
-	usage.CacheWrite = max(0, min(last.Get("cache_write_input_tokens").Int(), usage.Input))
-	usage.Input -= usage.CacheWrite
+	usage = withCacheWrite(usage, last.Get("cache_write_input_tokens"))
 	step, repeated := b.LastStep(), total == r.total
 	if r.total = total; step == nil || usage.Prompt() == 0 || repeated && (total > 0 || step.Recorded()) {
 		return

@@ -12,7 +12,10 @@ import (
 )
 
 // formats lists every format. Where two claim a history equally, the earlier wins.
-var formats = []*format{&claudeCode, &codex, &anthropic, &openAIChat, &responses}
+var formats = []*format{
+	&anthropic, &openAIChat, &responses, &gemini, &bedrock, &vercelModel, &vercelUI, &langChain,
+	&claudeCode, &codex, &cline, &sweAgent, &miniSWEAgent, &openHands, &claudeStream, &geminiCLI,
+}
 
 // format describes one way to store a history: a list of entries, which are the
 // items of an array or the records of a file, and perhaps a request around them.
@@ -43,6 +46,7 @@ const (
 	possible       // legal here, as in other formats
 	likely         // more usual here than elsewhere
 	certain        // no other format has it
+	dialect        // certain, and a variant of a format that may be certain of it too
 )
 
 // Names lists the formats by the names that Options.Format takes.

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/winnow/winnow/internal/jsonspan"
@@ -14,25 +15,18 @@ type listEditor struct {
 	// textMessage returns an entry that holds only text, for User, Assistant or System.
 	textMessage func(role transcript.Kind, text string) string
 	// Where a request holds the system prompt apart from its history, systemKey
-	// is that member and systemValue its JSON. Then historyKey is where a bare
+	// is that member and systemValue, unless it is a string, its JSON. Then historyKey is where a bare
 	// array goes when it has to become a request.
 	systemKey, historyKey string
 	systemValue           func(text string) string
+	noSystemRole          bool // no message of the list can hold a system prompt
 }
 
 func (e *listEditor) Edit(t *transcript.Transcript, c *transcript.Change) ([]source.Splice, error) {
-	change := e.change(t, c)
-	return change.apply(t.Source), nil
-}
-
-// change works out which entries come and go.
-func (e *listEditor) change(t *transcript.Transcript, c *transcript.Change) *listChange {
 	change := &listChange{list: e.list, removed: e.goneEntries(t, c), added: map[int][]string{}, within: c.Splices}
 	if c.System != nil {
-		change.around = e.setSystem(t, *c.System, change.removed, change.added)
-		if len(change.around) == 1 { // the new prompt overrules edits to the old
-			prompt := change.around[0]
-			change.within = slices.DeleteFunc(slices.Clone(c.Splices), func(s source.Splice) bool { return prompt.Start <= s.Start && s.End <= prompt.End })
+		if err := e.setSystem(t, *c.System, change); err != nil {
+			return nil, err
 		}
 	}
 	for _, insert := range c.Inserts {
@@ -42,7 +36,10 @@ func (e *listEditor) change(t *transcript.Transcript, c *transcript.Change) *lis
 		}
 		change.added[at] = append(change.added[at], e.textMessage(insert.Role, insert.Text))
 	}
-	return change
+	if t.Rules.Alternating && len(c.Gone)+len(c.Inserts) > 0 {
+		change.alternate(t.Source)
+	}
+	return change.apply(t.Source), nil
 }
 
 // listChange is the edits to one list.
@@ -76,23 +73,36 @@ func (e *listEditor) goneEntries(t *transcript.Transcript, c *transcript.Change)
 }
 
 // setSystem puts text in place of the system prompt, be that opening messages or a member of the request.
-func (e *listEditor) setSystem(t *transcript.Transcript, text string, removed map[int]bool, added map[int][]string) []source.Splice {
+func (e *listEditor) setSystem(t *transcript.Transcript, text string, c *listChange) error {
+	var member jsonspan.Span
 	inList := false
 	for _, message := range t.Messages {
 		if message.Role != transcript.System {
 			break
 		}
 		if i := e.indexOf(message.Span); i != transcript.None {
-			removed[i], inList = true, true
+			c.removed[i], inList = true, true
+		} else if message.First < message.End && t.Blocks[message.First].Kind == transcript.System {
+			member = message.Span
 		}
 	}
-	switch {
-	case e.systemKey == "" || e.array.Len() == 0 || inList && !t.Source.Value(t.Request).Get(e.systemKey).Exists():
-		added[0] = append(added[0], e.textMessage(transcript.System, text))
-		return nil
-	case t.Request.Len() > 0:
-		return []source.Splice{setMember(t.Source.Value(t.Request), e.systemKey, e.systemValue(text))}
+	value := e.systemValue
+	if value == nil {
+		value = jsonspan.Quote
 	}
-	opening := "{" + jsonspan.Quote(e.systemKey) + ":" + e.systemValue(text) + "," + jsonspan.Quote(e.historyKey) + ":"
-	return []source.Splice{source.Insertion(e.array.Start, opening), source.Insertion(e.array.End, "}")}
+	switch hasKey := e.systemKey != "" && e.array.Len() > 0; {
+	case member.Len() > 0:
+		c.within = slices.DeleteFunc(slices.Clone(c.within), func(s source.Splice) bool { return member.Start <= s.Start && s.End <= member.End })
+		c.around = append(c.around, source.Splice{Span: member, Text: value(text)})
+	case e.noSystemRole && !hasKey && !inList:
+		return fmt.Errorf("this %s file holds messages only, with no place for a system prompt; set one where the messages are sent", t.Format)
+	case !hasKey || inList && !e.noSystemRole:
+		c.added[0] = append(c.added[0], e.textMessage(transcript.System, text))
+	case t.Request.Len() > 0:
+		c.around = append(c.around, setMember(t.Source.Value(t.Request), e.systemKey, value(text)))
+	default:
+		opening := "{" + jsonspan.Quote(e.systemKey) + ":" + value(text) + "," + jsonspan.Quote(e.historyKey) + ":"
+		c.around = append(c.around, source.Insertion(e.array.Start, opening), source.Insertion(e.array.End, "}"))
+	}
+	return nil
 }

@@ -58,7 +58,7 @@ func (f *File) search(found []history, v, parent jsonspan.Value, label string, d
 func (f *File) detect(array, request jsonspan.Value) *format {
 	d := detector{candidates: f.candidates}
 	for entry := range array.Items() {
-		if d.entry(entry); d.claim == certain {
+		if d.entry(entry); d.claim >= certain {
 			break
 		}
 	}

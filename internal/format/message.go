@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"slices"
 	"time"
 
 	"github.com/winnow/winnow/internal/jsonspan"
@@ -11,7 +12,7 @@ import (
 // roleOf reads a message's role, in any case.
 func roleOf(message jsonspan.Value) (role transcript.Kind, ok bool) {
 	name := message.Get("role").Bytes()
-	if len(name) > 0 && name[0] < 'a' {
+	if slices.ContainsFunc(name, func(c byte) bool { return c < 'a' }) {
 		name = bytes.ToLower(name)
 	}
 	switch string(name) {
@@ -63,6 +64,25 @@ func addContent(b *transcript.Builder, kind transcript.Kind, content jsonspan.Va
 	}
 }
 
+// addBarePart adds a part that has no type, as Gemini and Bedrock write them.
+func addBarePart(b *transcript.Builder, kind transcript.Kind, part jsonspan.Value) {
+	if text := part.Get("text"); text.IsString() {
+		addText(b, kind, part, text)
+	} else {
+		addPart(b, kind, part)
+	}
+}
+
+// addBareContent adds one such part, or a list of them.
+func addBareContent(b *transcript.Builder, kind transcript.Kind, content jsonspan.Value) {
+	if !content.IsArray() {
+		addBarePart(b, kind, content)
+	}
+	for part := range content.Items() {
+		addBarePart(b, kind, part)
+	}
+}
+
 // addSystem adds a system prompt that stands in the request.
 func addSystem(b *transcript.Builder, prompt jsonspan.Value) {
 	if !prompt.IsNull() {
@@ -79,10 +99,13 @@ func addTools(b *transcript.Builder, tools jsonspan.Value) {
 	b.Message(transcript.System, tools)
 	for tool := range tools.Items() {
 		if !tool.Get("defer_loading").Bool() {
-			name := tool.Get("name").Or(tool.Get("function", "name")).Or(tool.Get("custom", "name")).Or(tool.Get("type"))
-			b.Add(transcript.Block{Kind: transcript.Tools, Tool: b.Intern(name), Shape: jsonShape}, tool, tool)
+			addTool(b, tool, tool.Get("name").Or(tool.Get("function", "name")).Or(tool.Get("custom", "name")).Or(tool.Get("type")))
 		}
 	}
+}
+
+func addTool(b *transcript.Builder, definition, name jsonspan.Value) {
+	b.Add(transcript.Block{Kind: transcript.Tools, Tool: b.Intern(name), Shape: jsonShape}, definition, definition)
 }
 
 // timeOf reads an RFC 3339 timestamp, and gives the zero time for anything else.

@@ -3,7 +3,6 @@ package format
 import (
 	"bytes"
 
-	"github.com/winnow/winnow/internal/cost"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/model"
 	"github.com/winnow/winnow/internal/transcript"
@@ -16,7 +15,7 @@ var openAIChat = format{
 	rules:         transcript.Rules{ResultsFirst: true},
 	claims:        claimsChat,
 	claimsRequest: claimsChatRequest,
-	newReader:     newChatReader,
+	newReader:     func(b *transcript.Builder, request jsonspan.Value) reader { return startChat(b, request) },
 }
 
 func claimsChat(entry jsonspan.Value) claim {
@@ -47,14 +46,12 @@ func claimsChatRequest(request jsonspan.Value) claim {
 	return notMine
 }
 
-type chatReader struct {
-	b *transcript.Builder
-}
+type chatReader struct{ b *transcript.Builder }
 
-func newChatReader(b *transcript.Builder, request jsonspan.Value) reader {
+func startChat(b *transcript.Builder, request jsonspan.Value) *chatReader {
 	b.AssumeModel()
 	addTools(b, request.Get("tools").Or(request.Get("functions")))
-	return &chatReader{b: b}
+	return &chatReader{b}
 }
 
 func (r *chatReader) entry(v jsonspan.Value) {
@@ -63,49 +60,67 @@ func (r *chatReader) entry(v jsonspan.Value) {
 		return
 	}
 	b, content := r.b, v.Get("content")
-	b.Message(role, v)
+	message := b.Message(role, v)
 	switch role {
 	case transcript.ToolResult:
-		result := transcript.Block{Kind: transcript.ToolResult, ID: v.Get("tool_call_id").Str(), Tool: b.Intern(v.Get("name")), Shape: textParts}
-		b.Add(result, v, content)
+		r.result(v, content)
 	case transcript.Assistant:
-		r.response(v)
+		r.reasoning(v)
+		addContent(b, transcript.Assistant, content.Or(v.Get("refusal")))
+		r.calls(v)
+		r.usage(v)
 	default:
 		addContent(b, role, content)
+		r.calls(v)
+	}
+	// In tau2 the simulated user has tools too, which the agent never sees.
+	if role == transcript.User && v.Get("tool_calls").Len() > 0 || v.Get("requestor").Is("user") {
+		b.Retire(message, message+1)
 	}
 }
 
-func (r *chatReader) response(v jsonspan.Value) {
-	b := r.b
-	if reasoning := v.Get("reasoning_content").Or(v.Get("reasoning")); len(reasoning.Bytes()) > 0 {
-		b.Add(transcript.Block{Kind: transcript.Thinking, Fixed: true, Shape: stringShape{}}, reasoning, reasoning)
+func (r *chatReader) result(v, content jsonspan.Value) {
+	id := v.Get("tool_call_id").Or(v.Get("tool_call_ids").First()) // SWE-agent's
+	if v.Get("requestor").Exists() || !id.Exists() && !v.Get("name").Exists() {
+		id = id.Or(v.Get("id")) // tau2's
 	}
-	addContent(b, transcript.Assistant, v.Get("content").Or(v.Get("refusal")))
+	status, isOutput := bytes.CutPrefix(content.Raw(), []byte(`"`+returnCode))
+	failed := v.Get("error").Bool() || v.Get("is_error").Bool() || isOutput && isFailure(status) || endsInFailure(content.First().Get("text").Or(content).Raw())
+	r.b.Add(transcript.Block{Kind: transcript.ToolResult, ID: id.Str(), Tool: r.b.Intern(v.Get("name")), IsError: failed, Shape: textParts}, v, content)
+}
+
+func (r *chatReader) reasoning(v jsonspan.Value) {
+	if reasoning := v.Get("reasoning_content").Or(v.Get("reasoning")); len(reasoning.Bytes()) > 0 {
+		r.b.Add(transcript.Block{Kind: transcript.Thinking, Fixed: true, Shape: stringShape{}}, reasoning, reasoning)
+	}
+}
+
+func (r *chatReader) calls(v jsonspan.Value) {
 	for call := range v.Get("tool_calls").Items() {
 		r.call(call, call.Get("function").Or(call.Get("custom")).Or(call))
 	}
 	if legacy := v.Get("function_call"); legacy.IsObject() {
 		r.call(legacy, legacy)
 	}
-	if usage := v.Get("usage"); usage.IsObject() {
-		cached := usage.Get("prompt_tokens_details", "cached_tokens")
-		b.LastStep().Usage = inclusiveUsage(usage.Get("prompt_tokens"), cached, usage.Get("completion_tokens"))
+}
+
+// usage reads what a harness saved of the response, in the message or as mini-swe-agent does.
+func (r *chatReader) usage(v jsonspan.Value) {
+	b, response := r.b, v.Get("extra", "response").Or(v)
+	if usage := response.Get("usage"); usage.IsObject() {
+		recordUsage(b.LastStep(), usage)
 		b.DropWhenFresh(usage)
+	}
+	if b.Model.Name == "" {
+		b.SetModel(response.Get("model").Str())
 	}
 }
 
 func (r *chatReader) call(entry, function jsonspan.Value) {
 	call := transcript.Block{Kind: transcript.ToolUse, ID: entry.Get("id").Str(), Tool: r.b.Intern(function.Get("name")), Shape: argumentsShape{}}
-	r.b.Add(call, entry, function.Get("arguments").Or(function.Get("input")))
+	r.b.Add(call, entry, firstMember(function, "arguments", "input", "args"))
 }
 
 func (r *chatReader) close(entries *list) transcript.Editor {
 	return &listEditor{list: entries, textMessage: plainMessage}
-}
-
-// inclusiveUsage reads usage whose prompt figure includes the cached part.
-func inclusiveUsage(prompt, cached, output jsonspan.Value) cost.Usage {
-	total := max(0, prompt.Int())
-	read := max(0, min(cached.Int(), total))
-	return cost.Usage{Input: total - read, CacheRead: read, Output: max(0, output.Int())}
 }

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/internal/jsonspan"
-	"github.com/winnow/winnow/internal/media"
+	"github.com/winnow/winnow/internal/source"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -96,34 +96,3 @@ func isFixedPart(part jsonspan.Value) bool {
 	}
 	return false
 }
-
-// mediaOf measures an image or document part. One that is only linked has no size.
-func mediaOf(part jsonspan.Value) (info media.Info, ok bool) {
-	var data jsonspan.Value
-	document := false
-	switch string(part.Get("type").Bytes()) {
-	case "image":
-		data = part.Get("source", "data").Or(part.Get("data")).Or(part.Get("image"))
-	case "image_url", "input_image", "computer_screenshot":
-		data = part.Get("image_url", "url").Or(part.Get("image_url"))
-	case "document":
-		if kind := part.Get("source", "type"); kind.Is("text") || kind.Is("content") {
-			return info, false
-		}
-		data, document = part.Get("source", "data"), true
-	case "file", "input_file":
-		if data, document = part.Get("file", "file_data").Or(part.Get("file_data")), true; !data.Exists() && !part.Get("file", "file_id").Or(part.Get("file_id")).Or(part.Get("file_url")).Exists() {
-			return info, false
-		}
-	case "input_audio":
-		data = part.Get("input_audio", "data")
-	default:
-		return info, false
-	}
-	info = media.Measure(data.Bytes())
-	info.Document = info.Document || document
-	return info, true
-}
-
-// mediaShape is one image or document.
-var mediaShape transcript.Shape = fixedShape(decodePart)

@@ -61,7 +61,7 @@ func (r *itemReader) entry(v jsonspan.Value) { r.item(v, v) }
 func (r *itemReader) close(entries *list) transcript.Editor {
 	editor := &listEditor{list: entries, textMessage: textItem}
 	if r.inRequest {
-		editor.systemKey, editor.systemValue = "instructions", jsonspan.Quote
+		editor.systemKey = "instructions"
 	}
 	return editor
 }

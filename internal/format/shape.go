@@ -1,6 +1,8 @@
 package format
 
 import (
+	"strings"
+
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -28,6 +30,24 @@ func (argumentsShape) Encode(body jsonspan.Value, with transcript.Rewrite) strin
 		return jsonspan.Quote(with.Text)
 	}
 	return with.Text
+}
+
+// valueShape is any JSON value. One that is no string stays JSON if its new text is.
+type valueShape struct{ stringShape }
+
+func (valueShape) Encode(body jsonspan.Value, with transcript.Rewrite) string {
+	if !body.IsString() && asJSON(with.Text).Exists() {
+		return with.Text
+	}
+	return jsonspan.Quote(with.Text)
+}
+
+// asJSON returns text as an object or array, if it is one that can stand in a line of JSONL.
+func asJSON(text string) jsonspan.Value {
+	if !opensWithAny(text, "{", "[") || strings.ContainsAny(text, "\r\n") {
+		return jsonspan.Value{}
+	}
+	return parsed(text)
 }
 
 // fixedShape is content that is counted by the given function and never replaced.
@@ -61,7 +81,7 @@ func decodeProse(v jsonspan.Value, c *transcript.Content) {
 	}
 	for key, member := range v.Members() {
 		switch string(key) {
-		case "type", "cache_control", "id", "tool_use_id", "media_type":
+		case "type", "cache_control", "id", "call_id", "status", "tool_use_id", "media_type":
 		case "signature", "encrypted_content", "encrypted_index", "encrypted_stdout":
 			c.Encrypted += len(member.Bytes())
 		default:

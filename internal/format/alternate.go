@@ -1,0 +1,65 @@
+package format
+
+import (
+	"strings"
+
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/source"
+)
+
+// alternate joins the messages of one role that a change leaves side by side, for a provider that wants roles to take turns.
+func (c *listChange) alternate(src *source.Source) {
+	var run []slot // of one role
+	touched := false
+	add := func(next slot) {
+		if len(run) > 0 && !(touched && next.message.Get("role").Is(run[0].message.Get("role").Str())) {
+			c.join(run)
+			run = nil
+		}
+		run, touched = append(run, next), false
+	}
+	for entry := range len(c.entries) + 1 {
+		added := c.added[entry]
+		delete(c.added, entry)
+		for _, message := range added {
+			touched = true
+			add(slot{entry, true, parsed(message)})
+			touched = true
+		}
+		if c.removed[entry] {
+			touched = true
+		} else if entry < len(c.entries) {
+			add(slot{entry, false, editedValue(src, c.entries[entry], c.within)})
+		}
+	}
+	c.join(run)
+}
+
+// slot is a message of the output: an entry, or one added before it.
+type slot struct {
+	entry   int
+	added   bool
+	message jsonspan.Value
+}
+
+// join puts one message in place of a run.
+func (c *listChange) join(run []slot) {
+	if len(run) == 0 || len(run) == 1 && !run[0].added {
+		return
+	}
+	var blocks []string
+	for _, s := range run {
+		content := s.message.Get("content")
+		if content.IsString() {
+			blocks = append(blocks, `{"text":`+string(content.Raw())+"}")
+		}
+		for block := range content.Items() {
+			blocks = append(blocks, string(block.Raw()))
+		}
+		if !s.added {
+			c.removed[s.entry] = true
+		}
+	}
+	first := run[0]
+	c.added[first.entry] = append(c.added[first.entry], spliced(first.message, setMember(first.message, "content", "["+strings.Join(blocks, ",")+"]")))
+}

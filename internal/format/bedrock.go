@@ -1,0 +1,114 @@
+package format
+
+import (
+	"strings"
+
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/model"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// bedrock is Amazon Bedrock's Converse API, whose blocks are named by their one key.
+var bedrock = format{
+	name:   "bedrock-converse",
+	vendor: model.Anthropic,
+	rules:  transcript.Rules{UniqueIDs: true, ResultsFirst: true, OneReply: true, Alternating: true, OpensWithUser: true, NoEmptyText: true},
+	claims: func(entry jsonspan.Value) claim {
+		block := entry.Get("content").First()
+		if _, ok := roleOf(entry); ok && block.Len() == 1 && firstMember(block, "text", "toolUse", "toolResult", "reasoningContent", "image", "document", "guardContent").Exists() {
+			return certain
+		}
+		return notMine
+	},
+	newReader: newBedrockReader,
+}
+
+type bedrockReader struct{ b *transcript.Builder }
+
+func newBedrockReader(b *transcript.Builder, request jsonspan.Value) reader {
+	b.AssumeModel()
+	if tools := request.Get("toolConfig", "tools"); tools.First().IsObject() {
+		b.Message(transcript.System, tools)
+		for tool := range tools.Items() {
+			if spec := tool.Get("toolSpec"); spec.Exists() {
+				addTool(b, spec, spec.Get("name"))
+			}
+		}
+	}
+	r := bedrockReader{b}
+	if system := request.Get("system"); !system.IsNull() {
+		b.Message(transcript.System, system)
+		r.content(transcript.System, system)
+	}
+	return r
+}
+
+func (r bedrockReader) entry(v jsonspan.Value) {
+	if role, ok := roleOf(v); ok {
+		r.b.Message(role, v)
+		r.content(role, v.Get("content"))
+	}
+}
+
+func (r bedrockReader) content(kind transcript.Kind, content jsonspan.Value) {
+	b := r.b
+	if !content.IsArray() {
+		addContent(b, kind, content)
+	}
+	for block := range content.Items() {
+		if call := block.Get("toolUse"); call.Exists() {
+			server := call.Get("type").Is("server_tool_use")
+			b.Add(transcript.Block{Kind: transcript.ToolUse, ID: call.Get("toolUseId").Str(), Tool: b.Intern(call.Get("name")), Server: server, Fixed: server, Shape: argumentsShape{}}, block, call.Get("input"))
+		} else if result := block.Get("toolResult"); result.Exists() {
+			server := kind == transcript.Assistant
+			b.Add(transcript.Block{Kind: transcript.ToolResult, ID: result.Get("toolUseId").Str(), IsError: result.Get("status").Is("error"), Server: server, Fixed: server, Shape: bedrockResultShape{}}, block, result.Get("content"))
+		} else if reasoning := block.Get("reasoningContent"); reasoning.Exists() {
+			b.Add(transcript.Block{Kind: transcript.Thinking, Shape: bedrockReasoningShape}, block, reasoning)
+		} else if !block.Get("cachePoint").Exists() {
+			addBarePart(b, kind, block)
+		}
+	}
+}
+
+func (bedrockReader) close(entries *list) transcript.Editor {
+	blocks := func(text string) string { return `[{"text":` + jsonspan.Quote(text) + "}]" }
+	return &listEditor{
+		list: entries, systemKey: "system", systemValue: blocks, historyKey: "messages", noSystemRole: true,
+		textMessage: func(role transcript.Kind, text string) string {
+			return `{"role":"` + role.String() + `","content":` + blocks(text) + "}"
+		},
+	}
+}
+
+var bedrockReasoningShape transcript.Shape = fixedShape(func(body jsonspan.Value, c *transcript.Content) {
+	c.Text = body.Get("reasoningText", "text").AppendText(c.Text)
+	c.Encrypted += len(body.Get("reasoningText", "signature").Or(body.Get("redactedContent")).Bytes())
+})
+
+// bedrockResultShape is a result's array of text, json and media blocks.
+type bedrockResultShape struct{}
+
+func (bedrockResultShape) Decode(body jsonspan.Value, c *transcript.Content) {
+	for block := range body.Items() {
+		if text := firstMember(block, "text", "json"); text.Exists() {
+			c.Break()
+			stringShape{}.Decode(text, c)
+		} else if info, ok := mediaOf(block); ok {
+			c.Media = append(c.Media, info)
+		} else { // a search result, which backs citations
+			proseShape.Decode(block, c)
+		}
+	}
+}
+
+func (bedrockResultShape) Encode(body jsonspan.Value, with transcript.Rewrite) string {
+	blocks := []string{`{"text":` + jsonspan.Quote(with.Text) + "}"}
+	for block := range body.Items() {
+		if _, isMedia := mediaOf(block); isMedia && with.KeepMedia {
+			blocks = append(blocks, string(block.Raw()))
+		} else if block.Get("json").Exists() && asJSON(with.Text).IsObject() {
+			blocks[0] = `{"json":` + with.Text + "}"
+		}
+	}
+	return "[" + strings.Join(blocks, ",") + "]"
+}

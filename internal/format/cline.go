@@ -1,0 +1,103 @@
+package format
+
+import (
+	"strings"
+
+	"github.com/winnow/winnow/internal/cost"
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/mark"
+	"github.com/winnow/winnow/internal/model"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// cline is Cline's api_conversation_history.json: Anthropic's blocks, with results as the user's text.
+var cline = format{
+	name:   "cline",
+	vendor: model.Anthropic,
+	rules:  transcript.Rules{OptionalResults: true},
+	claims: func(entry jsonspan.Value) claim {
+		if claimsPlain(entry) != notMine && (entry.Get("modelInfo", "modelId").Exists() || userTextOpens(entry, "<environment_details>")) {
+			return dialect
+		}
+		return claimsPlain(entry)
+	},
+	newReader: func(b *transcript.Builder, request jsonspan.Value) reader {
+		r := &clineReader{textReader: newTextReader(b, request, &clineAgent)}
+		addSystem(b, request.Get("system"))
+		return r
+	},
+}
+
+var clineAgent = textAgent{
+	call:       clineCall,
+	result:     clineResult,
+	quotesUser: clineQuotesUser,
+	scolds:     []string{"# task_progress", "# TODO LIST", "[ERROR] You did not use a tool", "[TASK RESUMPTION]", "The user has provided feedback on the results"},
+}
+
+type clineReader struct {
+	*textReader
+	cached int // the prompt of the request before
+}
+
+func (r *clineReader) entry(v jsonspan.Value) {
+	b := r.b
+	b.SetModel(v.Get("modelInfo", "modelId").Str())
+	r.textReader.entry(v)
+	if role, _ := roleOf(v); role != transcript.Assistant || !v.Get("metrics").IsObject() {
+		return
+	}
+	// Cline adds up cache reads and writes. What the request before held is taken to have been read.
+	tokens, step := v.Get("metrics", "tokens"), b.LastStep()
+	cached := max(0, tokens.Get("cached").Int())
+	read := min(cached, r.cached)
+	step.Usage = cost.Usage{Input: max(0, tokens.Get("prompt").Int()), CacheRead: read, CacheWrite: cached - read, Output: max(0, tokens.Get("completion").Int())}
+	step.Model, r.cached = b.Intern(v.Get("modelInfo", "modelId")), step.Usage.Prompt()
+	b.DropWhenFresh(v.Get("metrics"))
+}
+
+func (r *clineReader) close(entries *list) transcript.Editor {
+	return &listEditor{list: entries, noSystemRole: true, textMessage: func(role transcript.Kind, text string) string {
+		return `{"role":"` + role.String() + `","content":[{"type":"text","text":` + jsonspan.Quote(text) + "}]}"
+	}}
+}
+
+// clineCall finds a call written as XML, which ends the text: <read_file><path>a.go</path></read_file>.
+func clineCall(text string) (textCall, bool) {
+	text = strings.TrimRight(text, " \r\n\t")
+	closer := strings.LastIndex(text, "</")
+	if closer < 0 || !strings.HasSuffix(text, ">") {
+		return textCall{}, false
+	}
+	tool := text[closer+len("</") : len(text)-1]
+	start := strings.LastIndex(text[:closer], "<"+tool+">")
+	if start < 0 || !strings.Contains(tool, "_") { // every tool's name has one, unlike <thinking>
+		return textCall{}, false
+	}
+	arguments := taggedArguments(text[start+len(tool)+2:closer], func(opener string) (string, string) { return opener, "</" + opener + ">" })
+	return textCall{start, len(text), tool, arguments}, true
+}
+
+// clineResult recognises "[read_file for 'a.go'] Result:".
+func clineResult(text, _ string) (textResult, bool) {
+	if !strings.HasPrefix(text, "[") || strings.HasPrefix(text, "["+mark.Tag) {
+		return textResult{}, false
+	}
+	subject, output, found := strings.Cut(text[1:], "] Result:")
+	tool, _, _ := strings.Cut(subject, " ")
+	if opensWithAny(output, "\n", " ") {
+		output = output[1:]
+	}
+	failed := opensWithAny(output, "The tool execution failed", "Command failed")
+	return textResult{header: len(text) - len(output), tool: tool, failed: failed}, found && tool != ""
+}
+
+// clineQuotesUser finds the tags that Cline puts around what the person typed, even inside a result.
+func clineQuotesUser(text string) bool {
+	for _, tag := range []string{"feedback", "answer", "user_message"} {
+		if strings.Contains(text, "<"+tag+">\n") && strings.Contains(text, "\n</"+tag+">") {
+			return true
+		}
+	}
+	return false
+}

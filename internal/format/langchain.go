@@ -1,0 +1,167 @@
+package format
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/model"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// langChain is LangChain's messages: stored ({type, data}), as constructors ({lc, id, kwargs}) or flat.
+var langChain = format{
+	name:   "langchain",
+	vendor: model.OpenAI,
+	rules:  transcript.Rules{ResultsFirst: true},
+	claims: func(entry jsonspan.Value) claim {
+		switch role, fields, ok := langChainMessage(entry); {
+		case !ok || !fields.Get("content").Exists():
+			return notMine
+		case role == transcript.System || role == transcript.ToolResult: // other logs have these types too
+			if fields.Span() == entry.Span() && !fields.Get("additional_kwargs").Or(fields.Get("tool_call_id")).Exists() {
+				return notMine
+			}
+		}
+		return dialect // a flat message has OpenAI's tool_calls
+	},
+	newReader: func(b *transcript.Builder, _ jsonspan.Value) reader {
+		b.AssumeModel()
+		return &langChainReader{b: b}
+	},
+}
+
+// langChainMessage returns a message's role and the object that holds its fields.
+func langChainMessage(entry jsonspan.Value) (role transcript.Kind, fields jsonspan.Value, ok bool) {
+	kind, fields := entry.Get("type"), entry.Get("data").Or(entry)
+	if kind.Is("constructor") {
+		for name := range entry.Get("id").Items() {
+			kind, fields = name, entry.Get("kwargs")
+		}
+	}
+	switch string(bytes.TrimSuffix(kind.Bytes(), []byte("Chunk"))) {
+	case "human", "HumanMessage":
+		return transcript.User, fields, true
+	case "ai", "AIMessage":
+		return transcript.Assistant, fields, true
+	case "system", "SystemMessage":
+		return transcript.System, fields, true
+	case "tool", "ToolMessage", "function", "FunctionMessage":
+		return transcript.ToolResult, fields, true
+	case "chat", "generic", "ChatMessage":
+		role, ok = roleOf(fields)
+	}
+	return role, fields, ok
+}
+
+type langChainReader struct {
+	b *transcript.Builder
+	// New messages take the form of the first: namespace is a constructor's id before the class.
+	started, flat bool
+	namespace     string
+}
+
+func (r *langChainReader) entry(v jsonspan.Value) {
+	role, fields, ok := langChainMessage(v)
+	if !ok {
+		return
+	}
+	if !r.started {
+		r.started, r.flat = true, fields.Span() == v.Span()
+		if id := string(v.Get("id").AppendCompact(nil)); v.Get("type").Is("constructor") {
+			r.namespace = id[:max(1, strings.LastIndexByte(id, ',')+1)]
+		}
+	}
+	b, content := r.b, fields.Get("content")
+	b.Message(role, v)
+	switch role {
+	case transcript.ToolResult:
+		b.Add(transcript.Block{Kind: role, ID: fields.Get("tool_call_id").Str(), Tool: b.Intern(fields.Get("name")), IsError: fields.Get("status").Is("error"), Shape: textParts}, v, content)
+	case transcript.Assistant:
+		r.metadata(fields)
+		r.response(fields, content)
+	default:
+		addContent(b, role, content)
+	}
+}
+
+func (r *langChainReader) metadata(fields jsonspan.Value) {
+	b, step, metadata := r.b, r.b.LastStep(), fields.Get("response_metadata")
+	step.Model = b.Intern(firstMember(metadata, "model_name", "model", "model_id"))
+	b.SetModel(step.Model)
+	if usage := fields.Get("usage_metadata"); usage.IsObject() {
+		details := usage.Get("input_token_details")
+		step.Usage = withCacheWrite(inclusiveUsage(usage.Get("input_tokens"), details.Get("cache_read"), usage.Get("output_tokens")), details.Get("cache_creation"))
+	}
+	for _, usage := range []jsonspan.Value{fields.Get("usage_metadata"), metadata.Get("usage"), metadata.Get("token_usage"), metadata.Get("tokenUsage")} {
+		b.DropWhenFresh(usage)
+	}
+}
+
+// langChainCall is one of the places where a message stores a call.
+type langChainCall struct{ entry, id, name, arguments jsonspan.Value }
+
+// response adds a message's content and then its calls, each once, with its other copies edited along.
+func (r *langChainReader) response(fields, content jsonspan.Value) {
+	b := r.b
+	var calls []langChainCall
+	for _, key := range []string{"tool_calls", "invalid_tool_calls", "tool_call_chunks"} {
+		for call := range fields.Get(key).Items() {
+			calls = append(calls, langChainCall{call, call.Get("id"), call.Get("name"), call.Get("args")})
+		}
+	}
+	if !content.IsArray() {
+		addContent(b, transcript.Assistant, content)
+	}
+	for block := range content.Items() {
+		switch string(block.Get("type").Bytes()) {
+		case "tool_use", "tool_call", "function_call":
+			calls = append(calls, langChainCall{block, firstMember(block, "call_id", "id"), block.Get("name"), firstMember(block, "input", "args", "arguments")})
+		case "reasoning":
+			b.Add(transcript.Block{Kind: transcript.Thinking, Shape: proseShape}, block, block)
+		case "thinking", "redacted_thinking":
+			b.AssumeVendor(model.Anthropic)
+			fallthrough
+		default:
+			addAnthropicBlock(b, transcript.Assistant, block)
+		}
+	}
+	for call := range fields.Get("additional_kwargs", "tool_calls").Items() {
+		calls = append(calls, langChainCall{call, call.Get("id"), call.Get("function", "name"), call.Get("function", "arguments")})
+	}
+	if call := fields.Get("additional_kwargs", "function_call"); len(calls) == 0 && call.IsObject() {
+		calls = append(calls, langChainCall{call, jsonspan.Value{}, call.Get("name"), call.Get("arguments")})
+	}
+	blocks, own := map[string]int{}, fields.Get("tool_calls").Len()
+	for i, call := range calls {
+		if block, seen := blocks[call.id.Str()]; seen && i >= own {
+			b.AddCopy(block, call.arguments, argumentsShape{})
+			b.DropWith(block, call.entry)
+		} else {
+			blocks[call.id.Str()] = b.Add(transcript.Block{Kind: transcript.ToolUse, ID: call.id.Str(), Tool: b.Intern(call.name), Shape: argumentsShape{}}, call.entry, call.arguments)
+		}
+	}
+}
+
+func (r *langChainReader) close(entries *list) transcript.Editor {
+	return &listEditor{list: entries, textMessage: r.textMessage}
+}
+
+func (r *langChainReader) textMessage(role transcript.Kind, text string) string {
+	class := "Human"
+	switch role {
+	case transcript.Assistant:
+		class = "AI"
+	case transcript.System:
+		class = "System"
+	}
+	fields := `"content":` + jsonspan.Quote(text) + `,"additional_kwargs":{}`
+	switch kind := `{"type":"` + strings.ToLower(class) + `",`; {
+	case r.namespace != "":
+		return `{"lc":1,"type":"constructor","id":` + r.namespace + `"` + class + `Message"],"kwargs":{` + fields + "}}"
+	case r.flat:
+		return kind + fields + "}"
+	default:
+		return kind + `"data":{` + fields + "}}"
+	}
+}

@@ -1,0 +1,59 @@
+package format
+
+import (
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/media"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// mediaShape is one image or document.
+var mediaShape transcript.Shape = fixedShape(decodePart)
+
+// mediaOf measures an image or document part. One that is only linked has no size.
+func mediaOf(part jsonspan.Value) (info media.Info, ok bool) {
+	var data jsonspan.Value
+	document := false
+	switch string(part.Get("type").Bytes()) {
+	case "image", "image-data", "image-url", "image-file-id":
+		data = part.Get("source", "data").Or(firstMember(part, "data", "image", "base64", "url"))
+	case "image_url", "input_image", "computer_screenshot":
+		data = part.Get("image_url", "url").Or(part.Get("image_url"))
+	case "document":
+		if kind := part.Get("source", "type"); kind.Is("text") || kind.Is("content") {
+			return info, false
+		}
+		data, document = part.Get("source", "data"), true
+	case "file", "input_file", "file-data", "file-url", "file-id", "media":
+		kind := firstMember(part, "mediaType", "mimeType", "mime_type")
+		file := part.Get("file").Or(part)
+		if !kind.Exists() && !firstMember(file, "file_data", "file_id", "file_url", "fileId").Exists() {
+			return info, false // an entry of a folder listing, say
+		}
+		data, document = firstMember(file, "file_data", "data", "base64", "url"), !textOpens(kind, "image")
+	case "input_audio":
+		data = part.Get("input_audio", "data")
+	case "":
+		return bareMediaOf(part)
+	default:
+		return info, false
+	}
+	return measure(firstMember(data, "data", "url").Or(data), document), true
+}
+
+// bareMediaOf is mediaOf for Gemini's and Bedrock's parts.
+func bareMediaOf(part jsonspan.Value) (info media.Info, ok bool) {
+	file := firstMember(part, "inlineData", "inline_data", "fileData", "file_data")
+	if kind := firstMember(file, "mimeType", "mime_type"); kind.IsString() {
+		return measure(file.Get("data"), !textOpens(kind, "image")), true
+	}
+	if file = firstMember(part, "image", "document", "video", "audio"); file.Get("format").IsString() && file.Get("source").IsObject() {
+		return measure(file.Get("source", "bytes"), !part.Get("image").Exists()), true
+	}
+	return info, false
+}
+
+func measure(data jsonspan.Value, document bool) media.Info {
+	info := media.Measure(data.Bytes())
+	info.Document = info.Document || document
+	return info
+}

@@ -1,0 +1,106 @@
+package format
+
+import (
+	"strings"
+
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/model"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// sweAgent is the history of a SWE-agent trajectory: OpenAI chat, with or without
+// tool calls. Without them, the message after an action is its result.
+var sweAgent = format{
+	name:   "swe-agent",
+	vendor: model.OpenAI,
+	rules:  transcript.Rules{OptionalResults: true},
+	claims: func(entry jsonspan.Value) claim {
+		if claimsPlain(entry) != notMine && entry.Get("agent").IsString() && (entry.Get("message_type").Is("system_prompt") || entry.Get("action").IsString() && entry.Get("thought").Exists()) {
+			return dialect
+		}
+		return claimsPlain(entry)
+	},
+	newReader: func(b *transcript.Builder, request jsonspan.Value) reader {
+		r := &sweReader{chatReader: *startChat(b, request), agent: `"main"`, observations: map[string][]jsonspan.Value{}}
+		for step := range request.Get("trajectory").Items() {
+			action := strings.TrimSpace(step.Get("action").Str())
+			r.observations[action] = append(r.observations[action], step.Get("observation"))
+		}
+		return r
+	},
+}
+
+type sweReader struct {
+	chatReader
+	agent string // its name, as JSON
+	// observations are the trajectory's copies of results, by action.
+	observations map[string][]jsonspan.Value
+	action       string // of the last response
+	waiting      string // the tool of an action in text that has no result yet
+}
+
+func (r *sweReader) entry(v jsonspan.Value) {
+	role, ok := roleOf(v)
+	if !ok {
+		return
+	}
+	b, content, waiting, first := r.b, v.Get("content"), r.waiting, len(r.b.Blocks)
+	if r.waiting = ""; v.Get("agent").IsString() {
+		r.agent = string(v.Get("agent").Raw())
+	}
+	if role == transcript.Assistant {
+		r.action = strings.TrimSpace(v.Get("action").Str())
+	}
+	switch kind := v.Get("message_type"); {
+	case v.Get("is_demo").Bool():
+		b.Message(transcript.User, v)
+		addContent(b, transcript.Injected, content)
+	case role == transcript.Assistant && r.action != "" && content.IsString() && v.Get("tool_calls").Len() == 0:
+		r.textAction(v, content)
+	case role == transcript.User && waiting != "" && v.Get("agent").Exists() && (kind.IsNull() || kind.Is("observation")):
+		b.Message(role, v)
+		b.Add(transcript.Block{Kind: transcript.ToolResult, Tool: waiting, Shape: textParts}, v, content)
+	default:
+		b.Rules.ResultsFirst = b.Rules.ResultsFirst || role == transcript.ToolResult
+		r.chatReader.entry(v)
+	}
+	if len(b.Blocks) > first && b.Blocks[first].Kind == transcript.ToolResult {
+		r.copyOf(first)
+	}
+}
+
+func (r *sweReader) textAction(v, content jsonspan.Value) {
+	b := r.b
+	b.Message(transcript.Assistant, v)
+	r.waiting = r.action[:strings.IndexAny(r.action+" ", " \t\r\n")]
+	find := func(text string) (textCall, bool) { return fencedCommand(text, "", "bash") }
+	if call, found := find(content.Str()); found {
+		call.tool = r.waiting
+		addTextCall(b, content, content, call, find)
+		return
+	}
+	addContent(b, transcript.Assistant, content)
+	b.Add(transcript.Block{Kind: transcript.ToolUse, Tool: r.waiting, Shape: jsonShape}, jsonspan.Value{}, jsonspan.Value{})
+}
+
+// copyOf has a result edited together with the trajectory's observation, which it holds within a template.
+func (r *sweReader) copyOf(result int) {
+	copies := r.observations[r.action]
+	if len(copies) == 0 {
+		return
+	}
+	r.observations[r.action] = copies[1:]
+	if observation := copies[0].Str(); observation != "" && strings.Contains(r.b.Text(result), observation) {
+		r.b.AddCopy(result, copies[0], stringShape{})
+	}
+}
+
+func (r *sweReader) close(entries *list) transcript.Editor {
+	return &listEditor{list: entries, textMessage: func(role transcript.Kind, text string) string {
+		kind := role.String()
+		if role == transcript.System {
+			kind = "system_prompt"
+		}
+		return strings.TrimSuffix(plainMessage(role, text), "}") + `,"agent":` + r.agent + `,"message_type":"` + kind + `"}`
+	}}
+}
