@@ -1,7 +1,6 @@
 package compact
 
 import (
-	"fmt"
 	"io"
 
 	"github.com/winnow/winnow/internal/format"
@@ -29,12 +28,7 @@ func openWritable(r io.Reader, input Input) (*format.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, t := range file.Transcripts {
-		if t.Editor == nil {
-			return nil, fmt.Errorf("%s is read only: it is a record of a session, not a history to send again; analyze, check and show work on it", t.Format)
-		}
-	}
-	return file, nil
+	return file, file.Writable()
 }
 
 // carryOut applies one plan for each transcript.

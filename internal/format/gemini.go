@@ -1,7 +1,6 @@
 package format
 
 import (
-	"encoding/json"
 	"strings"
 
 	"github.com/winnow/winnow/internal/jsonspan"
@@ -12,10 +11,16 @@ import (
 
 // gemini is the contents of a Gemini request, in the REST API's spelling or the Python SDK's.
 var gemini = format{
-	name:      "gemini-contents",
-	vendor:    model.Google,
-	rules:     transcript.Rules{ResultsFirst: true, OneReply: true, OpensWithUser: true},
-	claims:    claimsGemini,
+	name:   "gemini-contents",
+	vendor: model.Google,
+	rules:  transcript.Rules{ResultsFirst: true, OneReply: true, OpensWithUser: true},
+	claims: claimsGemini,
+	claimsRequest: func(request jsonspan.Value) claim {
+		if contents := request.Get("contents"); contents.IsArray() && contents.Len() == 0 && !request.Get("messages").Exists() {
+			return certain
+		}
+		return notMine
+	},
 	newReader: newGeminiReader,
 }
 
@@ -159,7 +164,7 @@ func (functionResponseShape) Encode(body jsonspan.Value, with transcript.Rewrite
 	edit := source.Splice{Span: response.Span(), Text: `{"output":` + jsonspan.Quote(with.Text) + "}"}
 	if text := wrappedText(response); text.Exists() {
 		edit = source.Splice{Span: text.Span(), Text: jsonspan.Quote(with.Text)}
-	} else if json := asJSON(with.Text); json.IsObject() && !wrappedText(json).Exists() {
+	} else if object := asJSON(with.Text); object.IsObject() && !wrappedText(object).Exists() {
 		edit.Text = with.Text
 	}
 	if with.KeepMedia || body.Get("parts").Len() == 0 {

@@ -2,8 +2,6 @@ package format
 
 import (
 	"bytes"
-	"cmp"
-	"strconv"
 
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/source"
@@ -12,89 +10,87 @@ import (
 // searchDepth is how many objects and arrays may stand around a history that is found without a path.
 const searchDepth = 5
 
-var (
-	// historyKeys hold a request's history. Beside one of these, other lists of messages are copies.
-	historyKeys = []string{"messages", "input", "contents", "history", "traj"}
-	// labelKeys name a conversation in a file of several.
-	labelKeys = []string{"custom_id", "task_id", "instance_id", "conversation_id", "session_id", "id", "name"}
-)
+// historyKeys hold a request's history. Beside one of these, other lists of messages are copies.
+var historyKeys = []string{"messages", "input", "contents", "history", "traj"}
 
 // history is an array of entries in a document.
 type history struct {
-	format  *format
-	array   jsonspan.Value
-	request jsonspan.Value // the object that holds the array, if any
-	label   string
+	place
+	format *format
+	claim  claim
+	key    string // of the array in the request
+	// doubtful marks an empty list deep in a record, which is a history only beside others.
+	doubtful bool
 }
 
 // locate finds the histories in one record.
-func (f *File) locate(record jsonspan.Value) []history {
-	return f.search(nil, record, jsonspan.Value{}, "", 0)
-}
-
-func (f *File) search(found []history, v, parent jsonspan.Value, label string, depth int) []history {
-	if kind := f.detect(v, parent); kind != nil {
-		return append(found, history{kind, v, parent, label})
-	}
-	if depth == searchDepth {
-		return found
-	}
-	label = cmp.Or(labelOf(v), label)
-	for _, key := range historyKeys {
-		if kind := f.detect(v.Get(key), v); kind != nil {
-			return append(found, history{kind, v.Get(key), v, label})
-		}
-	}
-	for item := range v.Items() {
-		found = f.search(found, item, jsonspan.Value{}, label, depth+1)
-	}
-	for _, member := range v.Members() {
-		found = f.search(found, member, v, label, depth+1)
+func (f *File) locate(record jsonspan.Value) (found []history) {
+	for _, target := range f.path.follow(record) {
+		found = f.search(found, target, 0)
 	}
 	return found
 }
 
-// detect returns the format of an array of entries, and nil for any other value.
-func (f *File) detect(array, request jsonspan.Value) *format {
+func (f *File) search(found []history, at place, depth int) []history {
+	if h, ok := f.detect(at); ok && (at.value.Len() > 0 || depth == 0 && (f.options.Path != "" || f.options.Format != "")) {
+		return append(found, h)
+	}
+	if depth == searchDepth || at.value.Len() == 0 {
+		return found
+	}
+	at.describe()
+	var empty []history
+	for _, key := range historyKeys {
+		h, ok := f.detect(at.child(at.value.Get(key), ""))
+		if h.key = key; ok && h.value.Len() > 0 {
+			return append(found, h)
+		} else if ok && (key == "messages" || at.model != "") && empty == nil {
+			h.doubtful = depth > 0
+			empty = append(empty, h)
+		}
+	}
+	before, isExchange := len(found), at.value.Get("request").Exists()
+	for item := range at.value.Items() {
+		found = f.search(found, at.child(item, ""), depth+1)
+	}
+	for key, member := range at.value.Members() {
+		if (member.IsArray() || member.IsObject()) && (!isExchange || string(key) != "response") {
+			found = f.search(found, at.child(member, string(key)), depth+1)
+		}
+	}
+	if len(found) == before {
+		return append(found, empty...)
+	}
+	return found
+}
+
+// detect reports whether a place holds an array of entries, or an empty one, and in which format.
+func (f *File) detect(at place) (history, bool) {
 	d := detector{candidates: f.candidates}
-	for entry := range array.Items() {
+	if at.value.IsArray() && !at.value.First().Exists() {
+		d.weigh(f.candidates[0], possible)
+	}
+	for entry := range at.value.Items() {
 		if d.entry(entry); d.claim >= certain {
 			break
 		}
 	}
 	if d.claim > notMine {
-		d.request(request)
+		d.request(at.parent)
 	}
-	return d.best
+	return history{place: at, format: d.best, claim: d.claim}, d.claim > notMine
 }
 
-func labelOf(record jsonspan.Value) string {
-	for _, key := range labelKeys {
-		if v := record.Get(key); v.IsString() {
-			return v.Str()
-		} else if !v.IsNull() && !v.IsObject() && !v.IsArray() {
-			return string(v.Raw())
+// usualFormat returns the first format that a history of the file tells, for those that tell none.
+func (f *File) usualFormat() *format {
+	for scanner := f.Source.Scan(); scanner.Next(); {
+		for _, h := range f.locate(scanner.Record()) {
+			if h.claim > possible {
+				return h.format
+			}
 		}
 	}
-	return ""
-}
-
-// nameApart adds to each transcript's name its record's id, or else its position, if there are several.
-func (f *File) nameApart(labels []string) {
-	if len(labels) < 2 {
-		return
-	}
-	distinct := map[string]bool{}
-	for _, label := range labels {
-		distinct[label] = true
-	}
-	for i, t := range f.Transcripts {
-		if len(distinct) == len(labels) && !distinct[""] {
-			t.Name += "#" + labels[i]
-		} else {
-			t.Name += "#" + strconv.Itoa(i+1)
-		}
-	}
+	return nil
 }
 
 // mentionsMessages reports whether text that did not parse opens as a history would.
@@ -104,7 +100,7 @@ func mentionsMessages(src *source.Source) bool {
 	if head = bytes.TrimLeft(head, "\ufeff \t\r\n"); len(head) == 0 || head[0] != '{' && head[0] != '[' {
 		return false
 	}
-	for _, word := range []string{`"role"`, `'role'`, `"messages"`, `"parentUuid"`, `"sessionId"`, `"session_meta"`, `Message(`} {
+	for _, word := range []string{`"role"`, `'role'`, `"messages"`, `"parentUuid"`, `"sessionId"`, `"session_meta"`, `Message(`, `"tool_call_id"`, `"langchain`} {
 		if bytes.Contains(head, []byte(word)) {
 			return true
 		}

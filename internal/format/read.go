@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/model"
@@ -36,7 +37,8 @@ type Options struct {
 // Check refuses options that no input could be read with.
 func (o Options) Check() error {
 	_, err := candidates(o.Format)
-	return errors.Join(err, o.counting().Check())
+	_, pathErr := parsePath(o.Path)
+	return errors.Join(err, pathErr, o.counting().Check())
 }
 
 func (o Options) counting() transcript.Counting {
@@ -54,8 +56,10 @@ type File struct {
 	// Broken lists the lines that could not be read. Their bytes pass through edits.
 	Broken []source.Problem
 
-	options    Options
-	candidates []*format
+	options      Options
+	candidates   []*format
+	path         path
+	isRequestLog bool
 }
 
 // Open reads the histories in r. If r is a file, it must stay open while they are used.
@@ -74,7 +78,8 @@ func Read(src *source.Source, options Options) (*File, error) {
 		return nil, err
 	}
 	f := &File{Source: src, options: options}
-	f.candidates, _ = candidates(options.Format) // checked above
+	f.candidates, _ = candidates(options.Format) // both were checked above
+	f.path, _ = parsePath(options.Path)
 	if err := f.read(); err != nil {
 		return nil, err
 	}
@@ -86,11 +91,13 @@ func Read(src *source.Source, options Options) (*File, error) {
 func (f *File) read() error {
 	scanner, entries := f.Source.Scan(), detector{candidates: f.candidates}
 	for entries.claim < certain && scanner.Next() {
-		record := scanner.Record()
-		if f.options.Path == "" && entries.entry(record) || entries.claim > notMine {
+		for _, target := range f.path.follow(scanner.Record()) {
+			entries.entry(target.value)
+		}
+		if entries.claim > notMine {
 			continue
 		}
-		if found := f.locate(record); len(found) > 0 {
+		if found := f.locate(scanner.Record()); slices.ContainsFunc(found, func(h history) bool { return !h.doubtful }) {
 			return f.readDocuments(scanner, found)
 		}
 	}
@@ -100,52 +107,30 @@ func (f *File) read() error {
 	return f.explainNothing(scanner)
 }
 
-// readRecords reads a file whose records are the entries of one history.
+// readRecords reads a file whose records are the entries of one history, or hold them where the path says.
 func (f *File) readRecords(kind *format) error {
 	scanner := f.Source.Scan()
 	b := f.newBuilder(kind, scanner)
 	r, entries := kind.newReader(b, jsonspan.Value{}), &list{}
+	add := func(entry jsonspan.Value) {
+		entries.add(entry)
+		r.entry(entry)
+	}
 	for scanner.Next() {
-		entries.add(scanner.Record())
-		r.entry(scanner.Record())
+		if len(f.path) == 0 {
+			add(scanner.Record())
+			continue
+		}
+		for _, target := range f.path.follow(scanner.Record()) {
+			add(target.value)
+		}
 	}
 	if f.Broken = scanner.Broken; scanner.Err() != nil {
 		return scanner.Err()
 	}
-	b.Editor = r.close(entries)
-	return f.finish(b)
-}
-
-// readDocuments reads the histories found in the current record, and those in all later ones.
-func (f *File) readDocuments(scanner *source.Scanner, found []history) error {
-	var labels []string
-	for {
-		for _, h := range found {
-			if err := f.readHistory(scanner, h); err != nil {
-				return err
-			}
-			labels = append(labels, h.label)
-		}
-		if !scanner.Next() {
-			break
-		}
-		found = f.locate(scanner.Record())
+	if b.Editor = r.close(entries); b.Editor != nil && len(f.path) > 0 {
+		b.Editor = scatteredEditor{}
 	}
-	f.Broken = scanner.Broken
-	f.nameApart(labels)
-	return scanner.Err()
-}
-
-func (f *File) readHistory(scanner *source.Scanner, h history) error {
-	b := f.newBuilder(h.format, scanner)
-	b.Request = h.request.Span()
-	b.SetModel(h.request.Get("model").Str())
-	r, entries := h.format.newReader(b, h.request), &list{array: h.array.Span()}
-	for entry := range h.array.Items() {
-		entries.add(entry)
-		r.entry(entry)
-	}
-	b.Editor = r.close(entries)
 	return f.finish(b)
 }
 
@@ -172,7 +157,7 @@ func (f *File) explainNothing(scanner *source.Scanner) error {
 	case err != nil:
 		return fmt.Errorf("%w: %w", ErrNoTranscript, err)
 	case f.options.Path != "":
-		return fmt.Errorf("%w at the path %q", ErrNoTranscript, f.options.Path)
+		return fmt.Errorf("%w at the path %q; it must lead to a list of messages, to an object that holds one, or to single messages", ErrNoTranscript, f.options.Path)
 	case f.options.Format != "":
 		return fmt.Errorf("%w in the %s format; leave out --input-format to have it detected", ErrNoTranscript, f.options.Format)
 	case f.Source.Size() == 0:

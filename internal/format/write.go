@@ -1,6 +1,7 @@
 package format
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/winnow/winnow/internal/source"
@@ -12,6 +13,37 @@ type Edited struct {
 	*File
 	// Splices turn the input into the output. They are sorted, and nil if nothing changed.
 	Splices []source.Splice
+}
+
+// Writable returns why the file's histories cannot be edited, or nil.
+func (f *File) Writable() error {
+	const reading = "analyze, check and show work on it"
+	if f.isRequestLog {
+		return errors.New("a log of requests is read only: each holds the conversation again; " + reading + ", and its last request, saved alone, can be rewritten")
+	}
+	for _, t := range f.Transcripts {
+		if t.Editor == nil {
+			return fmt.Errorf("%s is read only: it is a record of a session, not a history to send again; %s", t.Format, reading)
+		}
+	}
+	return nil
+}
+
+// refusingEditor stands in for the editor of a history that cannot be edited safely.
+type refusingEditor struct{ cause error }
+
+func (e refusingEditor) Edit(*transcript.Transcript, *transcript.Change) ([]source.Splice, error) {
+	return nil, e.cause
+}
+
+// scatteredEditor edits messages that a path picks one by one, and that so form no list.
+type scatteredEditor struct{}
+
+func (scatteredEditor) Edit(_ *transcript.Transcript, c *transcript.Change) ([]source.Splice, error) {
+	if len(c.Gone)+len(c.Inserts) > 0 || c.System != nil || c.Fresh != "" {
+		return nil, errors.New("the path picks single messages, so none can be added or removed; give the path of their list, or save them as one")
+	}
+	return c.Splices, nil
 }
 
 // Apply carries out one plan for each transcript. It fails if the output would

@@ -125,7 +125,7 @@ func (t *Transcript) Splices(p Plan) ([]source.Splice, error) {
 			parsed = t.Source.Value(span)
 		}
 		if key, found := parsed.DuplicateKey(b.Body.Start); found {
-			return nil, source.Problem{Line: b.Line, Cause: fmt.Sprintf("duplicate key %q: readers disagree on which one counts, so it cannot be edited safely; remove one", key)}
+			return nil, DuplicateKey(b.Line, key)
 		}
 		for _, place := range append([]Copy{{b.Body, b.Shape}}, t.Copies[i]...) {
 			c.Splices = append(c.Splices, source.Splice{Span: place.Body, Text: place.Shape.Encode(t.Source.Value(place.Body), p.Rewrites[i])})
@@ -135,4 +135,9 @@ func (t *Transcript) Splices(p Plan) ([]source.Splice, error) {
 		return nil, err
 	}
 	return t.Editor.Edit(t, c)
+}
+
+// DuplicateKey is the error for an edit behind a key that its object holds twice.
+func DuplicateKey(line int, key string) error {
+	return source.Problem{Line: line, Cause: fmt.Sprintf("duplicate key %q: readers disagree on which one counts, so it cannot be edited safely; remove one", key)}
 }

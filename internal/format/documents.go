@@ -1,0 +1,64 @@
+package format
+
+import (
+	"sync"
+
+	"github.com/winnow/winnow/internal/source"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// readDocuments reads the histories found in the current record, and those in all later ones.
+func (f *File) readDocuments(scanner *source.Scanner, found []history) error {
+	var all []names
+	log, usual := requestLog{open: map[uint64]*loggedRequest{}}, sync.OnceValue(f.usualFormat)
+	drop := func(histories []int) {
+		for _, i := range histories {
+			f.Transcripts[i] = nil
+		}
+	}
+	for {
+		for _, h := range found {
+			if h.claim == possible && len(f.candidates) > 1 && usual() != nil && (h.value.Len() == 0 || usual().claims(h.value.First()) != notMine) {
+				h.format = usual()
+			}
+			b := f.readHistory(scanner, h)
+			drop(log.add(len(all), b, h))
+			if all = append(all, h.names); f.finish(b) != nil {
+				return f.Source.Err()
+			}
+		}
+		if !scanner.Next() {
+			break
+		}
+		found = f.locate(scanner.Record())
+	}
+	drop(log.repeats())
+	kept := 0
+	for i, t := range f.Transcripts {
+		if t != nil {
+			if f.Transcripts[kept], all[kept], kept = t, all[i], kept+1; log.found {
+				t.Editor = nil
+			}
+		}
+	}
+	f.Transcripts, f.Broken, f.isRequestLog = f.Transcripts[:kept], scanner.Broken, log.found
+	nameApart(f.Transcripts, all[:kept])
+	return scanner.Err()
+}
+
+func (f *File) readHistory(scanner *source.Scanner, h history) *transcript.Builder {
+	b := f.newBuilder(h.format, scanner)
+	b.Request = h.parent.Span()
+	b.SetModel(h.model)
+	r, entries := h.format.newReader(b, h.parent), &list{array: h.value.Span()}
+	for entry := range h.value.Items() {
+		entries.add(entry)
+		r.entry(entry)
+	}
+	if b.Editor = r.close(entries); b.Editor != nil && h.key != "" {
+		if key, found := h.parent.DuplicateKey(h.value.Span().Start); found {
+			b.Editor = refusingEditor{transcript.DuplicateKey(b.LineOf(h.value), key)}
+		}
+	}
+	return b
+}
