@@ -3,15 +3,17 @@
 function growthCard(session) {
   const points = session.requests.filter((request) => !request.subagent).map((request) => growthPoint(request, request.by_kind));
   points.push(growthPoint({ step: points.length + 1, next: true }, session.by_kind));
-  // The results are largest first, so the first of each step is what its next request gained most from.
-  const largest = new Map(session.results.toReversed().map((result) => [result.step + 1, result]));
+  for (const result of session.results) {
+    const point = result.step <= session.steps && points[result.step];
+    if (point && (result.resent || result.live) && result.tokens > (point.gained?.tokens ?? 0)) point.gained = result;
+  }
   const shown = kinds.filter((kind) => points.some((point) => point.parts[kind] > 0));
   const chart = html("div.growth", { tabindex: 0, role: "img", "aria-label": "The context at each request. The arrow keys step through it." });
   const key = (mark, name) => html("span", mark, name);
   return card(
     "Context at each request",
     "Every request sends all of it again.",
-    onWidth(chart, (width) => drawGrowth(chart, width, points, shown, session.window, largest)),
+    onWidth(chart, (width) => drawGrowth(chart, width, points, shown, session.window)),
     html(
       "div.legend",
       shown.toReversed().map((kind) => key(swatch(kindColor(kind)), kindNames[kind])),
@@ -25,7 +27,7 @@ function growthCard(session) {
 function growthPoint(request, byKind) {
   const total = sum(kinds, (kind) => byKind[kind]);
   const scale = total / (sum(kinds, (kind) => Math.max(0, byKind[kind] ?? 0)) || 1);
-  return { ...request, total, parts: Object.fromEntries(kinds.map((kind) => [kind, Math.max(0, byKind[kind] ?? 0) * scale])) };
+  return { ...request, total, scale, parts: Object.fromEntries(kinds.map((kind) => [kind, Math.max(0, byKind[kind] ?? 0) * scale])) };
 }
 
 // columnsOf merges neighbours where there are more points than pixels, keeping the largest and every mark.
@@ -34,6 +36,7 @@ function columnsOf(points, count) {
   points.forEach((point, i) => {
     const column = (columns[Math.floor((i * count) / points.length)] ??= { point });
     if (point.total > column.point.total) column.point = point;
+    if (point.gained?.tokens > (column.gained?.tokens ?? 0)) column.gained = point.gained;
     column.compacted ||= point.compacted;
     column.cacheBreak ||= point.cache_break;
   });
@@ -47,7 +50,7 @@ function ticks(top, count) {
   return Array.from({ length: Math.floor(top / stride) + 1 }, (_, i) => i * stride);
 }
 
-function drawGrowth(chart, width, points, shown, limit, largest) {
+function drawGrowth(chart, width, points, shown, limit) {
   const height = chart.clientHeight;
   const [left, top, right, bottom] = [42, 16, width - 2, height - 24];
   const columns = columnsOf(points, Math.min(points.length, Math.max(1, right - left)));
@@ -76,6 +79,7 @@ function drawGrowth(chart, width, points, shown, limit, largest) {
     layers.reverse(),
     showsLimit && [across(limit, "limit"), svg("text", { x: left + 6, y: y(limit) + 14 }, `window, ${tokens(limit)}`)],
     marks,
+    jumpLabels(columns, peak, x, y),
     cursor,
   ));
 
@@ -83,7 +87,7 @@ function drawGrowth(chart, width, points, shown, limit, largest) {
   const point = (column, pageY) => {
     current = Math.max(0, Math.min(columns.length - 1, column));
     fill(cursor, { x: x(current), width: Math.max(1, x(1) - left) }, []);
-    showTooltip(chart.getBoundingClientRect().left + x(current + 0.5), pageY, describeRequest(columns[current], largest));
+    showTooltip(chart.getBoundingClientRect().left + x(current + 0.5), pageY, describeRequest(columns[current]));
   };
   chart.onpointermove = (event) => point(Math.floor(((event.clientX - chart.getBoundingClientRect().left - left) * columns.length) / (right - left)), event.clientY);
   chart.onkeydown = (event) => {
@@ -96,14 +100,29 @@ function drawGrowth(chart, width, points, shown, limit, largest) {
   };
 }
 
-function describeRequest({ point, compacted, cacheBreak }, largest) {
+// jumpLabels names the few results that made the context leap, as far as their labels do not overlap.
+function jumpLabels(columns, peak, x, y) {
+  const [mostLabels, leastShare, letterWidth, longestName] = [3, 0.08, 7.5, 24];
+  const labels = [];
+  const jumps = columns.map((column, i) => ({ ...column, i })).filter(({ gained }) => gained?.tokens >= leastShare * peak);
+  for (const { point, gained, i } of jumps.sort((a, b) => b.gained.tokens - a.gained.tokens)) {
+    const text = `${toolName(gained).slice(-longestName)} +${tokens(gained.tokens)}`;
+    const end = Math.max(x(i), x(0) + text.length * letterWidth);
+    const start = end - text.length * letterWidth;
+    if (labels.length === mostLabels || labels.some((label) => label.start < end && start < label.end)) continue;
+    labels.push({ start, end, element: svg("text", { class: "jump", x: end, y: y(point.total) - 5, "text-anchor": "end" }, text) });
+  }
+  return labels.map((label) => label.element);
+}
+
+function describeRequest({ point, gained: result, compacted, cacheBreak }) {
   const row = (name, value) => html("div.row", html("span", name), html("b", value));
-  const result = largest.get(point.step);
   return [
     html("div.row.title", html("span", point.next ? "The next request" : `Request ${point.step}`), html("b", tokens(point.total))),
     kinds.toReversed().filter((kind) => point.parts[kind] >= 1).map((kind) => row([swatch(kindColor(kind)), kindNames[kind]], tokens(point.parts[kind]))),
     point.dollars && row("Input cost", dollars(point.dollars)),
-    result && html("p", `New: ${tokens(result.tokens)} from ${toolName(result)} ${result.call}`),
+    result && html("p", `New: ${tokens(result.tokens)} from ${toolName(result)} ${shortCall(result, 1)}`),
+    point.scale < 0.95 && html("p", "Less was recorded than the log holds, so the parts are scaled down."),
     compacted && html("p", "The history was compacted before it."),
     cacheBreak && html("p", "It paid again for much that had been cached."),
   ];

@@ -44,7 +44,7 @@ function costFigure(costs, unpriced) {
   return figure("Cost", dollars(sum(costs, (cost) => cost.dollars)) || "$0", note);
 }
 
-const savingFigure = (saving, whole) => figure("compact would save", saving ? `~${tokens(saving)}` : "0", `${percent(saving, whole)} of the context`);
+const savingFigure = (saving, whole) => figure("Compacting would save", saving ? `~${tokens(saving)}` : "0", `${percent(saving, whole)} of the context`);
 
 function countingNote(session) {
   const method = { estimate: "winnow's offline counter", chars4: "characters divided by four", api: "the provider's counting API" }[session.count_method];
@@ -68,7 +68,7 @@ function findingsCard({ findings, results }, showResults) {
 function resultsTable(rows, moreColumns) {
   const tags = (result) => [result.error && "failed", !result.live && "not live", result.placeholder && "shortened"].filter(Boolean);
   const call = (result) => [
-    html("div.line", html("b.narrow", toolName(result)), tags(result).map((tag) => html("span.tag", tag)), result.call || result.id),
+    html("div.line", html("b.narrow", toolName(result)), tags(result).map((tag) => html("span.tag", tag)), shortCall(result, 3)),
     html("div.line.preview", result.preview),
   ];
   return sortableTable({
@@ -79,7 +79,7 @@ function resultsTable(rows, moreColumns) {
     columns: [
       sizeColumn("Tokens", rows, (result) => result.tokens),
       numberColumn("Step", (result) => result.step, String, "short"),
-      { title: "Tool", value: toolName, classes: "name.minor" },
+      { title: "Tool", value: toolName, classes: "minor", width: `${Math.min(22, 4 + most(rows, (result) => toolName(result).length))}ch` },
       { title: "Call", value: (result) => result.call, cell: call, classes: "wide" },
       numberColumn("Resent", (result) => result.resent, (n) => `${exact(n)}×`, "minor"),
       numberColumn("Sent in all", (result) => result.resent_tokens, tokens, "minor"),

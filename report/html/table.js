@@ -1,6 +1,6 @@
 // A table that sorts and filters all of its rows, and draws only the first of them.
 
-// A column has a title, a value to sort by, and perhaps a cell to show in its place.
+// A column has a title, a value to sort by, and perhaps a cell to show in its place and a width.
 // Its classes say how it is set: number, wide, or minor to be left out on a narrow screen.
 function sortableTable({ rows, columns, sortBy, noun, searchText, expand, firstRows = 15 }) {
   const moreRows = 200;
@@ -8,7 +8,7 @@ function sortableTable({ rows, columns, sortBy, noun, searchText, expand, firstR
   let sorted = columns.find((column) => column.title === sortBy) ?? columns[0];
   let [descending, shown, query, only] = [true, firstRows, "", null];
   const [body, footer] = [html("tbody"), html("div.more")];
-  const heads = columns.map((column) => html(`th.${column.classes}`, { scope: "col" }, html("button", { click: () => sort(column) }, column.title)));
+  const heads = columns.map((column) => html(`th.${column.classes}`, { scope: "col", style: { width: column.width ?? "" } }, html("button", { click: () => sort(column) }, column.title)));
   const search = searchText && html("input", { type: "search", placeholder: `Filter ${noun}s`, "aria-label": `Filter ${noun}s`, input: () => filter(search.value) });
 
   function sort(column) {

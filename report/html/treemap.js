@@ -11,7 +11,7 @@ const mapViews = [
 function mapTree(session, view) {
   const results = new Map(session.by_tool.map((tool) => [tool.tool, []]));
   for (const result of session.results) {
-    results.get(result.tool).push({ name: result.call || result.id, size: view.ofResult(result), kind: "tool_result", result });
+    results.get(result.tool).push({ name: shortCall(result, 1), size: view.ofResult(result), kind: "tool_result", result });
   }
   const tools = session.by_tool.map((tool) => {
     const listed = results.get(tool.tool);
@@ -91,7 +91,7 @@ function mapCard(session, showResult) {
       };
       const describe = (event) => showTooltip(event.clientX, event.clientY, describeBox(node, path[0].size));
       const style = { left: `${x}px`, top: `${y}px`, width: `${w}px`, height: `${h}px`, "--color": node.result?.error ? "var(--failed)" : kindColor(node.kind) };
-      return html(`div.box.${nests ? "group" : "leaf"}`, { style },
+      return html(`div.box.${nests ? "group" : "leaf"}.${node.closed ? "rest" : ""}`, { style },
         html("button", { click: open, pointermove: describe, tabindex: above === path ? 0 : -1, "aria-label": `${node.name}, ${tokens(node.size)} tokens` },
           w > 44 && h > 19 && [html("span", node.name), (w > 110 || (!nests && h > 38)) && html("b", tokens(node.size))]),
         nests && html("div.inside", boxesOf(here, w - 3 * gap, h - header - 1.5 * gap)));
@@ -99,7 +99,7 @@ function mapCard(session, showResult) {
   }
 
   choose(mapViews[0]);
-  return card("Where the tokens are", "Choose a box to zoom in, and a result to read it.", html("div.bar", trail, views), onWidth(area, () => zoom(path)));
+  return card("Where the tokens are", "Choose a box to zoom in, and a result to read it. Failed results are red.", html("div.bar", trail, views), onWidth(area, () => zoom(path)));
 }
 
 function describeBox({ name, size, result }, whole) {

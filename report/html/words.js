@@ -40,3 +40,11 @@ function percent(part, whole) {
 const exact = (n) => n.toLocaleString("en-US");
 const plural = (n, noun) => `${exact(n)} ${noun}${n === 1 ? "" : "s"}`;
 const toolName = (item) => item.tool || "(no call)";
+
+// shortCall cuts a path that opens a call down to its last parts, which tell most.
+function shortCall({ call, id }, parts) {
+  const [path] = call.match(/^(?:[A-Za-z]:)?[\w.@~/\\-]+(?= |$)/) ?? [""];
+  const names = path.split(/[/\\]/);
+  if (names.length <= parts + 1) return call || id;
+  return `${parts > 1 ? "…/" : ""}${names.slice(-parts).join("/")}${call.slice(path.length)}`;
+}
