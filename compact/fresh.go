@@ -115,7 +115,11 @@ func Fresh(ctx context.Context, r io.Reader, options FreshOptions) (*FreshResult
 		return nil, err
 	}
 	for i, s := range restarts {
-		start, err := s.verify(result.edited.Transcripts[i])
+		var after *transcript.Transcript // none, where no turn is left
+		if len(result.edited.Transcripts) > 0 {
+			after = result.edited.Transcripts[i]
+		}
+		start, err := s.verify(after)
 		if err != nil {
 			return nil, err
 		}
@@ -131,6 +135,7 @@ type restart struct {
 	plan       transcript.Plan
 	handoff    *handoff.Handoff // as it is written
 	text       string
+	system     string // the prompt, new or old
 	factsFound int
 	warnings   []string
 }
@@ -218,7 +223,7 @@ func (s *restart) setSystem() {
 	if s.PinsInSystem {
 		text = facts.Carry(s.t, text, nil, facts.Options{Pins: s.Pins})
 	}
-	if text != old {
+	if s.system = text; text != old {
 		s.plan.System = &text
 	}
 }

@@ -18,20 +18,20 @@ import (
 func (s *restart) verify(after *transcript.Transcript) (start Start, err error) {
 	start = Start{
 		Source: s.t.Name, Format: s.t.Format, CountMethod: s.t.CountMethod(),
-		Before: s.t.Size().Tokens, After: after.Size().Tokens + clientOverhead(s.t),
+		Before: s.t.Size().Tokens, After: clientOverhead(s.t),
 		Handoff: s.text, HandoffTokens: s.t.Tokenizer().Count(s.text), FactsFound: s.factsFound, NeedsUserTurn: true,
 	}
 	if s.t.Rules.Client {
 		start.Session = s.plan.Fresh
 	}
-	carried, _, _ := facts.Parse(systemPrompt(after))
-	for i, b := range after.LiveBlocks() {
-		if b.Kind == transcript.User && b.Step == 0 && handoff.Opens(after.Text(i)) {
-			carried, _, _ = facts.Parse(after.Text(i))
-		}
-		role := after.Messages[b.Message].Role
-		start.NeedsUserTurn = role == transcript.System || role == transcript.Assistant && b.Kind != transcript.ToolUse && b.Kind != transcript.ToolResult
+	holder := s.system
+	if after == nil {
+		start.After += s.t.Size().ByKind[transcript.Tools] + s.t.Count(s.system)
+	} else {
+		start.After += after.Size().Tokens
+		holder, start.NeedsUserTurn = factsHolder(after), needsUserTurn(after)
 	}
+	carried, _, _ := facts.Parse(holder)
 	start.FactsKept = carried.Len()
 	var wanted facts.Set
 	wanted.Pin(s.Pins...)
@@ -52,6 +52,25 @@ func (s *restart) verify(after *transcript.Transcript) (start Start, err error) 
 	return start, err
 }
 
+// factsHolder returns the handoff, or with none the system prompt.
+func factsHolder(t *transcript.Transcript) string {
+	for i, b := range t.LiveBlocks() {
+		if b.Kind == transcript.User && b.Step == 0 && handoff.Opens(t.Text(i)) {
+			return t.Text(i)
+		}
+	}
+	return systemPrompt(t)
+}
+
+func needsUserTurn(t *transcript.Transcript) bool {
+	if len(t.Live) == 0 {
+		return true
+	}
+	last := &t.Blocks[t.Live[len(t.Live)-1]]
+	role := t.Messages[last.Message].Role
+	return role == transcript.System || role == transcript.Assistant && (last.Server || last.Kind != transcript.ToolUse && last.Kind != transcript.ToolResult)
+}
+
 // clientOverhead is what a client sends beyond its log, such as its system prompt. A new session has it too.
 func clientOverhead(t *transcript.Transcript) int {
 	if !t.Rules.Client || t.CountMethod() == transcript.Chars4 {
@@ -60,7 +79,11 @@ func clientOverhead(t *transcript.Transcript) int {
 	unlogged, _ := t.Unlogged()
 	for _, step := range t.OwnSteps() {
 		if step.Recorded() {
-			return max(0, min(unlogged, step.Size()-step.Estimate))
+			first := max(0, step.Size()-step.Estimate)
+			if unlogged > 0 { // a log may start in the middle of a session
+				return min(first, unlogged)
+			}
+			return first
 		}
 	}
 	return 0

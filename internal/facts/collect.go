@@ -2,6 +2,7 @@ package facts
 
 import (
 	"cmp"
+	"path"
 	"strings"
 
 	"github.com/winnow/winnow/internal/calls"
@@ -73,7 +74,7 @@ func (s *Set) result(t *transcript.Transcript, block int) {
 	switch {
 	case b.IsError:
 	case parsed.Exists():
-		(&document{set: s, tool: tool, step: step, subject: subject}).read(parsed, names)
+		(&document{set: s, tool: tool, step: step, subject: subject, asked: command == ""}).read(parsed, names)
 	default:
 		p := passage{set: s, from: tool, step: step}
 		if named {
@@ -112,7 +113,13 @@ func (s *Set) call(arguments jsonspan.Value, about thing, f Fact, failed bool) {
 		owner = s.record(about.kind, about.id, f.Step)
 		owner.Discussed = true
 	}
-	f.Value = inline(arguments, "")
+	var given []string
+	for name, member := range arguments.Members() {
+		if text := inline(member, string(name)); text != "" && (!member.IsString() || len(text) <= longestDetail) {
+			given = append(given, keyOf(string(name))+"="+text)
+		}
+	}
+	f.Value = prose.Clip(strings.Join(given, " "), longestList)
 	others := 0
 	for _, v := range scan(f.Value) {
 		value := f.Value[v.start:v.end]
@@ -138,14 +145,31 @@ func (s *Set) shellOutput(command, output string, f Fact) {
 	for line := range strings.Lines(prose.Head(output, mostResultBytes)) {
 		line = strings.TrimSpace(line)
 		head, subject, closed := strings.Cut(line, "] ")
-		if hash := head[strings.LastIndexByte(head, ' ')+1:]; commits && closed && line[0] == '[' && len(hash) >= 7 && strings.Trim(hash, digits+"abcdef") == "" {
+		if hash := head[strings.LastIndexByte(head, ' ')+1:]; commits && closed && line[0] == '[' && isHash(hash) {
 			f.Key, f.Value = "subject", prose.Clip(secret.Mask(subject), 2*longestDetail)
-			s.observe(s.record("commit", hash, f.Step), f)
+			r := s.record("commit", hash, f.Step)
+			r.Discussed, r.bulk = true, false
+			s.observe(r, f)
 		} else if links && strings.HasPrefix(line, "http") && kindOf("", line) == link {
-			f.Key, f.Value = link.String(), line
-			s.put(s.loose(), f, outdatesNothing)
+			s.address(command, line, f)
 		}
 	}
+}
+
+// address keeps a link that a command printed. That of a new pull request or issue is a record, with its title.
+func (s *Set) address(command, url string, f Fact) {
+	r := s.loose()
+	if folder, number := path.Split(url); strings.HasSuffix(folder, "/pull/") || strings.HasSuffix(folder, "/issues/") {
+		r = s.record(singular(path.Base(folder)), "#"+number, f.Step)
+		r.Discussed = true
+		if _, quoted, found := strings.Cut(command, "--title "); found && quoted != "" && strings.ContainsRune(`"'`, rune(quoted[0])) {
+			title, _, _ := strings.Cut(quoted[1:], quoted[:1])
+			f.Key, f.Value = "title", prose.Clip(title, 2*longestDetail)
+			s.observe(r, f)
+		}
+	}
+	f.Key, f.Value = link.String(), url
+	s.put(r, f, outdatesNothing)
 }
 
 // Options say what a block holds besides the facts that are found, and how large it may be.

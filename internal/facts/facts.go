@@ -38,11 +38,12 @@ func (f *Fact) spoken() bool { return f.From == FromUser || f.From == FromAgent 
 type Record struct {
 	Kind string `json:"kind,omitempty"`
 	ID   string `json:"id,omitempty"`
-	// Discussed says that the user or the agent named it, in words or in a call.
+	// Discussed says that the user or the agent named it, or that a call was about it.
 	Discussed bool   `json:"discussed"`
 	Facts     []Fact `json:"facts"`
 
-	step int // of the latest fact or mention
+	step int  // of the latest fact or mention
+	bulk bool // it is one of many ids in a log or a listing, and counts only if it is discussed
 }
 
 // Set is the facts of one conversation. The zero Set is empty and ready.
@@ -55,7 +56,7 @@ type Set struct {
 	Rules       []Rule
 
 	byID map[string]*Record
-	held map[string]bool // every value that a tool gave
+	held map[string]*Record // where each value that a tool gave is
 }
 
 // Pin adds pins, each in place of an earlier one with its key. Secrets in them are masked.
@@ -82,12 +83,19 @@ func mask(key, value string) string {
 	return secret.Mask(value)
 }
 
-// Len counts the facts. A record's id is one.
+func (r *Record) counts() bool { return r.Discussed || !r.bulk }
+
+// Len counts the pins, the ids and the other exact values, without the details that ride along.
 func (s *Set) Len() int {
 	n := len(s.Pins)
 	for _, r := range s.Records {
-		if n += len(r.Facts); r.ID != "" {
+		if r.ID != "" && r.counts() {
 			n++
+		}
+		for _, f := range r.Facts {
+			if f.kind != detail && r.counts() {
+				n++
+			}
 		}
 	}
 	return n
@@ -95,6 +103,9 @@ func (s *Set) Len() int {
 
 // identity tells records apart. Order 7 and customer 7 are two things, but A-4471 is one whatever it is called.
 func identity(kind, id string) string {
+	if id != "" && id[0] == '#' && len(id) < 7 {
+		return id
+	}
 	if id = strings.TrimPrefix(id, "#"); len(id) < 5 || !isCode(id) && strings.ToUpper(id) != id || strings.Trim(id, digits) == "" && len(id) < 8 {
 		return kind + " " + id
 	}
@@ -104,7 +115,7 @@ func identity(kind, id string) string {
 // record returns the record of a thing, which is new if need be.
 func (s *Set) record(kind, id string, step int) *Record {
 	if s.byID == nil {
-		s.byID, s.held = map[string]*Record{}, map[string]bool{}
+		s.byID, s.held = map[string]*Record{}, map[string]*Record{}
 	}
 	id = mask(kind+"_id", id)
 	r := s.byID[identity(kind, id)]
@@ -132,7 +143,7 @@ func (s *Set) put(r *Record, f Fact, outdates func(old *Fact) bool) {
 	r.Facts = slices.DeleteFunc(r.Facts, func(old Fact) bool { return old.Key == f.Key && old.Value == f.Value || outdates(&old) })
 	r.Facts, r.step = append(r.Facts, f), max(r.step, f.Step)
 	if !f.spoken() {
-		s.held[f.Value] = true
+		s.held[f.Value] = r
 	}
 	if len(r.Facts) > mostPerRecord {
 		least := 0

@@ -11,6 +11,7 @@ import (
 
 const (
 	mostRecordsPerResult = 2000
+	mostDetails          = 8 // of an object's other members, whose first ones tend to say what it is
 	longestDetail        = 60
 	longestList          = 700
 )
@@ -21,6 +22,7 @@ type document struct {
 	tool    string
 	step    int
 	records int
+	asked   bool           // a result that is one thing is what the call asked for or made, as a script's output need not be
 	subject func() *Record // what the call was about, for values with no id of their own
 }
 
@@ -29,7 +31,9 @@ func (d *document) read(v jsonspan.Value, names []string) {
 	if v.IsArray() {
 		d.list(v, "results", names, nil)
 	} else if thing, ok := identify(v, names, jsonspan.Value{}); ok {
-		d.fill(d.set.record(thing.kind, thing.id, d.step), v, thing.key, names)
+		r := d.set.record(thing.kind, thing.id, d.step)
+		r.Discussed = r.Discussed || d.asked
+		d.fill(r, v, thing.key, names)
 	} else {
 		d.fill(nil, v, "", names)
 	}
@@ -38,6 +42,7 @@ func (d *document) read(v jsonspan.Value, names []string) {
 // fill adds an object's members to r, or with no r to the call's subject.
 func (d *document) fill(r *Record, object jsonspan.Value, idKey string, names []string) {
 	d.records++
+	details := 0
 	for name, member := range object.Members() {
 		key := string(name)
 		inner := append(wordsOf(key), names...)
@@ -48,7 +53,13 @@ func (d *document) fill(r *Record, object jsonspan.Value, idKey string, names []
 		case member.IsObject() && !member.Get("id").Exists() && isTable(member) || member.IsArray():
 			d.list(member, key, inner, r)
 		default:
-			d.note(r, key, inline(member, key))
+			value := inline(member, key)
+			if value != "" && kindOf(key, value) == detail {
+				if details++; details > mostDetails {
+					continue
+				}
+			}
+			d.note(r, key, value)
 		}
 	}
 }
@@ -129,7 +140,7 @@ func inline(v jsonspan.Value, key string) string {
 
 func appendInline(line []byte, v jsonspan.Value, key string) []byte {
 	add := func(separator, name string, child jsonspan.Value) {
-		if len(line) > longestList || isNoise(name) {
+		if len(line) > longestList || isNoise(name) || strings.HasSuffix(name, "_url") {
 			return
 		}
 		text := appendInline(nil, child, cmp.Or(name, key))
@@ -221,6 +232,11 @@ func nounAmong(names []string) string {
 	for _, name := range names {
 		if prose.Among(singular(name), things) {
 			return singular(name)
+		}
+	}
+	for _, name := range names {
+		if name != "" && !prose.Among(name, " mcp get list lookup search find fetch read create update open post add set data result results response items bash shell exec command ") {
+			return keyOf(singular(name))
 		}
 	}
 	return unknownKind

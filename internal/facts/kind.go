@@ -22,10 +22,11 @@ const (
 	id
 	status
 	promise
+	composite // a list or a sentence with some of the others in it
 )
 
 func (k kind) String() string {
-	return [...]string{"detail", "url", "email", "date", "amount", "percent", "id", "status", "promise"}[k]
+	return [...]string{"detail", "url", "email", "date", "amount", "percent", "id", "status", "promise", "composite"}[k]
 }
 
 const digits = "0123456789"
@@ -90,6 +91,9 @@ func kindOf(key, value string) kind {
 	if key == promise.String() {
 		return promise
 	}
+	if key == context {
+		return detail
+	}
 	if strings.ContainsAny(value, digits+"@/") {
 		if k, n := shapeAt(value); n == len(value) && (k != id || isCode(value)) {
 			return k
@@ -97,9 +101,11 @@ func kindOf(key, value string) kind {
 	}
 	words := wordsOf(key)
 	switch last := words[len(words)-1]; {
+	case strings.Contains(value, "=") && holdsValue(value):
+		return composite
 	case prose.Among(last, statusKeys) && len(value) > 2 || isStatus(value):
 		return status
-	case prose.Among(last, idKeys):
+	case prose.Among(last, idKeys) || len(value) >= 8 && strings.Trim(value, digits) == "":
 		return id
 	case prose.Among(last, amountKeys) || prose.Among(words[0], amountKeys):
 		return amount
@@ -108,7 +114,7 @@ func kindOf(key, value string) kind {
 	case last == "percent" || last == "pct" || last == "rate":
 		return percent
 	case strings.Contains(value, " ") && holdsValue(value):
-		return id
+		return composite
 	}
 	return detail
 }
@@ -135,17 +141,19 @@ func isCode(word string) bool {
 	switch {
 	case numerals == 0:
 		return false
-	case word[0] == '#' || word[0] == '+':
-		return numerals > 1
+	case word[0] == '#' || word[0] == '+': // #70 and #W2378156, but no line anchor or colour
+		return numerals > 1 && upper+lower == 0 || numerals > 5
 	case upper+lower == 0:
 		return numerals >= 9 && strings.Count(word, "-") > 1
-	case lower == 0:
+	case lower == 0 && !strings.Contains(word, "_"):
 		return len(word) >= 5 && !prose.Among(strings.TrimRight(word, digits+"-_"), " UTF SHA ISO HTTP BASE AES RSA INT UINT TLS ES X ") && !isQuantity(word)
-	case strings.Trim(word, digits+"abcdef-") == "":
-		return len(word) >= 7
+	case isHash(word):
+		return true
 	}
 	return tail != word && len(tail) >= 4 && (strings.Trim(tail, digits) == "" || strings.ContainsAny(tail, digits) && upper > 0 && len(tail) >= 6 && word[0] >= 'a')
 }
+
+func isHash(word string) bool { return len(word) >= 7 && strings.Trim(word, digits+"abcdef-") == "" }
 
 // isQuantity recognises 512MB and 2000S.
 func isQuantity(word string) bool {

@@ -9,9 +9,11 @@ import (
 // Worth follows from what a block shows, so a fact ranks the same in every round.
 const (
 	seenDetail = iota
-	discussedDetail
 	seenValue
+	discussedDetail
 	seenID
+	remark // the agent said it, about nothing in particular
+	discussedList
 	discussedValue
 	discussedID
 	committed // promised, or asked for by a rule
@@ -22,10 +24,12 @@ func (s *Set) worth(r *Record, f *Fact) int {
 	switch {
 	case f.kind == promise || slices.ContainsFunc(s.Rules, func(rule Rule) bool { return rule.key == f.Key }):
 		return committed
-	case f.From == FromUser:
+	case f.From == FromUser && f.kind != link && f.kind != detail:
 		return discussedID
-	case f.From == FromAgent && r.ID == "":
-		return seenValue
+	case f.From == FromAgent && r.ID == "" || r.Discussed && f.Key == link.String():
+		return remark
+	case r.Discussed && f.kind == composite:
+		return discussedList
 	case r.Discussed && !minor:
 		return discussedValue
 	case r.Discussed:
@@ -49,11 +53,15 @@ type entry struct{ record, fact, worth, step int }
 func (s *Set) Ranked() Ranking {
 	var entries []entry
 	for i, r := range s.Records {
-		if r.ID != "" && r.Discussed && len(r.Facts) > 0 {
+		switch {
+		case !r.counts():
+			continue
+		case r.ID == "":
+		case r.Discussed && len(r.Facts) > 0:
 			entries = append(entries, entry{i, -1, discussedID, r.step})
-		} else if r.ID != "" && r.Discussed {
+		case r.Discussed:
 			entries = append(entries, entry{i, -1, discussedValue, r.step})
-		} else if r.ID != "" {
+		default:
 			entries = append(entries, entry{i, -1, seenID, r.step})
 		}
 		for j := range r.Facts {
@@ -73,11 +81,16 @@ func (r Ranking) Within(limit int, count func(string) int) *Set {
 	return r.top(sort.Search(most, func(n int) bool { return count(r.top(n+1).String()) > limit }))
 }
 
+// Discussed returns the ranking without the facts that were only seen in passing.
+func (r Ranking) Discussed() Ranking {
+	return Ranking{r.set, r.entries[:sort.Search(len(r.entries), func(i int) bool { return r.entries[i].worth <= seenID })]}
+}
+
 // top returns a Set of the first n facts, in their own order.
 func (r Ranking) top(n int) *Set {
 	entries := slices.Clone(r.entries[:n])
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(a.record-b.record, a.fact-b.fact) })
-	s := &Set{Pins: r.set.Pins, StepsBefore: r.set.StepsBefore, Rules: r.set.Rules, byID: map[string]*Record{}, held: map[string]bool{}}
+	s := &Set{Pins: r.set.Pins, StepsBefore: r.set.StepsBefore, Rules: r.set.Rules, byID: map[string]*Record{}, held: map[string]*Record{}}
 	var kept *Record
 	for i, e := range entries {
 		source := r.set.Records[e.record]

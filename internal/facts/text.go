@@ -7,7 +7,13 @@ import (
 	"github.com/winnow/winnow/internal/prose"
 )
 
-const longestPromise = 300
+const (
+	longestPromise = 300
+	mostIDsInText  = 12 // more make it a log or a listing
+)
+
+// context is the key of the sentence that first named an id, where nothing else says what it is.
+const context = "context"
 
 // passage reads the facts in running text.
 type passage struct {
@@ -21,7 +27,8 @@ func (p *passage) spoken() bool { return p.from == FromUser || p.from == FromAge
 
 // read takes in a text. In a tool's text a subject holds until a blank line; then it is the call's again.
 func (p *passage) read(text string) {
-	subject := p.topic
+	subject, known := p.topic, len(p.set.Records)
+	defer func() { p.markBulk(p.set.Records[known:], len(text)) }()
 	lines := prose.Lines(text)
 	if p.from != FromAgent { // an agent's code is its own work, but others paste records in fences
 		lines = strings.Lines(text)
@@ -32,6 +39,18 @@ func (p *passage) read(text string) {
 		}
 		for sentence := range prose.Sentences(line) {
 			p.sentence(sentence)
+		}
+	}
+}
+
+// markBulk sets aside the new ids of a log or a listing, and the hashes in one that somebody pasted.
+func (p *passage) markBulk(records []*Record, size int) {
+	if len(records) <= mostIDsInText && size < mostResultBytes {
+		return
+	}
+	for _, r := range records {
+		if r.ID != "" && (!p.spoken() || isHash(r.ID)) {
+			r.bulk, r.Discussed = true, false
 		}
 	}
 }
@@ -47,6 +66,9 @@ func (p *passage) sentence(text string) {
 			p.add(p.owner(text, values, records, subjects, i), Fact{Key: v.label, Value: text[v.start:v.end], kind: v.kind}, phrase)
 		}
 	}
+	if len(values) == 1 && len(subjects) == 1 && p.spoken() && len(records[0].Facts) == 0 && len(text) > 2*len(records[0].ID) {
+		p.set.put(records[0], Fact{Key: context, Value: prose.Clip(strings.ReplaceAll(text, "**", ""), 2*longestDetail), Step: p.step, From: p.from}, outdatesNothing)
+	}
 	if len(subjects) > 0 {
 		if p.topic = records[subjects[0]]; slices.ContainsFunc(subjects, func(i int) bool { return records[i] != p.topic }) {
 			p.topic = nil
@@ -54,7 +76,9 @@ func (p *passage) sentence(text string) {
 	}
 	if p.spoken() && isPromise(text, phrase, p.from, values) {
 		owner := p.topic
-		if owner == nil {
+		if len(subjects) > 0 {
+			owner = records[subjects[0]]
+		} else if owner == nil {
 			owner = p.set.loose()
 		}
 		p.set.put(owner, Fact{Key: promise.String(), Value: prose.Clip(strings.ReplaceAll(text, "**", ""), longestPromise), Step: p.step, From: p.from}, outdatesNothing)
@@ -127,8 +151,9 @@ func (p *passage) owner(text string, values []found, records []*Record, subjects
 func (p *passage) add(owner *Record, f Fact, phrase prose.Phrase) {
 	f.Step, f.From = p.step, p.from
 	holds := func(old Fact) bool { return old.Value == f.Value }
+	holder := p.set.held[f.Value]
 	switch {
-	case p.from == FromAgent && (owner == nil && p.set.held[f.Value] || owner != nil && slices.ContainsFunc(owner.Facts, holds)):
+	case p.from == FromAgent && (owner == nil && holder != nil && holder.Discussed && f.kind != link || owner != nil && slices.ContainsFunc(owner.Facts, holds)):
 		return // it repeats what it was told
 	case owner == nil && !p.spoken():
 		owner = p.set.record(p.from, "", p.step)
@@ -139,7 +164,7 @@ func (p *passage) add(owner *Record, f Fact, phrase prose.Phrase) {
 	sameThing := owner.ID != "" && (f.Key != f.kind.String() || f.kind == status) ||
 		p.from == FromUser && phrase.Has(" actually | instead | correction | changed | moved | i meant | is now ")
 	p.set.put(owner, f, func(old *Fact) bool {
-		return sameThing && old.Key == f.Key && old.Step < f.Step && (old.spoken() == p.spoken() || f.kind == status)
+		return sameThing && old.Key == f.Key && old.Step < f.Step && (old.spoken() == p.spoken() || f.kind == status || f.Key == "balance")
 	})
 }
 

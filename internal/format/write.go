@@ -64,6 +64,9 @@ func (f *File) Apply(plans []transcript.Plan) (*Edited, error) {
 		return &Edited{File: f}, err
 	}
 	after, err := f.readAgain(f.Source.Spliced(splices))
+	if errors.Is(err, ErrNoTranscript) && f.emptiedBy(plans) {
+		return &Edited{&File{Source: f.Source.Spliced(splices)}, splices}, nil
+	}
 	if err == nil {
 		err = f.verify(after, plans)
 	}
@@ -71,6 +74,21 @@ func (f *File) Apply(plans []transcript.Plan) (*Edited, error) {
 		return nil, fmt.Errorf("the output would be invalid, so nothing was written: %w", err)
 	}
 	return &Edited{after, splices}, nil
+}
+
+// emptiedBy reports whether the plans are fresh starts that leave no turn. Such an output has no transcripts.
+func (f *File) emptiedBy(plans []transcript.Plan) bool {
+	for n, t := range f.Transcripts {
+		for i, block := range t.LiveBlocks() {
+			if !plans[n].Removed[i] && t.Messages[block.Message].Role != transcript.System {
+				return false
+			}
+		}
+		if plans[n].Fresh == "" || len(plans[n].Inserts) > 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // readAgain reads edited text as this file was read. Edits can remove all that told its format.

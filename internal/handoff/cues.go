@@ -1,6 +1,7 @@
 package handoff
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/winnow/winnow/internal/prose"
@@ -8,6 +9,7 @@ import (
 
 const (
 	longestSentence = 400
+	pasted          = "[output]"
 	// mostScanned is how much of a message is searched for cues.
 	mostScanned = 16 << 10
 )
@@ -20,12 +22,12 @@ func instructionsIn(request string) (instructions []string) {
 			"stick to | stick with | reply in | answer in | respond in | write in | call me | address me | important | rule | no new | without asking | ask me | ask before | use "
 		anywhere = " from now on | going forward | in future | in the future | at all times | make sure | be sure to | you must | must not | must never | must always | must stay | must be | must remain |" +
 			" should never | should always | you should not | you shouldn't | i prefer | i'd prefer | i would prefer | i don't want | i do not want | i only want | we don't want | we never | we always |" +
-			" not allowed | is off limits | no matter what | niemals | bitte nicht | bitte immer | bitte nur | auf keinen fall | ab jetzt | nunca | siempre | a partir de ahora | jamais | toujours |" +
+			" not allowed | is off limits | niemals | bitte nicht | bitte immer | bitte nur | auf keinen fall | ab jetzt | nunca | siempre | a partir de ahora | jamais | toujours |" +
 			" désormais | всегда | никогда |不要|必须|始终|务必|禁止|常に|必ず|ないで|항상|절대"
-		remarks = " never mind | don't know | don't worry | don't think | don't understand | don't have | don't see | don't remember | only if | keep going | stop it | never came | never arrived | never received | never got "
+		remarks = " never mind | don't know | more information | don't worry | don't think | don't understand | don't have | don't see | don't remember | only if | keep going | stop it | never came | never arrived | never received | never got "
 		leads   = " please also and but just then ok okay oh note btw so now "
 	)
-	for sentence := range prose.AllSentences(prose.Shorten(request, mostScanned)) {
+	for sentence := range prose.AllSentences(withoutPastes(request)) {
 		phrase := prose.PhraseOf(prose.Head(sentence, longestSentence))
 		if len(sentence) > longestSentence || len(sentence) < 12 || strings.HasSuffix(sentence, "?") || phrase.Has(remarks) || !isProse(sentence) {
 			continue
@@ -45,10 +47,30 @@ func instructionsIn(request string) (instructions []string) {
 	return instructions
 }
 
+// withoutPastes leaves out the paragraphs of a request that are a program's output, unless that is all of it.
+func withoutPastes(request string) string {
+	var kept []string
+	for paragraph := range strings.SplitSeq(prose.Shorten(request, mostScanned), "\n\n") {
+		lines := strings.Split(paragraph, "\n")
+		isOutput := func(line string) bool { return !isProse(prose.WithoutBullet(strings.TrimSpace(line))) }
+		first := slices.IndexFunc(lines, isOutput)
+		if first >= 0 && (slices.ContainsFunc(lines[first+1:], isOutput) || strings.Contains(lines[first], "❯")) {
+			lines = append(lines[:first], pasted)
+		}
+		if text := strings.Join(lines, "\n"); text != pasted || len(kept) == 0 || !strings.HasSuffix(kept[len(kept)-1], pasted) {
+			kept = append(kept, text)
+		}
+	}
+	if len(kept) == 1 && kept[0] == pasted {
+		return prose.Head(request, longestSubject)
+	}
+	return strings.Join(kept, "\n\n")
+}
+
 // isProse tells a sentence from a line of pasted code or output.
 func isProse(sentence string) bool {
 	head, _, _ := strings.Cut(sentence, " ")
-	return !strings.ContainsAny(head, "/[{<=$❯│@") && strings.Count(head, ":") < 2 && !strings.Contains(sentence, "   ") && !strings.HasSuffix(sentence, "{") && !strings.HasSuffix(sentence, ";") &&
+	return !strings.ContainsAny(head, "[{}<=$❯│") && !strings.HasSuffix(head, `":`) && strings.Count(head, ":") < 2 && !strings.Contains(sentence, "   ") && !strings.HasSuffix(sentence, "{") && !strings.HasSuffix(sentence, ";") &&
 		!prose.Among(strings.ToLower(head), " error: warning: fatal: hint: remote: panic: usage: ")
 }
 
@@ -65,7 +87,7 @@ func findingsIn(text string) (findings string, lasting bool) {
 	for sentence := range prose.AllSentences(prose.Head(text, mostScanned)) {
 		phrase := prose.PhraseOf(sentence)
 		strong := phrase.Has(causes) && !phrase.Opens(" let me | now let ")
-		if len(sentence) >= 25 && (strong || phrase.Has(results) && !phrase.Opens(plans) && !phrase.Has(" let me ")) {
+		if len(sentence) >= 25 && (strong || !strings.HasSuffix(sentence, ":") && phrase.Has(results) && !phrase.Opens(plans) && !phrase.Has(" let me ")) {
 			kept, lasting = append(kept, sentence), lasting || strong
 		}
 	}
@@ -75,14 +97,28 @@ func findingsIn(text string) (findings string, lasting bool) {
 // openItemsIn returns what a reply asks of the user or says is left.
 func openItemsIn(reply string) (items []string) {
 	const (
-		most = 5
+		most = 8
 		left = " still need| still to | not yet | haven't yet | remains to | left to do | next step| todo | did not run | didn't run | couldn't | could not | waiting for | waiting on | " +
 			"you'll need to | please send | please confirm | please provide | let me know if you want "
 	)
-	for sentence := range prose.AllSentences(prose.Tail(reply, mostScanned)) {
-		asks := strings.HasSuffix(sentence, "?") || strings.HasSuffix(sentence, "？")
-		if len(sentence) > 20 && !strings.HasSuffix(strings.TrimRight(sentence, "*"), ":") && (asks || prose.PhraseOf(sentence).Has(left)) {
-			items = append(items, gist(sentence, longestSentence))
+	listing := false // under a heading such as "Next steps"
+	for line := range prose.Lines(prose.Tail(reply, mostScanned)) {
+		if line == "" {
+			continue
+		}
+		if line[0] == '#' || strings.HasSuffix(strings.TrimRight(line, "*"), ":") || strings.HasPrefix(line, "**") && strings.HasSuffix(line, "**") {
+			listing = prose.PhraseOf(line).Has(left + "| to do | remaining | open item| open question| follow up")
+			continue
+		}
+		if item := prose.WithoutBullet(line); listing && item != line {
+			items = append(items, gist(item, longestSubject))
+			continue
+		}
+		listing = false
+		for sentence := range prose.AllSentences(line) {
+			if len(sentence) > 20 && (strings.HasSuffix(sentence, "?") || strings.HasSuffix(sentence, "？") || prose.PhraseOf(sentence).Has(left)) {
+				items = append(items, gist(sentence, longestSentence))
+			}
 		}
 	}
 	return items[max(0, len(items)-most):]
@@ -94,13 +130,16 @@ func gist(text string, n int) string {
 	const roomForEnd, ellipsis = 450, " … "
 	var lines []string
 	for line := range prose.Lines(prose.Shorten(text, mostScanned)) {
-		if strings.Trim(line, "-|: ") != "" {
+		if strings.Trim(line, "-: ") != "" && line[0] != '|' {
 			lines = append(lines, strings.TrimLeft(line, "# "))
 		}
 	}
 	line := strings.Join(lines, " ")
-	if line == "" || len(text) <= n {
+	if line == "" {
 		line = text
+	}
+	if cheer, rest, _ := strings.Cut(line, "! "); rest != "" && !strings.Contains(cheer, " ") {
+		line = rest
 	}
 	line = prose.Clip(strings.ReplaceAll(line, "**", ""), 2*mostScanned)
 	if len(line) <= n+len(ellipsis) {

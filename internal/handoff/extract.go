@@ -13,6 +13,9 @@ import (
 // mostText bounds what is held of one message. No handoff of a useful size could show more.
 const mostText = 256 << 10
 
+// theGoal stands for the first request, which has a section of its own.
+const theGoal = "(the original goal)"
+
 // progress is what extraction remembers between blocks.
 type progress struct {
 	asked      int    // the step before the latest request
@@ -107,10 +110,15 @@ func (h *Handoff) request(words string, step int) {
 	for i := range h.Outcomes {
 		h.Outcomes[i].passing = false
 	}
-	if h.Reply.Text != "" {
-		h.addOutcome(Outcome{Step: h.Reply.Step, Asked: h.Latest, From: facts.FromAgent, Text: h.Reply.Text})
-	} else if h.Latest != "" && h.Latest != words {
-		h.addOutcome(Outcome{Step: h.asked, Asked: h.Latest})
+	o := Outcome{Step: max(h.Reply.Step, h.asked), Asked: withoutPastes(h.Latest), From: facts.FromAgent, Text: h.Reply.Text}
+	if !h.concluded && len(o.Text) < longestSentence { // it was cut short, and said only what it would do next
+		o.Text, _ = findingsIn(o.Text)
+	}
+	if h.Latest == h.Goal && h.Latest != "" {
+		o.Asked = theGoal
+	}
+	if o.Text != "" || o.Asked != "" && o.Asked != theGoal && h.Latest != words {
+		h.addOutcome(o)
 	}
 	h.Latest, h.asked, h.Reply, h.concluded, h.LastCalls = words, step, Said{}, false, nil
 }
@@ -185,10 +193,11 @@ func (h *Handoff) addOutcome(o Outcome) {
 	}
 }
 
-// withoutLeast drops the oldest finding or, if half or more are exchanges with the user, the oldest of all.
+// withoutLeast drops the oldest finding that is not among the last few outcomes or, with none, the oldest of all.
 func withoutLeast(outcomes []Outcome) []Outcome {
-	i := slices.IndexFunc(outcomes[:(len(outcomes)+1)/2], func(o Outcome) bool { return o.Asked == "" && o.From != FromSummary })
-	return slices.Delete(outcomes, max(i, 0), max(i, 0)+1)
+	const recent = 4
+	i := max(0, slices.IndexFunc(outcomes[:max(0, len(outcomes)-recent)], func(o Outcome) bool { return o.Asked == "" && o.From != FromSummary }))
+	return slices.Delete(outcomes, i, i+1)
 }
 
 func (h *Handoff) addInstructions(words string) {

@@ -13,7 +13,7 @@ import (
 // The longest that an entry gets, in bytes, however much room there is.
 const (
 	longestAsked   = 500
-	longestOutcome = 1400
+	longestOutcome = 1000
 	longestReply   = 3000
 	mostFilesRead  = 20
 )
@@ -21,15 +21,16 @@ const (
 // Each section's claim on the room. What one does not need goes to the others.
 const (
 	summaryShare      = 50
+	seenShare         = 15 // more, for the facts that were only seen in tool results
 	factsShare        = 40
 	changedShare      = 30
-	outcomesShare     = 25
+	outcomesShare     = 40
 	requestShare      = 15
 	replyShare        = 15
 	instructionsShare = 15
 	todoShare         = 10
 	errorsShare       = 8
-	doneShare         = 5
+	doneShare         = 8
 	readShare         = 3
 )
 
@@ -49,7 +50,8 @@ func (h *Handoff) Fit(limit int, count func(string) int) *Handoff {
 	}
 	whole := *h
 	whole.Changed.Paths = h.changed.paths()
-	whole.Read.Paths = slices.DeleteFunc(h.read.paths(), func(path string) bool { return h.changed.used[path] > 0 })
+	whole.Read.Paths = without(h.read.paths(), whole.Changed.Paths)
+	whole.Errors = slices.DeleteFunc(slices.Clone(h.Errors), h.movedOn)
 	ranking := h.Facts.Ranked()
 	most := limit*bytesPerToken/requestShare + 1
 	if all := whole.within(most, request, ranking); count(all.String()) <= limit {
@@ -59,6 +61,17 @@ func (h *Handoff) Fit(limit int, count func(string) int) *Handoff {
 	return whole.within(unit, request, ranking)
 }
 
+// without drops the paths that are among others, be they relative or absolute.
+func without(paths, others []string) []string {
+	endings := map[string]bool{}
+	for _, other := range others {
+		for found := true; found; _, other, found = strings.Cut(other, "/") {
+			endings[other] = true
+		}
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return endings[path] })
+}
+
 // largest returns the greatest n up to most that fits, or 0.
 func largest(most int, fits func(n int) bool) int {
 	return sort.Search(most, func(n int) bool { return !fits(n + 1) })
@@ -66,6 +79,12 @@ func largest(most int, fits func(n int) bool) int {
 
 // within gives each section its share times unit bytes.
 func (h *Handoff) within(unit, request int, ranking facts.Ranking) *Handoff {
+	size := func(block string) int { return len(block) }
+	factsUnit := unit
+	if len(h.Changed.Paths) > 0 { // the state of such work is in its files
+		factsUnit = unit / 3
+	}
+	discussed := len(ranking.Discussed().Within(factsShare*factsUnit, size).String())
 	fitted := &Handoff{
 		Through:      h.Through,
 		Summary:      shorten(h.Summary, summaryShare*unit),
@@ -80,7 +99,7 @@ func (h *Handoff) within(unit, request int, ranking facts.Ranking) *Handoff {
 		Todo:         fitTodo(h.Todo, todoShare*unit),
 		Notes:        h.Notes,
 		Latest:       prose.Shorten(h.Latest, max(request, requestShare*unit)),
-		Facts:        *ranking.Within(factsShare*unit, func(block string) int { return len(block) }),
+		Facts:        *ranking.Within(discussed+seenShare*factsUnit, size),
 		progress:     progress{asked: h.asked, message: h.message, command: h.command, concluded: h.concluded, summarized: h.summarized},
 	}
 	if h.Goal == h.Latest {
@@ -142,7 +161,7 @@ func fitOutcomes(outcomes []Outcome, room int) []Outcome {
 		if o.From == FromSummary {
 			n = max(n, min(longestOutcome, room/4))
 		}
-		o.Asked, o.Text = prose.Clip(o.Asked, n), gist(o.Text, n)
+		o.Asked, o.Text = prose.Clip(o.Asked, min(longestAsked, max(n, room/8))), gist(o.Text, n)
 		size += len(o.Asked) + len(o.Text) + overhead
 	}
 	for size > room {
@@ -178,8 +197,14 @@ func fitWork(done []Work, room int) []Work {
 
 // fitTodo keeps what is left to do ahead of what is done.
 func fitTodo(todo []Task, room int) []Task {
-	kept := slices.Clone(todo)
-	for len(newest(kept, room, taskLine)) < len(kept) {
+	const mostCompleted = 5
+	kept, open := slices.Clone(todo), 0
+	for _, task := range todo {
+		if task.Status != completed {
+			open++
+		}
+	}
+	for len(kept) > open+mostCompleted || len(newest(kept, room, taskLine)) < len(kept) {
 		i := slices.IndexFunc(kept, func(t Task) bool { return t.Status == completed })
 		if i < 0 {
 			i = len(kept) - 1

@@ -81,7 +81,7 @@ func (h *Handoff) call(t *transcript.Transcript, block int) {
 	} else if len(calls.Files(b.Tool, arguments)) == 0 && !isTodo(b.Tool) && !arguments.Get("pattern").Exists() {
 		subject = prose.Clip(subjectOf(b.Tool, arguments), longestSubject/3)
 	}
-	if subject != "" && !prose.Among(subject, glances) {
+	if subject != "" && !strings.Contains(subject, "session_id=") && !prose.Among(subject, glances) {
 		work.Subjects = append(slices.DeleteFunc(work.Subjects, func(old string) bool { return old == subject }), subject)
 		work.Subjects = work.Subjects[max(0, len(work.Subjects)-mostSubjects):]
 	}
@@ -186,13 +186,24 @@ func (h *Handoff) settle(call Call, arguments jsonspan.Value, succeeded bool) {
 			return false
 		case command != "":
 			name := program(old.Subject)
-			return succeeded && strings.Contains(command, name) || name == program(command)
+			passed := strings.HasPrefix(name, "git ") && strings.Contains(command, "git commit") || strings.Contains(name, "build") && strings.Contains(program(command), "test")
+			return succeeded && (passed || strings.Contains(command, name)) || name == program(command)
 		case len(files) > 0:
 			return succeeded && files[0].Action == calls.Read
 		}
 		first := func(subject string) string { head, _, _ := strings.Cut(subject, " "); return head }
 		return succeeded && (first(old.Subject) == first(call.Subject) || !strings.Contains(first(old.Subject), "id="))
 	})
+}
+
+// movedOn reports whether the work has left an error behind. A failing test stays until it is run again.
+func (h *Handoff) movedOn(failure Call) bool {
+	const afterEdit, afterOther = 10, 40 // steps
+	age := h.Through - failure.Step
+	if h.changed.used[failure.Subject]+h.read.used[failure.Subject] > 0 {
+		return age > afterEdit
+	}
+	return age > afterOther && !strings.Contains(program(failure.Subject), "test")
 }
 
 // errorIn picks the lines of a failed result that say what went wrong.

@@ -30,7 +30,7 @@ func Lines(text string) iter.Seq[string] {
 // Sentences iterates over the sentences of one line, without its bullet or heading mark.
 func Sentences(line string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for rest := withoutBullet(line); rest != ""; {
+		for rest := WithoutBullet(line); rest != ""; {
 			end := sentenceEnd(rest)
 			if !yield(rest[:end]) {
 				return
@@ -56,7 +56,8 @@ func AllSentences(text string) iter.Seq[string] {
 	}
 }
 
-func withoutBullet(line string) string {
+// WithoutBullet returns a line without the mark of a list item or a heading.
+func WithoutBullet(line string) string {
 	mark, rest, _ := strings.Cut(line, " ")
 	number := strings.TrimRight(mark, ".)")
 	if strings.Trim(mark, "-*#•") == "" || number != mark && len(number) < 3 && strings.Trim(number, "0123456789") == "" {
