@@ -37,6 +37,7 @@ It is validated before it is written, and a second run changes nothing.`,
 		RunE: func(command *cobra.Command, args []string) error { return run.run(a, command, args) },
 	}
 	run.policy.define(command)
+	defineContextEditing(command, &run.policy.chosen.Editing)
 	run.to.define(command, manyOutputs)
 	heading(command, "Writing", func(flags *pflag.FlagSet) {
 		run.archive.define(command, "save the originals in `DIR`, for show, restore and the agent itself")

@@ -27,9 +27,9 @@ func commands(a *app) []*cobra.Command {
 		checkCommand(a),
 
 		// Make it smaller.
+		compactCommand(a),
 		restoreCommand(a),
 		hookCommand(a),
-		compactCommand(a),
 		freshCommand(a),
 
 		// Other commands.

@@ -45,7 +45,7 @@ func (j *job) excess() int {
 }
 
 func (j *job) reserve() int {
-	unmarkedEdits := len(j.fields) > 0 || len(j.plan.Removed) > 0 || j.ClearInputs
+	unmarkedEdits := len(j.fields) > 0 || len(j.plan.Removed) > 0 || j.clearsInputs()
 	if j.byShare() && unmarkedEdits {
 		return j.margin + recordTokens
 	}
@@ -133,7 +133,7 @@ func (j *job) carrier() int {
 	for _, suits := range []func(i int) bool{
 		func(i int) bool { return j.changes[i].digest != nil },
 		func(i int) bool { return j.changes[i].strategy == byFields },
-		func(i int) bool { return j.editable(i) && j.t.Blocks[i].Step < j.recent },
+		func(i int) bool { return j.editable(i) && j.old(i) },
 	} {
 		if n := slices.IndexFunc(j.results, suits); n >= 0 {
 			return j.results[n]
@@ -150,7 +150,7 @@ func (j *job) shortfall(after sizes) string {
 	var recent, spared, fixed, placeholders int
 	for _, i := range j.remaining() {
 		switch block := &j.t.Blocks[i]; {
-		case block.Step >= j.recent:
+		case !j.old(i):
 			recent += j.tokens(i)
 		case block.Fixed:
 			fixed += j.tokens(i)

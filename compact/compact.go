@@ -38,6 +38,8 @@ type Outcome struct {
 	ValuesCut, ValuesCarried int
 	// Deferred says why nothing was edited yet, and Shortfall what is in the way of a budget.
 	Deferred, Shortfall string
+	// Betas is set where the editing was left to the server: the request needs them in its anthropic-beta header.
+	Betas []string
 }
 
 // Edit is one block that was changed or removed.
@@ -76,7 +78,9 @@ func compactFile(file *format.File, policy *policy, margins []int) (result *Resu
 	jobs := make([]*job, len(file.Transcripts))
 	for i, t := range file.Transcripts {
 		jobs[i] = newJob(t, policy, margins[i])
-		jobs[i].run()
+		if err := jobs[i].runWithContextEditing(); err != nil {
+			return nil, nil, false, err
+		}
 		plans = append(plans, jobs[i].plan)
 	}
 	result = &Result{}
@@ -85,7 +89,7 @@ func compactFile(file *format.File, policy *policy, margins []int) (result *Resu
 	}
 	for i, j := range jobs {
 		after := sizesOf(result.edited.Transcripts[i])
-		result.Outcomes = append(result.Outcomes, j.outcome(after))
+		result.Outcomes, result.Warnings = append(result.Outcomes, j.outcome(after)), append(result.Warnings, j.warnings...)
 		if over := j.limits.excess(after); over > 0 && j.excess() <= 0 {
 			margins[i], retry = margins[i]+2*over, true
 		}

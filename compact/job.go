@@ -10,7 +10,7 @@ import (
 )
 
 // requested lists the strategies that run because they were asked for.
-var requested = []func(*job){(*job).trimFields, (*job).slideWindow, (*job).dropOldThinking, (*job).clearInputs, (*job).capResults}
+var requested = []func(*job){(*job).trimFields, (*job).slideWindow, (*job).dropOldThinking, (*job).keepThinkingTurns, (*job).clearInputs, (*job).capResults}
 
 // cheapestFirst lists the strategies for old results. Under a budget, each runs only for as long as it is needed.
 var cheapestFirst = []func(*job){(*job).dropDuplicates, (*job).dropRetriedErrors, (*job).dropSuperseded, (*job).dropNearRepeats, (*job).dropMedia, (*job).shorten}
@@ -20,6 +20,7 @@ type job struct {
 	*policy
 	t    *transcript.Transcript
 	plan transcript.Plan
+	contextEditing
 
 	recent    int          // the first step that stays as it is
 	results   []int        // the live results
@@ -103,7 +104,7 @@ func (j *job) open(i int) bool {
 	if _, ruled := j.trimmed[i]; ruled && !j.budgeted() && !j.Bare { // its rule has said what matters in it
 		return false
 	}
-	return block.Step < j.recent && j.editable(i) && !block.Marked && (strategy == "" || strategy == byFields || strategy == byCap)
+	return j.old(i) && j.editable(i) && !block.Marked && (strategy == "" || strategy == byFields || strategy == byCap)
 }
 
 // remaining lists the live results that are not being removed.
@@ -199,7 +200,7 @@ func (j *job) outcome(after sizes) Outcome {
 	o := Outcome{
 		Source: j.t.Name, CountMethod: j.t.CountMethod(),
 		Before: j.before.context, After: after.context, ResultsBefore: j.before.results, ResultsAfter: after.results,
-		ValuesCut: j.valuesCut, ValuesCarried: j.valuesCarried, Deferred: j.deferred, Shortfall: j.shortfall(after),
+		ValuesCut: j.valuesCut, ValuesCarried: j.valuesCarried, Deferred: j.deferred, Betas: j.betas, Shortfall: j.shortfall(after),
 	}
 	for i, block := range j.t.LiveBlocks() {
 		if c, changed := j.changes[i]; changed {

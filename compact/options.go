@@ -42,6 +42,8 @@ type Options struct {
 	ClearInputs     bool // the long arguments of older calls
 	Window          int  // keep only this many steps, and the first and latest request
 
+	Editing ContextEditing
+
 	// Archive, if it is set, is given the originals and all that Restore needs, before Compact returns.
 	Archive Archive
 
@@ -89,7 +91,7 @@ func (o Options) Check() error {
 func (o Options) policy() (*policy, error) {
 	p := &policy{Options: o}
 	p.Bare = o.Bare || o.Placeholder != ""
-	var problems []error
+	problems := []error{o.Editing.check()}
 	if min(o.Keep, o.Window, o.MaxResultTokens, o.Budget.Tokens, o.ResultsBudget.Tokens) < 0 || min(o.Budget.Share, o.ResultsBudget.Share) < 0 {
 		problems = append(problems, errors.New("sizes and numbers of steps cannot be negative"))
 	}
@@ -120,5 +122,5 @@ func (p *policy) uses(strategy string) bool { return !slices.Contains(p.Skip, st
 func (p *policy) budgeted() bool { return p.Budget != Budget{} || p.ResultsBudget != Budget{} }
 
 func (p *policy) excludes(tool string) bool {
-	return slices.ContainsFunc(p.ExcludeTools, func(glob string) bool { return fields.Rule{Tool: glob}.Covers(tool) })
+	return anyCovers(p.ExcludeTools, tool)
 }

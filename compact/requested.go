@@ -74,11 +74,11 @@ func (j *job) settleThinking() {
 // clearInputs puts placeholders in place of the long arguments of old calls. Short ones say what was done, and stay.
 func (j *job) clearInputs() {
 	for i, block := range j.t.LiveBlocks() {
-		if !j.ClearInputs {
+		if !j.clearsInputs() {
 			return
 		}
 		answered := block.Pair != transcript.None
-		if block.Kind != transcript.ToolUse || block.Step >= j.recent || block.Bytes < longArgument || !answered || !j.editable(i) || j.spared[block.Pair] {
+		if block.Kind != transcript.ToolUse || !j.old(i) || !j.clearsInputsOf(block.Tool) || block.Bytes < longArgument || !answered || !j.editable(i) || j.spared[block.Pair] {
 			continue
 		}
 		if text, cleared := j.clearedArguments(block.Tool, j.t.Arguments(i)); cleared {

@@ -25,7 +25,7 @@ func (j *job) shorten() {
 	}
 	chosen := slices.DeleteFunc(slices.Clone(j.results), func(i int) bool { return !j.open(i) })
 	if j.budgeted() && j.roomFor(chosen) < j.leastFor(chosen) {
-		chosen = slices.DeleteFunc(slices.Clone(j.results), func(i int) bool { return j.t.Blocks[i].Step >= j.recent || !j.editable(i) })
+		chosen = slices.DeleteFunc(slices.Clone(j.results), func(i int) bool { return !j.old(i) || !j.editable(i) })
 	}
 	switch {
 	case j.Bare:
@@ -73,7 +73,7 @@ func (j *job) leastFor(results []int) (tokens int) {
 func (j *job) usualRoom(chosen []int) int {
 	var own, reports, original, others float64
 	for _, i := range j.results {
-		if j.t.Blocks[i].Step < j.recent && j.editable(i) {
+		if j.old(i) && j.editable(i) {
 			original, others = original+float64(j.markFor(i).Tokens), others+float64(j.tokens(i))
 		}
 	}

@@ -27,6 +27,9 @@ func Compaction(outcomes []compact.Outcome) string {
 	if len(outcomes) > 1 {
 		line = display.Plural(len(outcomes), "conversation") + ", "
 	}
+	if len(first.Betas) > 0 {
+		return line + fmt.Sprintf("%s tokens (%s), left to the server: send the request with the header anthropic-beta: %s", display.Tokens(before), first.CountMethod, strings.Join(first.Betas, ","))
+	}
 	if len(counts) == 0 {
 		return line + fmt.Sprintf("%s tokens (%s), unchanged: %s", display.Tokens(before), first.CountMethod, cmp.Or(first.Deferred, "nothing needs to go"))
 	}

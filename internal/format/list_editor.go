@@ -29,6 +29,9 @@ func (e *listEditor) Edit(t *transcript.Transcript, c *transcript.Change) ([]sou
 			return nil, err
 		}
 	}
+	if p := c.Parameter; p != nil {
+		change.around = append(change.around, setMember(t.Source.Value(t.Request), p.Key, p.JSON))
+	}
 	for _, insert := range c.Inserts {
 		at := len(e.entries)
 		if insert.Before != transcript.None {

@@ -11,14 +11,18 @@ import (
 
 // Plan is a set of edits in the model's terms. The zero Plan changes nothing.
 type Plan struct {
-	Rewrites map[int]Rewrite // by block
-	Removed  map[int]bool    // by block; a message left with no block goes too
-	Inserts  []Insert
-	System   *string // a new system prompt in place of the old
+	Rewrites  map[int]Rewrite // by block
+	Removed   map[int]bool    // by block; a message left with no block goes too
+	Inserts   []Insert
+	System    *string    // a new system prompt in place of the old
+	Parameter *Parameter // to set in the request around the history
 	// Fresh makes the result a new session: no dead parts, no recorded usage,
 	// and this id where the format has one.
 	Fresh string
 }
+
+// Parameter is a member of a request.
+type Parameter struct{ Key, JSON string }
 
 // Insert is a new message of plain text.
 type Insert struct {
@@ -42,7 +46,7 @@ type Change struct {
 
 // Empty reports whether the plan changes nothing.
 func (p *Plan) Empty() bool {
-	return len(p.Rewrites)+len(p.Removed)+len(p.Inserts) == 0 && p.System == nil && p.Fresh == ""
+	return len(p.Rewrites)+len(p.Removed)+len(p.Inserts) == 0 && p.System == nil && p.Parameter == nil && p.Fresh == ""
 }
 
 // Rewrite plans new content for a block.
