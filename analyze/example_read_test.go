@@ -1,0 +1,31 @@
+package analyze_test
+
+import (
+	"fmt"
+	"log"
+	"os"
+
+	"github.com/winnow/winnow/analyze"
+)
+
+func ExampleRead() {
+	history, err := os.Open("../testdata/transcripts/incident.json")
+	if err != nil {
+		log.Fatal(err)
+	}
+	file, err := analyze.Read(history, analyze.Options{})
+	_ = history.Close()
+	if err != nil {
+		log.Fatal(err)
+	}
+	profile := file.Profiles[0]
+	largest := profile.Results[0]
+	fmt.Printf("%s at step %d was sent %d times\n", largest.Tool, largest.Step, largest.Resent)
+	for _, finding := range profile.Findings[:2] {
+		fmt.Printf("%s: %s\n", finding.Rule, finding.Fix)
+	}
+	// Output:
+	// query_logs at step 4 was sent 37 times
+	// stale-result: winnow compact FILE
+	// oversized-result: winnow compact FILE --max-result-tokens 4000
+}

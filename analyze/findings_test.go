@@ -1,0 +1,171 @@
+package analyze_test
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/winnow/winnow/analyze"
+)
+
+// silent is what is wanted of a case in which a rule must not fire.
+const silent = ""
+
+type ruleCase struct {
+	name string
+	in   transcript
+	want string // in the finding's message or fix
+}
+
+func ruleCases() map[string][]ruleCase {
+	file, part := object{"path": "a.go"}, object{"path": "a.go", "offset": 5, "limit": 3}
+	order := func(fields object) string {
+		fields["audit"] = object{"trail": prose(0, 500)}
+		return string(marshal(fields))
+	}
+	lookup := func(fields object) *history { return newHistory().call("lookup", object{}, order(fields)) }
+	failing := func(texts ...string) *history {
+		h := newHistory()
+		for _, text := range texts {
+			h.call("fetch", object{}, text)
+		}
+		return h
+	}
+	inTheMiddle := func(prompt string) *history {
+		return newHistory().work(10, 1500).assistant("Anything else?").user(prompt).work(10, 1500)
+	}
+	const fact, goal = "Ref INV-20871.", "Now find out why the nightly export drops rows, and fix it."
+	warm := func() *clientLog { return newClientLog().step(0, 30_000, "ok") }
+	return map[string][]ruleCase{
+		"oversized-result": {
+			{"most of the context", newHistory().call("logs", object{"q": "api"}, prose(0, 5000)), "--max-result-tokens 1000"},
+			{"large in any context", newHistory().work(50, 3000).work(1, 10_000), "10.0k tokens"},
+			{"compacted away since", newClientLog().step(0, 900, prose(0, 20_000)).step(900, 25_000, "ok").compacted(), "Have the tool filter"},
+			{"one of many alike", newHistory().work(20, 3000), silent},
+			{"most of a small context", newHistory().work(1, 1000), silent},
+		},
+		"stale-result": {
+			{"old and large", newHistory().work(1, 2400).work(5, 10), "Resending this one has taken 12.0k"},
+			{"recent", newHistory().work(1, 2400).work(4, 10), silent},
+			{"too small to shorten", newHistory().work(100, 60), silent},
+			{"already shortened", newHistory().call("logs", object{}, "[winnow/1 logs: excerpt of 90000 tokens]\n"+prose(0, 2400)).work(5, 10), silent},
+		},
+		"duplicate-result": {
+			{"twice", newHistory().call("ls", object{}, prose(1, 300)).work(1, 10).call("ls", object{}, prose(1, 300)), "at steps 1 and 3"},
+			{"nearly the same", newHistory().work(2, 300), silent},
+			{"short", failing(slices.Repeat([]string{"The file was saved."}, 100)...), silent},
+			{"the first is gone", newClientLog().step(0, 900, prose(1, 300)).compacted().step(0, 900, prose(1, 300)), silent},
+		},
+		"superseded-read": {
+			{"read again", newHistory().call("read_file", file, prose(1, 300)).call("read_file", file, prose(2, 300)), "step 2 has the file's newer text"},
+			{"rewritten", newHistory().call("read_file", file, prose(1, 300)).call("write_file", object{"path": "a.go", "content": prose(2, 300)}, "ok"), "a.go"},
+			{"only a part again", newHistory().call("read_file", file, prose(1, 300)).call("read_file", part, prose(2, 300)), silent},
+			{"another file", newHistory().call("read_file", file, prose(1, 300)).call("read_file", object{"path": "b.go"}, prose(2, 300)), silent},
+		},
+		"repeated-error": {
+			{"numbers aside", failing("Error: timeout after 31s", "Error: timeout after 30s", "Error: timeout after 32s"), "fetch failed 3 times from step 1 to 3"},
+			{"twice, at length", failing("Error: "+prose(0, 400), "Error: "+prose(0, 400)), "2 times"},
+			{"one retry", failing("Error: timeout", "Error: timeout"), silent},
+			{"different errors", failing("Error: timeout", "Error: forbidden", "Error: not found"), silent},
+			{"different tools", failing("Error: timeout", "Error: timeout").call("other", object{}, "Error: timeout"), silent},
+		},
+		"unused-fields": {
+			{"quoted", lookup(object{"ref": "A-4471", "colour": "teal"}).assistant("It is A-4471."), "--fields lookup=ref"},
+			{"passed on", lookup(object{"pay": object{"card": "cc_771", "bank": "Elm"}}).call("refund", object{"to": "cc_771"}, "ok"), "--fields lookup=pay.card"},
+			{"in arrays", lookup(object{"items": []object{{"sku": "KIT-1", "bin": "Z9Q"}, {"sku": "LID-22"}}}).assistant("LID-22 is late."), "lookup=items.sku"},
+			{"put another way", lookup(object{"at": "2026-06-14T09:30:00Z", "cents": 12990, "id": "x"}).assistant("$129.90, at 9:30."), "lookup=at,cents,id"},
+			{"ids as keys", lookup(object{"seats": object{"12A": object{"who": "Okafor"}}}).assistant("Okafor."), "lookup=seats"},
+			{"in Chinese", lookup(object{"city": "杭州市", "zone": "华东"}).assistant("包裹已到杭州市了。"), "lookup=city"},
+			{"nothing quoted", lookup(object{"order_id": "A-4471", "colour": "teal"}).assistant("Done."), "lookup=order_id"},
+			{"the heavy field is used", lookup(object{"ref": "A-4471"}).assistant("For A-4471, all is well."), silent},
+			{"no reply yet", lookup(object{"id": "A-4471"}), silent},
+			{"a file of JSON", newHistory().call("read_file", file, order(object{"id": "A-4471"})).assistant("It is A-4471."), silent},
+		},
+		"verbose-subagent": {
+			{"a long report", newHistory().call("Task", object{"description": "Survey", "prompt": "Go"}, prose(0, 3000)), "Task (Survey) reported back in 3.0k"},
+			{"a short report", newHistory().call("Task", object{}, prose(0, 800)), silent},
+			{"another tool", newHistory().work(1, 3000), silent},
+		},
+		"buried-fact": {
+			{"a value", inTheMiddle(fact), "--pin NAME=INV-20871"},
+			{"an amount", inTheMiddle("I paid $1,249.50."), "--pin NAME=1,249.50"},
+			{"the goal", inTheMiddle(goal), "the latest request"},
+			{"a value said again", inTheMiddle(fact).assistant("That settles INV-20871."), silent},
+			{"a goal kept in a plan", inTheMiddle(goal).call("TodoWrite", object{}, "ok"), silent},
+			{"at the start", newHistory().user(fact+goal).work(20, 1500), silent},
+			{"a short context", newHistory().work(10, 100).assistant("And?").user(fact).work(10, 100), silent},
+		},
+		"unused-tools": {
+			{"two of three", newHistory().define("probe", "mail", "fax").work(1, 10), "2 of its 3 tools: mail, fax"},
+			{"all called", newHistory().define("probe", "mail").work(1, 10).call("mail", object{}, "ok"), silent},
+			{"no reply yet", newHistory().define("mail", "fax"), silent},
+		},
+		"cache-break": {
+			{"a change", warm().step(0, 30_200, "ok"), "cost $0.17 more. Step 2 paid again for 30.0k tokens because something early"},
+			{"a pause", warm().wait(20*time.Minute).step(0, 30_200, "ok"), "a pause of 20 minutes"},
+			{"another model", warm().use("claude-sonnet-5").step(0, 30_200, "ok"), "a change of model"},
+			{"a hit", warm().step(30_000, 9000, "ok"), silent},
+			{"a compaction", warm().compacted().step(0, 20_000, "ok"), silent},
+			{"no recorded usage", newHistory().work(5, 3000), silent},
+		},
+		"window-pressure": {
+			{"nearly full", newHistory().work(20, 8000), "80% of the 200k window"},
+			{"full before a compaction", newClientLog().step(0, 900_000, "ok").compacted().step(0, 20_000, "ok"), "down to"},
+			{"half full", newHistory().work(20, 5000), silent},
+			{"an unknown window", (&history{Model: "house-model"}).user("Go.").work(20, 8000), silent},
+		},
+		"invalid-history": {
+			{"a result without its call", newHistory().say("user", []object{{"type": "tool_result", "tool_use_id": "x", "content": "ok"}}), "orphan-result"},
+			{"an interrupted call", newHistory().say("assistant", []object{{"type": "tool_use", "id": "x", "name": "ls", "input": object{}}}).user("Stop."), "Give the call a result"},
+			{"a pending call", newHistory().say("assistant", []object{{"type": "tool_use", "id": "x", "name": "ls", "input": object{}}}), silent},
+		},
+	}
+}
+
+func TestRules(t *testing.T) {
+	all := ruleCases()
+	for _, rule := range analyze.Rules() {
+		cases := all[rule.Name]
+		if quiet := slices.IndexFunc(cases, func(c ruleCase) bool { return c.want == silent }); quiet <= 0 {
+			t.Errorf("%s needs a case that fires, and then one that must not", rule.Name)
+		}
+		for _, c := range cases {
+			t.Run(rule.Name+"/"+c.name, func(t *testing.T) {
+				count := "chars4"
+				if _, recorded := c.in.(*clientLog); recorded {
+					count = "estimate"
+				}
+				f, fired := findingOf(profileOf(t, c.in, count), rule.Name)
+				if fired != (c.want != silent) || !strings.Contains(f.Message+" "+f.Fix, c.want) {
+					t.Fatalf("got %q, fixed by %q; want %q", f.Message, f.Fix, cmp.Or(c.want, "no finding"))
+				}
+				if strings.Contains(c.want, "lookup=") && !strings.HasSuffix(f.Fix, c.want) {
+					t.Errorf("%q keeps more than %q", f.Fix, c.want)
+				}
+				if fired && (f.Tokens <= 0 || f.Line == 0 || f.Fix == "" || f.Count < len(f.Places)) {
+					t.Errorf("the finding lacks its tokens, place or fix: %+v", f)
+				}
+			})
+		}
+	}
+}
+
+func TestALongSessionHasFewFindingsInOrder(t *testing.T) {
+	h := newHistory()
+	for i := range 250 {
+		h.call("ls", object{}, prose(i%50, 400)).call("fetch", object{}, fmt.Sprint("Error: gone after try ", i))
+	}
+	h.say("user", []object{{"type": "tool_result", "tool_use_id": "x", "content": "ok"}})
+	var rules []string
+	p := profileOf(t, h, "chars4")
+	for _, f := range p.Findings {
+		rules = append(rules, f.Rule)
+	}
+	equal(t, "the order", strings.Join(rules, " "), "invalid-history stale-result duplicate-result repeated-error")
+	equal(t, "the copies' tokens", p.Findings[2].Tokens, 200*400)
+	equal(t, "the count of copies", p.Findings[2].Count, 200)
+	equal(t, "the places listed", len(p.Findings[2].Places), 20)
+}
