@@ -5,9 +5,9 @@ import (
 	"time"
 )
 
-// Profile says where one conversation's tokens and money go. Text in it that
-// comes from the transcript has its credentials masked and its control
-// characters replaced, but is not escaped for any markup.
+// Profile says where one conversation's tokens and money go. Text from the
+// transcript has its control characters replaced, and in calls, previews and
+// findings its credentials masked. It is not escaped for any markup.
 type Profile struct {
 	Source  string `json:"source"` // Path, and the place in it if it holds several conversations
 	Path    string `json:"path"`   // Input.Name
@@ -139,7 +139,7 @@ type Finding struct {
 	Rule    string `json:"rule"`
 	Message string `json:"message"`
 	Fix     string `json:"fix"`              // the command or setting that deals with it
-	Advice  string `json:"advice,omitempty"` // how to keep it from happening, where Fix is a command
+	Advice  string `json:"advice,omitempty"` // more to know, where Fix is a command
 	Tokens  int    `json:"tokens"`           // at stake
 	Place          // the weightiest of Places
 	// Places lists where it is, the weightiest first. Count says how many there are, listed or not.

@@ -63,7 +63,7 @@ func TestEachRequestIsPricedForItsOwnModel(t *testing.T) {
 
 func TestAnUnknownModelGetsNoPrice(t *testing.T) {
 	p := profileOf(t, (&history{Model: "house-model"}).user("Go.").work(3, 2000), "estimate")
-	if p.Cost != nil || p.Results[0].Dollars != 0 || p.Requests[2].Dollars != 0 || !strings.Contains(p.CountCaveat, "o200k") && !strings.Contains(p.CountCaveat, "guess") {
+	if p.Cost != nil || p.Results[0].Dollars != 0 || p.Requests[2].Dollars != 0 || !strings.Contains(p.CountCaveat, "guess") {
 		t.Errorf("cost %v, caveat %q", p.Cost, p.CountCaveat)
 	}
 }
@@ -85,6 +85,12 @@ func TestWhatTheLogLacksIsItsOwnRow(t *testing.T) {
 	if without.Recorded || without.ByKind.Unlogged != 0 || without.ByKind.Framing != 0 || without.TotalInputTokens > 10 {
 		t.Errorf("chars4 gave %+v and an input of %d", without.ByKind, without.TotalInputTokens)
 	}
+}
+
+func TestAReminderOfTasksHoldsNoDescriptions(t *testing.T) {
+	tasks := []object{{"id": "1", "status": "pending", "subject": "Fix the export", "description": prose(0, 1000)}}
+	log := newClientLog().add(object{"type": "attachment", "attachment": object{"type": "task_reminder", "content": tasks}}).step(0, 900, "ok")
+	equal(t, "the injected text", profileOf(t, log, "chars4").ByKind.Injected, len("1\npending\nFix the export")/4)
 }
 
 func TestUsageFromBeforeACompactionIsNotTheContext(t *testing.T) {

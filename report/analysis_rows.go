@@ -1,6 +1,8 @@
 package report
 
 import (
+	"bufio"
+	"bytes"
 	"encoding/csv"
 	"io"
 	"strconv"
@@ -85,9 +87,32 @@ func newJSONLAnalysis(w io.Writer, options AnalysisOptions) Analysis {
 	return jsonlAnalysis{w, options}
 }
 
+// atomicWrite is the most that a pipe takes in one piece. Writing whole lines
+// within it keeps the rows of runs that share an output from tearing each other.
+const atomicWrite = 4096
+
 func (j jsonlAnalysis) Add(p *analyze.Profile) error {
-	encoder := newJSONEncoder(j.w)
-	return eachRow(p, j.options, func(row *resultRow) error { return encoder.Encode(row) })
+	var lines bytes.Buffer
+	encoder := newJSONEncoder(&lines)
+	err := eachRow(p, j.options, func(row *resultRow) error {
+		earlier := lines.Len()
+		if err := encoder.Encode(row); err != nil || lines.Len() <= atomicWrite {
+			return err
+		}
+		return j.writeNow(lines.Next(earlier))
+	})
+	if err != nil {
+		return err
+	}
+	return j.writeNow(lines.Bytes())
+}
+
+func (j jsonlAnalysis) writeNow(lines []byte) error {
+	_, err := j.w.Write(lines)
+	if buffered, ok := j.w.(*bufio.Writer); ok && err == nil {
+		return buffered.Flush()
+	}
+	return err
 }
 
 func (jsonlAnalysis) Close() error { return nil }

@@ -26,7 +26,7 @@ type sessionView struct {
 
 func (v sessionView) write(out page) {
 	out.title(v.Source, v.Format, cmp.Or(v.Model, "no model named"), display.Plural(v.Steps, "step"), v.size())
-	out.paragraph(v.headline(), v.caveat())
+	out.paragraph(v.headline(), v.largerPart(), v.caveat())
 	v.writeResults(out)
 	out.tables(v.kinds(), v.tools())
 	if v.ByKind.Unlogged > 0 {
@@ -63,12 +63,6 @@ func (v sessionView) caveat() string {
 
 // headline answers what is eating the context.
 func (v sessionView) headline() string {
-	largest, most := "", 0
-	for kind, tokens := range v.ByKind.All() {
-		if tokens > most {
-			largest, most = kind, tokens
-		}
-	}
 	live, half, sum := 0, 0, 0
 	for _, r := range v.Results {
 		if r.Live {
@@ -87,8 +81,16 @@ func (v sessionView) headline() string {
 	case half > 1:
 		text += fmt.Sprintf(" %d of %d results make up half of them.", half, live)
 	}
-	if most > v.ByKind.ToolResult {
-		text += fmt.Sprintf(" The largest part is %s, at %s.", kindLabel(largest), percent(most, v.Tokens))
+	return text
+}
+
+// largerPart names what outweighs the tool results, if anything does.
+func (v sessionView) largerPart() (text string) {
+	most := v.ByKind.ToolResult
+	for kind, tokens := range v.ByKind.All() {
+		if tokens > most {
+			most, text = tokens, fmt.Sprintf("The largest part is %s, at %s.", kindLabel(kind), percent(tokens, v.Tokens))
+		}
 	}
 	return text
 }

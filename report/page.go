@@ -103,7 +103,7 @@ func continued(command string, width int) (lines []string) {
 		if end := strings.LastIndexAny(line, ", "); end > 0 {
 			line = line[:end+1]
 		}
-		lines, command = append(lines, line+`\`), command[len(line):]
+		lines, command = append(lines, line+`\`), inert(command[len(line):])
 	}
 	return append(lines, command)
 }

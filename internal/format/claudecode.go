@@ -154,9 +154,22 @@ func (r *claudeReader) attachment(record *claudeRecord, v jsonspan.Value) {
 	for _, key := range []string{"content", "snippet", "addedLines", "addedBlocks", "skills", "planContent"} {
 		body = body.Or(attachment.Get(key))
 	}
+	shape := proseShape
+	if body.First().Get("subject").Exists() {
+		shape = fixedShape(decodeTaskList)
+	}
 	if body.Len() > 0 || len(body.Bytes()) > 0 {
 		record.message = int32(b.Message(transcript.User, v))
-		b.Add(transcript.Block{Kind: transcript.Injected, Shape: proseShape}, attachment, body)
+		b.Add(transcript.Block{Kind: transcript.Injected, Shape: shape}, attachment, body)
+	}
+}
+
+// decodeTaskList leaves out the tasks' descriptions: recorded usage shows that a reminder does not send them.
+func decodeTaskList(tasks jsonspan.Value, c *transcript.Content) {
+	for task := range tasks.Items() {
+		for _, key := range []string{"id", "status", "subject"} {
+			decodeProse(task.Get(key), c)
+		}
 	}
 }
 
