@@ -162,8 +162,12 @@ func (o *overview) commonFolder() string {
 
 func sessionTable(rows []sessionRow, folder string) *table {
 	t := &table{columns: []column{
-		{title: "peak", right: true, style: bold}, {title: "now", right: true}, {title: "steps", right: true},
-		{title: "input", right: true}, {title: "cost", right: true}, {title: "session", clip: clipStart},
+		{title: "peak", right: true, style: bold},
+		{title: "now", right: true},
+		{title: "steps", right: true},
+		{title: "input", right: true},
+		{title: "cost", right: true},
+		{title: "session", clip: clipStart},
 	}}
 	add := func(s spent, now, name string) {
 		t.add(display.Tokens(s.peak), now, strconv.Itoa(s.steps), display.Tokens(s.input), dollarsIfAny(s.dollars), name)
@@ -187,8 +191,13 @@ func (o *overview) toolTable() *table {
 		total, largest = total+tool.Tokens, max(largest, tool.Tokens)
 	}
 	t := &table{columns: []column{
-		{title: "tokens", right: true, style: bold}, {title: "share", right: true}, {style: cyan}, {title: "results", right: true},
-		{title: "resent", right: true}, {title: "cost", right: true}, {title: "tool", clip: clipStart},
+		{title: "tokens", right: true, style: bold},
+		{title: "share", right: true},
+		{style: cyan},
+		{title: "results", right: true},
+		{title: "resent", right: true},
+		{title: "cost", right: true},
+		{title: "tool", clip: clipStart},
 	}}
 	for _, tool := range topTools(tools, o.options) {
 		t.add(display.Tokens(tool.Tokens), percent(tool.Tokens, total), bar(tool.Tokens, largest, barWidth), strconv.Itoa(tool.Results),
@@ -199,8 +208,13 @@ func (o *overview) toolTable() *table {
 
 func (o *overview) resultTable(folder string) *table {
 	t := &table{columns: []column{
-		{title: "tokens", right: true, style: bold}, {title: "resent", right: true}, {title: "cost", right: true},
-		{title: "tool", clip: clipStart}, {title: "call", clip: clipCall}, {title: "session", clip: clipStart}, {title: "step", right: true},
+		{title: "tokens", right: true, style: bold},
+		{title: "resent", right: true},
+		{title: "cost", right: true},
+		{title: "tool", clip: clipStart},
+		{title: "call", clip: clipCall},
+		{title: "session", clip: clipStart},
+		{title: "step", right: true},
 	}}
 	for _, r := range o.topResults() {
 		t.add(display.Tokens(r.Tokens), strconv.Itoa(r.Resent)+"×", dollarsIfAny(r.Dollars), r.Tool, describeCall(r.Result),

@@ -123,8 +123,14 @@ func (v sessionView) writeResults(out page) {
 		largest = max(largest, r.Tokens)
 	}
 	t := &table{columns: []column{
-		{title: "tokens", right: true, style: bold}, {title: "share", right: true}, {style: cyan}, {title: "step", right: true},
-		{title: "tool"}, {title: "call", clip: clipCall}, {title: "resent", right: true}, {title: "cost", right: true},
+		{title: "tokens", right: true, style: bold},
+		{title: "share", right: true},
+		{style: cyan},
+		{title: "step", right: true},
+		{title: "tool"},
+		{title: "call", clip: clipCall},
+		{title: "resent", right: true},
+		{title: "cost", right: true},
 	}}
 	for _, r := range shown {
 		share, picture := "gone", ""
