@@ -88,7 +88,7 @@ func (p *terminalPage) item(name, facts, text, fix string) {
 	p.wrapped(gutter, text, plain)
 	lines, indent, s := wrap(fix, screenWidth-len(label)), strings.Repeat(" ", len(label)), plain
 	if isCommand(fix) {
-		lines, indent, s = continued(inert(fix), screenWidth-len(label)), "", cyan
+		lines, indent, s = continued(clipEnd(inert(fix), longestText), screenWidth-len(label)), "", cyan
 	}
 	for i, line := range lines {
 		lines[i] = s.paint(line, p.color)

@@ -10,8 +10,12 @@ import (
 	"github.com/winnow/winnow/internal/display"
 )
 
-// screenWidth is the most columns that a report for people takes.
-const screenWidth = 100
+const (
+	// screenWidth is the most columns that a report for people takes.
+	screenWidth = 100
+	// longestText is the most columns of one text that are broken into lines, whatever a transcript calls its model or tools.
+	longestText = 100 * screenWidth
+)
 
 // style is the parameter of a terminal's escape for a colour or weight.
 type style string
@@ -84,7 +88,7 @@ func clipStart(text string, width int) string {
 
 // wrap breaks text into inert lines of at most width columns.
 func wrap(text string, width int) (lines []string) {
-	for text = inert(text); text != ""; text = inert(strings.TrimLeft(text, " ")) {
+	for text = clipEnd(inert(text), longestText); text != ""; text = inert(strings.TrimLeft(text, " ")) {
 		line, rest := cutAt(text, width)
 		if space := strings.LastIndexByte(line, ' '); rest != "" && rest[0] != ' ' && space > 0 {
 			line = line[:space]
