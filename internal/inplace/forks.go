@@ -62,9 +62,9 @@ func (f *forks) search(root string, deep bool) {
 		return
 	}
 	f.searched[root] = true
-	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, _ error) error {
 		switch {
-		case err != nil: // what cannot be read cannot be told from any other file
+		case entry == nil: // there is no such folder
 		case entry.IsDir() && path != root && !deep:
 			return fs.SkipDir
 		case entry.Type().IsRegular() && strings.Contains(entry.Name(), ".jsonl"):
