@@ -39,14 +39,6 @@ func sizeFlag(flags *pflag.FlagSet, target *int, name, usage string) {
 	flags.Var(value, name, usage)
 }
 
-// shareFlag defines a flag that takes 20% and stores 0.2.
-func shareFlag(flags *pflag.FlagSet, target *float64, name, usage string) {
-	flags.Var(&parsed{parse: func(text string) (err error) {
-		*target, err = amount.Share(text)
-		return err
-	}}, name, usage)
-}
-
 // choiceFlag defines a flag that takes one of the choices, which the shell can complete.
 // Its default is what target holds.
 func choiceFlag(command *cobra.Command, target *string, name, usage string, choices ...string) {

@@ -75,6 +75,7 @@ func (f *freshRun) define(command *cobra.Command) {
 	f.to.define(command, oneOutput)
 	f.read.define(command)
 	allowInProject(command, "keep", "handoff-tokens")
+	sectionOnly(command, "keep")
 	typedOnly(command, "next", "empty", "format", "summary", "summary-file")
 }
 

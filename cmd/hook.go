@@ -56,6 +56,7 @@ On any trouble it says so on standard error, leaves the output as it was, and ex
 	flags.archive.define(command, "save each original in `DIR`, and point to it from a digest")
 	command.Flags().StringVar(&flags.model, "model", "", "count tokens for the model `NAME` (default: the latest Claude)")
 	typedOnly(command, "tool")
+	sectionOnly(command, "max-result-tokens")
 	allowInProject(command, "max-result-tokens", "model")
 	return command
 }

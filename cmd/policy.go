@@ -39,6 +39,7 @@ func (p *policyFlags) define(command *cobra.Command) {
 	})
 	allowInProject(command, "keep", "exclude-tool", "protect", "budget", "results-budget", "when-worthwhile",
 		"bare", "placeholder", "skip", "max-result-tokens", "drop-thinking", "clear-inputs", "window")
+	sectionOnly(command, "max-result-tokens")
 }
 
 // options returns the checked options, without an Input.
@@ -50,7 +51,7 @@ func (p *policyFlags) options(a *app, command *cobra.Command) (options compact.O
 		return options, errors.New("--placeholder is empty, which providers refuse; use --bare for the shortest")
 	case flags.Changed("window") && options.Window == 0:
 		return options, errors.New("--window takes one step or more; to keep none, use winnow fresh")
-	case options.Window > 0 && !flags.Changed("keep"):
+	case options.Window > 0 && (!flags.Changed("keep") || a.settings.gave["keep"]):
 		options.Keep = min(options.Keep, options.Window)
 	}
 	if options.Fields, err = p.fields.rules(a); err != nil {

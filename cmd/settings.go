@@ -18,6 +18,7 @@ const (
 
 	projectAnnotation = "project"
 	typedAnnotation   = "typed"
+	sectionAnnotation = "section"
 	choicesAnnotation = "choices"
 )
 
@@ -48,6 +49,12 @@ func typedOnly(command *cobra.Command, names ...string) {
 	for _, name := range names {
 		annotate(command, name, typedAnnotation, nil)
 	}
+}
+
+// sectionOnly has a flag take only the settings that name its command. It is for a flag whose
+// name means something else to another command: a limit for CI must not start cutting results.
+func sectionOnly(command *cobra.Command, name string) {
+	annotate(command, name, sectionAnnotation, nil)
 }
 
 func annotate(command *cobra.Command, name, key string, values []string) {
@@ -101,7 +108,7 @@ func (s *settings) apply(command *cobra.Command, note func(format string, args .
 		if flag.Changed || !isSetting(flag) {
 			return
 		}
-		for given := range s.assignments(flag.Name) {
+		for given := range s.assignments(flag) {
 			// "format: sarif" is meant for check, and must not stop analyze.
 			if given.flat && !given.suits(flag) && slices.ContainsFunc(known[flag.Name], given.suits) {
 				continue
@@ -148,8 +155,12 @@ func section(command *cobra.Command) string {
 }
 
 // assignments yields what is given for a flag, the one that wins first.
-func (s *settings) assignments(name string) iter.Seq[assignment] {
-	keys := []string{s.section + "." + name, name}
+func (s *settings) assignments(flag *pflag.Flag) iter.Seq[assignment] {
+	name := flag.Name
+	keys := []string{s.section + "." + name}
+	if _, own := flag.Annotations[sectionAnnotation]; !own {
+		keys = append(keys, name)
+	}
 	return func(yield func(assignment) bool) {
 		for _, key := range keys {
 			if value := os.Getenv(variable(key)); value != "" && !yield(assignment{variable(key), []string{value}, key == name, nil}) {
