@@ -31,6 +31,7 @@ func commands(a *app) []*cobra.Command {
 		restoreCommand(a),
 		hookCommand(a),
 		freshCommand(a),
+		adviseCommand(a),
 
 		// Other commands.
 	}

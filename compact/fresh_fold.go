@@ -87,16 +87,22 @@ func (f *fold) cut(history []int, keep int) int {
 func (f *fold) extract(options facts.Options) (*handoff.Handoff, error) {
 	t, h := f.t, &handoff.Handoff{}
 	h.Facts.Rules = options.Rules
-	var hidden []int
+	var blocks []int
+	hidden := map[uint64]bool{}
 	for i := range t.Blocks {
 		b := &t.Blocks[i]
 		if _, compacted := slices.BinarySearch(t.Compactions, b.Until); !b.Live && compacted && b.Step <= b.Until {
-			hidden = append(hidden, i)
+			blocks, hidden[b.Hash] = append(blocks, i), true
 		} else if !b.Live && b.Kind == transcript.ToolUse { // a subagent's or an abandoned branch's edits are still on disk
 			h.Touch(t, i)
 		}
 	}
-	if err := h.Absorb(t, append(hidden, f.folded...)); err != nil {
+	for _, i := range f.folded { // a compaction may repeat the user's messages
+		if b := &t.Blocks[i]; b.Kind != transcript.User || !hidden[b.Hash] || b.Step > t.Compactions[len(t.Compactions)-1] {
+			blocks = append(blocks, i)
+		}
+	}
+	if err := h.Absorb(t, blocks); err != nil {
 		return nil, err
 	}
 	h.Facts.Pin(options.Pins...)

@@ -36,6 +36,7 @@ const (
 	idKeys     = " id ids number no ref reference sku uuid code "
 	amountKeys = " amount price prices total subtotal cost fee balance refund charge cents currency credit discount limit "
 	statusKeys = " status state stage resolution outcome "
+	labelKeys  = " name title subject item product description "
 	dateKeys   = " date dob deadline due eta "
 )
 

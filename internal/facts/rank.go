@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+
+	"github.com/winnow/winnow/internal/prose"
 )
 
 // Worth follows from what a block shows, so a fact ranks the same in every round.
@@ -28,7 +30,7 @@ func (s *Set) worth(r *Record, f *Fact) int {
 		return discussedID
 	case f.From == FromAgent && r.ID == "" || r.Discussed && f.Key == link.String():
 		return remark
-	case r.Discussed && f.kind == composite:
+	case r.Discussed && (f.kind == composite || prose.Among(f.Key, labelKeys)):
 		return discussedList
 	case r.Discussed && !minor:
 		return discussedValue
@@ -59,6 +61,8 @@ func (s *Set) Ranked() Ranking {
 		case r.ID == "":
 		case r.Discussed && len(r.Facts) > 0:
 			entries = append(entries, entry{i, -1, discussedID, r.step})
+		case r.Discussed && isHash(r.ID):
+			entries = append(entries, entry{i, -1, remark, r.step})
 		case r.Discussed:
 			entries = append(entries, entry{i, -1, discussedValue, r.step})
 		default:

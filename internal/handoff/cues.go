@@ -38,7 +38,7 @@ func instructionsIn(request string) (instructions []string) {
 			for len(words) > 0 && prose.Among(words[0], leads) {
 				words = words[1:]
 			}
-			commanding = commanding || len(words) > 1 && prose.Phrase(" "+strings.Join(words, " ")+" ").Opens(commands)
+			commanding = commanding || len(words) > 1 && !strings.HasSuffix(words[1], "ed") && prose.Phrase(" "+strings.Join(words, " ")+" ").Opens(commands)
 		}
 		if commanding {
 			instructions = append(instructions, sentence)
@@ -124,6 +124,19 @@ func openItemsIn(reply string) (items []string) {
 	return items[max(0, len(items)-most):]
 }
 
+// withoutLocalLinks leaves only the text of Markdown's links to files.
+func withoutLocalLinks(text string) string {
+	parts := strings.Split(text, "](")
+	for i := 1; i < len(parts); i++ {
+		if target, rest, closed := strings.Cut(parts[i], ")"); closed && !strings.Contains(target, "://") && strings.ContainsAny(target, "/:") && !strings.Contains(target, " ") {
+			parts[i] = "]" + rest
+		} else {
+			parts[i] = "](" + parts[i]
+		}
+	}
+	return strings.Join(parts, "")
+}
+
 // gist puts text on one line of about n bytes: its opening, where a report gives
 // its result, and if there is room its end, where it asks or proposes.
 func gist(text string, n int) string {
@@ -141,7 +154,7 @@ func gist(text string, n int) string {
 	if cheer, rest, _ := strings.Cut(line, "! "); rest != "" && !strings.Contains(cheer, " ") {
 		line = rest
 	}
-	line = prose.Clip(strings.ReplaceAll(line, "**", ""), 2*mostScanned)
+	line = prose.Clip(withoutLocalLinks(strings.ReplaceAll(line, "**", "")), 2*mostScanned)
 	if len(line) <= n+len(ellipsis) {
 		return line
 	}

@@ -193,10 +193,12 @@ func (h *Handoff) addOutcome(o Outcome) {
 	}
 }
 
+func (o Outcome) isFinding() bool { return o.Asked == "" && (o.From == facts.FromAgent || o.passing) }
+
 // withoutLeast drops the oldest finding that is not among the last few outcomes or, with none, the oldest of all.
 func withoutLeast(outcomes []Outcome) []Outcome {
 	const recent = 4
-	i := max(0, slices.IndexFunc(outcomes[:max(0, len(outcomes)-recent)], func(o Outcome) bool { return o.Asked == "" && o.From != FromSummary }))
+	i := max(0, slices.IndexFunc(outcomes[:max(0, len(outcomes)-recent)], Outcome.isFinding))
 	return slices.Delete(outcomes, i, i+1)
 }
 

@@ -153,8 +153,15 @@ func newest[T any](items []T, room int, line func(T) string) []T {
 
 // fitOutcomes gives older outcomes less room than newer ones, and then drops the least.
 func fitOutcomes(outcomes []Outcome, room int) []Outcome {
-	const shortest, overhead = 160, 35
-	fitted, size := slices.Clone(outcomes), 0
+	const shortest, overhead, mostFindings = 160, 35, 8
+	fitted, size, findings := slices.Clone(outcomes), 0, 0
+	for i, o := range slices.Backward(outcomes) {
+		if o.isFinding() {
+			if findings++; findings > mostFindings {
+				fitted = slices.Delete(fitted, i, i+1)
+			}
+		}
+	}
 	for i := range fitted {
 		o, age := &fitted[i], len(fitted)-1-i
 		n := max(shortest, min(longestOutcome, room/4)*2/(2+age))

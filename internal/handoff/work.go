@@ -81,7 +81,7 @@ func (h *Handoff) call(t *transcript.Transcript, block int) {
 	} else if len(calls.Files(b.Tool, arguments)) == 0 && !isTodo(b.Tool) && !arguments.Get("pattern").Exists() {
 		subject = prose.Clip(subjectOf(b.Tool, arguments), longestSubject/3)
 	}
-	if subject != "" && !strings.Contains(subject, "session_id=") && !prose.Among(subject, glances) {
+	if subject != "" && !strings.Contains(subject, "session_id=") && !strings.Contains(subject, "=[") && !prose.Among(subject, glances) {
 		work.Subjects = append(slices.DeleteFunc(work.Subjects, func(old string) bool { return old == subject }), subject)
 		work.Subjects = work.Subjects[max(0, len(work.Subjects)-mostSubjects):]
 	}

@@ -1,0 +1,60 @@
+package cmd
+
+import (
+	"io"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/winnow/winnow/compact"
+	"github.com/winnow/winnow/internal/inputs"
+	"github.com/winnow/winnow/report"
+)
+
+func adviseCommand(a *app) *cobra.Command {
+	var (
+		read    reading
+		options report.AdviceOptions
+	)
+	command := &cobra.Command{
+		Use:     "advise [PATH]",
+		GroupID: groupShrink,
+		Short:   "Say whether to continue, compact or start afresh",
+		Long: `Advise answers continue, compact, summary (a fresh start with a handoff) or empty (one with
+nothing). It weighs whether the next request is related, how full the window is and how much is
+stale, and gives the tokens that each choice would carry and the command to run.`,
+		Example: `  winnow advise session.jsonl --next "Now add tests for that"
+  winnow advise history.json --next "Plan a trip to Lisbon" --format json`,
+		RunE: func(command *cobra.Command, args []string) error {
+			for _, name := range []string{"model", "input-format", "path"} {
+				if flag := command.Flag(name); flag.Changed {
+					options.Flags = append(options.Flags, "--"+name, flag.Value.String())
+				}
+			}
+			options.Color = a.color()
+			return a.advise(args, &read, options)
+		},
+	}
+	command.Flags().StringVar(&options.Next, "next", "", "the user's next request, `TEXT`")
+	typedOnly(command, "next")
+	formatFlag(command, &options.Format, "table", "json")
+	read.define(command)
+	return command
+}
+
+func (a *app) advise(args []string, read *reading, options report.AdviceOptions) error {
+	files, err := a.oneFile(args)
+	if err != nil {
+		return err
+	}
+	if err := read.prepare(a); err != nil {
+		return err
+	}
+	return each(a, files, func(file inputs.File, r io.Reader) ([]compact.Advice, error) {
+		return compact.Advise(r, compact.AdviseOptions{Input: compact.Input(read.of(file)), Next: options.Next, Now: time.Now()})
+	}, func(file inputs.File, advice []compact.Advice) error {
+		a.warn(file.Path, advice[0].Warnings...)
+		options.Path = file.Path
+		return report.Advice(a.stdout, advice, options)
+	})
+}

@@ -1,0 +1,164 @@
+// Package related judges from words alone whether a request belongs to a session.
+// Wrongly dropping a history costs more than wrongly keeping it, so doubt counts as related.
+package related
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/internal/facts"
+	"github.com/winnow/winnow/internal/prose"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// Relation is how a request stands to a session.
+type Relation string
+
+// The relations.
+const (
+	FollowUp  Relation = "follow-up" // it cannot be understood without the session
+	Close     Relation = "related"
+	Loose     Relation = "loosely related"
+	Unrelated Relation = "unrelated"
+)
+
+// The shares of a request's topic words that the session must have.
+const closeShare, looseShare = 0.7, 0.45
+
+// Judge returns the relation of a request to the live part of a session, and a sentence that says why.
+func Judge(t *transcript.Transcript, text string) (Relation, string) {
+	r := readRequest(text)
+	s := readSession(t, r)
+	share, shared := s.overlap(r)
+	reference := r.reference()
+	switch {
+	case r.phrase.Has(changesOfSubject) && !r.phrase.Has(" not unrelated ") && len(s.values) == 0 && share < closeShare && !r.phrase.Has(backReferences):
+		return Unrelated, "The next request says that it changes the subject."
+	case reference != "":
+		return FollowUp, fmt.Sprintf("The next request is a follow-up: %q points back at the session.", reference)
+	case len(s.values) > 0:
+		return Close, "The next request names " + some(s.values) + " from the session."
+	case r.isFragment() || s.endsInQuestion && r.couldAnswer():
+		return FollowUp, "The next request is a follow-up: it does not stand on its own."
+	case share >= closeShare:
+		return Close, "The next request is about the session's subject (" + some(shared) + ")."
+	case r.continuesWork(share):
+		return FollowUp, "The next request is a follow-up: it asks for a change to, or more of, something that exists."
+	case s.isPointedAt(r) && share >= looseShare/2, share >= looseShare && (len(shared) > 1 || !r.introduces()):
+		return Loose, "The next request shares only part of its subject with the session (" + some(shared) + ")."
+	}
+	return Unrelated, fmt.Sprintf("The next request is unrelated: it does not refer back, and its subject (%s) is not the session's.",
+		some(slices.DeleteFunc(slices.Clone(r.words), func(word string) bool { return slices.Contains(shared, word) && len(shared) < len(r.words) })))
+}
+
+func some(words []string) string {
+	const most = 4
+	return strings.Join(words[:min(len(words), most)], ", ")
+}
+
+// request is the next request, taken apart.
+type request struct {
+	text   string
+	phrase prose.Phrase
+	all    []string // its words
+	words  []string // those that tell its topic, each stem once
+	stems  []string
+	values []string // ids, file names and identifiers
+}
+
+func readRequest(text string) *request {
+	const mostBytes, mostValues = 8 << 10, 32
+	text = prose.Shorten(strings.TrimSpace(text), mostBytes)
+	r := &request{text: text, phrase: prose.PhraseOf(text), all: prose.Words(text)}
+	for _, word := range topicWords(text) {
+		if stem := stemOf(word); !slices.Contains(r.stems, stem) {
+			r.words, r.stems = append(r.words, word), append(r.stems, stem)
+		}
+	}
+	r.values = slices.DeleteFunc(facts.Values(text), func(value string) bool { return len(value) < 5 && value[0] != '#' || strings.Contains(value, " ") })
+	r.values = append(r.values, namesIn(text)...)
+	slices.Sort(r.values)
+	r.values = slices.Compact(r.values)
+	r.values = r.values[:min(len(r.values), mostValues)]
+	return r
+}
+
+// reference returns the words that point at something outside the request, or "".
+func (r *request) reference() string {
+	for cue := range strings.SplitSeq(backReferences, "|") {
+		if r.phrase.Has(cue) {
+			return strings.TrimSpace(cue)
+		}
+	}
+	introduced := false // whether the request has brought up a thing of its own, for a pronoun to mean
+	topics := 0
+	for i, word := range r.all {
+		before, after := "", ""
+		if i > 0 {
+			before = r.all[i-1]
+		}
+		if i+1 < len(r.all) {
+			after = r.all[i+1]
+		}
+		if !introduced && r.pointsBack(before, word, after, topics) {
+			return word
+		}
+		if !isCommon(word) {
+			topics++
+			introduced = introduced || topics > 3 || slices.ContainsFunc(r.all[max(0, i-2):i], func(w string) bool { return prose.Among(w, introducers) })
+		}
+	}
+	return ""
+}
+
+func (r *request) pointsBack(before, word, after string, topics int) bool {
+	switch word {
+	case "it", "it's":
+		return !r.phrase.Has(emptyIts)
+	case "that": // not "a tool that sorts", nor "is it true that cats purr"
+		return after == "" || topics == 0 && !prose.Among(before, " true know so ") || isCommon(before) && !prose.Among(before, " true know so something one ") || prose.Among(after, " too please for to in and one ")
+	case "this", "these":
+		_, quoted, _ := strings.Cut(r.text, ":") // translate this: ...
+		return !prose.Among(after, times) && len(quoted) < 10
+	case "das", "es", "eso", "esto", "ça", "cela", "isso", "это":
+		return after == "" || isCommon(after) && !r.phrase.Has(emptyIts) && (word != "es" || topics > 0 && !strings.Contains(r.text, "¿"))
+	}
+	return prose.Among(word, pronouns)
+}
+
+// introduces reports whether the request brings up a thing of its own: a poem, my dog.
+func (r *request) introduces() bool {
+	return slices.ContainsFunc(r.all, func(word string) bool { return prose.Among(word, introducers) })
+}
+
+// isFragment reports whether the request is too little to be a task: "why?", "shorter", "in French".
+func (r *request) isFragment() bool {
+	if strings.ContainsFunc(r.text, prose.IsUnspaced) {
+		return len([]rune(r.text)) <= 4
+	}
+	selfContained := r.phrase.Has(" a | an | what is | what's | who | define | time ")
+	return len(r.words) == 0 && !r.phrase.Has(emptyIts) || len(r.words) == 1 && !selfContained || len(r.all) <= 2 && !selfContained && r.phrase.Opens(continuers+"| the | in | more | less | too ")
+}
+
+// couldAnswer reports whether the request has the form of a reply to a question.
+func (r *request) couldAnswer() bool {
+	const longest = 12
+	return len(r.all) <= longest && !strings.ContainsAny(r.text, "?？") && !r.phrase.Has(openers) && !strings.ContainsFunc(r.text, prose.IsUnspaced)
+}
+
+// continuesWork reports whether the request opens as a next step does, and brings up nothing of its own.
+func (r *request) continuesWork(share float64) bool {
+	words := r.all
+	for len(words) > 0 && prose.Among(words[0], " please can could would you now also and then next ok okay let's lets so just thanks great bitte jetzt ahora maintenant ") {
+		words = words[1:]
+	}
+	rest := prose.Phrase(" " + strings.Join(words, " ") + " ")
+	switch {
+	case rest.Opens(openers) && !rest.Opens(" explain the | what about | how about | what is left | what else ") || r.phrase.Has(" my ") && share == 0:
+		return r.phrase.Opens(continuers) && share >= looseShare/2 && len(r.words) <= 4
+	case rest.Opens(edits):
+		return true
+	}
+	return r.phrase.Opens(continuers) && (share > 0 || len(r.words) <= 4)
+}

@@ -1,0 +1,113 @@
+package related
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/internal/calls"
+	"github.com/winnow/winnow/internal/prose"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// What a word counts for, by where the session has it. A long session's results hold nearly every common word.
+const (
+	saidWeight   = 1
+	onceWeight   = 0.6 // said once in a long conversation
+	resultWeight = 0.35
+
+	longConversation = 2000 // topic words
+	mostBytes        = 16 << 10
+)
+
+// session is what a session has of one request.
+type session struct {
+	said, seen     map[string]int // by stem
+	length         int
+	values         []string
+	tools, code    bool // whether it called tools, and worked on files or in a shell
+	endsInQuestion bool
+}
+
+func readSession(t *transcript.Transcript, r *request) *session {
+	s := &session{said: map[string]int{}, seen: map[string]int{}}
+	starts := map[string]bool{} // spares stemming the words that cannot match
+	for _, stem := range r.stems {
+		starts[prose.Head(stem, shortestStem)] = true
+	}
+	for i, b := range t.LiveBlocks() {
+		text, counts := "", s.said
+		switch b.Kind {
+		case transcript.User:
+			text, s.endsInQuestion = transcript.OwnWords(t.Text(i)), false
+		case transcript.Assistant, transcript.Summary:
+			text = t.Text(i)
+			s.endsInQuestion = strings.ContainsAny(prose.Tail(text, 200), "?？")
+		case transcript.ToolUse:
+			arguments := t.Arguments(i)
+			text, s.tools = b.Tool+" "+calls.Describe(arguments), true
+			s.code = s.code || calls.Command(arguments) != "" || len(calls.Files(b.Tool, arguments)) > 0
+			s.noteValues(r, t.Text(i))
+		case transcript.ToolResult:
+			text, counts = t.Text(i), s.seen
+		case transcript.System, transcript.Tools: // they say what an agent is for, though a client's say the same in every session
+			if !t.Rules.Client {
+				text, counts = t.Text(i), s.seen
+			}
+		}
+		s.noteValues(r, text)
+		words := topicWords(prose.Shorten(text, mostBytes))
+		if b.Kind != transcript.ToolResult {
+			s.length += len(words)
+		}
+		for _, word := range words {
+			if starts[prose.Head(word, shortestStem)] {
+				counts[stemOf(word)]++
+			}
+		}
+	}
+	s.code = s.code || s.said["test"]+s.said["function"] > 0 && !s.tools
+	return s
+}
+
+func (s *session) noteValues(r *request, text string) {
+	for _, value := range r.values {
+		if !slices.Contains(s.values, value) && prose.Mentions(text, value) {
+			s.values = append(s.values, value)
+		}
+	}
+}
+
+// overlap returns the weighted share of the request's topic words that the session has, and the chief ones.
+func (s *session) overlap(r *request) (share float64, shared []string) {
+	for i, stem := range r.stems {
+		weight := 0.0
+		switch trade := r.words[i]; {
+		case s.said[stem] > 1 || s.said[stem] == 1 && s.length < longConversation:
+			weight = saidWeight
+		case s.code && isOfTrade(trade, softwareWork), s.tools && !s.code && isOfTrade(trade, serviceWork):
+			weight = saidWeight
+		case s.said[stem] == 1:
+			weight = onceWeight
+		case s.seen[stem] > 0:
+			weight = resultWeight
+		}
+		if share += weight / float64(len(r.stems)); weight > 0 {
+			shared = append(shared, r.words[i])
+		}
+	}
+	return share, shared
+}
+
+// isPointedAt reports whether a request that is no question of general knowledge says "the" of something that the session spoke of.
+func (s *session) isPointedAt(r *request) bool {
+	for i := 1; i < len(r.all) && !r.phrase.Opens(openers); i++ {
+		if r.all[i-1] == "the" && s.said[stemOf(r.all[i])] > 1 {
+			return true
+		}
+	}
+	return false
+}
+
+func isOfTrade(word, trade string) bool {
+	return prose.Among(word, trade) || prose.Among(stemOf(word), trade)
+}

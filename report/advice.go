@@ -1,0 +1,114 @@
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/winnow/winnow/compact"
+	"github.com/winnow/winnow/internal/display"
+)
+
+const adviceSchema = 1
+
+// AdviceOptions say how to print advice, and what goes into its commands.
+type AdviceOptions struct {
+	Format string // table or json
+	Color  bool
+	Path   string   // of the input
+	Next   string   // the request that was asked about
+	Flags  []string // that the input must be read with, as they would be typed
+}
+
+// Advice prints the advice for each conversation of one input. In JSON, each is an object.
+func Advice(w io.Writer, all []compact.Advice, options AdviceOptions) error {
+	for i, advice := range all {
+		var err error
+		if options.Format == "json" {
+			err = adviceJSON(w, advice, options)
+		} else {
+			_, err = io.WriteString(w, strings.Repeat("\n", min(i, 1))+advicePage(advice, options))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// command returns what carries a choice out, or "" if there is nothing to do.
+func (o AdviceOptions) command(choice string) string {
+	words := []string{"winnow", "fresh", o.Path}
+	switch choice {
+	case compact.AdviseContinue:
+		return ""
+	case compact.AdviseCompact:
+		words[1] = "compact"
+	case compact.AdviseEmpty:
+		words = append(words, "--empty")
+	}
+	if o.Next != "" && words[1] == "fresh" {
+		words = append(words, "--next", o.Next)
+	}
+	name := strings.TrimSuffix(strings.TrimSuffix(filepath.Base(o.Path), ".gz"), ".zst")
+	extension := filepath.Ext(name)
+	if name == "-" {
+		name = "history"
+	}
+	words = append(append(words, o.Flags...), "-o", strings.TrimSuffix(name, extension)+"."+words[1]+cmp.Or(extension, ".json"))
+	for i, word := range words {
+		words[i] = display.ShellWord(word)
+	}
+	return strings.Join(words, " ")
+}
+
+func adviceJSON(w io.Writer, advice compact.Advice, options AdviceOptions) error {
+	type choice struct {
+		compact.Choice
+		Command string `json:"command"`
+	}
+	var choices []choice
+	for _, c := range advice.Choices {
+		choices = append(choices, choice{c, options.command(c.Name)})
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(struct {
+		Schema int `json:"schema"`
+		compact.Advice
+		Choices []choice `json:"choices"`
+		Command string   `json:"command"`
+	}{adviceSchema, advice, choices, options.command(advice.Advice)})
+}
+
+func advicePage(advice compact.Advice, options AdviceOptions) string {
+	p := &terminalPage{color: options.Color}
+	p.title(advice.Source, "advice: "+advice.Advice)
+	p.paragraph(advice.Reasons...)
+	choices := table{columns: []column{{title: "choice"}, {title: "tokens (" + advice.CountMethod + ")", right: true}, {title: "breaks even"}, {style: bold}}}
+	for _, c := range advice.Choices {
+		breakEven, chosen := display.Plural(c.BreakEven, "request"), ""
+		switch {
+		case c.Name == compact.AdviseContinue:
+			breakEven = ""
+		case c.BreakEven < 0:
+			breakEven = "never"
+		case c.BreakEven == 0:
+			breakEven = "at once"
+		}
+		if c.Name == advice.Advice {
+			chosen = "← advised"
+		}
+		choices.add(c.Name, display.Tokens(c.Tokens), breakEven, chosen)
+	}
+	p.tables(&choices)
+	if command := options.command(advice.Advice); command != "" {
+		p.line("\n" + cyan.paint(inert(command), p.color))
+	} else {
+		p.paragraph("Nothing to run: send the next request as it is.")
+	}
+	return p.String()
+}
