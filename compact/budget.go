@@ -63,6 +63,16 @@ func (j *job) roomFor(results []int) int {
 	return room
 }
 
+// grace is what digests get of a budget that bare placeholders would miss by
+// some tokens anyway. Losing everything would not meet it either.
+func (j *job) grace(missedBy int) int {
+	limit := j.limits.results
+	if limit == 0 || j.limits.context > 0 && j.limits.context < limit {
+		limit = j.limits.context
+	}
+	return int(float32(limit) * digest.Tune("grace", 0.25))
+}
+
 func (j *job) setLimits() sizes {
 	if j.firstSizes = j.before; j.byShare() {
 		j.firstSizes = j.original()

@@ -39,7 +39,7 @@ func (j *job) dropEach(strategy, note string, find func(*transcript.Transcript, 
 	needless := find(j.t, results)
 	for _, i := range results {
 		// Repeated errors are counted by a strategy of their own.
-		if _, found := needless[i]; found && (!j.t.Blocks[i].IsError || !j.uses(byError)) {
+		if _, found := needless[i]; found && j.tokens(i) > digest.SmallResult && (!j.t.Blocks[i].IsError || !j.uses(byError)) {
 			j.dropWithNote(i, strategy, note)
 		}
 	}

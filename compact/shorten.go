@@ -13,6 +13,8 @@ const (
 	// new digests get leastShare of theirs however much the others take.
 	usualShare = 0.15
 	leastShare = 0.10
+	// leastRoom is in tokens: 15% of a few short results would be all placeholder.
+	leastRoom = 400
 	// A report is already a summary of its subagent's work.
 	reportShare = 0.25
 )
@@ -86,6 +88,7 @@ func (j *job) usualRoom(chosen []int) int {
 	}
 	// What the others left unused is shared out, but a few results do not get all that a long history saved.
 	room := min(max(usualShare*original-others, leastShare*own), 2*usualShare*own)
+	room = max(room, min(original/2, leastRoom)-others)
 	return int(room + reportShare*reports)
 }
 
@@ -99,7 +102,17 @@ func (j *job) digestToFit(chosen []int) {
 		j.clear(chosen[0], byPlaceholder)
 		j.settleThinking()
 	}
-	j.digest(chosen, digest.Room{Tokens: j.roomFor(chosen)})
+	room, least := j.roomFor(chosen), j.leastFor(chosen)
+	if room < least {
+		room = least + j.grace(least-room)
+	}
+	now := 0
+	for _, i := range chosen {
+		now += j.tokens(i)
+	}
+	if now > room {
+		j.digest(chosen, digest.Room{Tokens: room})
+	}
 }
 
 func (j *job) digest(chosen []int, room digest.Room) {

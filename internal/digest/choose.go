@@ -35,6 +35,7 @@ func (c *chooser) choose(soft bool) {
 	for i := range c.documents {
 		c.notes.relate(&c.documents[i])
 	}
+	c.notes.weigh(c.documents)
 	if soft {
 		c.takeEssentials()
 	}
@@ -89,11 +90,13 @@ func (c *chooser) appraise(d *document, i int32) (gain float32, cost int) {
 	if d.whole || d.units[i].chosen {
 		return 0, 1
 	}
-	age := c.notes.recency(int32(d.Step), halfLife, oldFloor)
+	age := d.freshness
 	for at := i; at != noParent && !d.units[at].chosen; at = d.units[at].parent {
 		u, unseen := &d.units[at], float32(0)
 		for _, id := range d.valuesOf(at) {
-			unseen += c.notes.weight(&c.notes.values[id])
+			if v := &c.notes.values[id]; v.visible <= 0 {
+				unseen += v.weight
+			}
 		}
 		if u.traits&echoes != 0 {
 			unseen *= ifEcho

@@ -19,6 +19,8 @@ type document struct {
 	// runs holds the size of each group of like lines that is large enough to be counted in a digest.
 	runs map[uint32]int
 
+	freshness float32 // what its age leaves of its units' own worth
+
 	spent int // the estimated size of its digest so far
 	taken int // units
 	whole bool
@@ -39,15 +41,17 @@ type unit struct {
 type trait uint16
 
 const (
-	declares  trait = 1 << iota // a declaration
-	code                        // other source code
-	comment                     // a comment in source code
-	failure                     // an error message
-	listed                      // a path or a hit in a listing
-	changed                     // a line that a diff adds or removes
-	echoes                      // like several lines before it
-	essential                   // without it the digest would mislead
-	joined                      // goes on from the unit before, with no gap between them
+	declares    trait = 1 << iota // a declaration
+	comment                       // a comment in source code
+	failure                       // an error message
+	listed                        // a path or a hit in a listing
+	prose                         // a line of prose
+	called                        // of a value: it is followed by a parenthesis
+	quoted                        // of a value: it follows a quote
+	uncommented                   // of a value: it stands outside comments
+	echoes                        // like several lines before it
+	essential                     // without it the digest would mislead
+	joined                        // goes on from the unit before, with no gap between them
 )
 
 func (n *Notes) read(result Result) document {

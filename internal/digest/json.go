@@ -58,7 +58,7 @@ func (r *jsonReader) children(v jsonspan.Value, parent int32, prominence float32
 
 func (r *jsonReader) member(key []byte, v jsonspan.Value, parent int32, prominence float32) int32 {
 	start, span := int(v.MemberSpan().Start), v.Span()
-	if v.Len() > 0 || span.Len() > longLine && v.IsString() {
+	if v.Len() > 0 && !isShortList(v) || span.Len() > longLine && v.IsString() {
 		i := r.add(r.d, r.text, start, int(span.Start)+1, parent, 0)
 		if r.d.units[i].cost++; v.IsString() {
 			r.pieces(key, int(span.Start)+1, int(span.End)-1, i)
@@ -91,6 +91,11 @@ func (r *jsonReader) member(key []byte, v jsonspan.Value, parent int32, prominen
 		u.worth = worthField * prominence / 8
 	}
 	return i
+}
+
+// isShortList reports whether a value is a few scalars, which part of would pass for all.
+func isShortList(v jsonspan.Value) bool {
+	return v.IsArray() && v.Span().Len() <= longLine/2 && !bytes.ContainsAny(v.Raw()[1:], "{[\n")
 }
 
 // pieces cuts the inside of a long string at its line feeds, and never within an escape.
@@ -209,10 +214,10 @@ func (w *jsonWriter) member(v jsonspan.Value, opened int) bool {
 		w.out = append(append(w.out, key...), ':')
 	}
 	switch {
-	case v.Len() > 0:
-		w.container(v)
 	case int64(w.units[0].end) == span.End:
 		w.out = append(w.out, v.Raw()...)
+	case v.Len() > 0:
+		w.container(v)
 	default:
 		w.pieces(span)
 	}

@@ -17,6 +17,7 @@ const (
 	linesAfterError  = 2
 	statusLines      = 4 // how far from the end to look for a final status
 	runsBeforeEchoes = 2
+	deepestScope = 8
 )
 
 // lineReader cuts text into units, and judges each by its look and by the lines around it.
@@ -94,10 +95,13 @@ func (r *lineReader) line(start int, line string) bool {
 		r.extendClaim(start, line)
 		return true
 	}
+	if r.inDiff = startsDiff(line) || r.inDiff && continuesDiff(line); r.inDiff && strings.HasPrefix(line, "index ") {
+		return false
+	}
 	traits, worth, parent := r.judge(line, parts)
 	first := r.addPieces(start+parts.padding, start+len(line), parent, traits)
 	r.d.units[first].worth += worth
-	r.open(first, line, parts)
+	r.open(first, parts)
 	if r.look.kind == logText && !r.inDiff {
 		r.noteShape(first)
 	}
@@ -106,7 +110,6 @@ func (r *lineReader) line(start int, line string) bool {
 
 // judge returns a line's traits, its worth and the unit that it stands under.
 func (r *lineReader) judge(line string, parts lineParts) (traits trait, worth float32, parent int32) {
-	r.inDiff = startsDiff(line) || r.inDiff && continuesDiff(line)
 	switch {
 	case r.inDiff:
 		return r.judgeDiff(line)
@@ -121,26 +124,29 @@ func (r *lineReader) judge(line string, parts lineParts) (traits trait, worth fl
 	case r.look.kind == proseText && isHeading(parts.body):
 		return 0, worthHeader, noParent
 	case r.look.kind == proseText:
-		return 0, 0, noParent
-	case isPath(parts.body):
-		return listed, 0, r.folder()
+		return prose, 0, noParent
+	case isPath(strings.TrimLeft(parts.body, "- ")):
+		return listed, 0, r.enclosing(parts)
 	case !isFailure(parts.body):
 		if r.afterError > 0 { // where it happened, or what was expected
 			r.afterError--
 			return failure, worthFailure / 4, noParent
 		}
-		return 0, 0, r.folder()
+		return 0, 0, r.enclosing(parts)
 	}
 	r.afterError = linesAfterError
 	return traits | failure, 0, noParent // noteShape weighs it
 }
 
-// folder is the line that heads a part of a listing, such as a folder in ls -R or a file in ripgrep's output.
-func (r *lineReader) folder() int32 {
+// enclosing closes the scopes that a line is not in, and returns the unit that opened the innermost other one.
+func (r *lineReader) enclosing(parts lineParts) int32 {
+	for len(r.scopes) > 0 && r.scopes[len(r.scopes)-1].indent >= parts.indent {
+		r.scopes = r.scopes[:len(r.scopes)-1]
+	}
 	if len(r.scopes) == 0 {
 		return noParent
 	}
-	return r.scopes[0].unit
+	return r.scopes[len(r.scopes)-1].unit
 }
 
 func (r *lineReader) judgeDiff(line string) (traits trait, worth float32, parent int32) {
@@ -154,44 +160,39 @@ func (r *lineReader) judgeDiff(line string) (traits trait, worth float32, parent
 	case r.hunk == noParent:
 		return echoes, 0, r.file
 	}
-	if traits = code; line[0] == '+' || line[0] == '-' {
-		traits |= changed
-	}
 	if parts := splitLine(line[1:], false); isDeclaration(parts.body, parts.indent) && line[0] != ' ' {
-		traits, worth = traits|declares, worthDeclaration
+		traits, worth = declares, worthDeclaration
 	}
 	return traits, worth, r.file
 }
 
 func (r *lineReader) judgeSource(parts lineParts) (traits trait, worth float32, parent int32) {
-	if isComment(parts.body) && !r.look.markdown {
-		traits = comment
-	}
-	for len(r.scopes) > 0 && traits != comment && r.scopes[len(r.scopes)-1].indent >= parts.indent {
-		r.scopes = r.scopes[:len(r.scopes)-1]
-	}
-	if parent = noParent; len(r.scopes) > 0 && parts.indent > r.scopes[len(r.scopes)-1].indent && tune("scopes", 1) > 0 {
-		parent = r.scopes[len(r.scopes)-1].unit
-	}
 	switch {
 	case r.look.markdown && isHeading(parts.body):
 		return 0, worthHeader, noParent
-	case traits == comment || r.look.markdown:
-		return traits, 0, parent
-	case isDeclaration(parts.body, parts.indent):
-		return declares | code, worthDeclaration, parent
+	case r.look.markdown:
+		return prose, 0, noParent
+	case isComment(parts.body):
+		return comment, 0, noParent
+	case !isDeclaration(parts.body, parts.indent):
+		return 0, 0, r.enclosing(parts)
 	}
-	return code, 0, parent
+	return declares, worthDeclaration, r.enclosing(parts)
 }
 
-// open notes a line that later ones stand under.
-func (r *lineReader) open(i int32, line string, parts lineParts) {
-	switch {
+// open notes a line that later ones stand under: a declaration, a section of
+// a settings file, or a folder in a listing.
+func (r *lineReader) open(i int32, parts lineParts) {
+	const anyIndent = -1
+	body := parts.body
+	switch last := body[len(body)-1]; {
 	case r.inDiff || parts.hit:
-	case r.look.kind == sourceText && r.d.units[i].traits&declares != 0:
-		r.scopes = append(r.scopes, scope{i, parts.indent})
-	case r.look.kind != sourceText && strings.HasSuffix(line, ":") && isPath(line[:len(line)-1]):
-		r.scopes, r.d.units[i].parent = append(r.scopes[:0], scope{unit: i}), noParent
+	case parts.indent == 0 && (last == ':' && isPath(body[:len(body)-1]) && strings.Contains(body, "/") || isSection(body)):
+		r.scopes, r.d.units[i].parent = append(r.scopes[:0], scope{i, anyIndent}), noParent
+	case r.d.units[i].traits&declares != 0, r.d.units[i].traits&listed != 0 && last == '/':
+		if len(r.scopes) < deepestScope {
+			r.scopes = append(r.scopes, scope{i, parts.indent})
+		}
 	}
 }
 
@@ -287,12 +288,12 @@ func (r *lineReader) noteShape(i int32) {
 
 func (r *lineReader) weighRuns() {
 	for shape, like := range r.shapes {
-		if first := &r.d.units[like.first]; like.lines >= leastRun && first.cost > fillerTokens {
+		if first := &r.d.units[like.first]; like.lines >= leastRun && first.cost > 2*fillerTokens {
 			if r.d.runs == nil {
 				r.d.runs = map[uint32]int{}
 			}
 			r.d.runs[shape] = like.lines
-			first.worth += worthRun * log2(uint16(min(like.lines, math.MaxUint16))) / 2
+			first.worth += worthRun * log2(float32(like.lines)) / 2
 		}
 	}
 }

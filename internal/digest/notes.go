@@ -2,6 +2,7 @@ package digest
 
 import (
 	"math"
+	"strings"
 
 	"github.com/winnow/winnow/internal/tokens"
 	"github.com/winnow/winnow/internal/values"
@@ -16,6 +17,7 @@ type Notes struct {
 	tokenizer tokens.Tokenizer
 	index     map[values.Key]valueID
 	values    []value
+	stems     map[uint16]stem
 	topics    map[uint32]valueID // the user's plain words
 	step      int32              // the latest
 	result    int32              // counts the results that were read
@@ -28,16 +30,27 @@ type value struct {
 	lastResult int32
 	step       int32 // when it last stood in a result
 	mentioned  int32 // 1 more than the step when the user or agent last wrote it, or 0
-	results    uint16
-	lines      uint16
-	nearness   float32 // of its closest line to something that was mentioned
-	form       values.Form
-	traits     trait // of the lines that it stands in
+	weight     float32
+	// Of the places where it stands: the closest to something mentioned, the
+	// result that was drawn on most, and the fewest values in a result.
+	nearness, interest float32
+	company            uint16
+	results, lines     uint16
+	stems              [3]uint16 // the first of the words that make it up, or 0
+	traits             trait
+	spelling           spelling
+}
+
+// stem is a word within identifiers, such as "parse" in parseRefs.
+type stem struct {
+	values    int32   // how many have it
+	mentions  float32 // of those, how many were mentioned, each counting less as it ages
+	updatedAt int32
 }
 
 // NewNotes starts on a transcript.
 func NewNotes(tokenizer tokens.Tokenizer) *Notes {
-	return &Notes{tokenizer: tokenizer, index: map[values.Key]valueID{}, topics: map[uint32]valueID{}}
+	return &Notes{tokenizer: tokenizer, index: map[values.Key]valueID{}, topics: map[uint32]valueID{}, stems: map[uint16]stem{}}
 }
 
 func (n *Notes) id(text string, word values.Word) valueID {
@@ -45,7 +58,17 @@ func (n *Notes) id(text string, word values.Word) valueID {
 	id, known := n.index[key]
 	if !known {
 		id = valueID(len(n.values))
-		n.index[key], n.values = id, append(n.values, value{form: word.Form})
+		v := value{spelling: spellingOf(text[word.Start:word.End], word.Form), company: math.MaxUint16}
+		if v.spelling != opaque {
+			v.stems = stemsOf(text[word.Start:word.End])
+		}
+		for _, key := range v.stems {
+			if s := n.stems[key]; key != 0 {
+				s.values++
+				n.stems[key] = s
+			}
+		}
+		n.index[key], n.values = id, append(n.values, v)
 	}
 	return id
 }
@@ -56,13 +79,28 @@ func (n *Notes) Mention(text string, step int, byUser bool) {
 	for word := values.Next(text, 0); word.Start < len(text); word = values.Next(text, word.End) {
 		if word.Form != values.Plain {
 			v := &n.values[n.id(text, word)]
+			n.mentionStems(v, int32(step))
 			v.visible, v.mentioned = v.visible+1, int32(step)+1
 		} else if byUser && word.End-word.Start >= shortestTopic {
 			key := topicKey(text[word.Start:word.End])
 			if _, known := n.topics[key]; !known {
-				n.topics[key], n.values = valueID(len(n.values)), append(n.values, value{visible: 1})
+				n.topics[key], n.values = valueID(len(n.values)), append(n.values, value{visible: 1, spelling: topic})
 			}
 			n.values[n.topics[key]].mentioned = int32(step) + 1
+		}
+	}
+}
+
+// mentionStems brings a value's share in its stems back up to 1.
+func (n *Notes) mentionStems(v *value, step int32) {
+	renewed := float32(1)
+	if v.mentioned > 0 {
+		renewed -= fade(step + 1 - v.mentioned)
+	}
+	for _, key := range v.stems {
+		if s := n.stems[key]; key != 0 && renewed > 0 {
+			s.mentions, s.updatedAt = s.mentions*fade(step-s.updatedAt)+renewed, step
+			n.stems[key] = s
 		}
 	}
 }
@@ -98,6 +136,9 @@ func (n *Notes) collect(d *document, text string, traits trait) {
 	first := len(d.values)
 	for word := values.Next(text, 0); word.Start < len(text); word = values.Next(text, word.End) {
 		id, found := valueID(0), word.Form != values.Plain
+		if found && d.isJSON && word.Form == values.Identifier && word.Start == 1 && strings.HasPrefix(text[word.End:], `":`) {
+			continue // a field's name comes with its value, and is no reason to keep that
+		}
 		if found {
 			id = n.id(text, word)
 		} else if word.End-word.Start >= shortestTopic && len(n.topics) > 0 {
@@ -110,13 +151,27 @@ func (n *Notes) collect(d *document, text string, traits trait) {
 		if v.lastResult != n.result {
 			v.lastResult, v.results = n.result, saturated(v.results)
 		}
-		v.lines, v.step, v.traits = saturated(v.lines), int32(d.Step), v.traits|traits
+		v.lines, v.step, v.traits = saturated(v.lines), int32(d.Step), v.traits|traits|placeOf(text, word, traits)
 		d.values = append(d.values, id)
 		if word.Form == values.Identifier {
 			traits &^= declares // the rest are its parameters and types
 		}
 	}
 	d.units[len(d.units)-1].valuesEnd = uint32(len(d.values))
+}
+
+// placeOf returns the traits that a word has from the characters beside it.
+func placeOf(text string, word values.Word, line trait) (traits trait) {
+	if line&comment == 0 {
+		traits = uncommented
+	}
+	if word.Start > 0 && strings.IndexByte("\"'`", text[word.Start-1]) >= 0 {
+		traits |= quoted
+	}
+	if word.End < len(text) && text[word.End] == '(' {
+		traits |= called
+	}
+	return traits
 }
 
 // contains looks only at the latest few, which keeps a huge unit linear.

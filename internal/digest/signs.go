@@ -28,6 +28,12 @@ func isDeclaration(body string, indent int) bool {
 	return isConstant || body[len(body)-1] == '{'
 }
 
+// isSection reports whether a line opens a section of a TOML or INI file.
+func isSection(body string) bool {
+	name := strings.Trim(body, "[]")
+	return body[0] == '[' && body[len(body)-1] == ']' && name != "" && isLetter(name[0]) && !strings.ContainsAny(name, " []")
+}
+
 func isCodeLike(body string) bool {
 	switch body[len(body)-1] {
 	case '{', '}', ';', '(', '[':

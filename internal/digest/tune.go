@@ -11,3 +11,5 @@ func tune(name string, v float32) float32 {
 	}
 	return v
 }
+
+var Tune = tune

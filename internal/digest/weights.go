@@ -1,95 +1,98 @@
 package digest
 
-import (
-	"math"
-
-	"github.com/winnow/winnow/internal/values"
-)
+import "math"
 
 // What a unit is worth in itself, on the scale where an ordinary unseen identifier is worth 1.
 var (
-	worthFailure     = tune("wFail", 12.0)
-	worthStatus      = tune("wStatus", 6.0)
+	worthFailure     = tune("wFail", 6.0)
+	worthStatus      = tune("wStatus", 3.0)
 	worthDeclaration = tune("wDecl", 1.5)
 	worthHeader      = tune("wHeader", 2.0)
-	worthHunk        = tune("wHunk", 1.0)
-	worthOpening     = tune("wOpen", 1.5)
+	worthHunk        = tune("wHunk", 0.5)
+	worthOpening     = tune("wOpen", 0.8)
 	worthRun         = tune("wRun", 1.5)
 	worthClaim       = tune("wClaim", 6.0)
-	worthField       = tune("wField", 1.5)
-	worthTopic       = tune("wTopic", 1.0)
+	worthField       = tune("wField", 0.8)
+	worthTopic       = tune("wTopic", 0.5)
+	// ifEcho is what is left of the values in a line that is like several before it.
+	ifEcho = tune("echo", 0.3)
 )
 
-// How a value's weight follows from what is known of it.
-var (
-	recurrence   = tune("recur", 1.0)
-	frequency    = tune("freq", 0.3)
-	halfLife     = tune("half", 20)
-	oldFloor     = tune("floor", 0.15)
-	ifDeclared   = tune("decl", 1.5)
-	ifNear       = tune("near", 2.0)
-	ifFile       = tune("file", 1.0)
-	ifCode       = tune("code", 0.4)
-	ifNumber     = tune("num", 0.3)
-	ifDate       = tune("date", 0.5)
-	ifEcho       = tune("echo", 0.1)
-	ifInCode     = tune("incode", 1)
-	ifFailure    = tune("infail", 1)
-	ifListed     = tune("listed", 1)
-	ifChanged    = tune("changed", 1)
-	nearbyFalls  = tune("falls", 0.6)
-	mentionLife  = tune("mhalf", 10)
-	mentionFloor = tune("mfloor", 0.1)
+const (
+	// mentionLife is the number of steps over which a mention fades by half.
+	mentionLife = 14
+	// nearbyFalls is what is left of a mention's bearing from one line to the next.
+	nearbyFalls = 0.6
 )
 
-// recency falls from 1 for the latest step towards floor.
-func (n *Notes) recency(step int32, halfLife, floor float32) float32 {
-	return floor + (1-floor)*halfLife/(halfLife+float32(max(0, n.step-step)))
-}
+var sharp = tune("sharp", 1)
 
-// weight is how much it would add to make a value visible.
+// weight is how likely a value is to be needed, against an ordinary one. The
+// terms are log-odds, rounded from a regression on what agents went on to use.
 func (n *Notes) weight(v *value) float32 {
-	if v.visible > 0 {
-		return 0
-	}
-	w := n.recency(v.step, halfLife, oldFloor) * (1 + ifNear*v.nearness)
-	w *= 1 + recurrence*log2(v.results) + frequency*log2(v.lines/v.results)
-	switch v.form {
-	case values.FileName:
-		w *= ifFile
-	case values.Code:
-		w *= ifCode
-	case values.Number:
-		w *= ifNumber
-	case values.Date:
-		w *= ifDate
-	}
-	for _, f := range [...]struct {
-		trait  trait
-		factor float32
-	}{{declares, ifDeclared}, {code, ifInCode}, {failure, ifFailure}, {listed, ifListed}, {changed, ifChanged}} {
-		if v.traits&f.trait != 0 {
-			w *= f.factor
+	odds := -0.26*log2(1+float32(n.step-v.step)/4) +
+		0.3*log2(float32(v.lines)) + // it recurs, within results and across them
+		0.1*log2(float32(v.results)) +
+		0.25*(8-log2(float32(min(v.company, 4000)))) + // a short result answers a pointed question
+		0.55*v.nearness + 1.1*v.interest + 2*n.affinity(v) +
+		[...]float32{exported: 0.3, constant: 0.7, fileName: 1.1, reference: 0.8, opaque: -0.6, date: 0.2, topic: 0}[v.spelling]
+	for _, term := range [...]struct {
+		trait trait
+		odds  float32
+	}{{called, 0.5}, {quoted, 0.3}, {failure, 0.5}, {prose, 0.4}, {uncommented, 0.4}} {
+		if v.traits&term.trait != 0 {
+			odds += term.odds
 		}
 	}
-	return w
+	return float32(math.Exp(float64(sharp * (odds - 0.4))))
 }
 
-func log2(n uint16) float32 {
-	if n <= 1 {
+// affinity is how much of a value is made of words that recent mentions were made of.
+func (n *Notes) affinity(v *value) float32 {
+	sum, stems := float32(0), 0
+	for _, key := range v.stems {
+		if key != 0 {
+			s := n.stems[key]
+			sum, stems = sum+s.mentions*fade(n.step-s.updatedAt)/float32(s.values+2), stems+1
+		}
+	}
+	return sum / float32(max(stems, 1))
+}
+
+func (n *Notes) weigh(documents []document) {
+	n.result++
+	for i := range documents {
+		d := &documents[i]
+		d.freshness = float32(math.Exp(float64(-0.26 * log2(1+float32(int(n.step)-d.Step)/4))))
+		for _, id := range d.values {
+			if v := &n.values[id]; v.lastResult != n.result && v.visible <= 0 {
+				v.weight, v.lastResult = n.weight(v), n.result
+			}
+		}
+	}
+}
+
+// fade is what is left of a mention after some steps.
+func fade(steps int32) float32 { return float32(math.Exp2(-float64(max(steps, 0)) / mentionLife)) }
+
+func log2(x float32) float32 {
+	if x <= 1 {
 		return 0
 	}
-	return float32(math.Log2(float64(n)))
+	return float32(math.Log2(float64(x)))
 }
 
 // relate raises the units that hold something which the user or agent
 // mentioned, and the values around them. A word that is everywhere says little.
 func (n *Notes) relate(d *document) {
-	bearing := make([]float32, len(d.units))
+	bearing, interest := make([]float32, len(d.units)), float32(0)
 	for i := range d.units {
 		for _, id := range d.valuesOf(int32(i)) {
 			if v := &n.values[id]; v.mentioned > 0 {
-				bearing[i] += n.recency(v.mentioned, mentionLife, mentionFloor) / float32(math.Sqrt(float64(v.lines)))
+				recency := mentionLife / (mentionLife + float32(max(0, n.step-v.mentioned)))
+				if bearing[i] += recency / float32(math.Sqrt(float64(v.lines))); v.spelling != topic {
+					interest += recency / float32(len(d.values)+5)
+				}
 			}
 		}
 		if d.units[i].traits&echoes == 0 {
@@ -104,7 +107,9 @@ func (n *Notes) relate(d *document) {
 			bearing[i] = max(bearing[i], nearbyFalls*bearing[i+1])
 		}
 		for _, id := range d.valuesOf(int32(i)) {
-			n.values[id].nearness = max(n.values[id].nearness, min(bearing[i], 1))
+			v := &n.values[id]
+			v.nearness, v.interest = max(v.nearness, min(bearing[i], 1)), max(v.interest, interest)
+			v.company = uint16(min(int(v.company), len(d.values)))
 		}
 	}
 }
