@@ -15,6 +15,7 @@ import (
 // compactRun is the flags of compact.
 type compactRun struct {
 	policy  policyFlags
+	facts   factFlags
 	read    reading
 	to      destination
 	archive archiveFlag
@@ -37,6 +38,7 @@ It is validated before it is written, and a second run changes nothing.`,
 		RunE: func(command *cobra.Command, args []string) error { return run.run(a, command, args) },
 	}
 	run.policy.define(command)
+	run.facts.define(command)
 	defineContextEditing(command, &run.policy.chosen.Editing)
 	run.to.define(command, manyOutputs)
 	heading(command, "Writing", func(flags *pflag.FlagSet) {
@@ -53,6 +55,10 @@ func (c *compactRun) run(a *app, command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if options.Pins, options.Rules, err = c.facts.load(a); err != nil {
+		return err
+	}
+	options.PinsInSystem = c.facts.inSystem
 	files, err := a.files(args)
 	if err != nil {
 		return err

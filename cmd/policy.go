@@ -25,6 +25,7 @@ func (p *policyFlags) define(command *cobra.Command) {
 		flags.StringArrayVar(&o.Protect, "protect", nil, "leave results whose text or call matches `REGEXP`; can be repeated")
 		budgetFlag(flags, &o.Budget, "budget", "cut only until the whole context fits `N|P%` tokens")
 		budgetFlag(flags, &o.ResultsBudget, "results-budget", "cut only until all tool results fit `N|P%` tokens")
+		flags.BoolVar(&o.Summarize, "summarize", false, "if nothing else meets the budget, put a handoff in place of older steps")
 		flags.BoolVar(&o.WhenWorthwhile, "when-worthwhile", false, "edit only when that pays for the lost cache, or the window demands it")
 	})
 	heading(command, "What goes", func(flags *pflag.FlagSet) {
@@ -37,7 +38,7 @@ func (p *policyFlags) define(command *cobra.Command) {
 		flags.BoolVar(&o.ClearInputs, "clear-inputs", false, "clear the long arguments of older calls")
 		flags.IntVar(&o.Window, "window", 0, "keep only the last `STEPS`, with the first and latest request")
 	})
-	allowInProject(command, "keep", "exclude-tool", "protect", "budget", "results-budget", "when-worthwhile",
+	allowInProject(command, "keep", "exclude-tool", "protect", "budget", "results-budget", "summarize", "when-worthwhile",
 		"bare", "placeholder", "skip", "max-result-tokens", "drop-thinking", "clear-inputs", "window")
 	sectionOnly(command, "max-result-tokens")
 }

@@ -23,6 +23,7 @@ func commands(a *app) []*cobra.Command {
 	return []*cobra.Command{
 		// Look at a history.
 		analyzeCommand(a),
+		compareCommand(a),
 		showCommand(a),
 		checkCommand(a),
 

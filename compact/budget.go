@@ -63,27 +63,35 @@ func (j *job) roomFor(results []int) int {
 	return room
 }
 
-// grace is what digests get of a budget that bare placeholders would miss by
-// some tokens anyway. Losing everything would not meet it either.
+// grace is what digests get where the latest results are all that is in the way
+// of a budget. Those will soon be old, but what a digest loses is lost for good.
 func (j *job) grace(missedBy int) int {
-	limit := j.limits.results
-	if limit == 0 || j.limits.context > 0 && j.limits.context < limit {
-		limit = j.limits.context
+	recent := 0
+	for _, i := range j.remaining() {
+		if j.t.Blocks[i].Step >= j.recent {
+			recent += j.tokens(i)
+		}
 	}
-	return int(float32(limit) * digest.Tune("grace", 0.25))
+	allowed := recent - missedBy // what the budget leaves for them and the digests together
+	if allowed <= 0 || missedBy > 2*allowed || j.Summarize {
+		return 0
+	}
+	return allowed / 4
 }
 
 func (j *job) setLimits() sizes {
 	if j.firstSizes = j.before; j.byShare() {
 		j.firstSizes = j.original()
 	}
-	limit := func(b Budget, original int) int {
-		if b.Share > 0 {
-			return max(1, int(b.Share*float64(original)))
-		}
-		return b.Tokens
+	return sizes{j.Budget.of(j.firstSizes.context), j.ResultsBudget.of(j.firstSizes.results)}
+}
+
+// of returns the limit for something of an original size, or 0 for none.
+func (b Budget) of(original int) int {
+	if b.Share > 0 {
+		return max(1, int(b.Share*float64(original)))
 	}
-	return sizes{limit(j.Budget, j.firstSizes.context), limit(j.ResultsBudget, j.firstSizes.results)}
+	return b.Tokens
 }
 
 // original returns the sizes before winnow's first edit, as far as the history, as planned so far, records them.

@@ -78,8 +78,8 @@ func compactFile(file *format.File, policy *policy, margins []int) (result *Resu
 	jobs := make([]*job, len(file.Transcripts))
 	for i, t := range file.Transcripts {
 		jobs[i] = newJob(t, policy, margins[i])
-		if err := jobs[i].runWithContextEditing(); err != nil {
-			return nil, nil, false, err
+		if jobs[i].runWithContextEditing(); jobs[i].err != nil {
+			return nil, nil, false, jobs[i].err
 		}
 		plans = append(plans, jobs[i].plan)
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // requested lists the strategies that run because they were asked for.
-var requested = []func(*job){(*job).trimFields, (*job).slideWindow, (*job).dropOldThinking, (*job).keepThinkingTurns, (*job).clearInputs, (*job).capResults}
+var requested = []func(*job){(*job).slideWindow, (*job).carryFacts, (*job).trimFields, (*job).dropOldThinking, (*job).keepThinkingTurns, (*job).clearInputs, (*job).capResults}
 
 // cheapestFirst lists the strategies for old results. Under a budget, each runs only for as long as it is needed.
 var cheapestFirst = []func(*job){(*job).dropDuplicates, (*job).dropRetriedErrors, (*job).dropSuperseded, (*job).dropNearRepeats, (*job).dropMedia, (*job).shorten}
@@ -35,8 +35,10 @@ type job struct {
 	margin      int   // how far to stay under them
 
 	unmatched                map[string]int // by tool, the results that its field rule did not match
+	cut                      []int          // the blocks before the window
 	valuesCut, valuesCarried int
 	deferred                 string
+	err                      error
 }
 
 // change is the planned state of a block.
@@ -56,7 +58,7 @@ func newJob(t *transcript.Transcript, p *policy, margin int) *job {
 
 func (j *job) reset() {
 	j.plan, j.now, j.changes, j.trimmed, j.unmatched = transcript.Plan{}, j.before, map[int]change{}, map[int]string{}, map[string]int{}
-	j.valuesCut, j.valuesCarried = 0, 0
+	j.cut, j.valuesCut, j.valuesCarried = nil, 0, 0
 }
 
 func (j *job) run() {
@@ -69,6 +71,8 @@ func (j *job) run() {
 			strategy(j)
 		}
 	}
+	j.settleThinking()
+	j.summarize()
 	j.settleThinking()
 	j.recordUnmarked()
 	j.deferUnlessWorthwhile()
@@ -184,6 +188,11 @@ func (j *job) remove(i int, strategy string) {
 	if block := &j.t.Blocks[i]; !block.Lapsed {
 		j.now.context -= block.Framing
 	}
+}
+
+func (j *job) insert(insert transcript.Insert) {
+	j.plan.Inserts = append(j.plan.Inserts, insert)
+	j.now.context += j.t.Count(insert.Text) + j.t.Model.Framing.Message
 }
 
 func (j *job) record(i int, c change) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/facts"
 	"github.com/winnow/winnow/internal/fields"
 )
 
@@ -35,12 +36,20 @@ type Options struct {
 	Budget        Budget // for the whole context
 	ResultsBudget Budget // for all tool results together
 
+	// Summarize lets a budget that nothing else meets put a handoff in place of the older steps.
+	Summarize bool
+
 	// These are carried out whether or not a budget needs them.
 	Fields          []FieldRule
 	MaxResultTokens int  // the most for any one result, however recent
 	DropThinking    bool // of older steps
 	ClearInputs     bool // the long arguments of older calls
 	Window          int  // keep only this many steps, and the first and latest request
+
+	// Pins go in the first request, or in the system prompt, beside the case facts of what Window cuts.
+	Pins         []Pin
+	PinsInSystem bool
+	Rules        []FactRule
 
 	Editing ContextEditing
 
@@ -73,6 +82,8 @@ const (
 	byThinking    = "thinking"
 	byInput       = "input"
 	byWindow      = "window"
+	byFacts       = "facts"
+	bySummary     = "summary"
 )
 
 // policy is options that have been checked.
@@ -80,6 +91,7 @@ type policy struct {
 	Options
 	protect []*regexp.Regexp
 	fields  []fields.Rule
+	rules   []facts.Rule
 }
 
 // Check reports what is wrong with the options, as Compact would.
@@ -114,7 +126,12 @@ func (o Options) policy() (*policy, error) {
 	for _, rule := range o.Fields {
 		p.fields, problems = append(p.fields, fields.Rule(rule)), append(problems, fields.Rule(rule).Check())
 	}
-	return p, errors.Join(problems...)
+	if o.Summarize && !p.budgeted() {
+		problems = append(problems, errors.New("summarizing is a budget's last resort, so it needs one; to summarize in any case, use fresh"))
+	}
+	rules, err := facts.Compile(o.Rules)
+	p.rules = rules
+	return p, errors.Join(append(problems, err)...)
 }
 
 func (p *policy) uses(strategy string) bool { return !slices.Contains(p.Skip, strategy) }

@@ -73,13 +73,14 @@ type contextEditing struct {
 }
 
 // runWithContextEditing is run, for a job that may be the request's to set or the server's to do.
-func (j *job) runWithContextEditing() error {
+func (j *job) runWithContextEditing() {
 	if j.Editing.onServer() {
-		return j.askServer()
+		j.err = j.askServer()
+		return
 	}
 	if j.Editing.FromRequest {
-		if err := j.adoptRequest(); err != nil {
-			return err
+		if j.err = j.adoptRequest(); j.err != nil {
+			return
 		}
 	}
 	if n := j.Editing.KeepUses; n != nil {
@@ -89,13 +90,12 @@ func (j *job) runWithContextEditing() error {
 		j.run()
 		saved := max(0, j.before.context-j.now.context)
 		if len(j.changes) == 0 || saved >= j.Editing.ClearAtLeast {
-			return nil
+			return
 		}
 		j.deferred = fmt.Sprintf("an edit would save %d tokens, and must save at least %d", saved, j.Editing.ClearAtLeast)
 		j.reset()
 	}
 	j.keepThinkingTurns() // which has no trigger
-	return nil
 }
 
 // adoptRequest gives the job a policy of its own.

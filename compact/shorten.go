@@ -72,24 +72,28 @@ func (j *job) leastFor(results []int) (tokens int) {
 	return tokens
 }
 
+// usualRoom is the room for digests of results of the given own size, where all
+// old results together had an original size, and the others now take some.
+func usualRoom(own, original, others int) int {
+	// What the others left unused is shared out, but a few results do not get all that a long history saved.
+	room := min(max(usualShare*float64(original)-float64(others), leastShare*float64(own)), 2*usualShare*float64(own))
+	return max(int(room), min(original/2, leastRoom)-others)
+}
+
 func (j *job) usualRoom(chosen []int) int {
-	var own, reports, original, others float64
+	var own, original, others, reports int
 	for _, i := range j.results {
-		if j.old(i) && j.editable(i) {
-			original, others = original+float64(j.markFor(i).Tokens), others+float64(j.tokens(i))
+		if j.t.Blocks[i].Step < j.recent && j.editable(i) {
+			original, others = original+j.markFor(i).Tokens, others+j.tokens(i)
 		}
 	}
 	for _, i := range chosen {
 		block := &j.t.Blocks[i]
-		others -= float64(j.tokens(i))
-		if own += float64(block.Tokens - block.MediaTokens); calls.IsSubagent(block.Tool) {
-			reports += float64(block.Tokens)
+		if own, others = own+block.Tokens-block.MediaTokens, others-j.tokens(i); calls.IsSubagent(block.Tool) {
+			reports += block.Tokens
 		}
 	}
-	// What the others left unused is shared out, but a few results do not get all that a long history saved.
-	room := min(max(usualShare*original-others, leastShare*own), 2*usualShare*own)
-	room = max(room, min(original/2, leastRoom)-others)
-	return int(room + reportShare*reports)
+	return usualRoom(own, original, others) + int(reportShare*float64(reports))
 }
 
 func (j *job) digestToFit(chosen []int) {
@@ -159,13 +163,19 @@ func (j *job) digestible(i int) digest.Result {
 func (j *job) takeNotes(shown func(result int) bool) *digest.Notes {
 	notes := digest.NewNotes(j.t.Tokenizer())
 	for i, block := range j.t.LiveBlocks() {
-		switch {
-		case j.plan.Removed[i], block.Kind == transcript.Thinking, block.Kind == transcript.Tools:
-		case block.Kind == transcript.User, block.Kind == transcript.Assistant, block.Kind == transcript.ToolUse, block.Kind == transcript.Summary:
-			notes.Mention(j.text(i), block.Step, block.Kind == transcript.User)
-		case block.Kind != transcript.ToolResult || shown(i):
-			notes.Show(j.text(i))
+		if !j.plan.Removed[i] && (block.Kind != transcript.ToolResult || shown(i)) {
+			note(notes, block, func() string { return j.text(i) })
 		}
 	}
 	return notes
+}
+
+func note(notes *digest.Notes, block *transcript.Block, text func() string) {
+	switch block.Kind {
+	case transcript.Thinking, transcript.Tools:
+	case transcript.User, transcript.Assistant, transcript.ToolUse, transcript.Summary:
+		notes.Mention(text(), block.Step, block.Kind == transcript.User)
+	default:
+		notes.Show(text())
+	}
 }

@@ -71,7 +71,7 @@ func countEdits(counts map[string]int) string {
 			noun, done = "block", " outside the window"
 		case "summary":
 			noun, done = "block", " summarized"
-		case "pins":
+		case "facts":
 			noun, done = "prompt", " given case facts"
 		}
 		parts = append(parts, display.Plural(counts[strategy], noun)+done)

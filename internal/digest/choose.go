@@ -10,6 +10,7 @@ const (
 	numberCost   = 3  // the line number in a gap
 	excerptCost  = 2  // what a placeholder grows by when something stands under it
 	jsonNoteCost = 10 // and what it grows by inside JSON
+	softEmphasis = 3
 	// nearlyWhole is the share of a result from which a digest is not worth its gaps.
 	nearlyWhole = 0.85
 	// fillerTokens is how many tokens a unit needs to be worth showing for no other reason.
@@ -35,9 +36,11 @@ func (c *chooser) choose(soft bool) {
 	for i := range c.documents {
 		c.notes.relate(&c.documents[i])
 	}
-	c.notes.weigh(c.documents)
-	if soft {
+	if soft { // with no budget to meet, outlines and errors count for more than values
+		c.notes.weigh(c.documents, softEmphasis)
 		c.takeEssentials()
+	} else {
+		c.notes.weigh(c.documents, 1)
 	}
 	c.takeGreedily()
 	c.putBackWhole()
@@ -90,7 +93,6 @@ func (c *chooser) appraise(d *document, i int32) (gain float32, cost int) {
 	if d.whole || d.units[i].chosen {
 		return 0, 1
 	}
-	age := d.freshness
 	for at := i; at != noParent && !d.units[at].chosen; at = d.units[at].parent {
 		u, unseen := &d.units[at], float32(0)
 		for _, id := range d.valuesOf(at) {
@@ -101,7 +103,7 @@ func (c *chooser) appraise(d *document, i int32) (gain float32, cost int) {
 		if u.traits&echoes != 0 {
 			unseen *= ifEcho
 		}
-		if gain += unseen + age*u.worth; gain == 0 {
+		if gain += unseen + d.emphasis*u.worth; gain == 0 {
 			return 0, 1
 		}
 		cost += d.costOf(at)

@@ -19,7 +19,7 @@ type document struct {
 	// runs holds the size of each group of like lines that is large enough to be counted in a digest.
 	runs map[uint32]int
 
-	freshness float32 // what its age leaves of its units' own worth
+	emphasis float32 // what its units' own worth is multiplied by
 
 	spent int // the estimated size of its digest so far
 	taken int // units

@@ -17,7 +17,7 @@ const (
 	linesAfterError  = 2
 	statusLines      = 4 // how far from the end to look for a final status
 	runsBeforeEchoes = 2
-	deepestScope = 8
+	deepestScope     = 8
 )
 
 // lineReader cuts text into units, and judges each by its look and by the lines around it.

@@ -3,19 +3,19 @@ package digest
 import "math"
 
 // What a unit is worth in itself, on the scale where an ordinary unseen identifier is worth 1.
-var (
-	worthFailure     = tune("wFail", 6.0)
-	worthStatus      = tune("wStatus", 3.0)
-	worthDeclaration = tune("wDecl", 1.5)
-	worthHeader      = tune("wHeader", 2.0)
-	worthHunk        = tune("wHunk", 0.5)
-	worthOpening     = tune("wOpen", 0.8)
-	worthRun         = tune("wRun", 1.5)
-	worthClaim       = tune("wClaim", 6.0)
-	worthField       = tune("wField", 0.8)
-	worthTopic       = tune("wTopic", 0.5)
+const (
+	worthFailure     = 6.0
+	worthStatus      = 3.0
+	worthDeclaration = 0.7
+	worthHeader      = 2.0
+	worthHunk        = 0.5
+	worthOpening     = 0.8
+	worthRun         = 1.5
+	worthClaim       = 6.0
+	worthField       = 0.8
+	worthTopic       = 0.5
 	// ifEcho is what is left of the values in a line that is like several before it.
-	ifEcho = tune("echo", 0.3)
+	ifEcho = 0.3
 )
 
 const (
@@ -25,12 +25,10 @@ const (
 	nearbyFalls = 0.6
 )
 
-var sharp = tune("sharp", 1)
-
 // weight is how likely a value is to be needed, against an ordinary one. The
 // terms are log-odds, rounded from a regression on what agents went on to use.
 func (n *Notes) weight(v *value) float32 {
-	odds := -0.26*log2(1+float32(n.step-v.step)/4) +
+	odds := ageOdds(n.step-v.step) - 0.4 +
 		0.3*log2(float32(v.lines)) + // it recurs, within results and across them
 		0.1*log2(float32(v.results)) +
 		0.25*(8-log2(float32(min(v.company, 4000)))) + // a short result answers a pointed question
@@ -44,7 +42,7 @@ func (n *Notes) weight(v *value) float32 {
 			odds += term.odds
 		}
 	}
-	return float32(math.Exp(float64(sharp * (odds - 0.4))))
+	return float32(math.Exp(float64(odds)))
 }
 
 // affinity is how much of a value is made of words that recent mentions were made of.
@@ -59,11 +57,15 @@ func (n *Notes) affinity(v *value) float32 {
 	return sum / float32(max(stems, 1))
 }
 
-func (n *Notes) weigh(documents []document) {
+// ageOdds is what age takes from the log-odds of being needed.
+func ageOdds(steps int32) float32 { return -0.26 * log2(1+float32(steps)/4) }
+
+// weigh sets the weights of the documents' values, and what their units' own worth is multiplied by.
+func (n *Notes) weigh(documents []document, emphasis float32) {
 	n.result++
 	for i := range documents {
 		d := &documents[i]
-		d.freshness = float32(math.Exp(float64(-0.26 * log2(1+float32(int(n.step)-d.Step)/4))))
+		d.emphasis = emphasis * float32(math.Exp(float64(ageOdds(n.step-int32(d.Step)))))
 		for _, id := range d.values {
 			if v := &n.values[id]; v.lastResult != n.result && v.visible <= 0 {
 				v.weight, v.lastResult = n.weight(v), n.result

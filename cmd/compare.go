@@ -1,0 +1,71 @@
+package cmd
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/winnow/winnow/compact"
+	"github.com/winnow/winnow/internal/inputs"
+	"github.com/winnow/winnow/report"
+)
+
+// compareRun is the flags of compare.
+type compareRun struct {
+	format string
+	policy policyFlags
+	read   reading
+}
+
+func compareCommand(a *app) *cobra.Command {
+	var run compareRun
+	command := &cobra.Command{
+		Use:     "compare [PATH...]",
+		GroupID: groupInspect,
+		Short:   "Replay a session under each policy, and recommend one",
+		Long: `Compare replays a session, request by request: left alone, with a sliding window, keeping the last
+three steps' results, with digests, with digests only when they pay, and with a summary. It shows
+what each would have cost, and how many of the values that the agent used it would still have seen.
+Flags and settings of compact add a policy of your own.`,
+		Example: `  winnow compare session.jsonl
+  winnow compare logs/ --budget 80k --keep 5 --format markdown`,
+		RunE: func(command *cobra.Command, args []string) error { return run.run(a, command, args) },
+	}
+	formatFlag(command, &run.format, report.ComparisonFormats()...)
+	run.policy.define(command)
+	run.read.define(command)
+	return command
+}
+
+func (c *compareRun) run(a *app, command *cobra.Command, args []string) error {
+	options, err := c.policy.options(a, command)
+	if err != nil {
+		return err
+	}
+	files, err := a.files(args)
+	if err != nil {
+		return err
+	}
+	if err := c.read.prepare(a); err != nil {
+		return err
+	}
+	type compared struct {
+		comparisons []compact.Comparison
+		warnings    []string
+	}
+	var all []compact.Comparison
+	err = each(a, files, func(file inputs.File, r io.Reader) (done compared, err error) {
+		options := options
+		options.Input = compact.Input(c.read.of(file))
+		done.comparisons, done.warnings, err = compact.Compare(r, options)
+		return done, err
+	}, func(file inputs.File, done compared) error {
+		a.warn(file.Path, done.warnings...)
+		all = append(all, done.comparisons...)
+		return nil
+	})
+	if err != nil || len(all) == 0 {
+		return err
+	}
+	return report.Comparison(a.stdout, all, c.format, a.color())
+}

@@ -1,0 +1,117 @@
+package compact
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/winnow/winnow/internal/facts"
+	"github.com/winnow/winnow/internal/handoff"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// leastCarried is the least room, in tokens, that case facts or a handoff are given.
+const leastCarried = 400
+
+// carryFacts adds the pins, and the facts of what the window cut, to the first request.
+func (j *job) carryFacts() {
+	if j.PinsInSystem && len(j.Pins) > 0 {
+		j.pinInSystem()
+	}
+	options := facts.Options{Rules: j.rules}
+	if !j.PinsInSystem {
+		options.Pins = j.Pins
+	}
+	if len(options.Pins)+len(j.cut) == 0 {
+		return
+	}
+	for _, i := range j.cut {
+		options.Limit += j.t.Blocks[i].Tokens
+	}
+	options.Limit = min(max(options.Limit/4, leastCarried), facts.DefaultLimit)
+
+	text := ""
+	if at := slices.IndexFunc(j.t.Live, j.canCarry); at >= 0 {
+		text = j.addFacts(j.t.Live[at], j.cut, options)
+	} else if len(options.Pins) > 0 {
+		j.err = errors.New("the history has no user text to hold the pins; try --pins-in-system")
+	}
+	if len(j.cut) > 0 {
+		j.countCutValues(text)
+	}
+}
+
+func (j *job) canCarry(i int) bool {
+	block := &j.t.Blocks[i]
+	return (block.Kind == transcript.User || block.Kind == transcript.Summary) && !block.Fixed && !j.plan.Removed[i]
+}
+
+// addFacts gives a block its case facts, and returns its new text.
+func (j *job) addFacts(i int, cut []int, options facts.Options) string {
+	old := j.t.Text(i)
+	text := facts.Carry(j.t, old, cut, options)
+	if text != old {
+		j.set(i, change{strategy: byFacts}, transcript.Rewrite{Text: text, KeepMedia: true})
+	}
+	return text
+}
+
+// pinInSystem adds to the last block of the system prompt, which leaves its cache breakpoints as they are.
+func (j *job) pinInSystem() {
+	last, options := transcript.None, facts.Options{Pins: j.Pins}
+	for i, block := range j.t.LiveBlocks() {
+		if j.t.Messages[block.Message].Role != transcript.System {
+			break
+		}
+		if block.Kind == transcript.System && !block.Fixed {
+			last = i
+		}
+	}
+	if last != transcript.None {
+		j.addFacts(last, nil, options)
+		return
+	}
+	text := facts.Carry(j.t, "", nil, options)
+	j.plan.System, j.now.context = &text, j.now.context+j.t.Count(text)+j.t.Model.Framing.Message
+}
+
+// summarize is the last resort: it starts again, with a handoff in place of all but the latest steps.
+func (j *job) summarize() {
+	if !j.Summarize || j.excess() <= 0 {
+		return
+	}
+	folded := newFold(j.t, j.Keep).folded
+	if !slices.ContainsFunc(folded, func(i int) bool { return j.t.Blocks[i].FromModel() && !handoff.IsFiller(j.t.Text(i)) }) {
+		return
+	}
+	attempt := newJob(j.t, j.policy, j.margin)
+	attempt.spared, attempt.contextEditing = j.spared, j.contextEditing
+	if attempt.fold(folded); attempt.err != nil || attempt.limits.excess(attempt.now) < j.limits.excess(j.now) {
+		*j = *attempt
+	}
+}
+
+func (j *job) fold(folded []int) {
+	for _, i := range folded {
+		j.remove(i, bySummary)
+	}
+	j.trimFields()
+	j.capResults()
+	options := facts.Options{Pins: j.Pins, Rules: j.rules, Limit: handoff.DefaultLimit}
+	if j.limits.context > 0 {
+		const fillerTokens = 80 // the short turns around a handoff
+		options.Limit = min(max(j.limits.context-j.now.context-j.reserve()-fillerTokens, leastCarried), options.Limit)
+	}
+	var plan transcript.Plan
+	plan, j.err = foldPlan(j.t, j.Keep, options)
+	for i := range j.t.LiveBlocks() {
+		if plan.Removed[i] && !j.plan.Removed[i] {
+			j.remove(i, bySummary)
+		}
+	}
+	for _, insert := range plan.Inserts {
+		j.insert(insert)
+	}
+	if j.t.Rules.Client { // only a new chain of records can take new messages
+		j.plan.Fresh = j.t.Session
+	}
+}

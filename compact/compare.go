@@ -1,0 +1,145 @@
+package compact
+
+import (
+	"io"
+	"reflect"
+	"slices"
+
+	"github.com/winnow/winnow/internal/format"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+const (
+	comparedWindow = 10 // steps
+	summaryEvery   = 20 // steps
+
+	// A policy is recommended only if it shows this share of the values that were later used,
+	leastVisible = 0.95
+	// and over a simpler one only if it costs this much less.
+	leastCheaper = 0.02
+)
+
+// Comparison is one conversation, or the sum of several, replayed under each policy.
+type Comparison struct {
+	Source      string `json:"source"`
+	Model       string `json:"model"`
+	CountMethod string `json:"count_method"`
+	Requests    int    `json:"requests"`
+	// ValuesUsed counts the exact values that calls took from results, and from nowhere else.
+	ValuesUsed int `json:"values_used"`
+	// Priced says that bills are in US dollars. Otherwise only their ratios mean anything.
+	Priced      bool     `json:"priced"`
+	Replays     []Replay `json:"policies"`
+	Recommended string   `json:"recommended"`
+}
+
+// Replay is how a conversation would have gone under one policy, had the agent acted the same.
+type Replay struct {
+	Policy     string `json:"policy"`
+	Command    string `json:"command"` // that applies it; "" to leave the history alone
+	Final      int    `json:"final_tokens"`
+	Peak       int    `json:"peak_tokens"`
+	TotalInput int    `json:"total_input_tokens"`
+	// Bill is for the input, with the prompt cache. It is nil where the model has no known price.
+	Bill *float64 `json:"bill_usd"`
+	// BillShare is the bill against that of leaving the history alone.
+	BillShare     float64 `json:"bill_share"`
+	ValuesVisible int     `json:"values_visible"` // when they were used
+	VisibleShare  float64 `json:"visible_share"`
+	OverWindow    int     `json:"requests_over_window"`
+
+	bill float64
+}
+
+// Compare replays each conversation in an input, request by request, under the
+// usual policies, and under the options if they ask for anything else.
+func Compare(r io.Reader, options Options) (comparisons []Comparison, warnings []string, err error) {
+	own, err := options.policy()
+	if err != nil {
+		return nil, nil, err
+	}
+	file, err := format.Open(r, format.Options(options.Input))
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, t := range file.Transcripts {
+		comparisons = append(comparisons, compare(t, own))
+	}
+	return comparisons, file.Warnings(), file.Source.Err()
+}
+
+func compare(t *transcript.Transcript, own *policy) Comparison {
+	s := newScript(t)
+	c := Comparison{Source: t.Name, Model: t.Model.Name, CountMethod: t.CountMethod(), Requests: len(s.steps), ValuesUsed: len(s.used), Priced: t.Model.Price != nil}
+	usual := func(o Options) *policy { return &policy{Options: o} }
+	policies := []replayPolicy{
+		{"leave", "", usual(Options{Skip: []string{byDigest}}), 0},
+		{"window", "winnow compact --window 10 --keep 10", usual(Options{Window: comparedWindow, Keep: comparedWindow, Skip: []string{byDigest}}), 0},
+		{"last-three", "winnow compact --bare", usual(Options{Keep: DefaultKeep, Bare: true}), 0},
+		{"digests", "winnow compact", usual(Options{Keep: DefaultKeep}), 0},
+		{"when-worthwhile", "winnow compact --when-worthwhile", usual(Options{Keep: DefaultKeep, WhenWorthwhile: true}), 0},
+		{"summary", "winnow fresh --keep 3 (every 20 steps)", usual(Options{Keep: DefaultKeep, Skip: []string{byDigest}}), summaryEvery},
+	}
+	chosen := own.Options
+	if chosen.Input = (Input{}); !reflect.DeepEqual(chosen, Options{Keep: DefaultKeep}) {
+		policies = append(policies, replayPolicy{"settings", "winnow compact, with these flags and settings", own, 0})
+	}
+	for _, p := range policies {
+		c.Replays = append(c.Replays, s.replay(p))
+	}
+	c.conclude()
+	return c
+}
+
+// Total adds up comparisons that were made with the same options. Final and Peak are the largest of any.
+func Total(comparisons []Comparison) Comparison {
+	var total Comparison
+	for i, c := range comparisons {
+		if i == 0 {
+			total, total.Source, total.Replays = c, "", slices.Clone(c.Replays)
+			continue
+		}
+		if c.Model != total.Model {
+			total.Model = ""
+		}
+		total.Requests, total.ValuesUsed, total.Priced = total.Requests+c.Requests, total.ValuesUsed+c.ValuesUsed, total.Priced && c.Priced
+		for n, r := range c.Replays {
+			sum := &total.Replays[n]
+			sum.Final, sum.Peak = max(sum.Final, r.Final), max(sum.Peak, r.Peak)
+			sum.TotalInput, sum.ValuesVisible, sum.OverWindow, sum.bill = sum.TotalInput+r.TotalInput, sum.ValuesVisible+r.ValuesVisible, sum.OverWindow+r.OverWindow, sum.bill+r.bill
+		}
+	}
+	total.conclude()
+	return total
+}
+
+// conclude works out the shares, and recommends the cheapest policy that keeps
+// what the agent used. Fitting the model's window comes before either.
+func (c *Comparison) conclude() {
+	var best *Replay
+	for i := range c.Replays {
+		r := &c.Replays[i]
+		if r.BillShare, r.VisibleShare, r.Bill = 1, 1, nil; c.Replays[0].bill > 0 {
+			r.BillShare = r.bill / c.Replays[0].bill
+		}
+		if c.ValuesUsed > 0 {
+			r.VisibleShare = float64(r.ValuesVisible) / float64(c.ValuesUsed)
+		}
+		if c.Priced {
+			r.Bill = new(r.bill)
+		}
+		if best == nil || r.beats(best) {
+			best, c.Recommended = r, r.Policy
+		}
+	}
+}
+
+func (r *Replay) beats(other *Replay) bool {
+	switch {
+	case (r.OverWindow == 0) != (other.OverWindow == 0):
+		return r.OverWindow == 0
+	case r.VisibleShare < leastVisible || other.VisibleShare < leastVisible:
+		return r.VisibleShare > other.VisibleShare
+	}
+	return r.BillShare < other.BillShare-leastCheaper
+}

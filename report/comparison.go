@@ -1,0 +1,92 @@
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+
+	"github.com/winnow/winnow/compact"
+	"github.com/winnow/winnow/internal/display"
+)
+
+const replayCaveat = "A replay assumes that the agent would have acted the same, and that the prompt cache works as documented."
+
+// ComparisonFormats lists the formats of Comparison, the default first.
+func ComparisonFormats() []string { return []string{"table", "json", "markdown"} }
+
+// Comparison writes one table of the policies, for all the conversations together. JSON also has each of them.
+func Comparison(w io.Writer, comparisons []compact.Comparison, format string, color bool) error {
+	total := compact.Total(comparisons)
+	var p page
+	switch format {
+	case "json":
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(struct {
+			Schema      int                  `json:"schema"`
+			Transcripts []compact.Comparison `json:"transcripts"`
+			Total       compact.Comparison   `json:"total"`
+			Assumes     string               `json:"assumes"`
+		}{1, comparisons, total, replayCaveat})
+	case "markdown":
+		p = &markdownPage{}
+	case "table":
+		p = &terminalPage{color: color}
+	default:
+		return display.Unknown("format", format, ComparisonFormats())
+	}
+	name, facts := display.Plural(len(comparisons), "conversation"), []string{display.Plural(total.Requests, "request"), total.CountMethod}
+	if len(comparisons) == 1 {
+		name = comparisons[0].Source
+	}
+	if total.Model != "" {
+		facts = append([]string{total.Model}, facts...)
+	}
+	p.title(name, facts...)
+	p.tables(policyTable(total))
+	p.note(fmt.Sprintf("Visible: of the %s that calls took from results, the share still in the context when used.", display.Plural(total.ValuesUsed, "exact value")))
+	if len(comparisons) > 1 {
+		p.note("Final and peak are the largest of any conversation.")
+	}
+	recommend(p, total)
+	p.paragraph(replayCaveat)
+	_, err := io.WriteString(w, p.String())
+	return err
+}
+
+func policyTable(c compact.Comparison) *table {
+	policies := &table{columns: []column{
+		{title: "policy"}, {title: "final", right: true}, {title: "peak", right: true}, {title: "total input", right: true},
+		{title: "cached bill", right: true}, {title: "change", right: true}, {title: "visible", right: true}, {title: "over window", right: true},
+	}}
+	for i, r := range c.Replays {
+		bill, change, over := "", "", ""
+		if r.Bill != nil {
+			bill = display.Dollars(*r.Bill)
+		}
+		if i > 0 {
+			change = fmt.Sprintf("%+.0f%%", 100*(r.BillShare-1))
+		}
+		if r.OverWindow > 0 {
+			over = display.Plural(r.OverWindow, "request")
+		}
+		policies.add(r.Policy, display.Tokens(r.Final), display.Tokens(r.Peak), display.Tokens(r.TotalInput), bill, change, fmt.Sprintf("%.1f%%", 100*r.VisibleShare), over)
+	}
+	return policies
+}
+
+func recommend(p page, c compact.Comparison) {
+	for i, r := range c.Replays {
+		switch {
+		case r.Policy != c.Recommended:
+		case i == 0:
+			p.paragraph("Recommended: leave it. No policy is clearly cheaper without losing values that were used.")
+		default:
+			reason := "it is the cheapest of those that keep the values that were used"
+			if c.Replays[0].OverWindow > 0 {
+				reason = "of those that fit the model's window, it does best on the values that were used and then on cost"
+			}
+			p.paragraph(fmt.Sprintf("Recommended: %s, since %s.", r.Policy, reason), "In the agent's loop: "+r.Command)
+		}
+	}
+}
