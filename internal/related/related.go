@@ -45,7 +45,7 @@ func Judge(t *transcript.Transcript, text string) (Relation, string) {
 		return Close, "The next request is about the session's subject (" + some(shared) + ")."
 	case r.continuesWork(share):
 		return FollowUp, "The next request is a follow-up: it asks for a change to, or more of, something that exists."
-	case s.isPointedAt(r) && share >= looseShare/2, share >= looseShare && (len(shared) > 1 || !r.introduces()):
+	case s.isPointedAt(r) && share >= looseShare/2, share >= looseShare && (len(shared) > 1 || !r.introduces() || s.isOwnTrade(shared[0])):
 		return Loose, "The next request shares only part of its subject with the session (" + some(shared) + ")."
 	}
 	return Unrelated, fmt.Sprintf("The next request is unrelated: it does not refer back, and its subject (%s) is not the session's.",
@@ -102,6 +102,9 @@ func (r *request) reference() string {
 			after = r.all[i+1]
 		}
 		if !introduced && r.pointsBack(before, word, after, topics) {
+			if word == "the" {
+				word += " " + after
+			}
 			return word
 		}
 		if !isCommon(word) {
@@ -115,16 +118,18 @@ func (r *request) reference() string {
 func (r *request) pointsBack(before, word, after string, topics int) bool {
 	switch word {
 	case "it", "it's":
-		return !r.phrase.Has(emptyIts)
+		return !r.phrase.Has(emptyIts) && !(r.phrase.Opens(" is it ") && len(r.all) > 5 && r.all[3] == "to")
 	case "that": // not "a tool that sorts", nor "is it true that cats purr"
 		return after == "" || topics == 0 && !prose.Among(before, " true know so ") || isCommon(before) && !prose.Among(before, " true know so something one ") || prose.Among(after, " too please for to in and one ")
+	case "the":
+		return prose.Among(after, underDiscussion) && !r.phrase.Has(" the "+after+" of ")
 	case "this", "these":
 		_, quoted, _ := strings.Cut(r.text, ":") // translate this: ...
 		return !prose.Among(after, times) && len(quoted) < 10
 	case "das", "es", "eso", "esto", "ça", "cela", "isso", "это":
 		return after == "" || isCommon(after) && !r.phrase.Has(emptyIts) && (word != "es" || topics > 0 && !strings.Contains(r.text, "¿"))
 	}
-	return prose.Among(word, pronouns)
+	return prose.Among(word, pronouns) || len(word) > len("hacerlo")-1 && prose.Among(word[len(word)-4:], " arlo erlo irlo arla erla irla ")
 }
 
 // introduces reports whether the request brings up a thing of its own: a poem, my dog.
@@ -135,9 +140,9 @@ func (r *request) introduces() bool {
 // isFragment reports whether the request is too little to be a task: "why?", "shorter", "in French".
 func (r *request) isFragment() bool {
 	if strings.ContainsFunc(r.text, prose.IsUnspaced) {
-		return len([]rune(r.text)) <= 4
+		return len(r.words) == 0
 	}
-	selfContained := r.phrase.Has(" a | an | what is | what's | who | define | time ")
+	selfContained := r.phrase.Has(" a | an | what is | what's | who | define | time | explain | how do ")
 	return len(r.words) == 0 && !r.phrase.Has(emptyIts) || len(r.words) == 1 && !selfContained || len(r.all) <= 2 && !selfContained && r.phrase.Opens(continuers+"| the | in | more | less | too ")
 }
 

@@ -81,10 +81,10 @@ func (s *session) noteValues(r *request, text string) {
 func (s *session) overlap(r *request) (share float64, shared []string) {
 	for i, stem := range r.stems {
 		weight := 0.0
-		switch trade := r.words[i]; {
+		switch {
 		case s.said[stem] > 1 || s.said[stem] == 1 && s.length < longConversation:
 			weight = saidWeight
-		case s.code && isOfTrade(trade, softwareWork), s.tools && !s.code && isOfTrade(trade, serviceWork):
+		case s.isOwnTrade(r.words[i]):
 			weight = saidWeight
 		case s.said[stem] == 1:
 			weight = onceWeight
@@ -98,16 +98,23 @@ func (s *session) overlap(r *request) (share float64, shared []string) {
 	return share, shared
 }
 
-// isPointedAt reports whether a request that is no question of general knowledge says "the" of something that the session spoke of.
+// isPointedAt reports whether a request says "the" of something in the session, and does not go on to say which.
 func (s *session) isPointedAt(r *request) bool {
-	for i := 1; i < len(r.all) && !r.phrase.Opens(openers); i++ {
-		if r.all[i-1] == "the" && s.said[stemOf(r.all[i])] > 1 {
+	for i := 1; i < len(r.all) && !r.phrase.Has(" of "); i++ {
+		if r.all[i-1] == "the" && s.said[stemOf(r.all[i])]+s.seen[stemOf(r.all[i])] > 1 {
 			return true
 		}
 	}
 	return false
 }
 
-func isOfTrade(word, trade string) bool {
+// isOwnTrade reports whether a word is one that any session of this kind would come to.
+func (s *session) isOwnTrade(word string) bool {
+	trade := serviceWork
+	if s.code {
+		trade = softwareWork
+	} else if !s.tools {
+		return false
+	}
 	return prose.Among(word, trade) || prose.Among(stemOf(word), trade)
 }

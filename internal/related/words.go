@@ -21,7 +21,7 @@ const (
 		" we did | we discussed | we have done | we've done | so far | earlier | the same | as before | last time | the previous | the last one | the first one | the second one | the other | the rest |" +
 		" again | instead | go ahead | go on | carry on | keep going | continue | proceed | what's next | what is next | what's left | undo | retry | still | your fix | your change| your suggestion | your answer |" +
 		" dafür | dazu | damit | davon | daran | nochmal | noch einmal | weiter | rückgängig | lo mismo | lo anterior | de nuevo | otra vez | continúa | sigue | hazlo | arréglalo | la même chose | pareil | encore |" +
-		" de novo | di nuovo | продолж| ещё раз | еще раз | этого | то же |继续|刚才|上面|这个|那个|它|同样|再试|为此|それ|これ|その|続け|さっき|先ほど|もう一度|그것|그거|계속|방금|다시"
+		" de novo | di nuovo | продолж| ещё раз | еще раз | этого | то же |继续|刚才|上面|这个|那个|它|同样|再试|为此|もっと|それ|これ|その|続け|さっき|先ほど|もう一度|그것|그거|계속|방금|다시"
 	// continuers open a next step, though a new subject may follow them too.
 	continuers = " now | also | and | but | then | next | ok | okay | yes | yeah | yep | no | nope | great | good | nice | thanks | thank you | perfect | hmm | wait | actually | so | why | what about | how about | looks | lgtm |" +
 		" jetzt | und | ja | nein | danke | ahora | y | sí | gracias | también | maintenant | et | oui | merci | agora | ora | теперь | да | нет | 现在| 然后| 好的| 再| 次に| では| はい| 이제"
@@ -34,7 +34,9 @@ const (
 		" commit | push | ship | finish | implement the | show me the | show the | open the | send the | cancel | switch | bump | handle | füge | ändere | entferne | behebe | añade | agrega | cambia | arregla | corrige | ajoute | supprime | добавь | исправь "
 	emptyIts = " time is it | is it going | is it safe | is it true | is it possible | is it ok | is it legal | is it worth | is it better | is it normal | is it bad | does it take | will it rain | it mean to | it like to | it cost to | gibt es | spät ist es "
 
-	pronouns    = " them those they they're that's its ones "
+	pronouns        = " them those they they're that's its ones "
+	underDiscussion = " approach fix change changes solution issue issues problem error errors bug result results output code function test tests branch pr commit diff file files answer option options " +
+		"implementation draft summary suggestion findings comment comments review task tasks "
 	introducers = " a an my some our ein eine einen un una une "
 	times       = " morning afternoon evening week weekend month year summer winter spring autumn fall days season monday tuesday wednesday thursday friday saturday sunday "
 
