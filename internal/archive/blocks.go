@@ -13,18 +13,21 @@ import (
 	"github.com/winnow/winnow/internal/transcript"
 )
 
-// keyed is a call or result of the file that is being restored.
-type keyed struct {
+// placed is a call or result of the file that is being restored.
+type placed struct {
 	t     *transcript.Transcript
 	block int
-	key   string
+	at    place
 }
 
-func keysOf(file *format.File) (blocks []keyed) {
+// key reads the block's text, so it is asked only of a block in a place that matters.
+func (b placed) key() string { return b.at.key(b.t.Text(b.block)) }
+
+func placesOf(file *format.File) (blocks []placed) {
 	seen := places{}
 	for _, t := range file.Transcripts {
 		for block, at := range seen.of(t, openingOf(t), nil) {
-			blocks = append(blocks, keyed{t, block, at.key(t.Text(block))})
+			blocks = append(blocks, placed{t, block, at})
 		}
 	}
 	return blocks
@@ -33,7 +36,7 @@ func keysOf(file *format.File) (blocks []keyed) {
 // undoBlocks puts back the content of single blocks, for a history that no
 // patch fits whole: from patches, or else from the files that placeholders name.
 func (r *restorer) undoBlocks(file *format.File) (bool, error) {
-	blocks := keysOf(file)
+	blocks := placesOf(file)
 	grafts, err := r.fromPatches(blocks)
 	if err == nil && len(grafts) == 0 {
 		grafts = r.fromOriginals(blocks)
@@ -51,23 +54,28 @@ func (r *restorer) undoBlocks(file *format.File) (bool, error) {
 	return true, nil
 }
 
-func (r *restorer) fromPatches(blocks []keyed) (grafts []source.Graft, err error) {
-	byKey := make(map[string]keyed, len(blocks))
+func (r *restorer) fromPatches(blocks []placed) (grafts []source.Graft, err error) {
+	byPlace := make(map[string]placed, len(blocks))
 	for _, b := range blocks {
-		if !r.done[b.key] {
-			byKey[b.key] = b
-		}
+		byPlace[b.at.name()] = b
+	}
+	isOpen := func(key string) bool {
+		b, found := byPlace[key[:min(len(key), nameDigits)]]
+		return found && !r.done[key] && b.key() == key
 	}
 	for _, p := range r.patches {
-		if !slices.ContainsFunc(p.Anchors, func(key string) bool { return byKey[key].t != nil }) {
+		if p.undone || !slices.ContainsFunc(p.Anchors, isOpen) {
 			continue
 		}
 		if err := p.load(r.store); err != nil {
 			return nil, err
 		}
 		for _, patched := range p.Blocks {
-			b, found := byKey[patched.Key]
-			if !found || len(patched.Hunks) != len(bodies(b.t, b.block)) {
+			if !isOpen(patched.Key) {
+				continue
+			}
+			b := byPlace[patched.Key[:nameDigits]]
+			if len(patched.Hunks) != len(bodies(b.t, b.block)) {
 				continue
 			}
 			for i, body := range bodies(b.t, b.block) {
@@ -75,22 +83,21 @@ func (r *restorer) fromPatches(blocks []keyed) (grafts []source.Graft, err error
 				graft.Span = body.Body
 				grafts = append(grafts, graft)
 			}
-			delete(byKey, b.key)
-			if r.restored(b); !p.undone {
-				p.undone, r.partial = true, append(r.partial, p)
+			if r.restored(patched.Key); !slices.Contains(r.partial, p) {
+				r.partial = append(r.partial, p)
 			}
 		}
 	}
 	return grafts, nil
 }
 
-func (r *restorer) restored(b keyed) {
-	r.done[b.key] = true
+func (r *restorer) restored(key string) {
+	r.done[key] = true
 	r.Blocks++
 }
 
 // fromOriginals also sets Missing to the placeholders that stay.
-func (r *restorer) fromOriginals(blocks []keyed) (grafts []source.Graft) {
+func (r *restorer) fromOriginals(blocks []placed) (grafts []source.Graft) {
 	r.Missing = nil
 	for _, b := range blocks {
 		block, m := &b.t.Blocks[b.block], placeholderOf(b.t, b.block)
@@ -98,7 +105,7 @@ func (r *restorer) fromOriginals(blocks []keyed) (grafts []source.Graft) {
 			continue
 		}
 		original, err := r.originalAt(m.Original)
-		if err == nil && r.done[b.key] {
+		if err == nil && r.done[b.key()] {
 			err = errors.New("its place cannot take the original")
 		}
 		if err != nil {
@@ -112,7 +119,7 @@ func (r *restorer) fromOriginals(blocks []keyed) (grafts []source.Graft) {
 			}
 			grafts = append(grafts, source.Splice{Span: body.Body, Text: text}.Graft())
 		}
-		r.restored(b)
+		r.restored(b.key())
 	}
 	return grafts
 }

@@ -17,14 +17,18 @@ type place struct {
 	ordinal  int // among the blocks of the file that agree in all of the above
 }
 
-// key is the place together with the text that stands there.
+func (p place) name() string {
+	return digest(fmt.Appendf(nil, "%x %s %q %q %d", p.opening, p.kind, p.id, p.tool, p.ordinal))
+}
+
+// key is the place's name together with the text that stands there.
 func (p place) key(text string) string {
 	var value any
 	if text != "" && (text[0] == '{' || text[0] == '[') && json.Unmarshal([]byte(text), &value) == nil {
 		sorted, _ := json.Marshal(value) // a program that loads and saves a history may reorder keys
 		text = string(sorted)
 	}
-	return digest(fmt.Appendf(nil, "%x %s %q %q %d %s", p.opening, p.kind, p.id, p.tool, p.ordinal, text))
+	return p.name() + digest([]byte(text))
 }
 
 // places counts the places of one file, a transcript after the other.
