@@ -93,10 +93,10 @@ func (u undoing) reloaded(request []byte, add ...any) []byte {
 	return encoded
 }
 
-var (
-	// title, put before a log, moves every byte of it.
-	title = []byte(`{"type":"custom-title","customTitle":"first"}` + "\n")
+// shifted is a log with every byte in another place.
+func shifted(log []byte) []byte { return append([]byte("\n"), log...) }
 
+var (
 	gently  = compact.Options{Keep: 3, Fields: []compact.FieldRule{{Tool: "lookup_order", Keep: []string{"order_id", "status"}}}}
 	harshly = compact.Options{Bare: true, DropThinking: true, ClearInputs: true, Window: 4}
 )
@@ -136,18 +136,20 @@ func TestRestoreRequestThatWasReloaded(t *testing.T) {
 }
 
 func TestRestoreUsageOfLogThatWasRewritten(t *testing.T) {
-	u := newUndoing(t)
-	input := u.sample("claude-code.jsonl")
-	compacted := u.compact(input, compact.Options{Bare: true})
-	if !bytes.Contains(compacted, []byte(`"recorded"`)) {
-		t.Fatal("no usage was rewritten")
+	for _, name := range []string{"claude-code.jsonl", "codex.jsonl"} {
+		u := newUndoing(t)
+		input := u.sample(name)
+		compacted := u.compact(input, compact.Options{Bare: true})
+		if !bytes.Contains(compacted, []byte(`"winnow":`)) {
+			t.Fatalf("no usage was rewritten in %s", name)
+		}
+		u.restores(shifted(compacted), shifted(input))
 	}
-	u.restores(slices.Concat(title, compacted), slices.Concat(title, input))
 }
 
 func TestRestoreNamesWhatIsMissing(t *testing.T) {
 	u := newUndoing(t)
-	_, restored, err := u.tryRestore(slices.Concat(title, u.compact(u.sample("claude-code.jsonl"), harshly)))
+	_, restored, err := u.tryRestore(shifted(u.compact(u.sample("claude-code.jsonl"), harshly)))
 	u.must(err)
 	if restored.Blocks == 0 || len(restored.Missing) != 1 || !strings.Contains(restored.Missing[0], "removed blocks") {
 		t.Errorf("with thinking dropped: %d blocks, missing %q", restored.Blocks, restored.Missing)
