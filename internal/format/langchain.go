@@ -132,7 +132,7 @@ func (r *langChainReader) response(fields, content jsonspan.Value) {
 	if call := fields.Get("additional_kwargs", "function_call"); len(calls) == 0 && call.IsObject() {
 		calls = append(calls, langChainCall{call, jsonspan.Value{}, call.Get("name"), call.Get("arguments")})
 	}
-	blocks, own := map[string]int{}, fields.Get("tool_calls").Len()
+	first, blocks, own := len(b.Blocks), map[string]int{}, fields.Get("tool_calls").Len()
 	for i, call := range calls {
 		if block, seen := blocks[call.id.Str()]; seen && i >= own {
 			b.AddCopy(block, call.arguments, argumentsShape{})
@@ -141,6 +141,7 @@ func (r *langChainReader) response(fields, content jsonspan.Value) {
 			blocks[call.id.Str()] = b.Add(transcript.Block{Kind: transcript.ToolUse, ID: call.id.Str(), Tool: b.Intern(call.name), Shape: argumentsShape{}}, call.entry, call.arguments)
 		}
 	}
+	b.DropWithAll(first, len(b.Blocks), fields.Get("additional_kwargs", "tool_calls"))
 }
 
 func (r *langChainReader) close(entries *list) transcript.Editor {

@@ -96,9 +96,11 @@ func (r *chatReader) reasoning(v jsonspan.Value) {
 }
 
 func (r *chatReader) calls(v jsonspan.Value) {
-	for call := range v.Get("tool_calls").Items() {
+	first, calls := len(r.b.Blocks), v.Get("tool_calls")
+	for call := range calls.Items() {
 		r.call(call, call.Get("function").Or(call.Get("custom")).Or(call))
 	}
+	r.b.DropWithAll(first, len(r.b.Blocks), calls) // the API refuses an empty list
 	if legacy := v.Get("function_call"); legacy.IsObject() {
 		r.call(legacy, legacy)
 	}

@@ -64,8 +64,12 @@ func (r *sweReader) entry(v jsonspan.Value) {
 		b.Rules.ResultsFirst = b.Rules.ResultsFirst || role == transcript.ToolResult
 		r.chatReader.entry(v)
 	}
-	if len(b.Blocks) > first && b.Blocks[first].Kind == transcript.ToolResult {
-		r.copyOf(first)
+	switch last := len(b.Blocks) - 1; {
+	case last < first:
+	case b.Blocks[last].Kind == transcript.ToolResult:
+		r.copyOf(last)
+	case b.Blocks[last].Kind == transcript.ToolUse:
+		b.DropWith(last, v.Get("action"))
 	}
 }
 
@@ -77,10 +81,10 @@ func (r *sweReader) textAction(v, content jsonspan.Value) {
 	if call, found := find(content.Str()); found {
 		call.tool = r.waiting
 		addTextCall(b, content, content, call, find)
-		return
+	} else { // in a wording that is counted with the prose
+		addContent(b, transcript.Assistant, content)
+		b.Add(transcript.Block{Kind: transcript.ToolUse, Tool: r.waiting, Shape: jsonShape}, jsonspan.Value{}, jsonspan.Value{})
 	}
-	addContent(b, transcript.Assistant, content)
-	b.Add(transcript.Block{Kind: transcript.ToolUse, Tool: r.waiting, Shape: jsonShape}, jsonspan.Value{}, jsonspan.Value{})
 }
 
 // copyOf has a result edited together with the trajectory's observation, which it holds within a template.

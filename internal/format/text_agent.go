@@ -116,16 +116,11 @@ func (r *textReader) response(entry, body jsonspan.Value) {
 
 // addTextCall adds two blocks for one string: the prose, and the call that stands in it.
 func addTextCall(b *transcript.Builder, entry, body jsonspan.Value, call textCall, find func(string) (textCall, bool)) {
-	if prose := (besideCall{call.start, call.end}); len(prose.of(body.Bytes())) > 0 {
+	prose := besideCall{call.start, call.end}
+	if text, _ := prose.split(body); text != "" {
 		b.Add(transcript.Block{Kind: transcript.Assistant, Shape: prose}, entry, body)
-		entry = jsonspan.Value{} // the string goes with its prose
 	}
-	b.Add(transcript.Block{Kind: transcript.ToolUse, Tool: call.tool, Shape: fixedShape(func(body jsonspan.Value, c *transcript.Content) {
-		text := body.Bytes()
-		if call, found := find(string(text)); found {
-			c.Text, c.Shown = append(c.Text, call.arguments...), text[call.start:call.end]
-		}
-	})}, entry, body)
+	b.Add(transcript.Block{Kind: transcript.ToolUse, Tool: call.tool, Shape: callInText{prose, find}}, entry, body)
 }
 
 // reply adds a text in the user's name.

@@ -1,7 +1,6 @@
 package format
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -32,20 +31,44 @@ func (s framedShape) Encode(body jsonspan.Value, with transcript.Rewrite) string
 // besideCall is the prose of a string that has a call from start to end.
 type besideCall struct{ start, end int }
 
-func (s besideCall) of(text []byte) []byte {
-	if s.end > len(text) {
-		return nil
-	}
-	return bytes.TrimSpace(slices.Concat(text[:s.start], text[s.end:]))
+func (s besideCall) split(body jsonspan.Value) (prose, call string) {
+	text := body.Str()
+	start, end := min(s.start, len(text)), min(s.end, len(text))
+	return strings.TrimSpace(text[:start] + text[end:]), text[start:end]
 }
 
 func (s besideCall) Decode(body jsonspan.Value, c *transcript.Content) {
-	c.Text = append(c.Text, s.of(body.Bytes())...)
+	prose, _ := s.split(body)
+	c.Text = append(c.Text, prose...)
 }
 
 func (s besideCall) Encode(body jsonspan.Value, with transcript.Rewrite) string {
-	text := body.Bytes()
-	return jsonspan.Quote(with.Text + "\n\n" + string(text[min(s.start, len(text)):min(s.end, len(text))]))
+	_, call := s.split(body)
+	return jsonspan.Quote(with.Text + "\n\n" + call)
+}
+
+func (s besideCall) Without(body jsonspan.Value) string {
+	_, call := s.split(body)
+	return jsonspan.Quote(call)
+}
+
+// callInText is that call, read as JSON arguments. Its wording is the agent's own, so it cannot be rewritten.
+type callInText struct {
+	prose besideCall
+	find  func(text string) (textCall, bool)
+}
+
+func (s callInText) Decode(body jsonspan.Value, c *transcript.Content) {
+	_, wording := s.prose.split(body)
+	call, _ := s.find(wording)
+	c.Text, c.Shown, c.Fixed = append(c.Text, call.arguments...), []byte(wording), true
+}
+
+func (callInText) Encode(body jsonspan.Value, _ transcript.Rewrite) string { return string(body.Raw()) }
+
+func (s callInText) Without(body jsonspan.Value) string {
+	prose, _ := s.prose.split(body)
+	return jsonspan.Quote(prose)
 }
 
 // fencedCommand finds the last block between fences whose language is one of those given, and returns it as a call of bash.

@@ -75,10 +75,10 @@ func (r *vercelModelReader) entry(v jsonspan.Value) {
 	if !content.IsArray() {
 		addContent(b, role, content)
 	}
-	approved := map[string]bool{} // an approval's signature covers the call's input
+	approvals := map[string]jsonspan.Value{} // their signatures cover the calls' input
 	for part := range content.Items() {
 		if part.Get("type").Is("tool-approval-request") {
-			approved[part.Get("toolCallId").Str()] = true
+			approvals[part.Get("toolCallId").Str()] = part
 		}
 	}
 	for part := range content.Items() {
@@ -86,7 +86,8 @@ func (r *vercelModelReader) entry(v jsonspan.Value) {
 		switch string(part.Get("type").Bytes()) {
 		case "tool-call":
 			id, server := part.Get("toolCallId").Str(), part.Get("providerExecuted").Bool()
-			b.Add(transcript.Block{Kind: transcript.ToolUse, ID: id, Tool: b.Intern(part.Get("toolName")), Server: server, Fixed: server || approved[id], Shape: argumentsShape{}}, part, firstMember(part, "input", "args"))
+			call := transcript.Block{Kind: transcript.ToolUse, ID: id, Tool: b.Intern(part.Get("toolName")), Server: server, Fixed: server || approvals[id].Exists(), Shape: argumentsShape{}}
+			b.DropWith(b.Add(call, part, firstMember(part, "input", "args")), approvals[id])
 		case "tool-result":
 			r.result(part, role == transcript.Assistant)
 		case "reasoning", "redacted-reasoning":

@@ -46,6 +46,9 @@ func (c Compression) Pack(w io.Writer, fill func(io.Writer) error) (err error) {
 	return packer.Close()
 }
 
+// maxWindow is the most memory that a zstd frame may ask for, as in the zstd command.
+const maxWindow = 128 << 20
+
 // Unpack lends read the content of r, decompressed.
 func (c Compression) Unpack(r io.Reader, read func(io.Reader) error) error {
 	switch c {
@@ -56,7 +59,7 @@ func (c Compression) Unpack(r io.Reader, read func(io.Reader) error) error {
 		}
 		return read(unpacker)
 	case Zstd:
-		unpacker, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1))
+		unpacker, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
 		if err != nil {
 			return err
 		}

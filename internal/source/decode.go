@@ -18,6 +18,8 @@ import (
 // since such input is held in memory.
 const MaxHeld = 1 << 30
 
+var errTooLarge = errors.New("larger than the limit of 1 GiB for piped, compressed and UTF-16 input; save it as a plain UTF-8 file and name that")
+
 const sniffSize = 4
 
 // Encoding is how a file's characters were stored.
@@ -76,20 +78,39 @@ func (s *Source) load(r io.Reader, expected int64) (err error) {
 		if s.Packed, err = readAll(r, expected); err != nil {
 			return err
 		}
-		r = bytes.NewReader(s.Packed)
-	}
-	err = s.Compression.Unpack(r, func(r io.Reader) (err error) {
+		if s.held, err = s.unpack(); err != nil {
+			return fmt.Errorf("unpacking %s: %w", s.Compression, err)
+		}
+	} else {
 		s.held, err = readAll(r, expected)
-		return err
-	})
-	if err != nil && s.Compression != Uncompressed {
-		return fmt.Errorf("unpacking %s: %w", s.Compression, err)
 	}
 	if s.Encoding = encodingOf(s.held); err == nil && s.Encoding != UTF8 {
 		s.held, err = fromUTF16(s.held, s.Encoding)
 	}
 	s.size = int64(len(s.held))
 	return err
+}
+
+// unpack measures a large input before it holds any of it, so that one over the limit is refused in little memory.
+func (s *Source) unpack() (text []byte, err error) {
+	var size int64
+	err = s.Compression.Unpack(bytes.NewReader(s.Packed), func(r io.Reader) (err error) {
+		if text, err = readAll(io.LimitReader(r, heldSize), int64(len(s.Packed))); err == nil {
+			size, err = io.Copy(io.Discard, io.LimitReader(r, MaxHeld))
+		}
+		if size += int64(len(text)); size > MaxHeld {
+			return errTooLarge
+		}
+		return err
+	})
+	if err != nil || size == int64(len(text)) {
+		return text, err
+	}
+	err = s.Compression.Unpack(bytes.NewReader(s.Packed), func(r io.Reader) (err error) {
+		text, err = readAll(r, size)
+		return err
+	})
+	return text, err
 }
 
 // readAll collects chunks and joins them once, because growing one buffer would
@@ -103,7 +124,7 @@ func readAll(r io.Reader, expected int64) ([]byte, error) {
 		chunks, total = append(chunks, chunk[:n]), total+n
 		switch {
 		case total > MaxHeld:
-			return nil, fmt.Errorf("larger than the limit of %d GiB for piped, compressed and UTF-16 input; save it as a plain UTF-8 file and name that", MaxHeld>>30)
+			return nil, errTooLarge
 		case errors.Is(err, io.EOF) && len(chunks) == 1:
 			return chunks[0], nil
 		case errors.Is(err, io.EOF):

@@ -15,6 +15,13 @@ type Shape interface {
 	Encode(body jsonspan.Value, with Rewrite) string
 }
 
+// SharedShape is a shape of part of a body, whose rest is the block beside it.
+type SharedShape interface {
+	Shape
+	// Without returns the JSON of the body with only that rest.
+	Without(body jsonspan.Value) string
+}
+
 // Content is what a block holds.
 type Content struct {
 	Text []byte

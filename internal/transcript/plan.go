@@ -112,7 +112,12 @@ func (t *Transcript) Splices(p Plan) ([]source.Splice, error) {
 	for index, message := range t.Messages {
 		var removed []jsonspan.Span
 		for i := message.First; i < message.End; i++ {
-			if p.Removed[i] {
+			if !p.Removed[i] {
+				continue
+			}
+			if cut, shared := t.cutShared(&p, i); shared {
+				c.Splices = append(c.Splices, cut)
+			} else {
 				removed = append(removed, t.Blocks[i].Span)
 			}
 		}
