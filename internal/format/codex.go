@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"io"
-	"slices"
 
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/model"
@@ -19,7 +18,7 @@ var codex = format{
 	claims: claimsCodex,
 	newReader: func(b *transcript.Builder, _ jsonspan.Value) reader {
 		b.AssumeModel()
-		return &codexReader{b: b, items: itemReader{b: b, reasoning: transcript.None}}
+		return &codexReader{b: b, eras: []codexEra{{}}, items: itemReader{b: b, reasoning: transcript.None}}
 	},
 }
 
@@ -68,9 +67,8 @@ type codexReader struct {
 	editor codexEditor
 	model  string
 
-	live    []int // the messages of the history, without the base instructions
-	prompts int   // live[:prompts] holds only the user's own messages
-	total   int   // of the last token count, which the client repeats
+	eras  []codexEra // at least one
+	total int        // of the last token count, which the client repeats
 }
 
 func (r *codexReader) entry(v jsonspan.Value) {
@@ -122,7 +120,7 @@ func (r *codexReader) item(entry, item jsonspan.Value) {
 	if r.items.item(entry, item); len(b.Messages) == message {
 		return
 	}
-	r.live = append(r.live, message)
+	r.era().messages = append(r.era().messages, message)
 	if step := b.LastStep(); len(b.Steps) > steps {
 		step.Time, step.Model = timeOf(entry.Get("timestamp")), r.model
 	}
@@ -131,55 +129,8 @@ func (r *codexReader) item(entry, item jsonspan.Value) {
 	}
 }
 
-func (r *codexReader) isPrompt(message int) bool {
-	m := r.b.Messages[message]
-	return slices.ContainsFunc(r.b.Blocks[m.First:m.End], func(b transcript.Block) bool { return b.Kind == transcript.User })
-}
-
-// compacted starts the history anew: from the record's own, or else from the user's messages and a summary.
-func (r *codexReader) compacted(record, payload jsonspan.Value) {
-	b, history := r.b, payload.Get("replacement_history")
-	b.Compacted()
-	b.EndStep()
-	if history.IsArray() {
-		r.prompts = 0
-	}
-	kept := r.live[:r.prompts]
-	for _, message := range r.live[r.prompts:] {
-		if !history.IsArray() && r.isPrompt(message) {
-			kept = append(kept, message)
-		} else {
-			b.Retire(message, message+1)
-		}
-	}
-	r.live, r.prompts = kept, len(kept)
-	if summary := payload.Get("message"); !history.IsArray() {
-		r.live = append(r.live, b.Message(transcript.User, record))
-		b.Add(transcript.Block{Kind: transcript.Summary, Shape: stringShape{}}, summary, summary)
-	}
-	r.items.retold = true
-	for item := range history.Items() {
-		r.item(item, item)
-	}
-	r.items.retold = false
-}
-
-// rollBack drops the last turns, each from the user's message on.
-func (r *codexReader) rollBack(turns int) {
-	r.b.EndStep()
-	end := len(r.live)
-	for i := end - 1; i >= 0 && turns > 0; i-- {
-		if r.isPrompt(r.live[i]) {
-			end, turns = i, turns-1
-		}
-	}
-	for _, message := range r.live[end:] {
-		r.b.Retire(message, message+1)
-	}
-	r.live, r.prompts = r.live[:end], min(r.prompts, end)
-}
-
 func (r *codexReader) close(entries *list) transcript.Editor {
+	r.retireEras()
 	r.editor.list = entries
 	return &r.editor
 }

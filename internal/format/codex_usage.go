@@ -19,7 +19,7 @@ func (r *codexReader) tokenCount(event jsonspan.Value) {
 	}
 	r.editor.tokenCount = info.Span()
 	if note := event.Get(usageNote); note.Exists() {
-		for _, message := range slices.Backward(r.live) {
+		for _, message := range slices.Backward(r.era().messages) {
 			if m := b.Messages[message]; m.Role == transcript.Assistant && m.First < m.End {
 				if step := &b.Steps[b.Blocks[m.First].Step-1]; step.Recorded() {
 					step.Rewritten = note.Get("context").Int()

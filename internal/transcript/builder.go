@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"cmp"
+	"math"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -150,6 +151,7 @@ func (b *Builder) fill(block *Block, body jsonspan.Value) *Content {
 	if block.Kind == ToolResult {
 		var placeholder mark.Mark
 		placeholder, _, block.Marked = mark.Parse(view(c.Text))
+		block.original = int32(min(placeholder.Tokens, math.MaxInt32))
 		block.IsError = block.IsError || placeholder.Failed || opensWithError(view(c.Text))
 	}
 	if b.counter.tokenizer != 0 {
@@ -185,11 +187,16 @@ func (b *Builder) Fault(fault Fault) { b.Faults = append(b.Faults, fault) }
 // Retire takes messages first to end out of the context from now on, as a
 // rewind or a compaction does.
 func (b *Builder) Retire(first, end int) {
-	for _, message := range b.Messages[first:end] {
-		for i := message.First; i < message.End; i++ {
-			if block := &b.Blocks[i]; block.Live {
-				block.Live, block.Until = false, len(b.Steps)
-			}
+	for message := first; message < end; message++ {
+		b.RetireAfter(message, len(b.Steps))
+	}
+}
+
+// RetireAfter is Retire for one message, whose last request was that of an earlier step.
+func (b *Builder) RetireAfter(message, step int) {
+	for i := b.Messages[message].First; i < b.Messages[message].End; i++ {
+		if block := &b.Blocks[i]; block.Live {
+			block.Live, block.Until = false, step
 		}
 	}
 }

@@ -65,6 +65,12 @@ func (t *Transcript) Unlogged() (tokens int, current bool) {
 		return step.Rewritten - step.Estimate, true
 	}
 	unlogged, slack := step.Size()-step.Estimate, int(estimateSlack*float64(step.Estimate))
+	// Outside a client's log, winnow leaves usage as it was, so it may include what placeholders replaced.
+	current = true
+	if cut := t.cutBefore(n); !t.Rules.Client && cut > 0 && unlogged-overhead > cut/2 {
+		unlogged, current = unlogged-cut, false
+		slack += int(estimateSlack * float64(cut))
+	}
 	compactedSince := len(t.Compactions) > 0 && t.Compactions[len(t.Compactions)-1] >= n
 	// Only a client adds to a history unseen. Elsewhere, growth that the file
 	// lacks means that the file was made smaller afterwards.
@@ -72,7 +78,17 @@ func (t *Transcript) Unlogged() (tokens int, current bool) {
 	if step.Stale || compactedSince || shrunkSince || unlogged < -slack {
 		return overhead, false
 	}
-	return unlogged, true
+	return unlogged, current
+}
+
+// cutBefore is how much smaller placeholders make the request of a step.
+func (t *Transcript) cutBefore(step int) (cut int) {
+	for _, block := range t.LiveBlocks() {
+		if block.Marked && block.Step < step {
+			cut += int(block.original) - block.Tokens
+		}
+	}
+	return cut
 }
 
 func (t *Transcript) overhead() int {

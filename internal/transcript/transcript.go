@@ -108,6 +108,7 @@ type Block struct {
 	Lapsed  bool // thinking that is still sent, but that the model no longer reads
 	Marked  bool // a result that holds a placeholder
 
+	original   int32 // the tokens that a placeholder stands for
 	parameters uint16
 	frame      uint16 // the tokens of Content.Frame
 	countedBy  countedBy

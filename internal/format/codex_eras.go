@@ -1,0 +1,83 @@
+package format
+
+import (
+	"slices"
+
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// codexEra is the history from one compaction to the next. Earlier ones are
+// kept to the end of the file, because a rollback can undo a compaction.
+type codexEra struct {
+	messages []int
+	retold   int // how many of them the compaction wrote
+	since    int // the steps before it
+	// keepsPrompts says that the user's earlier messages stay, as they do where a compaction gives only a summary.
+	keepsPrompts bool
+}
+
+func (r *codexReader) era() *codexEra { return &r.eras[len(r.eras)-1] }
+
+func (r *codexReader) holds(message int, kinds ...transcript.Kind) bool {
+	m := r.b.Messages[message]
+	return slices.ContainsFunc(r.b.Blocks[m.First:m.End], func(b transcript.Block) bool { return slices.Contains(kinds, b.Kind) })
+}
+
+func (r *codexReader) compacted(record, payload jsonspan.Value) {
+	b, history := r.b, payload.Get("replacement_history")
+	b.Compacted()
+	b.EndStep()
+	r.eras = append(r.eras, codexEra{since: len(b.Steps), keepsPrompts: !history.IsArray()})
+	if summary := payload.Get("message"); !history.IsArray() {
+		r.era().messages = []int{b.Message(transcript.User, record)}
+		b.Add(transcript.Block{Kind: transcript.Summary, Shape: stringShape{}}, summary, summary)
+	}
+	r.items.retold = true
+	for item := range history.Items() {
+		r.item(item, item)
+	}
+	r.items.retold, r.era().retold = false, len(r.era().messages)
+}
+
+// rollBack drops the last turns, each with the context that the client put before the user's message.
+func (r *codexReader) rollBack(turns int) {
+	r.b.EndStep()
+	for opened := false; ; { // opened: the last message dropped was the start of a turn
+		era := r.era()
+		last := len(era.messages) - 1
+		if last < 0 && turns > 0 && len(r.eras) > 1 {
+			r.eras = r.eras[:len(r.eras)-1]
+			continue
+		}
+		if last < 0 {
+			return
+		}
+		message, own := era.messages[last], last >= era.retold
+		isPrompt := own && r.holds(message, transcript.User)
+		if turns <= 0 && (!opened || !own || isPrompt || !r.holds(message, transcript.System, transcript.Injected)) {
+			return
+		}
+		if r.b.Retire(message, message+1); isPrompt {
+			turns, opened = turns-1, true
+		}
+		era.messages = era.messages[:last]
+	}
+}
+
+// retireEras takes out of the context what the compactions that stand have replaced.
+func (r *codexReader) retireEras() {
+	promptsUntil := transcript.None
+	for i := len(r.eras) - 1; i > 0; i-- {
+		if !r.eras[i].keepsPrompts {
+			promptsUntil = r.eras[i].since
+		}
+		for _, message := range r.eras[i-1].messages {
+			if !r.holds(message, transcript.User) {
+				r.b.RetireAfter(message, r.eras[i].since)
+			} else if promptsUntil != transcript.None {
+				r.b.RetireAfter(message, promptsUntil)
+			}
+		}
+	}
+}
