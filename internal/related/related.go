@@ -26,6 +26,9 @@ const (
 // The shares of a request's topic words that the session must have.
 const closeShare, looseShare = 0.7, 0.45
 
+// manyShared of the conversation's own words are no chance, however long the request.
+const manyShared = 3
+
 // Judge returns the relation of a request to the live part of a session, and a sentence that says why.
 func Judge(t *transcript.Transcript, text string) (Relation, string) {
 	r := readRequest(text)
@@ -39,13 +42,13 @@ func Judge(t *transcript.Transcript, text string) (Relation, string) {
 		return FollowUp, fmt.Sprintf("The next request is a follow-up: %q points back at the session.", reference)
 	case len(s.values) > 0:
 		return Close, "The next request names " + some(s.values) + " from the session."
-	case r.isFragment() || s.endsInQuestion && r.couldAnswer():
+	case r.isFragment() || r.phrase.Opens(replies) || s.endsInQuestion && r.couldAnswer():
 		return FollowUp, "The next request is a follow-up: it does not stand on its own."
 	case share >= closeShare:
 		return Close, "The next request is about the session's subject (" + some(shared) + ")."
 	case r.continuesWork(share):
 		return FollowUp, "The next request is a follow-up: it asks for a change to, or more of, something that exists."
-	case s.isPointedAt(r) && share >= looseShare/2, share >= looseShare && (len(shared) > 1 || !r.introduces() || s.isOwnTrade(shared[0])):
+	case (s.isPointedAt(r) || s.chief >= manyShared) && share >= looseShare/2, share >= looseShare && (len(shared) > 1 || !r.introduces() || s.isOwnTrade(shared[0])):
 		return Loose, "The next request shares only part of its subject with the session (" + some(shared) + ")."
 	}
 	return Unrelated, fmt.Sprintf("The next request is unrelated: it does not refer back, and its subject (%s) is not the session's.",
@@ -101,7 +104,7 @@ func (r *request) reference() string {
 		if i+1 < len(r.all) {
 			after = r.all[i+1]
 		}
-		if !introduced && r.pointsBack(before, word, after, topics) {
+		if (!introduced || word == "this" && prose.Among(before, " is does ")) && r.pointsBack(before, word, after, topics) {
 			if word == "the" {
 				word += " " + after
 			}
@@ -149,7 +152,7 @@ func (r *request) isFragment() bool {
 // couldAnswer reports whether the request has the form of a reply to a question.
 func (r *request) couldAnswer() bool {
 	const longest = 12
-	return len(r.all) <= longest && !strings.ContainsAny(r.text, "?？") && !r.phrase.Has(openers) && !strings.ContainsFunc(r.text, prose.IsUnspaced)
+	return len(r.all) <= longest && !strings.ContainsAny(r.text, "?？") && !r.phrase.Opens(openers) && !r.phrase.Has(" me | help | i need | i want | best ") && !strings.ContainsFunc(r.text, prose.IsUnspaced)
 }
 
 // continuesWork reports whether the request opens as a next step does, and brings up nothing of its own.

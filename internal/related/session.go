@@ -23,6 +23,7 @@ const (
 type session struct {
 	said, seen     map[string]int // by stem
 	length         int
+	chief          int // how many of the request's words have full weight
 	values         []string
 	tools, code    bool // whether it called tools, and worked on files or in a shell
 	endsInQuestion bool
@@ -90,6 +91,9 @@ func (s *session) overlap(r *request) (share float64, shared []string) {
 			weight = onceWeight
 		case s.seen[stem] > 0:
 			weight = resultWeight
+		}
+		if weight == saidWeight {
+			s.chief++
 		}
 		if share += weight / float64(len(r.stems)); weight > 0 {
 			shared = append(shared, r.words[i])

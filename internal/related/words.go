@@ -22,6 +22,7 @@ const (
 		" again | instead | go ahead | go on | carry on | keep going | continue | proceed | what's next | what is next | what's left | undo | retry | still | your fix | your change| your suggestion | your answer |" +
 		" dafür | dazu | damit | davon | daran | nochmal | noch einmal | weiter | rückgängig | lo mismo | lo anterior | de nuevo | otra vez | continúa | sigue | hazlo | arréglalo | la même chose | pareil | encore |" +
 		" de novo | di nuovo | продолж| ещё раз | еще раз | этого | то же |继续|刚才|上面|这个|那个|它|同样|再试|为此|もっと|それ|これ|その|続け|さっき|先ほど|もう一度|그것|그거|계속|방금|다시"
+	replies = " yes | yeah | yep | no | nope | but | sure | i understand | i see | well | hmm | sounds | i'd prefer | i would prefer | i'd rather | i was hoping | ja | nein | sí | oui | да | нет "
 	// continuers open a next step, though a new subject may follow them too.
 	continuers = " now | also | and | but | then | next | ok | okay | yes | yeah | yep | no | nope | great | good | nice | thanks | thank you | perfect | hmm | wait | actually | so | why | what about | how about | looks | lgtm |" +
 		" jetzt | und | ja | nein | danke | ahora | y | sí | gracias | también | maintenant | et | oui | merci | agora | ora | теперь | да | нет | 现在| 然后| 好的| 再| 次に| では| はい| 이제"
@@ -50,6 +51,7 @@ const (
 		what which who whom where when why how many much more most less very too also just only now again still yet please thanks thank ok okay yes yeah hi hello hey well really actually quick quickly
 		make get got give take go going come put let use try want need like know think see look show tell say ask help find keep write create add explain describe suggest recommend list work run start
 		good great nice best better bad new old first last next same different short long small big simple easy thing things something anything way time day today tomorrow question mean means
+		able seem seems either having actual kind bit least someone nothing believe understand appreciate would
 		der die das den dem des ein eine einen einem und oder ist sind ich du mir mich wir sie es nicht mit für von zu im auf über wie was bitte jetzt auch noch kannst mach hinzu schreibe schreib
 		el la los las un una unos de del al en con por para que qué es son se lo su mi y o cómo cuál favor ahora puedes escribe dame sobre
 		le les une du des et ou est sont je tu vous moi pour sur dans avec quel quelle comment plaît maintenant peux écris
