@@ -100,8 +100,12 @@ func advise(t *transcript.Transcript, options AdviseOptions) (Advice, error) {
 	}
 	base := min(size.Tokens, promptTokens(t)+clientOverhead(t))
 	handoffTokens := -t.Saved(&transcript.Plan{Inserts: summary.plan.Inserts}, len(t.Steps)+1)
-	a.Choices = []Choice{{Name: AdviseContinue, Tokens: size.Tokens}, a.choice(t, AdviseCompact, j.now.context, j.pending().tail),
-		a.choice(t, AdviseSummary, base+handoffTokens, handoffTokens), a.choice(t, AdviseEmpty, base, 0)}
+	a.Choices = []Choice{
+		{Name: AdviseContinue, Tokens: size.Tokens},
+		a.choice(t, AdviseCompact, j.now.context, j.pending().tail),
+		a.choice(t, AdviseSummary, base+handoffTokens, handoffTokens),
+		a.choice(t, AdviseEmpty, base, 0),
+	}
 
 	reason := "No next request was given, so the work is taken to go on."
 	if strings.TrimSpace(options.Next) != "" {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -123,7 +124,12 @@ func Fresh(ctx context.Context, r io.Reader, options FreshOptions) (*FreshResult
 		if err != nil {
 			return nil, err
 		}
-		result.Starts, result.Warnings = append(result.Starts, start), append(result.Warnings, s.warnings...)
+		result.Starts = append(result.Starts, start)
+		for _, warning := range s.warnings {
+			if !slices.Contains(result.Warnings, warning) { // a file's conversations often share one
+				result.Warnings = append(result.Warnings, warning)
+			}
+		}
 	}
 	return result, nil
 }

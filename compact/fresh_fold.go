@@ -46,7 +46,7 @@ func newFold(t *transcript.Transcript, keep int) *fold {
 		switch b := &t.Blocks[i]; {
 		case at >= cut && (b.Kind != transcript.ToolResult || called[b.Pair]): // a result goes with its call
 			f.kept, called[i] = append(f.kept, i), true
-			if b.Kind == transcript.ToolUse && !b.Server && (b.Pair == transcript.None || !t.Blocks[b.Pair].Live) {
+			if b.Kind == transcript.ToolUse && !b.Server && !t.Rules.OptionalResults && (b.Pair == transcript.None || !t.Blocks[b.Pair].Live) {
 				f.unanswered = append(f.unanswered, i)
 			}
 		case t.Messages[b.Message].Role == transcript.System && !t.Rules.Client && !noticed[b.Hash]:

@@ -48,6 +48,9 @@ func (s *restart) verify(after *transcript.Transcript) (start Start, err error) 
 	if limit := cmp.Or(s.MaxTokens, DefaultHandoffTokens); start.HandoffTokens > limit {
 		s.warn("the handoff is %d tokens, over its limit of %d, because pins and the latest request always stay", start.HandoffTokens, limit)
 	}
+	if start.After > start.Before && !s.Empty && s.Next == "" {
+		s.warn("the history was already smaller than this fresh start")
+	}
 	start.State, err = s.handoff.State()
 	return start, err
 }

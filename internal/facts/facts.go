@@ -39,8 +39,10 @@ type Record struct {
 	Kind string `json:"kind,omitempty"`
 	ID   string `json:"id,omitempty"`
 	// Discussed says that the user or the agent named it, or that a call was about it.
-	Discussed bool   `json:"discussed"`
-	Facts     []Fact `json:"facts"`
+	Discussed bool `json:"discussed"`
+	// Raised says that the user did. Such a thing outlasts any number of others that are looked up.
+	Raised bool   `json:"named_by_user"`
+	Facts  []Fact `json:"facts"`
 
 	step int  // of the latest fact or mention
 	bulk bool // it is one of many ids in a log or a listing, and counts only if it is discussed
@@ -112,11 +114,19 @@ func identity(kind, id string) string {
 	return id
 }
 
+func (s *Set) index() {
+	if s.byID != nil {
+		return
+	}
+	s.byID, s.held = map[string]*Record{}, map[string]*Record{}
+	for _, r := range s.Records {
+		s.byID[identity(r.Kind, r.ID)] = r
+	}
+}
+
 // record returns the record of a thing, which is new if need be.
 func (s *Set) record(kind, id string, step int) *Record {
-	if s.byID == nil {
-		s.byID, s.held = map[string]*Record{}, map[string]*Record{}
-	}
+	s.index()
 	id = mask(kind+"_id", id)
 	r := s.byID[identity(kind, id)]
 	if r == nil {

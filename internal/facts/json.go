@@ -74,7 +74,7 @@ func (d *document) list(v jsonspan.Value, key string, names []string, parent *Re
 			break
 		}
 		thing, ok := identify(item, names, items[(i+1)%len(items)])
-		if ok && (parent == nil || thing.standsAlone(item, key)) {
+		if ok && (parent == nil || thing.standsAlone(item, key, parent)) {
 			d.fill(d.set.record(thing.kind, thing.id, d.step), item, thing.key, names)
 			if parent != nil {
 				parts = append(parts, thing.id)
@@ -185,12 +185,18 @@ func scalar(v jsonspan.Value, key string) string {
 // thing is what an object is about.
 type thing struct{ key, kind, id string }
 
-// standsAlone reports whether an item of a record's list is a thing of its own, as an order
-// among "orders" is. A payment's amount or a flight's date holds only within that record.
-func (t thing) standsAlone(item jsonspan.Value, list string) bool {
+// standsAlone reports whether an item of a record's list is a thing of its own, as a customer's
+// order is. A line's price, a card's share of a bill or a flight's date holds only within that record.
+func (t thing) standsAlone(item jsonspan.Value, list string, parent *Record) bool {
 	words := wordsOf(list)
 	dated := item.Get("date").Exists() && strings.HasSuffix(strings.ToLower(t.key), "number")
-	return !dated && (t.key == "id" || t.kind == singular(words[len(words)-1]))
+	switch last := singular(words[len(words)-1]); {
+	case dated || prose.Among(parent.Kind, " order invoice cart ") && (prose.Among(t.kind, " item product sku ") || last == "item"):
+		return false
+	case t.key == "id" || t.kind == last:
+		return true
+	}
+	return prose.Among(parent.Kind, parties+"case ticket ") && t.kind != "payment"
 }
 
 // identify picks an object's own id from those of the things that it refers to.
@@ -200,7 +206,7 @@ func identify(object jsonspan.Value, names []string, sibling jsonspan.Value) (be
 		key := string(name)
 		words := wordsOf(key)
 		last := words[len(words)-1]
-		if !prose.Among(last, " id number ref reference sku uuid ") && !(len(words) == 1 && prose.Among(last, things)) || isNoise(key) {
+		if !prose.Among(last, " id number ref reference sku uuid ") && (len(words) > 1 || !prose.Among(last, things)) || isNoise(key) {
 			continue
 		}
 		t := thing{key, keyOf(words[max(0, len(words)-2)]), scalar(member, key)}

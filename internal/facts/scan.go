@@ -17,7 +17,7 @@ const (
 	parties = " customer user account client member patient guest buyer seller tenant owner agent merchant kunde kundennummer cliente "
 	things  = parties + "order reservation booking confirmation invoice ticket case claim tracking refund replacement payment transaction shipment " +
 		"subscription policy flight item product sku serial issue pr commit zip phone bestellung rechnung pedido factura commande facture "
-	fillers = " a an the whose which my your our his her their its it it's this that is are was were be been will would has have had i i'm we you they of for to on in at by " +
+	fillers = " a an the actually instead whose which my your our his her their its it it's this that is are was were be been will would has have had i i'm we you they of for to on in at by " +
 		"with from and or but as so now just about also still only please number no nr id code ref reference der die das den ist am el la le les de du es est "
 )
 

@@ -94,7 +94,7 @@ func (p *passage) name(text string, values []found) (records []*Record, subjects
 			continue
 		}
 		r := p.set.record(v.label, text[v.start:v.end], p.step)
-		records[i], r.Discussed = r, r.Discussed || p.spoken()
+		records[i], r.Discussed, r.Raised = r, r.Discussed || p.spoken(), r.Raised || p.from == FromUser && !isHash(r.ID)
 		if prose.Among(r.Kind, parties) {
 			people = append(people, i)
 		} else {

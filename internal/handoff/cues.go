@@ -137,10 +137,8 @@ func withoutLocalLinks(text string) string {
 	return strings.Join(parts, "")
 }
 
-// gist puts text on one line of about n bytes: its opening, where a report gives
-// its result, and if there is room its end, where it asks or proposes.
+// gist puts text on one line of about n bytes, without its code, tables and markup.
 func gist(text string, n int) string {
-	const roomForEnd, ellipsis = 450, " … "
 	var lines []string
 	for line := range prose.Lines(prose.Shorten(text, mostScanned)) {
 		if strings.Trim(line, "-: ") != "" && line[0] != '|' {
@@ -154,7 +152,12 @@ func gist(text string, n int) string {
 	if cheer, rest, _ := strings.Cut(line, "! "); rest != "" && !strings.Contains(cheer, " ") {
 		line = rest
 	}
-	line = prose.Clip(withoutLocalLinks(strings.ReplaceAll(line, "**", "")), 2*mostScanned)
+	return cut(prose.Clip(withoutLocalLinks(strings.ReplaceAll(line, "**", "")), 2*mostScanned), n)
+}
+
+// cut keeps a line's opening, where a report gives its result, and if there is room its end, where it asks or proposes.
+func cut(line string, n int) string {
+	const roomForEnd, ellipsis = 450, " … "
 	if len(line) <= n+len(ellipsis) {
 		return line
 	}

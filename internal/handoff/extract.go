@@ -189,17 +189,17 @@ func (h *Handoff) addOutcome(o Outcome) {
 		at--
 	}
 	if h.Outcomes = slices.Insert(h.Outcomes, at, o); len(h.Outcomes) > most {
-		h.Outcomes = withoutLeast(h.Outcomes)
+		i := least(h.Outcomes)
+		h.Outcomes = slices.Delete(h.Outcomes, i, i+1)
 	}
 }
 
 func (o Outcome) isFinding() bool { return o.Asked == "" && (o.From == facts.FromAgent || o.passing) }
 
-// withoutLeast drops the oldest finding that is not among the last few outcomes or, with none, the oldest of all.
-func withoutLeast(outcomes []Outcome) []Outcome {
+// least returns the oldest finding that is not among the last few outcomes or, with none, the oldest of all.
+func least(outcomes []Outcome) int {
 	const recent = 4
-	i := max(0, slices.IndexFunc(outcomes[:max(0, len(outcomes)-recent)], Outcome.isFinding))
-	return slices.Delete(outcomes, i, i+1)
+	return max(0, slices.IndexFunc(outcomes[:max(0, len(outcomes)-recent)], Outcome.isFinding))
 }
 
 func (h *Handoff) addInstructions(words string) {

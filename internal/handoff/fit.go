@@ -52,6 +52,7 @@ func (h *Handoff) Fit(limit int, count func(string) int) *Handoff {
 	whole.Changed.Paths = h.changed.paths()
 	whole.Read.Paths = without(h.read.paths(), whole.Changed.Paths)
 	whole.Errors = slices.DeleteFunc(slices.Clone(h.Errors), h.movedOn)
+	whole.Open = openItemsIn(prose.Defuse(h.Reply.Text))
 	ranking := h.Facts.Ranked()
 	most := limit*bytesPerToken/requestShare + 1
 	if all := whole.within(most, request, ranking); count(all.String()) <= limit {
@@ -79,12 +80,10 @@ func largest(most int, fits func(n int) bool) int {
 
 // within gives each section its share times unit bytes.
 func (h *Handoff) within(unit, request int, ranking facts.Ranking) *Handoff {
-	size := func(block string) int { return len(block) }
 	factsUnit := unit
 	if len(h.Changed.Paths) > 0 { // the state of such work is in its files
 		factsUnit = unit / 3
 	}
-	discussed := len(ranking.Discussed().Within(factsShare*factsUnit, size).String())
 	fitted := &Handoff{
 		Through:      h.Through,
 		Summary:      shorten(h.Summary, summaryShare*unit),
@@ -99,14 +98,14 @@ func (h *Handoff) within(unit, request int, ranking facts.Ranking) *Handoff {
 		Todo:         fitTodo(h.Todo, todoShare*unit),
 		Notes:        h.Notes,
 		Latest:       prose.Shorten(h.Latest, max(request, requestShare*unit)),
-		Facts:        *ranking.Within(discussed+seenShare*factsUnit, size),
+		Facts:        *ranking.About(factsShare*factsUnit, seenShare*factsUnit),
 		progress:     progress{asked: h.asked, message: h.message, command: h.command, concluded: h.concluded, summarized: h.summarized},
 	}
 	if h.Goal == h.Latest {
 		fitted.Goal = fitted.Latest
 	}
 	if h.concluded {
-		fitted.Open = newest(openItemsIn(h.Reply.Text), errorsShare*unit, prose.Quote)
+		fitted.Open = newest(h.Open, errorsShare*unit, prose.Quote)
 		if len(h.Reply.Text) > longestSentence {
 			fitted.Outcomes = fitOutcomes(slices.DeleteFunc(slices.Clone(h.Outcomes), func(o Outcome) bool { return o.passing }), outcomesShare*unit)
 		}
@@ -133,8 +132,8 @@ func (h *Handoff) index() {
 
 // shorten leaves out a text that would have too little left to mean anything.
 func shorten(text string, n int) string {
-	const least = 60
-	if n < min(len(text), least) {
+	const shortest = 60
+	if n < min(len(text), shortest) {
 		return ""
 	}
 	return prose.Shorten(text, n)
@@ -168,14 +167,13 @@ func fitOutcomes(outcomes []Outcome, room int) []Outcome {
 		if o.From == FromSummary {
 			n = max(n, min(longestOutcome, room/4))
 		}
-		o.Asked, o.Text = prose.Clip(o.Asked, min(longestAsked, max(n, room/8))), gist(o.Text, n)
+		o.Asked, o.Text = prose.Clip(o.Asked, min(longestAsked, max(n, room/8))), cut(o.Text, n)
 		size += len(o.Asked) + len(o.Text) + overhead
 	}
 	for size > room {
-		fitted, size = withoutLeast(fitted), 0
-		for _, o := range fitted {
-			size += len(o.Asked) + len(o.Text) + overhead
-		}
+		i := least(fitted)
+		size -= len(fitted[i].Asked) + len(fitted[i].Text) + overhead
+		fitted = slices.Delete(fitted, i, i+1)
 	}
 	return fitted
 }

@@ -200,7 +200,7 @@ func (h *Handoff) settle(call Call, arguments jsonspan.Value, succeeded bool) {
 func (h *Handoff) movedOn(failure Call) bool {
 	const afterEdit, afterOther = 10, 40 // steps
 	age := h.Through - failure.Step
-	if h.changed.used[failure.Subject]+h.read.used[failure.Subject] > 0 {
+	if h.changed.used[failure.Subject]+h.read.used[failure.Subject] > 0 || prose.Among(failure.Tool, " Read Edit MultiEdit Write ") {
 		return age > afterEdit
 	}
 	return age > afterOther && !strings.Contains(program(failure.Subject), "test")

@@ -48,7 +48,8 @@ func Judge(t *transcript.Transcript, text string) (Relation, string) {
 		return Close, "The next request is about the session's subject (" + some(shared) + ")."
 	case r.continuesWork(share):
 		return FollowUp, "The next request is a follow-up: it asks for a change to, or more of, something that exists."
-	case (s.isPointedAt(r) || s.chief >= manyShared) && share >= looseShare/2, share >= looseShare && (len(shared) > 1 || !r.introduces() || s.isOwnTrade(shared[0])):
+	case (s.isPointedAt(r) || s.chief >= manyShared) && share >= looseShare/2, s.chief > 1 && share >= looseShare*3/4,
+		share >= looseShare && (len(shared) > 1 || !r.introduces() || s.isOwnTrade(shared[0])):
 		return Loose, "The next request shares only part of its subject with the session (" + some(shared) + ")."
 	}
 	return Unrelated, fmt.Sprintf("The next request is unrelated: it does not refer back, and its subject (%s) is not the session's.",
@@ -121,7 +122,8 @@ func (r *request) reference() string {
 func (r *request) pointsBack(before, word, after string, topics int) bool {
 	switch word {
 	case "it", "it's":
-		return !r.phrase.Has(emptyIts) && !(r.phrase.Opens(" is it ") && len(r.all) > 5 && r.all[3] == "to")
+		impersonal := r.phrase.Opens(" is it ") && len(r.all) > 5 && r.all[3] == "to" // is it wise to ...
+		return !impersonal && !r.phrase.Has(emptyIts)
 	case "that": // not "a tool that sorts", nor "is it true that cats purr"
 		return after == "" || topics == 0 && !prose.Among(before, " true know so ") || isCommon(before) && !prose.Among(before, " true know so something one ") || prose.Among(after, " too please for to in and one ")
 	case "the":

@@ -42,7 +42,8 @@ func readSession(t *transcript.Transcript, r *request) *session {
 			text, s.endsInQuestion = transcript.OwnWords(t.Text(i)), false
 		case transcript.Assistant, transcript.Summary:
 			text = t.Text(i)
-			s.endsInQuestion = strings.ContainsAny(prose.Tail(text, 200), "?？")
+			end := prose.Tail(text, 200)
+			s.endsInQuestion = strings.ContainsAny(end, "?？") || prose.PhraseOf(end).Has(" please provide | please confirm | please tell ")
 		case transcript.ToolUse:
 			arguments := t.Arguments(i)
 			text, s.tools = b.Tool+" "+calls.Describe(arguments), true
