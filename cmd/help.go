@@ -40,7 +40,9 @@ func printUsage(command *cobra.Command) error {
 		fmt.Fprintf(&text, "\nExamples:\n%s\n", command.Example)
 	}
 	listCommands(&text, command)
-	listFlags(&text, command)
+	for _, group := range FlagGroups(command) {
+		fmt.Fprintf(&text, "\n%s:\n%s", group.Name(), group.FlagUsagesWrapped(helpWidth))
+	}
 	_, err := fmt.Fprint(command.OutOrStderr(), text.String())
 	return err
 }
@@ -57,21 +59,20 @@ func listCommands(text *strings.Builder, command *cobra.Command) {
 	}
 }
 
-func listFlags(text *strings.Builder, command *cobra.Command) {
-	var titles []string
-	groups := map[string]*pflag.FlagSet{}
+// FlagGroups returns a command's flags in sets, each named for its heading in the help and the man page.
+func FlagGroups(command *cobra.Command) []*pflag.FlagSet {
+	var groups []*pflag.FlagSet
 	command.Flags().VisitAll(func(flag *pflag.Flag) {
 		title := "Flags"
 		if titled := flag.Annotations[headingAnnotation]; titled != nil {
 			title = titled[0]
 		}
-		if groups[title] == nil {
-			titles, groups[title] = append(titles, title), pflag.NewFlagSet(title, pflag.ContinueOnError)
-			groups[title].SortFlags = false
+		i := slices.IndexFunc(groups, func(group *pflag.FlagSet) bool { return group.Name() == title })
+		if i < 0 {
+			i, groups = len(groups), append(groups, pflag.NewFlagSet(title, pflag.ContinueOnError))
+			groups[i].SortFlags = false
 		}
-		groups[title].AddFlag(flag)
+		groups[i].AddFlag(flag)
 	})
-	for _, title := range titles {
-		fmt.Fprintf(text, "\n%s:\n%s", title, groups[title].FlagUsagesWrapped(helpWidth))
-	}
+	return groups
 }

@@ -44,6 +44,9 @@ func Main() int {
 	return a.finish(newRoot(a).Execute())
 }
 
+// Root returns the tree of commands, from which a release's man pages and completions are made.
+func Root() *cobra.Command { return newRoot(newApp(os.Stdin, os.Stdout, os.Stderr)) }
+
 func newRoot(a *app) *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
