@@ -1,6 +1,7 @@
 package compact
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/winnow/winnow/internal/transcript"
@@ -35,6 +36,16 @@ func newScript(t *transcript.Transcript) *script {
 		if s.arrivals[block.Step] = append(s.arrivals[block.Step], i); !stays {
 			s.departures[block.Until] = append(s.departures[block.Until], i)
 		}
+	}
+	// A log can have results between the calls of one response, which could not see them.
+	rank := func(i int) transcript.Kind {
+		if block := &t.Blocks[i]; block.FromModel() {
+			return max(block.Kind, transcript.ToolUse)
+		}
+		return transcript.Other
+	}
+	for _, blocks := range s.arrivals {
+		slices.SortStableFunc(blocks, func(a, b int) int { return cmp.Compare(rank(a), rank(b)) })
 	}
 	for at, i := range slices.Concat(s.arrivals...) {
 		s.position[i] = at
