@@ -44,36 +44,29 @@ func (j *job) excess() int {
 	return excess + j.reserve()
 }
 
-func (j *job) reserve() int {
-	unmarkedEdits := len(j.fields) > 0 || len(j.plan.Removed) > 0 || j.clearsInputs()
-	if j.byShare() && unmarkedEdits {
-		return j.margin + recordTokens
+func (j *job) reserve() int { return j.margin + j.recordRoom() }
+
+// recordRoom is what a placeholder may yet grow by, to record edits that leave none of their own.
+func (j *job) recordRoom() int {
+	if j.byShare() && (len(j.fields)+len(j.Pins)+len(j.plan.Removed) > 0 || j.clearsInputs() || j.Budget.Share > 0 && bindsThinking(j.t)) {
+		return recordTokens
 	}
-	return j.margin
+	return 0
 }
 
 func (p *policy) byShare() bool { return p.Budget.Share > 0 || p.ResultsBudget.Share > 0 }
 
 // roomFor is how many tokens some results may take together.
 func (j *job) roomFor(results []int) int {
-	room := -j.limits.excess(j.now) - j.reserve()
-	for _, i := range results {
-		room += j.tokens(i)
-	}
-	return room
+	return j.sum(results) - j.limits.excess(j.now) - j.reserve()
 }
 
 // grace is what digests get where the latest results are all that is in the way
 // of a budget. Those will soon be old, but what a digest loses is lost for good.
 func (j *job) grace(missedBy int) int {
-	recent := 0
-	for _, i := range j.remaining() {
-		if j.t.Blocks[i].Step >= j.recent {
-			recent += j.tokens(i)
-		}
-	}
-	allowed := recent - missedBy // what the budget leaves for them and the digests together
-	if allowed <= 0 || missedBy > 2*allowed || j.Summarize {
+	// allowed is what the budget leaves for them and the digests together.
+	allowed := j.sum(j.where(func(i int) bool { return !j.old(i) })) - missedBy
+	if missedBy <= 0 || missedBy > 2*allowed || j.Summarize || j.Bare {
 		return 0
 	}
 	return allowed / 4
@@ -126,6 +119,9 @@ func (j *job) recordUnmarked() {
 	}
 	carrier := j.carrier()
 	if results == 0 && other == 0 || carrier == transcript.None {
+		return
+	}
+	if j.excess() > 0 && j.changes[carrier].digest == nil { // a second run could cut nothing but this record
 		return
 	}
 	c := j.changes[carrier]

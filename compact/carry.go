@@ -80,12 +80,13 @@ func (j *job) summarize() {
 		return
 	}
 	folded := newFold(j.t, j.Keep).folded
-	if !slices.ContainsFunc(folded, func(i int) bool { return j.t.Blocks[i].FromModel() && !handoff.IsFiller(j.t.Text(i)) }) {
+	if !slices.ContainsFunc(folded, j.isOfStep) {
 		return
 	}
 	attempt := newJob(j.t, j.policy, j.margin)
 	attempt.spared, attempt.contextEditing = j.spared, j.contextEditing
-	if attempt.fold(folded); attempt.err != nil || attempt.limits.excess(attempt.now) < j.limits.excess(j.now) {
+	// If that misses the budget too, it has to gain much for all that it loses.
+	if attempt.fold(folded); attempt.err != nil || attempt.excess() <= 0 || attempt.now.context < j.now.context*2/3 {
 		*j = *attempt
 	}
 }

@@ -103,7 +103,6 @@ func (a *actor) act(size int, cacheExpired bool) {
 
 func (a *actor) age(i int) {
 	block := &a.t.Blocks[i]
-	_, ruled := a.job.trimmed[i]
 	switch {
 	case block.Kind == transcript.Thinking && a.DropThinking:
 		a.drop(i)
@@ -111,7 +110,7 @@ func (a *actor) age(i int) {
 		if text, cleared := a.job.clearedArguments(block.Tool, a.t.Arguments(i)); cleared {
 			a.replace(i, text)
 		}
-	case block.Kind != transcript.ToolResult || !a.Bare && (!a.uses(byDigest) || ruled) || !a.editable(i):
+	case block.Kind != transcript.ToolResult || !a.Bare && (!a.uses(byDigest) || a.job.ruled(i)) || !a.editable(i):
 	default:
 		a.old, a.oldNow = a.old+block.Tokens, a.oldNow+a.tokens(i)
 		if least := a.job.leastOf(i); a.tokens(i) > least && (a.Bare || a.tokens(i) > digest.SmallResult) {

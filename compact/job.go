@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/winnow/winnow/internal/digest"
+	"github.com/winnow/winnow/internal/fields"
 	"github.com/winnow/winnow/internal/mark"
 	"github.com/winnow/winnow/internal/repeats"
 	"github.com/winnow/winnow/internal/transcript"
@@ -105,15 +106,35 @@ func (j *job) editable(i int) bool {
 // open reports whether a result is old and still waits for a strategy.
 func (j *job) open(i int) bool {
 	block, strategy := &j.t.Blocks[i], j.changes[i].strategy
-	if _, ruled := j.trimmed[i]; ruled && !j.budgeted() && !j.Bare { // its rule has said what matters in it
+	if j.ruled(i) && !j.budgeted() && !j.Bare {
 		return false
 	}
 	return j.old(i) && j.editable(i) && !block.Marked && (strategy == "" || strategy == byFields || strategy == byCap)
 }
 
+// ruled reports whether a field rule has said what matters in a result.
+func (j *job) ruled(i int) bool {
+	if _, matched := j.trimmed[i]; !matched {
+		return false
+	}
+	rule, _ := fields.For(j.fields, j.t.Blocks[i].Tool)
+	return len(rule.Keep) > 0
+}
+
 // remaining lists the live results that are not being removed.
-func (j *job) remaining() []int {
-	return slices.DeleteFunc(slices.Clone(j.results), func(i int) bool { return j.plan.Removed[i] })
+func (j *job) remaining() []int { return j.where(func(i int) bool { return !j.plan.Removed[i] }) }
+
+// where lists the live results that suit.
+func (j *job) where(suits func(result int) bool) []int {
+	return slices.DeleteFunc(slices.Clone(j.results), func(i int) bool { return !suits(i) })
+}
+
+// sum is the size of some blocks as planned so far.
+func (j *job) sum(blocks []int) (tokens int) {
+	for _, i := range blocks {
+		tokens += j.tokens(i)
+	}
+	return tokens
 }
 
 // markFor returns a result's placeholder: the one that it has, or a new one.
@@ -152,7 +173,8 @@ func (j *job) unmarked(i int) string {
 
 // keepsMedia reports whether a result's images and documents outlast an edit of its text.
 func (j *job) keepsMedia(i int) bool {
-	return j.t.Blocks[i].MediaTokens > 0 && !j.uses(byMedia)
+	media := j.t.Blocks[i].MediaTokens
+	return media > 0 && !j.uses(byMedia) && (j.MaxResultTokens == 0 || media+digest.SmallResult <= j.MaxResultTokens)
 }
 
 // replace plans a placeholder, with whatever it keeps, for a result, if that is smaller.

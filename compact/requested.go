@@ -115,6 +115,9 @@ func (j *job) capResults() {
 		if j.MaxResultTokens == 0 || j.tokens(i) <= j.MaxResultTokens || !j.editable(i) {
 			continue
 		}
+		if j.t.Blocks[i].Marked && j.tokens(i) <= max(j.MaxResultTokens, j.leastOf(i)+noteTokens) {
+			continue
+		}
 		if j.Bare {
 			j.clear(i, byCap)
 			continue

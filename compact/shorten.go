@@ -25,9 +25,15 @@ func (j *job) shorten() {
 	if !j.Bare && !j.uses(byDigest) {
 		return
 	}
-	chosen := slices.DeleteFunc(slices.Clone(j.results), func(i int) bool { return !j.open(i) })
-	if j.budgeted() && j.roomFor(chosen) < j.leastFor(chosen) {
-		chosen = slices.DeleteFunc(slices.Clone(j.results), func(i int) bool { return !j.old(i) || !j.editable(i) })
+	chosen, grace := j.where(j.open), 0
+	if j.budgeted() {
+		j.freeThinking(chosen)
+		if j.roomFor(chosen) < j.leastFor(chosen) {
+			all := j.where(func(i int) bool { return j.old(i) && j.editable(i) })
+			if grace = j.grace(j.leastFor(all) - j.roomFor(all)); grace == 0 {
+				chosen = all
+			}
+		}
 	}
 	switch {
 	case j.Bare:
@@ -37,10 +43,29 @@ func (j *job) shorten() {
 			}
 		}
 	case j.budgeted():
-		j.digestToFit(chosen)
+		chosen = slices.DeleteFunc(chosen, func(i int) bool { return j.tokens(i) <= j.leastOf(i) })
+		if room := max(j.roomFor(chosen), j.leastFor(chosen)+grace); room < j.sum(chosen) {
+			j.digest(chosen, digest.Room{Tokens: room})
+		}
 	default:
 		chosen = slices.DeleteFunc(chosen, func(i int) bool { return j.tokens(i) <= max(digest.SmallResult, j.leastOf(i)) })
 		j.digest(chosen, digest.Room{Tokens: j.usualRoom(chosen), Soft: true})
+	}
+}
+
+// freeThinking drops the thinking that an edit of the first of the results will
+// invalidate. That leaves more room in the context than their sizes show.
+func (j *job) freeThinking(results []int) {
+	first := slices.IndexFunc(results, func(i int) bool { return j.tokens(i) > j.leastOf(i) })
+	if first < 0 || j.limits.context == 0 || j.now.context <= j.limits.context || j.Bare {
+		return
+	}
+	var edit transcript.Plan
+	edit.Rewrite(results[first], transcript.Rewrite{})
+	for _, i := range dropStaleThinking(j.t, &edit) {
+		if !j.plan.Removed[i] {
+			j.remove(i, byThinking)
+		}
 	}
 }
 
@@ -96,29 +121,6 @@ func (j *job) usualRoom(chosen []int) int {
 	return usualRoom(own, original, others) + int(reportShare*float64(reports))
 }
 
-func (j *job) digestToFit(chosen []int) {
-	chosen = slices.DeleteFunc(chosen, func(i int) bool { return j.tokens(i) <= j.leastOf(i) })
-	if len(chosen) == 0 {
-		return
-	}
-	if j.limits.context > 0 && j.now.context > j.limits.context-j.margin && bindsThinking(j.t) {
-		// The first edit frees all later thinking, which leaves more room than the results' sizes show.
-		j.clear(chosen[0], byPlaceholder)
-		j.settleThinking()
-	}
-	room, least := j.roomFor(chosen), j.leastFor(chosen)
-	if room < least {
-		room = least + j.grace(least-room)
-	}
-	now := 0
-	for _, i := range chosen {
-		now += j.tokens(i)
-	}
-	if now > room {
-		j.digest(chosen, digest.Room{Tokens: room})
-	}
-}
-
 func (j *job) digest(chosen []int, room digest.Room) {
 	if len(chosen) == 0 {
 		return
@@ -128,7 +130,7 @@ func (j *job) digest(chosen []int, room digest.Room) {
 		results[n], isChosen[i] = j.digestible(i), true
 		if j.keepsMedia(i) {
 			room.Tokens -= j.t.Blocks[i].MediaTokens
-		} else if j.budgeted() && j.changes[i].strategy != byPlaceholder {
+		} else if j.budgeted() {
 			results[n].Whole = j.tokens(i)
 		}
 	}
@@ -151,7 +153,7 @@ func (j *job) digestible(i int) digest.Result {
 		result.Limit -= block.MediaTokens
 	}
 	if j.MaxResultTokens > 0 {
-		result.Limit = min(result.Limit, j.MaxResultTokens)
+		result.Limit = min(result.Limit, j.MaxResultTokens-j.recordRoom())
 	}
 	if files := calls.Files(block.Tool, j.t.Arguments(i)); len(files) == 1 && files[0].Alone && !block.IsError {
 		result.FirstLine = files[0].First

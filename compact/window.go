@@ -3,6 +3,7 @@ package compact
 import (
 	"slices"
 
+	"github.com/winnow/winnow/internal/handoff"
 	"github.com/winnow/winnow/internal/transcript"
 	"github.com/winnow/winnow/internal/values"
 )
@@ -23,7 +24,7 @@ func (j *job) slideWindow() {
 			cut = append(cut, i)
 		}
 	}
-	if !slices.ContainsFunc(cut, func(i int) bool { return j.t.Blocks[i].FromModel() && j.t.Text(i) != windowBridge }) {
+	if !slices.ContainsFunc(cut, j.isOfStep) {
 		return
 	}
 	for _, i := range cut {
@@ -33,6 +34,15 @@ func (j *job) slideWindow() {
 	if j.t.Rules.Alternating {
 		j.bridgeUserTurns(before)
 	}
+}
+
+// isOfStep reports whether a block is part of a real step, and not of a turn that winnow added.
+func (j *job) isOfStep(i int) bool {
+	if block := &j.t.Blocks[i]; block.Kind != transcript.Assistant {
+		return block.FromModel()
+	}
+	text := j.t.Text(i)
+	return text != windowBridge && !handoff.IsFiller(text)
 }
 
 // windowStart returns where in the live blocks the window's first step starts.

@@ -44,7 +44,10 @@ func (c *chooser) choose(soft bool) {
 	}
 	c.takeGreedily()
 	c.putBackWhole()
-	c.fill()
+	c.fill((*unit).isFiller)
+	if len(c.documents) == 1 && !soft { // nothing else could use the room
+		c.fill(func(u *unit) bool { return !u.chosen })
+	}
 }
 
 func (c *chooser) takeEssentials() {
@@ -205,7 +208,7 @@ func (c *chooser) putBackWhole() {
 }
 
 // fill spends the rest on each result's next lines from the top, so that text with no exact values shows too.
-func (c *chooser) fill() {
+func (c *chooser) fill(suits func(*unit) bool) {
 	type cursor struct{ document, unit int32 }
 	var open []cursor
 	for i := range slices.Backward(c.documents) {
@@ -215,7 +218,7 @@ func (c *chooser) fill() {
 		next := open[:0]
 		for _, at := range open {
 			d := &c.documents[at.document]
-			for int(at.unit) < len(d.units) && !d.units[at.unit].isFiller() {
+			for int(at.unit) < len(d.units) && !suits(&d.units[at.unit]) {
 				at.unit++
 			}
 			if int(at.unit) == len(d.units) {

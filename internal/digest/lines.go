@@ -275,7 +275,7 @@ func (r *lineReader) noteShape(i int32) {
 		r.shapes[shape] = like
 	}
 	like.last, like.lines = i, like.lines+1
-	if like.lines > runsBeforeEchoes {
+	if like.lines > runsBeforeEchoes || shape == passingShape && like.lines > 1 {
 		u.traits, u.worth = u.traits|echoes, 0
 	}
 	if like.lines == 1 && u.traits&failure != 0 && u.worth == 0 {
@@ -288,7 +288,7 @@ func (r *lineReader) noteShape(i int32) {
 
 func (r *lineReader) weighRuns() {
 	for shape, like := range r.shapes {
-		if first := &r.d.units[like.first]; like.lines >= leastRun && first.cost > 2*fillerTokens {
+		if first := &r.d.units[like.first]; like.lines >= leastRun && (first.cost > 2*fillerTokens || like.lines > len(r.d.units)/3) {
 			if r.d.runs == nil {
 				r.d.runs = map[uint32]int{}
 			}
@@ -310,7 +310,7 @@ func (r *lineReader) weighStatus() {
 			u.worth, u.traits, found = u.worth+worthStatus, u.traits&^echoes|essential, true
 		}
 	}
-	if !found && (failed || r.errors > 0) {
+	if units[last].worth += worthOpening; !found && (failed || r.errors > 0) {
 		units[last].worth, units[last].traits = units[last].worth+worthStatus, units[last].traits|essential
 	}
 	if failed {

@@ -122,8 +122,14 @@ func cutHit(line string) (rest string, ok bool) {
 func isDigit(c byte) bool  { return c-'0' <= 9 }
 func isLetter(c byte) bool { return c|0x20-'a' <= 'z'-'a' }
 
+// passingShape is that of every line that only says that a test started or passed.
+const passingShape = 0
+
 // shapeOf is equal for lines that differ only in words that hold a digit.
 func shapeOf(line string) uint32 {
+	if isPassing(strings.TrimLeft(line, " \t")) {
+		return passingShape
+	}
 	const prime = 16777619
 	shape, beforeWord, hasDigit := uint32(1), uint32(1), false
 	for i := range len(line) {

@@ -69,6 +69,7 @@ func renderLines(d *document, text string) string {
 	unshown := d.unshownOfRuns(text)
 	numbers := lineNumbers{line: d.FirstLine, offset: bodyStart(text)}
 	previous, more := 0, 0 // where the last kept unit ended, and how many lines like it are left out
+	var counted uint32     // the shape of those
 	for i, u := range d.units {
 		if !u.chosen {
 			continue
@@ -82,6 +83,9 @@ func renderLines(d *document, text string) string {
 			out.WriteString(" " + ellipsis + " ")
 		default:
 			gap := gapFor(&out, skipped, more, u.traits&joined != 0)
+			if gap != "" {
+				more = 0
+			}
 			if d.numbered && start >= numbers.offset && (gap != "" || strings.Count(skipped, "\n") > 1) {
 				gap = lineGap + strconv.Itoa(numbers.of(text, start)) + "\n"
 			}
@@ -90,9 +94,12 @@ func renderLines(d *document, text string) string {
 			}
 		}
 		out.WriteString(text[start:end])
-		if previous, more = end, 0; len(unshown) > 0 {
+		if previous = end; len(unshown) > 0 {
 			shape := shapeOf(text[start:end])
-			more, unshown[shape] = unshown[shape], 0
+			if more > 0 { // no gap came for that count, so a later line like it takes it
+				unshown[counted] = more
+			}
+			counted, more, unshown[shape] = shape, unshown[shape], 0
 		}
 	}
 	gap := gapFor(&out, text[previous:], more, false)
@@ -112,12 +119,12 @@ func gapFor(out *strings.Builder, skipped string, more int, midLine bool) string
 		skipped = skipped[:strings.LastIndexByte(skipped, '\n')+1]
 	}
 	switch {
+	case strings.TrimSpace(skipped) == "":
+		return ""
 	case more > 1:
 		return ellipsis + " " + strconv.Itoa(more) + " more like this\n"
-	case strings.TrimSpace(skipped) != "":
-		return ellipsis + "\n"
 	}
-	return ""
+	return ellipsis + "\n"
 }
 
 // unshownOfRuns counts, for each group of like lines, those that the digest leaves out.

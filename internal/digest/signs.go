@@ -94,11 +94,19 @@ func anyWord(line string, matches func(word []byte, start, end int) bool) bool {
 	return false
 }
 
-func isFailure(body string) bool {
-	for _, passed := range []string{"--- PASS", "=== ", "ok ", "PASS", "✓", "✔"} {
-		if strings.HasPrefix(body, passed) && !strings.HasSuffix(body, "==") {
-			return false
+// isPassing reports whether a line only says that one test started or passed.
+func isPassing(body string) bool {
+	for _, opening := range [...]string{"--- PASS", "=== RUN", "=== PAUSE", "=== CONT", "=== NAME", "✓ ", "✔ "} {
+		if strings.HasPrefix(body, opening) {
+			return true
 		}
+	}
+	return strings.HasSuffix(body, "... ok") || strings.HasSuffix(body, "%]") && strings.Contains(body, " PASSED") || strings.HasSuffix(body, " PASSED")
+}
+
+func isFailure(body string) bool {
+	if isPassing(body) || strings.HasPrefix(body, "ok ") || strings.HasPrefix(body, "PASS") {
+		return false
 	}
 	for _, failed := range []string{"E   ", "✗", "✘", "✕", "×", "❌", "not ok", "npm ERR!"} {
 		if strings.HasPrefix(body, failed) {
