@@ -61,9 +61,9 @@ func (j *job) roomFor(results []int) int {
 	return j.sum(results) - j.limits.excess(j.now) - j.reserve()
 }
 
-// grace is what digests get where the latest results are all that is in the way
+// graceFor returns what digests get where the latest results are all that is in the way
 // of a budget. Those will soon be old, but what a digest loses is lost for good.
-func (j *job) grace(missedBy int) int {
+func (j *job) graceFor(missedBy int) int {
 	// allowed is what the budget leaves for them and the digests together.
 	allowed := j.sum(j.where(func(i int) bool { return !j.old(i) })) - missedBy
 	if missedBy <= 0 || missedBy > 2*allowed || j.Summarize || j.Bare {
@@ -121,7 +121,7 @@ func (j *job) recordUnmarked() {
 	if results == 0 && other == 0 || carrier == transcript.None {
 		return
 	}
-	if j.excess() > 0 && j.changes[carrier].digest == nil { // a second run could cut nothing but this record
+	if j.excess() > 0 && j.grace == 0 && j.changes[carrier].digest == nil { // a second run could cut nothing but this record
 		return
 	}
 	c := j.changes[carrier]

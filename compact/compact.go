@@ -91,7 +91,7 @@ func compactFile(file *format.File, policy *policy, margins []int) (result *Resu
 		after := sizesOf(result.edited.Transcripts[i])
 		result.Outcomes, result.Warnings = append(result.Outcomes, j.outcome(after)), append(result.Warnings, j.warnings...)
 		if over := j.limits.excess(after); over > 0 && j.excess() <= 0 {
-			margins[i], retry = margins[i]+2*over, true
+			margins[i], retry = max(margins[i], after.context-j.now.context)+over, true
 		}
 	}
 	result.Warnings = slices.Concat(result.Warnings, fieldWarnings(jobs))

@@ -34,6 +34,7 @@ type job struct {
 	firstSizes  sizes // before winnow's first edit, in this run or an earlier one
 	limits      sizes // 0 for none
 	margin      int   // how far to stay under them
+	grace       int   // how far digests may go over them
 
 	unmatched                map[string]int // by tool, the results that its field rule did not match
 	cut                      []int          // the blocks before the window

@@ -25,12 +25,12 @@ func (j *job) shorten() {
 	if !j.Bare && !j.uses(byDigest) {
 		return
 	}
-	chosen, grace := j.where(j.open), 0
+	chosen := j.where(j.open)
 	if j.budgeted() {
 		j.freeThinking(chosen)
 		if j.roomFor(chosen) < j.leastFor(chosen) {
 			all := j.where(func(i int) bool { return j.old(i) && j.editable(i) })
-			if grace = j.grace(j.leastFor(all) - j.roomFor(all)); grace == 0 {
+			if j.grace = j.graceFor(j.leastFor(all) - j.roomFor(all)); j.grace == 0 {
 				chosen = all
 			}
 		}
@@ -44,7 +44,7 @@ func (j *job) shorten() {
 		}
 	case j.budgeted():
 		chosen = slices.DeleteFunc(chosen, func(i int) bool { return j.tokens(i) <= j.leastOf(i) })
-		if room := max(j.roomFor(chosen), j.leastFor(chosen)+grace); room < j.sum(chosen) {
+		if room := max(j.roomFor(chosen), j.leastFor(chosen)+j.grace); room < j.sum(chosen) {
 			j.digest(chosen, digest.Room{Tokens: room})
 		}
 	default:
