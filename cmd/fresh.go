@@ -32,6 +32,7 @@ type freshRun struct {
 
 	facts factFlags
 	model modelFlags
+	notes notesFlags
 	read  reading
 	to    destination
 
@@ -72,6 +73,7 @@ func (f *freshRun) define(command *cobra.Command) {
 		f.model.define(command)
 		flags.StringVar(&f.questionsFile, "questions", "", "put the questions in `FILE` to the fresh history; a wrong answer exits 1")
 	})
+	f.notes.define(command)
 	f.to.define(command, oneOutput)
 	f.read.define(command)
 	allowInProject(command, "keep", "handoff-tokens")
@@ -90,6 +92,9 @@ func (f *freshRun) prepare(a *app) (err error) {
 	}
 	o.PinsInSystem = f.facts.inSystem
 	if o.Summarizer, o.SummarizerTokens, err = f.model.open(); err != nil {
+		return err
+	}
+	if o.Recall, err = f.notes.recall(o.Next); err != nil {
 		return err
 	}
 	if f.questionsFile != "" {
@@ -148,6 +153,7 @@ func (f *freshRun) run(ctx context.Context, a *app, args []string) error {
 		return o, err
 	}, func(file inputs.File, o outcome) error {
 		a.warn(file.Path, o.Warnings...)
+		f.notes.report(a)
 		a.note("%s: %s", file.Path, report.FreshStart(o.Starts))
 		if next := report.AfterFreshStart(o.Starts, f.to.path(file)); next != "" && f.format == asHistory {
 			a.note("%s", next)

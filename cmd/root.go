@@ -35,6 +35,7 @@ func commands(a *app) []*cobra.Command {
 		adviseCommand(a),
 
 		// Other commands.
+		memoryCommand(a),
 	}
 }
 

@@ -49,6 +49,9 @@ type FreshOptions struct {
 	Summarizer Summarizer
 	// SummarizerTokens is the most history that it is sent at once; 0 is 24,000.
 	SummarizerTokens int
+
+	// Recall, if set, returns a block of notes for the handoff, or "". It measures tokens with count.
+	Recall func(ctx context.Context, count func(string) int) (string, error)
 }
 
 // FreshResult is a fresh start for each conversation of an input.
@@ -94,7 +97,7 @@ func (o FreshOptions) Check() error {
 
 // Fresh replaces a history with a handoff: the goal, instructions, outcomes, files,
 // open items and case facts. A history that already opens with one is merged
-// into it. The context is used only by a Summarizer.
+// into it. The context is used only by a Summarizer and by Recall.
 func Fresh(ctx context.Context, r io.Reader, options FreshOptions) (*FreshResult, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
@@ -154,6 +157,13 @@ func newRestart(ctx context.Context, t *transcript.Transcript, options FreshOpti
 	} else if err := s.write(ctx); err != nil {
 		return nil, err
 	}
+	if s.Recall != nil {
+		notes, err := s.Recall(ctx, t.Tokenizer().Count)
+		if err != nil {
+			return nil, err
+		}
+		s.handoff.Notes = notes
+	}
 	s.factsFound = s.handoff.Facts.Len()
 	whole := s.handoff
 	s.handoff = s.fit(whole, s.MaxTokens)
@@ -161,7 +171,7 @@ func newRestart(ctx context.Context, t *transcript.Transcript, options FreshOpti
 		s.warn("the summary was shortened to fit; raise --handoff-tokens to keep all of it")
 	}
 	switch {
-	case !s.Empty || len(s.Pins) > 0 && !s.PinsInSystem:
+	case !s.Empty || whole.Notes != "" || len(s.Pins) > 0 && !s.PinsInSystem:
 		s.text = s.handoff.String()
 		s.plan = s.fold.plan(s.text, handoff.Acknowledgement, s.Next)
 	case s.Next == "" && t.Rules.Client: // a client resumes no session without an exchange

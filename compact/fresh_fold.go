@@ -91,7 +91,7 @@ func (f *fold) extract(options facts.Options) (*handoff.Handoff, error) {
 	hidden := map[uint64]bool{}
 	for i := range t.Blocks {
 		b := &t.Blocks[i]
-		if _, compacted := slices.BinarySearch(t.Compactions, b.Until); !b.Live && compacted && b.Step <= b.Until {
+		if t.CompactedAway(b) {
 			blocks, hidden[b.Hash] = append(blocks, i), true
 		} else if !b.Live && b.Kind == transcript.ToolUse { // a subagent's or an abandoned branch's edits are still on disk
 			h.Touch(t, i)

@@ -8,14 +8,6 @@ import (
 	"github.com/winnow/winnow/internal/secret"
 )
 
-// Counts says what became of a batch of records.
-type Counts struct {
-	Added         int `json:"added"`
-	Identical     int `json:"identical"`
-	NearIdentical int `json:"near_identical"`
-	Masked        int `json:"masked"` // those of the added in which a secret was masked
-}
-
 // Add stores r, unless its scope has the same text already. It returns the
 // record that the store holds. Text with a secret is refused with a *SecretError.
 func (s *Store) Add(ctx context.Context, r Record) (stored Record, added bool, err error) {
@@ -42,8 +34,9 @@ func (s *Store) Add(ctx context.Context, r Record) (stored Record, added bool, e
 
 // Learn stores the records that say something new, all of them or none. It
 // masks secrets, leaves out values that live systems own, and skips a record
-// that is identical or near-identical to one in its scope.
-func (s *Store) Learn(ctx context.Context, records []Record) (Counts, error) {
+// that is identical or near-identical to one in its scope or that was removed
+// from it. The passages that the records came from, if given, are marked as read.
+func (s *Store) Learn(ctx context.Context, records []Record, read ...Passage) (Counts, error) {
 	var batch []Record
 	for _, r := range records {
 		r.ID = 0
@@ -58,18 +51,23 @@ func (s *Store) Learn(ctx context.Context, records []Record) (Counts, error) {
 			batch = append(batch, r)
 		}
 	}
-	return s.addBatch(ctx, batch, true)
+	return s.addBatch(ctx, batch, true, read)
 }
 
 // addBatch takes completed records with tidy text.
-func (s *Store) addBatch(ctx context.Context, batch []Record, skipNear bool) (Counts, error) {
+func (s *Store) addBatch(ctx context.Context, batch []Record, skipNear bool, read []Passage) (Counts, error) {
 	var counts Counts
-	if len(batch) == 0 {
+	if len(batch)+len(read) == 0 {
 		return counts, s.read(ctx, func(*sql.Tx) error { return nil }) // creates nothing, but refuses a bad store
 	}
 	err := s.insert(ctx, func(in *inserter) error {
 		for _, r := range batch {
 			if err := in.putIfNew(ctx, r, skipNear, &counts); err != nil {
+				return err
+			}
+		}
+		for _, p := range read {
+			if _, err := in.settle.ExecContext(ctx, p); err != nil {
 				return err
 			}
 		}
@@ -86,6 +84,7 @@ type inserter struct {
 	tx                         *sql.Tx
 	stems                      stemmer
 	exact, near, record, terms *sql.Stmt
+	settle, settled            *sql.Stmt
 }
 
 func (s *Store) insert(ctx context.Context, do func(*inserter) error) error {
@@ -108,7 +107,9 @@ func (s *Store) insert(ctx context.Context, do func(*inserter) error) error {
 			record: prepare(`INSERT INTO records VALUES (
 				CASE WHEN ?1 > coalesce((SELECT seq FROM sqlite_sequence), 0) AND ?1 < 1 << 40 THEN ?1 END,
 				?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)`),
-			terms: prepare("INSERT INTO terms (rowid, words) VALUES (?, ?)"),
+			terms:   prepare("INSERT INTO terms (rowid, words) VALUES (?, ?)"),
+			settle:  prepare("INSERT OR IGNORE INTO settled VALUES (?)"),
+			settled: prepare(isSettled),
 		}
 		if err != nil {
 			return err
@@ -126,8 +127,7 @@ func (in *inserter) putIfNew(ctx context.Context, r Record, skipNear bool, count
 		return err
 	}
 	if skipNear {
-		if found, err := in.findNear(ctx, marks); found || err != nil {
-			counts.NearIdentical++
+		if skipped, err := in.skipKnown(ctx, marks, counts); skipped || err != nil {
 			return err
 		}
 	}
@@ -137,6 +137,20 @@ func (in *inserter) putIfNew(ctx context.Context, r Record, skipNear bool, count
 	}
 	_, err := in.put(ctx, r, marks)
 	return err
+}
+
+// skipKnown counts a record that is near-identical to one in the store or that was removed.
+func (in *inserter) skipKnown(ctx context.Context, marks fingerprint, counts *Counts) (skipped bool, err error) {
+	if skipped, err = in.findNear(ctx, marks); err != nil {
+		return false, err
+	}
+	if skipped { // it must not take the place of its like, if that is removed
+		counts.NearIdentical++
+		_, err = in.settle.ExecContext(ctx, marks.gist)
+	} else if err = in.settled.QueryRowContext(ctx, marks.gist).Scan(&skipped); skipped {
+		counts.Removed++
+	}
+	return skipped, err
 }
 
 // findExact returns the id of the record with r's text and scope, or zero.

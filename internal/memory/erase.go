@@ -8,7 +8,7 @@ import (
 )
 
 // Edit replaces a record's text and dates it now. The old text is gone from the
-// file, and Learn does not bring it back while the record lasts. Text with a
+// file, and Learn does not bring it back. Text with a
 // secret is refused with a *SecretError.
 func (s *Store) Edit(ctx context.Context, id int64, text string) (edited Record, err error) {
 	if text, err = vetted(text); err != nil {
@@ -29,10 +29,13 @@ func (s *Store) Edit(ctx context.Context, id int64, text string) (edited Record,
 }
 
 // Remove deletes the records, all of them or none. Their text is gone from the
-// file. It rewrites the file, so remove many in one call.
+// file, and Learn does not bring it back. It rewrites the file, so remove many in one call.
 func (s *Store) Remove(ctx context.Context, ids ...int64) error {
 	return s.erase(ctx, ids, func(tx *sql.Tx, r Record) error {
-		_, err := tx.ExecContext(ctx, "DELETE FROM records WHERE id = :id; DELETE FROM terms WHERE rowid = :id", sql.Named("id", r.ID))
+		_, err := tx.ExecContext(ctx, `
+			INSERT OR IGNORE INTO settled SELECT gist FROM records WHERE id = :id;
+			DELETE FROM records WHERE id = :id;
+			DELETE FROM terms WHERE rowid = :id`, sql.Named("id", r.ID))
 		return err
 	})
 }

@@ -51,7 +51,7 @@ func (s *Store) Import(ctx context.Context, name string, input io.Reader) (Count
 		}
 		batch = append(batch, r)
 	}
-	return s.addBatch(ctx, batch, false)
+	return s.addBatch(ctx, batch, false, nil)
 }
 
 func parseLine(data []byte) (Record, error) {

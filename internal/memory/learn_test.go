@@ -80,6 +80,20 @@ func TestLearnKeepsACorrection(t *testing.T) {
 	add(t, store, wrong.Text)
 }
 
+func TestLearnDoesNotBringBackWhatWasRemoved(t *testing.T) {
+	store := newStore(t)
+	const problem = "Checkout requests time out under load whenever the connection pool is full during evening traffic"
+	records := []Record{{Text: problem, Kind: Problem}, {Text: "Lately " + problem, Kind: Problem}}
+	learn(t, store, records...)
+	if err := store.Remove(t.Context(), 1); err != nil {
+		t.Fatal(err)
+	}
+	if counts := learn(t, store, records...); counts != (Counts{Removed: 2}) {
+		t.Errorf("got %+v", counts)
+	}
+	add(t, store, problem)
+}
+
 func TestLiveValuesAreNotLearned(t *testing.T) {
 	store := newStore(t)
 	for _, marked := range []string{ // «» is around what must go
@@ -88,6 +102,7 @@ func TestLiveValuesAreNotLearned(t *testing.T) {
 		"We have «14» blue mugs in stock.", "Stock level: «3»", "Only «2» seats left.", "The lamp is «out of stock».",
 		"Order #W123 is still «pending», so the address was changed.", "The order status is «in transit».",
 		"The status of order A-4471 is «delivered_damaged».", "账户余额为«650.00»元，订单状态：«已发货»。",
+		"The current stock price of ACME is «$12.50».", "The exchange rate is «0.92» today.", "Set the retry rate to 5.",
 		"Cancelled order A-4471 and refunded $650.00.", "The load balancer has 3 nodes; balance requests across 2 zones.",
 		"The exit status is 1.", "Orders are processed by the queue worker.",
 	} {

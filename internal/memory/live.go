@@ -10,7 +10,7 @@ import (
 // liveMark stands in for a value that would be stale by the time it is recalled.
 const liveMark = "[live value]"
 
-// A liveRule finds one way of stating a balance, a stock level or an order's status.
+// A liveRule finds one way of stating a balance, a stock level, a market price or an order's status.
 type liveRule struct {
 	cues    []string       // one of these is in any match, so most texts skip the pattern
 	pattern *regexp.Regexp // its one group is the value
@@ -41,6 +41,7 @@ var liveRules = sync.OnceValue(func() []liveRule {
 		rule("status", `\bstatus (?:of|for) (?:\w+ )?`+shipment+`(?: \S+)?`+is+`((?:`+underway+`)\b|\w+)`),
 		rule("order shipment package parcel delivery reservation booking flight",
 			shipment+`(?: \S*\d\S*)? (?:is|are) (?:(?:now|still|currently) )?["']?(`+underway+`)(?:["'.,;)]|\s*$| and\b| so\b| but\b)`),
+		rule("price rate", `\b(?:(?:current|latest|today's) (?:\S+ ){0,4}?(?:price|rate)|(?:stock|share) price|exchange rate)\b[^.;!?\n$€£¥\d]{0,40}?`+is+`(`+money+`|`+number+`)`),
 		rule("余额 库存", `(?:余额|库存)[^\d。；\n]{0,6}(`+number+`)`),
 		rule("订单状态", `订单状态[为是：: ]+([^\s，。；\[]+)`),
 	}

@@ -13,7 +13,9 @@ const (
 )
 
 // In records, the columns from exact on are a fingerprint. A row of terms has
-// the id of its record, and the words that find it.
+// the id of its record, and the words that find it. settled has hashes of what
+// must not be learned again although no record holds it: the gists of removed
+// records and of near repeats, and the passages that a model has read.
 const schema = `
 CREATE TABLE records (
 	id      INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -34,6 +36,7 @@ CREATE INDEX by_head ON records (head) WHERE head IS NOT NULL;
 CREATE INDEX by_tail ON records (tail) WHERE tail IS NOT NULL;
 CREATE VIRTUAL TABLE terms USING fts5 (words, tokenize = ascii);
 CREATE TABLE vectors (id INTEGER PRIMARY KEY, model TEXT NOT NULL, vector BLOB NOT NULL) STRICT;
+CREATE TABLE settled (hash INTEGER PRIMARY KEY) STRICT;
 `
 
 func createSchema(ctx context.Context, tx *sql.Tx) error {
@@ -46,7 +49,7 @@ func checkSchema(ctx context.Context, tx *sql.Tx) (empty bool, err error) {
 	var application, version, objects, ours int
 	err = tx.QueryRowContext(ctx, `
 		SELECT (SELECT * FROM pragma_application_id), (SELECT * FROM pragma_user_version),
-			count(*), count(*) FILTER (WHERE name IN ('records', 'terms', 'vectors'))
+			count(*), count(*) FILTER (WHERE name IN ('records', 'terms', 'vectors', 'settled'))
 		FROM sqlite_schema`).Scan(&application, &version, &objects, &ours)
 	switch {
 	case err != nil:
@@ -55,7 +58,7 @@ func checkSchema(ctx context.Context, tx *sql.Tx) (empty bool, err error) {
 		return true, nil
 	case application == applicationID && version > schemaVersion:
 		return false, fmt.Errorf("schema version %d, not %d: %w", version, schemaVersion, ErrNewer)
-	case application != applicationID || version != schemaVersion || ours != 3:
+	case application != applicationID || version != schemaVersion || ours != 4:
 		return false, ErrDamaged
 	}
 	return false, nil

@@ -1,0 +1,66 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/memory"
+)
+
+// notesFlags is fresh --memory.
+type notesFlags struct {
+	storeFlags
+	wanted bool
+	tokens int
+
+	used    int
+	warning string
+}
+
+const defaultNotesTokens = 600
+
+func (f *notesFlags) define(command *cobra.Command) {
+	heading(command, "Memory", func(flags *pflag.FlagSet) {
+		f.tokens = defaultNotesTokens
+		flags.BoolVar(&f.wanted, "memory", false, "add the few records of winnow memory that bear on --next")
+		sizeFlag(flags, &f.tokens, "memory-tokens", "limit them to `N` tokens")
+		f.storeFlags.define(command)
+		f.defineScope(command, "take them from")
+		f.defineEmbeddings(command)
+	})
+	allowInProject(command, "memory-tokens")
+	typedOnly(command, "memory") // as a setting, its name would be that of the command's section
+}
+
+// recall returns what finds the notes for a request, or nil if none are wanted.
+func (f *notesFlags) recall(next string) (func(context.Context, func(string) int) (string, error), error) {
+	if !f.wanted {
+		return nil, nil
+	}
+	if next == "" {
+		return nil, errors.New("--memory picks the records that bear on the next request; give that with --next TEXT")
+	}
+	_, err := f.embedder()
+	return func(ctx context.Context, count func(string) int) (block string, err error) {
+		f.warning, err = f.search(ctx, func(store *memory.Store) (err error) {
+			var used []memory.Record
+			block, used, err = store.Notes(ctx, next, f.scope, f.tokens, count)
+			f.used = len(used)
+			return err
+		})
+		return block, err
+	}, err
+}
+
+func (f *notesFlags) report(a *app) {
+	if f.warning != "" {
+		a.note("%s", f.warning)
+	}
+	if f.wanted {
+		a.note("added %s from memory", display.Plural(f.used, "note"))
+	}
+}

@@ -1,0 +1,121 @@
+package cmd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/winnow/winnow/internal/llm"
+	"github.com/winnow/winnow/internal/memory"
+)
+
+// storeFlags is the flags that say which memory store to use, and which part of it.
+type storeFlags struct {
+	path       string
+	scope      memory.Scope
+	embeddings llm.Config
+}
+
+func (f *storeFlags) define(command *cobra.Command) {
+	command.Flags().StringVar(&f.path, "store", "", "use the store in `FILE`, not the one in your data folder")
+}
+
+func (f *storeFlags) defineScope(command *cobra.Command, verb string) {
+	command.Flags().StringVar(&f.scope.Project, "project", "", verb+" the project `NAME`")
+	command.Flags().StringVar(&f.scope.User, "user", "", verb+" the user `NAME`")
+	allowInProject(command, "project")
+}
+
+func (f *storeFlags) defineEmbeddings(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.embeddings.Model, "embeddings-model", "", "also rank by meaning, with the embedding model `NAME`")
+	flags.StringVar(&f.embeddings.BaseURL, "embeddings-url", "", "its OpenAI-compatible base `URL`, in place of OPENAI_BASE_URL")
+	flags.DurationVar(&f.embeddings.Timeout, "embeddings-timeout", 30*time.Second, "give up on it after `TIME`")
+}
+
+// embedder returns nil where none is configured.
+func (f *storeFlags) embedder() (memory.Embedder, error) {
+	config := f.embeddings
+	switch {
+	case config.Model == "" && config.BaseURL != "":
+		return nil, errors.New("--embeddings-url needs a model; name it with --embeddings-model")
+	case config.Model == "":
+		return nil, nil
+	case config.Timeout <= 0:
+		return nil, errors.New("--embeddings-timeout must be more than 0")
+	}
+	config.BaseURL, config.APIKey = cmp.Or(config.BaseURL, os.Getenv("OPENAI_BASE_URL")), os.Getenv("OPENAI_API_KEY")
+	return llm.NewEmbedder(config), nil
+}
+
+func (f *storeFlags) file() (string, error) {
+	if f.path != "" {
+		return f.path, nil
+	}
+	data, err := dataFolder()
+	if err != nil {
+		return "", fmt.Errorf("%w; name a store with --store FILE", err)
+	}
+	return filepath.Join(data, "memory.db"), nil
+}
+
+// with lends the store to use. Embedder may be nil.
+func (f *storeFlags) with(embedder memory.Embedder, use func(*memory.Store) error) error {
+	path, err := f.file()
+	if err != nil {
+		return err
+	}
+	store, err := memory.Open(path, embedder)
+	if err != nil {
+		return err
+	}
+	err = errors.Join(use(store), store.Close())
+	if errors.Is(err, memory.ErrNotFound) {
+		return fmt.Errorf("%w; winnow memory list shows the ids", err)
+	}
+	return err
+}
+
+// write has change write to the store, and then gives new records their vectors.
+func (f *storeFlags) write(ctx context.Context, a *app, change func(*memory.Store) error) error {
+	embedder, err := f.embedder()
+	if err != nil {
+		return err
+	}
+	return f.with(embedder, func(store *memory.Store) error {
+		if err := change(store); err != nil {
+			return err
+		}
+		if _, err := store.Embed(ctx); err != nil {
+			a.note("warning: the records are stored, and will get their vectors at the next write or search: %v", err)
+		}
+		return nil
+	})
+}
+
+// search has find search the store. If the embeddings fail, it ranks by words alone and returns a warning.
+func (f *storeFlags) search(ctx context.Context, find func(*memory.Store) error) (warning string, err error) {
+	embedder, err := f.embedder()
+	if err != nil {
+		return "", err
+	}
+	if embedder != nil {
+		err := f.with(embedder, func(store *memory.Store) error {
+			if _, err := store.Embed(ctx); err != nil {
+				return err
+			}
+			return find(store)
+		})
+		if err == nil {
+			return "", nil
+		}
+		warning = fmt.Sprintf("warning: ranked by words alone: %v", err)
+	}
+	return warning, f.with(nil, find)
+}

@@ -1,0 +1,111 @@
+package handoff
+
+import (
+	"slices"
+
+	"github.com/winnow/winnow/internal/calls"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// A Turn is one request and what came of it. Secrets in it are masked.
+type Turn struct {
+	Step         int // its last, as the transcript counts
+	Request      string
+	Instructions []string
+	Actions      []Action // without the calls that only look at files
+	Changed      []string
+	Remarks      []string // what the agent said on the way
+	Reply        string   // empty if the turn was cut short
+}
+
+// An Action is a call and how it ended.
+type Action struct {
+	Tool, Subject string
+	Program       string // of a shell command, such as "go test"
+	OnFile        bool   // a tool that reads or edits a file
+	Failed        bool
+	Error         string
+}
+
+// Turns divides a session's own history, what a compaction hid included, at the
+// user's requests. A handoff that opens it gives only the request that it left open.
+func Turns(t *transcript.Transcript) (turns []Turn, err error) {
+	var h Handoff
+	var turn Turn
+	finish := func() {
+		if turn.Request = withoutPastes(turn.Request); turn.Step > 0 || turn.Request != "" {
+			turn.Changed = h.changed.paths()
+			turns = append(turns, turn)
+		}
+		turn, h.changed = Turn{}, recency{}
+	}
+	for i := range t.Blocks {
+		b := &t.Blocks[i]
+		if !b.Live && !t.CompactedAway(b) {
+			continue
+		}
+		if b.Kind == transcript.ToolResult {
+			turn.noteResult(&h, t, i)
+			continue
+		}
+		message, latest, reply, opening := h.message, h.Latest, h.Reply, h.Through == 0 && h.Goal == ""
+		if err := h.Absorb(t, []int{i}); err != nil {
+			return nil, err
+		}
+		if h.message != message || b.FromModel() && h.Latest != latest { // the second is a slash command
+			finish()
+		}
+		if opening && h.concluded && b.Kind == transcript.User {
+			continue
+		}
+		switch {
+		case b.Kind == transcript.User && h.Latest != latest || h.message != message:
+			turn.Request, turn.Instructions = h.Latest, instructionsIn(h.Latest)
+		case b.Kind == transcript.ToolUse:
+			turn.goOn(&h, b.Step)
+		case b.Kind == transcript.Assistant && h.Reply != reply:
+			if h.Reply.Step == reply.Step { // the reply grew
+				turn.Reply = ""
+			}
+			turn.goOn(&h, b.Step)
+			turn.Reply = h.Reply.Text
+		}
+	}
+	finish()
+	return turns, t.Source.Err()
+}
+
+// goOn notes that what the agent said last was not the end of the turn.
+func (turn *Turn) goOn(h *Handoff, step int) {
+	if turn.Reply != "" {
+		turn.Remarks = append(turn.Remarks, turn.Reply)
+	}
+	turn.Step, turn.Request, turn.Reply = step, h.Latest, ""
+}
+
+func (turn *Turn) noteResult(h *Handoff, t *transcript.Transcript, block int) {
+	b, arguments := &t.Blocks[block], t.Arguments(block)
+	if b.Pair == transcript.None || isTodo(b.Tool) || isGlance(b.Tool, arguments) {
+		return
+	}
+	h.Touch(t, b.Pair)
+	action := Action{Tool: nameOf(b), Subject: subjectOf(b.Tool, arguments), Program: program(calls.Command(arguments)), Failed: b.IsError}
+	action.OnFile = action.Program == "" && len(calls.Files(b.Tool, arguments)) > 0
+	if b.IsError {
+		action.Error = errorIn(t.Text(block))
+	}
+	turn.Actions = append(turn.Actions, action)
+}
+
+// Findings returns the sentences of the remarks that name a cause or a decision, or if all is set any result.
+func (turn *Turn) Findings(all bool) (findings []string) {
+	for _, remark := range turn.Remarks {
+		if text, lasting := findingsIn(remark); text != "" && (lasting || all) {
+			findings = append(findings, text)
+		}
+	}
+	return slices.Compact(findings)
+}
+
+// Gist puts a request or a reply on one line of about n bytes, as a handoff shows it.
+func Gist(text string, n int) string { return gist(text, n) }

@@ -1,0 +1,78 @@
+package learn_test
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/winnow/winnow/internal/format"
+	"github.com/winnow/winnow/internal/inputs"
+	"github.com/winnow/winnow/internal/learn"
+	"github.com/winnow/winnow/internal/memory"
+)
+
+// TestCorpusIsFoundInOtherWords wants the right session among the top three records for four queries in five.
+func TestCorpusIsFoundInOtherWords(t *testing.T) {
+	store := learnCorpus(t)
+	for _, name := range []string{"tuned", "fresh"} {
+		t.Run(name, func(t *testing.T) {
+			queries, err := os.ReadFile(filepath.Join("testdata", "queries-"+name+".tsv"))
+			if err != nil {
+				t.Fatal(err)
+			}
+			lines := strings.Split(strings.TrimSpace(string(queries)), "\n")[1:]
+			found := 0
+			for _, line := range lines {
+				query, session, _ := strings.Cut(line, "\t")
+				hits, err := store.Search(t.Context(), query, memory.Scope{}, 3)
+				if err != nil {
+					t.Fatal(err)
+				}
+				if slices.ContainsFunc(hits, func(h memory.Hit) bool { return strings.Contains(h.Source, session) }) {
+					found++
+				} else {
+					t.Logf("missed %s: %s", session, query)
+				}
+			}
+			if t.Logf("found %d of %d", found, len(lines)); 5*found < 4*len(lines) {
+				t.Fail()
+			}
+		})
+	}
+}
+
+func learnCorpus(t *testing.T) *memory.Store {
+	t.Helper()
+	corpus := os.Getenv("WINNOW_CORPUS")
+	if corpus == "" {
+		t.Skip("WINNOW_CORPUS names no folder of transcripts")
+	}
+	var records []memory.Record
+	for _, input := range inputs.Expand([]string{corpus}) {
+		data, err := os.ReadFile(input.Path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		file, err := learn.Read(bytes.NewReader(data), format.Options{Name: input.Path}, memory.Scope{}, time.Now())
+		if err != nil {
+			t.Logf("%s: %v", input.Path, err)
+			continue
+		}
+		for _, session := range file.Sessions {
+			records = append(records, session.Extract()...)
+		}
+	}
+	store, err := memory.Open(filepath.Join(t.TempDir(), "memory.db"), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = store.Close() })
+	if _, err := store.Learn(t.Context(), records); err != nil {
+		t.Fatal(err)
+	}
+	return store
+}
