@@ -2,8 +2,10 @@ package handoff
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/winnow/winnow/internal/calls"
+	"github.com/winnow/winnow/internal/prose"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -33,7 +35,7 @@ func Turns(t *transcript.Transcript) (turns []Turn, err error) {
 	var h Handoff
 	var turn Turn
 	finish := func() {
-		if turn.Request = withoutPastes(turn.Request); turn.Step > 0 || turn.Request != "" {
+		if turn.Step > 0 || turn.Request != "" {
 			turn.Changed = h.changed.paths()
 			turns = append(turns, turn)
 		}
@@ -92,7 +94,11 @@ func (turn *Turn) noteResult(h *Handoff, t *transcript.Transcript, block int) {
 	action := Action{Tool: nameOf(b), Subject: subjectOf(b.Tool, arguments), Program: program(calls.Command(arguments)), Failed: b.IsError}
 	action.OnFile = action.Program == "" && len(calls.Files(b.Tool, arguments)) > 0
 	if b.IsError {
-		action.Error = errorIn(t.Text(block))
+		text := t.Text(block)
+		if strings.HasPrefix(text, "The user doesn't want to") { // it never ran
+			return
+		}
+		action.Error = errorIn(text)
 	}
 	turn.Actions = append(turn.Actions, action)
 }
@@ -107,5 +113,14 @@ func (turn *Turn) Findings(all bool) (findings []string) {
 	return slices.Compact(findings)
 }
 
-// Gist puts a request or a reply on one line of about n bytes, as a handoff shows it.
-func Gist(text string, n int) string { return gist(text, n) }
+// Opening returns about the first n bytes of a text on one line, to the end of a sentence if one is near.
+func Opening(text string, n int) string {
+	line := gist(text, mostScanned)
+	if end := strings.LastIndex(prose.Head(line, n), ". "); len(line) > n && end > 2*n/3 {
+		return line[:end+1]
+	}
+	return prose.Clip(line, n)
+}
+
+// WithoutPastes puts "[output]" in place of the paragraphs of a request that are a program's output.
+func WithoutPastes(request string) string { return withoutPastes(request) }

@@ -2,6 +2,7 @@ package learn_test
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -58,9 +59,10 @@ func learnCorpus(t *testing.T) *memory.Store {
 			t.Fatal(err)
 		}
 		file, err := learn.Read(bytes.NewReader(data), format.Options{Name: input.Path}, memory.Scope{}, time.Now())
-		if err != nil {
-			t.Logf("%s: %v", input.Path, err)
+		if errors.Is(err, format.ErrNoTranscript) {
 			continue
+		} else if err != nil {
+			t.Fatalf("%s: %v", input.Path, err)
 		}
 		for _, session := range file.Sessions {
 			records = append(records, session.Extract()...)

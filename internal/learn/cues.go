@@ -3,6 +3,8 @@ package learn
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/winnow/winnow/internal/handoff"
 	"github.com/winnow/winnow/internal/prose"
@@ -38,11 +40,61 @@ func statement(request string) string {
 	return strings.TrimSpace(strings.ReplaceAll(request, "\\\n", "\n"))
 }
 
+// wording returns a request without greetings, thanks and pasted output, but with the error in that.
+func wording(request string) string {
+	const courtesies = " can you help | could you help | can you assist | could you assist "
+	const mostWords = 9 // a longer sentence says more than its courtesy
+	request = withShortCode(request)
+	words := handoff.WithoutPastes(request)
+	var kept []string
+	for sentence := range prose.Sentences(handoff.Opening(words, mostScanned)) {
+		phrase := prose.PhraseOf(sentence)
+		if courteous := phrase.Opens(" thank") || phrase.Opens(courtesies) && phrase.Has(" with that | with this "); !isSmallTalk(sentence) && (!courteous || wordCount(sentence) > mostWords) {
+			kept = append(kept, sentence)
+		}
+	}
+	text := strings.Join(kept, " ")
+	if failure := errorLine(request); !strings.Contains(words, failure) {
+		text = strings.Replace(text, "[output]", "["+failure+"]", 1)
+	}
+	return strings.TrimSpace(strings.TrimPrefix(text, "[output]"))
+}
+
+// withShortCode puts a short code block in line, where a command or a message is often the point, and marks the place of a long one.
+func withShortCode(text string) string {
+	const longest = 160
+	parts := strings.Split(prose.Shorten(text, 2*mostScanned), "```")
+	for i := 1; i < len(parts)-1; i += 2 {
+		_, code, found := strings.Cut(parts[i], "\n")
+		if !found {
+			code = parts[i]
+		}
+		if parts[i] = " `" + strings.Join(strings.Fields(code), " ") + "`"; len(parts[i]) > longest {
+			parts[i] = " [code]"
+			if failure := errorLine(code); failure != "" {
+				parts[i] = " `" + failure + "`"
+			}
+		}
+		parts[i-1] = strings.TrimRight(parts[i-1], " \n")
+	}
+	return strings.Join(parts, "")
+}
+
+// errorLine returns the first line of a program's output that names an error, or "".
+func errorLine(output string) string {
+	for line := range strings.Lines(output) {
+		if prose.Phrase(strings.ToLower(line)).Has("error:|panic:|fatal:|exception:") {
+			return prose.Clip(line, longestError)
+		}
+	}
+	return ""
+}
+
 // isSmallTalk is true of a request that asks for nothing: a greeting, thanks, assent or a check that the model answers.
 func isSmallTalk(request string) bool {
 	const (
 		words = " hi hello hey thanks thank you very much so for your the help ok okay yes yeah yep no nope sure please go ahead on do it that that's all" +
-			" continue proceed great good perfect nice cool bye goodbye stop how are doing is sounds looks fine try again let's output "
+			" continue proceed great good perfect nice cool bye goodbye stop how are doing is sounds looks fine try again let's output there claude "
 		probes = " reply with exactly | reply with just | respond with exactly | say exactly "
 	)
 	head := prose.Head(request, longestProblem)
@@ -64,10 +116,10 @@ func isProblem(request string) bool {
 func leans(request string) bool {
 	const (
 		alwaysLeans, neverLeans = 12, 60 // words
-		openings                = " yes | yeah | no | ok | okay | sure | and | but | also | then | so | actually | thanks | thank you | great | hmm | oh | that | it | this | my user | i'd like to use | i'll "
+		openings                = " yes | yeah | no | ok | okay | sure | and | also | then | so | actually | thanks | thank you | great | hmm | oh | that | it | this | i'll | i understand | i appreciate | i see | alright | right | but "
 	)
 	n := wordCount(request)
-	return n < alwaysLeans || n < neverLeans && (prose.PhraseOf(request).Opens(openings) || prose.PhraseOf(request).Has(" it | that one | those | these | them | this | instead "))
+	return n < alwaysLeans || n < neverLeans && (prose.PhraseOf(request).Opens(openings) || prose.PhraseOf(request).Has(" it | that | those | these | them | this | instead "))
 }
 
 // asksForReading is true of a question whose answer is soon out of date.
@@ -87,23 +139,34 @@ func isStanding(instruction, request string) bool {
 		lasting = " always | never | from now on | going forward | in future | in the future | at all times | whenever | every time | prefer | remember that | remember to | call me | address me |" +
 			" niemals | immer | ab jetzt | nunca | siempre | a partir de ahora | jamais | toujours | désormais | всегда | никогда |始终|总是|以后|永远|禁止|务必|常に|必ず|항상|절대"
 		forbidding = " don't | dont | do not | avoid | must not | stick to | reply in | answer in | respond in |不要|必须"
-		passing    = " for now | yet | this time | right now | today | this | these | that one | it | them | anything | here "
-		typed      = 600 // bytes; a longer request is a brief, and its prohibitions are part of the task
+		choosing   = " not | instead of | rather than "
+		// A wish about the matter at hand.
+		wishes  = " i'd prefer | would prefer | i don't | i do not | we don't | for now | this time | that time "
+		passing = " yet | right now | today | this | these | that one | it | them | anything | here "
+		typed   = 600 // bytes; a longer request is a brief, and its prohibitions are part of the task
 	)
 	phrase := prose.PhraseOf(instruction)
-	return !strings.HasSuffix(instruction, ":") && strings.Contains(request, instruction) &&
-		(phrase.Has(lasting) && !phrase.Has(" for now | this time ") || len(request) < typed && phrase.Has(forbidding) && !phrase.Has(passing))
+	first, _ := utf8.DecodeRuneInString(instruction)
+	switch {
+	case strings.HasSuffix(instruction, ":") || !strings.Contains(request, instruction):
+		return false
+	case phrase.Has(wishes):
+		return phrase.Has(" always | ever | from now on | going forward | in future | in the future | in general ")
+	case len(request) > typed: // a lower-case start is the middle of a wrapped sentence
+		return phrase.Has(lasting) && !unicode.IsLower(first)
+	}
+	return phrase.Has(lasting) || !phrase.Has(passing) && (phrase.Has(forbidding) || phrase.Has(" use ") && phrase.Has(choosing))
 }
 
 // substance returns what the agent said without its courtesies, questions and plans. A table becomes a line for each row.
 func substance(reply string) string {
 	const (
 		courtesies = " let me | now let | let's | if you | feel free | would you | want me | do you want | should i | is there anything | thank you | thanks | you're welcome | you are welcome |" +
-			" have a | safe travels | i apologize | i'm sorry | please | could you | can you | i can help | i'd be happy | now i have | i now have | now i understand | now i see | i'm here "
+			" have a | safe travels | i apologize | please | could you | can you | i can help | i'd be happy | now i have | i now have | now i understand | now i see | i'm here | i'm glad | glad to | here's the summary | here's a summary | summary of changes "
 		cheers = " perfect great excellent good done sure certainly summary ok okay absolutely "
 	)
 	var lines []string
-	for line := range prose.Lines(prose.Head(reply, mostScanned)) {
+	for line := range prose.Lines(withShortCode(reply)) {
 		if strings.HasPrefix(line, "|") {
 			cells := strings.FieldsFunc(line, func(r rune) bool { return r == '|' })
 			for i := range cells {
@@ -138,10 +201,16 @@ func isQuestion(sentence string) bool {
 	return strings.HasSuffix(sentence, "?") || strings.HasSuffix(sentence, "？")
 }
 
+// asksUser reports whether a short reply ends by asking, so that the next request is its answer.
+func asksUser(reply string) bool {
+	const longest = 1200 // bytes; a report's closing offer does not bind the user
+	return len(reply) < longest && (strings.ContainsAny(prose.Tail(reply, longestTopic), "?？") || prose.PhraseOf(reply).Has(" please "))
+}
+
 // awaitsUser reports whether a reply is a step in a dialogue: it asks for details or consent, and has settled nothing.
 func awaitsUser(reply, substance string) bool {
 	const (
-		needs = " please provide | please confirm | could you please | could you provide | can you provide | can you confirm | i'll need | i need your | please let me know which | please let me know your |" +
+		needs = " please provide | please confirm | could you please | could you provide | can you provide | can you confirm | i'll need | i need your | i need the | i would need | i will need | please let me know which | please let me know your |" +
 			" please let me know how | like to proceed | which option | please specify | please choose | please select "
 		brief = 80 // bytes
 	)
@@ -163,22 +232,40 @@ func deadEnds(remark string) (sentences []string) {
 func isDeed(action handoff.Action) bool {
 	const (
 		looking = "git status|git diff|git log|git show|git branch|git add|git rev-|git ls-|git grep|git blame|git remote|git merge-base|gh |mkdir|chmod"
-		verbs   = "get|list|search|read|find|view|fetch|query|lookup|look|think|calculate|task|agent|ask|plan|skill|toolsearch|message|wait|stdin|submit|finish|glob|grep|ls|open|scroll|goto|screenshot"
+		verbs   = " get list search read find view fetch query lookup glob grep ls open scroll goto describe show retrieve screenshot snapshot "
 	)
 	if action.Program != "" {
 		return !prose.Phrase(action.Program).Opens(looking)
 	}
-	name := strings.ToLower(action.Tool)
-	return !action.OnFile && name != "exec" && !prose.Phrase(name).Has(verbs)
+	return !action.OnFile && !isPlumbing(action.Tool) && !nameHas(action.Tool, verbs)
+}
+
+// isPlumbing is true of the tools with which an agent runs its own session.
+func isPlumbing(tool string) bool {
+	return tool == "exec" || tool == "SendMessage" || nameHas(tool, " think calculate task agent team ask plan skill wait stdin submit finish killshell output ")
+}
+
+// nameHas reports whether a word of a tool's name, or all of it, is in the list.
+func nameHas(tool, list string) bool {
+	var spaced strings.Builder
+	for _, r := range tool {
+		if unicode.IsUpper(r) || !unicode.IsLetter(r) {
+			spaced.WriteByte(' ')
+		}
+		if unicode.IsLetter(r) {
+			spaced.WriteRune(unicode.ToLower(r))
+		}
+	}
+	return slices.ContainsFunc(append(strings.Fields(spaced.String()), strings.ToLower(tool)), func(word string) bool { return prose.Among(word, list) })
 }
 
 // isInstructive tells a failure that says something about the work from a slip with the agent's own tools.
 func isInstructive(action handoff.Action) bool {
-	const slips = " the user doesn't want | request interrupted | sibling tool call | inputvalidationerror | cancelled parallel | aborted by user | requires approval | requested permissions "
-	return !action.OnFile && !prose.PhraseOf(action.Error).Has(slips)
+	const slips = " request interrupted | sibling tool call | inputvalidationerror | cancelled parallel | aborted by user | requires approval | requested permissions "
+	return !action.OnFile && !isPlumbing(action.Tool) && !prose.PhraseOf(action.Error).Has(slips)
 }
 
-// causeIn returns an error without the exit status that opens it, unless that is all.
+// causeIn returns an error without the exit status that opens it.
 func causeIn(failure string) string {
 	if rest, found := strings.CutPrefix(failure, "Exit code "); found {
 		return strings.TrimLeft(rest, "0123456789 ")

@@ -42,7 +42,7 @@ func (s *Session) Ask(ctx context.Context, model Model, store *memory.Store) (re
 		return nil, nil, nil
 	}
 	room := bytesPerToken * max(cmp.Or(model.Tokens, defaultTokens), leastTokens)
-	opening := prose.Defuse("[the session began with]\n"+handoff.Gist(s.turns[0].Request, longestAsked)) + "\n\n"
+	opening := prose.Defuse("[the session began with]\n"+handoff.Opening(s.turns[0].Request, longestAsked)) + "\n\n"
 	var part strings.Builder
 	var latest turn
 	send := func() error {

@@ -103,6 +103,7 @@ func TestLiveValuesAreNotLearned(t *testing.T) {
 		"Order #W123 is still «pending», so the address was changed.", "The order status is «in transit».",
 		"The status of order A-4471 is «delivered_damaged».", "账户余额为«650.00»元，订单状态：«已发货»。",
 		"The current stock price of ACME is «$12.50».", "The exchange rate is «0.92» today.", "Set the retry rate to 5.",
+		"Gift card: «$67»", "Available seats: «3»", "Refunded $67 to the gift card.",
 		"Cancelled order A-4471 and refunded $650.00.", "The load balancer has 3 nodes; balance requests across 2 zones.",
 		"The exit status is 1.", "Orders are processed by the queue worker.",
 	} {

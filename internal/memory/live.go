@@ -36,6 +36,8 @@ var liveRules = sync.OnceValue(func() []liveRule {
 		rule("stock inventory", `\b(?:stock|inventory)(?:[ _](?:level|count))?(?: (?:for|of) \S+(?: \S+)?)?`+is+`(`+number+`)`),
 		rule("stock hand", `(`+number+`) (?:\S+ ){0,4}?(?:in stock|on hand)\b`),
 		rule("unit seat item ticket", `(`+number+`) (?:\w+ )?(?:units?|seats?|items?|tickets?) (?:are |is )?(?:left|available|remaining)\b`),
+		rule("available", `\b(?:available (?:seats|units|tickets)|(?:seats|units|tickets) available)`+is+`(`+number+`)`),
+		rule("gift certificate", `\b(?:gift[ _]card|certificate)(?:[ _#]+\S*\d\S*| \([^)]*\))?(?:[*]*:[ *]*| (?:has|holds|with) (?:only )?)(`+money+`)`),
 		rule("stock sold", `\b(?:is|are) (?:(?:now|still|currently) )?(out of stock|(?:back )?in stock|sold out)`),
 		rule("status", shipment+between+`status(?: (?:of|for) \S+)?`+is+`((?:`+underway+`)\b|\w+)`),
 		rule("status", `\bstatus (?:of|for) (?:\w+ )?`+shipment+`(?: \S+)?`+is+`((?:`+underway+`)\b|\w+)`),
