@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -136,6 +138,11 @@ func (f *freshRun) run(ctx context.Context, a *app, args []string) error {
 	}
 	if err := f.to.check(files); err != nil {
 		return err
+	}
+	if f.options.Summarizer != nil { // an interrupt must end its command too
+		var stop context.CancelFunc
+		ctx, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		defer stop()
 	}
 	type outcome struct {
 		*compact.FreshResult

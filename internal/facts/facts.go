@@ -57,8 +57,9 @@ type Set struct {
 	StepsBefore int
 	Rules       []Rule
 
-	byID map[string]*Record
-	held map[string]*Record // where each value that a tool gave is
+	evicted int // exact values that a full record had no room for
+	byID    map[string]*Record
+	held    map[string]*Record // where each value that a tool gave is
 }
 
 // Pin adds pins, each in place of an earlier one with its key. Secrets in them are masked.
@@ -87,9 +88,9 @@ func mask(key, value string) string {
 
 func (r *Record) counts() bool { return r.Discussed || !r.bulk }
 
-// Len counts the pins, the ids and the other exact values, without the details that ride along.
+// Len counts the pins, and the ids and other exact values that were found, without the details that ride along.
 func (s *Set) Len() int {
-	n := len(s.Pins)
+	n := len(s.Pins) + s.evicted
 	for _, r := range s.Records {
 		if r.ID != "" && r.counts() {
 			n++
@@ -161,6 +162,9 @@ func (s *Set) put(r *Record, f Fact, outdates func(old *Fact) bool) {
 			if s.worth(r, &r.Facts[i]) < s.worth(r, &r.Facts[least]) {
 				least = i
 			}
+		}
+		if r.Facts[least].kind != detail && r.counts() {
+			s.evicted++
 		}
 		r.Facts = slices.Delete(r.Facts, least, least+1)
 	}

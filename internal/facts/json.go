@@ -2,6 +2,7 @@ package facts
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -11,7 +12,9 @@ import (
 
 const (
 	mostRecordsPerResult = 2000
-	mostDetails          = 8 // of an object's other members, whose first ones tend to say what it is
+	mostMembers          = 300 // of an object, and of a list of plain values
+	mostOwned            = 8   // so few things in a record's list, such as its cards, are part of what was asked for
+	mostDetails          = 8   // of an object's other members, whose first ones tend to say what it is
 	longestDetail        = 60
 	longestList          = 700
 )
@@ -43,8 +46,7 @@ func (d *document) read(v jsonspan.Value, names []string) {
 func (d *document) fill(r *Record, object jsonspan.Value, idKey string, names []string) {
 	d.records++
 	details := 0
-	for name, member := range object.Members() {
-		key := string(name)
+	for key, member := range members(object) {
 		inner := append(wordsOf(key), names...)
 		switch _, hasID := identify(member, inner, jsonspan.Value{}); {
 		case key == idKey || isNoise(key):
@@ -75,10 +77,14 @@ func (d *document) list(v jsonspan.Value, key string, names []string, parent *Re
 		}
 		thing, ok := identify(item, names, items[(i+1)%len(items)])
 		if ok && (parent == nil || thing.standsAlone(item, key, parent)) {
-			d.fill(d.set.record(thing.kind, thing.id, d.step), item, thing.key, names)
+			r := d.set.record(thing.kind, thing.id, d.step)
+			r.Discussed = r.Discussed || parent != nil && parent.Discussed && len(items) <= mostOwned
+			d.fill(r, item, thing.key, names)
 			if parent != nil {
 				parts = append(parts, thing.id)
 			}
+		} else if len(parts) > mostMembers {
+			break
 		} else if text := inline(item, key); text != "" {
 			parts = append(parts, text)
 		}
@@ -102,6 +108,18 @@ func (d *document) note(r *Record, key, value string) {
 		}
 	}
 	d.set.observe(r, Fact{Key: keyOf(key), Value: value, Step: d.step, From: d.tool})
+}
+
+// members iterates over the first members of an object.
+func members(object jsonspan.Value) iter.Seq2[string, jsonspan.Value] {
+	return func(yield func(string, jsonspan.Value) bool) {
+		n := 0
+		for key, member := range object.Members() {
+			if n++; n > mostMembers || !yield(prose.Head(string(key), longestDetail), member) {
+				return
+			}
+		}
+	}
 }
 
 // flatten lists the items of nested arrays, or the members of an object.
@@ -202,8 +220,7 @@ func (t thing) standsAlone(item jsonspan.Value, list string, parent *Record) boo
 // identify picks an object's own id from those of the things that it refers to.
 func identify(object jsonspan.Value, names []string, sibling jsonspan.Value) (best thing, ok bool) {
 	bestScore := 0
-	for name, member := range object.Members() {
-		key := string(name)
+	for key, member := range members(object) {
 		words := wordsOf(key)
 		last := words[len(words)-1]
 		if !prose.Among(last, " id number ref reference sku uuid ") && (len(words) > 1 || !prose.Among(last, things)) || isNoise(key) {

@@ -109,8 +109,12 @@ func (p *passage) name(text string, values []found) (records []*Record, subjects
 
 // owner returns the thing that values[i] belongs to, or nil where the sentence leaves any doubt.
 func (p *passage) owner(text string, values []found, records []*Record, subjects []int, i int) *Record {
+	const mostValues = 40 // more are data, not a sentence
 	if len(subjects) == 0 {
 		return p.topic
+	}
+	if len(values) > mostValues {
+		return nil
 	}
 	joined := func(a, b int) bool { // no conjunction parts two neighbours
 		between := text[values[a].end:values[b].start]

@@ -27,9 +27,11 @@ func instructionsIn(request string) (instructions []string) {
 		remarks = " never mind | don't know | more information | don't worry | don't think | don't understand | don't have | don't see | don't remember | only if | keep going | stop it | never came | never arrived | never received | never got "
 		leads   = " please also and but just then ok okay oh note btw so now "
 	)
-	for sentence := range prose.AllSentences(withoutPastes(request)) {
+	request = withoutPastes(request)
+	instructions = listedUnder(request, " rules | constraints | requirements | guidelines | conventions | always | never ")
+	for sentence := range prose.AllSentences(request) {
 		phrase := prose.PhraseOf(prose.Head(sentence, longestSentence))
-		if len(sentence) > longestSentence || len(sentence) < 12 || strings.HasSuffix(sentence, "?") || phrase.Has(remarks) || !isProse(sentence) {
+		if len(sentence) > longestSentence || len(sentence) < 12 || strings.ContainsAny(sentence[len(sentence)-1:], "?:") || phrase.Has(remarks) || !isProse(sentence) {
 			continue
 		}
 		commanding := phrase.Has(anywhere)
@@ -45,6 +47,23 @@ func instructionsIn(request string) (instructions []string) {
 		}
 	}
 	return instructions
+}
+
+// listedUnder returns the items of the lists whose headings hold one of the cues.
+func listedUnder(text, cues string) (items []string) {
+	listing := false
+	for line := range prose.Lines(text) {
+		switch item := prose.WithoutBullet(line); {
+		case line == "":
+		case line[0] == '#' || strings.HasSuffix(strings.TrimRight(line, "*"), ":") || strings.HasPrefix(line, "**") && strings.HasSuffix(line, "**"):
+			listing = prose.PhraseOf(line).Has(cues)
+		case listing && item != line && item != "":
+			items = append(items, gist(item, longestSentence))
+		default:
+			listing = false
+		}
+	}
+	return items
 }
 
 // withoutPastes leaves out the paragraphs of a request that are a program's output, unless that is all of it.
@@ -87,7 +106,7 @@ func findingsIn(text string) (findings string, lasting bool) {
 	for sentence := range prose.AllSentences(prose.Head(text, mostScanned)) {
 		phrase := prose.PhraseOf(sentence)
 		strong := phrase.Has(causes) && !phrase.Opens(" let me | now let ")
-		if len(sentence) >= 25 && (strong || !strings.HasSuffix(sentence, ":") && phrase.Has(results) && !phrase.Opens(plans) && !phrase.Has(" let me ")) {
+		if len(sentence) >= 25 && (strong || !strings.HasSuffix(sentence, ":") && phrase.Has(results) && !phrase.Opens(plans) && !phrase.Has(" let me | will | to ensure | next step ")) {
 			kept, lasting = append(kept, sentence), lasting || strong
 		}
 	}
@@ -101,27 +120,31 @@ func openItemsIn(reply string) (items []string) {
 		left = " still need| still to | not yet | haven't yet | remains to | left to do | next step| todo | did not run | didn't run | couldn't | could not | waiting for | waiting on | " +
 			"you'll need to | please send | please confirm | please provide | let me know if you want "
 	)
-	listing := false // under a heading such as "Next steps"
-	for line := range prose.Lines(prose.Tail(reply, mostScanned)) {
-		if line == "" {
-			continue
-		}
-		if line[0] == '#' || strings.HasSuffix(strings.TrimRight(line, "*"), ":") || strings.HasPrefix(line, "**") && strings.HasSuffix(line, "**") {
-			listing = prose.PhraseOf(line).Has(left + "| to do | remaining | open item| open question| follow up")
-			continue
-		}
-		if item := prose.WithoutBullet(line); listing && item != line {
-			items = append(items, gist(item, longestSubject))
-			continue
-		}
-		listing = false
-		for sentence := range prose.AllSentences(line) {
-			if len(sentence) > 20 && (strings.HasSuffix(sentence, "?") || strings.HasSuffix(sentence, "？") || prose.PhraseOf(sentence).Has(left)) {
-				items = append(items, gist(sentence, longestSentence))
+	reply = prose.Tail(reply, mostScanned)
+	items = listedUnder(reply, left+"| to do | remaining | open item| open question| follow up")
+	for sentence := range prose.AllSentences(reply) {
+		asks := strings.HasSuffix(sentence, "?") || strings.HasSuffix(sentence, "？")
+		heads := strings.HasSuffix(sentence, ":") || strings.HasSuffix(sentence, "**")
+		if len(sentence) > 20 && !heads && (asks || prose.PhraseOf(sentence).Has(left)) {
+			if item := gist(sentence, longestSentence); !slices.ContainsFunc(items, func(listed string) bool { return strings.Contains(listed, item) }) {
+				items = append(items, item)
 			}
 		}
 	}
 	return items[max(0, len(items)-most):]
+}
+
+// withOneLiners turns a fenced block of one line, which is often the answer itself, into inline code.
+func withOneLiners(text string) string {
+	parts := strings.Split(text, "```")
+	for i := 1; i < len(parts); i += 2 {
+		if _, code, _ := strings.Cut(strings.TrimSpace("."+parts[i]), "\n"); code != "" && !strings.Contains(code, "\n") {
+			parts[i] = "`" + strings.TrimSpace(code) + "`"
+		} else {
+			parts[i] = "```" + parts[i] + "```"
+		}
+	}
+	return strings.Join(parts, "")
 }
 
 // withoutLocalLinks leaves only the text of Markdown's links to files.
@@ -140,7 +163,7 @@ func withoutLocalLinks(text string) string {
 // gist puts text on one line of about n bytes, without its code, tables and markup.
 func gist(text string, n int) string {
 	var lines []string
-	for line := range prose.Lines(prose.Shorten(text, mostScanned)) {
+	for line := range prose.Lines(withOneLiners(prose.Shorten(text, mostScanned))) {
 		if strings.Trim(line, "-: ") != "" && line[0] != '|' {
 			lines = append(lines, strings.TrimLeft(line, "# "))
 		}

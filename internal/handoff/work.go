@@ -66,6 +66,10 @@ func subjectOf(tool string, arguments jsonspan.Value) string {
 
 func (h *Handoff) call(t *transcript.Transcript, block int) {
 	b, arguments := &t.Blocks[block], t.Arguments(block)
+	if final := arguments.Get("result").Or(arguments.Get("response")).Or(arguments.Get("question")).Or(arguments.Get("message")).Str(); final != "" && prose.Among(b.Tool, replyTools) {
+		h.agent(final, b.Step)
+		return
+	}
 	h.answerCommand(b.Step)
 	h.concluded = false
 	work := h.work(nameOf(b))
@@ -81,11 +85,14 @@ func (h *Handoff) call(t *transcript.Transcript, block int) {
 	} else if len(calls.Files(b.Tool, arguments)) == 0 && !isTodo(b.Tool) && !arguments.Get("pattern").Exists() {
 		subject = prose.Clip(subjectOf(b.Tool, arguments), longestSubject/3)
 	}
-	if subject != "" && !strings.Contains(subject, "session_id=") && !strings.Contains(subject, "=[") && !prose.Among(subject, glances) {
+	if subject != "" && subject != work.Tool && !strings.Contains(subject, "session_id=") && !strings.Contains(subject, "=[") && !prose.Among(subject, glances) {
 		work.Subjects = append(slices.DeleteFunc(work.Subjects, func(old string) bool { return old == subject }), subject)
 		work.Subjects = work.Subjects[max(0, len(work.Subjects)-mostSubjects):]
 	}
 }
+
+// replyTools are how some agents speak to the user.
+const replyTools = " attempt_completion plan_mode_respond ask_followup_question finish "
 
 // glances are the programs that only look. When one fails, nothing is left to fix.
 const glances = " cat ls grep rg find sed head tail nl wc echo pwd which test diff sleep awk tree stat printf for if "
@@ -128,8 +135,15 @@ func (h *Handoff) result(t *transcript.Transcript, block int) {
 		text = kept
 	}
 	call := Call{Step: h.step(b.Step), Tool: nameOf(b), Subject: subjectOf(b.Tool, arguments)}
+	if prose.Among(b.Tool, replyTools) {
+		return
+	}
 	if b.Pair != transcript.None {
 		h.Touch(t, b.Pair)
+	}
+	if _, shown, found := strings.Cut(text, "[File: "); found && prose.Among(b.Tool, " create edit insert ") { // SWE-agent's editor names its file only here
+		path, _, _ := strings.Cut(shown, " (")
+		h.changed.use(prose.Clip(path, longestResult))
 	}
 	switch {
 	case h.userAnswer(call, text, b):

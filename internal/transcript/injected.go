@@ -40,7 +40,17 @@ func OwnWords(text string) string {
 		}
 		text = without(text, "<"+tag+">", "</"+tag+">")
 	}
-	return strings.TrimSpace(command + strings.TrimSpace(text))
+	return strings.TrimSpace(command + unwrapped(strings.TrimSpace(text)))
+}
+
+// unwrapped takes off the tag that some clients put around the user's own words.
+func unwrapped(text string) string {
+	for _, tag := range []string{"task", "feedback", "answer", "user_message", "user_query"} {
+		if strings.HasPrefix(text, "<"+tag+">") && strings.HasSuffix(text, "</"+tag+">") {
+			return strings.TrimSpace(text[len(tag)+2 : len(text)-len(tag)-3])
+		}
+	}
+	return text
 }
 
 func hasInjectedOpening(text string) bool {
