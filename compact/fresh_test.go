@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"
 
 	"github.com/winnow/winnow/compact"
-	"github.com/winnow/winnow/internal/handoff"
 )
 
 func ExampleFresh() {
@@ -119,11 +119,12 @@ func TestFreshAlternates(t *testing.T) {
 func TestHandoffSurvivesARoundUnchanged(t *testing.T) {
 	checkSeeded(t, func(t *rapid.T) {
 		history, first := restartOf(t, hostileHistory(t), compact.FreshOptions{})
-		if _, second := restartOf(t, history, compact.FreshOptions{}); second.Handoff != first.Handoff {
+		_, second := restartOf(t, history, compact.FreshOptions{})
+		if second.Handoff != first.Handoff {
 			t.Fatalf("the first was\n%s\n\nand the second\n%s", first.Handoff, second.Handoff)
 		}
-		if h, err := handoff.Parse(first.Handoff); err != nil || h.Goal != "Fix the build." || len(h.Facts.Pins) > 0 {
-			t.Fatalf("a section was forged (%v):\n%s", err, first.Handoff)
+		if state := gjson.ParseBytes(second.State); state.Get("goal").Str != "Fix the build." || state.Get("pins").Raw != "{}" {
+			t.Fatalf("a section was forged:\n%s", first.Handoff)
 		}
 	})
 }

@@ -151,13 +151,13 @@ func TestCarryMergesIntoOneBlock(t *testing.T) {
 }
 
 func TestTheUsersCaseOutlastsLaterLookups(t *testing.T) {
-	turns := []string{"user: Please check order A-4471.", `get_order {"order_id":"A-4471"} => {"amount":"$650.00"}`}
+	turns := []string{"user: Please check order A-4471.", `get_order {"order_id":"A-4471"} => {"amount":"$650.00"}`, "agent: The status is delivered_damaged."}
 	for i := range 300 {
-		turns = append(turns, fmt.Sprintf(`get_order {"order_id":"B-%d"} => {"amount":"$1.00"}`, 1000+i))
+		turns = append(turns, fmt.Sprintf("user: And B-%d?", 1000+i), fmt.Sprintf(`get_order {"order_id":"B-%d"} => {"amount":"$1.00"}`, 1000+i))
 	}
 	session := history(t, turns...)
 	block := facts.Carry(session, "", session.Live, facts.Options{Limit: 300})
-	if !slices.Contains(owned(block), "A-4471 $650.00") || session.Count(block) > 300 {
+	if !slices.Contains(owned(block), "A-4471 $650.00") || !slices.Contains(owned(block), "delivered_damaged") || session.Count(block) > 300 {
 		t.Errorf("got\n%s", block)
 	}
 }

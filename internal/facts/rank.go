@@ -18,6 +18,7 @@ const (
 	discussedList
 	discussedValue
 	usersValue // the user said it, or it is of a thing that the user named
+	firstValue // the first things that the user named and the first values that came up, which are what the case is about
 	committed  // promised, or asked for by a rule
 )
 
@@ -65,20 +66,43 @@ type entry struct {
 	bytes                     int // about how many the block takes for this entry and those before it
 }
 
+// entriesOf lists a record's id and facts. First says that it is among the first things that the user named.
+func (s *Set) entriesOf(record int, first bool) (entries []entry) {
+	const (
+		lineBytes, factBytes = 30, 6 // what stands around a record and around a value
+		firstLoose           = 12
+	)
+	r := s.Records[record]
+	if r.ID != "" {
+		entries = append(entries, entry{record, -1, r.worth(), r.step, len(r.Kind) + len(r.ID) + lineBytes})
+	}
+	for i := range r.Facts {
+		f := &r.Facts[i]
+		worth := s.worth(r, f)
+		if r.Kind == "" && i < firstLoose && (f.kind == status || f.kind == amount || f.kind == date) {
+			worth = max(worth, firstValue)
+		}
+		entries = append(entries, entry{record, i, worth, f.Step, len(f.Key) + len(f.Value) + factBytes})
+	}
+	for i := range entries {
+		if first && r.Raised && entries[i].worth == usersValue {
+			entries[i].worth = firstValue
+		}
+	}
+	return entries
+}
+
 // Ranked orders the facts by worth, and then the newest first.
 func (s *Set) Ranked() Ranking {
-	const lineBytes, factBytes = 30, 6 // what stands around a record and around a value
+	const firstThings = 6
 	var entries []entry
+	raised := 0
 	for i, r := range s.Records {
-		if !r.counts() {
-			continue
+		if r.Raised {
+			raised++
 		}
-		if r.ID != "" {
-			entries = append(entries, entry{i, -1, r.worth(), r.step, len(r.Kind) + len(r.ID) + lineBytes})
-		}
-		for j := range r.Facts {
-			f := &r.Facts[j]
-			entries = append(entries, entry{i, j, s.worth(r, f), f.Step, len(f.Key) + len(f.Value) + factBytes})
+		if r.counts() {
+			entries = append(entries, s.entriesOf(i, raised <= firstThings)...)
 		}
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(b.worth-a.worth, b.step-a.step, a.record-b.record, a.fact-b.fact) })

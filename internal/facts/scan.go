@@ -145,7 +145,9 @@ func describe(before, after string, k kind) string {
 		if end := strings.IndexAny(after, stops+":"+digits); end >= 0 {
 			after = after[:strings.LastIndexByte(after[:end], ' ')+1]
 		}
-		words = telling(after)
+		if words = telling(after); len(words) > 0 && strings.HasSuffix(words[0], "ed") { // a verb names no value
+			return k.String()
+		}
 		words = words[:min(len(words), most)]
 	}
 	if len(words) == 0 {

@@ -14,13 +14,6 @@ func Opens(text string) bool {
 	return strings.HasPrefix(first, opening) && strings.Contains(first, tag)
 }
 
-// Parse reads a handoff back. Call Opens first.
-func Parse(text string) (*Handoff, error) {
-	h := &Handoff{}
-	_, err := h.merge(text)
-	return h, err
-}
-
 // merge takes in the handoff or the facts in a conversation's first text, and returns the rest of it.
 func (h *Handoff) merge(text string) (rest string, err error) {
 	set, before, after := facts.Parse(text)
