@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/inputs"
 	"github.com/winnow/winnow/internal/learn"
 	"github.com/winnow/winnow/internal/memory"
@@ -24,6 +25,7 @@ type learnRun struct {
 	model modelFlags
 
 	counts memory.Counts
+	known  int // turns that a model read in an earlier run
 }
 
 func learnCommand(m *memoryRun) *cobra.Command {
@@ -68,6 +70,7 @@ func (l *learnRun) run(ctx context.Context, args []string) error {
 				// What a model was paid for is stored at once.
 				records, read, err := session.Ask(ctx, learn.Model{Completer: completer, Tokens: tokens}, store)
 				if err == nil {
+					l.known += session.Turns() - len(read)
 					err = l.keep(ctx, store, records, read...)
 				}
 				if err != nil {
@@ -81,6 +84,9 @@ func (l *learnRun) run(ctx context.Context, args []string) error {
 		}
 		if err != nil {
 			return err
+		}
+		if l.known > 0 {
+			l.note("skipped %s that a model has read before", display.Plural(l.known, "turn"))
 		}
 		return l.printSummary(l.counts, l.counts.String())
 	})

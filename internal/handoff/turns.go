@@ -1,6 +1,7 @@
 package handoff
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -98,9 +99,28 @@ func (turn *Turn) noteResult(h *Handoff, t *transcript.Transcript, block int) {
 		if strings.HasPrefix(text, "The user doesn't want to") { // it never ran
 			return
 		}
-		action.Error = errorIn(text)
+		action.Error = errorIn(telling(text))
 	}
 	turn.Actions = append(turn.Actions, action)
+}
+
+// telling narrows a failed result to the lines that name an error outright, if it has any. Codex's heading is left out.
+func telling(result string) string {
+	if heading, output, found := strings.Cut(result, "\nOutput:"); found && strings.Contains(heading, "Wall time") {
+		result = output
+	}
+	var lines []string
+	for line := range strings.Lines(prose.Shorten(result, mostScanned)) {
+		if NamesError(line) {
+			lines = append(lines, line)
+		}
+	}
+	return strings.TrimSpace(cmp.Or(strings.Join(slices.Compact(lines), ""), result))
+}
+
+// NamesError reports whether a line of a program's output states an error.
+func NamesError(line string) bool {
+	return prose.Phrase(strings.ToLower(line)).Has("error:|panic:|fatal:|exception:")
 }
 
 // Findings returns the sentences of the remarks that name a cause or a decision, or if all is set any result.

@@ -1,9 +1,6 @@
 package learn
 
 import (
-	"cmp"
-	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -57,7 +54,7 @@ func (e *extraction) take(t turn) {
 		}
 	}
 	done, result := t.done(), t.result()
-	if isChore(t.Request) || done == "" && asksForReading(t.Request) {
+	if isChore(t.Request) && t.failures() == nil || done == "" && asksForReading(t.Request) {
 		return
 	}
 	if !isSmallTalk(t.Request) {
@@ -145,6 +142,9 @@ func (t turn) findings(result string) string {
 		found = append(found, deadEnds(remark)...)
 	}
 	found = slices.Concat(last(found, mostFindings), last(t.Findings(result == ""), mostFindings))
+	if found == nil && result == "" && len(t.Changed) > 0 { // an agent that ends by a call sums up before it
+		found = last(t.Remarks, 1)
+	}
 	var kept []string
 	for _, text := range found {
 		if text = handoff.Opening(substance(text), longestFinding); text != "" && !strings.Contains(result+strings.Join(kept, " "), text) {
@@ -162,70 +162,6 @@ func (t turn) readsOut() bool {
 }
 
 func (t turn) acted() bool { return len(t.Changed) > 0 || slices.ContainsFunc(t.Actions, isDeed) }
-
-// done lists the files that the turn changed and its last deeds that worked.
-func (t turn) done() string {
-	var files, deeds []string
-	for _, file := range t.Changed {
-		files = appendLatest(files, path.Base(strings.ReplaceAll(file, `\`, "/")), mostFiles)
-	}
-	for _, action := range t.Actions {
-		if !action.Failed && isDeed(action) {
-			deeds = appendLatest(deeds, describe(action), mostActions)
-		}
-	}
-	if len(files) > 0 {
-		deeds = slices.Insert(last(deeds, mostActions/2), 0, "changed "+strings.Join(files, ", "))
-	}
-	return labelled("Did", strings.Join(deeds, "; "))
-}
-
-// failures words the last failed calls of a turn, each with what became of it. Of several with one error, the last stands for all.
-func (t turn) failures() (texts []string) {
-	worked := map[string]handoff.Action{} // the next success of each program or tool
-	var errors []string
-	for _, action := range slices.Backward(t.Actions) {
-		name := cmp.Or(action.Program, action.Tool)
-		if !action.Failed {
-			worked[name] = action
-			continue
-		}
-		cause := prose.Clip(causeIn(action.Error), longestError)
-		if len(texts) == mostFailures || !isInstructive(action) || cause == "" || slices.Contains(errors, cause) {
-			continue
-		}
-		text := fmt.Sprintf("Tried: %s\nFailed: %s", describe(action), cause)
-		if next, ok := worked[name]; ok && describe(next) == describe(action) {
-			text += "\nIt worked later."
-		} else if ok && alike(action, next) {
-			text += "\nThen worked: " + describe(next)
-		}
-		texts, errors = append(texts, text), append(errors, cause)
-	}
-	slices.Reverse(texts)
-	return texts
-}
-
-// alike reports whether most of what a failed call was given is in another.
-func alike(failed, other handoff.Action) bool {
-	words, others := prose.Words(describe(failed)), prose.Words(describe(other))
-	shared := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !slices.Contains(others, word) })
-	return 3*len(shared) >= 2*len(words) || failed.Program == "" || strings.Contains(failed.Program, " ")
-}
-
-func describe(action handoff.Action) string {
-	if action.Program == "" {
-		return prose.Clip(action.Tool+" "+action.Subject, longestCall)
-	}
-	command := action.Subject
-	if name, _, _ := strings.Cut(action.Program, " "); strings.HasPrefix(command, "cd ") {
-		command = command[strings.Index(command, " "+name+" ")+1:]
-	}
-	for _, plumbing := range []string{" 2>&1", " | tail", " | head", " <<"} {
-		command, _, _ = strings.Cut(command, plumbing)
-	}
-	return "`" + prose.Clip(command, longestCall) + "`"
-}
 
 func last(items []string, n int) []string { return items[max(0, len(items)-n):] }
 

@@ -66,6 +66,9 @@ func newSession(t *transcript.Transcript, scope memory.Scope, undated time.Time)
 	return s, err
 }
 
+// Turns counts the session's requests.
+func (s *Session) Turns() int { return len(s.turns) }
+
 func (s *Session) record(kind memory.Kind, text string, date time.Time) memory.Record {
 	return memory.Record{Text: text, Kind: kind, Source: s.source, Date: date, Scope: s.scope}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"strings"
 
 	"github.com/winnow/winnow/internal/secret"
 )
@@ -119,7 +120,6 @@ func (s *Store) insert(ctx context.Context, do func(*inserter) error) error {
 }
 
 func (in *inserter) putIfNew(ctx context.Context, r Record, skipNear bool, counts *Counts) error {
-	unmasked := r.Text
 	r.Text = secret.Mask(r.Text)
 	marks := fingerprintOf(r)
 	if id, err := in.findExact(ctx, r, marks); id != 0 || err != nil {
@@ -132,7 +132,7 @@ func (in *inserter) putIfNew(ctx context.Context, r Record, skipNear bool, count
 		}
 	}
 	counts.Added++
-	if r.Text != unmasked {
+	if strings.Contains(r.Text, "[masked]") { // here, or when it was extracted
 		counts.Masked++
 	}
 	_, err := in.put(ctx, r, marks)

@@ -159,7 +159,23 @@ baggage bag luggage suitcase
 passenger traveler
 phone mobile cell
 email mail
-item product`
+item product
+hide conceal invisible unlisted
+suppress silence ignore mute disable
+command subcommand cmd
+changelog release news
+duration interval timedelta elapsed
+dump serialize export
+round truncate precision
+enable activate toggle
+review audit inspect
+refactor restructure rewrite simplify
+rename move relocate
+warning alert notice
+retry reattempt backoff
+sync mirror replicate
+webpage page site website
+color colour`
 
 var synonymTerms = sync.OnceValue(func() map[string][]string {
 	related, stems := map[string][]string{}, stemmer{}

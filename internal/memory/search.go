@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"math"
 	"slices"
 )
 
@@ -14,6 +15,8 @@ const (
 	// fusionOffset damps the lead of first places when rankings are fused. The
 	// usual 60 would put a record that is 50th in both above one that is first in one.
 	fusionOffset = 10
+	// sameSource is what a record keeps of its score for each better one from its source.
+	sameSource = 0.7
 )
 
 // A Hit is a record that a search found. Scores compare only within one search.
@@ -31,7 +34,20 @@ type Hit struct {
 func (s *Store) Search(ctx context.Context, query string, scope Scope, limit int) ([]Hit, error) {
 	limit = max(limit, 0)
 	hits, err := s.search(ctx, query, view{Scope: scope.masked()}, max(limit, shortlist))
+	spread(hits)
 	return hits[:min(len(hits), limit)], err
+}
+
+// spread keeps one long session, whose records share their words, from filling the first places.
+func spread(hits []Hit) {
+	better := map[string]float64{}
+	for i, hit := range hits {
+		if hit.Source != "" {
+			hits[i].Score *= math.Pow(sameSource, better[hit.Source])
+			better[hit.Source]++
+		}
+	}
+	slices.SortStableFunc(hits, byScore)
 }
 
 func (s *Store) search(ctx context.Context, query string, v view, depth int) ([]Hit, error) {

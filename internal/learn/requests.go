@@ -83,19 +83,19 @@ func withShortCode(text string) string {
 // errorLine returns the first line of a program's output that names an error, or "".
 func errorLine(output string) string {
 	for line := range strings.Lines(output) {
-		if prose.Phrase(strings.ToLower(line)).Has("error:|panic:|fatal:|exception:") {
+		if handoff.NamesError(line) {
 			return prose.Clip(line, longestError)
 		}
 	}
 	return ""
 }
 
-// isSmallTalk is true of a request that asks for nothing: a greeting, thanks, assent or a check that the model answers.
+// isSmallTalk is true of a request that asks for nothing: a greeting, thanks, assent a check that the model answers, or a client's notice.
 func isSmallTalk(request string) bool {
 	const (
 		words = " hi hello hey thanks thank you very much so for your the help ok okay yes yeah yep no nope sure please go ahead on do it that that's all" +
-			" continue proceed great good perfect nice cool bye goodbye stop how are doing is sounds looks fine try again let's output there claude "
-		probes = " reply with exactly | reply with just | respond with exactly | say exactly "
+			" continue proceed great good perfect nice cool bye goodbye stop how are doing is sounds looks fine try again let's output there claude talk soon take care "
+		probes = " reply with exactly | reply with just | respond with exactly | say exactly | base directory for this skill | full transcript available at "
 	)
 	head := prose.Head(request, longestProblem)
 	return prose.PhraseOf(head).Opens(probes) || !slices.ContainsFunc(prose.Words(head), func(word string) bool { return !prose.Among(word, words) })
@@ -104,7 +104,7 @@ func isSmallTalk(request string) bool {
 // isChore is true of a request only to commit or push, whose outcome the repository records.
 func isChore(request string) bool {
 	const mostWords = 10
-	return wordCount(request) <= mostWords && prose.PhraseOf(request).Has(" commit | push ") && !prose.PhraseOf(request).Has(" why | fail| fix | error| how | what ")
+	return wordCount(request) <= mostWords && prose.PhraseOf(request).Has(" commit | push ") && !prose.PhraseOf(request).Has(" why | fail| fix | error| how | what | hook| broke| reject")
 }
 
 func isProblem(request string) bool {
@@ -115,7 +115,7 @@ func isProblem(request string) bool {
 // leans reports whether a later request needs an earlier one to be understood.
 func leans(request string) bool {
 	const (
-		alwaysLeans, neverLeans = 12, 60 // words
+		alwaysLeans, neverLeans = 12, 40 // words
 		openings                = " yes | yeah | no | ok | okay | sure | and | also | then | so | actually | thanks | thank you | great | hmm | oh | that | it | this | i'll | i understand | i appreciate | i see | alright | right | but "
 	)
 	n := wordCount(request)
@@ -156,119 +156,4 @@ func isStanding(instruction, request string) bool {
 		return phrase.Has(lasting) && !unicode.IsLower(first)
 	}
 	return phrase.Has(lasting) || !phrase.Has(passing) && (phrase.Has(forbidding) || phrase.Has(" use ") && phrase.Has(choosing))
-}
-
-// substance returns what the agent said without its courtesies, questions and plans. A table becomes a line for each row.
-func substance(reply string) string {
-	const (
-		courtesies = " let me | now let | let's | if you | feel free | would you | want me | do you want | should i | is there anything | thank you | thanks | you're welcome | you are welcome |" +
-			" have a | safe travels | i apologize | please | could you | can you | i can help | i'd be happy | now i have | i now have | now i understand | now i see | i'm here | i'm glad | glad to | here's the summary | here's a summary | summary of changes "
-		cheers = " perfect great excellent good done sure certainly summary ok okay absolutely "
-	)
-	var lines []string
-	for line := range prose.Lines(withShortCode(reply)) {
-		if strings.HasPrefix(line, "|") {
-			cells := strings.FieldsFunc(line, func(r rune) bool { return r == '|' })
-			for i := range cells {
-				cells[i] = strings.TrimSpace(cells[i])
-			}
-			if line = strings.Join(cells, ", "); strings.Trim(line, "-:, ") == "" {
-				lines = lines[:max(0, len(lines)-1)] // the titles
-				continue
-			}
-		}
-		var kept []string
-		for sentence := range prose.Sentences(line) {
-			words := prose.Words(sentence)
-			if len(words) > 0 && (len(words) > 1 || !prose.Among(words[0], cheers)) && !isQuestion(sentence) && !prose.PhraseOf(sentence).Opens(courtesies) {
-				kept = append(kept, sentence)
-			}
-		}
-		if line = strings.ReplaceAll(strings.Join(kept, " "), "**", ""); line != "" {
-			lines = append(lines, line)
-		}
-	}
-	for i := 0; i < len(lines)-1; i++ { // items and headings run together on one line without this
-		if !strings.ContainsAny(prose.Tail(lines[i], len("。")), ".:;!,。：") {
-			lines[i] += ";"
-		}
-	}
-	return strings.Join(lines, " ")
-}
-
-func isQuestion(sentence string) bool {
-	sentence = strings.TrimRight(sentence, "*) ")
-	return strings.HasSuffix(sentence, "?") || strings.HasSuffix(sentence, "？")
-}
-
-// asksUser reports whether a short reply ends by asking, so that the next request is its answer.
-func asksUser(reply string) bool {
-	const longest = 1200 // bytes; a report's closing offer does not bind the user
-	return len(reply) < longest && (strings.ContainsAny(prose.Tail(reply, longestTopic), "?？") || prose.PhraseOf(reply).Has(" please "))
-}
-
-// awaitsUser reports whether a reply is a step in a dialogue: it asks for details or consent, and has settled nothing.
-func awaitsUser(reply, substance string) bool {
-	const (
-		needs = " please provide | please confirm | could you please | could you provide | can you provide | can you confirm | i'll need | i need your | i need the | i would need | i will need | please let me know which | please let me know your |" +
-			" please let me know how | like to proceed | which option | please specify | please choose | please select "
-		brief = 80 // bytes
-	)
-	return prose.PhraseOf(prose.Shorten(reply, mostScanned)).Has(needs) || isQuestion(reply) && len(substance) < brief
-}
-
-// deadEnds returns the sentences that say that something was tried in vain.
-func deadEnds(remark string) (sentences []string) {
-	const cues = " didn't help | did not help | didn't work | did not work | didn't fix | did not fix | made no difference | had no effect | i tried | made it worse |没有效果|没用|无效"
-	for sentence := range prose.AllSentences(prose.Head(remark, mostScanned)) {
-		if prose.PhraseOf(sentence).Has(cues) {
-			sentences = append(sentences, sentence)
-		}
-	}
-	return sentences
-}
-
-// isDeed tells a call that does or tests something from one that looks something up or manages the session.
-func isDeed(action handoff.Action) bool {
-	const (
-		looking = "git status|git diff|git log|git show|git branch|git add|git rev-|git ls-|git grep|git blame|git remote|git merge-base|gh |mkdir|chmod"
-		verbs   = " get list search read find view fetch query lookup glob grep ls open scroll goto describe show retrieve screenshot snapshot "
-	)
-	if action.Program != "" {
-		return !prose.Phrase(action.Program).Opens(looking)
-	}
-	return !action.OnFile && !isPlumbing(action.Tool) && !nameHas(action.Tool, verbs)
-}
-
-// isPlumbing is true of the tools with which an agent runs its own session.
-func isPlumbing(tool string) bool {
-	return tool == "exec" || tool == "SendMessage" || nameHas(tool, " think calculate task agent team ask plan skill wait stdin submit finish killshell output ")
-}
-
-// nameHas reports whether a word of a tool's name, or all of it, is in the list.
-func nameHas(tool, list string) bool {
-	var spaced strings.Builder
-	for _, r := range tool {
-		if unicode.IsUpper(r) || !unicode.IsLetter(r) {
-			spaced.WriteByte(' ')
-		}
-		if unicode.IsLetter(r) {
-			spaced.WriteRune(unicode.ToLower(r))
-		}
-	}
-	return slices.ContainsFunc(append(strings.Fields(spaced.String()), strings.ToLower(tool)), func(word string) bool { return prose.Among(word, list) })
-}
-
-// isInstructive tells a failure that says something about the work from a slip with the agent's own tools.
-func isInstructive(action handoff.Action) bool {
-	const slips = " request interrupted | sibling tool call | inputvalidationerror | cancelled parallel | aborted by user | requires approval | requested permissions "
-	return !action.OnFile && !isPlumbing(action.Tool) && !prose.PhraseOf(action.Error).Has(slips)
-}
-
-// causeIn returns an error without the exit status that opens it.
-func causeIn(failure string) string {
-	if rest, found := strings.CutPrefix(failure, "Exit code "); found {
-		return strings.TrimLeft(rest, "0123456789 ")
-	}
-	return failure
 }
