@@ -127,7 +127,7 @@ func shellFiles(script, folder string) (files []Access) {
 }
 
 func inFolder(folder, name string) string {
-	if folder == "" || path.IsAbs(name) || name[0] == '~' {
+	if folder == "" || path.IsAbs(name) || strings.HasPrefix(name, "~") {
 		return name
 	}
 	return path.Join(folder, name)

@@ -46,7 +46,7 @@ func (c *chooser) choose(soft bool) {
 	c.putBackWhole()
 	c.fill((*unit).isFiller)
 	if len(c.documents) == 1 && !soft { // nothing else could use the room
-		c.fill(func(u *unit) bool { return !u.chosen })
+		c.fill(func(u *unit) bool { return !u.chosen && u.traits&hollow == 0 })
 	}
 }
 
@@ -93,13 +93,14 @@ func (c *chooser) takeGreedily() {
 
 // appraise returns what a unit would add and cost now, with those that it needs.
 func (c *chooser) appraise(d *document, i int32) (gain float32, cost int) {
-	if d.whole || d.units[i].chosen {
+	if d.whole || d.units[i].chosen || d.units[i].traits&hollow != 0 {
 		return 0, 1
 	}
 	for at := i; at != noParent && !d.units[at].chosen; at = d.units[at].parent {
 		u, unseen := &d.units[at], float32(0)
 		for _, id := range d.valuesOf(at) {
-			if v := &c.notes.values[id]; v.visible <= 0 {
+			// An id that another result has too ties the two together, even in a routine line.
+			if v := &c.notes.values[id]; v.visible <= 0 && (u.traits&routine == 0 || v.results > 1 && v.lines <= 2*v.results && v.spelling != exported) {
 				unseen += v.weight
 			}
 		}
@@ -232,7 +233,9 @@ func (c *chooser) fill(suits func(*unit) bool) {
 	}
 }
 
-func (u *unit) isFiller() bool { return !u.chosen && u.traits&echoes == 0 && u.cost > fillerTokens }
+func (u *unit) isFiller() bool {
+	return !u.chosen && u.traits&(echoes|hollow) == 0 && u.cost > fillerTokens
+}
 
 type candidate struct {
 	ratio          float32

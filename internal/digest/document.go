@@ -50,6 +50,8 @@ const (
 	quoted                        // of a value: it follows a quote
 	uncommented                   // of a value: it stands outside comments
 	echoes                        // like several lines before it
+	routine                       // and there are many of them, so its ids are hardly worth having
+	hollow                        // the opening of a JSON container or long string, which alone would pass for an empty one
 	essential                     // without it the digest would mislead
 	joined                        // goes on from the unit before, with no gap between them
 )

@@ -60,6 +60,7 @@ func (r *jsonReader) member(key []byte, v jsonspan.Value, parent int32, prominen
 	start, span := int(v.MemberSpan().Start), v.Span()
 	if v.Len() > 0 && !isShortList(v) || span.Len() > longLine && v.IsString() {
 		i := r.add(r.d, r.text, start, int(span.Start)+1, parent, 0)
+		r.d.units[i].traits = hollow
 		if r.d.units[i].cost++; v.IsString() {
 			r.pieces(key, int(span.Start)+1, int(span.End)-1, i)
 		} else {
@@ -78,14 +79,16 @@ func (r *jsonReader) member(key []byte, v jsonspan.Value, parent int32, prominen
 				u.traits |= essential
 			}
 		}
-	case isTelling(key):
+	case isState(key):
 		// A status that differs from those before it is news, however far down it stands.
 		shape := shapeOf(raw)
 		if r.seen[shape]++; r.seen[shape] == 1 {
 			prominence = max(prominence, 1)
 		}
 		u.worth = worthField * prominence
-	case isIdentity(key):
+	case isTelling(key):
+		u.worth = worthField * prominence
+	case isIdentity(key), key != nil && parent == noParent:
 		u.worth = worthField * prominence / 2
 	default:
 		u.worth = worthField * prominence / 8
@@ -147,8 +150,12 @@ func isIdentity(key []byte) bool {
 
 func isErrorKey(key []byte) bool { return endsWithWord(key, "error", "exception", "stderr") }
 
+func isState(key []byte) bool {
+	return endsWithWord(key, "status", "state", "level", "severity", "conclusion")
+}
+
 func isTelling(key []byte) bool {
-	return endsWithWord(key, "status", "state", "level", "severity", "conclusion", "message", "msg", "reason", "summary", "amount", "total", "price", "currency", "count", "date", "code")
+	return isState(key) || endsWithWord(key, "message", "msg", "reason", "summary", "amount", "total", "price", "currency", "count", "date", "code")
 }
 
 // endsWithWord reports whether a key's last word, in snake or camel case, is one of the given.

@@ -12,12 +12,9 @@ const (
 	longClaim  = 600
 	shortPiece = 60
 
-	leastRun         = 4 // like lines that are worth a count
-	essentialErrors  = 4
-	linesAfterError  = 2
-	statusLines      = 4 // how far from the end to look for a final status
-	runsBeforeEchoes = 2
-	deepestScope     = 8
+	shortestChange = 8 // a shorter line of a diff is a bracket or the like
+
+	deepestScope = 8
 )
 
 // lineReader cuts text into units, and judges each by its look and by the lines around it.
@@ -31,9 +28,7 @@ type lineReader struct {
 	file, hunk int32   // the diff's current headers
 	inDiff     bool
 	inReminder bool
-	shapes     map[uint32]*run
-	errors     int
-	afterError int
+	logLines   []int32 // the first unit of each line that is neither source, prose nor diff
 }
 
 type scope struct {
@@ -41,14 +36,8 @@ type scope struct {
 	indent int
 }
 
-// run is a group of lines that differ only in their numbers.
-type run struct {
-	first, last int32
-	lines       int
-}
-
 func (n *Notes) readLines(d *document, text string) {
-	r := lineReader{Notes: n, d: d, text: text, look: lookOf(d, text), shapes: map[uint32]*run{}, file: noParent, hunk: noParent}
+	r := lineReader{Notes: n, d: d, text: text, look: lookOf(d, text), file: noParent, hunk: noParent}
 	body := bodyStart(text)
 	d.numbered = d.FirstLine > 0 && !r.look.hasNumbers
 	opening := int32(noParent)
@@ -67,8 +56,7 @@ func (n *Notes) readLines(d *document, text string) {
 	if opening != noParent && r.look.kind != sourceText {
 		d.units[opening].worth += worthOpening
 	}
-	r.weighRuns()
-	r.weighStatus()
+	r.weighLog()
 }
 
 // header reads a line of the header that some clients put on a command's output.
@@ -103,7 +91,7 @@ func (r *lineReader) line(start int, line string) bool {
 	r.d.units[first].worth += worth
 	r.open(first, parts)
 	if r.look.kind == logText && !r.inDiff {
-		r.noteShape(first)
+		r.logLines = append(r.logLines, first)
 	}
 	return true
 }
@@ -113,12 +101,12 @@ func (r *lineReader) judge(line string, parts lineParts) (traits trait, worth fl
 	switch {
 	case r.inDiff:
 		return r.judgeDiff(line)
+	case parts.hit && isDeclaration(parts.body, parts.indent):
+		return listed | declares, worthDeclaration, noParent
+	case parts.hit && r.look.kind == logText && (r.d.Mark.Failed || isFailure(parts.body)):
+		return listed | failure, 0, noParent // weighLog gives it its worth
 	case parts.hit:
-		if traits = listed; isDeclaration(parts.body, parts.indent) {
-			return listed | declares, worthDeclaration, noParent
-		} else if r.look.kind != logText || !isFailure(parts.body) {
-			return traits, 0, noParent
-		}
+		return listed, 0, noParent
 	case r.look.kind == sourceText:
 		return r.judgeSource(parts)
 	case r.look.kind == proseText && isHeading(parts.body):
@@ -127,15 +115,10 @@ func (r *lineReader) judge(line string, parts lineParts) (traits trait, worth fl
 		return prose, 0, noParent
 	case isPath(strings.TrimLeft(parts.body, "- ")):
 		return listed, 0, r.enclosing(parts)
-	case !isFailure(parts.body):
-		if r.afterError > 0 { // where it happened, or what was expected
-			r.afterError--
-			return failure, worthFailure / 4, noParent
-		}
-		return 0, 0, r.enclosing(parts)
+	case isFailure(parts.body):
+		return failure, 0, noParent
 	}
-	r.afterError = linesAfterError
-	return traits | failure, 0, noParent // noteShape weighs it
+	return 0, 0, r.enclosing(parts)
 }
 
 // enclosing closes the scopes that a line is not in, and returns the unit that opened the innermost other one.
@@ -160,10 +143,13 @@ func (r *lineReader) judgeDiff(line string) (traits trait, worth float32, parent
 	case r.hunk == noParent:
 		return echoes, 0, r.file
 	}
-	if parts := splitLine(line[1:], false); isDeclaration(parts.body, parts.indent) && line[0] != ' ' {
-		traits, worth = declares, worthDeclaration
+	switch parts := splitLine(line[1:], false); {
+	case line[0] == ' ' || len(parts.body) < shortestChange:
+		return 0, 0, r.file
+	case isDeclaration(parts.body, parts.indent):
+		return declares, worthDeclaration + worthChange, r.file
 	}
-	return traits, worth, r.file
+	return 0, worthChange, r.file
 }
 
 func (r *lineReader) judgeSource(parts lineParts) (traits trait, worth float32, parent int32) {
@@ -263,57 +249,4 @@ func (r *lineReader) extendClaim(start int, line string) {
 	u.end, u.worth = uint32(start+len(line)), max(u.worth, r.claimWorth("http://"))
 	u.cost = uint16(min(int(u.cost)+r.tokenizer.Count(line)+1, math.MaxUint16))
 	r.collect(r.d, line, 0)
-}
-
-// noteShape lets only the first of like lines count in full.
-func (r *lineReader) noteShape(i int32) {
-	u := &r.d.units[i]
-	shape := shapeOf(r.text[u.start:u.end])
-	like := r.shapes[shape]
-	if like == nil {
-		like = &run{first: i}
-		r.shapes[shape] = like
-	}
-	like.last, like.lines = i, like.lines+1
-	if like.lines > runsBeforeEchoes || shape == passingShape && like.lines > 1 {
-		u.traits, u.worth = u.traits|echoes, 0
-	}
-	if like.lines == 1 && u.traits&failure != 0 && u.worth == 0 {
-		r.errors++
-		if u.worth = worthFailure / float32(math.Sqrt(float64(r.errors))); r.errors <= essentialErrors {
-			u.traits |= essential
-		}
-	}
-}
-
-func (r *lineReader) weighRuns() {
-	for shape, like := range r.shapes {
-		if first := &r.d.units[like.first]; like.lines >= leastRun && (first.cost > 2*fillerTokens || like.lines > len(r.d.units)/3) {
-			if r.d.runs == nil {
-				r.d.runs = map[uint32]int{}
-			}
-			r.d.runs[shape] = like.lines
-			first.worth += worthRun * log2(float32(like.lines)) / 2
-		}
-	}
-}
-
-// weighStatus raises the lines that say how a command ended.
-func (r *lineReader) weighStatus() {
-	units, failed := r.d.units, r.d.Mark.Failed
-	if len(units) == 0 || r.look.kind != logText && !failed {
-		return
-	}
-	last, found := len(units)-1, false
-	for i := last; i >= max(0, last-statusLines) && !r.inDiff; i-- {
-		if u := &units[i]; isStatus(r.text[u.start:u.end]) && (!found || u.traits&echoes == 0) {
-			u.worth, u.traits, found = u.worth+worthStatus, u.traits&^echoes|essential, true
-		}
-	}
-	if units[last].worth += worthOpening; !found && (failed || r.errors > 0) {
-		units[last].worth, units[last].traits = units[last].worth+worthStatus, units[last].traits|essential
-	}
-	if failed {
-		units[0].worth, units[0].traits = units[0].worth+worthStatus, units[0].traits|essential
-	}
 }

@@ -125,7 +125,7 @@ func isLetter(c byte) bool { return c|0x20-'a' <= 'z'-'a' }
 // passingShape is that of every line that only says that a test started or passed.
 const passingShape = 0
 
-// shapeOf is equal for lines that differ only in words that hold a digit.
+// shapeOf is equal for lines that differ only in words that hold a digit, and in fields' values.
 func shapeOf(line string) uint32 {
 	if isPassing(strings.TrimLeft(line, " \t")) {
 		return passingShape
@@ -137,6 +137,9 @@ func shapeOf(line string) uint32 {
 		switch {
 		case isDigit(c):
 			shape, hasDigit = beforeWord, true
+		case c == '=' && i+1 < len(line) && line[i+1] != '"': // a field's value varies as numbers do
+			shape = (shape ^ uint32(c)) * prime
+			beforeWord, hasDigit = shape, true
 		case isLetter(c) || c == '_' || c >= 0x80:
 			if !hasDigit {
 				shape = (shape ^ uint32(c)) * prime

@@ -9,6 +9,7 @@ const (
 	worthDeclaration = 0.7
 	worthHeader      = 2.0
 	worthHunk        = 0.5
+	worthChange      = 0.2
 	worthOpening     = 0.8
 	worthRun         = 1.5
 	worthClaim       = 6.0

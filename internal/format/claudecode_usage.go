@@ -27,11 +27,8 @@ func usageNoteJSON(context int, recorded jsonspan.Value) string {
 // sizeAfter returns the size of a step's request once a change is made: as
 // winnow counts it, and as the client should be told.
 func sizeAfter(t *transcript.Transcript, c *transcript.Change, step int) (context, forClient int) {
-	unlogged, _ := t.Unlogged()
 	logged := t.Steps[step-1].Estimate - t.Saved(&c.Plan, step)
-	if estimate := t.Steps[step-1].Estimate; unlogged < 0 && estimate > 0 { // what the estimates had too much shrinks with them
-		unlogged = unlogged * logged / estimate
-	}
+	unlogged := t.UnloggedBeside(logged, step)
 	return max(1, logged+unlogged), max(1, logged+min(unlogged, clientOverhead))
 }
 

@@ -91,6 +91,17 @@ func (t *Transcript) cutBefore(step int) (cut int) {
 	return cut
 }
 
+// UnloggedBeside is Unlogged for a step's request once edits have brought its
+// blocks down to a size. What the estimates had too much shrinks with them.
+func (t *Transcript) UnloggedBeside(logged, step int) int {
+	unlogged, _ := t.Unlogged()
+	if estimate := t.Steps[step-1].Estimate; unlogged < 0 && estimate > 0 {
+		overhead := t.overhead()
+		return overhead + (unlogged-overhead)*logged/estimate
+	}
+	return unlogged
+}
+
 func (t *Transcript) overhead() int {
 	for _, step := range t.OwnSteps() {
 		if step.Recorded() {

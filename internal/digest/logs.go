@@ -1,0 +1,110 @@
+package digest
+
+import (
+	"math"
+	"strings"
+)
+
+const (
+	leastRun        = 4 // like lines that are worth a count
+	leastFlood      = 8 // and that are all routine, whatever ids they hold
+	essentialErrors = 4
+	contextLines    = 3 // around an error, that may say where it was or what was expected
+	statusLines     = 4 // how far from the end to look for a final status
+)
+
+// run is a group of lines that have one shape.
+type run struct{ lines, seen int }
+
+// weighLog lets the first of like lines stand for the rest, and raises errors and the final status.
+func (r *lineReader) weighLog() {
+	d, runs, shapes := r.d, map[uint32]run{}, make([]uint32, len(r.logLines))
+	for n, i := range r.logLines {
+		shapes[n] = shapeOf(r.textOf(i))
+		runs[shapes[n]] = run{lines: runs[shapes[n]].lines + 1}
+	}
+	var errors []int32
+	repetitive := len(runs) < len(shapes)/3
+	for n, i := range r.logLines {
+		u, like := &d.units[i], runs[shapes[n]]
+		runs[shapes[n]] = run{like.lines, like.seen + 1}
+		switch {
+		case like.seen == 0:
+			if u.traits&failure != 0 {
+				errors = append(errors, i)
+			}
+			if repetitive && u.cost > fillerTokens { // there, any line that differs is news
+				u.worth += worthRun
+			}
+			r.weighRun(u, shapes[n], like.lines)
+		case shapes[n] == passingShape, like.lines >= leastFlood && u.traits&listed == 0:
+			u.traits |= echoes | routine
+		case like.lines >= leastRun:
+			u.traits |= echoes
+		}
+	}
+	for n, i := range errors {
+		r.weighError(i, worthFailure/float32(math.Sqrt(float64(n+1))), n < essentialErrors)
+	}
+	r.weighStatus(d.Mark.Failed || len(errors) > 0)
+}
+
+func (r *lineReader) textOf(i int32) string { return r.text[r.d.units[i].start:r.d.units[i].end] }
+
+// weighRun has a run counted in the digest, unless its lines are so short that the count would say more than they do.
+func (r *lineReader) weighRun(first *unit, shape uint32, lines int) {
+	if lines < leastRun || first.cost <= 2*fillerTokens && lines < len(r.d.units)/3 {
+		return
+	}
+	if r.d.runs == nil {
+		r.d.runs = map[uint32]int{}
+	}
+	r.d.runs[shape], first.worth = lines, first.worth+worthRun*log2(float32(lines))/2
+}
+
+// weighError raises an error, and the lines that belong to it: indented ones on
+// either side, as test runners and stack traces print them, or else the next.
+func (r *lineReader) weighError(i int32, worth float32, isEssential bool) {
+	units := r.d.units
+	if units[i].worth += worth; isEssential {
+		units[i].traits |= essential
+	}
+	for _, direction := range []int32{1, -1} {
+		for n := int32(1); n <= contextLines; n++ {
+			at := i + n*direction
+			if at < 0 || int(at) >= len(units) || units[at].traits&(routine|failure) != 0 {
+				break
+			}
+			line := r.textOf(at)
+			indented := line[0] == ' ' || line[0] == '\t' || units[at].traits&joined != 0 && direction > 0
+			if isPassing(strings.TrimLeft(line, " \t")) || !indented && at != i+1 {
+				break
+			}
+			if units[at].worth += worth / 4; indented && isEssential && n < contextLines {
+				units[at].traits |= essential
+			}
+		}
+	}
+}
+
+// weighStatus raises the lines that say how a command ended.
+func (r *lineReader) weighStatus(failed bool) {
+	units := r.d.units
+	if len(units) == 0 || r.look.kind != logText && !failed {
+		return
+	}
+	raise := func(u *unit) { u.worth, u.traits = u.worth+worthStatus, u.traits&^(echoes|routine)|essential }
+	last, found := len(units)-1, false
+	for i := last; i >= max(0, last-statusLines) && !r.inDiff; i-- {
+		if isStatus(r.textOf(int32(i))) && (!found || failed && units[i].traits&echoes == 0) {
+			raise(&units[i])
+			found = true
+		}
+	}
+	if units[last].worth += worthOpening; failed && !found {
+		raise(&units[last])
+	}
+	if r.d.Mark.Failed && !isPassing(r.textOf(0)) {
+		raise(&units[0])
+	}
+}
