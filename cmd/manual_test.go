@@ -1,0 +1,133 @@
+package cmd_test
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// standIns are the files that examples may take for the reader's own, and the samples that play them.
+var standIns = map[string]string{
+	"history.json":       "incident.json",
+	"request.json":       "support.json",
+	"case.json":          "support.json",
+	"session.jsonl":      "claude-code.jsonl",
+	"logs/incident.json": "incident.json",
+	"logs/support.json":  "support.json",
+	"logs/session.jsonl": "claude-code.jsonl",
+
+	"../.claude/projects/shelf/session.jsonl": "claude-code.jsonl", // in the temporary home
+}
+
+// prelude makes "go run ." the binary under test, and keeps a pipe from hiding that winnow failed.
+const prelude = `
+winnow() { command winnow "$@" || { set -- $?; [ "$1" != 2 ] || : >"$TROUBLE"; return "$1"; }; }
+go() { [ "$1 $2" = "run ." ] || { echo "mark this example with skip"; exit 2; }; shift 2; winnow "$@"; }
+`
+
+// outreach matches commands that would reach beyond the temporary folder.
+var outreach = regexp.MustCompile(`(?m)://|--count[ =]api|--summarizer[ =](anthropic|openai)|--embed|(^|[|;&] *)(sudo|claude|codex) `)
+
+// TestManual runs the shell examples in README.md and docs/, as docs/development.md describes.
+func TestManual(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip("needs sh")
+	}
+	pages, _ := filepath.Glob("../docs/*.md") // the pattern is valid
+	if len(pages) == 0 {
+		t.Fatal("docs/ has no pages")
+	}
+	readme, _ := filepath.Glob("../README.md")
+	for _, page := range append(readme, pages...) {
+		t.Run(filepath.Base(page), func(t *testing.T) {
+			t.Parallel()
+			testPage(t, page)
+		})
+	}
+}
+
+func testPage(t *testing.T, page string) {
+	content, err := os.ReadFile(page)
+	if err != nil {
+		t.Fatal(err)
+	}
+	lines := slices.Collect(strings.Lines(string(content)))
+	examples, err := examplesIn(lines)
+	if err != nil {
+		t.Errorf("%s:%v", page, err)
+	}
+	desk, moved := newDesk(t), 0
+	for _, e := range examples {
+		t.Run(fmt.Sprint("line ", e.line), func(t *testing.T) {
+			output := desk.run(t, e)
+			switch {
+			case e.shown == "" || fits(e.shown, output):
+			case *update:
+				revised := slices.Collect(strings.Lines(revise(e.shown, output)))
+				start, count := e.shownAt+moved, strings.Count(e.shown, "\n")
+				lines, moved = slices.Replace(lines, start, start+count, revised...), moved+len(revised)-count
+			default:
+				t.Errorf("%s:%d: %s\nshows:\n%s\nbut prints:\n%s\nIf that is right: go test ./cmd -run Manual -update", page, e.line, e.script, e.shown, output)
+			}
+		})
+	}
+	if revised := strings.Join(lines, ""); revised != string(content) {
+		if err := os.WriteFile(page, []byte(revised), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// desk is where one page's examples run, one after another.
+type desk struct{ root, work string }
+
+func newDesk(t *testing.T) desk {
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	d, samples := desk{root, filepath.Join(root, "project")}, filepath.Join("testdata", "transcripts")
+	err = os.CopyFS(filepath.Join(d.work, samples), os.DirFS(filepath.Join("..", samples)))
+	for name, sample := range standIns {
+		content, readErr := os.ReadFile(filepath.Join("..", samples, sample))
+		file := filepath.Join(d.work, name)
+		err = cmp.Or(err, readErr, os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, content, 0o644))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return d
+}
+
+// run returns both streams of an example, as a terminal would show them.
+func (d desk) run(t *testing.T, e example) string {
+	if e.skip {
+		t.Skip("marked with skip")
+	}
+	for _, tool := range e.needs {
+		if _, err := exec.LookPath(tool); err != nil {
+			t.Skip("needs", tool)
+		}
+	}
+	if found := outreach.FindString(e.script); found != "" {
+		t.Fatalf("an example with %q must be marked with skip:\n%s", found, e.script)
+	}
+	trouble := filepath.Join(t.TempDir(), "trouble")
+	shell := exec.CommandContext(t.Context(), "sh", "-ec", prelude+e.script)
+	shell.Dir, shell.Env = d.work, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + d.root, "TMPDIR=" + d.root, "TROUBLE=" + trouble}
+	output, err := shell.CombinedOutput()
+	status := shell.ProcessState.ExitCode()
+	if _, err := os.Stat(trouble); err == nil {
+		status = 2
+	}
+	if status != 0 && status != e.exit {
+		t.Fatalf("exit status %d (%v) from:\n%s\n%s", status, err, e.script, output)
+	}
+	return strings.ReplaceAll(string(output), d.root, "/home/dev")
+}
