@@ -165,6 +165,18 @@ func commandFiles(words []string) (files []Access) {
 		for _, name := range operands {
 			files = append(files, Access{Path: name, Action: Read, First: 1, Last: ToEnd, Alone: !piped && len(operands) == 1})
 		}
+	case "rm":
+		for _, name := range operands {
+			files = append(files, Access{Path: name, Action: Delete})
+		}
+	case "mv":
+		if len(operands) == 2 {
+			files = append(files, Access{Path: operands[0], Action: Delete}, Access{Path: last, Action: Edit})
+		}
+	case "git":
+		if words[1] == "rm" || words[1] == "mv" {
+			return commandFiles(words[1:])
+		}
 	case "head", "tail":
 		files = append(files, Access{Path: last, Action: Read})
 	case "sed":

@@ -25,6 +25,7 @@ func TestFiles(t *testing.T) {
 		{"Bash", `{"command":"cd src && cat > a.sh <<'END'\ncat b > c\nEND\nsed -i s/x/y/ d.go"}`, []calls.Access{{Path: "src/a.sh", Action: calls.Write}, {Path: "src/d.go", Action: calls.Edit}}},
 		{"apply_patch", `"*** Begin Patch\n*** Update File: a.go\n+x\n*** Delete File: b.go\n*** End Patch"`, []calls.Access{{Path: "a.go", Action: calls.Edit}, {Path: "b.go", Action: calls.Delete}}},
 		{"Bash", `{"command":"go test ./... > /dev/null; cat $FILE; cd a; cd ''; cat ''"}`, nil},
+		{"Bash", `{"command":"git mv a b && rm -f c"}`, []calls.Access{{Path: "a", Action: calls.Delete}, {Path: "b", Action: calls.Edit}, {Path: "c", Action: calls.Delete}}},
 		{"get_order", `{"path":"a"}`, nil},
 	} {
 		arguments, err := jsonspan.ParseString(c.arguments)
