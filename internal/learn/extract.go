@@ -103,9 +103,8 @@ func (e *extraction) hear(request string) {
 // noteProblem keeps what the user first came for, with the details that the agent asked for.
 func (e *extraction) noteProblem(t turn) {
 	if text := together(e.pending, longestProblem); !e.stated && isProblem(text) {
-		if e.stated = true; !e.subagent {
-			e.add(t, memory.Problem, text)
-		}
+		e.stated = true
+		e.add(t, memory.Problem, text)
 	}
 }
 

@@ -17,8 +17,6 @@ type Session struct {
 	source string
 	scope  memory.Scope
 	turns  []turn
-	// subagent says that the requests are another agent's, not the user's.
-	subagent bool
 }
 
 type turn struct {
@@ -51,13 +49,13 @@ func Read(r io.Reader, options format.Options, scope memory.Scope, undated time.
 
 func newSession(t *transcript.Transcript, scope memory.Scope, undated time.Time) (*Session, error) {
 	turns, err := handoff.Turns(t)
-	s := &Session{source: t.Name, scope: scope, subagent: t.Parent != ""}
+	s := &Session{source: t.Name, scope: scope}
 	date := undated
 	for _, each := range turns {
 		if each.Step > 0 && each.Step <= len(t.Steps) {
 			date = cmp.Or(t.Steps[each.Step-1].Time, date)
 		}
-		if s.subagent {
+		if t.Parent != "" { // a subagent's requests are another agent's, not the user's
 			each.Instructions = nil
 		}
 		each.Request = statement(each.Request)

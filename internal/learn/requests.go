@@ -55,12 +55,13 @@ func wording(request string) string {
 	}
 	text := strings.Join(kept, " ")
 	if failure := errorLine(request); !strings.Contains(words, failure) {
-		text = strings.Replace(text, "[output]", "["+failure+"]", 1)
+		before, after, _ := strings.Cut(text, "[output]")
+		text = strings.TrimSpace(before) + " [" + failure + "]" + after
 	}
 	return strings.TrimSpace(strings.TrimPrefix(text, "[output]"))
 }
 
-// withShortCode puts a short code block in line, where a command or a message is often the point, and marks the place of a long one.
+// withShortCode puts a short code block in line, where a command or a message is often the point, and of a long one its error or its place.
 func withShortCode(text string) string {
 	const longest = 160
 	parts := strings.Split(prose.Shorten(text, 2*mostScanned), "```")
@@ -73,6 +74,8 @@ func withShortCode(text string) string {
 			parts[i] = " [code]"
 			if failure := errorLine(code); failure != "" {
 				parts[i] = " `" + failure + "`"
+			} else if len(text)-len(code) < longest { // the block is the message
+				parts[i] = " `" + prose.Clip(code, longestOutcome/2) + "`"
 			}
 		}
 		parts[i-1] = strings.TrimRight(parts[i-1], " \n")

@@ -114,7 +114,12 @@ password credential passphrase
 certificate cert tls ssl
 url link address endpoint
 k8s kubernetes
-js javascript
+js javascript script
+css stylesheet styling
+html markup
+comment remark note
+title heading header
+mutex lock
 ts typescript
 py python
 go golang
