@@ -61,7 +61,7 @@ func newAnthropicReader(b *transcript.Builder, request jsonspan.Value) reader {
 }
 
 func (r *anthropicReader) entry(v jsonspan.Value) {
-	role, ok := roleOf(v)
+	role, ok := knownRole(r.b, v)
 	if !ok {
 		return
 	}

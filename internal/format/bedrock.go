@@ -44,7 +44,7 @@ func newBedrockReader(b *transcript.Builder, request jsonspan.Value) reader {
 }
 
 func (r bedrockReader) entry(v jsonspan.Value) {
-	if role, ok := roleOf(v); ok {
+	if role, ok := knownRole(r.b, v); ok {
 		r.b.Message(role, v)
 		r.content(role, v.Get("content"))
 	}

@@ -13,7 +13,7 @@ import (
 func roleOf(message jsonspan.Value) (role transcript.Kind, ok bool) {
 	name := message.Get("role").Bytes()
 	if slices.ContainsFunc(name, func(c byte) bool { return c < 'a' }) {
-		name = bytes.ToLower(name)
+		name = bytes.ToLower(bytes.TrimSpace(name))
 	}
 	switch string(name) {
 	case "user", "human":
@@ -22,10 +22,22 @@ func roleOf(message jsonspan.Value) (role transcript.Kind, ok bool) {
 		return transcript.Assistant, true
 	case "system", "developer":
 		return transcript.System, true
-	case "tool", "function":
+	case "tool", "function", "ipython":
 		return transcript.ToolResult, true
 	}
 	return 0, false
+}
+
+// knownRole is roleOf for a reader. A message in a role that it does not know is counted and left alone.
+func knownRole(b *transcript.Builder, message jsonspan.Value) (role transcript.Kind, ok bool) {
+	role, ok = roleOf(message)
+	if name := message.Get("role"); !ok && name.IsString() && !name.Is("exit") { // which mini-swe-agent never sends
+		if content := firstMember(message, "content", "parts"); content.Exists() {
+			b.Message(transcript.User, message)
+			b.Add(transcript.Block{Kind: transcript.Other, Shape: proseShape}, message, content)
+		}
+	}
+	return role, ok
 }
 
 // plainMessage is a message of text as Anthropic, OpenAI and most others take it.

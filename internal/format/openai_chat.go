@@ -55,7 +55,7 @@ func startChat(b *transcript.Builder, request jsonspan.Value) *chatReader {
 }
 
 func (r *chatReader) entry(v jsonspan.Value) {
-	role, ok := roleOf(v)
+	role, ok := knownRole(r.b, v)
 	if !ok {
 		return
 	}

@@ -97,7 +97,7 @@ func (r *itemReader) item(entry, v jsonspan.Value) {
 	case strings.HasSuffix(kind, "_call_output"):
 		r.open(transcript.ToolResult, entry, v)
 		r.output(kind, v)
-	case kind != "":
+	case kind != "" || v.Get("role").Exists():
 		r.open(roleIf(r.responding, transcript.User), entry, v)
 		b.Add(transcript.Block{Kind: transcript.Other, Shape: proseShape}, v, v)
 	}

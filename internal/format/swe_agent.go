@@ -40,7 +40,7 @@ type sweReader struct {
 }
 
 func (r *sweReader) entry(v jsonspan.Value) {
-	role, ok := roleOf(v)
+	role, ok := knownRole(r.b, v)
 	if !ok {
 		return
 	}

@@ -63,7 +63,7 @@ var vercelReasoningShape transcript.Shape = fixedShape(func(part jsonspan.Value,
 type vercelModelReader struct{ vercelReader }
 
 func (r *vercelModelReader) entry(v jsonspan.Value) {
-	role, ok := roleOf(v)
+	role, ok := knownRole(r.b, v)
 	if !ok {
 		return
 	}

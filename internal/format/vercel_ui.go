@@ -42,7 +42,7 @@ func isToolPart(kind []byte) bool {
 type vercelUIReader struct{ vercelReader }
 
 func (r *vercelUIReader) entry(v jsonspan.Value) {
-	role, ok := roleOf(v)
+	role, ok := knownRole(r.b, v)
 	if !ok {
 		return
 	}

@@ -2,7 +2,9 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/winnow/winnow/internal/jsonspan"
@@ -132,10 +134,7 @@ func (s *Scanner) widen(rest []byte) {
 }
 
 func (s *Scanner) reject(rest []byte, err *jsonspan.SyntaxError) {
-	cause := err.Cause
-	if looksLikePython(rest[err.Offset-s.next:]) {
-		cause = "this is a Python repr, not JSON; save it with json.dump"
-	}
+	cause := cmp.Or(usualMistake(rest[:err.Offset-s.next], rest[err.Offset-s.next:]), err.Cause)
 	first, last := s.Line(s.next), s.Line(err.Offset)
 	column := err.Offset - s.next - int64(bytes.LastIndexByte(rest[:err.Offset-s.next], '\n'))
 	if err.TooDeep || last-first > tornLines && s.found == 0 {
@@ -152,13 +151,20 @@ func (s *Scanner) reject(rest []byte, err *jsonspan.SyntaxError) {
 	}
 }
 
-func looksLikePython(at []byte) bool {
-	for _, opening := range []string{"'", "None", "True", "False", "HumanMessage(", "SystemMessage(", "AIMessage("} {
-		if bytes.HasPrefix(at, []byte(opening)) {
-			return true
-		}
+// usualMistake names what is wrong between two texts where JSON was expected, if it is a common fault.
+func usualMistake(before, at []byte) string {
+	opens := func(openings ...string) bool {
+		return slices.ContainsFunc(openings, func(opening string) bool { return bytes.HasPrefix(at, []byte(opening)) })
 	}
-	return false
+	switch {
+	case opens("'", "None", "True", "False", "HumanMessage(", "SystemMessage(", "AIMessage("):
+		return "this is a Python repr, not JSON; save it with json.dump"
+	case opens("NaN", "Infinity"):
+		return "JSON has no NaN or Infinity; put null in its place"
+	case opens("]", "}") && bytes.HasSuffix(bytes.TrimSpace(before), []byte(",")):
+		return "JSON allows no comma before a closing bracket; remove it"
+	}
+	return ""
 }
 
 func (s *Scanner) passOver(problem Problem) {
