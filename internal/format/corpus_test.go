@@ -29,7 +29,7 @@ func TestCorpus(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			file, err := read(data, "")
+			file, err := read(data)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -78,14 +78,10 @@ type detector struct {
 	claim      claim
 }
 
-// entry weighs the claims on one entry, and reports whether there was any.
-func (d *detector) entry(v jsonspan.Value) (claimed bool) {
+func (d *detector) entry(v jsonspan.Value) {
 	for _, f := range d.candidates {
-		c := f.claims(v)
-		d.weigh(f, c)
-		claimed = claimed || c != notMine
+		d.weigh(f, f.claims(v))
 	}
-	return claimed
 }
 
 func (d *detector) request(v jsonspan.Value) {

@@ -46,8 +46,8 @@ const (
 )
 
 // read skips tokenizing, which has fuzz targets of its own and would take most of the time.
-func read(data []byte, path string) (*format.File, error) {
-	return format.Open(bytes.NewReader(data), format.Options{Path: path, Count: transcript.Chars4})
+func read(data []byte) (*format.File, error) {
+	return format.Open(bytes.NewReader(data), format.Options{Count: transcript.Chars4})
 }
 
 // FuzzRead requires that whatever is read can be measured and read again block by block.
@@ -95,7 +95,7 @@ func FuzzRewrite(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, data []byte, choices uint64, text string) {
-		file, err := read(data, "")
+		file, err := read(data)
 		if err != nil || file.Writable() != nil {
 			return
 		}

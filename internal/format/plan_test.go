@@ -87,7 +87,7 @@ func checkEdited(t *testing.T, before *format.File, after *format.Edited, plans 
 	if output := after.Source.Bytes(after.Source.All()); isJSON(before.Source.Bytes(before.Source.All())) && !isJSON(output) {
 		t.Fatalf("the output is not JSON:\n%s", output)
 	}
-	for i, history := range before.Transcripts {
+	for i, history := range before.Transcripts[:len(after.Transcripts)] { // none, after a fresh start that keeps nothing
 		var want, got []string
 		for index, block := range history.LiveBlocks() {
 			if with, rewritten := plans[i].Rewrites[index]; block.Kind == transcript.ToolResult && rewritten {
@@ -117,7 +117,7 @@ func isJSON(text []byte) bool {
 
 func checkPlans(t *testing.T, data []byte, rounds uint64) {
 	t.Helper()
-	file, err := read(data, "")
+	file, err := read(data)
 	if err != nil {
 		t.Fatal(err)
 	}

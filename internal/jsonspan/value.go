@@ -2,6 +2,7 @@ package jsonspan
 
 import (
 	"iter"
+	"slices"
 	"strconv"
 )
 
@@ -186,18 +187,25 @@ func (v Value) Members() iter.Seq2[[]byte, Value] {
 	}
 }
 
-// DuplicateKey returns the first key on the way from v to the byte at offset
-// that its object holds twice. Readers disagree on which one counts, so an edit
-// behind such a key may go unseen.
-func (v Value) DuplicateKey(offset int64) (string, bool) {
-	holds := func(child Value) bool { return child.Span().Start <= offset && offset < child.Span().End }
+// DuplicateKey returns the first key, on the way from v to the byte at any of
+// the sorted offsets, that its object holds twice. Readers disagree on which
+// one counts, so an edit behind such a key may go unseen.
+func (v Value) DuplicateKey(offsets ...int64) (string, bool) {
+	within := func(child Value) []int64 {
+		first, _ := slices.BinarySearch(offsets, child.Span().Start)
+		end, _ := slices.BinarySearch(offsets, child.Span().End)
+		return offsets[first:end]
+	}
 	for item := range v.Items() {
-		if holds(item) {
-			return item.DuplicateKey(offset)
+		if inside := within(item); len(inside) > 0 {
+			if key, found := item.DuplicateKey(inside...); found {
+				return key, true
+			}
 		}
 	}
 	for key, member := range v.Members() {
-		if !holds(member) {
+		inside := within(member)
+		if len(inside) == 0 {
 			continue
 		}
 		for otherKey, other := range v.Members() {
@@ -205,7 +213,9 @@ func (v Value) DuplicateKey(offset int64) (string, bool) {
 				return string(key), true
 			}
 		}
-		return member.DuplicateKey(offset)
+		if key, found := member.DuplicateKey(inside...); found {
+			return key, true
+		}
 	}
 	return "", false
 }

@@ -127,15 +127,12 @@ func (t *Transcript) Splices(p Plan) ([]source.Splice, error) {
 			c.Splices = append(c.Splices, RemoveWithin(t.Source.Value(message.Span), removed...)...)
 		}
 	}
-	var parsed jsonspan.Value // the message of the block before, which is often the same
-	for _, i := range slices.Sorted(maps.Keys(p.Rewrites)) {
+	rewritten := slices.Sorted(maps.Keys(p.Rewrites))
+	if err := t.checkKeys(rewritten); err != nil {
+		return nil, err
+	}
+	for _, i := range rewritten {
 		b := &t.Blocks[i]
-		if span := t.Messages[b.Message].Span; parsed.Span() != span {
-			parsed = t.Source.Value(span)
-		}
-		if key, found := parsed.DuplicateKey(b.Body.Start); found {
-			return nil, DuplicateKey(b.Line, key)
-		}
 		for _, place := range append([]Copy{{b.Body, b.Shape}}, t.Copies[i]...) {
 			c.Splices = append(c.Splices, source.Splice{Span: place.Body, Text: place.Shape.Encode(t.Source.Value(place.Body), p.Rewrites[i])})
 		}
@@ -144,6 +141,23 @@ func (t *Transcript) Splices(p Plan) ([]source.Splice, error) {
 		return nil, err
 	}
 	return t.Editor.Edit(t, c)
+}
+
+// checkKeys refuses to rewrite blocks, which are sorted, behind a duplicate key.
+func (t *Transcript) checkKeys(blocks []int) error {
+	var offsets []int64
+	for n, i := range blocks {
+		b := &t.Blocks[i]
+		if offsets = append(offsets, b.Body.Start); n+1 < len(blocks) && t.Blocks[blocks[n+1]].Message == b.Message {
+			continue
+		}
+		slices.Sort(offsets)
+		if key, found := t.Source.Value(t.Messages[b.Message].Span).DuplicateKey(offsets...); found {
+			return DuplicateKey(b.Line, key)
+		}
+		offsets = offsets[:0]
+	}
+	return nil
 }
 
 // DuplicateKey is the error for an edit behind a key that its object holds twice.
