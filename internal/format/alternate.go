@@ -9,7 +9,7 @@ import (
 
 // alternate joins the messages of one role that a change leaves side by side, for a provider that wants roles to take turns.
 func (c *listChange) alternate(src *source.Source) {
-	var run []slot // of one role
+	var run []slot   // of one role
 	touched := false // the change added or removed something since the last of them
 	add := func(next slot) {
 		if len(run) > 0 && (!touched || !next.message.Get("role").Is(run[0].message.Get("role").Str())) {

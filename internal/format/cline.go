@@ -92,12 +92,14 @@ func clineResult(text, _ string) (textResult, bool) {
 	return textResult{header: len(text) - len(output), tool: tool, failed: failed}, found && tool != ""
 }
 
-// clineQuotesUser finds the tags that Cline puts around what the person typed, even inside a result.
+// clineQuotesUser finds the answer to a question, and the tags that Cline puts around what the person typed, even inside a result.
 func clineQuotesUser(text string) bool {
 	for _, tag := range []string{"feedback", "answer", "user_message"} {
-		if strings.Contains(text, "<"+tag+">\n") && strings.Contains(text, "\n</"+tag+">") {
+		opener, closer := "<"+tag+">", "</"+tag+">"
+		onOwnLines := strings.Contains(text, opener+"\n") && strings.Contains(text, "\n"+closer)
+		if onOwnLines || strings.HasSuffix(strings.TrimSpace(text), closer) && strings.Contains(text, opener) {
 			return true
 		}
 	}
-	return false
+	return opensWithAny(text, "[ask_followup_question", "[plan_mode_respond")
 }
