@@ -6,19 +6,11 @@ import (
 	"io"
 	"os"
 	"runtime"
-	"runtime/debug"
 
 	"github.com/winnow/winnow/internal/batch"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/format"
 	"github.com/winnow/winnow/internal/inputs"
-)
-
-// What is kept of a large file stays until its end, so the collector's usual
-// headroom, as much again, would double the memory for nothing.
-const (
-	largeFile          = 64 << 20
-	largeFileGCPercent = 15
 )
 
 // files lists the inputs that the arguments name, or piped standard input if there are none.
@@ -51,10 +43,9 @@ func each[T any](a *app, files []inputs.File, work func(inputs.File, io.Reader) 
 	}
 	var bytes, doneBytes int64
 	for _, file := range files {
-		if bytes += file.Size; file.Size >= largeFile && os.Getenv("GOGC") == "" {
-			debug.SetGCPercent(largeFileGCPercent)
-		}
+		bytes += file.Size
 	}
+	paceCollector()
 	if isTerminal(a.stderr) {
 		a.progress.start()
 		defer a.progress.clear(a.stderr)

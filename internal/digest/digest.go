@@ -57,7 +57,29 @@ type Room struct {
 // Choose digests results, which are in the order that they were sent. What the
 // digests keep counts as visible from then on. They fit the room unless their
 // placeholders alone do not.
-func (n *Notes) Choose(results []Result, room Room) []Digest {
+func (n *Notes) Choose(results []Result, room Room) (digests []Digest) {
+	total := 0
+	for _, result := range results {
+		total += result.Mark.Tokens
+	}
+	for len(results) > 0 {
+		count, size := 0, 0
+		for ; count < len(results) && size < batchTokens; count++ {
+			size += results[count].Mark.Tokens
+		}
+		share := room
+		if count < len(results) {
+			share.Tokens = int(float64(room.Tokens) * float64(size) / float64(total))
+		}
+		for _, digest := range n.chooseAmong(results[:count], share) {
+			digests, room.Tokens = append(digests, digest), room.Tokens-digest.Tokens
+		}
+		results, total = results[count:], total-size
+	}
+	return digests
+}
+
+func (n *Notes) chooseAmong(results []Result, room Room) []Digest {
 	c := chooser{notes: n, room: room.Tokens, documents: make([]document, len(results))}
 	for i, result := range results {
 		c.documents[i] = n.read(result)

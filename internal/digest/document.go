@@ -8,6 +8,15 @@ import (
 
 const noParent = -1
 
+// These keep memory in proportion on input far beyond any model's window.
+const (
+	// mostUnits is how many units a result is cut into. Beyond them, only its errors and its end are read.
+	mostUnits   = 30_000
+	endBytes    = 8 << 10
+	mostValues  = 250_000   // later ones count as visible
+	batchTokens = 1_500_000 // of results that are chosen from together
+)
+
 // document is a result cut into units.
 type document struct {
 	Result

@@ -32,7 +32,9 @@ func (n *Notes) readJSON(d *document, text string, root jsonspan.Value) {
 func (r *jsonReader) children(v jsonspan.Value, parent int32, prominence float32) {
 	index := 0
 	for item := range v.Items() {
-		index++
+		if index++; len(r.d.units) >= mostUnits {
+			return
+		}
 		r.member(nil, item, parent, prominence*min(1, leadingItems/float32(index)))
 	}
 	if !v.IsObject() {
@@ -42,6 +44,9 @@ func (r *jsonReader) children(v jsonspan.Value, parent int32, prominence float32
 	var fields []int32
 	identity := int32(noParent)
 	for key, member := range v.Members() {
+		if len(r.d.units) >= mostUnits {
+			break
+		}
 		i := r.member(key, member, parent, prominence)
 		if identity == noParent && member.Len() == 0 && !member.IsNull() && len(member.Raw()) < longLine && isIdentity(key) {
 			identity = i
@@ -104,7 +109,7 @@ func isShortList(v jsonspan.Value) bool {
 // pieces cuts the inside of a long string at its line feeds, and never within an escape.
 func (r *jsonReader) pieces(key []byte, start, end int, parent int32) {
 	first := len(r.d.units)
-	for start < end {
+	for start < end && (len(r.d.units) < mostUnits || first == len(r.d.units)) {
 		cut := start + pieceEnd(r.text[start:end], longLine, false)
 		for at := start; at < cut; at++ {
 			if r.text[at] != '\\' {
@@ -211,7 +216,7 @@ func (w *jsonWriter) member(v jsonspan.Value, opened int) bool {
 	for len(w.units) > 0 && int64(w.units[0].start) < start {
 		w.units = w.units[1:]
 	}
-	if len(w.units) == 0 || !w.units[0].chosen {
+	if len(w.units) == 0 || !w.units[0].chosen || int64(w.units[0].start) != start {
 		return false
 	}
 	if len(w.out) > opened {
@@ -233,7 +238,7 @@ func (w *jsonWriter) member(v jsonspan.Value, opened int) bool {
 
 func (w *jsonWriter) pieces(span jsonspan.Span) {
 	w.out = append(w.out, '"')
-	inGap := false
+	inGap, end := false, span.End
 	for w.units = w.units[1:]; len(w.units) > 0 && int64(w.units[0].start) < span.End; w.units = w.units[1:] {
 		u := w.units[0]
 		if u.chosen {
@@ -243,7 +248,10 @@ func (w *jsonWriter) pieces(span jsonspan.Span) {
 		} else if !inGap {
 			w.out = append(w.out, jsonGap...)
 		}
-		inGap = !u.chosen
+		inGap, end = !u.chosen, int64(u.end)+1
+	}
+	if end < span.End && !inGap {
+		w.out = append(w.out, jsonGap...)
 	}
 	w.out = append(w.out, '"')
 }

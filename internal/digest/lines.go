@@ -28,7 +28,8 @@ type lineReader struct {
 	file, hunk int32   // the diff's current headers
 	inDiff     bool
 	inReminder bool
-	logLines   []int32 // the first unit of each line that is neither source, prose nor diff
+	logLines   []logLine      // those that are neither source, prose nor diff
+	runs       map[uint32]run // of those, by shape
 }
 
 type scope struct {
@@ -37,7 +38,7 @@ type scope struct {
 }
 
 func (n *Notes) readLines(d *document, text string) {
-	r := lineReader{Notes: n, d: d, text: text, look: lookOf(d, text), file: noParent, hunk: noParent}
+	r := lineReader{Notes: n, d: d, text: text, look: lookOf(d, text), runs: map[uint32]run{}, file: noParent, hunk: noParent}
 	body := bodyStart(text)
 	d.numbered = d.FirstLine > 0 && !r.look.hasNumbers
 	opening := int32(noParent)
@@ -48,6 +49,8 @@ func (n *Notes) readLines(d *document, text string) {
 		}
 		if line := strings.TrimRight(text[start:end], " \t\r"); start < body {
 			r.header(start, line)
+		} else if len(d.units) >= mostUnits && end < len(text)-endBytes && r.passesOver(line) {
+			r.inDiff = false
 		} else if count := len(d.units); r.line(start, line) && opening == noParent {
 			opening = int32(count)
 		}
@@ -91,7 +94,7 @@ func (r *lineReader) line(start int, line string) bool {
 	r.d.units[first].worth += worth
 	r.open(first, parts)
 	if r.look.kind == logText && !r.inDiff {
-		r.logLines = append(r.logLines, first)
+		r.noteLogLine(first)
 	}
 	return true
 }
@@ -188,7 +191,7 @@ func (r *lineReader) addPieces(start, end int, parent int32, traits trait) int32
 	if r.look.kind == proseText {
 		longest = longClaim
 	}
-	for start < end {
+	for start < end && (len(r.d.units) < mostUnits || int(first) == len(r.d.units)) {
 		cut := start + pieceEnd(r.text[start:end], longest, r.look.kind == proseText)
 		i := r.add(r.d, r.text, start, cut, parent, traits)
 		if r.look.kind == proseText {

@@ -16,28 +16,46 @@ const (
 // run is a group of lines that have one shape.
 type run struct{ lines, seen int }
 
+type logLine struct {
+	unit  int32
+	shape uint32
+}
+
+func (r *lineReader) noteLogLine(i int32) {
+	shape := shapeOf(r.textOf(i))
+	r.logLines, r.runs[shape] = append(r.logLines, logLine{i, shape}), run{lines: r.runs[shape].lines + 1}
+}
+
+// passesOver counts a line of a huge result that is like an earlier one, and reports whether it is anything but a new error.
+func (r *lineReader) passesOver(line string) bool {
+	if r.look.kind != logText || len(line) > longLine {
+		return true
+	}
+	shape := shapeOf(line)
+	if like, known := r.runs[shape]; known {
+		r.runs[shape] = run{lines: like.lines + 1}
+		return true
+	}
+	return len(r.d.units) >= 2*mostUnits || !isFailure(line)
+}
+
 // weighLog lets the first of like lines stand for the rest, and raises errors and the final status.
 func (r *lineReader) weighLog() {
-	d, runs, shapes := r.d, map[uint32]run{}, make([]uint32, len(r.logLines))
-	for n, i := range r.logLines {
-		shapes[n] = shapeOf(r.textOf(i))
-		runs[shapes[n]] = run{lines: runs[shapes[n]].lines + 1}
-	}
 	var errors []int32
-	repetitive := len(runs) < len(shapes)/3
-	for n, i := range r.logLines {
-		u, like := &d.units[i], runs[shapes[n]]
-		runs[shapes[n]] = run{like.lines, like.seen + 1}
+	d, repetitive := r.d, len(r.runs) < len(r.logLines)/3
+	for _, line := range r.logLines {
+		u, like := &d.units[line.unit], r.runs[line.shape]
+		r.runs[line.shape] = run{like.lines, like.seen + 1}
 		switch {
 		case like.seen == 0:
 			if u.traits&failure != 0 {
-				errors = append(errors, i)
+				errors = append(errors, line.unit)
 			}
 			if repetitive && u.cost > fillerTokens { // there, any line that differs is news
 				u.worth += worthRun
 			}
-			r.weighRun(u, shapes[n], like.lines)
-		case shapes[n] == passingShape, like.lines >= leastFlood && u.traits&listed == 0:
+			r.weighRun(u, line.shape, like.lines)
+		case line.shape == passingShape, like.lines >= leastFlood && u.traits&listed == 0:
 			u.traits |= echoes | routine
 		case like.lines >= leastRun:
 			u.traits |= echoes

@@ -50,13 +50,14 @@ type stem struct {
 
 // NewNotes starts on a transcript.
 func NewNotes(tokenizer tokens.Tokenizer) *Notes {
-	return &Notes{tokenizer: tokenizer, index: map[values.Key]valueID{}, topics: map[uint32]valueID{}, stems: map[uint16]stem{}}
+	untracked := value{visible: math.MaxInt32 / 2, spelling: topic} // has the id 0, which stands for all that there is no room for
+	return &Notes{tokenizer: tokenizer, index: map[values.Key]valueID{}, topics: map[uint32]valueID{}, stems: map[uint16]stem{}, values: []value{untracked}}
 }
 
 func (n *Notes) id(text string, word values.Word) valueID {
 	key := values.KeyOf(text[word.Start:word.End])
 	id, known := n.index[key]
-	if !known {
+	if !known && len(n.values) < mostValues {
 		id = valueID(len(n.values))
 		v := value{spelling: spellingOf(text[word.Start:word.End], word.Form), company: math.MaxUint16}
 		if v.spelling != opaque {
@@ -83,7 +84,7 @@ func (n *Notes) Mention(text string, step int, byUser bool) {
 			v.visible, v.mentioned = v.visible+1, int32(step)+1
 		} else if byUser && word.End-word.Start >= shortestTopic {
 			key := topicKey(text[word.Start:word.End])
-			if _, known := n.topics[key]; !known {
+			if _, known := n.topics[key]; !known && len(n.values) < mostValues {
 				n.topics[key], n.values = valueID(len(n.values)), append(n.values, value{visible: 1, spelling: topic})
 			}
 			n.values[n.topics[key]].mentioned = int32(step) + 1

@@ -51,6 +51,7 @@ func (f *File) readHistory(scanner *source.Scanner, h history) *transcript.Build
 	b.Request = h.parent.Span()
 	b.SetModel(h.model)
 	r, entries := h.format.newReader(b, h.parent), &list{array: h.value.Span()}
+	b.Expect(h.value.Len())
 	for entry := range h.value.Items() {
 		entries.add(entry)
 		r.entry(entry)

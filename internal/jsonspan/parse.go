@@ -20,7 +20,7 @@ const (
 	// MaxSize is the longest single value that Parse accepts, in bytes.
 	MaxSize = math.MaxInt32
 
-	// After eagerNodes values, containers at lazyDepth or deeper are validated
+	// After eagerNodes values, containers in arrays or at lazyDepth are validated
 	// but indexed only when visited, so a huge document needs a small index.
 	eagerNodes = 1 << 15
 	lazyDepth  = 2
@@ -139,7 +139,7 @@ func (p *Parser) container(i, depth int, n node) int {
 		return p.children(i, depth)
 	}
 	at := len(p.nodes)
-	n.start, n.unindexed = uint32(i), at > eagerNodes && depth >= lazyDepth
+	n.start, n.unindexed = uint32(i), at > eagerNodes && (depth >= lazyDepth || n.keyEnd == 0)
 	p.nodes = append(p.nodes, n)
 	if n.unindexed {
 		p.muted++

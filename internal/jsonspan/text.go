@@ -2,6 +2,7 @@ package jsonspan
 
 import (
 	"bytes"
+	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -18,6 +19,7 @@ func decoded(body []byte) []byte {
 
 // appendDecoded unescapes the inside of a valid string. A lone surrogate becomes U+FFFD.
 func appendDecoded(dst, body []byte) []byte {
+	dst = slices.Grow(dst, len(body))
 	for {
 		i := bytes.IndexByte(body, '\\')
 		if i < 0 {

@@ -3,6 +3,7 @@ package transcript
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -57,6 +58,11 @@ func (b *Builder) AssumeVendor(vendor model.Vendor) {
 		b.vendor = vendor
 		b.useModel("", vendor)
 	}
+}
+
+// Expect makes room for some more messages, since growing a long list takes over twice its memory.
+func (b *Builder) Expect(messages int) {
+	b.Messages, b.Blocks, b.Steps = slices.Grow(b.Messages, messages), slices.Grow(b.Blocks, messages), slices.Grow(b.Steps, messages/2)
 }
 
 // Intern returns a string's text, sharing memory with every equal one before it.

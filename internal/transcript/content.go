@@ -1,11 +1,15 @@
 package transcript
 
 import (
+	"runtime"
 	"unsafe"
 
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/media"
 )
+
+// hugeBlock is the size from which copies of a block are made faster than the collector frees the last ones.
+const hugeBlock = 32 << 20
 
 // Shape is one way that a format stores content in JSON.
 type Shape interface {
@@ -58,7 +62,10 @@ type Rewrite struct {
 // Content reads a block's content again. A failure is left in t.Source.Err.
 func (t *Transcript) Content(block int) Content {
 	b := &t.Blocks[block]
-	c := Content{Text: make([]byte, 0, min(b.Bytes, b.Body.Len()))}
+	if b.Body.Len() > hugeBlock {
+		runtime.GC()
+	}
+	var c Content
 	b.Shape.Decode(t.Source.Value(b.Body), &c)
 	return c
 }

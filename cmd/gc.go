@@ -1,0 +1,34 @@
+package cmd
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+// The collector's usual headroom is as much again as is live. That doubles the
+// memory for a large file, and collects far too often for a folder of small ones.
+const (
+	headroom       = 24 << 20 // bytes
+	leastGCPercent = 15
+	mostGCPercent  = 400
+	liveHeapMetric = "/gc/heap/live:bytes"
+)
+
+// paceCollector keeps the headroom about constant, unless the user has set GOGC.
+func paceCollector() {
+	if os.Getenv("GOGC") == "" {
+		afterCollection()
+	}
+}
+
+// afterCollection sets the pace after the next collection, and after each one from then on.
+func afterCollection() {
+	runtime.AddCleanup(new([32]byte), func(struct{}) {
+		live := []metrics.Sample{{Name: liveHeapMetric}}
+		metrics.Read(live)
+		debug.SetGCPercent(int(min(max(100*headroom/(live[0].Value.Uint64()+1), leastGCPercent), mostGCPercent)))
+		afterCollection()
+	}, struct{}{})
+}
