@@ -82,7 +82,7 @@ func (p *Parser) Parse(src []byte, base int64) (Value, error) {
 func (p *Parser) ParseFirst(src []byte, base int64) (Value, *SyntaxError) {
 	*p = Parser{src: src[:min(len(src), MaxSize)], base: base, nodes: p.nodes[:0]}
 	if p.nodes == nil {
-		p.nodes = make([]node, 0, min(len(src)/16+1, 32))
+		p.nodes = make([]node, 0, min(len(src)/8+1, 32))
 	}
 	if p.value(SkipSpace(src, 0), 0, node{}) < 0 {
 		return Value{}, p.err
