@@ -19,6 +19,7 @@ const (
 // paceCollector keeps the headroom about constant, unless the user has set GOGC.
 func paceCollector() {
 	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(mostGCPercent) // a small file then needs no collection at all
 		afterCollection()
 	}
 }

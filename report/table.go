@@ -3,6 +3,7 @@ package report
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/renderer"
@@ -61,18 +62,34 @@ func (t *table) lines(width int, color bool) []string {
 			row[i] = c.style.paint(row[i], color)
 		}
 	}
-	var text strings.Builder
-	writer := tablewriter.NewTable(&text,
-		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{Borders: tw.BorderNone, Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone}})),
-		tablewriter.WithAlignment(alignment),
-		tablewriter.WithRowAutoWrap(tw.WrapNone), tablewriter.WithTrimSpace(tw.Off), tablewriter.WithEastAsian(tw.Off))
-	_ = writer.Bulk(append([][]string{titles}, shown.rows...)) // neither can fail with strings and a Builder
-	_ = writer.Render()
 	var lines []string
-	for line := range strings.Lines(text.String()) {
+	for line := range strings.Lines(align(append([][]string{titles}, shown.rows...), alignment)) {
 		lines = append(lines, " "+strings.TrimRight(line, " \n")) // cells have a space on each side
 	}
 	return lines
+}
+
+// aligner is shared by all tables, because making a writer takes longer than analyzing a small file.
+var aligner struct {
+	sync.Mutex
+	writer *tablewriter.Table
+	text   strings.Builder
+}
+
+func align(rows [][]string, alignment tw.Alignment) string {
+	aligner.Lock()
+	defer aligner.Unlock()
+	if aligner.writer == nil {
+		bare := tw.Rendition{Borders: tw.BorderNone, Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone}}
+		aligner.writer = tablewriter.NewTable(&aligner.text, tablewriter.WithRenderer(renderer.NewBlueprint(bare)),
+			tablewriter.WithRowAutoWrap(tw.WrapNone), tablewriter.WithTrimSpace(tw.Off), tablewriter.WithEastAsian(tw.Off))
+	}
+	aligner.text.Reset()
+	aligner.writer.Reset()
+	aligner.writer.Options(tablewriter.WithAlignment(alignment))
+	_ = aligner.writer.Bulk(rows) // neither can fail with strings and a Builder
+	_ = aligner.writer.Render()
+	return aligner.text.String()
 }
 
 // fit returns the columns' widths, narrowing the widest that can be clipped until they fit.

@@ -72,13 +72,26 @@ func (t *Transcript) Unlogged() (tokens int, current bool) {
 		slack += int(estimateSlack * float64(cut))
 	}
 	compactedSince := len(t.Compactions) > 0 && t.Compactions[len(t.Compactions)-1] >= n
-	// Only a client adds to a history unseen. Elsewhere, growth that the file
-	// lacks means that the file was made smaller afterwards.
-	shrunkSince := !t.Rules.Client && unlogged > overhead+slack
+	// Only a client adds to a history unseen. Elsewhere, sudden growth that the
+	// file lacks means that the file was made smaller afterwards.
+	shrunkSince := !t.Rules.Client && unlogged > overhead+slack && t.unexplainedLeaps(n) > (unlogged-overhead)/2
 	if step.Stale || compactedSince || shrunkSince || unlogged < -slack {
 		return overhead, false
 	}
 	return unlogged, current
+}
+
+// unexplainedLeaps adds up, as far as a step, the growth between requests that
+// neither hidden reasoning nor an error of the estimates could account for.
+func (t *Transcript) unexplainedLeaps(step int) (leaps int) {
+	for i := 1; i < step; i++ {
+		before, after := &t.Steps[i-1], &t.Steps[i]
+		estimated := after.Estimate - before.Estimate
+		if leap := after.Size() - before.Size() - estimated; leap > before.Usage.Output+estimated/2 {
+			leaps += leap
+		}
+	}
+	return leaps
 }
 
 // cutBefore is how much smaller placeholders make the request of a step.
