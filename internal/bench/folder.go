@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,7 +14,8 @@ import (
 
 // Places in the working folder.
 const (
-	outFolder     = "out"
+	corpusFolder  = "bench-corpus"
+	outFolder     = "bench-out"
 	archiveFolder = "archive"
 	// The suffix is what Windows needs, and does no harm elsewhere.
 	winnowProgram = "winnow.exe"
@@ -28,6 +28,7 @@ type bench struct {
 	ctx    context.Context
 	folder string
 	made   map[string]bool
+	logs   *corpus
 }
 
 type input struct {
@@ -133,48 +134,4 @@ func (b *bench) compacted(history input) (input, error) {
 		_, err := b.race(1, b.winnow("compact", history.path, "--bare", "--archive", archiveFolder, "-o", path))
 		return err
 	})
-}
-
-// logs are the same files for both programs: a glob for winnow, and a list for jq.
-type logs struct {
-	glob  string
-	files []string
-	size  int64
-}
-
-func (b *bench) corpusLogs() (logs, error) {
-	folder, err := filepath.Abs(b.corpus)
-	if b.corpus == "" {
-		folder, err = b.madeUpCorpus()
-	}
-	if err != nil {
-		return logs{}, err
-	}
-	found := logs{glob: filepath.Join(folder, "**", "*.jsonl")}
-	// The trailing separator makes the walk follow a folder that is a link.
-	err = filepath.Walk(folder+string(filepath.Separator), func(path string, info fs.FileInfo, err error) error {
-		if err == nil && !info.IsDir() && filepath.Ext(path) == ".jsonl" {
-			found.files, found.size = append(found.files, path), found.size+info.Size()
-		}
-		return err
-	})
-	if err == nil && len(found.files) == 0 {
-		err = fmt.Errorf("%s has no .jsonl files; name a folder of Claude Code logs", folder)
-	}
-	return found, err
-}
-
-func (b *bench) madeUpCorpus() (string, error) {
-	folder := fmt.Sprintf("corpus-%dmb", b.corpusMB)
-	lengths := []int{5, 40, 12, 90, 20, 8, 250, 30, 15, 60} // most sessions are short, and most bytes are in long ones
-	for n, size := 0, int64(0); size < int64(b.corpusMB)*mb; n++ {
-		log, err := b.written(fmt.Sprintf("%s/project-%d/session-%d.jsonl", folder, n%7, n), func(w io.Writer) error {
-			return synth.Log(w, uint64(n), synth.Limit{Steps: lengths[n%len(lengths)]})
-		})
-		if err != nil {
-			return "", err
-		}
-		size += log.size
-	}
-	return b.path(folder), nil
 }

@@ -82,7 +82,7 @@ func speed(target float64, filter string, args ...string) func(*bench) (figure, 
 			return figure{}, err
 		}
 		jq := task{program: "jq", args: []string{"-c", filter}, files: logs.files}
-		used, err := b.race(b.runs, jq, b.winnow(slices.Concat(args, []string{logs.glob})...))
+		used, err := b.race(b.runs, jq, b.winnow(slices.Concat(args, []string{logs.folder})...))
 		if err != nil {
 			return figure{}, err
 		}
