@@ -10,7 +10,12 @@ const (
 	numberCost   = 3  // the line number in a gap
 	excerptCost  = 2  // what a placeholder grows by when something stands under it
 	jsonNoteCost = 10 // and what it grows by inside JSON
-	softEmphasis = 3
+
+	// What outlines and the like count for beside exact values, usually and where results compete for a budget.
+	usualEmphasis = 3
+	tightEmphasis = 0.4
+	ifEssential   = 2.5
+
 	// nearlyWhole is the share of a result from which a digest is not worth its gaps.
 	nearlyWhole = 0.85
 	// fillerTokens is how many tokens a unit needs to be worth showing for no other reason.
@@ -21,6 +26,7 @@ type chooser struct {
 	notes     *Notes
 	documents []document
 	room      int    // what is left of it
+	tight     bool   // results compete for a budget
 	picks     []pick // in the order taken
 }
 
@@ -36,11 +42,13 @@ func (c *chooser) choose(soft bool) {
 	for i := range c.documents {
 		c.notes.relate(&c.documents[i])
 	}
-	if soft { // with no budget to meet, outlines and errors count for more than values
-		c.notes.weigh(c.documents, softEmphasis)
-		c.takeEssentials()
+	if c.tight {
+		c.notes.weigh(c.documents, tightEmphasis)
 	} else {
-		c.notes.weigh(c.documents, 1)
+		c.notes.weigh(c.documents, usualEmphasis)
+	}
+	if soft {
+		c.takeEssentials()
 	}
 	c.takeGreedily()
 	c.putBackWhole()
@@ -107,7 +115,11 @@ func (c *chooser) appraise(d *document, i int32) (gain float32, cost int) {
 		if u.traits&echoes != 0 {
 			unseen *= ifEcho
 		}
-		if gain += unseen + d.emphasis*u.worth; gain == 0 {
+		worth := d.emphasis * u.worth
+		if u.traits&essential != 0 {
+			worth *= ifEssential
+		}
+		if gain += unseen + worth; gain == 0 {
 			return 0, 1
 		}
 		cost += d.costOf(at)
@@ -121,7 +133,7 @@ func (c *chooser) appraise(d *document, i int32) (gain float32, cost int) {
 // costOf is a unit's size, and that of the gap which it opens or closes.
 func (d *document) costOf(i int32) int {
 	cost, gap := int(d.units[i].cost), gapCost
-	if d.isJSON {
+	if d.isJSON || d.terse {
 		return cost
 	}
 	if d.numbered {

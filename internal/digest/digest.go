@@ -80,9 +80,9 @@ func (n *Notes) Choose(results []Result, room Room) (digests []Digest) {
 }
 
 func (n *Notes) chooseAmong(results []Result, room Room) []Digest {
-	c := chooser{notes: n, room: room.Tokens, documents: make([]document, len(results))}
+	c := chooser{notes: n, room: room.Tokens, documents: make([]document, len(results)), tight: !room.Soft && len(results) > 1}
 	for i, result := range results {
-		c.documents[i] = n.read(result)
+		c.documents[i] = n.read(result, c.tight)
 		c.room -= c.documents[i].spent
 	}
 	c.choose(room.Soft)

@@ -70,6 +70,10 @@ func TestEachKindKeepsWhatMatters(t *testing.T) {
 			want: []string{`{"id":"o61","status":"lost"}`, " cut\","}, not: []string{"{}"},
 		},
 		{
+			name: "log in sentences", text: repeated(200, "we have now checked module %d and all is well with it") + "error: cart.go is missing",
+			want: []string{"199 more like this\nerror: cart.go"},
+		},
+		{
 			name: "prose with no values", text: repeated(60, "第%d段：这份文件说明了退货的流程和需要的材料。"),
 			want: []string{"第1段"},
 		},

@@ -25,6 +25,8 @@ type document struct {
 	isJSON bool
 	// numbered says that gaps should give line numbers, because the lines have none.
 	numbered bool
+	// terse says that gaps need no mark: room is short, and the lines' own numbers show them.
+	terse bool
 	// runs holds the size of each group of like lines that is large enough to be counted in a digest.
 	runs map[uint32]int
 
@@ -65,9 +67,9 @@ const (
 	joined                        // goes on from the unit before, with no gap between them
 )
 
-func (n *Notes) read(result Result) document {
+func (n *Notes) read(result Result, tight bool) document {
 	n.result, n.step = n.result+1, max(n.step, int32(result.Step))
-	d, text := document{Result: result}, result.Text()
+	d, text := document{Result: result, terse: tight}, result.Text()
 	d.spent = n.tokenizer.Count(result.Mark.Over(""))
 	if root := parseJSON(text); root.Len() > 0 {
 		d.isJSON = true

@@ -28,7 +28,7 @@ type lineReader struct {
 	file, hunk int32   // the diff's current headers
 	inDiff     bool
 	inReminder bool
-	logLines   []logLine      // those that are neither source, prose nor diff
+	logLines   []logLine      // those that are neither source, hits nor diff
 	runs       map[uint32]run // of those, by shape
 }
 
@@ -40,7 +40,7 @@ type scope struct {
 func (n *Notes) readLines(d *document, text string) {
 	r := lineReader{Notes: n, d: d, text: text, look: lookOf(d, text), runs: map[uint32]run{}, file: noParent, hunk: noParent}
 	body := bodyStart(text)
-	d.numbered = d.FirstLine > 0 && !r.look.hasNumbers
+	d.numbered, d.terse = d.FirstLine > 0 && !r.look.hasNumbers, d.terse && r.look.hasNumbers
 	opening := int32(noParent)
 	for start := 0; start < len(text); {
 		end := start + strings.IndexByte(text[start:], '\n')
@@ -93,7 +93,7 @@ func (r *lineReader) line(start int, line string) bool {
 	first := r.addPieces(start+parts.padding, start+len(line), parent, traits)
 	r.d.units[first].worth += worth
 	r.open(first, parts)
-	if r.look.kind == logText && !r.inDiff {
+	if (r.look.kind == logText || r.look.kind == proseText) && !r.inDiff {
 		r.noteLogLine(first)
 	}
 	return true
@@ -114,6 +114,8 @@ func (r *lineReader) judge(line string, parts lineParts) (traits trait, worth fl
 		return r.judgeSource(parts)
 	case r.look.kind == proseText && isHeading(parts.body):
 		return 0, worthHeader, noParent
+	case r.look.kind == proseText && isFailure(firstWord(parts.body)):
+		return prose | failure, 0, noParent
 	case r.look.kind == proseText:
 		return prose, 0, noParent
 	case isPath(strings.TrimLeft(parts.body, "- ")):

@@ -114,7 +114,7 @@ func (r *lineReader) weighStatus(failed bool) {
 	raise := func(u *unit) { u.worth, u.traits = u.worth+worthStatus, u.traits&^(echoes|routine)|essential }
 	last, found := len(units)-1, false
 	for i := last; i >= max(0, last-statusLines) && !r.inDiff; i-- {
-		if isStatus(r.textOf(int32(i))) && (!found || failed && units[i].traits&echoes == 0) {
+		if isStatus(r.textOf(int32(i))) && (!found && i == last || units[i].traits&echoes == 0 && (!found || failed)) {
 			raise(&units[i])
 			found = true
 		}

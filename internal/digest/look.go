@@ -23,6 +23,7 @@ type look struct {
 
 func lookOf(d *document, text string) (l look) {
 	var lines, numbered, hits, codeLike, sentences, headings int
+	shapes := map[uint32]bool{}
 	for line := range strings.Lines(text[bodyStart(text):]) {
 		parts := splitLine(strings.TrimRight(line[:min(len(line), longClaim)], " \t\r\n"), true)
 		if parts.body == "" || strings.HasPrefix(line, ellipsis) {
@@ -31,6 +32,7 @@ func lookOf(d *document, text string) (l look) {
 		numbered, hits = numbered+count(parts.numbered), hits+count(parts.hit)
 		codeLike += count(isCodeLike(parts.body) || isDeclaration(parts.body, parts.indent))
 		sentences, headings = sentences+count(isSentence(parts.body)), headings+count(strings.HasPrefix(parts.body, "## "))
+		shapes[shapeOf(parts.body)] = true
 		if lines++; lines == sampledLines {
 			break
 		}
@@ -44,6 +46,7 @@ func lookOf(d *document, text string) (l look) {
 		l.kind = searchText
 	case 3*codeLike > lines, isFile && (l.markdown || 10*codeLike > lines):
 		l.kind = sourceText
+	case 3*len(shapes) < lines: // nobody writes like that
 	case l.markdown, 2*sentences > lines:
 		l.kind = proseText
 	}

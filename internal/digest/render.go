@@ -86,6 +86,9 @@ func renderLines(d *document, text string) string {
 			if gap != "" {
 				more = 0
 			}
+			if d.terse && gap == ellipsis+"\n" && splitLine(text[start:end], true).numbered {
+				gap = ""
+			}
 			if d.numbered && start >= numbers.offset && (gap != "" || strings.Count(skipped, "\n") > 1) {
 				gap = lineGap + strconv.Itoa(numbers.of(text, start)) + "\n"
 			}

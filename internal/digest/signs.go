@@ -71,7 +71,7 @@ func startsDiff(line string) bool {
 }
 
 func continuesDiff(line string) bool {
-	switch word, _, _ := strings.Cut(line, " "); word {
+	switch firstWord(line) {
 	case "index", "new", "old", "deleted", "similarity", "rename", "Binary":
 		return true
 	}
@@ -92,6 +92,11 @@ func anyWord(line string, matches func(word []byte, start, end int) bool) bool {
 		}
 	}
 	return false
+}
+
+func firstWord(body string) string {
+	word, _, _ := strings.Cut(body, " ")
+	return word
 }
 
 // isPassing reports whether a line only says that one test started or passed.

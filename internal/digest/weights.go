@@ -98,8 +98,12 @@ func (n *Notes) relate(d *document) {
 				}
 			}
 		}
-		if d.units[i].traits&echoes == 0 {
-			d.units[i].worth += worthTopic * min(bearing[i], 2)
+		u, own := &d.units[i], bearing[i]
+		if u.parent != noParent && int(u.parent) < i && d.units[u.parent].traits&declares != 0 && u.cost > fillerTokens {
+			own += bearing[u.parent] / float32(1+i-int(u.parent)) // the body of something that was mentioned
+		}
+		if u.traits&echoes == 0 {
+			u.worth += worthTopic * min(own, 2)
 		}
 	}
 	for i := 1; i < len(bearing); i++ {
