@@ -83,8 +83,13 @@ func countEdits(counts map[string]int) string {
 func Edits(w io.Writer, outcomes []compact.Outcome) error {
 	for _, o := range outcomes {
 		edits := table{columns: []column{
-			{title: "step", right: true}, {title: "line", right: true}, {title: "edit"},
-			{title: "before", right: true}, {title: "after", right: true}, {title: "tool", clip: clipEnd}, {title: "id", clip: clipEnd},
+			{title: "step", right: true},
+			{title: "line", right: true},
+			{title: "edit"},
+			{title: "before", right: true},
+			{title: "after", right: true},
+			{title: "tool", clip: clipEnd},
+			{title: "id", clip: clipEnd},
 		}}
 		for _, e := range o.Edits {
 			edits.add(strconv.Itoa(e.Step), strconv.Itoa(e.Line), e.Strategy, strconv.Itoa(e.Before), strconv.Itoa(e.After), e.Tool, e.ID)

@@ -56,8 +56,14 @@ func Comparison(w io.Writer, comparisons []compact.Comparison, format string, co
 
 func policyTable(c compact.Comparison) *table {
 	policies := &table{columns: []column{
-		{title: "policy"}, {title: "final", right: true}, {title: "peak", right: true}, {title: "total input", right: true},
-		{title: "cached bill", right: true}, {title: "change", right: true}, {title: "visible", right: true}, {title: "over window", right: true},
+		{title: "policy"},
+		{title: "final", right: true},
+		{title: "peak", right: true},
+		{title: "total input", right: true},
+		{title: "cached bill", right: true},
+		{title: "change", right: true},
+		{title: "visible", right: true},
+		{title: "over window", right: true},
 	}}
 	for i, r := range c.Replays {
 		bill, change, over := "", "", ""

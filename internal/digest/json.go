@@ -241,11 +241,13 @@ func (w *jsonWriter) pieces(span jsonspan.Span) {
 	inGap, end := false, span.End
 	for w.units = w.units[1:]; len(w.units) > 0 && int64(w.units[0].start) < span.End; w.units = w.units[1:] {
 		u := w.units[0]
-		if u.chosen {
-			w.out = append(w.out, w.text[u.start:u.end]...)
-		} else if !inGap && strings.HasSuffix(w.text[u.start:u.end], `\n`) {
+		switch piece := w.text[u.start:u.end]; {
+		case u.chosen:
+			w.out = append(w.out, piece...)
+		case inGap:
+		case strings.HasSuffix(piece, `\n`):
 			w.out = append(w.out, ellipsis+`\n`...)
-		} else if !inGap {
+		default:
 			w.out = append(w.out, jsonGap...)
 		}
 		inGap, end = !u.chosen, int64(u.end)+1
