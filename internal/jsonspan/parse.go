@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"unicode/utf16"
 	"unsafe"
 )
 
@@ -52,6 +53,8 @@ type Parser struct {
 	nodes []node
 	muted int // above zero while inside a container that is not being indexed
 	err   *SyntaxError
+	// surrogates says that some string escapes half of a pair, alone or not.
+	surrogates bool
 }
 
 // Parse reads src, which must hold exactly one value. Base is the position of
@@ -236,6 +239,7 @@ func (p *Parser) unicodeEscape(i int) int {
 			return p.unexpected(j, `four hex digits after \u`)
 		}
 	}
+	p.surrogates = p.surrogates || utf16.IsSurrogate(hex4(p.src[i+2:]))
 	return i + 6
 }
 

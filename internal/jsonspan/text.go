@@ -63,11 +63,10 @@ func hexDigit(c byte) rune {
 // HasLoneSurrogate reports whether a string in the value escapes half a
 // character, which providers refuse.
 func (v Value) HasLoneSurrogate() bool {
-	raw := v.Raw()
-	if !bytes.Contains(raw, []byte(`\u`)) {
+	if v.parser == nil || !v.parser.surrogates {
 		return false
 	}
-	for {
+	for raw := v.Raw(); ; {
 		i := bytes.IndexByte(raw, '\\')
 		if i < 0 {
 			return false

@@ -120,9 +120,15 @@ func (v Value) Get(keys ...string) Value {
 			return Value{}
 		}
 		p, found := v.parser, uint32(0)
-		for i, end := v.index+1, v.node().next; i < end; i = p.nodes[i].next {
-			if n := &p.nodes[i]; string(p.src[n.key:n.keyEnd]) == key || n.escapedKey && string(p.key(n)) == key {
+		nodes, length := p.nodes[:v.node().next], uint32(len(key))
+		for i := v.index + 1; i < uint32(len(nodes)); {
+			n := &nodes[i]
+			if (n.keyEnd-n.key == length || n.escapedKey) && string(p.key(n)) == key {
 				found = i
+			}
+			// Most members are scalars, and a predicted branch gets past one without waiting for the load.
+			if i++; n.next != i {
+				i = n.next
 			}
 		}
 		if found == 0 {
