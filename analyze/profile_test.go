@@ -134,6 +134,13 @@ func TestAPreviewMasksACredentialAtItsCut(t *testing.T) {
 	}
 }
 
+func TestACallMasksALoneCredential(t *testing.T) {
+	for _, key := range []string{"password", "api_key", "accessToken"} {
+		p := profileOf(t, newHistory().call("login", object{key: "hunter2hunter2"}, "ok"), "chars4")
+		equal(t, "the call", p.Results[0].Call, key+"=[masked]")
+	}
+}
+
 func TestFiguresAgree(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		h := newHistory()

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/secret"
 )
 
 // describedBytes is the most of a call that Describe looks at; callers shorten it further.
@@ -35,7 +36,8 @@ func listArguments(arguments jsonspan.Value) string {
 		if len(text) > describedBytes {
 			break
 		}
-		if arguments.Len() > 1 || !value.IsString() {
+		// A lone string speaks for itself, but only its key tells a mask that it is a credential.
+		if arguments.Len() > 1 || !value.IsString() || secret.IsName(string(key)) {
 			text = append(append(text, key...), '=')
 		}
 		if value.IsString() {

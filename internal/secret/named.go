@@ -28,6 +28,35 @@ func named(text string, start, end int) match {
 	return match{v.start, v.end, kind}
 }
 
+// IsName reports whether a key, such as api_key, says that its value is a secret.
+func IsName(key string) bool {
+	start := len(key)
+	for isAlnum(at(key, start-1)) {
+		start--
+	}
+	return kindOfName(key, start) != ""
+}
+
+// userPassword matches the password of curl's -u NAME:PASSWORD, given the word after the dashes.
+func userPassword(text string, start, end int) match {
+	if word := text[start:end]; at(text, start-1) != '-' || at(text, end) != ' ' || word != "u" && word != "user" {
+		return match{}
+	}
+	const reach = 300 // other commands take -u USER:GROUP
+	if !strings.Contains(text[max(0, start-reach):start], "curl ") {
+		return match{}
+	}
+	colon := skip(text, end+1, func(c byte) bool { return c > ' ' && c != ':' })
+	if at(text, colon) != ':' {
+		return match{}
+	}
+	v := readValue(text, colon+1, bySetting)
+	if !v.isSecret(text, kindPassword) {
+		return match{}
+	}
+	return match{v.start, v.end, kindPassword}
+}
+
 // nameStart returns the start of the dashed or underscored name whose last word is at i.
 func nameStart(text string, i int) int {
 	for isName(at(text, i-1)) {

@@ -86,5 +86,8 @@ func atWord(text string, start, end int) match {
 	if m := selfEvident(text, start, end); m.found() {
 		return m
 	}
+	if m := userPassword(text, start, end); m.found() {
+		return m
+	}
 	return named(text, start, end)
 }

@@ -41,6 +41,8 @@ var secrets = []struct{ kind, text string }{
 	{kindPassword, "postgres://app:«s3cr@t»@db.internal:5432/app"},
 	{kindPassword, "redis://:«swordfish»@cache"},
 	{kindPassword, "password=«hunter2»"},
+	{kindPassword, "curl -s -u admin:«pw12345» https://example.com"},
+	{kindPassword, "curl --user 'admin:«swordfish»' host"},
 	{kindPassword, "DB_PASS=«swordfish» ./run"},
 	{kindPassword, "password: «swordfish»\nuser: app"},
 	{kindPassword, "**Password:** «Tr0ub4dor&3»"},
