@@ -37,6 +37,9 @@ func ruleCases() map[string][]ruleCase {
 	inTheMiddle := func(prompt string) *history {
 		return newHistory().work(10, 1500).assistant("Anything else?").user(prompt).work(10, 1500)
 	}
+	returning := func(result string) *history {
+		return newHistory().work(10, 1500).call("lookup", object{}, result).work(10, 1500)
+	}
 	const fact, goal = "Ref INV-20871.", "Now find out why the nightly export drops rows, and fix it."
 	warm := func() *clientLog { return newClientLog().step(0, 30_000, "ok") }
 	return map[string][]ruleCase{
@@ -62,6 +65,7 @@ func ruleCases() map[string][]ruleCase {
 		"superseded-read": {
 			{"read again", newHistory().call("read_file", file, prose(1, 300)).call("read_file", file, prose(2, 300)), "step 2 has the file's newer text"},
 			{"rewritten", newHistory().call("read_file", file, prose(1, 300)).call("write_file", object{"path": "a.go", "content": prose(2, 300)}, "ok"), "a.go"},
+			{"rewritten shorter", newHistory().call("read_file", file, prose(1, 300)).call("write_file", object{"path": "a.go", "content": "package a"}, "ok"), "a.go"},
 			{"only a part again", newHistory().call("read_file", file, prose(1, 300)).call("read_file", part, prose(2, 300)), silent},
 			{"another file", newHistory().call("read_file", file, prose(1, 300)).call("read_file", object{"path": "b.go"}, prose(2, 300)), silent},
 		},
@@ -93,6 +97,11 @@ func ruleCases() map[string][]ruleCase {
 			{"a value", inTheMiddle(fact), "--pin NAME=INV-20871"},
 			{"an amount", inTheMiddle("I paid $1,249.50."), "--pin NAME=1,249.50"},
 			{"the goal", inTheMiddle(goal), "the latest request"},
+			{"a code of several parts", inTheMiddle("See INV-2026-0042."), "--pin NAME=INV-2026-0042"},
+			{"in a result", returning("Refund $247.83 for ORD-88213."), "247.83, ORD-88213 from tool results"},
+			{"a result's value said again", returning(fact).assistant("That settles INV-20871."), silent},
+			{"a result full of values", returning("A-1001 A-1002 A-1003 A-1004 A-1005 A-1006 A-1007 A-1008 A-1009"), silent},
+			{"a result's standards and times", returning("ISO-8601 CVE-2017-5638 2026-01-02 pid 48213"), silent},
 			{"a value said again", inTheMiddle(fact).assistant("That settles INV-20871."), silent},
 			{"a goal kept in a plan", inTheMiddle(goal).call("TodoWrite", object{}, "ok"), silent},
 			{"at the start", newHistory().user(fact+goal).work(20, 1500), silent},

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/secret"
@@ -16,7 +17,7 @@ const (
 	// Each end of a context is one part in endShare of it, up to longestEnd tokens.
 	endShare   = 5
 	longestEnd = 20_000
-	// A prompt with more values than this is pasted output.
+	// A prompt with more values than this is pasted output, and among more in results none stands out.
 	mostStated = 8
 	// In bytes: a nudge such as "go on" leaves the goal as it was, and a short order needs no repeating.
 	longestNudge = 12
@@ -24,7 +25,7 @@ const (
 )
 
 var buriedFact = rule{
-	Rule: Rule{"buried-fact", "The goal, or an exact value that the user gave, stands only in the middle of a long context."},
+	Rule: Rule{"buried-fact", "The goal, or an exact value that the user or a tool gave, stands only in the middle of a long context."},
 	find: func(s *session) []Finding {
 		head, middle, tail := s.thirds()
 		var buried []int
@@ -33,9 +34,14 @@ var buriedFact = rule{
 		if goal != transcript.None {
 			buried, parts = append(buried, goal), append(parts, fmt.Sprintf("the latest request (“%s”)", phrase(goalText)))
 		}
-		var stated []string
-		for _, fact := range s.buriedValues(middle, slices.Concat(tail, head)) {
-			if stated = append(stated, phrase(fact.value)); len(buried) == 0 || buried[len(buried)-1] != fact.block && fact.block != goal {
+		var stated, returned []string
+		for _, fact := range s.unrepeated(slices.Concat(s.statedValues(middle), s.returnedValues(middle)), slices.Concat(tail, head)) {
+			if s.Blocks[fact.block].Kind == transcript.User {
+				stated = append(stated, phrase(fact.value))
+			} else {
+				returned = append(returned, phrase(fact.value))
+			}
+			if len(buried) == 0 || buried[len(buried)-1] != fact.block && fact.block != goal {
 				buried = append(buried, fact.block)
 			}
 		}
@@ -44,7 +50,13 @@ var buriedFact = rule{
 		}
 		f := Finding{Tokens: s.tokensOf(buried), Places: s.places(buried), Advice: "Say it again near the end.", Fix: "winnow fresh FILE"}
 		if len(stated) > 0 {
-			parts, f.Fix = append(parts, "the user's "+listed(stated, 3)), f.Fix+" --pin "+display.ShellWord("NAME="+stated[0])
+			parts = append(parts, "the user's "+listed(stated, 3))
+		}
+		if len(returned) > 0 {
+			parts = append(parts, listed(returned, 3)+" from tool results")
+		}
+		if first := slices.Concat(stated, returned); len(first) > 0 {
+			f.Fix += " --pin " + display.ShellWord("NAME="+first[0])
 		}
 		f.Message = fmt.Sprintf("Only the middle of these %s tokens, where recall is weakest, holds %s.", display.Tokens(s.size.Tokens), strings.Join(parts, " and "))
 		return []Finding{f}
@@ -107,24 +119,74 @@ type statedValue struct {
 	block int
 }
 
-// buriedValues returns the ids, amounts and dates that the user typed in the middle and that neither end repeats.
-func (s *session) buriedValues(middle, ends []int) (buried []statedValue) {
-	unseen := map[string]bool{}
-	for _, i := range middle {
-		if s.Blocks[i].Kind != transcript.User {
+// statedValues returns the ids, amounts and dates that the user typed in some blocks.
+func (s *session) statedValues(blocks []int) (found []statedValue) {
+	for _, i := range blocks {
+		if s.Blocks[i].Kind == transcript.User {
+			for _, value := range statedIn(transcript.OwnWords(s.Text(i))) {
+				found = append(found, statedValue{value, i})
+			}
+		}
+	}
+	return found
+}
+
+// returnedValues returns the amounts and reference numbers that stand out in some blocks' results.
+// Most results are full of values that nobody needs, so only the few of a result that has few count.
+func (s *session) returnedValues(blocks []int) (found []statedValue) {
+	for _, i := range blocks {
+		if b := &s.Blocks[i]; b.Kind != transcript.ToolResult || b.IsError {
 			continue
 		}
-		for _, value := range statedIn(transcript.OwnWords(s.Text(i))) {
-			if !unseen[value] {
-				buried, unseen[value] = append(buried, statedValue{value, i}), true
+		for _, value := range referencesIn(s.Text(i)) {
+			if !slices.ContainsFunc(found, func(v statedValue) bool { return v.value == value }) {
+				found = append(found, statedValue{value, i})
 			}
+		}
+		if len(found) > mostStated {
+			return nil
+		}
+	}
+	return found
+}
+
+// referencesIn returns a result's amounts and codes such as ORD-88213, or none if it has many.
+func referencesIn(result string) (found []string) {
+	for line := range strings.Lines(result) {
+		eachFact(line, func(value string, money bool) {
+			if (money && strings.Contains(value, ".") || isReference(value)) && len(found) <= mostStated && !slices.Contains(found, value) {
+				found = append(found, value)
+			}
+		})
+		if len(found) > mostStated {
+			return nil
+		}
+	}
+	if len(found) > 0 {
+		result = secret.Mask(result)
+	}
+	return slices.DeleteFunc(found, func(value string) bool { return !strings.Contains(result, value) })
+}
+
+// isReference tells the number of an order or a ticket from that of a standard or a public advisory.
+func isReference(code string) bool {
+	prefix, _, dashed := strings.Cut(code, "-")
+	return dashed && unicode.IsUpper(rune(code[0])) && !slices.Contains([]string{"CVE", "CWE", "IEC", "ISO", "RFC"}, prefix)
+}
+
+// unrepeated returns the first mention of each value that is in none of the blocks at the ends.
+func (s *session) unrepeated(mentions []statedValue, ends []int) (buried []statedValue) {
+	unseen := map[string]bool{}
+	for _, v := range mentions {
+		if !unseen[v.value] {
+			buried, unseen[v.value] = append(buried, v), true
 		}
 	}
 	for _, i := range ends {
 		if len(unseen) == 0 {
 			break
 		}
-		eachFact(s.Text(i), func(value string) { delete(unseen, value) })
+		eachFact(s.Text(i), func(value string, _ bool) { delete(unseen, value) })
 	}
 	return slices.DeleteFunc(buried, func(v statedValue) bool { return !unseen[v.value] })
 }
@@ -134,7 +196,7 @@ func statedIn(prompt string) (stated []string) {
 	for line := range strings.Lines(secret.Mask(prompt)) {
 		for word := range strings.FieldsSeq(line) {
 			if !strings.ContainsAny(word, `/\`) { // a path or an address can be looked up again
-				eachFact(word, func(value string) { stated = append(stated, value) })
+				eachFact(word, func(value string, _ bool) { stated = append(stated, value) })
 			}
 		}
 		if len(stated) > mostStated {
@@ -150,17 +212,20 @@ func isHash(value string) bool {
 }
 
 // eachFact visits the dates, the amounts of money, and the numbers and codes with four digits or more.
-func eachFact(text string, visit func(value string)) {
+func eachFact(text string, visit func(value string, money bool)) {
 	for word := values.Next(text, 0); word.Start < len(text); word = values.Next(text, word.End) {
 		value, before := text[word.Start:word.End], text[:word.Start]
 		switch {
 		case digitsIn(value[:1]) == 1 && (strings.HasSuffix(before, "$") || strings.HasSuffix(before, "€") || strings.HasSuffix(before, "£")):
 			word.End = len(text) - len(strings.TrimLeft(text[word.End:], "0123456789.,"))
 			if amount := strings.TrimRight(text[word.Start:word.End], ".,"); digitsIn(amount) > 1 {
-				visit(amount)
+				visit(amount, true)
 			}
 		case word.Form >= values.Code && digitsIn(value) >= 4:
-			visit(value)
+			for word.End+1 < len(text) && text[word.End] == '-' && digitsIn(text[word.End+1:word.End+2]) == 1 && unicode.IsUpper(rune(value[0])) {
+				word.End = len(text) - len(strings.TrimLeft(text[word.End+1:], "0123456789")) // the rest of INV-2026-0042
+			}
+			visit(text[word.Start:word.End], false)
 		}
 	}
 }

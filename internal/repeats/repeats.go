@@ -45,7 +45,10 @@ func Duplicates(t *transcript.Transcript, results []int) map[int]int {
 // all of those lines again or wrote the whole file. An edit supersedes nothing:
 // the rest of the file is still known only from the read.
 func Superseded(t *transcript.Transcript, results []int) map[int]int {
-	type view struct{ result, first, last int }
+	type view struct {
+		result, first, last int
+		written             bool
+	}
 	later, superseded := map[string][]view{}, map[int]int{}
 	for _, i := range slices.Backward(results) {
 		block := &t.Blocks[i]
@@ -55,32 +58,23 @@ func Superseded(t *transcript.Transcript, results []int) map[int]int {
 		for _, file := range calls.Files(block.Tool, t.Arguments(i)) {
 			views := later[file.Path]
 			if file.Action == calls.Write {
-				later[file.Path] = []view{{i, 1, calls.ToEnd}}
+				later[file.Path] = []view{{i, 1, calls.ToEnd, true}}
 			}
 			if file.Action != calls.Read || !file.Alone || file.First == 0 {
 				continue
 			}
 			// A client may answer a second read with a short note that the file is unchanged, or cut it short.
 			covering := slices.IndexFunc(views, func(v view) bool {
-				return v.first <= file.First && file.Last <= v.last && !isStandIn(t, v.result, block)
+				return v.first <= file.First && file.Last <= v.last && (v.written || t.Blocks[v.result].Bytes >= block.Bytes/2)
 			})
 			if covering >= 0 {
 				superseded[i] = views[covering].result
 			} else if len(views) < remembered && !block.Marked {
-				later[file.Path] = append(views, view{i, file.First, file.Last})
+				later[file.Path] = append(views, view{i, file.First, file.Last, false})
 			}
 		}
 	}
 	return superseded
-}
-
-// isStandIn reports whether a later read is too short to hold what an earlier one did.
-func isStandIn(t *transcript.Transcript, later int, earlier *transcript.Block) bool {
-	shown := t.Blocks[later].Bytes
-	if call := t.Blocks[later].Pair; call != transcript.None { // a write shows the file in its call
-		shown += t.Blocks[call].Bytes
-	}
-	return shown < earlier.Bytes/2
 }
 
 // Errors groups the failed results that have the same tool and, numbers aside,
