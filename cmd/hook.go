@@ -17,7 +17,6 @@ type hookFlags struct {
 	maxTokens   int
 	fields      fieldFlags
 	archive     archiveFlag
-	mistyped    bool // a flag could not be parsed
 }
 
 func hookCommand(a *app) *cobra.Command {
@@ -46,7 +45,6 @@ On any trouble it says so on standard error, leaves the output as it was, and ex
 		},
 	}
 	command.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
-		flags.mistyped = true
 		a.filterOutput(&flags, func([]byte) (string, error) { return "", explainFlagError(command, err) })
 		return nil
 	})
@@ -73,10 +71,16 @@ func (f *hookFlags) run(a *app, input []byte) (string, error) {
 	if filter.Archive, err = f.archive.named(); err != nil {
 		return "", err
 	}
+	var output string
 	if f.tool != "" {
-		return filter.Text(f.tool, string(input))
+		output, err = filter.Text(f.tool, string(input))
+	} else {
+		output, err = filter.Event(input)
 	}
-	return filter.Event(input)
+	if filter.Unmatched {
+		a.note("warning: the field list matches nothing in this output, so none of its fields were trimmed")
+	}
+	return output, err
 }
 
 // filterOutput prints what filter makes of standard input or, if that fails in any way, what leaves the output as it was.
@@ -93,8 +97,8 @@ func (a *app) filterOutput(flags *hookFlags, filter func(input []byte) (string, 
 	}
 	if err != nil {
 		a.note("the output was left as it was: %v", err)
-		// After a mistyped flag, --tool may not have been reached.
-		if output = ""; flags.tool != "" || flags.mistyped && !hook.IsEvent(input) {
+		// A wrapper that forgot --tool must not lose its tool's output.
+		if output = ""; flags.tool != "" || !hook.IsEvent(input) {
 			output = string(input)
 		}
 	}

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/winnow/winnow/internal/archive"
+	"github.com/winnow/winnow/internal/fields"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/source"
 	"github.com/winnow/winnow/internal/transcript"
@@ -14,9 +16,12 @@ import (
 
 const postToolUse = "PostToolUse"
 
-// IsEvent reports whether input is what Claude Code gives a hook.
+// IsEvent reports whether input is what Claude Code gives a hook, even if it is damaged.
 func IsEvent(input []byte) bool {
-	event, _ := parseEvent(input) // missing if it is not JSON
+	event, err := parseEvent(input)
+	if err != nil {
+		return bytes.HasPrefix(input, []byte("{")) && bytes.Contains(input, []byte(`"hook_event_name"`))
+	}
 	return event.Get("hook_event_name").Exists() || event.Get("tool_response").Exists()
 }
 
@@ -30,7 +35,10 @@ func (f *Filter) Event(input []byte) (string, error) {
 	if !IsEvent(input) {
 		return "", errors.New("standard input is not a Claude Code hook event; to filter a tool's plain output, give --tool NAME")
 	}
-	event, _ := parseEvent(input)
+	event, err := parseEvent(input)
+	if err != nil {
+		return "", fmt.Errorf("the hook event is damaged: %w", err)
+	}
 	if name := event.Get("hook_event_name"); name.Exists() && !name.Is(postToolUse) {
 		return "", fmt.Errorf("this is a %s hook, and was run for %s", postToolUse, name.Raw())
 	}
@@ -40,6 +48,9 @@ func (f *Filter) Event(input []byte) (string, error) {
 	tool, raw := event.Get("tool_name").Str(), event.Get("tool_response").Raw()
 	response, _ := jsonspan.Parse(raw, 0) // missing if the event has none
 	slots := slotsOf(tool, response)
+	if _, ruled := fields.For(f.Rules, tool); ruled && len(slots) == 0 && response.Len() > 0 && !isBuiltIn(tool) {
+		slots = []slot{{values: []jsonspan.Value{response}}}
+	}
 	streams := make([]*stream, len(slots))
 	for i, slot := range slots {
 		streams[i] = &stream{before: slot.texts()}
@@ -99,6 +110,11 @@ func slotsOf(tool string, response jsonspan.Value) (slots []slot) {
 		}
 	}
 	return slots
+}
+
+// isBuiltIn reports whether a tool is named as Claude Code names its own, such as Glob or TodoWrite.
+func isBuiltIn(tool string) bool {
+	return tool != "" && unicode.IsUpper(rune(tool[0])) && !strings.Contains(tool, "_")
 }
 
 // textBlocks also reports whether list is one of content blocks, as opposed to data.

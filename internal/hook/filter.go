@@ -20,6 +20,9 @@ type Filter struct {
 	MaxTokens int // 0 for no cap
 	Tokenizer tokens.Tokenizer
 	Archive   archive.Store // optional
+
+	// Unmatched is set when a tool's list of fields to keep matched nothing in its output.
+	Unmatched bool
 }
 
 // Text shortens the whole of a tool's output. What is not text stays as it is.
@@ -48,10 +51,11 @@ func (s *stream) original() archive.Original {
 // shorten sets each stream's after, and archives those that it changes.
 func (f *Filter) shorten(tool string, streams []*stream) error {
 	rule, _ := fields.For(f.Rules, tool)
+	f.Unmatched = len(rule.Keep) > 0
 	for _, s := range streams {
 		for _, part := range s.before {
-			trimmed, _ := fields.Apply(part, rule)
-			s.after = append(s.after, trimmed)
+			trimmed, matched := fields.Apply(part, rule)
+			s.after, f.Unmatched = append(s.after, trimmed), f.Unmatched && !matched
 		}
 	}
 	if f.MaxTokens > 0 {
