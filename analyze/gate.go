@@ -49,6 +49,7 @@ type Verdict struct {
 	Source      string      `json:"source"`
 	Path        string      `json:"path,omitempty"`         // "" for the renamed sessions
 	CountMethod string      `json:"count_method,omitempty"` // "" unless it is of a conversation
+	Recorded    bool        `json:"recorded,omitempty"`     // as in a Profile
 	Tokens      int         `json:"tokens"`
 	PeakTokens  int         `json:"peak_tokens"`
 	Defaults    bool        `json:"defaults,omitempty"` // it was held to DefaultLimits
@@ -100,7 +101,7 @@ func NewGate(options GateOptions) (*Gate, error) {
 func (g *Gate) Judge(file *File) {
 	for i, p := range file.Profiles {
 		limits := g.limitsFor(p.Path)
-		verdict := Verdict{Source: p.Source, Path: p.Path, CountMethod: p.CountMethod, Tokens: p.Tokens, PeakTokens: p.PeakTokens}
+		verdict := Verdict{Source: p.Source, Path: p.Path, CountMethod: p.CountMethod, Recorded: p.Recorded, Tokens: p.Tokens, PeakTokens: p.PeakTokens}
 		if verdict.Defaults = len(limits) == 0; verdict.Defaults {
 			limits = defaultLimitsFor(p)
 		}
@@ -154,8 +155,17 @@ func (g *Gate) Outcome() Outcome {
 	if g.growth != nil {
 		verdicts = append(verdicts, g.growth.judgeRest(g.limitsFor)...)
 	}
+	if g.allEmpty() {
+		v := Violation{Rule: unreadableRule, Level: Unjudged, Message: "no transcript holds a message, so nothing was checked"}
+		verdicts = append(verdicts, Verdict{Source: "the input", Violations: []Violation{v}}.settled())
+	}
 	heaviest := slices.MaxFunc(verdicts, func(a, b Verdict) int { return a.Level.Compare(b.Level) })
 	return Outcome{Level: heaviest.Level, Verdicts: verdicts}
+}
+
+// allEmpty reports whether every input was read, and none had any content: the export, not the agent, is at fault then.
+func (g *Gate) allEmpty() bool {
+	return !slices.ContainsFunc(g.verdicts, func(v Verdict) bool { return v.PeakTokens > 0 || v.Level == Unjudged })
 }
 
 // settled orders the violations and sets the level.

@@ -110,7 +110,7 @@ func (a *app) noteUnjudged(outcome analyze.Outcome) {
 	for _, verdict := range outcome.Verdicts {
 		if verdict.Level == analyze.Unjudged {
 			a.fail(exitTrouble)
-			if first := verdict.Violations[0]; first.Rule != "unreadable" { // which is noted as it happens
+			if first := verdict.Violations[0]; first.Rule != "unreadable" || verdict.Path == "" { // a file's trouble is noted as it happens
 				a.note("%s: cannot be judged: %s", verdict.Source, first.Message)
 			}
 		}

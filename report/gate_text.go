@@ -121,7 +121,11 @@ func largestNote(outcome analyze.Outcome) string {
 	if largest.PeakTokens == 0 {
 		return ""
 	}
-	return fmt.Sprintf("Highest peak: %s tokens (%s).", display.Tokens(largest.PeakTokens), largest.CountMethod)
+	method := largest.CountMethod
+	if largest.Recorded {
+		method = "recorded"
+	}
+	return fmt.Sprintf("Highest peak: %s tokens (%s).", display.Tokens(largest.PeakTokens), method)
 }
 
 func gateMarkdown(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
