@@ -17,7 +17,7 @@ import (
 // The exit statuses. Of several, the highest is returned.
 const (
 	exitDone    = 0
-	exitFailed  = 1 // a gate failed or a budget was not met
+	exitFailed  = 1 // a gate failed, a budget was not met or a restore was incomplete
 	exitTrouble = 2 // bad usage, bad input or I/O failure
 )
 

@@ -44,7 +44,14 @@ func Comparison(w io.Writer, comparisons []compact.Comparison, format string, co
 	}
 	p.title(name, facts...)
 	p.tables(policyTable(total))
-	p.note(fmt.Sprintf("Visible: of the %s that calls took from results, the share still in the context when used.", display.Plural(total.ValuesUsed, "exact value")))
+	if len(total.Replays) > 0 && total.Replays[0].Bill == nil {
+		p.note("Change: in the cached bill, by the usual ratios of cache prices, as no price is known.")
+	}
+	if total.ValuesUsed > 0 {
+		p.note(fmt.Sprintf("Visible: of the %s that calls took from results, the share still in the context when used.", display.Plural(total.ValuesUsed, "exact value")))
+	} else {
+		p.note("No call took an exact value from a result, so the replay cannot tell what a policy loses.")
+	}
 	if len(comparisons) > 1 {
 		p.note("Final and peak are the largest of any conversation.")
 	}
@@ -66,7 +73,10 @@ func policyTable(c compact.Comparison) *table {
 		{title: "over window", right: true},
 	}}
 	for i, r := range c.Replays {
-		bill, change, over := "", "", ""
+		bill, change, visible, over := "", "", "", ""
+		if c.ValuesUsed > 0 {
+			visible = fmt.Sprintf("%.1f%%", 100*r.VisibleShare)
+		}
 		if r.Bill != nil {
 			bill = display.Dollars(*r.Bill)
 		}
@@ -76,7 +86,7 @@ func policyTable(c compact.Comparison) *table {
 		if r.OverWindow > 0 {
 			over = display.Plural(r.OverWindow, "request")
 		}
-		policies.add(r.Policy, display.Tokens(r.Final), display.Tokens(r.Peak), display.Tokens(r.TotalInput), bill, change, fmt.Sprintf("%.1f%%", 100*r.VisibleShare), over)
+		policies.add(r.Policy, display.Tokens(r.Final), display.Tokens(r.Peak), display.Tokens(r.TotalInput), bill, change, visible, over)
 	}
 	return policies
 }
