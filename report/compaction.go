@@ -31,7 +31,11 @@ func Compaction(outcomes []compact.Outcome) string {
 		return line + fmt.Sprintf("%s tokens (%s), left to the server: send the request with the header anthropic-beta: %s", display.Tokens(before), first.CountMethod, strings.Join(first.Betas, ","))
 	}
 	if len(counts) == 0 {
-		return line + fmt.Sprintf("%s tokens (%s), unchanged: %s", display.Tokens(before), first.CountMethod, cmp.Or(first.Deferred, "nothing needs to go"))
+		reason := "nothing needs to go"
+		if first.Shortfall != "" {
+			reason = "nothing can go"
+		}
+		return line + fmt.Sprintf("%s tokens (%s), unchanged: %s", display.Tokens(before), first.CountMethod, cmp.Or(first.Deferred, reason))
 	}
 	line += fmt.Sprintf("%s → %s tokens (%+.0f%%, %s): %s", display.Tokens(before), display.Tokens(after),
 		100*float64(after-before)/float64(max(before, 1)), first.CountMethod, countEdits(counts))

@@ -7,7 +7,7 @@ import (
 
 const (
 	gapCost      = 2  // a line with an ellipsis
-	numberCost   = 3  // the line number in a gap
+	numberCost   = 3  // the line number or count in a gap
 	excerptCost  = 2  // what a placeholder grows by when something stands under it
 	jsonNoteCost = 10 // and what it grows by inside JSON
 
@@ -136,7 +136,7 @@ func (d *document) costOf(i int32) int {
 	if d.isJSON || d.terse {
 		return cost
 	}
-	if d.numbered {
+	if d.numbered || d.hasRuns {
 		gap += numberCost
 	}
 	if i > 0 && !d.isChosen(i-1) {

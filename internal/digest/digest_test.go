@@ -42,12 +42,12 @@ func TestEachKindKeepsWhatMatters(t *testing.T) {
 		{
 			name: "log",
 			text: repeated(200, "10:00:00 INFO served request %d in 3ms") + "10:00:01 ERROR disk is full\n" + repeated(100, "10:00:02 INFO served request %d in 4ms") + "exit status 2",
-			want: []string{"request 1 in 3ms\n… 299 more like this", "ERROR disk is full", "exit status 2"},
+			want: []string{"request 1 in 3ms\n… 199 more like this\n10:00:01 ERROR disk is full", "exit status 2"},
 		},
 		{
 			name: "tests",
 			text: repeated(90, "--- PASS: TestCase%dWorks (0.00s)") + "    tax_test.go:9: got 3, want 4\n--- FAIL: TestTax (0.01s)\n" + repeated(90, "--- PASS: TestOther%dWorks (0.00s)") + "FAIL",
-			want: []string{"got 3, want 4\n--- FAIL: TestTax", "179 more like this"},
+			want: []string{"got 3, want 4\n--- FAIL: TestTax", "… 89 more like this"},
 		},
 		{
 			name: "traceback",
@@ -133,7 +133,7 @@ func TestCapHoldsOnAnyText(t *testing.T) {
 				_, rest, found := strings.Cut(input, strings.TrimSpace(piece))
 				if found {
 					input = rest
-				} else if !strings.HasSuffix(piece, "more like this") {
+				} else if !strings.HasSuffix(piece, "like this") && !strings.HasSuffix(piece, " lines") {
 					t.Fatalf("seed %d: %q is not next in the original", seed, piece)
 				}
 			}

@@ -26,9 +26,8 @@ type document struct {
 	// numbered says that gaps should give line numbers, because the lines have none.
 	numbered bool
 	// terse says that gaps need no mark: room is short, and the lines' own numbers show them.
-	terse bool
-	// runs holds the size of each group of like lines that is large enough to be counted in a digest.
-	runs map[uint32]int
+	terse   bool
+	hasRuns bool // of like lines, so gaps give counts
 
 	emphasis float32 // what its units' own worth is multiplied by
 
@@ -60,7 +59,7 @@ const (
 	called                        // of a value: it is followed by a parenthesis
 	quoted                        // of a value: it follows a quote
 	uncommented                   // of a value: it stands outside comments
-	echoes                        // like several lines before it
+	echoes                        // like several lines before it, or a diff's context
 	routine                       // and there are many of them, so its ids are hardly worth having
 	hollow                        // the opening of a JSON container or long string, which alone would pass for an empty one
 	essential                     // without it the digest would mislead

@@ -150,7 +150,7 @@ func (r *lineReader) judgeDiff(line string) (traits trait, worth float32, parent
 	}
 	switch parts := splitLine(line[1:], false); {
 	case line[0] == ' ' || len(parts.body) < shortestChange:
-		return 0, 0, r.file
+		return echoes, 0, r.file
 	case isDeclaration(parts.body, parts.indent):
 		return declares, worthDeclaration + worthChange, r.file
 	}

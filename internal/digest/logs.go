@@ -26,17 +26,13 @@ func (r *lineReader) noteLogLine(i int32) {
 	r.logLines, r.runs[shape] = append(r.logLines, logLine{i, shape}), run{lines: r.runs[shape].lines + 1}
 }
 
-// passesOver counts a line of a huge result that is like an earlier one, and reports whether it is anything but a new error.
+// passesOver reports whether a line of a huge result is anything but a new error.
 func (r *lineReader) passesOver(line string) bool {
 	if r.look.kind != logText || len(line) > longLine {
 		return true
 	}
-	shape := shapeOf(line)
-	if like, known := r.runs[shape]; known {
-		r.runs[shape] = run{lines: like.lines + 1}
-		return true
-	}
-	return len(r.d.units) >= 2*mostUnits || !isFailure(line)
+	_, known := r.runs[shapeOf(line)]
+	return known || len(r.d.units) >= 2*mostUnits || !isFailure(line)
 }
 
 // weighLog lets the first of like lines stand for the rest, and raises errors and the final status.
@@ -54,11 +50,14 @@ func (r *lineReader) weighLog() {
 			if repetitive && u.cost > fillerTokens { // there, any line that differs is news
 				u.worth += worthRun
 			}
-			r.weighRun(u, line.shape, like.lines)
+			r.weighRun(u, like.lines)
 		case line.shape == passingShape, like.lines >= leastFlood && u.traits&listed == 0:
 			u.traits |= echoes | routine
 		case like.lines >= leastRun:
 			u.traits |= echoes
+		}
+		if like.seen > 0 && u.worth < worthClaim { // saying a thing again makes it no claim
+			u.worth = 0
 		}
 	}
 	for n, i := range errors {
@@ -70,14 +69,11 @@ func (r *lineReader) weighLog() {
 func (r *lineReader) textOf(i int32) string { return r.text[r.d.units[i].start:r.d.units[i].end] }
 
 // weighRun has a run counted in the digest, unless its lines are so short that the count would say more than they do.
-func (r *lineReader) weighRun(first *unit, shape uint32, lines int) {
+func (r *lineReader) weighRun(first *unit, lines int) {
 	if lines < leastRun || first.cost <= 2*fillerTokens && lines < len(r.d.units)/3 {
 		return
 	}
-	if r.d.runs == nil {
-		r.d.runs = map[uint32]int{}
-	}
-	r.d.runs[shape], first.worth = lines, first.worth+worthRun*log2(float32(lines))/2
+	r.d.hasRuns, first.worth = true, first.worth+worthRun*log2(float32(lines))/2
 }
 
 // weighError raises an error, and the lines that belong to it: indented ones on

@@ -22,7 +22,7 @@ type look struct {
 }
 
 func lookOf(d *document, text string) (l look) {
-	var lines, numbered, hits, codeLike, sentences, headings int
+	var lines, numbered, hits, codeLike, declarations, sentences, headings int
 	shapes := map[uint32]bool{}
 	for line := range strings.Lines(text[bodyStart(text):]) {
 		parts := splitLine(strings.TrimRight(line[:min(len(line), longClaim)], " \t\r\n"), true)
@@ -30,7 +30,8 @@ func lookOf(d *document, text string) (l look) {
 			continue
 		}
 		numbered, hits = numbered+count(parts.numbered), hits+count(parts.hit)
-		codeLike += count(isCodeLike(parts.body) || isDeclaration(parts.body, parts.indent))
+		declares := isDeclaration(parts.body, parts.indent)
+		codeLike, declarations = codeLike+count(declares || isCodeLike(parts.body)), declarations+count(declares)
 		sentences, headings = sentences+count(isSentence(parts.body)), headings+count(strings.HasPrefix(parts.body, "## "))
 		shapes[shapeOf(parts.body)] = true
 		if lines++; lines == sampledLines {
@@ -44,7 +45,7 @@ func lookOf(d *document, text string) (l look) {
 	case d.Mark.Failed:
 	case 2*hits > lines:
 		l.kind = searchText
-	case 3*codeLike > lines, isFile && (l.markdown || 10*codeLike > lines):
+	case 3*codeLike > lines, isFile && (l.markdown || 10*codeLike > lines || declarations > 1):
 		l.kind = sourceText
 	case 3*len(shapes) < lines: // nobody writes like that
 	case l.markdown, 2*sentences > lines:
