@@ -114,6 +114,8 @@ func (c *chooser) appraise(d *document, i int32) (gain float32, cost int) {
 		}
 		if u.traits&echoes != 0 {
 			unseen *= ifEcho
+		} else if u.traits&comment != 0 {
+			unseen *= ifComment
 		}
 		worth := d.emphasis * u.worth
 		if u.traits&essential != 0 {

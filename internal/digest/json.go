@@ -108,9 +108,12 @@ func isShortList(v jsonspan.Value) bool {
 
 // pieces cuts the inside of a long string at its line feeds, and never within an escape.
 func (r *jsonReader) pieces(key []byte, start, end int, parent int32) {
-	first := len(r.d.units)
+	first, longest := len(r.d.units), longLine
+	if r.d.Report {
+		longest = longClaim
+	}
 	for start < end && (len(r.d.units) < mostUnits || first == len(r.d.units)) {
-		cut := start + pieceEnd(r.text[start:end], longLine, false)
+		cut := start + pieceEnd(r.text[start:end], longest, r.d.Report)
 		for at := start; at < cut; at++ {
 			if r.text[at] != '\\' {
 				continue
@@ -123,7 +126,9 @@ func (r *jsonReader) pieces(key []byte, start, end int, parent int32) {
 		}
 		piece := r.text[start:cut]
 		u := &r.d.units[r.add(r.d, r.text, start, cut, parent, joined)]
-		if body := strings.TrimLeft(piece, " "); body != "" && isDeclaration(body, len(piece)-len(body)) {
+		if r.d.Report {
+			u.worth = r.d.claimWorth(piece)
+		} else if body := strings.TrimLeft(piece, " "); body != "" && isDeclaration(body, len(piece)-len(body)) {
 			u.worth = worthDeclaration
 		} else if shape := shapeOf(piece); r.seen[shape] == 0 && isFailure(piece) && !isCodeLike(strings.TrimSuffix(piece, `\n`)) {
 			u.worth, r.seen[shape] = worthFailure/2, 1

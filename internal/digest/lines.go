@@ -197,7 +197,7 @@ func (r *lineReader) addPieces(start, end int, parent int32, traits trait) int32
 		cut := start + pieceEnd(r.text[start:end], longest, r.look.kind == proseText)
 		i := r.add(r.d, r.text, start, cut, parent, traits)
 		if r.look.kind == proseText {
-			r.d.units[i].worth = r.claimWorth(r.text[start:cut])
+			r.d.units[i].worth = r.d.claimWorth(r.text[start:cut])
 		}
 		if traits&listed != 0 { // a hit is of no use without its path
 			parent = first
@@ -238,11 +238,11 @@ func pieceEnd(line string, longest int, bySentence bool) int {
 	return longest
 }
 
-func (r *lineReader) claimWorth(claim string) float32 {
+func (d *document) claimWorth(claim string) float32 {
 	switch sourced := citesSource(claim); {
-	case sourced && r.d.Report:
+	case sourced && d.Report:
 		return worthClaim
-	case sourced || r.d.Report && len(claim) > shortPiece:
+	case sourced || d.Report && len(claim) > shortPiece:
 		return worthClaim / 4
 	}
 	return 0
@@ -251,7 +251,7 @@ func (r *lineReader) claimWorth(claim string) float32 {
 // extendClaim makes a line that gives a source or a date part of the claim before it.
 func (r *lineReader) extendClaim(start int, line string) {
 	u := &r.d.units[len(r.d.units)-1]
-	u.end, u.worth = uint32(start+len(line)), max(u.worth, r.claimWorth("http://"))
+	u.end, u.worth = uint32(start+len(line)), max(u.worth, r.d.claimWorth("http://"))
 	u.cost = uint16(min(int(u.cost)+r.tokenizer.Count(line)+1, math.MaxUint16))
 	r.collect(r.d, line, 0)
 }

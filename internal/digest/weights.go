@@ -17,6 +17,8 @@ const (
 	worthTopic       = 0.5
 	// ifEcho is what is left of the values in a line that is like several before it.
 	ifEcho = 0.3
+	// ifComment lets a name be shown by its declaration, and not by the comment above that.
+	ifComment = 0.5
 )
 
 const (
