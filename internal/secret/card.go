@@ -13,7 +13,7 @@ func card(text string, start, end int) match {
 		// nothing calls it an id, and for the rare lengths something calls it a card.
 		before := text[max(0, start-32):start]
 		name := strings.TrimRight(before, "\"'\\:=# ")
-		isID := endsWith(name, "_id", " id", `"id`) || strings.HasSuffix(name, "Id")
+		isID := endsWith(name, "_id", " id", `"id`, "order", "order number", "order_number", "tracking number", "tracking_number") || strings.HasSuffix(name, "Id")
 		rare := len(first) == 13 || len(first) > 16
 		if !isCardNumber(first) || continuesRight(text, end) || (isID || rare) && !mentions(before, "card", "visa") {
 			return match{}

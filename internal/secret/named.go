@@ -9,6 +9,9 @@ func named(text string, start, end int) match {
 	if isName(at(text, end)) {
 		return match{} // token_count, password-reset
 	}
+	if m := shortCode(text, start, end); m.found() {
+		return m
+	}
 	kind := kindOfName(text[:end], start)
 	if kind == "" {
 		return match{}
@@ -57,6 +60,22 @@ func userPassword(text string, start, end int) match {
 	return match{v.start, v.end, kindPassword}
 }
 
+// shortCode matches the few digits after the word text[start:end], if that is CVV or PIN.
+func shortCode(text string, start, end int) match {
+	word := text[start:end]
+	if len(word) != 3 || word != "PIN" && !strings.EqualFold(word, "cvv") && !strings.EqualFold(word, "cvc") { // "pin 1024" is a verb or a wire
+		return match{}
+	}
+	v, ok := assigned(text, end)
+	if !ok {
+		v = stated(text, end)
+	}
+	if n := v.end - v.start; n < 3 || n > 6 || skip(text, v.start, isDigit) != v.end {
+		return match{}
+	}
+	return match{v.start, v.end, kindPassword}
+}
+
 // nameStart returns the start of the dashed or underscored name whose last word is at i.
 func nameStart(text string, i int) int {
 	for isName(at(text, i-1)) {
@@ -69,6 +88,9 @@ func nameStart(text string, i int) int {
 // the end of text, and its last word begins at start.
 func kindOfName(text string, start int) string {
 	word := text[start:]
+	if strings.EqualFold(word, "pw") {
+		return kindPassword
+	}
 	if len(word) < 3 {
 		return ""
 	}

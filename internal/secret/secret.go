@@ -51,6 +51,9 @@ func Mask(text string) string {
 	return text
 }
 
+// IsMasked reports whether a value was a secret as a whole.
+func IsMasked(value string) bool { return value == marker }
+
 // next returns the first secret that is introduced at or after from.
 func next(text string, from int) match {
 	for i := from; i < len(text); {

@@ -61,12 +61,16 @@ var secrets = []struct{ kind, text string }{
 	{kindCard, "«5555-5555-5555-4444»"},
 	{kindCard, "amex «3782 822463 10005»"},
 	{kindCard, `{"card_number": "«6011111111111117»"}`},
+	{kindPassword, "cvv «123», thanks"},
+	{kindPassword, "The PIN is «4821»."},
+	{kindPassword, "db pw=«Sup3rS3cret»"},
 }
 
 var clean = []string{
 	"gift_card_7480005", "credit_card_4111111111111111", "4111111111111112", "1234 5678 9012 3452",
 	"0.4111111111111111", `{"order_id": 4111111111111111}`, "1766636863000", "2026-06-14 10:22:31",
 	"commit 9fceb02d0ae598e95dc970b74767f19372d61af8", "41111111-1111-1111-a456-426614174000",
+	"pin 1024 is free", "my order 4471123412341234",
 	"max_tokens=4096", "token := lexer.Next()", "token = tokens[0]", "token: 4096", "token_count: 1234567a",
 	`"next_page_token": "` + noise + `"`, `eos_token = "<|endoftext|>"`, "Unexpected token 'export'",
 	"the password is required", "The password is incorrect.", "my password is not working", "the password is stored in the vault",
