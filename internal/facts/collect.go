@@ -71,16 +71,14 @@ func (s *Set) result(t *transcript.Transcript, block int) {
 	case command == "":
 		s.call(arguments, about, Fact{Key: "called_with", Step: step, From: tool}, b.IsError)
 	}
-	switch {
-	case b.IsError:
-	case parsed.Exists():
-		(&document{set: s, tool: tool, step: step, subject: subject, asked: command == ""}).read(parsed, names)
-	default:
-		p := passage{set: s, from: tool, step: step}
-		if named {
-			p.topic = subject()
-		}
-		p.read(secret.Mask(prose.Head(text, mostResultBytes)))
+	if b.IsError {
+		return
+	}
+	d := document{set: s, tool: tool, step: step, subject: subject, named: named, asked: command == ""}
+	if parsed.Exists() {
+		d.read(parsed, names)
+	} else {
+		d.text(text, names, nil)
 	}
 }
 

@@ -80,10 +80,17 @@ func Masked(pin Pin) Pin { return Pin{pin.Key, mask(pin.Key, pin.Value)} }
 // mask hides a value that is a secret by its shape or by its key.
 func mask(key, value string) string {
 	named := key + "="
+	if strings.Trim(value, digits) == "" && prose.Among(wordsOf(key)[0], " order tracking ") { // it may pass for a card's by chance
+		return value
+	}
 	if masked, ok := strings.CutPrefix(secret.Mask(named+value), named); ok {
 		return secret.Mask(masked)
 	}
 	return secret.Mask(value)
+}
+
+func (r *Record) holds(value string) bool {
+	return slices.ContainsFunc(r.Facts, func(f Fact) bool { return f.Value == value })
 }
 
 func (r *Record) counts() bool { return r.Discussed || !r.bulk }

@@ -114,6 +114,57 @@ func TestCollect(t *testing.T) {
 			[]string{"user: Pay with gift_card_7480005, not card number 4111 1111 1111 1111.", `get_user {"user_id":"U-1001"} => {"password":"hunter2hunter2","card":"4111111111111111"}`},
 			"gift_card_7480005|U-1001 [masked]", "U-1001 hunter2hunter2|U-1001 4111111111111111|4111",
 		},
+		"a message about one order goes on about it": {
+			[]string{"user: I'm customer C-88213. Order A-1001 arrived broken. What a mess. I paid $650.00.\nThe status is delivered_damaged. My budget is $900."},
+			"A-1001 $650.00|A-1001 delivered_damaged|$900", "A-1001 $900",
+		},
+		"with two orders only a pronoun does": {
+			[]string{"user: A-1001 came damaged. That was $10.00. A-1002 is late. I was charged $30.00 twice. That is A-1003."}, "A-1001 $10.00|$30.00", "A-1002 $30.00",
+		},
+		"a second thing ends the topic": {
+			[]string{"user: A-1001 is late. I also paid $20.00 for a lamp. It cost $25.00 with tax.", "user: Unlike order A-1002, the rug cost $77.00."},
+			"$20.00|$25.00|$77.00", "A-1001 $20.00|A-1001 $25.00|A-1002 $77.00",
+		},
+		"fields under a heading": {
+			[]string{"user: Help.", "agent: **Order A-1001:**\n\n- Total: $10.00\n\n2. Order A-1002\n   - **Total:** $20.00\n- Combined total: $30.00\n\nFee: $1.00"},
+			"A-1001 $10.00|A-1002 $20.00|$30.00|$1.00", "A-1002 $30.00|A-1002 $1.00",
+		},
+		"a part does not own the total": {
+			[]string{"user: Book it.", "agent: Your trip:\n- Flight: HAT271\n- Total: $295"}, "$295", "HAT271 $295",
+		},
+		"the agent's correction replaces its promise": {
+			[]string{"user: Help.", "agent: A-1001 is lost. Your refund will be $100.00.", "user: Sure?", "agent: Correction: your refund will be $120.00."},
+			"A-1001 $120.00", "A-1001 $100.00|A-1001 Your refund will be $100.00.",
+		},
+		"tables": {
+			[]string{"orders {} => Found 2, newest first.\n| Order | Total | Status |\n|---|---|---|\n| A-1001 | €1.299,00 | shipped |\n| A-1002 | £12.50 | lost |", "export {} => amount,order_id\n\"1,019.99\",B-1001\n29.99,B-1002"},
+			"A-1001 €1.299,00|A-1001 shipped|A-1002 lost|B-1001 1,019.99|B-1002 29.99", "B-1001 29.99",
+		},
+		"XML": {
+			[]string{`orders {} => <orders><order id="X-9001"><total currency="USD">77.00</total></order><order id="X-9002"><status>open</status></order></orders>`},
+			"X-9001 77.00 USD|X-9002 open", "",
+		},
+		"Python and JSON after a lead-in": {
+			[]string{`a {} => [{'amount': 12.50, 'order_id': 'P-3001', 'paid': True, 'by': "O'Neil", 'memo': None}]`, `b {} => Found: {"order_id":"P-3002","status":"late"} for C-88213`},
+			"P-3001 12.50|P-3002 late|C-88213", "",
+		},
+		"text inside JSON": {
+			[]string{
+				`a {} => {"content":[{"type":"text","text":"Order A-1001\nTotal: 650.00\nResolution: replacement in 3 days"}]}`,
+				`b {} => {"order_id":"A-1002","notes":"The customer phoned twice and was promised a new machine by the floor manager."}`,
+			},
+			"A-1001 650.00|A-1001 Resolution: replacement in 3 days|A-1002 The customer phoned twice and was promised a new machine by the floor manager.", "",
+		},
+		"other languages": {
+			[]string{"user: Ma commande n° 778812 est cassée. Elle a coûté 1 650,00 €.", "user: 订单号是5512034。", "agent: Wir schicken Ihnen innerhalb von 3 Tagen Ersatz."},
+			"778812 1 650,00 €|5512034|Wir schicken Ihnen innerhalb von 3 Tagen Ersatz.", "",
+		},
+		"an order's number is no card's": {
+			[]string{`get_order {} => {"order_id":"4471123412341234","total":"$5.00"}`}, "4471123412341234 $5.00", "",
+		},
+		"a masked card is no thing": {
+			[]string{`pay {} => {"card_number":"5555555555554444","amount":"$5.00"}`}, "$5.00", "[masked] $5.00",
+		},
 		"code is not a case": {
 			[]string{"user: Set E2E_URL in sha256 mode, see main.go#L13.", `Read {"file_path":"a.txt"} => A-1001 $10.00`}, "", "E2E_URL|sha256|#L13|A-1001",
 		},

@@ -8,6 +8,7 @@ import (
 
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/prose"
+	"github.com/winnow/winnow/internal/secret"
 )
 
 const (
@@ -19,6 +20,9 @@ const (
 	longestList          = 700
 )
 
+// narrativeKeys hold text that is too long to carry, but may have the case's values in it.
+const narrativeKeys = " result output response text message note notes comment summary resolution "
+
 // document reads the facts in one JSON result.
 type document struct {
 	set     *Set
@@ -26,6 +30,7 @@ type document struct {
 	step    int
 	records int
 	asked   bool           // a result that is one thing is what the call asked for or made, as a script's output need not be
+	named   bool           // the call named a thing
 	subject func() *Record // what the call was about, for values with no id of their own
 }
 
@@ -42,6 +47,18 @@ func (d *document) read(v jsonspan.Value, names []string) {
 	}
 }
 
+// text takes in a result that is not JSON, or a long string in one. About is the record that it stands in, if any.
+func (d *document) text(text string, names []string, about *Record) {
+	records, rest := recordsIn(text)
+	if records.Exists() {
+		d.read(records, names)
+	}
+	if about == nil && d.named {
+		about = d.subject()
+	}
+	(&passage{set: d.set, from: d.tool, step: d.step, topic: about}).read(secret.Mask(prose.Head(rest, mostResultBytes)))
+}
+
 // fill adds an object's members to r, or with no r to the call's subject.
 func (d *document) fill(r *Record, object jsonspan.Value, idKey string, names []string) {
 	d.records++
@@ -52,6 +69,8 @@ func (d *document) fill(r *Record, object jsonspan.Value, idKey string, names []
 		case key == idKey || isNoise(key):
 		case member.IsObject() && r == nil && (hasID || prose.Among(key, " data result response output ")):
 			d.read(member, inner)
+		case d.asked && member.IsString() && prose.Among(key, narrativeKeys) && (r == nil || r.Discussed) && scalar(member, key) == "":
+			d.text(member.Str(), names, r)
 		case member.IsObject() && !member.Get("id").Exists() && isTable(member) || member.IsArray():
 			d.list(member, key, inner, r)
 		default:
@@ -74,6 +93,10 @@ func (d *document) list(v jsonspan.Value, key string, names []string, parent *Re
 	for i, item := range items {
 		if d.records > mostRecordsPerResult {
 			break
+		}
+		if text := item.Get("text"); d.asked && parent == nil && text.IsString() && item.Get("type").Exists() { // a block of MCP content
+			d.text(text.Str(), names, nil)
+			continue
 		}
 		thing, ok := identify(item, names, items[(i+1)%len(items)])
 		if ok && (parent == nil || thing.standsAlone(item, key, parent)) {
@@ -227,7 +250,7 @@ func identify(object jsonspan.Value, names []string, sibling jsonspan.Value) (be
 			continue
 		}
 		t := thing{key, keyOf(words[max(0, len(words)-2)]), scalar(member, key)}
-		if t.id == "" || len(t.id) > longestDetail || strings.Contains(t.id, " ") || prose.Among(last, things) && !isCode(t.id) {
+		if t.id == "" || secret.IsMasked(t.id) || len(t.id) > longestDetail || strings.Contains(t.id, " ") || prose.Among(last, things) && !isCode(t.id) {
 			continue
 		}
 		score := 1

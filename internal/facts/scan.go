@@ -17,7 +17,7 @@ const (
 	parties = " customer user account client member patient guest buyer seller tenant owner agent merchant kunde kundennummer cliente "
 	things  = parties + "order reservation booking confirmation invoice ticket case claim tracking refund replacement payment transaction shipment " +
 		"subscription policy flight item product sku serial issue pr commit zip phone bestellung rechnung pedido factura commande facture "
-	fillers = " a an the actually instead whose which my your our his her their its it it's this that is are was were be been will would has have had i i'm we you they of for to on in at by " +
+	fillers = " a an the actually instead correction sorry respectively new revised whose which my your our his her their its it it's this that is are was were be been will would has have had i i'm we you they of for to on in at by " +
 		"with from and or but as so now just about also still only please number no nr id code ref reference der die das den ist am el la le les de du es est "
 )
 
@@ -83,7 +83,23 @@ func valueAt(sentence string, floor, start int) (found, bool) {
 			return v, true
 		}
 	}
+	if v, ok := figureAfter(before, sentence, start); ok {
+		return v, true
+	}
 	return statusAfter(before, sentence, start)
+}
+
+// figureAfter takes the figure after "total:" or "amount=", which needs no currency to be an amount.
+func figureAfter(before, sentence string, start int) (found, bool) {
+	lead := strings.TrimRight(before, " *`\"'")
+	if !isDigit(sentence[start]) || !strings.HasSuffix(lead, ":") && !strings.HasSuffix(lead, "=") {
+		return found{}, false
+	}
+	rest, words := sentence[start:], wordsOf(lead)
+	number := strings.TrimRight(rest[:len(rest)-len(strings.TrimLeft(rest, digits+".,"))], ".,")
+	key := words[len(words)-1]
+	cents := len(number) > 3 && !isDigit(number[len(number)-3]) // "total: 12" counts rows or tests
+	return found{amount, start, start + len(number), describe(before, "", amount)}, prose.Among(key, amountKeys+"paid ") && (cents || prose.Among(key, " amount price "))
 }
 
 // continuesName reports whether what follows a word makes it part of a file name, a path or a figure.
@@ -112,18 +128,23 @@ func statusAfter(before, sentence string, start int) (found, bool) {
 
 // nounOf returns the noun that introduces an id, and whether "number" or "id" follows it.
 func nounOf(before string) (noun string, numbered bool) {
-	if strings.HasSuffix(strings.TrimSpace(before), ",") {
-		return "", false
+	if strings.HasSuffix(strings.TrimSpace(before), ",") { // only "your account, C-88213" names what follows a comma
+		if words := prose.Words(before); len(words) < 2 || !prose.Among(words[len(words)-2], " my your ") || !prose.Among(words[len(words)-1], parties) {
+			return "", false
+		}
+	}
+	if lead := strings.TrimRight(before, " :：是为は"); strings.HasSuffix(lead, "号") { // 订单号, 注文番号
+		return "", true
 	}
 	for _, word := range slices.Backward(prose.Words(before)) {
 		switch {
-		case prose.Among(word, " number no nr id code ref reference "):
+		case prose.Among(word, " number no nr id code ref reference n nº numéro número nummer "):
 			numbered = true
 		case prose.Among(word, " is was ist es est "):
 		case prose.Among(word, fillers):
 			return "", numbered
 		default:
-			return word, numbered
+			return word, numbered || strings.HasSuffix(word, "nummer")
 		}
 	}
 	return "", numbered
@@ -141,11 +162,11 @@ func describe(before, after string, k kind) string {
 		})
 	}
 	words := telling(before[strings.LastIndexAny(before, stops)+1:])
-	if words = words[max(0, len(words)-most):]; len(words) == 0 {
+	if words = words[max(0, len(words)-most):]; len(words) == 0 && k != date {
 		if end := strings.IndexAny(after, stops+":"+digits); end >= 0 {
 			after = after[:strings.LastIndexByte(after[:end], ' ')+1]
 		}
-		if words = telling(after); len(words) > 0 && strings.HasSuffix(words[0], "ed") { // a verb names no value
+		if words = telling(after); len(words) > 0 && (strings.HasSuffix(words[0], "ed") || words[0] == "order" || prose.PhraseOf(after).Opens(" on | by | until ")) { // a verb, its owner or a time names no value
 			return k.String()
 		}
 		words = words[:min(len(words), most)]

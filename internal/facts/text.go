@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -21,6 +22,8 @@ type passage struct {
 	from  string
 	step  int
 	topic *Record // what the text has been about, if that is one thing
+	// single says that the whole message names one thing, and listed that the line is a field under the topic.
+	single, listed bool
 }
 
 func (p *passage) spoken() bool { return p.from == FromUser || p.from == FromAgent }
@@ -29,14 +32,19 @@ func (p *passage) spoken() bool { return p.from == FromUser || p.from == FromAge
 func (p *passage) read(text string) {
 	subject, known := p.topic, len(p.set.Records)
 	defer func() { p.markBulk(p.set.Records[known:], len(text)) }()
+	p.single = p.spoken() && namesOneThing(text)
 	lines := prose.Lines(text)
 	if p.from != FromAgent { // an agent's code is its own work, but others paste records in fences
 		lines = strings.Lines(text)
 	}
+	heading := false // the last line announced a list
 	for line := range lines {
-		if line = strings.TrimSpace(line); line == "" || p.spoken() {
+		line = strings.TrimSpace(line)
+		p.listed = isField(line)
+		if !p.single && (line == "" && !heading || line != "" && p.spoken() && !p.listed) {
 			p.topic = subject
 		}
+		heading = p.spoken() && strings.HasSuffix(strings.TrimRight(line, "*"), ":")
 		for sentence := range prose.Sentences(line) {
 			p.sentence(sentence)
 		}
@@ -57,7 +65,10 @@ func (p *passage) markBulk(records []*Record, size int) {
 
 func (p *passage) sentence(text string) {
 	values, phrase := scan(text), prose.PhraseOf(prose.Head(text, 2*longestPromise))
-	if p.spoken() && !phrase.Opens(" it | it's | its | that one | that order | this one ") {
+	if p.spoken() && !p.continues(phrase) {
+		if topic := p.topic; p.single && !phrase.Has(elsewhere) { // an aside, such as an apology
+			defer func() { p.topic = cmp.Or(p.topic, topic) }()
+		}
 		p.topic = nil
 	}
 	records, subjects := p.name(text, values)
@@ -74,14 +85,15 @@ func (p *passage) sentence(text string) {
 			p.topic = nil
 		}
 	}
-	if p.spoken() && isPromise(text, phrase, p.from, values) {
+	if isPromise(text, phrase, p.from, values) {
 		owner := p.topic
-		if len(subjects) > 0 {
-			owner = records[subjects[0]]
-		} else if owner == nil {
-			owner = p.set.loose()
+		if len(subjects) > 1 { // it is the first thing's, unless a second of its kind shares it
+			first := records[subjects[0]]
+			if !slices.ContainsFunc(subjects, func(i int) bool { return records[i] != first && records[i].Kind == first.Kind }) {
+				owner = first
+			}
 		}
-		p.set.put(owner, Fact{Key: promise.String(), Value: prose.Clip(strings.ReplaceAll(text, "**", ""), longestPromise), Step: p.step, From: p.from}, outdatesNothing)
+		p.set.put(p.orGeneral(owner), Fact{Key: promise.String(), Value: prose.Clip(strings.ReplaceAll(text, "**", ""), longestPromise), Step: p.step, From: p.from}, outdatesNothing)
 	}
 }
 
@@ -97,7 +109,7 @@ func (p *passage) name(text string, values []found) (records []*Record, subjects
 		records[i], r.Discussed, r.Raised = r, r.Discussed || p.spoken(), r.Raised || p.from == FromUser && !isHash(r.ID)
 		if prose.Among(r.Kind, parties) {
 			people = append(people, i)
-		} else {
+		} else if !isContrasted(text[:v.start]) {
 			subjects = append(subjects, i)
 		}
 	}
@@ -111,6 +123,9 @@ func (p *passage) name(text string, values []found) (records []*Record, subjects
 func (p *passage) owner(text string, values []found, records []*Record, subjects []int, i int) *Record {
 	const mostValues = 40 // more are data, not a sentence
 	if len(subjects) == 0 {
+		if holder := p.set.held[text[values[i].start:values[i].end]]; p.spoken() && holder != nil && holder.ID != "" && p.topic != nil && !p.topic.holds(text[values[i].start:values[i].end]) {
+			return nil // a tool gave it as another thing's
+		}
 		return p.topic
 	}
 	if len(values) > mostValues {
@@ -154,31 +169,69 @@ func (p *passage) owner(text string, values []found, records []*Record, subjects
 
 func (p *passage) add(owner *Record, f Fact, phrase prose.Phrase) {
 	f.Step, f.From = p.step, p.from
-	holds := func(old Fact) bool { return old.Value == f.Value }
 	holder := p.set.held[f.Value]
-	switch {
-	case p.from == FromAgent && (owner == nil && holder != nil && holder.Discussed && f.kind != link || owner != nil && slices.ContainsFunc(owner.Facts, holds)):
+	if p.from == FromAgent && (owner == nil && holder != nil && holder.Discussed && f.kind != link || owner != nil && owner.holds(f.Value)) {
 		return // it repeats what it was told
-	case owner == nil && !p.spoken():
-		owner = p.set.record(p.from, "", p.step)
-	case owner == nil:
-		owner = p.set.loose()
 	}
+	if owner == nil && f.Key != f.kind.String() && phrase.Has(" correction | i meant | my mistake ") {
+		owner = p.set.onlyOneWith(f)
+	}
+	owner = p.orGeneral(owner)
 	// Words are a poor key, so they replace a value only where they clearly mean the same one.
-	sameThing := owner.ID != "" && (f.Key != f.kind.String() || f.kind == status) ||
-		p.from == FromUser && phrase.Has(" actually | instead | correction | changed | moved | i meant | is now ")
+	corrects := p.from == FromUser && phrase.Has(" actually | instead | correction | changed | moved | i meant | is now | sorry | my new ") ||
+		p.from == FromAgent && f.Key != f.kind.String() && phrase.Has(" correction | i meant | is now | my mistake | revised ")
+	sameThing := corrects || owner.ID != "" && (f.Key != f.kind.String() || f.kind == status)
+	var withdrawn []string
 	p.set.put(owner, f, func(old *Fact) bool {
-		return sameThing && old.Key == f.Key && old.Step < f.Step && (old.spoken() == p.spoken() || f.kind == status || f.Key == "balance")
+		outdated := sameThing && old.Key == f.Key && old.Step < f.Step && (old.spoken() == p.spoken() || f.kind == status || f.Key == "balance")
+		if outdated && corrects {
+			withdrawn = append(withdrawn, old.Value)
+		}
+		return outdated
 	})
+	if p.from == FromAgent && phrase.Has(future) { // a new promise takes the place of the one with the old figure
+		owner.Facts = slices.DeleteFunc(owner.Facts, func(old Fact) bool {
+			return old.kind == promise && old.From == FromAgent && slices.ContainsFunc(withdrawn, func(value string) bool { return prose.Mentions(old.Value, value) })
+		})
+	}
 }
+
+// onlyOneWith returns the record that a correction is about: the only recent one to have f's key from f's speaker.
+func (s *Set) onlyOneWith(f Fact) (only *Record) {
+	const recent = 50
+	for _, r := range s.Records[max(0, len(s.Records)-recent):] {
+		if slices.ContainsFunc(r.Facts, func(old Fact) bool { return old.Key == f.Key && old.From == f.From }) {
+			if only != nil {
+				return nil
+			}
+			only = r
+		}
+	}
+	return only
+}
+
+// orGeneral returns owner, or without one the record of the source's values that belong to nothing.
+func (p *passage) orGeneral(owner *Record) *Record {
+	switch {
+	case owner != nil:
+		return owner
+	case p.spoken():
+		return p.set.loose()
+	}
+	return p.set.record(p.from, "", p.step)
+}
+
+const future = " will | i'll | we'll | you'll | it'll | should arrive| should receive| should see| can expect | going to | wird | werden | recibirá| llegará| recevrez| sera "
 
 // isPromise tells a commitment to the user from an agent's word on what it does next.
 func isPromise(text string, phrase prose.Phrase, from string, values []found) bool {
 	const (
-		sworn  = " i promise| we promise| promised | guarantee you| i guarantee| we guarantee| you have my word| versprech| versprochen| prometo| prometemos| prometid| promets| promis |承诺|約束し"
-		future = " will | i'll | we'll | you'll | it'll | should arrive| should receive| should see| can expect | going to | wird | werden | recibirá| llegará| recevrez| sera "
-		deed   = " refund| replacement| ship | shipped | arrive| deliver| reimburs| credited | waive| voucher| call you| email you| contact you| get back to you| follow up| send you| you'll receive| you will receive"
-		term   = " day | days | hours | week | weeks | tomorrow | monday | tuesday | wednesday | thursday | friday | tagen | días | jours "
+		sworn = " i promise| we promise| promised | guarantee you| i guarantee| we guarantee| you have my word| versprech| versprochen| prometo| prometemos| prometid| promets| promis |承诺|約束し"
+		deed  = " refund| replacement| ship | shipped | arrive| deliver| reimburs| credited | waive| voucher| call you| email you| contact you| get back to you| follow up| send you| you'll receive| you will receive| you'll get | you will get | you'll hear | you will hear "
+		term  = " day | days | hours | week | weeks | tomorrow | monday | tuesday | wednesday | thursday | friday | tagen | werktagen | stunden | días | horas | jours | heures |天内|小时内|工作日|日以内"
+		// owed is a deadline that is said to the user, in languages whose future has no one word.
+		owed = " ihnen | erhalten sie | vous | le envia| te envia| le reembols|为您|给您|いたします"
+		told = " you said | you told me | i was told | they said | told me "
 	)
 	if strings.HasSuffix(text, "?") || strings.Contains(text, "`") {
 		return false
@@ -187,8 +240,15 @@ func isPromise(text string, phrase prose.Phrase, from string, values []found) bo
 		return true
 	}
 	timed := phrase.Has(term) || slices.ContainsFunc(values, func(v found) bool { return v.kind == date })
-	if from != FromAgent || phrase.Has(" i'll need | i will need | you'll need | you will need | let me ") {
+	switch {
+	case from == FromUser:
+		return timed && phrase.Has(told) && phrase.Has(deed)
+	case from != FromAgent: // a tool's note on the case, but not its policy
+		return phrase.Opens(" promise | resolution | commitment ") && timed || phrase.Has(" day replacement ")
+	case phrase.Has(" i'll need | i will need | you'll need | you will need | let me "):
 		return false
+	case phrase.Has(owed) && phrase.Has(term):
+		return true
 	}
 	if phrase.Has(future) {
 		return phrase.Has(deed) && (timed || len(values) > 0 || phrase.Has(" you| replacement ")) || timed && phrase.Has(" within | by | innerhalb | en | sous ")
