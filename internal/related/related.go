@@ -46,10 +46,13 @@ func Judge(t *transcript.Transcript, text string) (Relation, string) {
 		return FollowUp, "The next request is a follow-up: it does not stand on its own."
 	case share >= closeShare:
 		return Close, "The next request is about the session's subject (" + some(shared) + ")."
+	case r.asksForWriteUp():
+		return FollowUp, "The next request is a follow-up: it asks for a write-up, and names no other subject."
 	case r.continuesWork(share):
 		return FollowUp, "The next request is a follow-up: it asks for a change to, or more of, something that exists."
 	case (s.isPointedAt(r) || s.chief >= manyShared) && share >= looseShare/2, s.chief > 1 && share >= looseShare*3/4,
-		share >= looseShare && (len(shared) > 1 || !r.introduces() || s.isOwnTrade(shared[0])):
+		share >= looseShare && (len(shared) > 1 || !r.introduces() || s.isOwnTrade(shared[0])),
+		s.sharesAcrossLanguages(r):
 		return Loose, "The next request shares only part of its subject with the session (" + some(shared) + ")."
 	}
 	return Unrelated, fmt.Sprintf("The next request is unrelated: it does not refer back, and its subject (%s) is not the session's.",
@@ -69,6 +72,8 @@ type request struct {
 	words  []string // those that tell its topic, each stem once
 	stems  []string
 	values []string // ids, file names and identifiers
+	// translated are the stems that the glossary gave.
+	translated []string
 }
 
 func readRequest(text string) *request {
@@ -76,6 +81,9 @@ func readRequest(text string) *request {
 	text = prose.Shorten(strings.TrimSpace(text), mostBytes)
 	r := &request{text: text, phrase: prose.PhraseOf(text), all: prose.Words(text)}
 	for _, word := range topicWords(text) {
+		if english, found := inEnglish(word); found {
+			word, r.translated = english, append(r.translated, stemOf(english))
+		}
 		if stem := stemOf(word); !slices.Contains(r.stems, stem) {
 			r.words, r.stems = append(r.words, word), append(r.stems, stem)
 		}
@@ -126,6 +134,8 @@ func (r *request) pointsBack(before, word, after string, topics int) bool {
 		return !impersonal && !r.phrase.Has(emptyIts)
 	case "that": // not "a tool that sorts", nor "is it true that cats purr"
 		return after == "" || topics == 0 && !prose.Among(before, " true know so ") || isCommon(before) && !prose.Among(before, " true know so something one ") || prose.Among(after, " too please for to in and one ")
+	case "they", "they're", "them":
+		return !r.introducesPlural()
 	case "the":
 		return prose.Among(after, underDiscussion) && !r.phrase.Has(" the "+after+" of ")
 	case "this", "these":
@@ -140,6 +150,24 @@ func (r *request) pointsBack(before, word, after string, topics int) bool {
 // introduces reports whether the request brings up a thing of its own: a poem, my dog.
 func (r *request) introduces() bool {
 	return slices.ContainsFunc(r.all, func(word string) bool { return prose.Among(word, introducers) })
+}
+
+// introducesPlural reports whether a question brings up things in general before any pronoun: how vaccines work.
+func (r *request) introducesPlural() bool {
+	for i, word := range r.all {
+		if prose.Among(word, pronouns) {
+			break
+		}
+		if i > 0 && prose.Among(r.all[i-1], " how why do are about can ") && strings.HasSuffix(word, "s") && !isCommon(word) {
+			return true
+		}
+	}
+	return false
+}
+
+// asksForWriteUp reports whether all that the request names is a kind of document about the work.
+func (r *request) asksForWriteUp() bool {
+	return len(r.words) > 0 && !slices.ContainsFunc(r.words, func(word string) bool { return !prose.Among(word, writeUps) })
 }
 
 // isFragment reports whether the request is too little to be a task: "why?", "shorter", "in French".
@@ -166,7 +194,7 @@ func (r *request) continuesWork(share float64) bool {
 	rest := prose.Phrase(" " + strings.Join(words, " ") + " ")
 	switch {
 	case rest.Opens(openers) && !rest.Opens(" explain the | what about | how about | what is left | what else ") || r.phrase.Has(" my ") && share == 0:
-		return r.phrase.Opens(continuers) && share >= looseShare/2 && len(r.words) <= 4
+		return r.phrase.Opens(continuers) && share >= looseShare/2 && len(r.words) <= 4 && (share > closeShare || !r.introduces())
 	case rest.Opens(edits):
 		return true
 	}

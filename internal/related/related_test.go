@@ -71,6 +71,8 @@ What's a good name for a bakery?
 Why is the sky blue?
 Recommend three science fiction novels
 My knee hurts when I climb stairs, what could it be?
+Can you explain how vaccines work and why they are safe?
+Also, what is a good name for a cat?
 Design a logo for a coffee shop
 Wie backe ich einen Apfelkuchen?
 Schreibe ein Gedicht über den Herbst
@@ -89,14 +91,22 @@ Who owns INC-4172?
 Write a unit test for the tax quote
 update the changelog
 Draft a message to payments about the seven card holds
-Wie groß ist der Pool von checkout?`,
+Wie groß ist der Pool von checkout?
+Write a postmortem
+Schreibe einen Bericht über den Ausfall
+Escribe un informe sobre la caída del servicio de pagos
+Напиши отчёт об инциденте
+为这次故障写一份复盘报告`,
 		"support.json": `Where is my replacement?
 Has A-4398 been refunded?
 When will billing reply?
 I'd like to speak to a manager
 Can I get a receipt for the refund?
 The grinder is making a noise too
-¿Cuándo llega R-20956?`,
+¿Cuándo llega R-20956?
+Wann bekomme ich mein Geld zurück?
+Quand vais-je recevoir mon remboursement ?
+我的退款什么时候到账`,
 	} {
 		session := open(t, filepath.Join("..", "..", "testdata", "transcripts", name))
 		for request := range strings.SplitSeq(followUps+"\n"+onSubject, "\n") {

@@ -21,7 +21,8 @@ const (
 
 // session is what a session has of one request.
 type session struct {
-	said, seen     map[string]int // by stem
+	said, seen     map[string]int  // by stem
+	translated     map[string]bool // the stems that the glossary gave
 	length         int
 	chief          int // how many of the request's words have full weight
 	values         []string
@@ -30,7 +31,7 @@ type session struct {
 }
 
 func readSession(t *transcript.Transcript, r *request) *session {
-	s := &session{said: map[string]int{}, seen: map[string]int{}}
+	s := &session{said: map[string]int{}, seen: map[string]int{}, translated: map[string]bool{}}
 	starts := map[string]bool{} // spares stemming the words that cannot match
 	for _, stem := range r.stems {
 		starts[prose.Head(stem, shortestStem)] = true
@@ -62,6 +63,12 @@ func readSession(t *transcript.Transcript, r *request) *session {
 			s.length += len(words)
 		}
 		for _, word := range words {
+			if b.Kind != transcript.ToolResult {
+				if english, found := inEnglish(word); found {
+					word = english
+					s.translated[stemOf(english)] = true
+				}
+			}
 			if starts[prose.Head(word, shortestStem)] {
 				counts[stemOf(word)]++
 			}
@@ -101,6 +108,17 @@ func (s *session) overlap(r *request) (share float64, shared []string) {
 		}
 	}
 	return share, shared
+}
+
+// sharesAcrossLanguages reports whether the two have a word in common that only one of them has in English.
+// Few words can be compared then, so one is enough.
+func (s *session) sharesAcrossLanguages(r *request) bool {
+	for i, stem := range r.stems {
+		if slices.Contains(r.translated, stem) != s.translated[stem] && (s.said[stem] > 0 || s.isOwnTrade(r.words[i])) {
+			return true
+		}
+	}
+	return false
 }
 
 // isPointedAt reports whether a request says "the" of something in the session, and does not go on to say which.

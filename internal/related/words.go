@@ -38,6 +38,7 @@ const (
 	pronouns        = " them those they they're that's its ones "
 	underDiscussion = " approach fix change changes solution issue issues problem error errors bug result results output code function test tests branch pr commit diff file files answer option options " +
 		"implementation draft summary suggestion findings comment comments review task tasks "
+	writeUps    = " postmortem post mortem retrospective retro summary recap report writeup timeline handoff handover notes status update runbook ticket draft team brief "
 	introducers = " a an my some our ein eine einen un una une "
 	times       = " morning afternoon evening week weekend month year summer winter spring autumn fall days season monday tuesday wednesday thursday friday saturday sunday "
 
