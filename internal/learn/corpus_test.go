@@ -20,7 +20,7 @@ import (
 // The aim is 16 of 20. The fresh set falls short of it, and is held to what it scores.
 func TestCorpusIsFoundInOtherWords(t *testing.T) {
 	store := learnCorpus(t)
-	for name, least := range map[string]int{"first": 16, "second": 16, "fresh": 14} {
+	for name, least := range map[string]int{"first": 16, "second": 16, "fresh": 14, "third": 25, "held-out": 27} {
 		t.Run(name, func(t *testing.T) {
 			queries, err := os.ReadFile(filepath.Join("testdata", "queries-"+name+".tsv"))
 			if err != nil {

@@ -48,10 +48,15 @@ func (e *extraction) add(t turn, kind memory.Kind, lines ...string) {
 }
 
 func (e *extraction) take(t turn) {
+	rest := t.Request // a preference has its own record, and would crowd the task out of the others
 	for _, instruction := range t.Instructions {
 		if isStanding(instruction, t.Request) {
 			e.add(t, memory.Preference, instruction)
+			rest = strings.Replace(rest, instruction, "", 1)
 		}
+	}
+	if isProblem(rest) {
+		t.Request = strings.TrimSpace(rest)
 	}
 	done, result := t.done(), t.result()
 	if isChore(t.Request) && t.failures() == nil || done == "" && asksForReading(t.Request) {

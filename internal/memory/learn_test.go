@@ -100,7 +100,7 @@ func TestLiveValuesAreNotLearned(t *testing.T) {
 		"Refunded $650.00; the balance on gift_card_7480005 is now «$1,204.50».",
 		"It has a «$40» remaining balance.", `{"account_balance": «12.5»}`,
 		"We have «14» blue mugs in stock.", "Stock level: «3»", "Only «2» seats left.", "The lamp is «out of stock».",
-		"Order #W123 is still «pending», so the address was changed.", "The order status is «in transit».",
+		"Order #W123 is still «pending», so the address was changed.", "The order status is «in transit».", "Order A-4471 is «in_transit».",
 		"The status of order A-4471 is «delivered_damaged».", "账户余额为«650.00»元，订单状态：«已发货»。",
 		"The current stock price of ACME is «$12.50».", "The exchange rate is «0.92» today.", "Set the retry rate to 5.",
 		"Gift card: «$67»", "Available seats: «3»", "Refunded $67 to the gift card.",

@@ -24,7 +24,7 @@ var liveRules = sync.OnceValue(func() []liveRule {
 		is       = `["'*]*(?: (?:is|are|was|were|of|at|stands at|shows)\b|\s*[:=])[ "'*]*(?:(?:now|still|currently|only|about) )?`
 		between  = `[^.;!?\n$€£¥]{0,60}?`
 		shipment = `\b(?:orders?|shipment|package|parcel|delivery|reservation|booking|flight)`
-		underway = `pending|processing|processed|shipped|delivered|in transit|out for delivery|on hold|delayed|on time|backordered`
+		underway = `pending|processing|processed|shipped|delivered|in[ _]transit|out[ _]for[ _]delivery|on[ _]hold|delayed|on time|backordered`
 	)
 	rule := func(cues, pattern string) liveRule {
 		return liveRule{strings.Fields(cues), regexp.MustCompile(`(?i)` + pattern)}
