@@ -92,7 +92,7 @@ func (f *freshRun) prepare(a *app) (err error) {
 	if o.Pins, o.Rules, err = f.facts.load(a); err != nil {
 		return err
 	}
-	o.PinsInSystem = f.facts.inSystem
+	o.PinsInSystem, o.HandoffOnly = f.facts.inSystem, f.format != asHistory && f.questionsFile == ""
 	if o.Summarizer, o.SummarizerTokens, err = f.model.open(); err != nil {
 		return err
 	}

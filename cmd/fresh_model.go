@@ -21,8 +21,8 @@ const (
 	byCommand   = "command"
 )
 
-// defaultClaude summarizes where no model is named.
-const defaultClaude = "claude-haiku-4-5"
+// The models that summarize where none is named.
+const defaultClaude, defaultGPT = "claude-haiku-4-5", "gpt-4.1-mini"
 
 // modelFlags is the flags that choose a model to write summaries and answer questions.
 type modelFlags struct {
@@ -35,7 +35,7 @@ func (m *modelFlags) define(command *cobra.Command) {
 	flags := command.Flags()
 	m.kind = byExtract
 	choiceFlag(command, &m.kind, "summarizer", "`NAME`: extract (offline), anthropic, openai or command", byExtract, byAnthropic, byOpenAI, byCommand)
-	flags.StringVar(&m.name, "summarizer-model", "", "its model `NAME` (for anthropic, "+defaultClaude+" by default)")
+	flags.StringVar(&m.name, "summarizer-model", "", "its model `NAME` (default "+defaultClaude+" or "+defaultGPT+")")
 	flags.StringVar(&m.url, "summarizer-url", "", "its base `URL`, in place of ANTHROPIC_BASE_URL or OPENAI_BASE_URL")
 	flags.StringVar(&m.command, "summarizer-command", "", "the shell `COMMAND` that reads the transcript and prints a summary")
 	sizeFlag(flags, &m.tokens, "summarizer-tokens", "send it at most `N` tokens at once (default half its window, or 24k)")
@@ -46,8 +46,11 @@ func (m *modelFlags) define(command *cobra.Command) {
 // open returns the model, or nil for none, and how many tokens of history to send it at once.
 func (m *modelFlags) open() (summarizer compact.Summarizer, tokens int, err error) {
 	config := llm.Config{BaseURL: os.Getenv("OPENAI_BASE_URL"), APIKey: os.Getenv("OPENAI_API_KEY")}
-	if m.kind == byAnthropic {
+	switch m.kind {
+	case byAnthropic:
 		config, m.name = anthropicConfig(), cmp.Or(m.name, defaultClaude)
+	case byOpenAI:
+		m.name = cmp.Or(m.name, defaultGPT)
 	}
 	config.BaseURL, config.Model, config.Timeout = cmp.Or(m.url, config.BaseURL), m.name, m.timeout
 	switch {
@@ -55,8 +58,6 @@ func (m *modelFlags) open() (summarizer compact.Summarizer, tokens int, err erro
 		err = errors.New("--summarizer-timeout must be more than 0")
 	case m.kind == byAnthropic:
 		summarizer = llm.NewAnthropic(config)
-	case m.kind == byOpenAI && m.name == "":
-		err = errors.New("--summarizer openai needs a model; name it with --summarizer-model")
 	case m.kind == byOpenAI:
 		summarizer = llm.NewOpenAI(config)
 	case m.kind == byCommand && m.command == "":

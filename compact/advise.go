@@ -10,6 +10,7 @@ import (
 
 	"github.com/winnow/winnow/internal/cost"
 	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/format"
 	"github.com/winnow/winnow/internal/related"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -52,10 +53,12 @@ type Advice struct {
 	Tokens      int      `json:"tokens"`
 	Window      int      `json:"window"` // 0 if the model's is unknown
 	// StaleTokens is what compacting with the defaults would remove.
-	StaleTokens  int      `json:"stale_tokens"`
-	CacheExpired bool     `json:"cache_expired"`
-	Choices      []Choice `json:"choices"` // all four
-	Warnings     []string `json:"-"`
+	StaleTokens  int  `json:"stale_tokens"`
+	CacheExpired bool `json:"cache_expired"`
+	// ReadOnly says that the input is a record of a session, which winnow does not rewrite.
+	ReadOnly bool     `json:"read_only"`
+	Choices  []Choice `json:"choices"` // all four
+	Warnings []string `json:"-"`
 }
 
 // Choice is one way to go on.
@@ -69,13 +72,13 @@ type Choice struct {
 
 // Advise says, for each conversation of an input, whether to continue, compact or start afresh. It works offline.
 func Advise(r io.Reader, options AdviseOptions) ([]Advice, error) {
-	file, err := openWritable(r, options.Input)
+	file, err := format.Open(r, format.Options(options.Input))
 	if err != nil {
 		return nil, err
 	}
 	all := make([]Advice, len(file.Transcripts))
 	for i, t := range file.Transcripts {
-		if all[i], err = advise(t, options); err != nil {
+		if all[i], err = advise(t, options, file.Writable() != nil); err != nil {
 			return nil, err
 		}
 	}
@@ -83,7 +86,7 @@ func Advise(r io.Reader, options AdviseOptions) ([]Advice, error) {
 	return all, file.Source.Err()
 }
 
-func advise(t *transcript.Transcript, options AdviseOptions) (Advice, error) {
+func advise(t *transcript.Transcript, options AdviseOptions, readOnly bool) (Advice, error) {
 	j := newJob(t, &policy{Options: Options{Keep: DefaultKeep, Now: options.Now}}, 0)
 	j.run()
 	summary, err := newRestart(context.Background(), t, FreshOptions{})
@@ -93,7 +96,7 @@ func advise(t *transcript.Transcript, options AdviseOptions) (Advice, error) {
 	size := t.Size()
 	a := Advice{
 		Source: t.Name, Relation: "unknown", CountMethod: t.CountMethod(), Tokens: size.Tokens, Window: t.Model.Window,
-		StaleTokens: max(0, size.Tokens-j.now.context), CacheExpired: j.cacheExpired(),
+		StaleTokens: max(0, size.Tokens-j.now.context), CacheExpired: j.cacheExpired(), ReadOnly: readOnly,
 	}
 	if a.Window > 0 && t.Rules.Client && t.Peak() > a.Window { // the session has shown that its window is larger
 		a.Window = max(largeWindow, t.Peak())

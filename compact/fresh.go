@@ -37,6 +37,8 @@ type FreshOptions struct {
 	System string
 	// Empty carries nothing over but the system prompt, the tools and the Pins.
 	Empty bool
+	// HandoffOnly accepts a read-only log too. Its result has Starts, and nothing to write or to ask.
+	HandoffOnly bool
 
 	MaxTokens int // of the handoff; pins and the latest request may exceed it
 	Pins      []Pin
@@ -103,7 +105,8 @@ func Fresh(ctx context.Context, r io.Reader, options FreshOptions) (*FreshResult
 		return nil, err
 	}
 	file, err := openWritable(r, options.Input)
-	if err != nil {
+	readOnly := file != nil && err != nil
+	if err != nil && (!readOnly || !options.HandoffOnly) {
 		return nil, err
 	}
 	restarts := make([]*restart, len(file.Transcripts))
@@ -114,13 +117,18 @@ func Fresh(ctx context.Context, r io.Reader, options FreshOptions) (*FreshResult
 		}
 		plans[i] = restarts[i].plan
 	}
-	result := &FreshResult{}
-	if result.Output, err = carryOut(file, plans); err != nil {
+	result := &FreshResult{Output: Output{Warnings: file.Warnings(), input: file}}
+	if readOnly {
+		err = file.Source.Err()
+	} else {
+		result.Output, err = carryOut(file, plans)
+	}
+	if err != nil {
 		return nil, err
 	}
 	for i, s := range restarts {
-		var after *transcript.Transcript // none, where no turn is left
-		if len(result.edited.Transcripts) > 0 {
+		var after *transcript.Transcript // none, where no turn is left or nothing is written
+		if !readOnly && len(result.edited.Transcripts) > 0 {
 			after = result.edited.Transcripts[i]
 		}
 		start, err := s.verify(after)
@@ -184,8 +192,8 @@ func newRestart(ctx context.Context, t *transcript.Transcript, options FreshOpti
 	if dropped := dropStaleThinking(t, &s.plan); len(dropped) > 0 {
 		s.warn("dropped %s from the kept steps, since %s binds thinking to the history before it", display.Plural(len(dropped), "thinking block"), modelName(t))
 	}
-	// The id follows from the content, so the same input and options give the same output.
-	s.plan.Fresh = uuid.NewSHA1(uuid.Nil, fmt.Append(nil, t.Session, t.Source.Size(), s.Keep, s.System, s.text, s.Next)).String()
+	// Clients name a session's file after its id, so with the same id a second run could overwrite one that has gone on.
+	s.plan.Fresh = uuid.NewString()
 	return s, nil
 }
 

@@ -24,9 +24,9 @@ func (s *restart) verify(after *transcript.Transcript) (start Start, err error) 
 	if s.t.Rules.Client {
 		start.Session = s.plan.Fresh
 	}
-	holder := s.system
+	holder := cmp.Or(s.text, s.system)
 	if after == nil {
-		start.After += s.t.Size().ByKind[transcript.Tools] + s.t.Count(s.system)
+		start.After += s.t.Size().ByKind[transcript.Tools] + s.t.Count(s.system) + start.HandoffTokens
 	} else {
 		start.After += after.Size().Tokens
 		holder, start.NeedsUserTurn = factsHolder(after), needsUserTurn(after)
@@ -122,6 +122,12 @@ Answer the question in one sentence, with values exactly as they are spelled the
 
 // Ask puts each question to a model that sees the fresh history and nothing else.
 func (r *FreshResult) Ask(ctx context.Context, model Summarizer, questions []Question) (replies []Reply, err error) {
+	if len(questions) == 0 {
+		return nil, nil
+	}
+	if r.edited == nil {
+		return nil, r.input.Writable()
+	}
 	for i, t := range r.edited.Transcripts {
 		history := strings.Join(turnsOf(t, t.Live, t.Text), "")
 		for _, q := range questions {

@@ -13,14 +13,19 @@ type Output struct {
 	Warnings []string
 
 	input  *format.File
-	edited *format.Edited
+	edited *format.Edited // nil for a read-only input
 }
 
 // Changed reports whether the output differs from the input.
-func (o *Output) Changed() bool { return len(o.edited.Splices) > 0 }
+func (o *Output) Changed() bool { return o.edited != nil && len(o.edited.Splices) > 0 }
 
 // Write writes the history in the format and encoding that it came in, uncompressed.
-func (o *Output) Write(w io.Writer) error { return o.edited.Source.Write(w) }
+func (o *Output) Write(w io.Writer) error {
+	if o.edited == nil {
+		return o.input.Writable()
+	}
+	return o.edited.Source.Write(w)
+}
 
 // openWritable reads an input that is to be rewritten.
 func openWritable(r io.Reader, input Input) (*format.File, error) {

@@ -39,14 +39,16 @@ func Advice(w io.Writer, all []compact.Advice, options AdviceOptions) error {
 }
 
 // command returns what carries a choice out, or "" if there is nothing to do.
-func (o AdviceOptions) command(choice string) string {
+func (o AdviceOptions) command(choice string, readOnly bool) string {
 	words := []string{"winnow", "fresh", o.Path}
-	switch choice {
-	case compact.AdviseContinue:
+	switch {
+	case readOnly && choice == compact.AdviseSummary:
+		return shellLine(append(append(words, o.Flags...), "--format", "markdown"))
+	case readOnly || choice == compact.AdviseContinue:
 		return ""
-	case compact.AdviseCompact:
+	case choice == compact.AdviseCompact:
 		words[1] = "compact"
-	case compact.AdviseEmpty:
+	case choice == compact.AdviseEmpty:
 		words = append(words, "--empty")
 	}
 	if o.Next != "" && words[1] == "fresh" {
@@ -57,11 +59,25 @@ func (o AdviceOptions) command(choice string) string {
 	if name == "-" {
 		name = "history"
 	}
-	words = append(append(words, o.Flags...), "-o", strings.TrimSuffix(name, extension)+"."+words[1]+cmp.Or(extension, ".json"))
+	return shellLine(append(append(words, o.Flags...), "-o", strings.TrimSuffix(name, extension)+"."+words[1]+cmp.Or(extension, ".json")))
+}
+
+func shellLine(words []string) string {
 	for i, word := range words {
 		words[i] = display.ShellWord(word)
 	}
 	return strings.Join(words, " ")
+}
+
+// inTheClient says how to follow advice without rewriting the log.
+func inTheClient(choice string) string {
+	switch choice {
+	case compact.AdviseCompact:
+		return "use the client's own compaction."
+	case compact.AdviseSummary:
+		return "start a new session in the client, and paste this handoff into it."
+	}
+	return "start a new session in the client."
 }
 
 func adviceJSON(w io.Writer, advice compact.Advice, options AdviceOptions) error {
@@ -71,7 +87,7 @@ func adviceJSON(w io.Writer, advice compact.Advice, options AdviceOptions) error
 	}
 	var choices []choice
 	for _, c := range advice.Choices {
-		choices = append(choices, choice{c, options.command(c.Name)})
+		choices = append(choices, choice{c, options.command(c.Name, advice.ReadOnly)})
 	}
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
@@ -81,7 +97,7 @@ func adviceJSON(w io.Writer, advice compact.Advice, options AdviceOptions) error
 		compact.Advice
 		Choices []choice `json:"choices"`
 		Command string   `json:"command"`
-	}{adviceSchema, advice, choices, options.command(advice.Advice)})
+	}{adviceSchema, advice, choices, options.command(advice.Advice, advice.ReadOnly)})
 }
 
 func advicePage(advice compact.Advice, options AdviceOptions) string {
@@ -105,10 +121,13 @@ func advicePage(advice compact.Advice, options AdviceOptions) string {
 		choices.add(c.Name, display.Tokens(c.Tokens), breakEven, chosen)
 	}
 	p.tables(&choices)
-	if command := options.command(advice.Advice); command != "" {
-		p.line("\n" + cyan.paint(inert(command), p.color))
-	} else {
+	if advice.Advice == compact.AdviseContinue {
 		p.paragraph("Nothing to run: send the next request as it is.")
+	} else if advice.ReadOnly {
+		p.paragraph("This log is read only, so " + inTheClient(advice.Advice))
+	}
+	if command := options.command(advice.Advice, advice.ReadOnly); command != "" {
+		p.line("\n" + cyan.paint(inert(command), p.color))
 	}
 	return p.String()
 }
