@@ -170,6 +170,9 @@ func commandFiles(words []string) (files []Access) {
 			files = append(files, Access{Path: name, Action: Delete})
 		}
 	case "mv":
+		if last == "." || last == ".." || strings.HasSuffix(last, "/") {
+			last = path.Join(last, path.Base(operands[0]))
+		}
 		if len(operands) == 2 {
 			files = append(files, Access{Path: operands[0], Action: Delete}, Access{Path: last, Action: Edit})
 		}

@@ -26,6 +26,7 @@ func TestFiles(t *testing.T) {
 		{"apply_patch", `"*** Begin Patch\n*** Update File: a.go\n+x\n*** Delete File: b.go\n*** End Patch"`, []calls.Access{{Path: "a.go", Action: calls.Edit}, {Path: "b.go", Action: calls.Delete}}},
 		{"Bash", `{"command":"go test ./... > /dev/null; cat $FILE; cd a; cd ''; cat ''"}`, nil},
 		{"Bash", `{"command":"git mv a b && rm -f c"}`, []calls.Access{{Path: "a", Action: calls.Delete}, {Path: "b", Action: calls.Edit}, {Path: "c", Action: calls.Delete}}},
+		{"Bash", `{"command":"mv src/a ."}`, []calls.Access{{Path: "src/a", Action: calls.Delete}, {Path: "a", Action: calls.Edit}}},
 		{"get_order", `{"path":"a"}`, nil},
 	} {
 		arguments, err := jsonspan.ParseString(c.arguments)
