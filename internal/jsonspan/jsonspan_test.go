@@ -93,3 +93,12 @@ func TestLoneSurrogates(t *testing.T) {
 		}
 	}
 }
+
+func TestIntTakesQuotedNumbers(t *testing.T) {
+	for text, want := range map[string]int{`12`: 12, `"12"`: 12, `1.5e1`: 15, `"12 apples"`: 0, `""`: 0, `null`: 0} {
+		v, err := ParseString(text)
+		if got := v.Int(); err != nil || got != want {
+			t.Errorf("%s is %d, %v; want %d", text, got, err, want)
+		}
+	}
+}

@@ -98,15 +98,19 @@ func (v Value) AppendText(dst []byte) []byte {
 	return appendDecoded(dst, raw[1:len(raw)-1])
 }
 
-// Int returns a number's whole part, and 0 for other values.
+// Int returns the whole part of a number, which may be in quotes, and 0 for other values.
 func (v Value) Int() int {
 	const largest = 1 << 50 // leaves room to add up any number of them
-	if c := v.first(); c != '-' && c-'0' > 9 {
+	number := v.Raw()
+	if v.IsString() {
+		number = v.Bytes()
+	}
+	if len(number) == 0 || number[0] != '-' && number[0]-'0' > 9 {
 		return 0
 	}
-	n, err := strconv.Atoi(string(v.Raw()))
+	n, err := strconv.Atoi(string(number))
 	if err != nil {
-		f, _ := strconv.ParseFloat(string(v.Raw()), 64) // out of range gives ±Inf, which is clamped
+		f, _ := strconv.ParseFloat(string(number), 64) // out of range gives ±Inf, which is clamped
 		return int(max(-largest, min(f, largest)))
 	}
 	return max(-largest, min(n, largest))
