@@ -13,11 +13,14 @@ type Input struct {
 	Path   string // a gjson path to the messages, where they are nested
 	Model  string // count for this model instead
 	Count  string // "estimate", "chars4", or "api" with a Counter
-	// Counter asks a provider for a text's tokens. It must be safe for concurrent use.
-	Counter interface {
-		CountTokens(model, text string) (int, error)
-	}
-	Models []Model
+
+	Counter Counter
+	Models  []Model
+}
+
+// Counter asks a provider for a text's tokens. It must be safe for concurrent use.
+type Counter = interface {
+	CountTokens(model, text string) (int, error)
 }
 
 // Model overrides the window and the prices, in US dollars a million tokens, of

@@ -8,7 +8,7 @@ import (
 
 // Options say how to read an input and how much to tell of it.
 type Options struct {
-	Input
+	Input Input
 	// Detail adds what a picture of the session needs: a preview of each
 	// result, and each request's context by kind.
 	Detail bool

@@ -54,7 +54,7 @@ func (s *session) resultsFrom(tokens int) (results []int) {
 
 func (s *session) profile(options Options) *Profile {
 	p := &Profile{
-		Source: display.Line(s.Name), Path: options.Name, Format: s.Format,
+		Source: display.Line(s.Name), Path: options.Input.Name, Format: s.Format,
 		Model: display.Line(s.Model.Name), Session: display.Line(s.Session), Parent: display.Line(s.Parent),
 		CountMethod: s.CountMethod(), Recorded: s.size.Recorded,
 		Steps: len(s.OwnSteps()), Tokens: s.size.Tokens, PeakTokens: s.peak, PeakStep: s.peakStep, Window: s.Model.Window,

@@ -37,7 +37,7 @@ stale, and gives the tokens that each choice would carry and the command to run.
 	}
 	command.Flags().StringVar(&options.Next, "next", "", "the user's next request, `TEXT`")
 	typedOnly(command, "next")
-	formatFlag(command, &options.Format, "table", "json")
+	formatFlag(command, &options.Format, report.AdviceFormats()...)
 	read.define(command)
 	return command
 }
@@ -50,11 +50,11 @@ func (a *app) advise(args []string, read *reading, options report.AdviceOptions)
 	if err := read.prepare(a); err != nil {
 		return err
 	}
-	return each(a, files, func(file inputs.File, r io.Reader) ([]compact.Advice, error) {
+	return each(a, files, func(file inputs.File, r io.Reader) (*compact.AdviseResult, error) {
 		return compact.Advise(r, compact.AdviseOptions{Input: compact.Input(read.of(file)), Next: options.Next, Now: time.Now()})
-	}, func(file inputs.File, advice []compact.Advice) error {
-		a.warn(file.Path, advice[0].Warnings...)
+	}, func(file inputs.File, result *compact.AdviseResult) error {
+		a.warn(file.Path, result.Warnings...)
 		options.Path = file.Path
-		return report.Advice(a.stdout, advice, options)
+		return report.WriteAdvice(a.stdout, result.Advice, options)
 	})
 }

@@ -55,7 +55,7 @@ func (c *compactRun) run(a *app, command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if options.Pins, options.Rules, err = c.facts.load(a); err != nil {
+	if options.Pins, options.FactRules, err = c.facts.load(a); err != nil {
 		return err
 	}
 	options.PinsInSystem = c.facts.inSystem
@@ -102,11 +102,11 @@ func (c *compactRun) compact(stdout io.Writer, file inputs.File, r io.Reader, op
 func (c *compactRun) report(a *app, file inputs.File, result *compact.Result) error {
 	a.warn(file.Path, result.Warnings...)
 	if c.dryRun {
-		if err := report.Edits(a.stdout, result.Outcomes); err != nil {
+		if err := report.WriteEdits(a.stdout, result.Outcomes); err != nil {
 			return err
 		}
 	}
-	a.note("%s: %s", file.Path, report.Compaction(result.Outcomes))
+	a.note("%s: %s", file.Path, report.DescribeCompaction(result.Outcomes))
 	for _, outcome := range result.Outcomes {
 		if outcome.Shortfall != "" {
 			a.note("%s: %s", outcome.Source, outcome.Shortfall)

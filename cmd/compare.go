@@ -49,23 +49,18 @@ func (c *compareRun) run(a *app, command *cobra.Command, args []string) error {
 	if err := c.read.prepare(a); err != nil {
 		return err
 	}
-	type compared struct {
-		comparisons []compact.Comparison
-		warnings    []string
-	}
 	var all []compact.Comparison
-	err = each(a, files, func(file inputs.File, r io.Reader) (done compared, err error) {
+	err = each(a, files, func(file inputs.File, r io.Reader) (*compact.CompareResult, error) {
 		options := options
 		options.Input = compact.Input(c.read.of(file))
-		done.comparisons, done.warnings, err = compact.Compare(r, options)
-		return done, err
-	}, func(file inputs.File, done compared) error {
-		a.warn(file.Path, done.warnings...)
-		all = append(all, done.comparisons...)
+		return compact.Compare(r, options)
+	}, func(file inputs.File, result *compact.CompareResult) error {
+		a.warn(file.Path, result.Warnings...)
+		all = append(all, result.Comparisons...)
 		return nil
 	})
 	if err != nil || len(all) == 0 {
 		return err
 	}
-	return report.Comparison(a.stdout, all, c.format, a.color())
+	return report.WriteComparison(a.stdout, all, report.ComparisonOptions{Format: c.format, Color: a.color()})
 }

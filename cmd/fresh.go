@@ -89,7 +89,7 @@ func (f *freshRun) prepare(a *app) (err error) {
 		return errors.New("give only one of --summary and --summary-file")
 	}
 	o := &f.options
-	if o.Pins, o.Rules, err = f.facts.load(a); err != nil {
+	if o.Pins, o.FactRules, err = f.facts.load(a); err != nil {
 		return err
 	}
 	o.PinsInSystem, o.HandoffOnly = f.facts.inSystem, f.format != asHistory && f.questionsFile == ""
@@ -161,8 +161,8 @@ func (f *freshRun) run(ctx context.Context, a *app, args []string) error {
 	}, func(file inputs.File, o outcome) error {
 		a.warn(file.Path, o.Warnings...)
 		f.notes.report(a)
-		a.note("%s: %s", file.Path, report.FreshStart(o.Starts))
-		if next := report.AfterFreshStart(o.Starts, f.to.path(file)); next != "" && f.format == asHistory {
+		a.note("%s: %s", file.Path, report.DescribeFreshStart(o.Starts))
+		if next := report.DescribeResuming(o.Starts, f.to.path(file)); next != "" && f.format == asHistory {
 			a.note("%s", next)
 		}
 		a.noteReplies(o.replies)

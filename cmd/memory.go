@@ -56,7 +56,7 @@ winnow fresh --memory puts those that bear on the next request into a fresh sess
 		sub := define(run)
 		run.store.define(sub)
 		if sub.Flags().Lookup("format") == nil {
-			formatFlag(sub, &run.format, "table", "json")
+			formatFlag(sub, &run.format, report.MemoryFormats()...)
 		}
 		command.AddCommand(sub)
 	}
@@ -221,7 +221,7 @@ func (m *memoryRun) printHits(hits []memory.Hit) error {
 			ID: h.ID, Text: h.Text, Kind: string(h.Kind), Source: h.Source, Date: h.Date, Project: h.Project, User: h.User, Score: h.Score,
 		}
 	}
-	return report.Memory(m.stdout, records, m.format, m.color())
+	return report.WriteMemory(m.stdout, records, report.MemoryOptions{Format: m.format, Color: m.color()})
 }
 
 // printSummary says what a command did: as the JSON of figures, or in words.

@@ -43,6 +43,12 @@ type AdviseOptions struct {
 	Now   time.Time // to tell whether the prompt cache has expired; it may be zero
 }
 
+// AdviseResult is the advice for each conversation of an input.
+type AdviseResult struct {
+	Advice   []Advice
+	Warnings []string
+}
+
 // Advice is how best to go on with one conversation.
 type Advice struct {
 	Source      string   `json:"source"`
@@ -58,12 +64,11 @@ type Advice struct {
 	// ReadOnly says that the input is a record of a session, which winnow does not rewrite.
 	ReadOnly bool     `json:"read_only"`
 	Choices  []Choice `json:"choices"` // all four
-	Warnings []string `json:"-"`
 }
 
 // Choice is one way to go on.
 type Choice struct {
-	Name   string `json:"name"`
+	Name   string `json:"name"`   // one of the Advise constants
 	Tokens int    `json:"tokens"` // that it carries, without the next request
 	// BreakEven is the number of requests after which it has paid for writing the
 	// prompt cache again: 0 where there is nothing to pay, and -1 if it saves nothing.
@@ -71,7 +76,7 @@ type Choice struct {
 }
 
 // Advise says, for each conversation of an input, whether to continue, compact or start afresh. It works offline.
-func Advise(r io.Reader, options AdviseOptions) ([]Advice, error) {
+func Advise(r io.Reader, options AdviseOptions) (*AdviseResult, error) {
 	file, err := format.Open(r, format.Options(options.Input))
 	if err != nil {
 		return nil, err
@@ -82,8 +87,7 @@ func Advise(r io.Reader, options AdviseOptions) ([]Advice, error) {
 			return nil, err
 		}
 	}
-	all[0].Warnings = file.Warnings()
-	return all, file.Source.Err()
+	return &AdviseResult{Advice: all, Warnings: file.Warnings()}, file.Source.Err()
 }
 
 func advise(t *transcript.Transcript, options AdviseOptions, readOnly bool) (Advice, error) {

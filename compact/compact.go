@@ -1,8 +1,3 @@
-// Package compact writes smaller histories that a provider still accepts: with
-// digests or placeholders for old tool results, or as a fresh start.
-//
-// Bytes that no edit touches come out as they went in, and the output is read
-// again and validated before it is returned.
 package compact
 
 import (
@@ -25,15 +20,15 @@ type Result struct {
 
 // Outcome is what was done to one conversation. Sizes are tokens of the live context.
 type Outcome struct {
-	Source                      string
-	CountMethod                 string
+	Source                      string // Input.Name, and the place in it if it holds several conversations
+	CountMethod                 string // "estimate", "chars4" or "api"
 	Before, After               int
-	ResultsBefore, ResultsAfter int
+	ResultsBefore, ResultsAfter int    // the part that is tool results
 	Edits                       []Edit // in the order of the history
 	// BreakEven is the number of requests after which the edits have paid for
 	// writing the prompt cache again. It is 0 where there is nothing to pay.
 	BreakEven    int
-	CacheExpired bool
+	CacheExpired bool // by Options.Now, which makes the edits free
 	// ValuesCut counts the exact values that went with the window, and ValuesCarried those kept as case facts.
 	ValuesCut, ValuesCarried int
 	// Deferred says why nothing was edited yet, and Shortfall what is in the way of a budget.
@@ -44,8 +39,10 @@ type Outcome struct {
 
 // Edit is one block that was changed or removed.
 type Edit struct {
-	Strategy      string // such as "digest" or "thinking"
-	Step, Line    int
+	// Strategy is "repeat", "error", "superseded", "media", "digest", "placeholder",
+	// "fields", "cap", "thinking", "input", "window", "facts" or "summary".
+	Strategy      string
+	Step, Line    int    // in the input
 	ID, Tool      string // for a call or a result
 	Before, After int    // tokens
 }

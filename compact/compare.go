@@ -27,45 +27,52 @@ type Comparison struct {
 	Requests    int    `json:"requests"`
 	// ValuesUsed counts the exact values that calls took from results, and from nowhere else.
 	ValuesUsed int `json:"values_used"`
-	// Priced says that bills are in US dollars. Otherwise only their ratios mean anything.
+	// Priced says that the model has a known price. Otherwise a Replay has a BillShare and no Bill.
 	Priced      bool     `json:"priced"`
-	Replays     []Replay `json:"policies"`
-	Recommended string   `json:"recommended"`
+	Replays     []Replay `json:"policies"`    // the first leaves the history alone
+	Recommended string   `json:"recommended"` // the Policy of one of Replays
 }
 
 // Replay is how a conversation would have gone under one policy, had the agent acted the same.
 type Replay struct {
 	Policy     string `json:"policy"`
-	Command    string `json:"command"` // that applies it; "" to leave the history alone
-	Final      int    `json:"final_tokens"`
-	Peak       int    `json:"peak_tokens"`
-	TotalInput int    `json:"total_input_tokens"`
+	Command    string `json:"command"`            // that applies it; "" to leave the history alone
+	Final      int    `json:"final_tokens"`       // the context after the last step
+	Peak       int    `json:"peak_tokens"`        // the largest that it was
+	TotalInput int    `json:"total_input_tokens"` // the sum of all requests
 	// Bill is for the input, with the prompt cache. It is nil where the model has no known price.
 	Bill *float64 `json:"bill_usd"`
 	// BillShare is the bill against that of leaving the history alone.
 	BillShare     float64 `json:"bill_share"`
-	ValuesVisible int     `json:"values_visible"` // when they were used
-	VisibleShare  float64 `json:"visible_share"`
-	OverWindow    int     `json:"requests_over_window"`
+	ValuesVisible int     `json:"values_visible"`       // when they were used
+	VisibleShare  float64 `json:"visible_share"`        // of Comparison.ValuesUsed
+	OverWindow    int     `json:"requests_over_window"` // requests that would not have fitted the model
 
 	bill float64
 }
 
+// CompareResult is a comparison for each conversation of an input.
+type CompareResult struct {
+	Comparisons []Comparison
+	Warnings    []string
+}
+
 // Compare replays each conversation in an input, request by request, under the
 // usual policies, and under the options if they ask for anything else.
-func Compare(r io.Reader, options Options) (comparisons []Comparison, warnings []string, err error) {
+func Compare(r io.Reader, options Options) (*CompareResult, error) {
 	own, err := options.policy()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	file, err := format.Open(r, format.Options(options.Input))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
+	result := &CompareResult{Warnings: file.Warnings()}
 	for _, t := range file.Transcripts {
-		comparisons = append(comparisons, compare(t, own))
+		result.Comparisons = append(result.Comparisons, compare(t, own))
 	}
-	return comparisons, file.Warnings(), file.Source.Err()
+	return result, file.Source.Err()
 }
 
 func compare(t *transcript.Transcript, own *policy) Comparison {
@@ -91,8 +98,9 @@ func compare(t *transcript.Transcript, own *policy) Comparison {
 	return c
 }
 
-// Total adds up comparisons that were made with the same options. Final and Peak are the largest of any.
-func Total(comparisons []Comparison) Comparison {
+// SumComparisons adds up comparisons that Compare made with the same options.
+// Final and Peak are the largest of any.
+func SumComparisons(comparisons []Comparison) Comparison {
 	var total Comparison
 	for i, c := range comparisons {
 		if i == 0 {

@@ -44,7 +44,7 @@ type FreshOptions struct {
 	Pins      []Pin
 	// PinsInSystem puts the Pins in the system prompt as well.
 	PinsInSystem bool
-	Rules        []FactRule
+	FactRules    []FactRule
 
 	// Summary is the caller's own. Without one, a Summarizer is asked for one.
 	Summary    string
@@ -64,8 +64,9 @@ type FreshResult struct {
 
 // Start is what became of one conversation.
 type Start struct {
-	Source, Format string
-	CountMethod    string
+	Source      string // Input.Name, and the place in it if it holds several conversations
+	Format      string // such as "anthropic" or "claude-code"
+	CountMethod string // "estimate", "chars4" or "api"
 	// Before and After are tokens of context. Both include what a client adds unlogged.
 	Before, After int
 	Session       string // the new id, for a client's log
@@ -81,7 +82,7 @@ type Start struct {
 
 // Check reports what is wrong with the options, as Fresh would.
 func (o FreshOptions) Check() error {
-	_, err := facts.Compile(o.Rules)
+	_, err := facts.Compile(o.FactRules)
 	problems := []error{err}
 	if min(o.Keep, o.MaxTokens, o.SummarizerTokens) < 0 {
 		problems = append(problems, errors.New("sizes and numbers of steps cannot be negative"))
@@ -210,7 +211,7 @@ func (s *restart) warn(format string, args ...any) {
 
 // write extracts the handoff and gives it its summary.
 func (s *restart) write(ctx context.Context) (err error) {
-	rules, _ := facts.Compile(s.Rules) // Check has passed them
+	rules, _ := facts.Compile(s.FactRules) // Check has passed them
 	if s.handoff, err = s.extract(facts.Options{Pins: s.Pins, Rules: rules}); err != nil {
 		return err
 	}

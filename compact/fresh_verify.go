@@ -113,8 +113,9 @@ type Question struct{ Question, Answer string }
 // Reply is a model's answer to a Question about one conversation.
 type Reply struct {
 	Question
-	Source, Text string
-	Right        bool
+	Source string // the conversation, as in its Start
+	Text   string // what the model said
+	Right  bool
 }
 
 const examinerRole = `You continue the conversation in the transcript, and know nothing else about it.

@@ -49,8 +49,9 @@ type Options struct {
 	// Pins go in the first request, or in the system prompt, beside the case facts of what Window cuts.
 	Pins         []Pin
 	PinsInSystem bool
-	Rules        []FactRule
+	FactRules    []FactRule
 
+	// Editing is the parameters of Anthropic's context editing.
 	Editing ContextEditing
 
 	// Archive, if it is set, is given the originals and all that Restore needs, before Compact returns.
@@ -63,10 +64,19 @@ type Options struct {
 	Now time.Time
 }
 
+// FieldRule says which fields of the JSON in some tools' results stay.
+type FieldRule struct {
+	// Tool is a tool's name, in which * and ? are wildcards. Rules that cover the same tool add up.
+	Tool string
+	// Keep, unless it is empty, lists the only fields that stay, and Drop lists
+	// fields that go. Both hold gjson paths, which go through arrays by themselves.
+	Keep, Drop []string
+}
+
 // Budget is a limit in tokens, or else a share of the size before winnow's first edit. The zero value is none.
 type Budget struct {
 	Tokens int
-	Share  float64
+	Share  float64 // a fraction: 0.2 is a fifth
 }
 
 // The strategies, by the names that Edit.Strategy and Options.Skip use.
@@ -129,7 +139,7 @@ func (o Options) policy() (*policy, error) {
 	if o.Summarize && !p.budgeted() {
 		problems = append(problems, errors.New("summarizing is a budget's last resort, so it needs one; to summarize in any case, use fresh"))
 	}
-	rules, err := facts.Compile(o.Rules)
+	rules, err := facts.Compile(o.FactRules)
 	p.rules = rules
 	return p, errors.Join(append(problems, err)...)
 }

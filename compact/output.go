@@ -10,7 +10,7 @@ import (
 // Output is a rewritten history that has been read again and found valid. A
 // large file is not held in memory, so keep the input open until it is written.
 type Output struct {
-	Warnings []string
+	Warnings []string // about what did not stop the work, such as a line that could not be read
 
 	input  *format.File
 	edited *format.Edited // nil for a read-only input

@@ -12,8 +12,8 @@ import (
 
 // RestoreOptions say where Restore looks for what was removed.
 type RestoreOptions struct {
-	Input
-	Archive Archive
+	Input   Input
+	Archive Archive // required
 	// Follow also searches the archives that the history's placeholders point into.
 	// Only files whose content matches their name are used.
 	Follow bool
@@ -44,7 +44,7 @@ func Restore(r io.Reader, options RestoreOptions) (*Restored, error) {
 	if options.Archive == nil {
 		return nil, errors.New("restoring needs an archive")
 	}
-	text, err := source.Open(options.Name, r)
+	text, err := source.Open(options.Input.Name, r)
 	if err != nil {
 		return nil, err
 	}

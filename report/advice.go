@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"encoding/json"
 	"io"
 	"path/filepath"
 	"strings"
@@ -11,19 +10,23 @@ import (
 	"github.com/winnow/winnow/internal/display"
 )
 
-const adviceSchema = 1
-
-// AdviceOptions say how to print advice, and what goes into its commands.
+// AdviceOptions say how to render advice, and what goes into its commands.
 type AdviceOptions struct {
-	Format string // table or json
+	Format string // one of AdviceFormats
 	Color  bool
 	Path   string   // of the input
 	Next   string   // the request that was asked about
 	Flags  []string // that the input must be read with, as they would be typed
 }
 
-// Advice prints the advice for each conversation of one input. In JSON, each is an object.
-func Advice(w io.Writer, all []compact.Advice, options AdviceOptions) error {
+// AdviceFormats names the formats of WriteAdvice, the default first.
+func AdviceFormats() []string { return []string{"table", "json"} }
+
+// WriteAdvice writes the advice for each conversation of one input. In JSON, each is an object.
+func WriteAdvice(w io.Writer, all []compact.Advice, options AdviceOptions) error {
+	if err := checkFormat(options.Format, AdviceFormats()); err != nil {
+		return err
+	}
 	for i, advice := range all {
 		var err error
 		if options.Format == "json" {
@@ -89,7 +92,7 @@ func adviceJSON(w io.Writer, advice compact.Advice, options AdviceOptions) error
 	for _, c := range advice.Choices {
 		choices = append(choices, choice{c, options.command(c.Name, advice.ReadOnly)})
 	}
-	encoder := json.NewEncoder(w)
+	encoder := newJSONEncoder(w)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(struct {
@@ -97,7 +100,7 @@ func adviceJSON(w io.Writer, advice compact.Advice, options AdviceOptions) error
 		compact.Advice
 		Choices []choice `json:"choices"`
 		Command string   `json:"command"`
-	}{adviceSchema, advice, choices, options.command(advice.Advice, advice.ReadOnly)})
+	}{schemaVersion, advice, choices, options.command(advice.Advice, advice.ReadOnly)})
 }
 
 func advicePage(advice compact.Advice, options AdviceOptions) string {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"io"
+	"slices"
 
 	"github.com/winnow/winnow/analyze"
 	"github.com/winnow/winnow/internal/display"
@@ -66,6 +67,9 @@ func NewAnalysis(w io.Writer, options AnalysisOptions) (Analysis, error) {
 	format, err := options.format()
 	if err != nil {
 		return nil, err
+	}
+	if keys := []string{"tokens", "cost"}; options.Sort != "" && !slices.Contains(keys, options.Sort) {
+		return nil, display.Unknown("sort", options.Sort, keys)
 	}
 	return format.open(w, options), nil
 }

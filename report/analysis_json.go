@@ -11,9 +11,6 @@ import (
 	"github.com/winnow/winnow/analyze"
 )
 
-// schemaVersion changes when a key of the JSON report goes or changes its meaning.
-const schemaVersion = 1
-
 // jsonAnalysis writes one document. A long session's results and requests come
 // to many megabytes, so they are encoded one at a time, each on a line of its own.
 type jsonAnalysis struct {
@@ -38,8 +35,8 @@ func (j *jsonAnalysis) Add(p *analyze.Profile) error {
 	}
 	summary := struct {
 		analyze.Profile
-		Results  any `json:"results,omitempty"` // these two hide the profile's
-		Requests any `json:"requests,omitempty"`
+		Results  []analyze.Result  `json:"results,omitempty"` // these two hide the profile's
+		Requests []analyze.Request `json:"requests,omitempty"`
 	}{Profile: *p}
 	summary.ByTool = ranked(p.ByTool, j.options, weightOfTool)
 	j.write(opening, bytes.TrimSuffix(j.encode(&summary), []byte("}")))
@@ -76,25 +73,4 @@ func (j *jsonAnalysis) Close() error {
 		j.write("\n]}\n", nil)
 	}
 	return j.w.Flush()
-}
-
-// newJSONEncoder returns an encoder whose output holds no command for a CI runner.
-func newJSONEncoder(w io.Writer) *json.Encoder { return json.NewEncoder(inertJSON{w}) }
-
-// inertJSON takes whole JSON values, in which a # can stand only in a string.
-type inertJSON struct{ w io.Writer }
-
-func (j inertJSON) Write(value []byte) (int, error) {
-	for rest, found := value, true; found; {
-		var before []byte
-		before, rest, found = bytes.Cut(rest, []byte("##"))
-		_, err := j.w.Write(before)
-		if found && err == nil {
-			_, err = io.WriteString(j.w, `\u0023\u0023`)
-		}
-		if err != nil {
-			return 0, err
-		}
-	}
-	return len(value), nil
 }

@@ -13,8 +13,11 @@ import (
 	"github.com/winnow/winnow/internal/display"
 )
 
-// Compaction sums up, in one line, what was done to the conversations of one input.
-func Compaction(outcomes []compact.Outcome) string {
+// DescribeCompaction sums up, in one line, what was done to the conversations of one input.
+func DescribeCompaction(outcomes []compact.Outcome) string {
+	if len(outcomes) == 0 {
+		return ""
+	}
 	var before, after, cut, carried int
 	counts := map[string]int{}
 	for _, o := range outcomes {
@@ -83,8 +86,8 @@ func countEdits(counts map[string]int) string {
 	return strings.Join(parts, ", ")
 }
 
-// Edits lists the edits of each conversation that has any.
-func Edits(w io.Writer, outcomes []compact.Outcome) error {
+// WriteEdits lists the edits of each conversation that has any.
+func WriteEdits(w io.Writer, outcomes []compact.Outcome) error {
 	for _, o := range outcomes {
 		edits := table{columns: []column{
 			{title: "step", right: true},

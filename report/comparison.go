@@ -1,7 +1,6 @@
 package report
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 
@@ -11,29 +10,32 @@ import (
 
 const replayCaveat = "A replay assumes that the agent would have acted the same, and that the prompt cache works as documented."
 
-// ComparisonFormats lists the formats of Comparison, the default first.
+// ComparisonOptions say how to render comparisons. The zero value is a plain table.
+type ComparisonOptions struct {
+	Format string // one of ComparisonFormats
+	Color  bool
+}
+
+// ComparisonFormats names the formats of WriteComparison, the default first.
 func ComparisonFormats() []string { return []string{"table", "json", "markdown"} }
 
-// Comparison writes one table of the policies, for all the conversations together. JSON also has each of them.
-func Comparison(w io.Writer, comparisons []compact.Comparison, format string, color bool) error {
-	total := compact.Total(comparisons)
-	var p page
-	switch format {
+// WriteComparison writes one table of the policies, for all the conversations together. JSON also has each of them.
+func WriteComparison(w io.Writer, comparisons []compact.Comparison, options ComparisonOptions) error {
+	if err := checkFormat(options.Format, ComparisonFormats()); err != nil {
+		return err
+	}
+	total := compact.SumComparisons(comparisons)
+	var p page = &terminalPage{color: options.Color}
+	switch options.Format {
 	case "json":
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(struct {
+		return writeJSON(w, struct {
 			Schema      int                  `json:"schema"`
 			Transcripts []compact.Comparison `json:"transcripts"`
 			Total       compact.Comparison   `json:"total"`
 			Assumes     string               `json:"assumes"`
-		}{1, comparisons, total, replayCaveat})
+		}{schemaVersion, comparisons, total, replayCaveat})
 	case "markdown":
 		p = &markdownPage{}
-	case "table":
-		p = &terminalPage{color: color}
-	default:
-		return display.Unknown("format", format, ComparisonFormats())
 	}
 	name, facts := display.Plural(len(comparisons), "conversation"), []string{display.Plural(total.Requests, "request"), total.CountMethod}
 	if len(comparisons) == 1 {

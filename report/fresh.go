@@ -10,8 +10,11 @@ import (
 	"github.com/winnow/winnow/internal/display"
 )
 
-// FreshStart sums up, in one line, the fresh starts of one input.
-func FreshStart(starts []compact.Start) string {
+// DescribeFreshStart sums up, in one line, the fresh starts of one input.
+func DescribeFreshStart(starts []compact.Start) string {
+	if len(starts) == 0 {
+		return ""
+	}
 	var sum compact.Start
 	for _, s := range starts {
 		sum.Before, sum.After, sum.HandoffTokens = sum.Before+s.Before, sum.After+s.After, sum.HandoffTokens+s.HandoffTokens
@@ -31,8 +34,12 @@ func FreshStart(starts []compact.Start) string {
 	return line
 }
 
-// AfterFreshStart says what to do with a fresh history that was written to path, which is "" for standard output.
-func AfterFreshStart(starts []compact.Start, path string) string {
+// DescribeResuming says how to go on from a fresh history that was written to path, which is ""
+// for standard output. It returns "" if the history can be sent as it is.
+func DescribeResuming(starts []compact.Start, path string) string {
+	if len(starts) == 0 {
+		return ""
+	}
 	switch first := starts[0]; {
 	case first.Format == "claude-code":
 		save := ""

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -59,14 +58,6 @@ func gateJSON(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
 		Passed bool `json:"passed"`
 		analyze.Outcome
 	}{schemaVersion, outcome.Level.Compare(analyze.Failed) < 0, outcome})
-}
-
-func indentedJSON[T any](document T) ([]byte, error) {
-	var text bytes.Buffer
-	encoder := newJSONEncoder(&text)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(document)
-	return text.Bytes(), err
 }
 
 // summarize is the outcome in a sentence.

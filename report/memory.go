@@ -20,12 +20,24 @@ type MemoryRecord struct {
 	Score   float64   `json:"score,omitempty"` // in a search
 }
 
-// Memory prints records in the format table or json. People check what is kept by it, so long text is wrapped and not cut.
-func Memory(w io.Writer, records []MemoryRecord, format string, color bool) error {
-	if format == "json" {
+// MemoryOptions say how to render records. The zero value is plain text.
+type MemoryOptions struct {
+	Format string // one of MemoryFormats
+	Color  bool
+}
+
+// MemoryFormats names the formats of WriteMemory, the default first.
+func MemoryFormats() []string { return []string{"table", "json"} }
+
+// WriteMemory writes records. People check what is kept by it, so long text is wrapped and not cut.
+func WriteMemory(w io.Writer, records []MemoryRecord, options MemoryOptions) error {
+	if err := checkFormat(options.Format, MemoryFormats()); err != nil {
+		return err
+	}
+	if options.Format == "json" {
 		return newJSONEncoder(w).Encode(append([]MemoryRecord{}, records...))
 	}
-	p := &terminalPage{color: color}
+	p := &terminalPage{color: options.Color}
 	for i, r := range records {
 		if i > 0 {
 			p.line("")

@@ -1,8 +1,6 @@
 package report
 
 import (
-	"fmt"
-	"math"
 	"strings"
 
 	"github.com/clipperhouse/displaywidth"
@@ -96,34 +94,4 @@ func wrap(text string, width int) (lines []string) {
 		lines, text = append(lines, line), text[len(line):]
 	}
 	return lines
-}
-
-// percent words part as a share of whole.
-func percent(part, whole int) string {
-	share := 100 * float64(part) / float64(max(whole, 1))
-	if part > 0 && share < 0.5 {
-		return "<1%"
-	}
-	return fmt.Sprintf("%d%%", int(math.Round(share)))
-}
-
-// bar draws part of whole, which would fill width columns.
-func bar(part, whole, width int) string {
-	eighths := int(math.Round(8 * float64(width) * float64(max(0, min(part, whole))) / float64(max(whole, 1))))
-	return strings.Repeat("█", eighths/8) + [8]string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
-}
-
-// sparkline draws values in at most width columns. Where several share a column, it shows the largest.
-func sparkline(values []int, width int) string {
-	columns, top := make([]int, min(len(values), width)), 1
-	for i, value := range values {
-		column := &columns[i*len(columns)/len(values)]
-		*column, top = max(*column, value), max(top, value)
-	}
-	levels := []rune("▁▂▃▄▅▆▇█")
-	var line strings.Builder
-	for _, value := range columns {
-		line.WriteRune(levels[max(0, value*len(levels)-1)/top])
-	}
-	return line.String()
 }

@@ -82,13 +82,11 @@ type htmlDetail struct {
 
 // growthPoints is the session's own requests in a few points, each the largest of its stretch.
 func growthPoints(p *analyze.Profile) []int {
-	own := p.Requests[:p.Steps]
-	points := make([]int, min(len(own), htmlOverviewPoints))
-	for i, request := range own {
-		point := &points[i*len(points)/len(own)]
-		*point = max(*point, request.InputTokens)
+	sizes := make([]int, p.Steps)
+	for i := range sizes {
+		sizes[i] = p.Requests[i].InputTokens
 	}
-	return points
+	return peaks(sizes, htmlOverviewPoints)
 }
 
 func (h *htmlAnalysis) writeHead() error {

@@ -1,0 +1,46 @@
+package report
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/winnow/winnow/analyze"
+	"github.com/winnow/winnow/internal/calls"
+	"github.com/winnow/winnow/internal/display"
+)
+
+func describeCall(r analyze.Result) string {
+	switch {
+	case r.Placeholder:
+		return "(shortened) " + r.Call
+	case r.Error:
+		return "(failed) " + r.Call
+	case r.MediaTokens > 0:
+		return fmt.Sprintf("(media, %d kB) %s", (r.Bytes+999)/1000, r.Call)
+	}
+	return r.Call
+}
+
+// clipCall keeps the end of a lone path, and the start of anything else.
+func clipCall(call string, width int) string {
+	if calls.IsPath(call) {
+		return clipStart(call, width)
+	}
+	return clipEnd(call, width)
+}
+
+func dollarsIfAny(dollars float64) string {
+	if dollars == 0 {
+		return ""
+	}
+	return display.Dollars(dollars)
+}
+
+// percent words part as a share of whole.
+func percent(part, whole int) string {
+	share := 100 * float64(part) / float64(max(whole, 1))
+	if part > 0 && share < 0.5 {
+		return "<1%"
+	}
+	return fmt.Sprintf("%d%%", int(math.Round(share)))
+}

@@ -1,0 +1,47 @@
+package report
+
+import (
+	"slices"
+	"strings"
+)
+
+// markdownPage is a page in GitHub's Markdown.
+type markdownPage struct{ strings.Builder }
+
+func (p *markdownPage) block(text string) {
+	if p.Len() > 0 {
+		p.WriteString("\n")
+	}
+	p.WriteString(text + "\n")
+}
+
+func (p *markdownPage) title(name string, facts ...string) {
+	p.block("## " + markdownText(name))
+	p.note(strings.Join(facts, " · "))
+}
+
+func (p *markdownPage) paragraph(sentences ...string) {
+	var lines []string
+	for _, sentence := range slices.DeleteFunc(sentences, func(s string) bool { return s == "" }) {
+		lines = append(lines, markdownText(sentence))
+	}
+	p.block(strings.Join(lines, "  \n"))
+}
+
+func (p *markdownPage) note(text string) { p.block(markdownText(text)) }
+
+func (p *markdownPage) tables(tables ...*table) {
+	for _, t := range tables {
+		if len(t.rows) > 0 {
+			p.block(strings.TrimSuffix(t.markdown(), "\n"))
+		}
+	}
+}
+
+func (p *markdownPage) item(name, facts, text, fix string) {
+	remedy := markdownText(fix)
+	if isCommand(fix) {
+		remedy = markdownCode(fix)
+	}
+	p.block("- **" + name + "** · " + markdownText(facts) + "  \n  " + markdownText(text) + "  \n  Fix: " + remedy)
+}
