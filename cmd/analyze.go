@@ -31,7 +31,7 @@ the tools and results across them.`,
 		},
 	}
 	formatFlag(command, &options.Format, report.AnalysisFormats()...)
-	sizeFlag(command.Flags(), &options.Top, "top", "list the first `N` results (default 10 in tables, otherwise all)")
+	countFlag(command.Flags(), &options.Top, "top", "list the first `N` results (default 10 in tables, otherwise all)")
 	choiceFlag(command, &options.Sort, "sort", "rank by `KEY`: tokens, or cost over the session", "tokens", "cost")
 	allowInProject(command, "top", "sort")
 	read.define(command)

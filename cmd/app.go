@@ -14,9 +14,8 @@ import (
 	"github.com/winnow/winnow/internal/display"
 )
 
-// The exit statuses. Of several, the highest is returned.
+// The exit statuses other than 0. Of several, the highest is returned.
 const (
-	exitDone    = 0
 	exitFailed  = 1 // a gate failed, a budget was not met or a restore was incomplete
 	exitTrouble = 2 // bad usage, bad input or I/O failure
 )

@@ -31,7 +31,7 @@ func checkCommand(a *app) *cobra.Command {
 		GroupID: groupInspect,
 		Short:   "Fail when a session is over its limits, for CI",
 		Long: `Check judges each session's peak and every result in it, even those that were compacted away.
-It exits with 1 if a limit is exceeded, and with 2 if an input could not be judged or none was found.
+It exits with 1 if a limit is exceeded, and 2 if an input could not be judged or none was found.
 
 A session with no limit set is held to 150k tokens, 80% of the window and 25k tokens a result.
 Limits for one tool or path, and limits that only warn, go under limits in .winnow.yaml.`,

@@ -53,6 +53,8 @@ func (d *destination) check(files []inputs.File) error {
 	switch {
 	case d.output != "" && d.outDir != "", d.inPlace && d.output+d.outDir != "":
 		return errors.New("give only one of -o, --out-dir and -w")
+	case d.outDir != "" && isFile(d.outDir):
+		return fmt.Errorf("--out-dir takes a folder, and %s is a file", d.outDir)
 	case len(files) > 1 && d.outDir == "" && !d.inPlace:
 		return fmt.Errorf("%d files cannot go to one output; use --out-dir DIR, or -w to replace them", len(files))
 	}

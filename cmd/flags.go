@@ -29,8 +29,17 @@ func (p *parsed) Set(text string) error {
 
 // sizeFlag defines a flag that takes 50000 or 50k. Its default is what target holds.
 func sizeFlag(flags *pflag.FlagSet, target *int, name, usage string) {
+	numberFlag(flags, target, name, usage, amount.Size)
+}
+
+// countFlag is sizeFlag for a number of steps, calls or rows.
+func countFlag(flags *pflag.FlagSet, target *int, name, usage string) {
+	numberFlag(flags, target, name, usage, amount.Count)
+}
+
+func numberFlag(flags *pflag.FlagSet, target *int, name, usage string, read func(string) (int, error)) {
 	value := &parsed{parse: func(text string) (err error) {
-		*target, err = amount.Size(text)
+		*target, err = read(text)
 		return err
 	}}
 	if *target != 0 {
@@ -62,7 +71,7 @@ func formatFlag(command *cobra.Command, target *string, formats ...string) {
 
 func explainFlagError(command *cobra.Command, err error) error {
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
-		return fmt.Errorf("--%s: %w", invalid.GetFlag().Name, invalid.Unwrap())
+		return fmt.Errorf("--%s: %w", invalid.GetFlag().Name, explainValueError(invalid.GetFlag(), invalid.GetValue(), invalid.Unwrap()))
 	}
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
 		var names []string
@@ -70,4 +79,15 @@ func explainFlagError(command *cobra.Command, err error) error {
 		err = display.Unknown("flag", "--"+unknown.GetSpecifiedName(), names)
 	}
 	return fmt.Errorf("%w (see %s --help)", err, command.CommandPath())
+}
+
+// explainValueError rewords what pflag's own types say of a value that they cannot read.
+func explainValueError(flag *pflag.Flag, value string, err error) error {
+	switch flag.Value.Type() {
+	case "bool":
+		return fmt.Errorf("%q is not true or false", value)
+	case "duration":
+		return fmt.Errorf("%q is not a length of time; write it like 30s or 2m", value)
+	}
+	return err
 }

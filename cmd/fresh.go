@@ -63,7 +63,7 @@ as case facts, which no summary rewrites. An earlier handoff is merged.`,
 func (f *freshRun) define(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&f.options.Next, "next", "", "end with the user's next request, `TEXT`")
-	sizeFlag(flags, &f.options.Keep, "keep", "keep the last `STEPS` whole, after the handoff")
+	countFlag(flags, &f.options.Keep, "keep", "keep the last `STEPS` whole, after the handoff")
 	sizeFlag(flags, &f.options.MaxTokens, "handoff-tokens", "limit the handoff to `N` tokens")
 	flags.BoolVar(&f.options.Empty, "empty", false, "carry nothing over but the system prompt and tools")
 	flags.StringVar(&f.systemFile, "system-file", "", "take a new system prompt from `FILE`")

@@ -28,7 +28,7 @@ func (a *app) files(args []string) ([]inputs.File, error) {
 func (a *app) oneFile(args []string) ([]inputs.File, error) {
 	files, err := a.files(args)
 	if err == nil && len(files) > 1 {
-		return nil, fmt.Errorf("this command takes one file, and was given %d", len(files))
+		return nil, fmt.Errorf("this command takes one file, and was given %d; run it once for each", len(files))
 	}
 	return files, err
 }

@@ -108,7 +108,7 @@ func searchCommand(m *memoryRun) *cobra.Command {
 			return m.search(command.Context(), strings.Join(args, " "), top)
 		},
 	}
-	sizeFlag(command.Flags(), &top, "top", "list the first `N` records")
+	countFlag(command.Flags(), &top, "top", "list the first `N` records")
 	allowInProject(command, "top")
 	m.store.defineScope(command, scopeOfRead)
 	m.store.defineEmbeddings(command)

@@ -19,8 +19,9 @@ type policyFlags struct {
 
 func (p *policyFlags) define(command *cobra.Command) {
 	o := &p.chosen
+	o.Keep = compact.DefaultKeep
 	heading(command, "What stays", func(flags *pflag.FlagSet) {
-		flags.IntVar(&o.Keep, "keep", compact.DefaultKeep, "leave the last `STEPS` as they are")
+		countFlag(flags, &o.Keep, "keep", "leave the last `STEPS` as they are")
 		flags.StringSliceVar(&o.ExcludeTools, "exclude-tool", nil, "leave the results of tools that match `GLOB`; can be repeated")
 		flags.StringArrayVar(&o.Protect, "protect", nil, "leave results whose text or call matches `REGEXP`; can be repeated")
 		budgetFlag(flags, &o.Budget, "budget", "cut only until the whole context fits `N|P%` tokens")
@@ -36,7 +37,7 @@ func (p *policyFlags) define(command *cobra.Command) {
 		sizeFlag(flags, &o.MaxResultTokens, "max-result-tokens", "cap every result at `N` tokens, however recent")
 		flags.BoolVar(&o.DropThinking, "drop-thinking", false, "drop the thinking of older steps")
 		flags.BoolVar(&o.ClearInputs, "clear-inputs", false, "clear the long arguments of older calls")
-		flags.IntVar(&o.Window, "window", 0, "keep only the last `STEPS`, with the first and latest request")
+		countFlag(flags, &o.Window, "window", "keep only the last `STEPS`, with the first and latest request")
 	})
 	allowInProject(command, "keep", "exclude-tool", "protect", "budget", "results-budget", "summarize", "when-worthwhile",
 		"bare", "placeholder", "skip", "max-result-tokens", "drop-thinking", "clear-inputs", "window")

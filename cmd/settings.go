@@ -6,7 +6,6 @@ import (
 	"iter"
 	"os"
 	"slices"
-	"strconv"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -126,24 +125,11 @@ func (s assignment) set(flag *pflag.Flag) error {
 			value = s.file.resolve(value)
 		}
 		if err := flag.Value.Set(value); err != nil {
-			if number, ok := errors.AsType[*strconv.NumError](err); ok {
-				err = fmt.Errorf("%q is not %s", number.Num, expected(flag))
-			}
-			return fmt.Errorf("%s: %w", s.origin, err)
+			return fmt.Errorf("%s: %w", s.origin, explainValueError(flag, value, err))
 		}
 		flag.Changed = true
 	}
 	return nil
-}
-
-func expected(flag *pflag.Flag) string {
-	switch flag.Value.Type() {
-	case "bool":
-		return "true or false"
-	case "int":
-		return "a whole number"
-	}
-	return "a number"
 }
 
 // section is the top-level command that a command belongs to.

@@ -61,7 +61,7 @@ func (a *app) show(path, query string, flags *showFlags) error {
 		return err
 	}
 	if len(files) == 0 {
-		return fmt.Errorf("%s holds no files", path)
+		return fmt.Errorf("%s holds no files; name a transcript", path)
 	}
 	if err := a.open(files[0], func(r io.Reader) error { return a.showFrom(files[0], r, query, flags) }); err != nil {
 		a.trouble(files[0].Path, err)

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Size parses a count such as 50000, 50k or 1.5M.
+// Size parses a number such as 50000, 50k or 1.5M.
 func Size(text string) (int, error) {
 	const largest = 1 << 50
 	number, unit := strings.ReplaceAll(strings.TrimSpace(text), "_", ""), 1.0
@@ -22,6 +22,15 @@ func Size(text string) (int, error) {
 		return 0, fmt.Errorf("%q is not a size; write it like 50000 or 50k", text)
 	}
 	return int(n*unit + 0.5), nil
+}
+
+// Count is Size for a number of things, such as steps.
+func Count(text string) (int, error) {
+	n, err := Size(text)
+	if err != nil {
+		return 0, fmt.Errorf("%q is not a whole number of 0 or more", text)
+	}
+	return n, nil
 }
 
 // Share parses a percentage such as 20% into a fraction. The sign may be left
