@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"strings"
@@ -25,7 +26,7 @@ const (
 type app struct {
 	stdin    *os.File
 	stdout   *bufio.Writer
-	stderr   *os.File
+	stderr   io.Writer
 	terminal bool // whether standard output is one
 	settings settings
 	progress progress
@@ -35,7 +36,17 @@ type app struct {
 }
 
 func newApp(stdin, stdout, stderr *os.File) *app {
-	return &app{stdin: stdin, stdout: bufio.NewWriterSize(stdout, 32<<10), stderr: stderr, terminal: isTerminal(stdout)}
+	a := &app{stdin: stdin, stderr: stderr, terminal: isTerminal(stdout)}
+	var output io.Writer = stdout
+	if isTerminal(stderr) {
+		a.progress.terminal = stderr
+		a.stderr = a.progress.around(stderr)
+		if info, err := stdout.Stat(); err != nil || !info.Mode().IsRegular() {
+			output = a.progress.around(stdout)
+		}
+	}
+	a.stdout = bufio.NewWriterSize(output, 32<<10)
+	return a
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
@@ -48,7 +59,6 @@ func (a *app) color() bool {
 // note prints one line on standard error. Names in it may come from a transcript, so it is made safe.
 func (a *app) note(format string, args ...any) {
 	_ = a.stdout.Flush() // keeps the two in order on a terminal; finish reports a failure
-	a.progress.clear(a.stderr)
 	_, _ = fmt.Fprintln(a.stderr, "winnow:", strings.ReplaceAll(display.Line(fmt.Sprintf(format, args...)), "##[", "## ["))
 }
 

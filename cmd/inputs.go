@@ -41,36 +41,33 @@ func each[T any](a *app, files []inputs.File, work func(inputs.File, io.Reader) 
 		value T
 		err   error
 	}
-	var bytes, doneBytes int64
+	total := tally{files: len(files)}
 	for _, file := range files {
-		bytes += file.Size
+		total.bytes += file.Size
 	}
 	paceCollector()
-	if isTerminal(a.stderr) {
-		a.progress.start()
-		defer a.progress.clear(a.stderr)
-	}
-	done, skipped := 0, 0
-	for file, result := range batch.Map(files, runtime.GOMAXPROCS(0), func(file inputs.File) (o outcome) {
+	a.progress.start(total)
+	defer a.progress.stop()
+	read := func(file inputs.File) (o outcome) {
 		o.err = a.open(file, func(r io.Reader) (err error) {
 			o.value, err = work(file, r)
 			return err
 		})
 		return o
-	}) {
-		done, doneBytes = done+1, doneBytes+file.Size
+	}
+	skipped := 0
+	for file, result := range batch.Map(files, runtime.GOMAXPROCS(0), read) {
+		a.progress.advance(file.Size)
 		switch {
 		case file.Found && errors.Is(result.err, format.ErrNoTranscript):
 			skipped++
 		case result.err != nil:
 			a.trouble(file.Path, result.err)
 		default:
-			a.progress.clear(a.stderr)
 			if err := use(file, result.value); err != nil {
 				return err
 			}
 		}
-		a.progress.update(a.stderr, done, len(files), doneBytes, bytes)
 	}
 	if skipped == len(files) {
 		return fmt.Errorf("no transcripts found among %s", display.Plural(skipped, "file"))

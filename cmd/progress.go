@@ -3,6 +3,7 @@ package cmd
 import (
 	"fmt"
 	"io"
+	"sync"
 	"time"
 )
 
@@ -11,24 +12,93 @@ const (
 	progressInterval = 100 * time.Millisecond
 )
 
-// progress is a line on a terminal that counts a long batch. The zero value shows nothing.
+// progress is a line on a terminal that shows that a long run is alive. It is redrawn by a
+// timer, since one large file has no other event. It is safe for concurrent use.
 type progress struct {
-	next  time.Time // when to draw it again
-	shown bool
+	terminal io.Writer // nil to show nothing
+
+	mutex   sync.Mutex
+	timer   *time.Timer // nil unless a run is under way
+	began   time.Time
+	done    tally
+	total   tally
+	shown   bool
+	midLine bool // other output has ended in the middle of a line, which drawing would erase
 }
 
-func (p *progress) start() { p.next = time.Now().Add(progressDelay) }
+type tally struct {
+	files int
+	bytes int64
+}
 
-func (p *progress) update(w io.Writer, done, files int, doneBytes, bytes int64) {
-	if now := time.Now(); !p.next.IsZero() && now.After(p.next) {
-		p.next, p.shown = now.Add(progressInterval), true
-		_, _ = fmt.Fprintf(w, "\r%d of %d files, %d%%\x1b[K", done, files, 100*doneBytes/max(bytes, 1))
+func (p *progress) start(total tally) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.terminal != nil && total.bytes > 0 { // a pipe is as slow as whatever fills it
+		p.began, p.done, p.total = time.Now(), tally{}, total
+		p.timer = time.AfterFunc(progressDelay, p.draw)
 	}
 }
 
-func (p *progress) clear(w io.Writer) {
+// advance counts a file of the given size as done.
+func (p *progress) advance(bytes int64) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.done.files++
+	p.done.bytes += bytes
+}
+
+func (p *progress) stop() {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.timer != nil {
+		p.timer.Stop()
+		p.timer = nil
+	}
+	p.clear()
+}
+
+func (p *progress) draw() {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.timer == nil {
+		return
+	}
+	p.timer.Reset(progressInterval)
+	if p.midLine {
+		return
+	}
+	line := fmt.Sprintf("working, %.1fs", time.Since(p.began).Seconds())
+	if p.total.files > 1 {
+		line = fmt.Sprintf("%d of %d files, %d%%", p.done.files, p.total.files, 100*p.done.bytes/p.total.bytes)
+	}
+	_, _ = fmt.Fprintf(p.terminal, "\r%s\x1b[K", line)
+	p.shown = true
+}
+
+func (p *progress) clear() {
 	if p.shown {
-		_, _ = io.WriteString(w, "\r\x1b[K")
+		_, _ = io.WriteString(p.terminal, "\r\x1b[K")
 		p.shown = false
 	}
+}
+
+// around returns a writer to w, which may show on the same terminal, that keeps the line out of its way.
+func (p *progress) around(w io.Writer) io.Writer { return &sharedScreen{p, w} }
+
+type sharedScreen struct {
+	progress *progress
+	w        io.Writer
+}
+
+// Write holds the lock throughout, so nothing is drawn over a pager that has stopped reading.
+func (s *sharedScreen) Write(text []byte) (int, error) {
+	p := s.progress
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.clear()
+	if len(text) > 0 {
+		p.midLine = text[len(text)-1] != '\n'
+	}
+	return s.w.Write(text)
 }
