@@ -106,7 +106,8 @@ func (f *field) divide(path string) (kept []string, unused []weighedPath) {
 			break
 		}
 		k, u := child.divide(strings.TrimPrefix(path+"."+child.key, "."))
-		kept, unused = append(kept, k...), append(unused, u...)
+		kept = append(kept, k...)
+		unused = append(unused, u...)
 	}
 	if len(unused) == 0 || len(kept) == 0 {
 		return []string{path}, nil

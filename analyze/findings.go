@@ -60,7 +60,8 @@ func (s *session) findings() []Finding {
 	urgent, others := []Finding{}, []Finding{}
 	for _, r := range rules {
 		for _, f := range r.find(s) {
-			if f.Rule = r.Name; isCommand(f.Fix) && !s.writable && f.Advice != "" {
+			f.Rule = r.Name
+			if isCommand(f.Fix) && !s.writable && f.Advice != "" {
 				f.Fix, f.Advice = f.Advice, ""
 			}
 			f.Count, f.Place, f.Places = len(f.Places), f.Places[0], slices.Clone(f.Places[:min(len(f.Places), listedPlaces)])

@@ -73,7 +73,8 @@ func (g *growthCheck) judgeRest(limitsFor func(path string) limitSet) (verdicts 
 	}
 	for _, s := range g.baseline {
 		name := scope(s)
-		if all[name] = append(all[name], s); !g.matched[s.key()] {
+		all[name] = append(all[name], s)
+		if !g.matched[s.key()] {
 			gone[name] = append(gone[name], s)
 		}
 	}
@@ -158,7 +159,8 @@ func grown(subject string, before, now sample, limits []Limit, results []Result)
 	span := func(from, to int) string { return "from " + humanize.Comma(int64(from)) + " to " + exactTokens(to) }
 	blame := resultsWhere(results, func(r *Result) bool { return most > 0 && r.Tool == tool })
 	v := overLimit(limit, growth, fmt.Sprintf("%s grew %s, %s", subject, limit.shareOver(growth), span(before.tokens, now.tokens)), blame)
-	if v.Tool = tool; most > 0 {
+	v.Tool = tool
+	if most > 0 {
 		v.Message += fmt.Sprintf("; of the tools, %s grew most, %s", cmp.Or(tool, "an unnamed one"), span(before.tools[tool], now.tools[tool]))
 	} else {
 		v.Message += "; no tool's results grew"

@@ -146,14 +146,17 @@ func TestFiguresAgree(t *testing.T) {
 		h := newHistory()
 		sizes := rapid.SliceOfN(rapid.IntRange(1, 3000), 0, 12).Draw(t, "sizes")
 		for _, size := range sizes {
-			if h.call(fmt.Sprint("tool", size%3), object{}, prose(size%2, size)); size%5 == 0 {
+			h.call(fmt.Sprint("tool", size%3), object{}, prose(size%2, size))
+			if size%5 == 0 {
 				h.assistant("So far so good.").user("Go on.")
 			}
 		}
 		p := profileOf(t, h, rapid.SampledFrom([]string{"estimate", "chars4"}).Draw(t, "count"))
 		results, tools, input, dollars := 0, 0, 0, 0.0
 		for i, r := range p.Results {
-			if results, dollars = results+r.Tokens, dollars+r.Dollars; i > 0 && r.Tokens > p.Results[i-1].Tokens {
+			results += r.Tokens
+			dollars += r.Dollars
+			if i > 0 && r.Tokens > p.Results[i-1].Tokens {
 				t.Fatal("the results are out of order")
 			}
 		}

@@ -92,7 +92,8 @@ func (s *session) buriedGoal(middle, tail []int) (block int, text string) {
 	}
 	running, since := s.Blocks[s.Live[len(s.Live)-1]].Kind != transcript.Assistant, 0
 	for _, i := range slices.Backward(slices.Concat(middle, tail)) {
-		if since += s.Blocks[i].Weight(); s.Blocks[i].Kind != transcript.User {
+		since += s.Blocks[i].Weight()
+		if s.Blocks[i].Kind != transcript.User {
 			continue
 		}
 		text := transcript.OwnWords(s.Text(i))

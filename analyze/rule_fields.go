@@ -82,7 +82,8 @@ func (s *session) record(result int) jsonspan.Value {
 }
 
 func (s *session) fieldsFinding(root *field, records []int) (Finding, bool) {
-	if root.keepEssentials(); !root.used {
+	root.keepEssentials()
+	if !root.used {
 		return Finding{}, false
 	}
 	kept, unused := root.divide("")

@@ -24,7 +24,8 @@ var unusedTools = rule{
 			if b.Kind != transcript.Tools {
 				continue
 			}
-			if defined++; b.Tool != "" && !called[b.Tool] {
+			defined++
+			if b.Tool != "" && !called[b.Tool] {
 				unused = append(unused, i)
 			}
 		}

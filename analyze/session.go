@@ -121,7 +121,9 @@ func byTool(results []Result) []Tool {
 		r := &results[i]
 		n, seen := index[r.Tool]
 		if !seen {
-			n, index[r.Tool], tools = len(tools), len(tools), append(tools, Tool{Tool: r.Tool})
+			n = len(tools)
+			index[r.Tool] = len(tools)
+			tools = append(tools, Tool{Tool: r.Tool})
 		}
 		tool := &tools[n]
 		tool.Results++

@@ -77,7 +77,8 @@ func (u usage) repeats(text string) bool { return u.share(text) >= 0.75 }
 func (u usage) share(text string) float64 {
 	words, repeated := 0, 0
 	for word := range wordsOf(text) {
-		if words++; int(u.lastStep[word]) > u.step {
+		words++
+		if int(u.lastStep[word]) > u.step {
 			repeated++
 		}
 	}

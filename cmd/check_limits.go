@@ -94,7 +94,8 @@ func (s *limitsSetting) with(settings *settings) ([]analyze.Limit, error) {
 	all, err := s.limits("")
 	listErr := eachInList(settings, "limits", func(entry limitsSetting, file *settingsFile) error {
 		limits, err := entry.limits(filepath.Dir(file.path))
-		if all = append(all, limits...); err == nil && len(limits) == 0 {
+		all = append(all, limits...)
+		if err == nil && len(limits) == 0 {
 			return errors.New("it sets no limit; add one such as max-result-tokens: 10k")
 		}
 		return err

@@ -98,7 +98,8 @@ func (a *app) filterOutput(flags *hookFlags, filter func(input []byte) (string, 
 	if err != nil {
 		a.note("the output was left as it was: %v", err)
 		// A wrapper that forgot --tool must not lose its tool's output.
-		if output = ""; flags.tool != "" || !hook.IsEvent(input) {
+		output = ""
+		if flags.tool != "" || !hook.IsEvent(input) {
 			output = string(input)
 		}
 	}

@@ -65,7 +65,8 @@ func (p *policyFlags) options(a *app, command *cobra.Command) (options compact.O
 // budgetFlag defines a flag that takes a size or a percentage.
 func budgetFlag(flags *pflag.FlagSet, target *compact.Budget, name, usage string) {
 	flags.Var(&parsed{parse: func(text string) (err error) {
-		if *target = (compact.Budget{}); strings.HasSuffix(text, "%") {
+		*target = (compact.Budget{})
+		if strings.HasSuffix(text, "%") {
 			target.Share, err = amount.Share(text)
 		} else {
 			target.Tokens, err = amount.Size(text)

@@ -70,7 +70,8 @@ func (j *job) graceFor(missedBy int) int {
 }
 
 func (j *job) setLimits() sizes {
-	if j.firstSizes = j.before; j.byShare() {
+	j.firstSizes = j.before
+	if j.byShare() {
 		j.firstSizes = j.original()
 	}
 	return sizes{j.Budget.of(j.firstSizes.context), j.ResultsBudget.of(j.firstSizes.results)}
@@ -133,7 +134,8 @@ func (j *job) recordUnmarked() {
 	}
 	d.Mark.Elsewhere.Results += results
 	d.Mark.Elsewhere.Other += other
-	if c.digest = &d; c.strategy == "" {
+	c.digest = &d
+	if c.strategy == "" {
 		c.strategy = byPlaceholder
 	}
 	j.set(carrier, c, transcript.Rewrite{Text: d.Text(), KeepMedia: j.changes[carrier].digest == nil || j.keepsMedia(carrier)})

@@ -43,7 +43,8 @@ func (j *job) pending() pendingEdits {
 	last, edited := j.t.FirstOfLast(1), false
 	for i, block := range j.t.LiveBlocks() {
 		_, changed := j.changes[i]
-		if edited = edited || changed; block.Lapsed || block.Step >= last { // the latest step is not in the cache yet
+		edited = edited || changed
+		if block.Lapsed || block.Step >= last { // the latest step is not in the cache yet
 			continue
 		}
 		if edited && !j.plan.Removed[i] {

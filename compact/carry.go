@@ -86,7 +86,8 @@ func (j *job) summarize() {
 	attempt := newJob(j.t, j.policy, j.margin)
 	attempt.spared, attempt.contextEditing = j.spared, j.contextEditing
 	// If that misses the budget too, it has to gain much for all that it loses.
-	if attempt.fold(folded); attempt.err != nil || attempt.excess() <= 0 || attempt.now.context < j.now.context*2/3 {
+	attempt.fold(folded)
+	if attempt.err != nil || attempt.excess() <= 0 || attempt.now.context < j.now.context*2/3 {
 		*j = *attempt
 	}
 }

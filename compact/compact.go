@@ -75,7 +75,8 @@ func compactFile(file *format.File, policy *policy, margins []int) (result *Resu
 	jobs := make([]*job, len(file.Transcripts))
 	for i, t := range file.Transcripts {
 		jobs[i] = newJob(t, policy, margins[i])
-		if jobs[i].runWithContextEditing(); jobs[i].err != nil {
+		jobs[i].runWithContextEditing()
+		if jobs[i].err != nil {
 			return nil, nil, false, jobs[i].err
 		}
 		plans = append(plans, jobs[i].plan)
@@ -86,7 +87,8 @@ func compactFile(file *format.File, policy *policy, margins []int) (result *Resu
 	}
 	for i, j := range jobs {
 		after := sizesOf(result.edited.Transcripts[i])
-		result.Outcomes, result.Warnings = append(result.Outcomes, j.outcome(after)), append(result.Warnings, j.warnings...)
+		result.Outcomes = append(result.Outcomes, j.outcome(after))
+		result.Warnings = append(result.Warnings, j.warnings...)
 		if over := j.limits.excess(after); over > 0 && j.excess() <= 0 {
 			margins[i], retry = max(margins[i], after.context-j.now.context)+over, true
 		}

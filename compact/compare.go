@@ -88,7 +88,8 @@ func compare(t *transcript.Transcript, own *policy) Comparison {
 		{"summary", "winnow fresh --keep 3 (every 20 steps)", usual(Options{Keep: DefaultKeep, Skip: []string{byDigest}}), summaryEvery},
 	}
 	chosen := own.Options
-	if chosen.Input = (Input{}); !reflect.DeepEqual(chosen, Options{Keep: DefaultKeep}) {
+	chosen.Input = (Input{})
+	if !reflect.DeepEqual(chosen, Options{Keep: DefaultKeep}) {
 		policies = append(policies, replayPolicy{"settings", "winnow compact, with these flags and settings", own, 0})
 	}
 	for _, p := range policies {
@@ -110,11 +111,16 @@ func SumComparisons(comparisons []Comparison) Comparison {
 		if c.Model != total.Model {
 			total.Model = ""
 		}
-		total.Requests, total.ValuesUsed, total.Priced = total.Requests+c.Requests, total.ValuesUsed+c.ValuesUsed, total.Priced && c.Priced
+		total.Requests += c.Requests
+		total.ValuesUsed += c.ValuesUsed
+		total.Priced = total.Priced && c.Priced
 		for n, r := range c.Replays {
 			sum := &total.Replays[n]
 			sum.Final, sum.Peak = max(sum.Final, r.Final), max(sum.Peak, r.Peak)
-			sum.TotalInput, sum.ValuesVisible, sum.OverWindow, sum.bill = sum.TotalInput+r.TotalInput, sum.ValuesVisible+r.ValuesVisible, sum.OverWindow+r.OverWindow, sum.bill+r.bill
+			sum.TotalInput += r.TotalInput
+			sum.ValuesVisible += r.ValuesVisible
+			sum.OverWindow += r.OverWindow
+			sum.bill += r.bill
 		}
 	}
 	total.conclude()
@@ -127,7 +133,8 @@ func (c *Comparison) conclude() {
 	var best *Replay
 	for i := range c.Replays {
 		r := &c.Replays[i]
-		if r.BillShare, r.VisibleShare, r.Bill = 1, 1, nil; c.Replays[0].bill > 0 {
+		r.BillShare, r.VisibleShare, r.Bill = 1, 1, nil
+		if c.Replays[0].bill > 0 {
 			r.BillShare = r.bill / c.Replays[0].bill
 		}
 		if c.ValuesUsed > 0 {

@@ -92,7 +92,8 @@ func (a *actor) act(size int, cacheExpired bool) {
 		a.young = a.young[1:]
 	}
 	unlogged := size - a.now.context
-	if a.wasted += a.saving; !a.WhenWorthwhile || a.excess(unlogged) > 0 || a.pending(size).worthwhile(a.t.Model, cacheExpired) {
+	a.wasted += a.saving
+	if !a.WhenWorthwhile || a.excess(unlogged) > 0 || a.pending(size).worthwhile(a.t.Model, cacheExpired) {
 		a.slideWindow()
 		a.shortenWaiting(unlogged)
 	}

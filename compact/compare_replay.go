@@ -47,10 +47,12 @@ func (s *script) replay(p replayPolicy) Replay {
 			actor.receive(i)
 		}
 		actor.act(meter.size(r, r.now.context), meter.expired(r.step))
-		if result.Final = meter.size(r, r.now.context); r.step == len(s.steps) {
+		result.Final = meter.size(r, r.now.context)
+		if r.step == len(s.steps) {
 			break
 		}
-		result.Peak, result.TotalInput = max(result.Peak, result.Final), result.TotalInput+result.Final
+		result.Peak = max(result.Peak, result.Final)
+		result.TotalInput += result.Final
 		result.bill += meter.send(r)
 		if t.Model.Window > 0 && result.Final > t.Model.Window {
 			result.OverWindow++
@@ -136,7 +138,8 @@ func (r *replay) resize(i, size int) {
 }
 
 func (s *sizes) add(block *transcript.Block, tokens int) {
-	if s.context += tokens; block.Kind == transcript.ToolResult {
+	s.context += tokens
+	if block.Kind == transcript.ToolResult {
 		s.results += tokens
 	}
 }

@@ -33,7 +33,8 @@ func newScript(t *transcript.Transcript) *script {
 		if block.Step > n || block.Until > n || !stays && block.Resent() == 0 {
 			continue
 		}
-		if s.arrivals[block.Step] = append(s.arrivals[block.Step], i); !stays {
+		s.arrivals[block.Step] = append(s.arrivals[block.Step], i)
+		if !stays {
 			s.departures[block.Until] = append(s.departures[block.Until], i)
 		}
 	}
@@ -72,8 +73,10 @@ func (s *script) findUses() {
 				case block.Kind == transcript.ToolResult:
 					shownUntil[key] = max(until, block.Until)
 				default:
-					if shownUntil[key] = elsewhere; block.Kind == transcript.ToolUse && until >= step {
-						s.firstUses[step], s.used[key] = append(s.firstUses[step], len(s.used)), len(s.used)
+					shownUntil[key] = elsewhere
+					if block.Kind == transcript.ToolUse && until >= step {
+						s.firstUses[step] = append(s.firstUses[step], len(s.used))
+						s.used[key] = len(s.used)
 					}
 				}
 			}

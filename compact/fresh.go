@@ -248,7 +248,8 @@ func (s *restart) setSystem() {
 	if s.PinsInSystem {
 		text = facts.Carry(s.t, text, nil, facts.Options{Pins: s.Pins})
 	}
-	if s.system = text; text != old {
+	s.system = text
+	if text != old {
 		s.plan.System = &text
 	}
 }

@@ -71,7 +71,8 @@ func turnsOf(t *transcript.Transcript, blocks []int, textOf func(int) string) (t
 		case transcript.ToolUse:
 			speaker = "call to " + b.Tool
 		case transcript.ToolResult:
-			if speaker = "result of " + b.Tool; b.IsError {
+			speaker = "result of " + b.Tool
+			if b.IsError {
 				speaker = "error from " + b.Tool
 			}
 		default:

@@ -175,7 +175,8 @@ func claudeCodeLog(steps []madeStep, model string) string {
 		var callLines []any
 		usage := object{"input_tokens": 3, "cache_read_input_tokens": 9000 + log.Len()/3, "output_tokens": 90}
 		for _, block := range s.blocks() {
-			if last = add(last, "assistant", object{"id": fmt.Sprint("msg_", n), "model": model, "content": []object{block}, "usage": usage}); block["type"] == "tool_use" {
+			last = add(last, "assistant", object{"id": fmt.Sprint("msg_", n), "model": model, "content": []object{block}, "usage": usage})
+			if block["type"] == "tool_use" {
 				callLines = append(callLines, last)
 			}
 		}

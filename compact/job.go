@@ -59,7 +59,11 @@ func newJob(t *transcript.Transcript, p *policy, margin int) *job {
 }
 
 func (j *job) reset() {
-	j.plan, j.now, j.changes, j.trimmed, j.unmatched = transcript.Plan{}, j.before, map[int]change{}, map[int]string{}, map[string]int{}
+	j.plan = transcript.Plan{}
+	j.now = j.before
+	j.changes = map[int]change{}
+	j.trimmed = map[int]string{}
+	j.unmatched = map[string]int{}
 	j.cut, j.valuesCut, j.valuesCarried = nil, 0, 0
 }
 
@@ -220,7 +224,8 @@ func (j *job) insert(insert transcript.Insert) {
 
 func (j *job) record(i int, c change) {
 	block, saved := &j.t.Blocks[i], j.tokens(i)-c.tokens
-	if j.changes[i] = c; !block.Lapsed {
+	j.changes[i] = c
+	if !block.Lapsed {
 		j.now.context -= saved
 	}
 	if block.Kind == transcript.ToolResult {

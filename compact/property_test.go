@@ -115,10 +115,12 @@ func messagesOf(history string) (messages []line, err error) {
 		if !uuids[l.ParentUUID] || !uuids[l.LeafUUID] {
 			return nil, fmt.Errorf("%s%s is pointed to, and missing", l.ParentUUID, l.LeafUUID)
 		}
-		if uuids[l.UUID] = true; l.Message != nil {
+		uuids[l.UUID] = true
+		if l.Message != nil {
 			l = *l.Message
 		}
-		if messages = append(messages, l.Messages...); l.Role != "" {
+		messages = append(messages, l.Messages...)
+		if l.Role != "" {
 			messages = append(messages, l)
 		}
 	}

@@ -99,10 +99,12 @@ func (j *job) clearedArguments(tool string, arguments jsonspan.Value) (text stri
 		if len(out) > 1 {
 			out = append(out, ',')
 		}
-		if out = append(out, jsonspan.Quote(string(key))+":"...); len(value.Raw()) < longArgument {
+		out = append(out, jsonspan.Quote(string(key))+":"...)
+		if len(value.Raw()) < longArgument {
 			out = append(out, value.Raw()...)
 		} else {
-			out, cleared = append(out, jsonspan.Quote(placeholder(value))...), true
+			out = append(out, jsonspan.Quote(placeholder(value))...)
+			cleared = true
 		}
 	}
 	return string(append(out, '}')), cleared

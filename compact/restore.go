@@ -55,7 +55,8 @@ func Restore(r io.Reader, options RestoreOptions) (*Restored, error) {
 		return nil, err
 	}
 	if found.Text == text && text.Packed != nil {
-		found.Packed, found.Compression = io.NewSectionReader(bytes.NewReader(text.Packed), 0, int64(len(text.Packed))), text.Compression
+		found.Packed = io.NewSectionReader(bytes.NewReader(text.Packed), 0, int64(len(text.Packed)))
+		found.Compression = text.Compression
 	}
 	return &Restored{
 		Rounds: found.Rounds, Blocks: found.Blocks, Exact: found.Exact, Compression: string(found.Compression),

@@ -231,7 +231,8 @@ func TestCorpusRestores(t *testing.T) {
 		})
 		return nil
 	})
-	if t.Logf("%d outputs were restored", compacted); err != nil || compacted == 0 {
+	t.Logf("%d outputs were restored", compacted)
+	if err != nil || compacted == 0 {
 		t.Fatalf("nothing was compacted: %v", err)
 	}
 }

@@ -108,7 +108,9 @@ func (j *job) adoptRequest() error {
 	j.policy, j.onlyThinking = &own, edits.ToolUses == nil
 	if c := edits.ToolUses; c != nil {
 		own.Editing = ContextEditing{TriggerTokens: c.TriggerTokens, TriggerUses: c.TriggerUses, KeepUses: &c.Keep, ClearAtLeast: c.AtLeast, ClearInputsOf: c.InputsOf}
-		own.ExcludeTools, own.ClearInputs, own.Bare = slices.Concat(own.ExcludeTools, c.Exclude), own.ClearInputs || c.AllInputs, true
+		own.ExcludeTools = slices.Concat(own.ExcludeTools, c.Exclude)
+		own.ClearInputs = own.ClearInputs || c.AllInputs
+		own.Bare = true
 		own.Skip = slices.Concat(own.Skip, []string{byRepeat, byError, bySuperseded})
 	}
 	own.Editing.KeepThinking = edits.ThinkingTurns
@@ -131,7 +133,8 @@ func (j *job) liveCalls() (calls []int) {
 func (j *job) keepUses(n int) {
 	calls := j.liveCalls()
 	old := calls[:max(0, len(calls)-n)]
-	if j.recent, j.oldUses = len(j.t.Steps)+1, map[int]bool{}; len(old) < len(calls) {
+	j.recent, j.oldUses = len(j.t.Steps)+1, map[int]bool{}
+	if len(old) < len(calls) {
 		j.recent = j.t.Blocks[calls[len(old)]].Step
 	}
 	for _, i := range old {

@@ -114,7 +114,8 @@ func (j *job) usualRoom(chosen []int) int {
 	}
 	for _, i := range chosen {
 		block := &j.t.Blocks[i]
-		if own, others = own+block.Tokens-block.MediaTokens, others-j.tokens(i); calls.IsSubagent(block.Tool) {
+		own, others = own+block.Tokens-block.MediaTokens, others-j.tokens(i)
+		if calls.IsSubagent(block.Tool) {
 			reports += block.Tokens
 		}
 	}
@@ -149,7 +150,8 @@ func (j *job) digest(chosen []int, room digest.Room) {
 func (j *job) digestible(i int) digest.Result {
 	block := &j.t.Blocks[i]
 	result := digest.Result{Text: func() string { return j.unmarked(i) }, Mark: j.markFor(i), Step: block.Step, Report: calls.IsSubagent(block.Tool)}
-	if result.Limit = block.Tokens - 1; j.keepsMedia(i) {
+	result.Limit = block.Tokens - 1
+	if j.keepsMedia(i) {
 		result.Limit -= block.MediaTokens
 	}
 	if j.MaxResultTokens > 0 {

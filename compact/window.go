@@ -55,7 +55,8 @@ func (j *job) windowStart() int {
 		if !block.FromModel() || block.Step < first {
 			continue
 		}
-		if start = at; block.Kind == transcript.ToolResult && block.Pair != transcript.None { // a server tool can answer a step later
+		start = at
+		if block.Kind == transcript.ToolResult && block.Pair != transcript.None { // a server tool can answer a step later
 			first = min(first, t.Blocks[block.Pair].Step)
 		}
 	}
@@ -70,7 +71,8 @@ func (j *job) requestsIn(before []int) map[int]bool {
 	first, latest := transcript.None, transcript.None
 	for _, i := range t.Live {
 		if isRequest(i) {
-			if latest = t.Blocks[i].Message; first == transcript.None {
+			latest = t.Blocks[i].Message
+			if first == transcript.None {
 				first = latest
 			}
 		}

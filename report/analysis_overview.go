@@ -58,7 +58,9 @@ func (o *overview) add(p *analyze.Profile) {
 	o.cost.UncachedDollars += cost.UncachedDollars
 	o.cost.UnpricedRequests += cost.UnpricedRequests
 	o.input.add(p)
-	o.tokens, o.resultTokens, o.saving = o.tokens+p.Tokens, o.resultTokens+p.ByKind.ToolResult, o.saving+p.CompactSaves
+	o.tokens += p.Tokens
+	o.resultTokens += p.ByKind.ToolResult
+	o.saving += p.CompactSaves
 	if p.CountCaveat != "" {
 		o.guessed++
 	}
@@ -82,7 +84,9 @@ func (o *overview) add(p *analyze.Profile) {
 		if row.sessions == 0 || f.Tokens > row.worstSize {
 			row.worst, row.worstSize = p.Source, f.Tokens
 		}
-		row.rule, row.sessions, row.tokens = f.Rule, row.sessions+1, row.tokens+f.Tokens
+		row.rule = f.Rule
+		row.sessions++
+		row.tokens += f.Tokens
 		o.rules[f.Rule] = row
 	}
 }
@@ -107,7 +111,10 @@ func (o *overview) families() (rows []sessionRow) {
 		if i, found := parents[row.parent]; found && row.parent != "" {
 			sum := &rows[i].bySubagents
 			rows[i].subagents++
-			sum.steps, sum.peak, sum.input, sum.dollars = sum.steps+row.steps, max(sum.peak, row.peak), sum.input+row.input, sum.dollars+row.dollars
+			sum.steps += row.steps
+			sum.peak = max(sum.peak, row.peak)
+			sum.input += row.input
+			sum.dollars += row.dollars
 		} else if row.parent != "" {
 			rows = append(rows, row)
 		}
@@ -136,7 +143,8 @@ func (o *overview) write(out page) {
 	}
 	out.paragraph(summary...)
 	shown := first(families, o.options.Top)
-	if out.tables(sessionTable(shown, folder)); len(shown) < len(families) {
+	out.tables(sessionTable(shown, folder))
+	if len(shown) < len(families) {
 		out.note(display.Plural(len(families)-len(shown), "more session") + "; --top N lists more")
 	}
 	out.tables(o.toolTable())
@@ -177,7 +185,8 @@ func sessionTable(rows []sessionRow, folder string) *table {
 		if row.parent != "" {
 			name += " (subagent)"
 		}
-		if add(row.spent, display.Tokens(row.tokens), name); row.subagents > 0 {
+		add(row.spent, display.Tokens(row.tokens), name)
+		if row.subagents > 0 {
 			add(row.bySubagents, "", "└ "+display.Plural(row.subagents, "subagent"))
 		}
 	}

@@ -36,7 +36,8 @@ func newPageAnalysis(w io.Writer, out page, options AnalysisOptions) Analysis {
 }
 
 func (a *pageAnalysis) Add(p *analyze.Profile) error {
-	if a.only = nil; len(a.overview.sessions) == 0 {
+	a.only = nil
+	if len(a.overview.sessions) == 0 {
 		a.only = p
 	}
 	a.overview.add(p)

@@ -59,8 +59,10 @@ func (v sessionView) headline() string {
 	live, half, sum := 0, 0, 0
 	for _, r := range v.Results {
 		if r.Live {
-			if live++; 2*sum < v.ByKind.ToolResult {
-				half, sum = half+1, sum+r.Tokens
+			live++
+			if 2*sum < v.ByKind.ToolResult {
+				half++
+				sum += r.Tokens
 			}
 		}
 	}
@@ -196,7 +198,8 @@ func (v sessionView) growth() string {
 	var sizes []int
 	compactions := 0
 	for _, r := range v.Requests[:v.Steps] {
-		if sizes = append(sizes, min(r.InputTokens, v.PeakTokens)); r.Compacted {
+		sizes = append(sizes, min(r.InputTokens, v.PeakTokens))
+		if r.Compacted {
 			compactions++
 		}
 	}

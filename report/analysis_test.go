@@ -44,7 +44,8 @@ func drawAwkwardProfile(t *rapid.T) *analyze.Profile {
 	p.Tokens = p.ByKind.Tools + p.ByKind.ToolResult + p.ByKind.Unlogged
 	for i := range rapid.IntRange(0, 3).Draw(t, "results") {
 		r := analyze.Result{Tool: text(), Call: text(), Tokens: size(), Step: size(), Resent: size(), Live: i != 1, Dollars: float64(size()) / 1000}
-		p.Results, p.ByTool = append(p.Results, r), append(p.ByTool, analyze.Tool{Tool: r.Tool, Tokens: r.Tokens, Dollars: r.Dollars})
+		p.Results = append(p.Results, r)
+		p.ByTool = append(p.ByTool, analyze.Tool{Tool: r.Tool, Tokens: r.Tokens, Dollars: r.Dollars})
 	}
 	return p
 }
@@ -85,7 +86,8 @@ func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
 func TestRowsAreWrittenInWholeLinesThatAPipeKeepsTogether(t *testing.T) {
 	rows := 0
 	out, err := report.NewAnalysis(bufio.NewWriter(writerFunc(func(p []byte) (int, error) {
-		if rows += bytes.Count(p, []byte("\n")); len(p) > 4096 || !bytes.HasSuffix(p, []byte("\n")) {
+		rows += bytes.Count(p, []byte("\n"))
+		if len(p) > 4096 || !bytes.HasSuffix(p, []byte("\n")) {
 			t.Errorf("a write of %d bytes: %s", len(p), p)
 		}
 		return len(p), nil

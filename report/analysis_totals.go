@@ -41,9 +41,13 @@ type inputTally struct {
 }
 
 func (t *inputTally) add(p *analyze.Profile) {
-	t.requests, t.subagents, t.tokens, t.method = t.requests+len(p.Requests), t.subagents+len(p.Requests)-p.Steps, t.tokens+p.TotalInputTokens, p.CountMethod
+	t.requests += len(p.Requests)
+	t.subagents = t.subagents + len(p.Requests) - p.Steps
+	t.tokens += p.TotalInputTokens
+	t.method = p.CountMethod
 	for i := range p.Requests {
-		if t.cached += p.Requests[i].CacheReadTokens; p.Requests[i].Recorded {
+		t.cached += p.Requests[i].CacheReadTokens
+		if p.Requests[i].Recorded {
 			t.recorded++
 		}
 	}

@@ -21,7 +21,10 @@ func DescribeCompaction(outcomes []compact.Outcome) string {
 	var before, after, cut, carried int
 	counts := map[string]int{}
 	for _, o := range outcomes {
-		before, after, cut, carried = before+o.Before, after+o.After, cut+o.ValuesCut, carried+o.ValuesCarried
+		before += o.Before
+		after += o.After
+		cut += o.ValuesCut
+		carried += o.ValuesCarried
 		for _, edit := range o.Edits {
 			counts[edit.Strategy]++
 		}

@@ -17,8 +17,11 @@ func DescribeFreshStart(starts []compact.Start) string {
 	}
 	var sum compact.Start
 	for _, s := range starts {
-		sum.Before, sum.After, sum.HandoffTokens = sum.Before+s.Before, sum.After+s.After, sum.HandoffTokens+s.HandoffTokens
-		sum.FactsFound, sum.FactsKept = sum.FactsFound+s.FactsFound, sum.FactsKept+s.FactsKept
+		sum.Before += s.Before
+		sum.After += s.After
+		sum.HandoffTokens += s.HandoffTokens
+		sum.FactsFound += s.FactsFound
+		sum.FactsKept += s.FactsKept
 	}
 	line := fmt.Sprintf("%s → %s tokens (%s)", display.Tokens(sum.Before), display.Tokens(sum.After), starts[0].CountMethod)
 	if len(starts) > 1 {

@@ -50,7 +50,8 @@ func gateJUnit(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
 		var problems, warnings []string
 		for _, v := range verdict.Violations {
 			lines := explain(verdict, v)
-			if lines[0] += " (" + v.Rule + ")"; v.Level == analyze.Warned {
+			lines[0] += " (" + v.Rule + ")"
+			if v.Level == analyze.Warned {
 				warnings = append(warnings, "warning: "+strings.Join(lines, "\n"))
 			} else {
 				problems = append(problems, lines...)

@@ -147,7 +147,8 @@ func gateMarkdown(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
 				text += "  \nFix: " + markdownText(o.Fix)
 			}
 			part.block(text)
-			if part.tables(o.blame()); out.Len()+part.Len() > markdownBytes {
+			part.tables(o.blame())
+			if out.Len()+part.Len() > markdownBytes {
 				out.paragraph("The report is cut short here, with " + display.Plural(len(verdicts)-i, "transcript") + " to go; --format json has everything.")
 				return []byte(out.String()), nil
 			}

@@ -52,11 +52,13 @@ func (t *table) lines(width int, color bool) []string {
 	widths := shown.fit(width)
 	titles, alignment := make([]string, len(widths)), make(tw.Alignment, len(widths))
 	for i, c := range shown.columns {
-		if titles[i], alignment[i] = faint.paint(c.title, color), tw.AlignLeft; c.right {
+		titles[i], alignment[i] = faint.paint(c.title, color), tw.AlignLeft
+		if c.right {
 			alignment[i] = tw.AlignRight
 		}
 		for _, row := range shown.rows {
-			if row[i] = inert(row[i]); c.clip != nil {
+			row[i] = inert(row[i])
+			if c.clip != nil {
 				row[i] = c.clip(row[i], widths[i])
 			}
 			row[i] = c.style.paint(row[i], color)

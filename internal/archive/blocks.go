@@ -83,7 +83,8 @@ func (r *restorer) fromPatches(blocks []placed) (grafts []source.Graft, err erro
 				graft.Span = body.Body
 				grafts = append(grafts, graft)
 			}
-			if r.restored(patched.Key); !slices.Contains(r.partial, p) {
+			r.restored(patched.Key)
+			if !slices.Contains(r.partial, p) {
 				r.partial = append(r.partial, p)
 			}
 		}

@@ -125,7 +125,8 @@ func (r *restorer) apply(p *patch, exact bool) error {
 	}
 	p.undone = true
 	r.setText(r.Text.Grafted(p.grafts))
-	if r.Rounds++; !exact {
+	r.Rounds++
+	if !exact {
 		return nil
 	}
 	extents, err := measure(r.Text, r.Text.Size())
@@ -135,7 +136,8 @@ func (r *restorer) apply(p *patch, exact bool) error {
 	if extents[r.Text.Size()] != p.Input {
 		return fmt.Errorf("%s is damaged: it does not give the input that it was made from", p.path)
 	}
-	if r.Exact, r.Text.Encoding = true, p.Encoding; p.Compression != source.Uncompressed {
+	r.Exact, r.Text.Encoding = true, p.Encoding
+	if p.Compression != source.Uncompressed {
 		r.Packed, r.Compression = p.packed, p.Compression
 	}
 	return nil

@@ -107,7 +107,8 @@ func describe(input *source.Source, output *format.File, i index) (header, error
 	}
 	stem := stemSize(output, i.Hunks)
 	outputs, err := measure(output.Source, stem, output.Source.Size())
-	if h.Input, h.Output = inputs[input.Size()], outputs[output.Source.Size()]; stem > 0 {
+	h.Input, h.Output = inputs[input.Size()], outputs[output.Source.Size()]
+	if stem > 0 {
 		h.Stem = outputs[stem]
 	}
 	return h, err

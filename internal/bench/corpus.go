@@ -18,7 +18,10 @@ type corpus struct {
 	size   int64
 }
 
-func (c *corpus) add(log input) { c.files, c.size = append(c.files, log.path), c.size+log.size }
+func (c *corpus) add(log input) {
+	c.files = append(c.files, log.path)
+	c.size += log.size
+}
 
 func (b *bench) corpusLogs() (*corpus, error) {
 	if b.logs != nil {

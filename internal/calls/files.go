@@ -143,7 +143,8 @@ func commandFiles(words []string) (files []Access) {
 			if word == ">" && (words[0] == "cat" || words[0] == "echo" || words[0] == "printf") {
 				action = Write
 			}
-			if i++; action == Write || word == ">>" {
+			i++
+			if action == Write || word == ">>" {
 				files = append(files, Access{Path: words[i], Action: action})
 			}
 		case word == "|":

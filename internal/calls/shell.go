@@ -25,7 +25,8 @@ func splitScript(script string) (commands [][]string) {
 			end := len(script) - len(strings.TrimLeft(script, string(c)))
 			words, script = append(words, script[:end]), script[end:]
 		default:
-			if word, script = cutWord(script); len(words) > 0 && words[len(words)-1] == "<<" {
+			word, script = cutWord(script)
+			if len(words) > 0 && words[len(words)-1] == "<<" {
 				hereEnd = strings.TrimPrefix(word, "-")
 			}
 			if word == "2" && strings.HasPrefix(script, ">") { // where errors go says nothing about files
@@ -49,7 +50,8 @@ func cutWord(script string) (word, rest string) {
 		case c == quote:
 			quote = 0
 		case c == '\\' && quote != '\'' && i+1 < len(script):
-			if i++; script[i] != '\n' {
+			i++
+			if script[i] != '\n' {
 				text.WriteByte(script[i])
 			}
 		case quote != 0:

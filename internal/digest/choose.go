@@ -126,7 +126,8 @@ func (c *chooser) appraise(d *document, i int32) (gain float32, cost int) {
 		}
 		cost += d.costOf(at)
 	}
-	if cost += d.openingCost(); d.Whole > 0 {
+	cost += d.openingCost()
+	if d.Whole > 0 {
 		cost = min(cost, d.Whole-d.spent)
 	}
 	return gain, max(cost, 1)
@@ -199,12 +200,15 @@ func (c *chooser) putBack(document int32) bool {
 // apply makes a pick, or with a sign of -1 takes it back.
 func (c *chooser) apply(p pick, sign int) {
 	d := &c.documents[p.document]
-	d.spent, c.room = d.spent+sign*p.cost, c.room-sign*p.cost
+	d.spent += sign * p.cost
+	c.room -= sign * p.cost
 	shown := d.values
 	if p.unit == wholeResult {
 		d.whole = sign > 0
 	} else {
-		shown, d.units[p.unit].chosen, d.taken = d.valuesOf(p.unit), sign > 0, d.taken+sign
+		shown = d.valuesOf(p.unit)
+		d.units[p.unit].chosen = sign > 0
+		d.taken += sign
 	}
 	for _, id := range shown {
 		c.notes.values[id].visible += int32(sign)
@@ -239,7 +243,8 @@ func (c *chooser) fill(suits func(*unit) bool) {
 			if int(at.unit) == len(d.units) {
 				continue
 			}
-			if c.take(at.document, at.unit); d.units[at.unit].chosen {
+			c.take(at.document, at.unit)
+			if d.units[at.unit].chosen {
 				next = append(next, at)
 			}
 		}

@@ -72,7 +72,8 @@ func (n *Notes) Choose(results []Result, room Room) (digests []Digest) {
 			share.Tokens = int(float64(room.Tokens) * float64(size) / float64(total))
 		}
 		for _, digest := range n.chooseAmong(results[:count], share) {
-			digests, room.Tokens = append(digests, digest), room.Tokens-digest.Tokens
+			digests = append(digests, digest)
+			room.Tokens -= digest.Tokens
 		}
 		results, total = results[count:], total-size
 	}

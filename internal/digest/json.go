@@ -32,7 +32,8 @@ func (n *Notes) readJSON(d *document, text string, root jsonspan.Value) {
 func (r *jsonReader) children(v jsonspan.Value, parent int32, prominence float32) {
 	index := 0
 	for item := range v.Items() {
-		if index++; len(r.d.units) >= mostUnits {
+		index++
+		if len(r.d.units) >= mostUnits {
 			return
 		}
 		r.member(nil, item, parent, prominence*min(1, leadingItems/float32(index)))
@@ -66,7 +67,8 @@ func (r *jsonReader) member(key []byte, v jsonspan.Value, parent int32, prominen
 	if v.Len() > 0 && !isShortList(v) || span.Len() > longLine && v.IsString() {
 		i := r.add(r.d, r.text, start, int(span.Start)+1, parent, 0)
 		r.d.units[i].traits = hollow
-		if r.d.units[i].cost++; v.IsString() {
+		r.d.units[i].cost++
+		if v.IsString() {
 			r.pieces(key, int(span.Start)+1, int(span.End)-1, i)
 		} else {
 			r.children(v, i, prominence*0.8)
@@ -79,15 +81,18 @@ func (r *jsonReader) member(key []byte, v jsonspan.Value, parent int32, prominen
 	case isEmpty:
 	case isErrorKey(key) && v.IsString(), v.IsString() && isTelling(key) && isFailure(v.Str()):
 		shape := shapeOf(raw)
-		if r.seen[shape]++; r.seen[shape] == 1 {
-			if u.worth = worthFailure; len(r.seen) <= essentialErrors || parent == noParent {
+		r.seen[shape]++
+		if r.seen[shape] == 1 {
+			u.worth = worthFailure
+			if len(r.seen) <= essentialErrors || parent == noParent {
 				u.traits |= essential
 			}
 		}
 	case isState(key):
 		// A status that differs from those before it is news, however far down it stands.
 		shape := shapeOf(raw)
-		if r.seen[shape]++; r.seen[shape] == 1 {
+		r.seen[shape]++
+		if r.seen[shape] == 1 {
 			prominence = max(prominence, 1)
 		}
 		u.worth = worthField * prominence
@@ -135,7 +140,8 @@ func (r *jsonReader) pieces(key []byte, start, end int, parent int32) {
 		}
 		start = cut
 	}
-	if r.d.units[first].worth += worthOpening; isErrorKey(key) {
+	r.d.units[first].worth += worthOpening
+	if isErrorKey(key) {
 		r.d.units[first].worth += worthFailure
 	}
 	if last := &r.d.units[len(r.d.units)-1]; isStatus(r.text[last.start:last.end]) {

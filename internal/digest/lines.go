@@ -179,7 +179,8 @@ func (r *lineReader) open(i int32, parts lineParts) {
 	switch last := body[len(body)-1]; {
 	case r.inDiff || parts.hit:
 	case parts.indent == 0 && (last == ':' && isPath(body[:len(body)-1]) && strings.Contains(body, "/") || isSection(body)):
-		r.scopes, r.d.units[i].parent = append(r.scopes[:0], scope{i, anyIndent}), noParent
+		r.scopes = append(r.scopes[:0], scope{i, anyIndent})
+		r.d.units[i].parent = noParent
 	case r.d.units[i].traits&declares != 0, r.d.units[i].traits&listed != 0 && last == '/':
 		if len(r.scopes) < deepestScope {
 			r.scopes = append(r.scopes, scope{i, parts.indent})

@@ -23,7 +23,8 @@ type logLine struct {
 
 func (r *lineReader) noteLogLine(i int32) {
 	shape := shapeOf(r.textOf(i))
-	r.logLines, r.runs[shape] = append(r.logLines, logLine{i, shape}), run{lines: r.runs[shape].lines + 1}
+	r.logLines = append(r.logLines, logLine{i, shape})
+	r.runs[shape] = run{lines: r.runs[shape].lines + 1}
 }
 
 // passesOver reports whether a line of a huge result is anything but a new error.
@@ -80,7 +81,8 @@ func (r *lineReader) weighRun(first *unit, lines int) {
 // either side, as test runners and stack traces print them, or else the next.
 func (r *lineReader) weighError(i int32, worth float32, isEssential bool) {
 	units := r.d.units
-	if units[i].worth += worth; isEssential {
+	units[i].worth += worth
+	if isEssential {
 		units[i].traits |= essential
 	}
 	for _, direction := range []int32{1, -1} {
@@ -94,7 +96,8 @@ func (r *lineReader) weighError(i int32, worth float32, isEssential bool) {
 			if isPassing(strings.TrimLeft(line, " \t")) || !indented && at != i+1 {
 				break
 			}
-			if units[at].worth += worth / 4; indented && isEssential && n < contextLines {
+			units[at].worth += worth / 4
+			if indented && isEssential && n < contextLines {
 				units[at].traits |= essential
 			}
 		}
@@ -107,7 +110,10 @@ func (r *lineReader) weighStatus(failed bool) {
 	if len(units) == 0 || r.look.kind != logText && !failed {
 		return
 	}
-	raise := func(u *unit) { u.worth, u.traits = u.worth+worthStatus, u.traits&^(echoes|routine)|essential }
+	raise := func(u *unit) {
+		u.worth += worthStatus
+		u.traits = u.traits&^(echoes|routine) | essential
+	}
 	last, found := len(units)-1, false
 	for i := last; i >= max(0, last-statusLines) && !r.inDiff; i-- {
 		if isStatus(r.textOf(int32(i))) && (!found && i == last || units[i].traits&echoes == 0 && (!found || failed)) {
@@ -115,7 +121,8 @@ func (r *lineReader) weighStatus(failed bool) {
 			found = true
 		}
 	}
-	if units[last].worth += worthOpening; failed && !found {
+	units[last].worth += worthOpening
+	if failed && !found {
 		raise(&units[last])
 	}
 	if r.d.Mark.Failed && !isPassing(r.textOf(0)) {

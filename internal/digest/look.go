@@ -34,7 +34,8 @@ func lookOf(d *document, text string) (l look) {
 		codeLike, declarations = codeLike+count(declares || isCodeLike(parts.body)), declarations+count(declares)
 		sentences, headings = sentences+count(isSentence(parts.body)), headings+count(strings.HasPrefix(parts.body, "## "))
 		shapes[shapeOf(parts.body)] = true
-		if lines++; lines == sampledLines {
+		lines++
+		if lines == sampledLines {
 			break
 		}
 	}

@@ -85,7 +85,8 @@ func (n *Notes) Mention(text string, step int, byUser bool) {
 		} else if byUser && word.End-word.Start >= shortestTopic {
 			key := topicKey(text[word.Start:word.End])
 			if _, known := n.topics[key]; !known && len(n.values) < mostValues {
-				n.topics[key], n.values = valueID(len(n.values)), append(n.values, value{visible: 1, spelling: topic})
+				n.topics[key] = valueID(len(n.values))
+				n.values = append(n.values, value{visible: 1, spelling: topic})
 			}
 			n.values[n.topics[key]].mentioned = int32(step) + 1
 		}
@@ -125,7 +126,8 @@ func (n *Notes) see(text string, times int32) {
 func topicKey(word string) uint32 {
 	key := uint32(0)
 	for i := range shortestTopic + 1 {
-		if key *= 37; i < len(word) && (i < len(word)-1 || word[i] != 's') {
+		key *= 37
+		if i < len(word) && (i < len(word)-1 || word[i] != 's') {
 			key += uint32(word[i] | 0x20)
 		}
 	}

@@ -15,7 +15,8 @@ func (c *chooser) render(room Room) []Digest {
 			if stale[i] {
 				digests[i], stale[i] = c.notes.render(d), false
 			}
-			if over += digests[i].Tokens; !d.whole && digests[i].Tokens > d.Limit {
+			over += digests[i].Tokens
+			if !d.whole && digests[i].Tokens > d.Limit {
 				overLimit[int32(i)] = digests[i].Tokens - d.Limit
 			}
 		}
@@ -46,7 +47,8 @@ func (n *Notes) render(d *document) Digest {
 		return Digest{Whole: true, Tokens: d.Whole}
 	}
 	digest := Digest{Mark: d.Mark}
-	if digest.Mark.Excerpt = d.taken > 0; d.taken > 0 && d.isJSON {
+	digest.Mark.Excerpt = d.taken > 0
+	if d.taken > 0 && d.isJSON {
 		digest.JSON = true
 		digest.Kept, digest.Mark.Note = renderJSON(d, d.Text())
 	} else if d.taken > 0 {

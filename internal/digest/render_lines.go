@@ -95,7 +95,8 @@ func (n *lineNumbers) of(text string, offset int) int {
 		if !strings.HasSuffix(line, "\n") {
 			break
 		}
-		n.line, n.offset = n.line+1, n.offset+len(line)
+		n.line++
+		n.offset += len(line)
 		if number, isGap := strings.CutPrefix(line, lineGap); isGap {
 			n.line, _ = strconv.Atoi(strings.TrimSpace(number))
 		}

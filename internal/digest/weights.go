@@ -54,7 +54,8 @@ func (n *Notes) affinity(v *value) float32 {
 	for _, key := range v.stems {
 		if key != 0 {
 			s := n.stems[key]
-			sum, stems = sum+s.mentions*fade(n.step-s.updatedAt)/float32(s.values+2), stems+1
+			sum += s.mentions * fade(n.step-s.updatedAt) / float32(s.values+2)
+			stems++
 		}
 	}
 	return sum / float32(max(stems, 1))
@@ -95,7 +96,8 @@ func (n *Notes) relate(d *document) {
 		for _, id := range d.valuesOf(int32(i)) {
 			if v := &n.values[id]; v.mentioned > 0 {
 				recency := mentionLife / (mentionLife + float32(max(0, n.step-v.mentioned)))
-				if bearing[i] += recency / float32(math.Sqrt(float64(v.lines))); v.spelling != topic {
+				bearing[i] += recency / float32(math.Sqrt(float64(v.lines)))
+				if v.spelling != topic {
 					interest += recency / float32(len(d.values)+5)
 				}
 			}

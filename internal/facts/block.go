@@ -143,7 +143,8 @@ func (s *Set) parseRecord(line, head string) {
 	kind, rest, _ := strings.Cut(line, " ")
 	name, rest, named := prose.Unquote(rest)
 	if !named {
-		if rest = " " + rest; kind == looseName {
+		rest = " " + rest
+		if kind == looseName {
 			kind = ""
 		}
 	}

@@ -76,7 +76,8 @@ func (d *document) fill(r *Record, object jsonspan.Value, idKey string, names []
 		default:
 			value := inline(member, key)
 			if value != "" && kindOf(key, value) == detail {
-				if details++; details > mostDetails {
+				details++
+				if details > mostDetails {
 					continue
 				}
 			}
@@ -138,7 +139,8 @@ func members(object jsonspan.Value) iter.Seq2[string, jsonspan.Value] {
 	return func(yield func(string, jsonspan.Value) bool) {
 		n := 0
 		for key, member := range object.Members() {
-			if n++; n > mostMembers || !yield(prose.Head(string(key), longestDetail), member) {
+			n++
+			if n > mostMembers || !yield(prose.Head(string(key), longestDetail), member) {
 				return
 			}
 		}

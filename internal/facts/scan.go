@@ -77,7 +77,8 @@ func valueAt(sentence string, floor, start int) (found, bool) {
 		case isStatus(word):
 			return found{status, start, v.end, status.String()}, true
 		case isCode(word) || named && (numeric && len(word) > 2 || len(word) > 4 && word == strings.ToUpper(word)) && !isMeasure(word) || numbered && numeric && len(word) > 4:
-			if v.label = unknownKind; named || numbered && noun != "" {
+			v.label = unknownKind
+			if named || numbered && noun != "" {
 				v.label = keyOf(noun)
 			}
 			return v, true

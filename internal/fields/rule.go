@@ -61,7 +61,9 @@ func For(rules []Rule, tool string) (joined Rule, found bool) {
 	joined.Tool = tool
 	for _, rule := range rules {
 		if rule.Covers(tool) {
-			joined.Keep, joined.Drop, found = append(joined.Keep, rule.Keep...), append(joined.Drop, rule.Drop...), true
+			joined.Keep = append(joined.Keep, rule.Keep...)
+			joined.Drop = append(joined.Drop, rule.Drop...)
+			found = true
 		}
 	}
 	return joined, found

@@ -180,7 +180,8 @@ func PlanContextEdits(t *transcript.Transcript, edits ContextEdits) (plan transc
 	slices.SortStableFunc(entries, func(a, b entry) int { return order[a.kind] - order[b.kind] })
 	var texts []string
 	for _, e := range entries {
-		if texts = append(texts, e.json); e.kind == serverCompact {
+		texts = append(texts, e.json)
+		if e.kind == serverCompact {
 			betas = append(betas, compactionBeta)
 		} else if !slices.Contains(betas, editingBeta) {
 			betas = append(betas, editingBeta)

@@ -109,7 +109,8 @@ func (r *streamReader) shareOutput(steps []int, output int) {
 	for i := 0; i < len(steps) && output > 0 && total > 0; i++ {
 		share := int(float64(output) * float64(lengths[i]) / float64(total))
 		b.Steps[steps[i]].Usage.Output += share
-		output, total = output-share, total-lengths[i]
+		output -= share
+		total -= lengths[i]
 	}
 }
 
@@ -125,7 +126,8 @@ func (r *streamReader) close(*list) transcript.Editor {
 		}
 		for i, m := range thread.messages {
 			if i >= thread.retired {
-				if m.until = len(thread.steps); name == "" {
+				m.until = len(thread.steps)
+				if name == "" {
 					live = append(live, m.index)
 				}
 			}

@@ -116,7 +116,8 @@ func (r *claudeReader) response(record *claudeRecord, v, message jsonspan.Value)
 	}
 	id := idOf(message.Get("id"))
 	number, known := r.responses[id]
-	if b.EndStep(); known && id != 0 {
+	b.EndStep()
+	if known && id != 0 {
 		b.ResumeStep()
 	} else {
 		number = len(b.Steps) + 1

@@ -89,7 +89,8 @@ func (a *claudeArrangement) place() {
 	for i, r := range a.tree.records {
 		latest[r.aside] = max(latest[r.aside], r.step)
 		if len(boundaries) > 0 && int(boundaries[0].record) == i {
-			if boundaries = boundaries[1:]; !r.aside {
+			boundaries = boundaries[1:]
+			if !r.aside {
 				a.b.Compactions = append(a.b.Compactions, int(latest[false]))
 			}
 		}
@@ -111,7 +112,8 @@ func (a *claudeArrangement) lastRequests() []int32 {
 	parents := make([]int32, len(records))
 	for i, r := range records {
 		// The running session had what a lost record hides from a resumed one.
-		if parents[i] = r.parent; r.dangling && i > 0 && records[i-1].aside == r.aside {
+		parents[i] = r.parent
+		if r.dangling && i > 0 && records[i-1].aside == r.aside {
 			parents[i] = int32(i - 1)
 		}
 	}
@@ -128,7 +130,8 @@ func (a *claudeArrangement) lastRequests() []int32 {
 		}
 		step := records[i].step
 		for at := parents[i]; step > 0 && at != transcript.None && walkedIn[at] != era; at = parents[at] {
-			if walkedIn[at] = era; records[at].aside == records[i].aside {
+			walkedIn[at] = era
+			if records[at].aside == records[i].aside {
 				until[at] = max(until[at], step)
 			}
 		}

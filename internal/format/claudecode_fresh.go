@@ -49,7 +49,8 @@ func (s *claudeSession) add(inserts []transcript.Insert, beside jsonspan.Span) {
 				line += `,"` + key + `":` + string(v.Raw())
 			}
 		}
-		s.lines, s.parent = append(s.lines, line+`,"sessionId":`+jsonspan.Quote(s.id)+"}"), `"`+id+`"`
+		s.lines = append(s.lines, line+`,"sessionId":`+jsonspan.Quote(s.id)+"}")
+		s.parent = `"` + id + `"`
 	}
 }
 

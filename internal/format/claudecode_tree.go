@@ -64,7 +64,9 @@ func (t *claudeTree) find(id uint64) int32 {
 
 func (t *claudeTree) pointLeaf(entry int, id uint64, explicit bool) {
 	if id != 0 {
-		t.leafID, t.leafExplicit, t.leafEntries = id, explicit, append(t.leafEntries, entry)
+		t.leafID = id
+		t.leafExplicit = explicit
+		t.leafEntries = append(t.leafEntries, entry)
 	}
 }
 

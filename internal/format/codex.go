@@ -117,7 +117,8 @@ func (r *codexReader) item(entry, item jsonspan.Value) {
 	}
 	b := r.b
 	message, steps := len(b.Messages), len(b.Steps)
-	if r.items.item(entry, item); len(b.Messages) == message {
+	r.items.item(entry, item)
+	if len(b.Messages) == message {
 		return
 	}
 	r.era().messages = append(r.era().messages, message)

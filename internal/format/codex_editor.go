@@ -90,7 +90,8 @@ func (e *codexEditor) moveItems(t *transcript.Transcript, c *transcript.Change, 
 		item := codexMessage(insert.Role, insert.Text)
 		in, index := place(insert.Before)
 		if in == nil || in == change {
-			if in = change; !e.legacy {
+			in = change
+			if !e.legacy {
 				item = e.record(t, "response_item", item)
 			}
 		}

@@ -58,7 +58,8 @@ func (r *codexReader) rollBack(turns int) {
 		if turns <= 0 && (!opened || !own || isPrompt || !r.holds(message, transcript.System, transcript.Injected)) {
 			return
 		}
-		if r.b.Retire(message, message+1); isPrompt {
+		r.b.Retire(message, message+1)
+		if isPrompt {
 			turns, opened = turns-1, true
 		}
 		era.messages = era.messages[:last]

@@ -33,7 +33,8 @@ func (r *codexReader) tokenCount(event jsonspan.Value) {
 	usage := inclusiveUsage(last.Get("input_tokens"), last.Get("cached_input_tokens"), last.Get("output_tokens"))
 	usage = withCacheWrite(usage, last.Get("cache_write_input_tokens"))
 	step, repeated := b.LastStep(), total == r.total
-	if r.total = total; step == nil || usage.Prompt() == 0 || repeated && (total > 0 || step.Recorded()) {
+	r.total = total
+	if step == nil || usage.Prompt() == 0 || repeated && (total > 0 || step.Recorded()) {
 		return
 	}
 	if step.Recorded() { // a request that left no item, as a compaction does, was still paid for

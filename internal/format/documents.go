@@ -23,7 +23,8 @@ func (f *File) readDocuments(scanner *source.Scanner, found []history) error {
 			}
 			b := f.readHistory(scanner, h)
 			drop(log.add(len(all), b, h))
-			if all = append(all, h.names); f.finish(b) != nil {
+			all = append(all, h.names)
+			if f.finish(b) != nil {
 				return f.Source.Err()
 			}
 		}
@@ -36,7 +37,8 @@ func (f *File) readDocuments(scanner *source.Scanner, found []history) error {
 	kept := 0
 	for i, t := range f.Transcripts {
 		if t != nil {
-			if f.Transcripts[kept], all[kept], kept = t, all[i], kept+1; log.found {
+			f.Transcripts[kept], all[kept], kept = t, all[i], kept+1
+			if log.found {
 				t.Editor = nil
 			}
 		}

@@ -19,7 +19,8 @@ func walkFresh(t *transcript.Transcript, c *transcript.Change, last jsonspan.Spa
 	for _, block := range t.LiveBlocks() {
 		if message := t.Messages[block.Message]; block.Message != previous {
 			add(inserts[block.Message], message.Span)
-			if previous = block.Message; !c.Gone[block.Message] {
+			previous = block.Message
+			if !c.Gone[block.Message] {
 				keep(message)
 			}
 		}

@@ -84,7 +84,8 @@ func (r *geminiReader) entry(v jsonspan.Value) {
 		case block.Kind == transcript.User:
 			r.unsigned = nil
 		case block.Kind == transcript.ToolUse && !block.Server && block.Step > r.checked:
-			if r.checked = block.Step; !firstMember(part, "thoughtSignature", "thought_signature").Exists() {
+			r.checked = block.Step
+			if !firstMember(part, "thoughtSignature", "thought_signature").Exists() {
 				r.unsigned = append(r.unsigned, transcript.Fault{Rule: "unsigned-call", Line: block.Line, Message: "the first call of a step in the current turn has no thoughtSignature"})
 			}
 		}

@@ -49,7 +49,8 @@ func (r *geminiLogReader) entry(v jsonspan.Value) {
 	if target := v.Get("$rewindTo"); target.IsString() {
 		record, end := r.records[target.Str()], len(r.live)
 		for end > 0 {
-			if end--; r.live[end] == record {
+			end--
+			if r.live[end] == record {
 				break
 			}
 		}
@@ -99,7 +100,8 @@ func (r *geminiLogReader) record(v jsonspan.Value, retold bool) {
 	record := r.records[id]
 	if record == nil || id == "" {
 		record = &geminiRecord{}
-		if r.records[id] = record; fromModel && !retold {
+		r.records[id] = record
+		if fromModel && !retold {
 			b.OpenStep(b.LineOf(v))
 			record.step = len(b.Steps)
 		}

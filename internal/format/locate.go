@@ -42,7 +42,8 @@ func (f *File) search(found []history, at place, depth int) []history {
 	var empty []history
 	for _, key := range historyKeys {
 		h, ok := f.detect(at.child(at.value.Get(key), ""))
-		if h.key = key; ok && h.value.Len() > 0 {
+		h.key = key
+		if ok && h.value.Len() > 0 {
 			return append(found, h)
 		} else if ok && (key == "messages" || at.model != "") && empty == nil {
 			h.doubtful = depth > 0
@@ -71,7 +72,8 @@ func (f *File) detect(at place) (history, bool) {
 		d.weigh(f.candidates[0], possible)
 	}
 	for entry := range at.value.Items() {
-		if d.entry(entry); d.claim >= certain {
+		d.entry(entry)
+		if d.claim >= certain {
 			break
 		}
 	}

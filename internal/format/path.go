@@ -25,7 +25,8 @@ func parsePath(text string) (steps path, err error) {
 			if step == "" || depth != 0 || strings.ContainsAny(step[:1], "@[{!$") && step != "@this" || step[0] != '#' && strings.Contains(step, "[") {
 				return nil, fmt.Errorf("the path %q cannot be followed: use keys, numbers, # and #(…)# between dots, as in runs.#.messages", text)
 			}
-			if start = i + 1; step != "@this" {
+			start = i + 1
+			if step != "@this" {
 				steps = append(steps, step)
 			}
 		case rest[i] == '\\' && i+1 < len(rest):
@@ -64,7 +65,8 @@ func appendStep(places []place, at place, step string) []place {
 	index, query := 0, strings.HasPrefix(step, "#(")
 	for item := range at.value.Items() {
 		if step == "#" || step == strconv.Itoa(index) || query && gjson.Get("["+string(item.Raw())+"]", strings.TrimSuffix(step, "#")).Exists() {
-			if places = append(places, at.child(item, "")); !strings.HasSuffix(step, "#") {
+			places = append(places, at.child(item, ""))
+			if !strings.HasSuffix(step, "#") {
 				break
 			}
 		}

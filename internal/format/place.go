@@ -31,7 +31,8 @@ func (p place) child(v jsonspan.Value, key string) place {
 	if p.parent = p.value; !p.parent.IsObject() {
 		p.parent = jsonspan.Value{}
 	}
-	if p.value = v; key != "" && !slices.Contains(historyKeys, key) {
+	p.value = v
+	if key != "" && !slices.Contains(historyKeys, key) {
 		p.key = key
 	}
 	return p

@@ -30,7 +30,8 @@ func randomPlans(file *format.File, choices uint64, text string) []transcript.Pl
 			planWindow(t, plan, first, text)
 		case 2:
 			planWindow(t, plan, first, text)
-			if plan.Fresh = freshID; random.IntN(2) == 0 && t.Format != "claude-code" && t.Format != "cline" {
+			plan.Fresh = freshID
+			if random.IntN(2) == 0 && t.Format != "claude-code" && t.Format != "cline" {
 				plan.System = new("Be brief. " + text)
 			}
 		case 3:

@@ -125,7 +125,8 @@ func (f *File) readRecords(kind *format) error {
 			add(target.value)
 		}
 	}
-	if f.Broken = scanner.Broken; scanner.Err() != nil {
+	f.Broken = scanner.Broken
+	if scanner.Err() != nil {
 		return scanner.Err()
 	}
 	if b.Editor = r.close(entries); b.Editor != nil && len(f.path) > 0 {

@@ -39,7 +39,8 @@ func (l *requestLog) add(index int, b *transcript.Builder, h history) (supersede
 	request.histories = append(request.histories, index)
 	answer := transcript.Step{Line: b.Messages[len(b.Messages)-1].Line, Model: h.model}
 	recordUsage(&answer, firstMember(h.response, "usage", "usageMetadata"))
-	if request.responses[len(b.Steps)] = answer; len(request.responses) == 1 {
+	request.responses[len(b.Steps)] = answer
+	if len(request.responses) == 1 {
 		return superseded
 	}
 	b.Steps = append(b.Steps, answer)

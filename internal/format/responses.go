@@ -76,7 +76,8 @@ func (r *itemReader) item(entry, v jsonspan.Value) {
 	role, isMessage := roleOf(v)
 	switch tool, isCall := strings.CutSuffix(kind, "_call"); {
 	case isMessage && (kind == "" || kind == "message"):
-		if r.open(role, entry, v); role == transcript.Assistant && r.retold {
+		r.open(role, entry, v)
+		if role == transcript.Assistant && r.retold {
 			role = transcript.Summary
 		}
 		addContent(b, role, v.Get("content"))

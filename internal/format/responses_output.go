@@ -102,7 +102,8 @@ func (shellOutputShape) Encode(body jsonspan.Value, with transcript.Rewrite) str
 		if v := run.Get("outcome"); v.Exists() {
 			outcome = `,"outcome":` + string(v.AppendCompact(nil))
 		}
-		runs, text = append(runs, `{"stdout":`+jsonspan.Quote(text)+`,"stderr":""`+outcome+"}"), ""
+		runs = append(runs, `{"stdout":`+jsonspan.Quote(text)+`,"stderr":""`+outcome+"}")
+		text = ""
 	}
 	return "[" + strings.Join(runs, ",") + "]"
 }

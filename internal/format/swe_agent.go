@@ -45,7 +45,8 @@ func (r *sweReader) entry(v jsonspan.Value) {
 		return
 	}
 	b, content, waiting, first := r.b, v.Get("content"), r.waiting, len(r.b.Blocks)
-	if r.waiting = ""; v.Get("agent").IsString() {
+	r.waiting = ""
+	if v.Get("agent").IsString() {
 		r.agent = string(v.Get("agent").Raw())
 	}
 	if role == transcript.Assistant {

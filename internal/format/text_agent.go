@@ -75,7 +75,8 @@ func (r *textReader) entry(v jsonspan.Value) {
 	for part := range content.Items() {
 		r.part(role, part, textOf(part))
 	}
-	if r.announced = nil; role == transcript.User {
+	r.announced = nil
+	if role == transcript.User {
 		clear(r.waiting)
 	}
 }
@@ -99,7 +100,9 @@ func (r *textReader) part(role transcript.Kind, part, text jsonspan.Value) {
 }
 
 func (r *textReader) await(tool, id, wording string) {
-	r.waiting[tool], r.lastTool, r.lastCall = append(r.waiting[tool], id), tool, wording
+	r.waiting[tool] = append(r.waiting[tool], id)
+	r.lastTool = tool
+	r.lastCall = wording
 }
 
 // response adds the model's text: as prose, and as a call if it makes one.

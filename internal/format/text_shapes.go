@@ -20,7 +20,8 @@ func (s framedShape) split(body jsonspan.Value) (header, text, footer []byte) {
 
 func (s framedShape) Decode(body jsonspan.Value, c *transcript.Content) {
 	header, text, footer := s.split(body)
-	c.Text, c.Frame = append(c.Text, text...), append(append(c.Frame, header...), footer...)
+	c.Text = append(c.Text, text...)
+	c.Frame = append(append(c.Frame, header...), footer...)
 }
 
 func (s framedShape) Encode(body jsonspan.Value, with transcript.Rewrite) string {
@@ -82,7 +83,8 @@ func fencedCommand(text string, languages ...string) (call textCall, found bool)
 		case opened > 0 && strings.TrimSpace(line) == "```":
 			if wanted {
 				command := strings.TrimSpace(text[opened:at])
-				call, found = textCall{start, at + fence + len("```"), "bash", `{"command":` + jsonspan.Quote(command) + "}"}, true
+				call = textCall{start, at + fence + len("```"), "bash", `{"command":` + jsonspan.Quote(command) + "}"}
+				found = true
 			}
 			opened = 0
 		}
@@ -102,6 +104,7 @@ func taggedArguments(text string, tags func(opener string) (name, closer string)
 		if !closed {
 			return "{" + strings.Join(members, ",") + "}"
 		}
-		members, text = append(members, jsonspan.Quote(name)+":"+jsonspan.Quote(strings.Trim(value, "\n"))), rest
+		members = append(members, jsonspan.Quote(name)+":"+jsonspan.Quote(strings.Trim(value, "\n")))
+		text = rest
 	}
 }

@@ -69,7 +69,8 @@ func (r *vercelModelReader) entry(v jsonspan.Value) {
 	}
 	b, content := r.b, v.Get("content")
 	b.Message(role, v)
-	if r.reasoning = transcript.None; role == transcript.ToolResult {
+	r.reasoning = transcript.None
+	if role == transcript.ToolResult {
 		role = transcript.Injected // what such a message holds besides results
 	}
 	if !content.IsArray() {
@@ -102,7 +103,8 @@ func (r *vercelModelReader) entry(v jsonspan.Value) {
 func (r *vercelModelReader) result(part jsonspan.Value, server bool) {
 	result := transcript.Block{Kind: transcript.ToolResult, ID: part.Get("toolCallId").Str(), Tool: r.b.Intern(part.Get("toolName")), Server: server, Fixed: server, Shape: vercelOutputShape{}}
 	output := part.Get("output")
-	if result.IsError = bytes.HasPrefix(output.Get("type").Bytes(), []byte("error-")) || part.Get("isError").Bool(); !output.Get("type").IsString() {
+	result.IsError = bytes.HasPrefix(output.Get("type").Bytes(), []byte("error-")) || part.Get("isError").Bool()
+	if !output.Get("type").IsString() {
 		output, result.Shape = output.Or(part.Get("result")), valueShape{}
 	}
 	r.b.Add(result, part, output)

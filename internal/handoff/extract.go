@@ -78,7 +78,8 @@ func (h *Handoff) user(text string, b *transcript.Block) (err error) {
 	words = clean(words)
 	h.Intend(words)
 	h.addInstructions(words)
-	if h.command = ""; h.message == b.Message+1 {
+	h.command = ""
+	if h.message == b.Message+1 {
 		if h.Goal == h.Latest {
 			h.Goal = prose.Shorten(h.Goal+"\n\n"+words, mostText)
 		}
@@ -163,7 +164,8 @@ func (h *Handoff) agent(text string, step int) {
 	}
 	h.answerCommand(step)
 	h.Facts.Hear(facts.FromAgent, text, step)
-	if text = clean(text); h.Reply.Step == h.step(step) && h.concluded {
+	text = clean(text)
+	if h.Reply.Step == h.step(step) && h.concluded {
 		text = prose.Shorten(h.Reply.Text+"\n"+text, mostText)
 	} else {
 		h.keepFindings()

@@ -156,7 +156,8 @@ func fitOutcomes(outcomes []Outcome, room int) []Outcome {
 	fitted, size, findings := slices.Clone(outcomes), 0, 0
 	for i, o := range slices.Backward(outcomes) {
 		if o.isFinding() {
-			if findings++; findings > mostFindings {
+			findings++
+			if findings > mostFindings {
 				fitted = slices.Delete(fitted, i, i+1)
 			}
 		}

@@ -53,7 +53,8 @@ func (h *Handoff) parseSections(text string) string {
 		case strings.HasPrefix(line, "## "):
 			head = line[len("## "):]
 		case head == nextHead:
-			if h.concluded = strings.HasPrefix(line, answered); goalIsLatest {
+			h.concluded = strings.HasPrefix(line, answered)
+			if goalIsLatest {
 				h.Goal = h.Latest
 			}
 			return text

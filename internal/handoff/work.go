@@ -45,7 +45,9 @@ func (h *Handoff) work(tool string) *Work {
 	}
 	i, known := h.tools[tool]
 	if !known {
-		i, h.tools[tool], h.Done = len(h.Done), len(h.Done), append(h.Done, Work{Tool: tool})
+		i = len(h.Done)
+		h.tools[tool] = len(h.Done)
+		h.Done = append(h.Done, Work{Tool: tool})
 	}
 	return &h.Done[i]
 }
@@ -228,7 +230,8 @@ func errorIn(text string) string {
 	size := 0
 	for line := range strings.Lines(text) {
 		if size < longestResult && prose.Phrase(strings.ToLower(line)).Has(cues) {
-			telling, size = append(telling, line), size+len(line)
+			telling = append(telling, line)
+			size += len(line)
 		}
 	}
 	if len(text) > longestResult && len(telling) > 0 {

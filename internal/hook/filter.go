@@ -55,7 +55,8 @@ func (f *Filter) shorten(tool string, streams []*stream) error {
 	for _, s := range streams {
 		for _, part := range s.before {
 			trimmed, matched := fields.Apply(part, rule)
-			s.after, f.Unmatched = append(s.after, trimmed), f.Unmatched && !matched
+			s.after = append(s.after, trimmed)
+			f.Unmatched = f.Unmatched && !matched
 		}
 	}
 	if f.MaxTokens > 0 {

@@ -101,7 +101,8 @@ func (w *walker) visit(file File, resolved string) {
 	case info.IsDir():
 		w.folder(file, resolved)
 	case info.Mode().IsRegular() || !file.Found: // reading a pipe that merely lies in a folder could block for good
-		if file.Size = info.Size(); file.Relative == "" {
+		file.Size = info.Size()
+		if file.Relative == "" {
 			file.Relative = filepath.Base(file.Path)
 		}
 		w.files = append(w.files, file)

@@ -266,7 +266,8 @@ func (p *Parser) number(i int) int {
 		i = p.digits(i+1, "a digit")
 	}
 	if at('e', 'E') {
-		if i++; at('+', '-') {
+		i++
+		if at('+', '-') {
 			i++
 		}
 		i = p.digits(i, "a digit")

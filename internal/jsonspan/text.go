@@ -117,7 +117,8 @@ func (v Value) AppendCompact(dst []byte) []byte {
 			dst, i = appendPlainString(dst, raw, i)
 			continue
 		}
-		if i++; !IsSpace(c) {
+		i++
+		if !IsSpace(c) {
 			dst = append(dst, c)
 		}
 	}

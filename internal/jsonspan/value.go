@@ -131,7 +131,8 @@ func (v Value) Get(keys ...string) Value {
 				found = i
 			}
 			// Most members are scalars, and a predicted branch gets past one without waiting for the load.
-			if i++; n.next != i {
+			i++
+			if n.next != i {
 				i = n.next
 			}
 		}

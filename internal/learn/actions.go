@@ -49,7 +49,8 @@ func (t turn) failures() (texts []string) {
 		} else if ok && alike(action, next) {
 			text += "\nThen worked: " + describe(next)
 		}
-		texts, errors = append(texts, text), append(errors, cause)
+		texts = append(texts, text)
+		errors = append(errors, cause)
 	}
 	slices.Reverse(texts)
 	return texts

@@ -40,7 +40,8 @@ func TestCorpusIsFoundInOtherWords(t *testing.T) {
 					t.Logf("missed %s: %s", session, query)
 				}
 			}
-			if t.Logf("found %d of %d", found, len(lines)); found < least {
+			t.Logf("found %d of %d", found, len(lines))
+			if found < least {
 				t.Fail()
 			}
 		})

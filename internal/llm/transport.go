@@ -67,13 +67,15 @@ func (t transport) retry(request *http.Request) (*http.Response, error) {
 		switch {
 		case err != nil:
 			transient := wasDropped(err)
-			if err = fmt.Errorf("%s; check the address and that the server is up", t.redact(err.Error())); !transient {
+			err = fmt.Errorf("%s; check the address and that the server is up", t.redact(err.Error()))
+			if !transient {
 				return nil, err
 			}
 		case response.StatusCode < http.StatusMultipleChoices:
 			return response, nil
 		default:
-			if err = t.statusError(response, body); !isTransient(response.StatusCode) {
+			err = t.statusError(response, body)
+			if !isTransient(response.StatusCode) {
 				return nil, err
 			}
 			if asked, ok := retryAfter(response.Header, time.Now()); ok {

@@ -42,7 +42,8 @@ func (s *Store) Import(ctx context.Context, name string, input io.Reader) (Count
 	var batch []Record
 	number := 0
 	for line := range bytes.Lines(bytes.TrimPrefix(data, []byte("\uFEFF"))) {
-		if number++; len(bytes.TrimSpace(line)) == 0 {
+		number++
+		if len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
 		r, err := parseLine(line)

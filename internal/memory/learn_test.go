@@ -115,7 +115,8 @@ func TestLiveValuesAreNotLearned(t *testing.T) {
 		}
 	}
 	const rule = "Warn me when the balance is below $50."
-	if learn(t, store, Record{Text: rule, Kind: Preference}); search(t, store, "warn", Scope{})[0] != rule {
+	learn(t, store, Record{Text: rule, Kind: Preference})
+	if search(t, store, "warn", Scope{})[0] != rule {
 		t.Error("a standing instruction lost its value")
 	}
 }

@@ -85,7 +85,8 @@ func readRequest(text string) *request {
 			word, r.translated = english, append(r.translated, stemOf(english))
 		}
 		if stem := stemOf(word); !slices.Contains(r.stems, stem) {
-			r.words, r.stems = append(r.words, word), append(r.stems, stem)
+			r.words = append(r.words, word)
+			r.stems = append(r.stems, stem)
 		}
 	}
 	r.values = slices.DeleteFunc(facts.Values(text), func(value string) bool { return len(value) < 5 && value[0] != '#' || strings.Contains(value, " ") })

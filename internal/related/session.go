@@ -103,7 +103,8 @@ func (s *session) overlap(r *request) (share float64, shared []string) {
 		if weight == saidWeight {
 			s.chief++
 		}
-		if share += weight / float64(len(r.stems)); weight > 0 {
+		share += weight / float64(len(r.stems))
+		if weight > 0 {
 			shared = append(shared, r.words[i])
 		}
 	}

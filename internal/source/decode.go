@@ -121,7 +121,8 @@ func readAll(r io.Reader, expected int64) ([]byte, error) {
 	for size := int(min(max(expected+1, 4<<10), MaxHeld)); ; size = min(max(total, 64<<10), 8<<20) {
 		chunk := make([]byte, size)
 		n, err := fill(r, chunk)
-		chunks, total = append(chunks, chunk[:n]), total+n
+		chunks = append(chunks, chunk[:n])
+		total += n
 		switch {
 		case total > MaxHeld:
 			return nil, errTooLarge

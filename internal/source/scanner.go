@@ -185,7 +185,8 @@ func (s *Scanner) skipLine() {
 			s.next += int64(i) + 1
 			return
 		}
-		if s.next += int64(len(rest)); s.atEnd() {
+		s.next += int64(len(rest))
+		if s.atEnd() {
 			return
 		}
 		s.slide(windowSize)

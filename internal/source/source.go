@@ -141,7 +141,8 @@ func (s *Source) WriteText(w io.Writer) error {
 	const chunk = 256 << 10
 	var buf []byte
 	for at := int64(0); at < s.size; at += chunk {
-		if buf = s.read(jsonspan.Span{Start: at, End: min(at+chunk, s.size)}, buf); s.err != nil {
+		buf = s.read(jsonspan.Span{Start: at, End: min(at+chunk, s.size)}, buf)
+		if s.err != nil {
 			return fmt.Errorf("%s: %w", s.Name, s.err)
 		}
 		if _, err := w.Write(buf); err != nil {

@@ -236,7 +236,8 @@ func (b *Builder) Finish() (*Transcript, error) {
 	own := len(t.OwnSteps())
 	for i := range t.Blocks {
 		if block := &t.Blocks[i]; block.Live {
-			if block.Until = own; !b.arranged {
+			block.Until = own
+			if !b.arranged {
 				t.Live = append(t.Live, i)
 			}
 		}

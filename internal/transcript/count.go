@@ -59,7 +59,8 @@ type countedBy = tokens.Tokenizer
 
 func (t *Transcript) useModel(name string, vendor model.Vendor) {
 	t.Model = model.Lookup(name, vendor, t.counter.Overrides)
-	if t.counter.tokenizer = t.Model.Tokenizer; t.counter.Method == Chars4 {
+	t.counter.tokenizer = t.Model.Tokenizer
+	if t.counter.Method == Chars4 {
 		t.counter.tokenizer = tokens.Chars4
 	}
 }
@@ -126,7 +127,8 @@ func (t *Transcript) countedText(block *Block, body jsonspan.Value, c *Content) 
 func (t *Transcript) measure(block *Block, body jsonspan.Value, c *Content) {
 	block.Tokens = t.counter.tokenizer.Count(view(t.countedText(block, body, c)))
 	block.countedBy, block.MediaTokens = t.counter.tokenizer, 0
-	if block.frame = 0; len(c.Frame) > 0 {
+	block.frame = 0
+	if len(c.Frame) > 0 {
 		block.frame = uint16(min(t.counter.tokenizer.Count(view(c.Frame)), 1<<16-1))
 	}
 	if encrypted := int(float64(c.Encrypted) / encryptedPerToken); t.counter.Method != Chars4 && block.Kind == Thinking {
@@ -220,7 +222,8 @@ func (t *Transcript) sizeThinking() {
 	for i := range t.Blocks {
 		switch b, r := &t.Blocks[i], &responses[t.Blocks[i].Step]; b.Kind {
 		case Thinking:
-			r.thinking, r.blocks = r.thinking+b.Tokens, r.blocks+1
+			r.thinking += b.Tokens
+			r.blocks++
 		case Assistant, ToolUse:
 			r.visible += b.Weight()
 		}

@@ -21,7 +21,8 @@ func (t *Transcript) pair() {
 		}
 		call := calls[0]
 		t.Blocks[call].Pair, r.Pair = result, call
-		if open[key(r)] = calls[1:]; len(calls) == 1 {
+		open[key(r)] = calls[1:]
+		if len(calls) == 1 {
 			delete(open, key(r))
 		}
 	}
@@ -69,7 +70,8 @@ func (t *Transcript) nameResults() {
 		}
 		if result.Pair != None {
 			call := &t.Blocks[result.Pair]
-			if result.Tool, call.ID = cmp.Or(call.Tool, result.Tool), result.ID; !result.Server {
+			result.Tool, call.ID = cmp.Or(call.Tool, result.Tool), result.ID
+			if !result.Server {
 				result.Step = call.Step
 			}
 		}

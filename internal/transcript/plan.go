@@ -148,7 +148,8 @@ func (t *Transcript) checkKeys(blocks []int) error {
 	var offsets []int64
 	for n, i := range blocks {
 		b := &t.Blocks[i]
-		if offsets = append(offsets, b.Body.Start); n+1 < len(blocks) && t.Blocks[blocks[n+1]].Message == b.Message {
+		offsets = append(offsets, b.Body.Start)
+		if n+1 < len(blocks) && t.Blocks[blocks[n+1]].Message == b.Message {
 			continue
 		}
 		slices.Sort(offsets)

@@ -39,7 +39,8 @@ func (t *Transcript) NewFault(before *Transcript) (Fault, bool) {
 	}
 	for _, f := range t.Faults {
 		key := [2]string{f.Rule, f.ID}
-		if known[key]--; known[key] < 0 {
+		known[key]--
+		if known[key] < 0 {
 			return f, true
 		}
 	}
@@ -67,7 +68,8 @@ func (t *Transcript) validatePairs() {
 	// A history may end on calls that are still running.
 	lastStep, lastPrompt := 0, None
 	for _, b := range t.LiveBlocks() {
-		if lastStep = max(lastStep, b.Step); b.Kind == User {
+		lastStep = max(lastStep, b.Step)
+		if b.Kind == User {
 			lastPrompt = b.Step
 		}
 	}

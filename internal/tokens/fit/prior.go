@@ -99,7 +99,8 @@ func (p *prior) addGrams() {
 				p.share(cell, 0.1, "gram's tier", bits.Len(uint(rank/firstTier)), place)
 				p.share(cell, 0.1, "gram", cell)
 			}
-			if previous = r; !estimate.IsLetter(r) {
+			previous = r
+			if !estimate.IsLetter(r) {
 				length = 0
 			}
 		}

@@ -44,7 +44,8 @@ func (m *merger) mergeWindows(piece string, window, margin int) (count int, exac
 			first = text[:m.parts[0].next]
 			for size < min(len(text), window-margin) {
 				last = text[size:m.parts[size].next]
-				tokens, size = tokens+1, size+len(last)
+				tokens++
+				size += len(last)
 			}
 		}
 		if before != "" && (m.merge(before+first) != 2 || int(m.parts[0].next) != len(before)) {
