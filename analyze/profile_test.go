@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/winnow/winnow/analyze"
+	"github.com/winnow/winnow/internal/seeded"
 )
 
 func sumOf(kinds analyze.Kinds) (sum int) {
@@ -142,7 +143,7 @@ func TestACallMasksALoneCredential(t *testing.T) {
 }
 
 func TestFiguresAgree(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		h := newHistory()
 		sizes := rapid.SliceOfN(rapid.IntRange(1, 3000), 0, 12).Draw(t, "sizes")
 		for _, size := range sizes {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"strings"
 	"testing"
@@ -13,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/winnow/winnow/compact"
+	"github.com/winnow/winnow/internal/seeded"
 )
 
 func ExampleFresh() {
@@ -85,17 +85,8 @@ func restartOf(t *rapid.T, history []byte, options compact.FreshOptions) ([]byte
 	return out.Bytes(), result.Starts[0]
 }
 
-// checkSeeded is rapid.Check with the same cases on every run, unless -rapid.seed asks for others.
-func checkSeeded(t *testing.T, property func(*rapid.T)) {
-	t.Helper()
-	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
-		_ = seed.Value.Set("1") // it takes a number
-	}
-	rapid.Check(t, property)
-}
-
 func TestFreshAlternates(t *testing.T) {
-	checkSeeded(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		history := hostileHistory(t)
 		for range 2 {
 			options := compact.FreshOptions{Keep: rapid.IntRange(0, 8).Draw(t, "keep"), Next: rapid.SampledFrom([]string{"", "Go on."}).Draw(t, "next")}
@@ -117,7 +108,7 @@ func TestFreshAlternates(t *testing.T) {
 }
 
 func TestHandoffSurvivesARoundUnchanged(t *testing.T) {
-	checkSeeded(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		history, first := restartOf(t, hostileHistory(t), compact.FreshOptions{})
 		_, second := restartOf(t, history, compact.FreshOptions{})
 		if second.Handoff != first.Handoff {

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/winnow/winnow/analyze"
+	"github.com/winnow/winnow/internal/seeded"
 	"github.com/winnow/winnow/report"
 )
 
@@ -52,7 +53,7 @@ func drawAwkwardProfile(t *rapid.T) *analyze.Profile {
 
 func TestTablesFitTheScreenAndHoldOnlyText(t *testing.T) {
 	paint, harmful := regexp.MustCompile("\x1b\\[\\d+m"), regexp.MustCompile(`[\x00-\x09\x0b-\x1f]|^ *::|##\[`)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		profiles := rapid.SliceOfN(rapid.Custom(drawAwkwardProfile), 1, 2).Draw(t, "profiles")
 		plain, colored := renderProfiles(t, report.AnalysisOptions{}, profiles...), renderProfiles(t, report.AnalysisOptions{Color: true}, profiles...)
 		for line := range strings.Lines(plain) {

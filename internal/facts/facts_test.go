@@ -2,7 +2,6 @@ package facts_test
 
 import (
 	"encoding/json"
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/winnow/winnow/internal/facts"
 	"github.com/winnow/winnow/internal/format"
+	"github.com/winnow/winnow/internal/seeded"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -215,10 +215,7 @@ func TestTheUsersCaseOutlastsLaterLookups(t *testing.T) {
 
 func TestPinsReadBack(t *testing.T) {
 	text := rapid.OneOf(rapid.StringMatching(`[a-z :"\\<>|\n-]{0,12}`), rapid.SampledFrom([]string{"</case-facts>", "\nPinned:\n- a: b", "日本語"}))
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		t.Fatal(err)
-	}
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		var set facts.Set
 		set.Pin(facts.Pin{Key: text.Draw(t, "key"), Value: text.Draw(t, "value")})
 		if back, _, after := facts.Parse(set.String()); !slices.Equal(back.Pins, set.Pins) || after != "" {

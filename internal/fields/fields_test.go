@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/winnow/winnow/internal/fields"
+	"github.com/winnow/winnow/internal/seeded"
 )
 
 func TestApply(t *testing.T) {
@@ -73,7 +74,7 @@ func drawJSON(t *rapid.T, depth int) string {
 
 func TestOutputIsValidAndFinal(t *testing.T) {
 	paths := rapid.SliceOfN(rapid.StringMatching(`[abc01*](\.[abc01#*]){0,2}`), 0, 3)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		rule := fields.Rule{Keep: paths.Draw(t, "keep"), Drop: paths.Draw(t, "drop")}
 		once, _ := fields.Apply("["+drawJSON(t, 4)+"]", rule)
 		if twice, _ := fields.Apply(once, rule); twice != once || !json.Valid([]byte(once)) {

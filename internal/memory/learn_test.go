@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/winnow/winnow/internal/seeded"
 )
 
 func TestLearnTellsRepeatsFromNews(t *testing.T) {
@@ -57,7 +59,7 @@ func TestLearningTwiceAddsNothing(t *testing.T) {
 			Kind: rapid.SampledFrom([]Kind{Problem, Outcome}).Draw(t, "kind"),
 		}
 	})
-	rapid.Check(t, func(check *rapid.T) {
+	seeded.Check(t, func(check *rapid.T) {
 		records := rapid.SliceOfN(record, 0, 12).Draw(check, "records")
 		learn(t, store, records...)
 		slices.Reverse(records)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/winnow/winnow/internal/llm"
 	"github.com/winnow/winnow/internal/llm/llmtest"
+	"github.com/winnow/winnow/internal/seeded"
 )
 
 const searchLimit = 200
@@ -78,7 +79,7 @@ func TestSearch(t *testing.T) {
 
 func TestAnyTextFindsItself(t *testing.T) {
 	store := newStore(t)
-	rapid.Check(t, func(check *rapid.T) {
+	seeded.Check(t, func(check *rapid.T) {
 		text := rapid.String().Draw(check, "text")
 		r, _, err := store.Add(t.Context(), Record{Text: text})
 		found := search(t, store, text, Scope{})

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/winnow/winnow/internal/seeded"
 )
 
 // noise is the body of every made-up key. Keys are put together at run time so
@@ -117,7 +119,7 @@ func TestNothingIsFoundInMaskedText(t *testing.T) {
 		s := rapid.SampledFrom(pieces).Draw(t, "piece")
 		return s[:len(s)-rapid.IntRange(0, len(s)).Draw(t, "cut")]
 	})
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		masked := Mask(strings.Join(rapid.SliceOf(piece).Draw(t, "pieces"), ""))
 		if kind, found := Find(masked); found {
 			t.Fatalf("%s left in %q", kind, masked)

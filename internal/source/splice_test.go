@@ -8,12 +8,13 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/seeded"
 	"github.com/winnow/winnow/internal/source"
 )
 
 func TestSplicedViewReadsAsTheEditedText(t *testing.T) {
 	word := rapid.StringMatching(`[a-z]{0,4}`)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		var before, after string
 		var splices []source.Splice
 		for range rapid.IntRange(0, 6).Draw(t, "edits") {

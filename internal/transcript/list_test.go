@@ -8,13 +8,14 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/seeded"
 	"github.com/winnow/winnow/internal/source"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
 func TestListEditLeavesTheCommasRight(t *testing.T) {
 	const separator = ",\n "
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		edit := transcript.ListEdit{Removed: map[int]bool{}, Added: map[int][]string{}, Separator: separator}
 		var before, after []string
 		n := rapid.IntRange(1, 6).Draw(t, "entries")

@@ -1,13 +1,14 @@
 package estimate
 
 import (
-	"flag"
 	"math"
 	"math/rand/v2"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/winnow/winnow/internal/seeded"
 )
 
 func TestCountIsTheSumOfItsCells(t *testing.T) {
@@ -22,10 +23,7 @@ func TestCountIsTheSumOfItsCells(t *testing.T) {
 	piece := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{
 		"word", "Camel", "UPPER", "12345", " ", "        ", "\t", "\r\n", "=", "----------", "((", "\x00", "\xff", "\xe2\x94", "\u00a0", "é", "─", "──", "中", "😀",
 	}))
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		t.Fatal(err)
-	}
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(piece).Draw(t, "pieces"), "")
 		sum := 0.0
 		for cell := range Cells(text) {
