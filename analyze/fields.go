@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 
+	"github.com/winnow/winnow/internal/ascii"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/secret"
 )
@@ -73,7 +74,7 @@ func (f *field) child(key []byte, depth int) *field {
 
 // isFieldName tells a name that a path can hold as it is from an id that is used as a key.
 func isFieldName(key []byte) bool {
-	if len(key) == 0 || len(key) > longestKey || key[0]-'0' <= 9 || digitsIn(string(key)) > 3 {
+	if len(key) == 0 || len(key) > longestKey || ascii.IsDigit(key[0]) || digitsIn(string(key)) > 3 {
 		return false
 	}
 	_, isSecret := secret.Find(string(key))

@@ -61,7 +61,7 @@ func (s *session) findings() []Finding {
 	for _, r := range rules {
 		for _, f := range r.find(s) {
 			f.Rule = r.Name
-			if isCommand(f.Fix) && !s.writable && f.Advice != "" {
+			if display.IsCommand(f.Fix) && !s.writable && f.Advice != "" {
 				f.Fix, f.Advice = f.Advice, ""
 			}
 			f.Count, f.Place, f.Places = len(f.Places), f.Places[0], slices.Clone(f.Places[:min(len(f.Places), listedPlaces)])
@@ -75,8 +75,6 @@ func (s *session) findings() []Finding {
 	slices.SortStableFunc(others, func(a, b Finding) int { return cmp.Compare(b.Tokens, a.Tokens) })
 	return append(urgent, others...)
 }
-
-func isCommand(fix string) bool { return strings.HasPrefix(fix, "winnow ") }
 
 // compactWith is the command that compacts a history with the given flags.
 func compactWith(flags ...string) string {

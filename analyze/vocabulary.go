@@ -6,6 +6,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/winnow/winnow/internal/ascii"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/transcript"
 	"github.com/winnow/winnow/internal/values"
@@ -92,7 +93,7 @@ func wordsOf(text string) iter.Seq[uint64] {
 		for rest := text; rest != ""; {
 			var word uint64
 			switch c := rest[0]; {
-			case c-'0' <= 9:
+			case ascii.IsDigit(c):
 				word, rest = cutNumber(rest)
 			case c == '\\' && len(rest) > 1 && (rest[1] == 'n' || rest[1] == 't'): // as in a call's JSON
 				rest = rest[2:]
@@ -118,7 +119,7 @@ func cutNumber(text string) (word uint64, rest string) {
 		case c == '0' && hash == 0:
 		case c == '0':
 			hash = mix(hash, '0')
-		case c-'0' <= 9:
+		case ascii.IsDigit(c):
 			hash = mix(hash, rune(c))
 			word = hash
 		case strings.IndexByte(".,:-", c) < 0 || i+1 == len(text) || text[i+1]-'0' > 9:

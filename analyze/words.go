@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/winnow/winnow/internal/ascii"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/secret"
 )
@@ -49,7 +50,7 @@ func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) 
 
 func digitsIn(text string) (n int) {
 	for i := range len(text) {
-		if text[i]-'0' <= 9 {
+		if ascii.IsDigit(text[i]) {
 			n++
 		}
 	}

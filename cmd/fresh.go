@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/winnow/winnow/compact"
 	"github.com/winnow/winnow/internal/display"
@@ -113,21 +114,6 @@ func (f *freshRun) prepare(a *app) (err error) {
 	return errors.Join(o.Check(), f.read.prepare(a))
 }
 
-// readText fills target from a file, if one is named.
-func readText(flag, path string, target *string) error {
-	if path == "" {
-		return nil
-	}
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return fmt.Errorf("%s: %w", flag, err)
-	}
-	if *target = strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff")); *target == "" {
-		return fmt.Errorf("%s: %s is empty", flag, path)
-	}
-	return nil
-}
-
 func (f *freshRun) run(ctx context.Context, a *app, args []string) error {
 	if err := f.prepare(a); err != nil {
 		return err
@@ -203,4 +189,24 @@ func (a *app) noteReplies(replies []compact.Reply) {
 	if len(replies) > 0 {
 		a.note("%d of %s answered correctly", right, display.Plural(len(replies), "question"))
 	}
+}
+
+func readQuestions(path string) (questions []compact.Question, err error) {
+	const shape = "a list of entries that each have a question and an answer"
+	var text string
+	if err := readText("--questions", path, &text); err != nil {
+		return nil, err
+	}
+	if err := yaml.Unmarshal([]byte(text), &questions); err != nil {
+		return nil, fmt.Errorf("--questions: %s must be %s: %w", path, shape, err)
+	}
+	for _, q := range questions {
+		if strings.TrimSpace(q.Question) == "" || strings.TrimSpace(q.Answer) == "" {
+			questions = nil
+		}
+	}
+	if len(questions) == 0 {
+		return nil, fmt.Errorf("--questions: %s must be %s", path, shape)
+	}
+	return questions, nil
 }

@@ -68,11 +68,6 @@ func nearestProjectFile() string {
 	return ""
 }
 
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
-}
-
 func (f *settingsFile) load(known knownSettings) (problems error) {
 	f.values, f.lists = map[string][]string{}, map[string][]any{}
 	yaml := viper.New()

@@ -141,7 +141,7 @@ func gateMarkdown(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
 				part.block("### " + markdownText(verdict.Source))
 			}
 			text := "**" + string(o.Level) + "** `" + o.Rule + "`: " + markdownText(o.message())
-			if isCommand(o.Fix) {
+			if display.IsCommand(o.Fix) {
 				text += "  \nFix: " + markdownCode(o.Fix)
 			} else if o.Fix != "" {
 				text += "  \nFix: " + markdownText(o.Fix)

@@ -1,9 +1,5 @@
 package report
 
-import (
-	"strings"
-)
-
 // page is a report for people, on a terminal or in Markdown. Its methods take plain text and make it safe.
 type page interface {
 	// title names the subject, with facts about it.
@@ -18,5 +14,3 @@ type page interface {
 	item(name, facts, text, fix string)
 	String() string
 }
-
-func isCommand(fix string) bool { return strings.HasPrefix(fix, "winnow ") }

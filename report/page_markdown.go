@@ -3,6 +3,8 @@ package report
 import (
 	"slices"
 	"strings"
+
+	"github.com/winnow/winnow/internal/display"
 )
 
 // markdownPage is a page in GitHub's Markdown.
@@ -40,7 +42,7 @@ func (p *markdownPage) tables(tables ...*table) {
 
 func (p *markdownPage) item(name, facts, text, fix string) {
 	remedy := markdownText(fix)
-	if isCommand(fix) {
+	if display.IsCommand(fix) {
 		remedy = markdownCode(fix)
 	}
 	p.block("- **" + name + "** · " + markdownText(facts) + "  \n  " + markdownText(text) + "  \n  Fix: " + remedy)

@@ -1,6 +1,10 @@
 package report
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/winnow/winnow/internal/display"
+)
 
 // terminalPage is a page of at most screenWidth columns.
 type terminalPage struct {
@@ -68,7 +72,7 @@ func (p *terminalPage) item(name, facts, text, fix string) {
 	p.line("\n" + yellow.paint(name, p.color) + faint.paint(clipEnd(" · "+inert(facts), screenWidth-len(name)), p.color))
 	p.wrapped(gutter, text, plain)
 	lines, indent, s := wrap(fix, screenWidth-len(label)), strings.Repeat(" ", len(label)), plain
-	if isCommand(fix) {
+	if display.IsCommand(fix) {
 		lines, indent, s = continued(clipEnd(inert(fix), longestText), screenWidth-len(label)), "", cyan
 	}
 	for i, line := range lines {

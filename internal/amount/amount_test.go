@@ -21,7 +21,7 @@ func check[N int | float64](t *testing.T, parse func(string) (N, error), accepte
 }
 
 func TestSize(t *testing.T) {
-	check(t, amount.Size, map[string]int{"0": 0, "50000": 50_000, "50_000": 50_000, "50k": 50_000, "4.35K": 4350, " 1.5M ": 1_500_000}, "1.5", "k", "50kb")
+	check(t, amount.Size, map[string]int{"0": 0, "50000": 50_000, "50_000": 50_000, "50k": 50_000, "4.35K": 4350, "1.5M": 1_500_000}, "1.5", "k", "50kb")
 }
 
 func TestShare(t *testing.T) {

@@ -3,6 +3,7 @@ package digest
 import (
 	"strings"
 
+	"github.com/winnow/winnow/internal/ascii"
 	"github.com/winnow/winnow/internal/values"
 )
 
@@ -21,7 +22,7 @@ func isDeclaration(body string, indent int) bool {
 	case "if", "else", "for", "while", "switch", "case", "return", "try", "catch", "do", "import", "from", "with":
 		return false
 	}
-	if indent > 0 || body == "" || !isLetter(body[0]) && body[0] != '.' && body[0] != '_' {
+	if indent > 0 || body == "" || !ascii.IsLetter(body[0]) && body[0] != '.' && body[0] != '_' {
 		return strings.HasPrefix(body, "describe(") || strings.HasPrefix(body, "it(") || strings.HasPrefix(body, "test(")
 	}
 	isConstant := strings.HasPrefix(rest, "= ") && keyword == strings.ToUpper(keyword)
@@ -31,13 +32,13 @@ func isDeclaration(body string, indent int) bool {
 // isSection reports whether a line opens a section of a TOML or INI file.
 func isSection(body string) bool {
 	name := strings.Trim(body, "[]")
-	return body[0] == '[' && body[len(body)-1] == ']' && name != "" && isLetter(name[0]) && !strings.ContainsAny(name, " []")
+	return body[0] == '[' && body[len(body)-1] == ']' && name != "" && ascii.IsLetter(name[0]) && !strings.ContainsAny(name, " []")
 }
 
 func isCodeLike(body string) bool {
 	switch body[len(body)-1] {
 	case '{', '}', ';', '(', '[':
-		return !isDigit(body[0]) && body[0] != '[' && !strings.HasPrefix(body, `{"`)
+		return !ascii.IsDigit(body[0]) && body[0] != '[' && !strings.HasPrefix(body, `{"`)
 	case ')', ',', ':', ']':
 		return len(body) < 4 || strings.Contains(body, " = ") || strings.Contains(body, " := ") || strings.HasPrefix(body, "if ") || strings.HasPrefix(body, "for ")
 	}
@@ -57,7 +58,7 @@ func isSentence(body string) bool {
 	const leastWords = 6
 	letters, spaces := 0, 0
 	for i := range len(body) {
-		letters, spaces = letters+count(isLetter(body[i]) || body[i] >= 0x80), spaces+count(body[i] == ' ')
+		letters, spaces = letters+count(ascii.IsLetter(body[i]) || body[i] >= 0x80), spaces+count(body[i] == ' ')
 	}
 	return (spaces >= leastWords || body[len(body)-1] >= 0x80) && 10*(letters+spaces) >= 9*len(body)
 }

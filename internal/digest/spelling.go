@@ -3,6 +3,7 @@ package digest
 import (
 	"strings"
 
+	"github.com/winnow/winnow/internal/ascii"
 	"github.com/winnow/winnow/internal/values"
 )
 
@@ -34,7 +35,7 @@ func spellingOf(word string, form values.Form) spelling {
 		return opaque
 	case !hasLower:
 		return constant
-	case word[0] < 'a' && isLetter(word[0]):
+	case word[0] < 'a' && ascii.IsLetter(word[0]):
 		return exported
 	}
 	return local
@@ -50,7 +51,7 @@ func stemsOf(word string) (stems [3]uint16) {
 	const shortestStem = 3
 	found, length, hash := 0, 0, uint32(0)
 	for i := 0; i <= len(word) && found < len(stems); i++ {
-		letter := i < len(word) && isLetter(word[i])
+		letter := i < len(word) && ascii.IsLetter(word[i])
 		if !letter || length > 0 && word[i] < 'a' && word[i-1] >= 'a' {
 			if length >= shortestStem {
 				stems[found], found = max(1, uint16(hash^hash>>16)), found+1

@@ -84,3 +84,6 @@ func ShellWord(text string) string {
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
+
+// IsCommand reports whether a finding's fix is a command to run, and not advice in words.
+func IsCommand(fix string) bool { return strings.HasPrefix(fix, "winnow ") }

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/winnow/winnow/internal/ascii"
 	"github.com/winnow/winnow/internal/prose"
 )
 
@@ -77,7 +78,7 @@ func shapeAt(text string) (kind, int) {
 	}
 	text = prose.Head(text, longestValue)
 	for k := email; k <= id; k++ {
-		if k == email && !strings.Contains(text, "@") || k == percent && !isDigit(text[0]) {
+		if k == email && !strings.Contains(text, "@") || k == percent && !ascii.IsDigit(text[0]) {
 			continue
 		}
 		if n := len(shapes()[k].FindString(text)); n > 0 {
@@ -128,7 +129,7 @@ func isCode(word string) bool {
 	numerals, upper, lower := 0, 0, 0
 	for i := range len(word) {
 		switch c := word[i]; {
-		case isDigit(c):
+		case ascii.IsDigit(c):
 			numerals++
 		case c >= 'A' && c <= 'Z':
 			upper++
@@ -191,7 +192,5 @@ func wordsOf(name string) []string {
 	}
 	return []string{""}
 }
-
-func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
 func isWordRune(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }

@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/winnow/winnow/internal/ascii"
 	"github.com/winnow/winnow/internal/prose"
 )
 
@@ -60,7 +61,7 @@ func valueAt(sentence string, floor, start int) (found, bool) {
 	word, after, _ := strings.Cut(prose.Head(rest, lookAhead), " ")
 	before := prose.Tail(sentence[floor:start], lookBack)
 	v := found{start: start}
-	if strings.ContainsAny(word, digits+"@_:") || rest[0] < 'a' && (after != "" && isDigit(after[0]) || len(word) > 4 && word[1] < 'a') || rest[0] >= utf8.RuneSelf {
+	if strings.ContainsAny(word, digits+"@_:") || rest[0] < 'a' && (after != "" && ascii.IsDigit(after[0]) || len(word) > 4 && word[1] < 'a') || rest[0] >= utf8.RuneSelf {
 		var n int
 		v.kind, n = shapeAt(rest)
 		v.end = start + n
@@ -93,13 +94,13 @@ func valueAt(sentence string, floor, start int) (found, bool) {
 // figureAfter takes the figure after "total:" or "amount=", which needs no currency to be an amount.
 func figureAfter(before, sentence string, start int) (found, bool) {
 	lead := strings.TrimRight(before, " *`\"'")
-	if !isDigit(sentence[start]) || !strings.HasSuffix(lead, ":") && !strings.HasSuffix(lead, "=") {
+	if !ascii.IsDigit(sentence[start]) || !strings.HasSuffix(lead, ":") && !strings.HasSuffix(lead, "=") {
 		return found{}, false
 	}
 	rest, words := sentence[start:], wordsOf(lead)
 	number := strings.TrimRight(rest[:len(rest)-len(strings.TrimLeft(rest, digits+".,"))], ".,")
 	key := words[len(words)-1]
-	cents := len(number) > 3 && !isDigit(number[len(number)-3]) // "total: 12" counts rows or tests
+	cents := len(number) > 3 && !ascii.IsDigit(number[len(number)-3]) // "total: 12" counts rows or tests
 	return found{amount, start, start + len(number), describe(before, "", amount)}, prose.Among(key, amountKeys+"paid ") && (cents || prose.Among(key, " amount price "))
 }
 
@@ -109,7 +110,7 @@ func continuesName(after string) bool {
 }
 
 // isMeasure recognises 3-day and 2nd.
-func isMeasure(word string) bool { return isDigit(word[0]) && word[len(word)-1] >= 'a' }
+func isMeasure(word string) bool { return ascii.IsDigit(word[0]) && word[len(word)-1] >= 'a' }
 
 // statusAfter takes the word after "status:" or "status is".
 func statusAfter(before, sentence string, start int) (found, bool) {
@@ -159,7 +160,7 @@ func describe(before, after string, k kind) string {
 	}
 	telling := func(text string) []string {
 		return slices.DeleteFunc(prose.Words(text), func(word string) bool {
-			return prose.Among(word, fillers) || isDigit(word[0]) || strings.Contains(word, "'")
+			return prose.Among(word, fillers) || ascii.IsDigit(word[0]) || strings.Contains(word, "'")
 		})
 	}
 	words := telling(before[strings.LastIndexAny(before, stops)+1:])

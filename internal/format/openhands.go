@@ -1,7 +1,6 @@
 package format
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/winnow/winnow/internal/jsonspan"
@@ -51,12 +50,4 @@ func openHandsResult(text, _ string) (textResult, bool) {
 		return textResult{}, false
 	}
 	return textResult{header: len(text) - len(output), failed: endsInFailure([]byte(output[max(0, len(output)-statusLength):]))}, true
-}
-
-// statusLength is how far from the end of a result OpenHands gives the exit status.
-const statusLength = 64
-
-func endsInFailure(result []byte) bool {
-	_, status, _ := bytes.Cut(result[max(0, len(result)-statusLength):], []byte("[Command finished with exit code "))
-	return isFailure(status)
 }

@@ -74,11 +74,6 @@ func outputFailed(output jsonspan.Value) bool {
 	return hasHeader && found && isFailure(status)
 }
 
-// isFailure reports whether text opens with an exit status other than 0.
-func isFailure(status []byte) bool {
-	return len(status) > 0 && (status[0] == '-' || '1' <= status[0] && status[0] <= '9')
-}
-
 // shellOutputShape is the shell tool's list of {stdout, stderr, outcome}, one for each command.
 type shellOutputShape struct{}
 

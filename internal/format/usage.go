@@ -38,3 +38,27 @@ func withCacheWrite(usage cost.Usage, written jsonspan.Value) cost.Usage {
 	usage.Input -= usage.CacheWrite
 	return usage
 }
+
+func anthropicUsage(usage jsonspan.Value) cost.Usage {
+	return cost.Usage{
+		Input:          max(0, usage.Get("input_tokens").Int()),
+		CacheRead:      max(0, usage.Get("cache_read_input_tokens").Int()),
+		CacheWrite:     max(0, usage.Get("cache_creation_input_tokens").Int()),
+		CacheWriteHour: max(0, usage.Get("cache_creation", "ephemeral_1h_input_tokens").Int()),
+		Output:         max(0, usage.Get("output_tokens").Int()),
+	}
+}
+
+// recordAnthropicUsage notes a response's usage. A stream repeats it, with more output each time.
+func recordAnthropicUsage(step *transcript.Step, usage jsonspan.Value) {
+	recorded := anthropicUsage(usage)
+	if recorded.Prompt() == 0 || recorded.Output < step.Usage.Output {
+		return
+	}
+	step.Usage = recorded
+	for iteration := range usage.Get("iterations").Items() {
+		if iteration.Get("type").Is("message") {
+			step.Context = anthropicUsage(iteration).Prompt()
+		}
+	}
+}

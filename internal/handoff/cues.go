@@ -27,7 +27,7 @@ func instructionsIn(request string) (instructions []string) {
 		remarks = " never mind | don't know | more information | don't worry | don't think | don't understand | don't have | don't see | don't remember | only if | keep going | stop it | never came | never arrived | never received | never got "
 		leads   = " please also and but just then ok okay oh note btw so now "
 	)
-	request = withoutPastes(request)
+	request = WithoutPastes(request)
 	instructions = listedUnder(request, " rules | constraints | requirements | guidelines | conventions | always | never ")
 	for sentence := range prose.AllSentences(request) {
 		phrase := prose.PhraseOf(prose.Head(sentence, longestSentence))
@@ -66,8 +66,8 @@ func listedUnder(text, cues string) (items []string) {
 	return items
 }
 
-// withoutPastes leaves out the paragraphs of a request that are a program's output, unless that is all of it.
-func withoutPastes(request string) string {
+// WithoutPastes puts "[output]" in place of the paragraphs of a request that are a program's output, unless that is all of it.
+func WithoutPastes(request string) string {
 	var kept []string
 	for paragraph := range strings.SplitSeq(prose.Shorten(request, mostScanned), "\n\n") {
 		lines := strings.Split(paragraph, "\n")

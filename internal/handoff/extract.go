@@ -111,7 +111,7 @@ func (h *Handoff) request(words string, step int) {
 	for i := range h.Outcomes {
 		h.Outcomes[i].passing = false
 	}
-	o := Outcome{Step: max(h.Reply.Step, h.asked), Asked: withoutPastes(h.Latest), From: facts.FromAgent, Text: h.Reply.Text}
+	o := Outcome{Step: max(h.Reply.Step, h.asked), Asked: WithoutPastes(h.Latest), From: facts.FromAgent, Text: h.Reply.Text}
 	if !h.concluded && len(o.Text) < longestSentence { // it was cut short, and said only what it would do next
 		o.Text, _ = findingsIn(o.Text)
 	}

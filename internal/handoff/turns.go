@@ -141,6 +141,3 @@ func Opening(text string, n int) string {
 	}
 	return prose.Clip(line, n)
 }
-
-// WithoutPastes puts "[output]" in place of the paragraphs of a request that are a program's output.
-func WithoutPastes(request string) string { return withoutPastes(request) }

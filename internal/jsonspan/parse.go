@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// MaxDepth is the deepest nesting that Parse accepts.
-	MaxDepth = 1000
+	// maxDepth is the deepest nesting that Parse accepts.
+	maxDepth = 1000
 	// MaxSize is the longest single value that Parse accepts, in bytes.
 	MaxSize = math.MaxInt32
 
@@ -133,8 +133,8 @@ func (p *Parser) value(i, depth int, n node) int {
 }
 
 func (p *Parser) container(i, depth int, n node) int {
-	if depth >= MaxDepth {
-		p.fail(i, fmt.Sprintf("nested deeper than %d levels", MaxDepth))
+	if depth >= maxDepth {
+		p.fail(i, fmt.Sprintf("nested deeper than %d levels", maxDepth))
 		p.err.TooDeep = true
 		return -1
 	}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/kljensen/snowball/english"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/winnow/winnow/internal/prose"
 )
 
 // longestWord cuts hashes and encoded data short, in bytes.
@@ -50,10 +52,6 @@ func lengthWhile(text string, holds func(rune) bool) int {
 }
 
 func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) }
-
-func isUnspaced(r rune) bool {
-	return r >= 0xe00 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai))
-}
 
 // withoutAccents also turns full-width letters and ligatures into plain ones.
 func withoutAccents(text string) string {
@@ -129,3 +127,6 @@ func (s stemmer) indexText(r Record) string {
 	}
 	return strings.Join(terms, " ")
 }
+
+// isUnspaced also takes in Korean, whose words have their particles attached.
+func isUnspaced(r rune) bool { return prose.IsUnspaced(r) || unicode.Is(unicode.Hangul, r) }

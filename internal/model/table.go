@@ -2,9 +2,7 @@ package model
 
 import "strings"
 
-// PricesAsOf is the month in which the table was current.
-const PricesAsOf = "2026-12"
-
+// row is one model's window and list prices, as of December 2026.
 type row struct {
 	id                       string // a canonical name
 	window                   int

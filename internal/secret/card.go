@@ -1,11 +1,15 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/winnow/winnow/internal/ascii"
+)
 
 // card matches a payment card number whose first group is text[start:end].
 func card(text string, start, end int) match {
 	first := text[start:end]
-	if n := len(first); n != 4 && (n < 13 || n > 19) || skip(first, 0, isDigit) < n || continuesLeft(text, start) {
+	if n := len(first); n != 4 && (n < 13 || n > 19) || skip(first, 0, ascii.IsDigit) < n || continuesLeft(text, start) {
 		return match{}
 	}
 	if len(first) > 4 {
@@ -29,7 +33,7 @@ func card(text string, start, end int) match {
 	digits := append(buffer[:0], first...)
 	var longest match
 	for at(text, end) == separator && len(digits) < 19 {
-		group := text[end+1 : skip(text, end+1, isDigit)]
+		group := text[end+1 : skip(text, end+1, ascii.IsDigit)]
 		if len(group) < 3 || len(group) > 6 {
 			break
 		}
@@ -45,13 +49,13 @@ func card(text string, start, end int) match {
 // continuesLeft reports whether the digits at start are the tail of an id or a number.
 func continuesLeft(text string, start int) bool {
 	c, earlier := at(text, start-1), at(text, start-2)
-	return c == '_' || (c == '-' || c == '/') && isAlnum(earlier) || c == '.' && !isLetter(earlier)
+	return c == '_' || (c == '-' || c == '/') && ascii.IsAlnum(earlier) || c == '.' && !ascii.IsLetter(earlier)
 }
 
 // continuesRight reports whether the digits before end are the head of an id or a number.
 func continuesRight(text string, end int) bool {
 	c, later := at(text, end), at(text, end+1)
-	return isAlnum(c) || c == '_' || c == '-' && isAlnum(later) || c == '.' && isDigit(later)
+	return ascii.IsAlnum(c) || c == '_' || c == '-' && ascii.IsAlnum(later) || c == '.' && ascii.IsDigit(later)
 }
 
 func isCardNumber(digits string) bool {

@@ -1,16 +1,15 @@
 package secret
 
-import "strings"
+import (
+	"strings"
 
-func isDigit(c byte) bool  { return c-'0' < 10 }
-func isLower(c byte) bool  { return c-'a' < 26 }
-func isUpper(c byte) bool  { return c-'A' < 26 }
-func isLetter(c byte) bool { return isLower(c | 0x20) }
-func isAlnum(c byte) bool  { return isLetter(c) || isDigit(c) }
+	"github.com/winnow/winnow/internal/ascii"
+)
+
 func isBlank(c byte) bool  { return c == ' ' || c == '\t' }
 func isQuote(c byte) bool  { return c == '"' || c == '\'' || c == '`' }
-func isName(c byte) bool   { return isAlnum(c) || c == '_' || c == '-' }
-func isBase64(c byte) bool { return isAlnum(c) || c == '+' || c == '/' || c == '=' }
+func isName(c byte) bool   { return ascii.IsAlnum(c) || c == '_' || c == '-' }
+func isBase64(c byte) bool { return ascii.IsAlnum(c) || c == '+' || c == '/' || c == '=' }
 
 // at returns text[i], or 0 beyond either end.
 func at(text string, i int) byte {

@@ -1,6 +1,10 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/winnow/winnow/internal/ascii"
+)
 
 // This file has the secrets that only the words before them give away.
 
@@ -34,7 +38,7 @@ func named(text string, start, end int) match {
 // IsName reports whether a key, such as api_key, says that its value is a secret.
 func IsName(key string) bool {
 	start := len(key)
-	for isAlnum(at(key, start-1)) {
+	for ascii.IsAlnum(at(key, start-1)) {
 		start--
 	}
 	return kindOfName(key, start) != ""
@@ -70,7 +74,7 @@ func shortCode(text string, start, end int) match {
 	if !ok {
 		v = stated(text, end)
 	}
-	if n := v.end - v.start; n < 3 || n > 6 || skip(text, v.start, isDigit) != v.end {
+	if n := v.end - v.start; n < 3 || n > 6 || skip(text, v.start, ascii.IsDigit) != v.end {
 		return match{}
 	}
 	return match{v.start, v.end, kindPassword}
@@ -207,7 +211,7 @@ func chineseStatement(text string, i int) match {
 
 // afterScheme returns the credentials of an Authorization header with value v.
 func afterScheme(text string, v value) value {
-	end := skip(text, v.start, isLetter)
+	end := skip(text, v.start, ascii.IsLetter)
 	if v.end == 0 || at(text, end) != ' ' || !listed(" bearer basic token bot apikey key negotiate ", text[v.start:end]) {
 		return v
 	}

@@ -4,7 +4,11 @@
 // text, uses no regular expressions, and allocates nothing for clean text.
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/winnow/winnow/internal/ascii"
+)
 
 // marker stands in for a secret. No rule takes it for one.
 const marker = "[masked]"
@@ -60,8 +64,8 @@ func next(text string, from int) match {
 		var m match
 		end := i + 1
 		switch c := text[i]; {
-		case isAlnum(c):
-			end = skip(text, i, isAlnum)
+		case ascii.IsAlnum(c):
+			end = skip(text, i, ascii.IsAlnum)
 			m = atWord(text, i, end)
 		case c == '\\' && strings.IndexByte("nrt", at(text, end)) >= 0:
 			end++ // an escape in JSON text separates words as the real character would
@@ -80,7 +84,7 @@ func next(text string, from int) match {
 
 // atWord applies the rules that begin at the word text[start:end].
 func atWord(text string, start, end int) match {
-	if isDigit(text[start]) {
+	if ascii.IsDigit(text[start]) {
 		if m := card(text, start, end); m.found() {
 			return m
 		}

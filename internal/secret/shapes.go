@@ -1,6 +1,10 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/winnow/winnow/internal/ascii"
+)
 
 // This file has the secrets that their own shape gives away.
 
@@ -17,7 +21,7 @@ func selfEvident(text string, start, end int) match {
 		return webhook(text, start, "hooks.slack.com/services/")
 	case word == "discord":
 		return webhook(text, start, "discord.com/api/webhooks/")
-	case len(word) == 20 && (word[:4] == "AKIA" || word[:4] == "ASIA") && !has(word, isLower):
+	case len(word) == 20 && (word[:4] == "AKIA" || word[:4] == "ASIA") && !has(word, ascii.IsLower):
 		return match{start, end, kindAPIKey}
 	case strings.HasPrefix(word, "AIza"):
 		return vendorKey(text, start, start+4, 30, isName)
@@ -74,9 +78,9 @@ func vendorKey(text string, start, body, least int, class func(byte) bool) match
 // hasGeneratedRun reports whether s has a stretch that is no word or number.
 func hasGeneratedRun(s string) bool {
 	for i := 0; i < len(s); i++ {
-		end := skip(s, i, isAlnum)
+		end := skip(s, i, ascii.IsAlnum)
 		run := s[i:end]
-		mixed := has(run, isDigit) && has(run, isLetter) || capitals(run)*4 > len(run) && has(run, isLower)
+		mixed := has(run, ascii.IsDigit) && has(run, ascii.IsLetter) || capitals(run)*4 > len(run) && has(run, ascii.IsLower)
 		if len(run) >= 20 || len(run) >= 10 && mixed {
 			return true
 		}
@@ -87,7 +91,7 @@ func hasGeneratedRun(s string) bool {
 
 func capitals(s string) (n int) {
 	for i := range len(s) {
-		if isUpper(s[i]) {
+		if ascii.IsUpper(s[i]) {
 			n++
 		}
 	}
@@ -129,7 +133,7 @@ func webhook(text string, start int, address string) match {
 // block that was cut short, as in a preview, is matched as far as it goes.
 func privateKey(text string, i int) match {
 	const dashes, longestBlock = "-----", 16 << 10
-	labelEnd := skip(text[:min(len(text), i+40)], i, func(c byte) bool { return isUpper(c) || isDigit(c) || c == ' ' })
+	labelEnd := skip(text[:min(len(text), i+40)], i, func(c byte) bool { return ascii.IsUpper(c) || ascii.IsDigit(c) || c == ' ' })
 	if !strings.Contains(text[i:labelEnd], "PRIVATE KEY") || !strings.HasPrefix(text[labelEnd:], dashes) {
 		return match{}
 	}
@@ -138,7 +142,7 @@ func privateKey(text string, i int) match {
 	if !closed {
 		body = body[:encodedLength(body)]
 	}
-	if strings.HasPrefix(body, marker) || len(body) < 8 || !has(body, isUpper) && !has(body, isDigit) {
+	if strings.HasPrefix(body, marker) || len(body) < 8 || !has(body, ascii.IsUpper) && !has(body, ascii.IsDigit) {
 		return match{}
 	}
 	return match{start, start + len(body), kindPrivateKey}

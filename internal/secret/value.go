@@ -1,6 +1,10 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/winnow/winnow/internal/ascii"
+)
 
 // An introduction is how a value is tied to its name. The tighter the tie, the
 // plainer a value can be and still be taken for a secret.
@@ -54,7 +58,7 @@ func (v value) isSecret(text, kind string) bool {
 	if strings.Contains(s, " ") {
 		return kind == kindPassword && v.introduced != byAdjacency && isPassphrase(s)
 	}
-	mixed := has(s, isDigit) && has(s, isLetter)
+	mixed := has(s, ascii.IsDigit) && has(s, ascii.IsLetter)
 	if kind != kindPassword {
 		if v.introduced == byAdjacency || v.introduced == byCode && !v.quoted {
 			return len(s) >= 16 && hasGeneratedRun(s) && !isCamelCase(s)
@@ -68,7 +72,7 @@ func (v value) isSecret(text, kind string) bool {
 	switch {
 	case v.introduced == byAdjacency || v.introduced == byCode && !v.quoted:
 		return len(s) >= 6 && (mixed || symbols) && !strings.Contains(s, "=") && (v.quoted || !isIdentifier(s))
-	case mixed || symbols || !has(s, isLetter):
+	case mixed || symbols || !has(s, ascii.IsLetter):
 		return true
 	case isIdentifier(s):
 		return false
@@ -83,7 +87,7 @@ func (v value) isSecret(text, kind string) bool {
 	case byStatement:
 		return !isCamelCase(s) && !endsWith(s, "ed", "ing", "ble", "ly", "ive", "less", "al", "ent") && (after != ' ' || isOwned(text, v.start))
 	}
-	return !isCamelCase(s) && (after < ' ' || after == '\\' || v.introduced == byFlag && len(s) >= 8 && !has(s, isUpper))
+	return !isCamelCase(s) && (after < ' ' || after == '\\' || v.introduced == byFlag && len(s) >= 8 && !has(s, ascii.IsUpper))
 }
 
 // isOwned reports whether the value at i follows "my password is".
@@ -91,7 +95,7 @@ func isOwned(text string, i int) bool { return endsWith(text[:i], "my password i
 
 // isPlaceholder reports whether s only shows where a secret goes.
 func isPlaceholder(s string) bool {
-	variable := s[0] == '$' && (!has(s, isDigit) || !has(s, isLower)) || s[0] == '%' && (len(s) < 3 || !isDigit(s[1]))
+	variable := s[0] == '$' && (!has(s, ascii.IsDigit) || !has(s, ascii.IsLower)) || s[0] == '%' && (len(s) < 3 || !ascii.IsDigit(s[1]))
 	return variable || strings.IndexByte("<[{(", s[0]) >= 0 || strings.Trim(s, "*xX.•…-_#") == "" ||
 		mentions(s, marker, `\u003c`, "${", "$(", "{{", "...", "***", "xxxx", "your", "redacted", "placeholder", "dummy") ||
 		listed(" password pass passwd pwd secret token ", s)
@@ -110,7 +114,7 @@ func isOrdinaryWord(s string) bool {
 
 // isLocation reports whether s says where a secret is kept.
 func isLocation(s string) bool {
-	path := s[0] == '/' && !hasGeneratedRun(s[:skip(s, 1, isAlnum)]) && !strings.ContainsAny(s, "+=")
+	path := s[0] == '/' && !hasGeneratedRun(s[:skip(s, 1, ascii.IsAlnum)]) && !strings.ContainsAny(s, "+=")
 	return path || strings.HasPrefix(s, "./") || strings.HasPrefix(s, "~/") || strings.HasPrefix(s, "--") ||
 		strings.Contains(s, "://") || at(s, 1) == ':' && at(s, 2) == '\\'
 }
@@ -118,8 +122,8 @@ func isLocation(s string) bool {
 // isExpression reports whether s is code: a call, an index, a field or a pointer.
 func isExpression(s string) bool {
 	s = strings.TrimLeft(s, "&*!@")
-	end := skip(s, 0, func(c byte) bool { return isAlnum(c) || c == '_' })
-	if end == 0 || isDigit(s[0]) || hasGeneratedRun(s[:end]) && !isCamelCase(s[:end]) {
+	end := skip(s, 0, func(c byte) bool { return ascii.IsAlnum(c) || c == '_' })
+	if end == 0 || ascii.IsDigit(s[0]) || hasGeneratedRun(s[:end]) && !isCamelCase(s[:end]) {
 		return false
 	}
 	switch rest := s[end:]; at(rest, 0) {
@@ -137,16 +141,16 @@ func isIdentifier(s string) bool {
 	if hasGeneratedRun(s) && !isCamelCase(s) {
 		return false
 	}
-	return strings.Contains(s, "_") || !has(s, isDigit) && endsWith(s, "password", "passwd", "pwd", "key", "token", "secret")
+	return strings.Contains(s, "_") || !has(s, ascii.IsDigit) && endsWith(s, "password", "passwd", "pwd", "key", "token", "secret")
 }
 
 // isCamelCase reports whether s is several words joined as in newPassword.
 func isCamelCase(s string) bool {
-	return s != "" && skip(s, 0, isLetter) == len(s) && has(s[1:], isUpper) && capitals(s)*4 <= len(s)
+	return s != "" && skip(s, 0, ascii.IsLetter) == len(s) && has(s[1:], ascii.IsUpper) && capitals(s)*4 <= len(s)
 }
 
 // isPassphrase tells a few unrelated words from a label or a message.
 func isPassphrase(s string) bool {
-	return isAlnum(s[0]) && !isUpper(s[0]) && isAlnum(s[len(s)-1]) && !strings.ContainsAny(s, ",:=(){}+") &&
+	return ascii.IsAlnum(s[0]) && !ascii.IsUpper(s[0]) && ascii.IsAlnum(s[len(s)-1]) && !strings.ContainsAny(s, ",:=(){}+") &&
 		!mentions(" "+s+" ", "pass", " the ", " is ", " must ", " not ", " a ", " to ", " of ", " too ", " or ")
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 )
 
 // dataFolder returns the folder for what winnow keeps for good. It may not exist yet.
@@ -23,4 +24,24 @@ func dataFolder() (string, error) {
 		return filepath.Join(home, "Library", "Application Support", "winnow"), nil
 	}
 	return filepath.Join(home, ".local", "share", "winnow"), nil
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// readText fills target from a file, if one is named.
+func readText(flag, path string, target *string) error {
+	if path == "" {
+		return nil
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return fmt.Errorf("%s: %w", flag, err)
+	}
+	if *target = strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff")); *target == "" {
+		return fmt.Errorf("%s: %s is empty", flag, path)
+	}
+	return nil
 }

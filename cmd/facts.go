@@ -103,23 +103,3 @@ func parseNestedPins(text string) (pins []compact.Pin, err error) {
 	walk("", document.Content[0])
 	return pins, nil
 }
-
-func readQuestions(path string) (questions []compact.Question, err error) {
-	const shape = "a list of entries that each have a question and an answer"
-	var text string
-	if err := readText("--questions", path, &text); err != nil {
-		return nil, err
-	}
-	if err := yaml.Unmarshal([]byte(text), &questions); err != nil {
-		return nil, fmt.Errorf("--questions: %s must be %s: %w", path, shape, err)
-	}
-	for _, q := range questions {
-		if strings.TrimSpace(q.Question) == "" || strings.TrimSpace(q.Answer) == "" {
-			questions = nil
-		}
-	}
-	if len(questions) == 0 {
-		return nil, fmt.Errorf("--questions: %s must be %s", path, shape)
-	}
-	return questions, nil
-}
