@@ -1,6 +1,7 @@
 package analyze_test
 
 import (
+	"bytes"
 	"fmt"
 	"log"
 	"os"
@@ -28,4 +29,25 @@ func ExampleRead() {
 	// query_logs at step 4 was sent 37 times
 	// stale-result: winnow compact FILE
 	// oversized-result: winnow compact FILE --max-result-tokens 4000
+}
+
+func ExampleGate() {
+	gate, err := analyze.NewGate(analyze.GateOptions{Limits: []analyze.Limit{{Name: "max-result-tokens", Max: 10_000}}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	history, err := os.ReadFile("../testdata/transcripts/incident.json")
+	if err != nil {
+		log.Fatal(err)
+	}
+	file, err := analyze.Read(bytes.NewReader(history), analyze.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	gate.Judge(file)
+	for _, violation := range gate.Outcome().Verdicts[0].Violations {
+		fmt.Println(violation.Level, violation.Rule, violation.Tool, violation.ID)
+	}
+	// Output:
+	// error max-result-tokens query_logs toolu_04
 }

@@ -33,8 +33,8 @@ const defaultGrowth = 0.1
 
 // Limit is one requirement.
 type Limit struct {
-	// Name is a limit such as "max-tokens", or one of Rules, whose findings
-	// are then objected to, or "all" for the rules that no other Limit names.
+	// Name is a limit, spelled as the flag of winnow check is: "max-tokens", "max-cost" and so on.
+	// Or it is one of Rules, whose findings are then objected to, or "all" for the rules that no other Limit names.
 	Name string
 	Max  float64 // tokens, dollars or a fraction; +Inf lifts a wider limit
 	Warn bool    // it warns and does not fail

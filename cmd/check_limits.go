@@ -120,13 +120,16 @@ func (s *limitsSetting) limits(dir string) (limits []analyze.Limit, err error) {
 			add(m.name, most, s.Level == "warning")
 		}
 	}
-	for i, rules := range [][]string{s.FailOn, s.WarnOn} {
-		for rule := range strings.FieldsFuncSeq(strings.Join(rules, ","), func(r rune) bool { return r == ',' || r == ' ' }) {
+	for _, list := range []struct {
+		rules []string
+		warn  bool
+	}{{s.FailOn, s.Level == "warning"}, {s.WarnOn, true}} {
+		for rule := range strings.FieldsFuncSeq(strings.Join(list.rules, ","), func(r rune) bool { return r == ',' || r == ' ' }) {
 			if strings.HasPrefix(rule, "max-") {
 				return nil, fmt.Errorf("%s is a limit, not a rule; give it a value of its own", rule)
 			}
 			if rule != lifted {
-				add(rule, 0, i == 1 || s.Level == "warning")
+				add(rule, 0, list.warn)
 			}
 		}
 	}

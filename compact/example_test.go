@@ -1,6 +1,7 @@
 package compact_test
 
 import (
+	"context"
 	"fmt"
 	"log"
 	"os"
@@ -31,4 +32,29 @@ func ExampleCompact() {
 	// {"role":"assistant","content":[{"type":"tool_use","id":"t1","name":"build","input":{}}]},
 	// {"role":"user","content":[{"type":"tool_result","tool_use_id":"t1","content":"[winnow/1 build: excerpt of 1457 tokens]\nok    checked another module\n… 199 more like this\nerror: cart.go is missing"}]}
 	// ]
+}
+
+func ExampleFresh() {
+	history := `{"system": "You are a support agent.", "messages": [
+		{"role": "user", "content": "Order A-4471 arrived broken. I paid $650.00."},
+		{"role": "assistant", "content": "I will ship a replacement within 3 days."}]}`
+
+	result, err := compact.Fresh(context.Background(), strings.NewReader(history), compact.FreshOptions{
+		Next: "Where is my replacement?",
+		Pins: []compact.Pin{{Key: "customer", Value: "C-88213"}},
+	})
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	// result.Write writes the new history. This prints the facts in its handoff.
+	for line := range strings.Lines(result.Starts[0].Handoff) {
+		if strings.HasPrefix(line, "- ") {
+			fmt.Print(line)
+		}
+	}
+	// Output:
+	// - customer: C-88213
+	// - order "A-4471" | step 0, user: context="Order A-4471 arrived broken." paid="$650.00"
+	// - general | step 1, agent: promise="I will ship a replacement within 3 days."
 }

@@ -15,31 +15,6 @@ import (
 	"github.com/winnow/winnow/internal/seeded"
 )
 
-func ExampleFresh() {
-	history := `{"system": "You are a support agent.", "messages": [
-		{"role": "user", "content": "Order A-4471 arrived broken. I paid $650.00."},
-		{"role": "assistant", "content": "I will ship a replacement within 3 days."}]}`
-
-	result, err := compact.Fresh(context.Background(), strings.NewReader(history), compact.FreshOptions{
-		Next: "Where is my replacement?",
-		Pins: []compact.Pin{{Key: "customer", Value: "C-88213"}},
-	})
-	if err != nil {
-		fmt.Println(err)
-		return
-	}
-	// result.Write writes the new history. This prints the facts in its handoff.
-	for line := range strings.Lines(result.Starts[0].Handoff) {
-		if strings.HasPrefix(line, "- ") {
-			fmt.Print(line)
-		}
-	}
-	// Output:
-	// - customer: C-88213
-	// - order "A-4471" | step 0, user: context="Order A-4471 arrived broken." paid="$650.00"
-	// - general | step 1, agent: promise="I will ship a replacement within 3 days."
-}
-
 type freshMessage struct {
 	Role    string `json:"role"`
 	Content any    `json:"content"`

@@ -32,7 +32,11 @@ func WriteAdvice(w io.Writer, all []compact.Advice, options AdviceOptions) error
 		if options.Format == "json" {
 			err = adviceJSON(w, advice, options)
 		} else {
-			_, err = io.WriteString(w, strings.Repeat("\n", min(i, 1))+advicePage(advice, options))
+			text := advicePage(advice, options)
+			if i > 0 {
+				text = "\n" + text
+			}
+			_, err = io.WriteString(w, text)
 		}
 		if err != nil {
 			return err
