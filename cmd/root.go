@@ -57,8 +57,8 @@ func newRoot(a *app) *cobra.Command {
 fails CI on bloated sessions, and writes smaller histories that the provider still accepts.
 
 PATH is a file, a folder, a glob, or - for standard input.
-Exit status: 0 done; 1 a gate failed, a budget was not met or a restore was incomplete;
-2 bad usage, bad input or I/O failure.`,
+Exit status: 0 done; 1 a gate or a check of answers failed, a budget was not met or a restore was
+incomplete; 2 bad usage, bad input or I/O failure.`,
 		Example: `  winnow analyze session.jsonl
   winnow check logs/ --max-tokens 150k
   winnow compact history.json -o smaller.json`,
