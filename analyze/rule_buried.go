@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/winnow/winnow/internal/ascii"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/secret"
 	"github.com/winnow/winnow/internal/transcript"
@@ -217,13 +218,13 @@ func eachFact(text string, visit func(value string, money bool)) {
 	for word := values.Next(text, 0); word.Start < len(text); word = values.Next(text, word.End) {
 		value, before := text[word.Start:word.End], text[:word.Start]
 		switch {
-		case digitsIn(value[:1]) == 1 && (strings.HasSuffix(before, "$") || strings.HasSuffix(before, "€") || strings.HasSuffix(before, "£")):
+		case ascii.IsDigit(value[0]) && (strings.HasSuffix(before, "$") || strings.HasSuffix(before, "€") || strings.HasSuffix(before, "£")):
 			word.End = len(text) - len(strings.TrimLeft(text[word.End:], "0123456789.,"))
 			if amount := strings.TrimRight(text[word.Start:word.End], ".,"); digitsIn(amount) > 1 {
 				visit(amount, true)
 			}
 		case word.Form >= values.Code && digitsIn(value) >= 4:
-			for word.End+1 < len(text) && text[word.End] == '-' && digitsIn(text[word.End+1:word.End+2]) == 1 && unicode.IsUpper(rune(value[0])) {
+			for word.End+1 < len(text) && text[word.End] == '-' && ascii.IsDigit(text[word.End+1]) && unicode.IsUpper(rune(value[0])) {
 				word.End = len(text) - len(strings.TrimLeft(text[word.End+1:], "0123456789")) // the rest of INV-2026-0042
 			}
 			visit(text[word.Start:word.End], false)

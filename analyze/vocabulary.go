@@ -49,7 +49,7 @@ func (u usage) uses(key string, v jsonspan.Value) bool {
 		day, minute := text[:len(time.DateOnly)], text[len(time.DateOnly)+1:len(toTheMinute)]
 		return u.repeats(day) || u.repeats(minute) || u.repeats(key)
 	case !strings.Contains(text, " "):
-		return u.repeats(text) || digitsIn(text[:1]) == 1 && u.repeats(key) // a date or an amount may be put another way
+		return u.repeats(text) || ascii.IsDigit(text[0]) && u.repeats(key) // a date or an amount may be put another way
 	}
 	for value := range values.In(text) {
 		if u.repeats(value) {
@@ -122,7 +122,7 @@ func cutNumber(text string) (word uint64, rest string) {
 		case ascii.IsDigit(c):
 			hash = mix(hash, rune(c))
 			word = hash
-		case strings.IndexByte(".,:-", c) < 0 || i+1 == len(text) || text[i+1]-'0' > 9:
+		case strings.IndexByte(".,:-", c) < 0 || i+1 == len(text) || !ascii.IsDigit(text[i+1]):
 			return word, text[i:]
 		}
 	}
