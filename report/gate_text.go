@@ -141,10 +141,8 @@ func gateMarkdown(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
 				part.block("### " + markdownText(verdict.Source))
 			}
 			text := "**" + string(o.Level) + "** `" + o.Rule + "`: " + markdownText(o.message())
-			if display.IsCommand(o.Fix) {
-				text += "  \nFix: " + markdownCode(o.Fix)
-			} else if o.Fix != "" {
-				text += "  \nFix: " + markdownText(o.Fix)
+			if o.Fix != "" {
+				text += "  \nFix: " + markdownFix(o.Fix)
 			}
 			part.block(text)
 			part.tables(o.blame())

@@ -41,9 +41,13 @@ func (p *markdownPage) tables(tables ...*table) {
 }
 
 func (p *markdownPage) item(name, facts, text, fix string) {
-	remedy := markdownText(fix)
+	p.block("- **" + name + "** · " + markdownText(facts) + "  \n  " + markdownText(text) + "  \n  Fix: " + markdownFix(fix))
+}
+
+// markdownFix sets a command as code, and advice in words as text.
+func markdownFix(fix string) string {
 	if display.IsCommand(fix) {
-		remedy = markdownCode(fix)
+		return markdownCode(fix)
 	}
-	p.block("- **" + name + "** · " + markdownText(facts) + "  \n  " + markdownText(text) + "  \n  Fix: " + remedy)
+	return markdownText(fix)
 }
