@@ -15,9 +15,10 @@ func gateGitHub(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
 	// GitHub shows only a step's first ten, so the files take turns.
 	var rounds [][]string
 	for _, verdict := range outcome.Verdicts {
+		path := checkoutPath(verdict)
 		for i, v := range verdict.Violations {
 			place := ""
-			if path := checkoutPath(verdict); path != "" {
+			if path != "" {
 				place = fmt.Sprintf("file=%s,line=%d,", property.Replace(inert(path)), max(v.Line, 1))
 			}
 			if i == len(rounds) {
