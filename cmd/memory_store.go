@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -50,7 +49,8 @@ func (f *storeFlags) embedder() (memory.Embedder, error) {
 	case config.Timeout <= 0:
 		return nil, errors.New("--embeddings-timeout must be more than 0")
 	}
-	config.BaseURL, config.APIKey = cmp.Or(config.BaseURL, os.Getenv("OPENAI_BASE_URL")), os.Getenv("OPENAI_API_KEY")
+	usual := openAIConfig()
+	config.BaseURL, config.APIKey = cmp.Or(config.BaseURL, usual.BaseURL), usual.APIKey
 	return llm.NewEmbedder(config), nil
 }
 

@@ -66,3 +66,8 @@ func (r *reading) of(file inputs.File) format.Options {
 func anthropicConfig() llm.Config {
 	return llm.Config{BaseURL: os.Getenv("ANTHROPIC_BASE_URL"), APIKey: os.Getenv("ANTHROPIC_API_KEY")}
 }
+
+// openAIConfig is read from the variables that OpenAI's SDKs use.
+func openAIConfig() llm.Config {
+	return llm.Config{BaseURL: os.Getenv("OPENAI_BASE_URL"), APIKey: os.Getenv("OPENAI_API_KEY")}
+}

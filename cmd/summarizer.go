@@ -3,7 +3,6 @@ package cmd
 import (
 	"cmp"
 	"errors"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -45,7 +44,7 @@ func (m *modelFlags) define(command *cobra.Command) {
 
 // open returns the model, or nil for none, and how many tokens of history to send it at once.
 func (m *modelFlags) open() (summarizer compact.Summarizer, tokens int, err error) {
-	config := llm.Config{BaseURL: os.Getenv("OPENAI_BASE_URL"), APIKey: os.Getenv("OPENAI_API_KEY")}
+	config := openAIConfig()
 	switch m.kind {
 	case byAnthropic:
 		config, m.name = anthropicConfig(), cmp.Or(m.name, defaultClaude)
