@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -36,19 +37,24 @@ func (k knownSettings) add(command *cobra.Command) {
 
 func (k knownSettings) keys() []string { return slices.Sorted(maps.Keys(k)) }
 
+func (k knownSettings) variables() []string {
+	names := []string{configVariable}
+	for _, key := range k.keys() {
+		names = append(names, variable(key))
+	}
+	return names
+}
+
 // noteMistypedVariables only warns, and only of near misses: scripts keep their own WINNOW_* variables too.
 func (k knownSettings) noteMistypedVariables(note func(format string, args ...any)) {
 	const lettersPerSlip = 5
+	variables := sync.OnceValue(k.variables) // most runs have none to look up
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
 		if !strings.HasPrefix(name, envPrefix) {
 			continue
 		}
-		variables := []string{configVariable}
-		for _, key := range k.keys() {
-			variables = append(variables, variable(key))
-		}
-		if nearest := display.Nearest(name, variables, (len(name)-len(envPrefix))/lettersPerSlip); nearest != "" && nearest != name {
+		if nearest := display.Nearest(name, variables(), (len(name)-len(envPrefix))/lettersPerSlip); nearest != "" && nearest != name {
 			note("warning: %s sets nothing; did you mean %s?", name, nearest)
 		}
 	}
