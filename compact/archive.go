@@ -5,7 +5,6 @@ import (
 	"io/fs"
 
 	"github.com/winnow/winnow/internal/archive"
-	"github.com/winnow/winnow/internal/mark"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -25,19 +24,6 @@ type Archive interface {
 // ArchiveIn returns an archive of private files in a folder, which is made when
 // it is first needed. Give an absolute path, so that an agent can follow it from anywhere.
 func ArchiveIn(folder string) Archive { return archive.Disk(folder) }
-
-// originalPath returns where a block's original will be once the output is
-// saved, or "" for a nil archive. A placeholder keeps the path that it has.
-func originalPath(store Archive, t *transcript.Transcript, block int) string {
-	if t.Blocks[block].Marked {
-		m, _, _ := mark.Parse(t.Text(block))
-		return m.Original
-	}
-	if store == nil {
-		return ""
-	}
-	return archive.OriginalOf(t, block).Path(store)
-}
 
 // save archives all that it takes to undo the plans that made the output, unless the archive is nil.
 func (o *Output) save(store Archive, plans []transcript.Plan) error {

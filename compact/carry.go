@@ -2,6 +2,7 @@ package compact
 
 import (
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/winnow/winnow/internal/facts"
@@ -42,7 +43,7 @@ func (j *job) carryFacts() {
 
 func (j *job) canCarry(i int) bool {
 	block := &j.t.Blocks[i]
-	return (block.Kind == transcript.User || block.Kind == transcript.Summary) && !block.Fixed && !j.plan.Removed[i]
+	return isRequest(block) && !block.Fixed && !j.plan.Removed[i]
 }
 
 // addFacts gives a block its case facts, and returns its new text.
@@ -93,9 +94,7 @@ func (j *job) summarize() {
 }
 
 func (j *job) fold(folded []int) {
-	for _, i := range folded {
-		j.remove(i, bySummary)
-	}
+	j.remove(folded, bySummary)
 	j.trimFields()
 	j.capResults()
 	options := facts.Options{Pins: j.Pins, Rules: j.rules, Limit: handoff.DefaultLimit}
@@ -105,11 +104,7 @@ func (j *job) fold(folded []int) {
 	}
 	var plan transcript.Plan
 	plan, j.err = foldPlan(j.t, j.Keep, options)
-	for i := range j.t.LiveBlocks() {
-		if plan.Removed[i] && !j.plan.Removed[i] {
-			j.remove(i, bySummary)
-		}
-	}
+	j.remove(slices.Sorted(maps.Keys(plan.Removed)), bySummary)
 	for _, insert := range plan.Inserts {
 		j.insert(insert)
 	}

@@ -88,7 +88,7 @@ func compare(t *transcript.Transcript, own *policy) Comparison {
 		{"summary", "winnow fresh --keep 3 (every 20 steps)", usual(Options{Keep: DefaultKeep, Skip: []string{byDigest}}), summaryEvery},
 	}
 	chosen := own.Options
-	chosen.Input = (Input{})
+	chosen.Input = Input{}
 	if !reflect.DeepEqual(chosen, Options{Keep: DefaultKeep}) {
 		policies = append(policies, replayPolicy{"settings", "winnow compact, with these flags and settings", own, 0})
 	}

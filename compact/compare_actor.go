@@ -50,14 +50,14 @@ func newActor(r *replay, p replayPolicy) *actor {
 
 func (a *actor) editable(i int) bool {
 	block := &a.t.Blocks[i]
-	return a.present[i] && !block.Fixed && !block.Marked && !a.excludes(block.Tool) && (len(a.protect) == 0 || !a.job.protects(i))
+	return a.present[i] && !block.Fixed && !block.Marked && !a.job.protects(i)
 }
 
 // receive applies what holds at any age to a new block.
 func (a *actor) receive(i int) {
 	block := &a.t.Blocks[i]
 	a.young = append(a.young, i)
-	if isRequest := block.Kind == transcript.User || block.Kind == transcript.Summary; isRequest && (a.opening == transcript.None || !a.present[a.opening]) {
+	if isRequest(block) && (a.opening == transcript.None || !a.present[a.opening]) {
 		a.opening = i
 	}
 	if a.t.Messages[block.Message].Role != transcript.System {

@@ -184,11 +184,7 @@ func (j *job) keepThinkingTurns() {
 	if len(starts) <= j.Editing.KeepThinking {
 		return
 	}
-	for _, i := range oldThinking(j.t, starts[len(starts)-j.Editing.KeepThinking]) {
-		if !j.plan.Removed[i] {
-			j.remove(i, byThinking)
-		}
-	}
+	j.remove(oldThinking(j.t, starts[len(starts)-j.Editing.KeepThinking]), byThinking)
 }
 
 // askServer plans the request's context_management in place of any edit.

@@ -3,6 +3,7 @@ package compact
 import (
 	"slices"
 
+	"github.com/winnow/winnow/internal/archive"
 	"github.com/winnow/winnow/internal/digest"
 	"github.com/winnow/winnow/internal/fields"
 	"github.com/winnow/winnow/internal/mark"
@@ -153,13 +154,14 @@ func (j *job) markFor(i int) mark.Mark {
 	return mark.Mark{Tool: block.Tool, Failed: block.IsError, Tokens: block.Tokens, Original: j.originalOf(i)}
 }
 
-// originalOf is originalPath, remembered: it reads and hashes the whole result.
+// originalOf returns where a result's original will be once the output is saved.
+// It is remembered, because finding it reads and hashes the whole result.
 func (j *job) originalOf(i int) string {
 	if j.Archive == nil {
 		return ""
 	}
 	if j.originals[i] == "" {
-		j.originals[i] = originalPath(j.Archive, j.t, i)
+		j.originals[i] = archive.OriginalOf(j.t, i).Path(j.Archive)
 	}
 	return j.originals[i]
 }
@@ -209,11 +211,17 @@ func (j *job) sizeOf(i int, with transcript.Rewrite) int {
 	return j.t.Count(with.Text)
 }
 
-func (j *job) remove(i int, strategy string) {
-	j.plan.Remove(i)
-	j.record(i, change{strategy: strategy})
-	if block := &j.t.Blocks[i]; !block.Lapsed {
-		j.now.context -= block.Framing
+// remove plans to take out those of the blocks that are not going already.
+func (j *job) remove(blocks []int, strategy string) {
+	for _, i := range blocks {
+		if j.plan.Removed[i] {
+			continue
+		}
+		j.plan.Remove(i)
+		j.record(i, change{strategy: strategy})
+		if block := &j.t.Blocks[i]; !block.Lapsed {
+			j.now.context -= block.Framing
+		}
 	}
 }
 

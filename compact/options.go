@@ -147,7 +147,3 @@ func (o Options) policy() (*policy, error) {
 func (p *policy) uses(strategy string) bool { return !slices.Contains(p.Skip, strategy) }
 
 func (p *policy) budgeted() bool { return p.Budget != Budget{} || p.ResultsBudget != Budget{} }
-
-func (p *policy) excludes(tool string) bool {
-	return anyCovers(p.ExcludeTools, tool)
-}

@@ -56,27 +56,21 @@ func fieldWarnings(jobs []*job) (warnings []string) {
 
 func (j *job) dropOldThinking() {
 	if j.DropThinking {
-		for _, i := range oldThinking(j.t, j.recent) {
-			if !j.plan.Removed[i] {
-				j.remove(i, byThinking)
-			}
-		}
+		j.remove(oldThinking(j.t, j.recent), byThinking)
 	}
 }
 
 // settleThinking drops the thinking that the edits so far invalidate.
 func (j *job) settleThinking() {
-	for _, i := range dropStaleThinking(j.t, &j.plan) {
-		j.remove(i, byThinking)
-	}
+	j.remove(staleThinking(j.t, &j.plan), byThinking)
 }
 
 // clearInputs puts placeholders in place of the long arguments of old calls. Short ones say what was done, and stay.
 func (j *job) clearInputs() {
+	if !j.clearsInputs() {
+		return
+	}
 	for i, block := range j.t.LiveBlocks() {
-		if !j.clearsInputs() {
-			return
-		}
 		answered := block.Pair != transcript.None
 		if block.Kind != transcript.ToolUse || !j.old(i) || !j.clearsInputsOf(block.Tool) || block.Bytes < longArgument || !answered || !j.editable(i) || j.spared[block.Pair] {
 			continue

@@ -62,11 +62,7 @@ func (j *job) freeThinking(results []int) {
 	}
 	var edit transcript.Plan
 	edit.Rewrite(results[first], transcript.Rewrite{})
-	for _, i := range dropStaleThinking(j.t, &edit) {
-		if !j.plan.Removed[i] {
-			j.remove(i, byThinking)
-		}
-	}
+	j.remove(staleThinking(j.t, &edit), byThinking)
 }
 
 // clear leaves only a placeholder.

@@ -20,14 +20,21 @@ const (
 func (j *job) spare() {
 	j.spared = map[int]bool{}
 	for _, i := range j.results {
-		if j.excludes(j.t.Blocks[i].Tool) || len(j.protect) > 0 && j.protects(i) {
+		if j.protects(i) {
 			j.spared[i] = true
 		}
 	}
 	j.spareReferred()
 }
 
+// protects reports whether the user has asked to leave a block alone, by its tool or by a pattern.
 func (j *job) protects(i int) bool {
+	if anyCovers(j.ExcludeTools, j.t.Blocks[i].Tool) {
+		return true
+	}
+	if len(j.protect) == 0 {
+		return false
+	}
 	text, arguments := j.t.Text(i), ""
 	if call := j.t.Blocks[i].Pair; call != transcript.None {
 		arguments = j.t.Text(call)

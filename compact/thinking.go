@@ -8,9 +8,18 @@ func bindsThinking(t *transcript.Transcript) bool {
 	return t.Model.BindsThinking && (t.Model.Known || !t.ManualThinking)
 }
 
-// dropStaleThinking adds to a plan the signed thinking that its edits would
-// invalidate, and returns those blocks. Dropping thinking is itself no such edit.
-func dropStaleThinking(t *transcript.Transcript, plan *transcript.Plan) (dropped []int) {
+// dropStaleThinking adds its staleThinking to a plan, and returns those blocks.
+func dropStaleThinking(t *transcript.Transcript, plan *transcript.Plan) []int {
+	stale := staleThinking(t, plan)
+	for _, i := range stale {
+		plan.Remove(i)
+	}
+	return stale
+}
+
+// staleThinking lists the signed thinking that a plan's edits would invalidate.
+// Dropping thinking is itself no such edit.
+func staleThinking(t *transcript.Transcript, plan *transcript.Plan) (stale []int) {
 	if !bindsThinking(t) {
 		return nil
 	}
@@ -23,11 +32,10 @@ func dropStaleThinking(t *transcript.Transcript, plan *transcript.Plan) (dropped
 		_, rewritten := plan.Rewrites[i]
 		edited = edited || inserted[block.Message] || block.Kind != transcript.Thinking && (rewritten || plan.Removed[i])
 		if edited && block.Signed && !plan.Removed[i] {
-			plan.Remove(i)
-			dropped = append(dropped, i)
+			stale = append(stale, i)
 		}
 	}
-	return dropped
+	return stale
 }
 
 // oldThinking lists the thinking before a step that may be left out. Most

@@ -27,9 +27,7 @@ func (j *job) slideWindow() {
 	if !slices.ContainsFunc(cut, j.isOfStep) {
 		return
 	}
-	for _, i := range cut {
-		j.remove(i, byWindow)
-	}
+	j.remove(cut, byWindow)
 	j.cut = cut
 	if j.t.Rules.Alternating {
 		j.bridgeUserTurns(before)
@@ -63,14 +61,18 @@ func (j *job) windowStart() int {
 	return start
 }
 
+// isRequest reports whether a block says what the user wants, in their words or in a summary of them.
+func isRequest(block *transcript.Block) bool {
+	return block.Kind == transcript.User || block.Kind == transcript.Summary
+}
+
 // requestsIn picks what stays of the blocks before the window: system messages,
 // the first turn, the latest request, and what leads up to the window's first step.
 func (j *job) requestsIn(before []int) map[int]bool {
 	t, stays := j.t, map[int]bool{}
-	isRequest := func(i int) bool { return t.Blocks[i].Kind == transcript.User || t.Blocks[i].Kind == transcript.Summary }
 	first, latest := transcript.None, transcript.None
 	for _, i := range t.Live {
-		if isRequest(i) {
+		if isRequest(&t.Blocks[i]) {
 			latest = t.Blocks[i].Message
 			if first == transcript.None {
 				first = latest
@@ -80,7 +82,7 @@ func (j *job) requestsIn(before []int) map[int]bool {
 	opening := true
 	for _, i := range before {
 		block := &t.Blocks[i]
-		opening = opening && !block.FromModel() && (!isRequest(i) || block.Message == first)
+		opening = opening && !block.FromModel() && (!isRequest(block) || block.Message == first)
 		stays[i] = opening || t.Messages[block.Message].Role == transcript.System || !block.FromModel() && (block.Message == first || block.Message == latest)
 	}
 	for _, i := range slices.Backward(before) {
