@@ -240,19 +240,27 @@ func pieceEnd(line string, longest int, bySentence bool) int {
 }
 
 func (d *document) claimWorth(claim string) float32 {
-	switch sourced := citesSource(claim); {
-	case sourced && d.Report:
-		return worthClaim
-	case sourced || d.Report && len(claim) > shortPiece:
+	switch {
+	case citesSource(claim):
+		return d.sourcedWorth()
+	case d.Report && len(claim) > shortPiece:
 		return worthClaim / 4
 	}
 	return 0
 }
 
+// sourcedWorth is that of a claim which names its source or date.
+func (d *document) sourcedWorth() float32 {
+	if d.Report {
+		return worthClaim
+	}
+	return worthClaim / 4
+}
+
 // extendClaim makes a line that gives a source or a date part of the claim before it.
 func (r *lineReader) extendClaim(start int, line string) {
 	u := &r.d.units[len(r.d.units)-1]
-	u.end, u.worth = uint32(start+len(line)), max(u.worth, r.d.claimWorth("http://"))
+	u.end, u.worth = uint32(start+len(line)), max(u.worth, r.d.sourcedWorth())
 	u.cost = uint16(min(int(u.cost)+r.tokenizer.Count(line)+1, math.MaxUint16))
 	r.collect(r.d, line, 0)
 }

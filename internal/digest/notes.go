@@ -2,6 +2,7 @@ package digest
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/winnow/winnow/internal/tokens"
@@ -136,6 +137,7 @@ func topicKey(word string) uint32 {
 
 // collect gives a document's last unit the values and topics in its text.
 func (n *Notes) collect(d *document, text string, traits trait) {
+	const lookBack = 32 // for a repeat within the unit, which keeps a huge one linear
 	first := len(d.values)
 	for word := values.Next(text, 0); word.Start < len(text); word = values.Next(text, word.End) {
 		id, found := valueID(0), word.Form != values.Plain
@@ -147,7 +149,7 @@ func (n *Notes) collect(d *document, text string, traits trait) {
 		} else if word.End-word.Start >= shortestTopic && len(n.topics) > 0 {
 			id, found = n.topics[topicKey(text[word.Start:word.End])]
 		}
-		if !found || contains(d.values[first:], id) {
+		if !found || slices.Contains(d.values[max(first, len(d.values)-lookBack):], id) {
 			continue
 		}
 		v := &n.values[id]
@@ -156,9 +158,6 @@ func (n *Notes) collect(d *document, text string, traits trait) {
 		}
 		v.lines, v.step, v.traits = saturated(v.lines), int32(d.Step), v.traits|traits|placeOf(text, word, traits)
 		d.values = append(d.values, id)
-		if word.Form == values.Identifier {
-			traits &^= declares // the rest are its parameters and types
-		}
 	}
 	d.units[len(d.units)-1].valuesEnd = uint32(len(d.values))
 }
@@ -175,16 +174,6 @@ func placeOf(text string, word values.Word, line trait) (traits trait) {
 		traits |= called
 	}
 	return traits
-}
-
-// contains looks only at the latest few, which keeps a huge unit linear.
-func contains(ids []valueID, id valueID) bool {
-	for _, other := range ids[max(0, len(ids)-32):] {
-		if other == id {
-			return true
-		}
-	}
-	return false
 }
 
 func saturated(n uint16) uint16 { return n + min(1, math.MaxUint16-n) }
