@@ -42,7 +42,8 @@ type Mark struct {
 type Elsewhere struct{ Results, Other int }
 
 func (m Mark) sentence() string {
-	text := strings.NewReplacer("\n", " ", "\r", " ", ": ", ":").Replace(m.Tool)
+	text := strings.ReplaceAll(m.Tool, ": ", ":")
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\n", " "), "\r", " ")
 	if m.Failed {
 		text += failed
 	}
@@ -95,7 +96,7 @@ func Parse(text string) (m Mark, kept string, ok bool) {
 		m, ok = parseSentence(sentence)
 		return m, kept, ok && closed
 	}
-	v, err := jsonspan.Parse([]byte(text), 0)
+	v, err := jsonspan.ParseString(text)
 	entry := v.Get(Tag).Or(v.First())
 	if err != nil || !entry.IsString() {
 		return Mark{}, "", false
