@@ -15,12 +15,9 @@ var cline = format{
 	name:   "cline",
 	vendor: model.Anthropic,
 	rules:  transcript.Rules{OptionalResults: true},
-	claims: func(entry jsonspan.Value) claim {
-		if claimsPlain(entry) != notMine && (entry.Get("modelInfo", "modelId").Exists() || userTextOpens(entry, "<environment_details>")) {
-			return dialect
-		}
-		return claimsPlain(entry)
-	},
+	claims: claimsDialect(func(message jsonspan.Value) bool {
+		return message.Get("modelInfo", "modelId").Exists() || userTextOpens(message, "<environment_details>")
+	}),
 	newReader: func(b *transcript.Builder, request jsonspan.Value) reader {
 		r := &clineReader{textReader: newTextReader(b, request, &clineAgent)}
 		addSystem(b, request.Get("system"))

@@ -13,12 +13,7 @@ var miniSWEAgent = format{
 	name:   "mini-swe-agent",
 	vendor: model.OpenAI,
 	rules:  transcript.Rules{OptionalResults: true},
-	claims: func(entry jsonspan.Value) claim {
-		if userTextOpens(entry, returnCode) {
-			return dialect
-		}
-		return claimsPlain(entry)
-	},
+	claims: claimsDialect(func(message jsonspan.Value) bool { return userTextOpens(message, returnCode) }),
 	newReader: func(b *transcript.Builder, request jsonspan.Value) reader {
 		return newTextReader(b, request, &miniAgent)
 	},

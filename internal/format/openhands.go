@@ -13,12 +13,7 @@ var openHands = format{
 	name:   "openhands",
 	vendor: model.OpenAI,
 	rules:  transcript.Rules{OptionalResults: true},
-	claims: func(entry jsonspan.Value) claim {
-		if userTextOpens(entry, executionResult) {
-			return dialect
-		}
-		return claimsPlain(entry)
-	},
+	claims: claimsDialect(func(message jsonspan.Value) bool { return userTextOpens(message, executionResult) }),
 	newReader: func(b *transcript.Builder, request jsonspan.Value) reader {
 		if request.Get("raw_messages").Exists() { // a completion log: its tools are in the system prompt
 			request = jsonspan.Value{}

@@ -14,12 +14,9 @@ var sweAgent = format{
 	name:   "swe-agent",
 	vendor: model.OpenAI,
 	rules:  transcript.Rules{OptionalResults: true},
-	claims: func(entry jsonspan.Value) claim {
-		if claimsPlain(entry) != notMine && entry.Get("agent").IsString() && (entry.Get("message_type").Is("system_prompt") || entry.Get("action").IsString() && entry.Get("thought").Exists()) {
-			return dialect
-		}
-		return claimsPlain(entry)
-	},
+	claims: claimsDialect(func(message jsonspan.Value) bool {
+		return message.Get("agent").IsString() && (message.Get("message_type").Is("system_prompt") || message.Get("action").IsString() && message.Get("thought").Exists())
+	}),
 	newReader: func(b *transcript.Builder, request jsonspan.Value) reader {
 		r := &sweReader{chatReader: *startChat(b, request), agent: `"main"`, observations: map[string][]jsonspan.Value{}}
 		for step := range request.Get("trajectory").Items() {

@@ -164,6 +164,17 @@ func opensWithAny(text string, openings ...string) bool {
 	return slices.ContainsFunc(openings, func(opening string) bool { return strings.HasPrefix(text, opening) })
 }
 
+// claimsDialect returns the claims of a format whose messages are plain but for the signs that shows looks for.
+func claimsDialect(shows func(message jsonspan.Value) bool) func(jsonspan.Value) claim {
+	return func(entry jsonspan.Value) claim {
+		plain := claimsPlain(entry)
+		if plain != notMine && shows(entry) {
+			return dialect
+		}
+		return plain
+	}
+}
+
 // claimsPlain is the claim of a dialect on a message that shows nothing of it.
 func claimsPlain(entry jsonspan.Value) claim {
 	if _, ok := roleOf(entry); ok && entry.Get("content").Exists() {
