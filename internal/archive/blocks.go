@@ -75,10 +75,11 @@ func (r *restorer) fromPatches(blocks []placed) (grafts []source.Graft, err erro
 				continue
 			}
 			b := byPlace[patched.Key[:nameDigits]]
-			if len(patched.Hunks) != len(bodies(b.t, b.block)) {
+			bodies := b.t.Bodies(b.block)
+			if len(patched.Hunks) != len(bodies) {
 				continue
 			}
-			for i, body := range bodies(b.t, b.block) {
+			for i, body := range bodies {
 				graft := p.grafts[patched.Hunks[i]]
 				graft.Span = body.Body
 				grafts = append(grafts, graft)
@@ -113,7 +114,7 @@ func (r *restorer) fromOriginals(blocks []placed) (grafts []source.Graft) {
 			r.Missing = append(r.Missing, fmt.Sprintf("line %d: the result of %s %s: %v", block.Line, block.Tool, block.ID, err))
 			continue
 		}
-		for i, body := range bodies(b.t, b.block) {
+		for i, body := range b.t.Bodies(b.block) {
 			text := string(original.Data)
 			if i > 0 || !original.JSON {
 				text = body.Shape.Encode(b.t.Source.Value(body.Body), transcript.Rewrite{Text: string(original.Content(block.Shape).Text)})

@@ -60,9 +60,3 @@ func openingOf(t *transcript.Transcript) uint64 {
 	}
 	return 0
 }
-
-// bodies returns every place in the file where a block's content stands.
-func bodies(t *transcript.Transcript, block int) []transcript.Copy {
-	b := &t.Blocks[block]
-	return append([]transcript.Copy{{Body: b.Body, Shape: b.Shape}}, t.Copies[block]...)
-}

@@ -75,7 +75,7 @@ func (i *index) addBlocks(store Store, input *format.File, output *format.Edited
 				continue
 			}
 			patched := patchedBlock{Key: at.key(rewrite.Text)}
-			for _, body := range bodies(t, block) {
+			for _, body := range t.Bodies(block) {
 				if hunk, found := hunkAt[body.Body]; found {
 					patched.Hunks = append(patched.Hunks, hunk)
 				}

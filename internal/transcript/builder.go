@@ -181,10 +181,10 @@ func (b *Builder) AddCopy(block int, body jsonspan.Value, shape Shape) {
 	if !body.Exists() {
 		return
 	}
-	if b.Copies == nil {
-		b.Copies = map[int][]Copy{}
+	if b.copies == nil {
+		b.copies = map[int][]Copy{}
 	}
-	b.Copies[block] = append(b.Copies[block], Copy{body.Span(), shape})
+	b.copies[block] = append(b.copies[block], Copy{body.Span(), shape})
 }
 
 // Fault notes something that the provider or client would refuse.

@@ -132,8 +132,7 @@ func (t *Transcript) Splices(p Plan) ([]source.Splice, error) {
 		return nil, err
 	}
 	for _, i := range rewritten {
-		b := &t.Blocks[i]
-		for _, place := range append([]Copy{{b.Body, b.Shape}}, t.Copies[i]...) {
+		for _, place := range t.Bodies(i) {
 			c.Splices = append(c.Splices, source.Splice{Span: place.Body, Text: place.Shape.Encode(t.Source.Value(place.Body), p.Rewrites[i])})
 		}
 	}

@@ -62,11 +62,11 @@ type Transcript struct {
 
 	Rules  Rules
 	Faults []Fault
-	Editor Editor         // nil where the format is read only
-	Copies map[int][]Copy // by block, the second copies that a client might replay
+	Editor Editor // nil where the format is read only
 
 	counter counter
 	ties    []tie
+	copies  map[int][]Copy // by block, the second copies that a client might replay
 }
 
 // Message is one entry of the history that holds blocks.
@@ -132,6 +132,12 @@ func (b *Block) FromModel() bool { return b.Kind >= Assistant && b.Kind <= ToolR
 type Copy struct {
 	Body  jsonspan.Span
 	Shape Shape
+}
+
+// Bodies returns every place in the file where a block's content stands, its own first.
+func (t *Transcript) Bodies(block int) []Copy {
+	b := &t.Blocks[block]
+	return append([]Copy{{b.Body, b.Shape}}, t.copies[block]...)
 }
 
 // Step is one response of the model, and the request that asked for it.
