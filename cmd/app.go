@@ -59,7 +59,7 @@ func (a *app) color() bool {
 // note prints one line on standard error. Names in it may come from a transcript, so it is made safe.
 func (a *app) note(format string, args ...any) {
 	_ = a.stdout.Flush() // keeps the two in order on a terminal; finish reports a failure
-	_, _ = fmt.Fprintln(a.stderr, "winnow:", strings.ReplaceAll(display.Line(fmt.Sprintf(format, args...)), "##[", "## ["))
+	_, _ = fmt.Fprintln(a.stderr, "winnow:", display.LogLine(fmt.Sprintf(format, args...)))
 }
 
 // warn notes something about one input that did not stop the work.

@@ -34,9 +34,9 @@ func (s style) paint(text string, color bool) string {
 }
 
 // inert makes text safe as any part of a line on a terminal or in a CI log,
-// where ##[ anywhere, or :: at the start, would be a command.
+// where :: at the start would be a command too.
 func inert(text string) string {
-	text = strings.ReplaceAll(strings.ReplaceAll(display.Line(text), "##[", "## ["), "##vso[", "## vso[")
+	text = display.LogLine(text)
 	if rest, found := strings.CutPrefix(strings.TrimLeft(text, " "), "::"); found {
 		return ": :" + rest
 	}

@@ -62,6 +62,11 @@ func Line(text string) string {
 	}, text)
 }
 
+// LogLine is Line for what may end up in a CI log, where ##[ or ##vso[ anywhere would be a command.
+func LogLine(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(Line(text), "##[", "## ["), "##vso[", "## vso[")
+}
+
 // Lines is Line for text that keeps its line feeds and tabs.
 func Lines(text string) string {
 	lines := strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
