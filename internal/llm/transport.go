@@ -161,7 +161,7 @@ func (t transport) statusError(response *http.Response, body []byte) error {
 // redact removes the key, which servers like to quote when they refuse it.
 func (t transport) redact(text string) string {
 	if t.key != "" {
-		text = strings.ReplaceAll(text, t.key, "[masked]")
+		text = strings.ReplaceAll(text, t.key, secret.Marker)
 	}
 	return secret.Mask(text)
 }

@@ -132,7 +132,7 @@ func (in *inserter) putIfNew(ctx context.Context, r Record, skipNear bool, count
 		}
 	}
 	counts.Added++
-	if strings.Contains(r.Text, "[masked]") { // here, or when it was extracted
+	if strings.Contains(r.Text, secret.Marker) { // here, or when it was extracted
 		counts.Masked++
 	}
 	_, err := in.put(ctx, r, marks)

@@ -10,8 +10,8 @@ import (
 	"github.com/winnow/winnow/internal/ascii"
 )
 
-// marker stands in for a secret. No rule takes it for one.
-const marker = "[masked]"
+// Marker stands in for a secret. No rule takes it for one.
+const Marker = "[masked]"
 
 // The kinds that Find reports. They read well after "contains a(n)".
 const (
@@ -47,7 +47,7 @@ func Mask(text string) string {
 		done := 0
 		for ; m.found(); m = next(text, done) {
 			masked.WriteString(text[done:m.start])
-			masked.WriteString(marker)
+			masked.WriteString(Marker)
 			done = m.end
 		}
 		text = masked.String() + text[done:]
@@ -56,7 +56,7 @@ func Mask(text string) string {
 }
 
 // IsMasked reports whether a value was a secret as a whole.
-func IsMasked(value string) bool { return value == marker }
+func IsMasked(value string) bool { return value == Marker }
 
 // next returns the first secret that is introduced at or after from.
 func next(text string, from int) match {

@@ -93,7 +93,7 @@ func TestSecretsAreFoundAndMasked(t *testing.T) {
 		before, rest, _ := strings.Cut(c.text, "«")
 		_, after, _ := strings.Cut(rest, "»")
 		text := unmark.Replace(c.text)
-		if got, want := Mask(text), before+marker+after; got != want {
+		if got, want := Mask(text), before+Marker+after; got != want {
 			t.Errorf("Mask(%q) = %q, want %q", text, got, want)
 		}
 		if kind, _ := Find(text); kind != c.kind {
@@ -111,7 +111,7 @@ func TestCleanTextIsLeftAlone(t *testing.T) {
 }
 
 func TestNothingIsFoundInMaskedText(t *testing.T) {
-	pieces := append([]string{" ", "\n", `"`, `\`, "=", ":", ".", "@", marker}, clean...)
+	pieces := append([]string{" ", "\n", `"`, `\`, "=", ":", ".", "@", Marker}, clean...)
 	for _, c := range secrets {
 		pieces = append(pieces, unmark.Replace(c.text))
 	}

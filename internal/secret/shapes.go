@@ -142,7 +142,7 @@ func privateKey(text string, i int) match {
 	if !closed {
 		body = body[:encodedLength(body)]
 	}
-	if strings.HasPrefix(body, marker) || len(body) < 8 || !has(body, ascii.IsUpper) && !has(body, ascii.IsDigit) {
+	if strings.HasPrefix(body, Marker) || len(body) < 8 || !has(body, ascii.IsUpper) && !has(body, ascii.IsDigit) {
 		return match{}
 	}
 	return match{start, start + len(body), kindPrivateKey}

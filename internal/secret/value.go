@@ -97,7 +97,7 @@ func isOwned(text string, i int) bool { return endsWith(text[:i], "my password i
 func isPlaceholder(s string) bool {
 	variable := s[0] == '$' && (!has(s, ascii.IsDigit) || !has(s, ascii.IsLower)) || s[0] == '%' && (len(s) < 3 || !ascii.IsDigit(s[1]))
 	return variable || strings.IndexByte("<[{(", s[0]) >= 0 || strings.Trim(s, "*xX.•…-_#") == "" ||
-		mentions(s, marker, `\u003c`, "${", "$(", "{{", "...", "***", "xxxx", "your", "redacted", "placeholder", "dummy") ||
+		mentions(s, Marker, `\u003c`, "${", "$(", "{{", "...", "***", "xxxx", "your", "redacted", "placeholder", "dummy") ||
 		listed(" password pass passwd pwd secret token ", s)
 }
 
