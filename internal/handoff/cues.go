@@ -9,7 +9,8 @@ import (
 
 const (
 	longestSentence = 400
-	pasted          = "[output]"
+	// Pasted stands where WithoutPastes took out a program's output.
+	Pasted = "[output]"
 	// mostScanned is how much of a message is searched for cues.
 	mostScanned = 16 << 10
 )
@@ -66,7 +67,7 @@ func listedUnder(text, cues string) (items []string) {
 	return items
 }
 
-// WithoutPastes puts "[output]" in place of the paragraphs of a request that are a program's output, unless that is all of it.
+// WithoutPastes puts Pasted in place of the paragraphs of a request that are a program's output, unless that is all of it.
 func WithoutPastes(request string) string {
 	var kept []string
 	for paragraph := range strings.SplitSeq(prose.Shorten(request, mostScanned), "\n\n") {
@@ -74,13 +75,13 @@ func WithoutPastes(request string) string {
 		isOutput := func(line string) bool { return !isProse(prose.WithoutBullet(strings.TrimSpace(line))) }
 		first := slices.IndexFunc(lines, isOutput)
 		if first >= 0 && (slices.ContainsFunc(lines[first+1:], isOutput) || strings.Contains(lines[first], "❯")) {
-			lines = append(lines[:first], pasted)
+			lines = append(lines[:first], Pasted)
 		}
-		if text := strings.Join(lines, "\n"); text != pasted || len(kept) == 0 || !strings.HasSuffix(kept[len(kept)-1], pasted) {
+		if text := strings.Join(lines, "\n"); text != Pasted || len(kept) == 0 || !strings.HasSuffix(kept[len(kept)-1], Pasted) {
 			kept = append(kept, text)
 		}
 	}
-	if len(kept) == 1 && kept[0] == pasted {
+	if len(kept) == 1 && kept[0] == Pasted {
 		return prose.Head(request, longestSubject)
 	}
 	return strings.Join(kept, "\n\n")

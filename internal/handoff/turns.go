@@ -96,7 +96,7 @@ func (turn *Turn) noteResult(h *Handoff, t *transcript.Transcript, block int) {
 	action.OnFile = action.Program == "" && len(calls.Files(b.Tool, arguments)) > 0
 	if b.IsError {
 		text := t.Text(block)
-		if strings.HasPrefix(text, "The user doesn't want to") { // it never ran
+		if strings.HasPrefix(text, declined) { // it never ran
 			return
 		}
 		action.Error = errorIn(telling(text))

@@ -19,6 +19,8 @@ const (
 	longestSubject, longestResult           = 160, 300
 
 	noResult = "no result: the call was cut short or is still running"
+	// declined opens the result of a call that the user refused.
+	declined = "The user doesn't want to"
 )
 
 // recency holds the order in which paths were last used.
@@ -247,7 +249,7 @@ func (h *Handoff) userAnswer(call Call, text string, b *transcript.Block) bool {
 	switch {
 	case b.Tool == "AskUserQuestion" && !b.IsError:
 		h.addOutcome(Outcome{Step: call.Step, From: call.Tool, Text: clean(text)})
-	case b.IsError && strings.HasPrefix(text, "The user doesn't want to"):
+	case b.IsError && strings.HasPrefix(text, declined):
 		_, reason, _ := strings.Cut(text, "the user said:")
 		h.addOutcome(Outcome{Step: call.Step, From: call.Tool, Text: "declined by the user: " + call.Subject + " " + clean(reason), passing: reason == ""})
 	default:

@@ -55,10 +55,10 @@ func wording(request string) string {
 	}
 	text := strings.Join(kept, " ")
 	if failure := errorLine(request); !strings.Contains(words, failure) {
-		before, after, _ := strings.Cut(text, "[output]")
+		before, after, _ := strings.Cut(text, handoff.Pasted)
 		text = strings.TrimSpace(before) + " [" + failure + "]" + after
 	}
-	return strings.TrimSpace(strings.TrimPrefix(text, "[output]"))
+	return strings.TrimSpace(strings.TrimPrefix(text, handoff.Pasted))
 }
 
 // withShortCode puts a short code block in line, where a command or a message is often the point, and of a long one its error or its place.
