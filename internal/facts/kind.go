@@ -131,9 +131,9 @@ func isCode(word string) bool {
 		switch c := word[i]; {
 		case ascii.IsDigit(c):
 			numerals++
-		case c >= 'A' && c <= 'Z':
+		case ascii.IsUpper(c):
 			upper++
-		case c >= 'a' && c <= 'z':
+		case ascii.IsLower(c):
 			lower++
 		case c == ' ' && word[0] != '+' || c == '.' || c == '/' || c == ':':
 			return false

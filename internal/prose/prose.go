@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/winnow/winnow/internal/ascii"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/jsonspan"
 )
@@ -230,21 +231,20 @@ func Unquote(text string) (value, rest string, ok bool) {
 
 // Mentions reports whether value stands in text as a whole: A-447 is not in A-4471, nor $650 in $650.50.
 func Mentions(text, value string) bool {
-	inWord := func(c byte) bool { return c < utf8.RuneSelf && (unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c))) }
 	for from := 0; value != ""; {
 		i := strings.Index(text[from:], value)
 		if i < 0 {
 			break
 		}
 		start, rest := from+i, text[from+i+len(value):]
-		opens := start == 0 || !inWord(value[0]) || !inWord(text[start-1]) || start > 1 && text[start-2] == '\\'
-		if last := value[len(value)-1]; unicode.IsDigit(rune(last)) {
+		opens := start == 0 || !ascii.IsAlnum(value[0]) || !ascii.IsAlnum(text[start-1]) || start > 1 && text[start-2] == '\\'
+		if last := value[len(value)-1]; ascii.IsDigit(last) {
 			rest = strings.TrimPrefix(rest, ".00")
-			if len(rest) > 1 && strings.ContainsRune(".,T", rune(rest[0])) && unicode.IsDigit(rune(rest[1])) { // a figure goes on, but a date ends at its time
+			if len(rest) > 1 && strings.ContainsRune(".,T", rune(rest[0])) && ascii.IsDigit(rest[1]) { // a figure goes on, but a date ends at its time
 				opens, rest = opens && rest[0] == 'T', ""
 			}
 		}
-		if opens && (rest == "" || !inWord(value[len(value)-1]) || !inWord(rest[0])) {
+		if opens && (rest == "" || !ascii.IsAlnum(value[len(value)-1]) || !ascii.IsAlnum(rest[0])) {
 			return true
 		}
 		from = start + 1
