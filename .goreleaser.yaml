@@ -4,7 +4,7 @@ project_name: winnow
 before:
   hooks:
     # Not into dist/, which must be empty when the build starts.
-    - go run ./internal/release -version {{ .Version }} -date {{ slice .CommitDate 0 10 }} .cache/release
+    - go run ./internal/dev/release -version {{ .Version }} -date {{ slice .CommitDate 0 10 }} .cache/release
 
 builds:
   - env: [CGO_ENABLED=0]

@@ -3,7 +3,6 @@ package analyze
 import (
 	"math"
 
-	"github.com/winnow/winnow/internal/cost"
 	"github.com/winnow/winnow/internal/model"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -55,7 +54,7 @@ func newBill(t *transcript.Transcript) bill {
 		}
 		usage, recorded := step.Usage, step.Recorded() && t.CountMethod() != transcript.Chars4
 		if !recorded {
-			usage = cost.Cached(cost.Relative(m), step.Input, carried)
+			usage = model.CachedUsage(model.RelativePrice(m), step.Input, carried)
 			usage.Output = output[i+1]
 		}
 		b.inputTokens += step.Input
@@ -80,8 +79,8 @@ func newBill(t *transcript.Transcript) bill {
 }
 
 // charge prices request i. The cache holds a prefix, so its reads go to the tokens that were carried over.
-func (b *bill) charge(i int, price model.Price, usage cost.Usage, carried int, total *Cost) {
-	input, uncached, output := cost.InputDollars(price, usage), cost.UncachedDollars(price, usage), cost.OutputDollars(price, usage)
+func (b *bill) charge(i int, price model.Price, usage model.Usage, carried int, total *Cost) {
+	input, uncached, output := model.InputDollars(price, usage), model.UncachedDollars(price, usage), model.OutputDollars(price, usage)
 	b.requests[i].Dollars, b.requests[i].UncachedDollars = rounded(input), rounded(uncached)
 	total.InputDollars += input
 	total.OutputDollars += output

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/winnow/winnow/internal/ascii"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/secret"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // Past these bounds an object is data, not a schema, and is weighed whole.
@@ -74,7 +74,7 @@ func (f *field) child(key []byte, depth int) *field {
 
 // isFieldName tells a name that a path can hold as it is from an id that is used as a key.
 func isFieldName(key []byte) bool {
-	if len(key) == 0 || len(key) > longestKey || ascii.IsDigit(key[0]) || digitsIn(string(key)) > 3 {
+	if len(key) == 0 || len(key) > longestKey || texts.IsDigit(key[0]) || digitsIn(string(key)) > 3 {
 		return false
 	}
 	_, isSecret := secret.Find(string(key))

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/winnow/winnow/internal/calls"
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/display"
 )
 
@@ -100,7 +100,7 @@ func (s *session) places(blocks []int) []Place {
 // label names a result in a sentence: Read (cmd/root.go).
 func (s *session) label(result int) string {
 	tool, call := phrase(s.Blocks[result].Tool), s.call(result)
-	if len(call) > labelBytes && calls.IsPath(call) {
+	if len(call) > labelBytes && agent.IsPath(call) {
 		call = "…" + call[strings.LastIndexAny(call, `/\`):]
 	}
 	if call == "" {

@@ -13,7 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/winnow/winnow/analyze"
-	"github.com/winnow/winnow/internal/seeded"
+	"github.com/winnow/winnow/internal/dev/seeded"
 )
 
 func sumOf(kinds analyze.Kinds) (sum int) {

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/winnow/winnow/internal/ascii"
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/secret"
+	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/transcript"
-	"github.com/winnow/winnow/internal/values"
 )
 
 const (
@@ -97,7 +97,7 @@ func (s *session) buriedGoal(middle, tail []int) (block int, text string) {
 		if s.Blocks[i].Kind != transcript.User {
 			continue
 		}
-		text := transcript.OwnWords(s.Text(i))
+		text := agent.OwnWords(s.Text(i))
 		if len(text) <= longestNudge {
 			continue
 		}
@@ -125,7 +125,7 @@ type statedValue struct {
 func (s *session) statedValues(blocks []int) (found []statedValue) {
 	for _, i := range blocks {
 		if s.Blocks[i].Kind == transcript.User {
-			for _, value := range statedIn(transcript.OwnWords(s.Text(i))) {
+			for _, value := range statedIn(agent.OwnWords(s.Text(i))) {
 				found = append(found, statedValue{value, i})
 			}
 		}
@@ -215,16 +215,16 @@ func isHash(value string) bool {
 
 // eachFact visits the dates, the amounts of money, and the numbers and codes with four digits or more.
 func eachFact(text string, visit func(value string, money bool)) {
-	for word := values.Next(text, 0); word.Start < len(text); word = values.Next(text, word.End) {
+	for word := texts.NextWord(text, 0); word.Start < len(text); word = texts.NextWord(text, word.End) {
 		value, before := text[word.Start:word.End], text[:word.Start]
 		switch {
-		case ascii.IsDigit(value[0]) && (strings.HasSuffix(before, "$") || strings.HasSuffix(before, "€") || strings.HasSuffix(before, "£")):
+		case texts.IsDigit(value[0]) && (strings.HasSuffix(before, "$") || strings.HasSuffix(before, "€") || strings.HasSuffix(before, "£")):
 			word.End = len(text) - len(strings.TrimLeft(text[word.End:], "0123456789.,"))
 			if amount := strings.TrimRight(text[word.Start:word.End], ".,"); digitsIn(amount) > 1 {
 				visit(amount, true)
 			}
-		case word.Form >= values.Code && digitsIn(value) >= 4:
-			for word.End+1 < len(text) && text[word.End] == '-' && ascii.IsDigit(text[word.End+1]) && unicode.IsUpper(rune(value[0])) {
+		case word.Form >= texts.Code && digitsIn(value) >= 4:
+			for word.End+1 < len(text) && text[word.End] == '-' && texts.IsDigit(text[word.End+1]) && unicode.IsUpper(rune(value[0])) {
 				word.End = len(text) - len(strings.TrimLeft(text[word.End+1:], "0123456789")) // the rest of INV-2026-0042
 			}
 			visit(text[word.Start:word.End], false)

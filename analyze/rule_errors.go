@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/winnow/winnow/internal/repeats"
+	"github.com/winnow/winnow/internal/agent"
 )
 
 // An error is worth a finding from leastTries, or from two if a second copy matters.
@@ -14,7 +14,7 @@ const leastTries = 3
 var repeatedError = rule{
 	Rule: Rule{"repeated-error", "A tool failed in the same way again and again."},
 	find: func(s *session) []Finding {
-		groups := slices.DeleteFunc(repeats.Errors(s.Transcript, s.results), func(group []int) bool {
+		groups := slices.DeleteFunc(agent.RepeatedErrors(s.Transcript, s.results), func(group []int) bool {
 			return len(group) < leastTries && !s.matters(s.Blocks[group[0]].Tokens) || errorLine(s.Text(group[0])) == ""
 		})
 		if len(groups) == 0 {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/winnow/winnow/internal/calls"
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/transcript"
@@ -71,7 +71,7 @@ func (s *session) answeredByTool() (groups [][]int) {
 // record returns a result's JSON. A shell and a file reader return another shape each time, so theirs does not count.
 func (s *session) record(result int) jsonspan.Value {
 	arguments := s.Arguments(result)
-	if arguments.IsString() || calls.Command(arguments) != "" || len(calls.Files(s.Blocks[result].Tool, arguments)) > 0 {
+	if arguments.IsString() || agent.Command(arguments) != "" || len(agent.Files(s.Blocks[result].Tool, arguments)) > 0 {
 		return jsonspan.Value{}
 	}
 	v, err := jsonspan.Parse(s.Content(result).Text, 0)

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/winnow/winnow/internal/calls"
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/display"
 )
 
@@ -19,7 +19,7 @@ var oversizedResult = rule{
 	Rule: Rule{"oversized-result", "One result takes a large part of the context."},
 	find: func(s *session) []Finding {
 		limit := max(neverOversized, min(alwaysOversized, s.peak/oversizedShare))
-		large := slices.DeleteFunc(s.resultsFrom(limit), func(i int) bool { return calls.IsSubagent(s.Blocks[i].Tool) })
+		large := slices.DeleteFunc(s.resultsFrom(limit), func(i int) bool { return agent.IsSubagent(s.Blocks[i].Tool) })
 		if len(large) == 0 {
 			return nil
 		}

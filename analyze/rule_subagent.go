@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/winnow/winnow/internal/calls"
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/display"
 )
 
@@ -14,7 +14,7 @@ const longReport = 2000
 var verboseSubagent = rule{
 	Rule: Rule{"verbose-subagent", "A subagent handed back a long report."},
 	find: func(s *session) []Finding {
-		reports := slices.DeleteFunc(s.resultsFrom(longReport), func(i int) bool { return !calls.IsSubagent(s.Blocks[i].Tool) })
+		reports := slices.DeleteFunc(s.resultsFrom(longReport), func(i int) bool { return !agent.IsSubagent(s.Blocks[i].Tool) })
 		if len(reports) == 0 {
 			return nil
 		}

@@ -3,14 +3,14 @@ package analyze
 import (
 	"fmt"
 
-	"github.com/winnow/winnow/internal/repeats"
+	"github.com/winnow/winnow/internal/agent"
 )
 
 var supersededRead = rule{
 	Rule: Rule{"superseded-read", "A file was read again or rewritten, and its old text is still sent."},
 	find: func(s *session) []Finding {
 		var reads []int
-		later := repeats.Superseded(s.Transcript, s.live)
+		later := agent.Superseded(s.Transcript, s.live)
 		for i := range later {
 			if _, same := s.duplicates[i]; !same && s.Blocks[i].Tokens > smallResult && !s.Blocks[i].Marked {
 				reads = append(reads, i)

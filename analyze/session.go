@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/winnow/winnow/internal/calls"
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/display"
-	"github.com/winnow/winnow/internal/repeats"
+
 	"github.com/winnow/winnow/internal/secret"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -30,7 +30,7 @@ type session struct {
 }
 
 func newSession(t *transcript.Transcript) *session {
-	s := &session{Transcript: t, size: t.Size(), bill: newBill(t), live: repeats.LiveResults(t)}
+	s := &session{Transcript: t, size: t.Size(), bill: newBill(t), live: agent.LiveResults(t)}
 	for i := range t.Blocks {
 		if t.Blocks[i].Kind == transcript.ToolResult {
 			s.results = append(s.results, i)
@@ -38,7 +38,7 @@ func newSession(t *transcript.Transcript) *session {
 	}
 	s.writable, t.Editor = t.Editor != nil, nil // it holds much of a long log's memory
 	s.peak, s.peakStep = t.PeakAt()
-	s.duplicates = repeats.Duplicates(t, s.live)
+	s.duplicates = agent.Duplicates(t, s.live)
 	return s
 }
 
@@ -108,8 +108,8 @@ func (s *session) sortBySize(blocks []int) {
 
 // call describes the call that a result answers.
 func (s *session) call(result int) string {
-	call := calls.Describe(s.Arguments(result))
-	if calls.IsPath(call) { // its end tells most
+	call := agent.Describe(s.Arguments(result))
+	if agent.IsPath(call) { // its end tells most
 		return display.Line(secret.Mask(call))
 	}
 	return display.Line(excerpt(call, callBytes))

@@ -6,10 +6,9 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/winnow/winnow/internal/ascii"
 	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/transcript"
-	"github.com/winnow/winnow/internal/values"
 )
 
 // vocabulary holds the last step at which the model wrote each word.
@@ -49,9 +48,9 @@ func (u usage) uses(key string, v jsonspan.Value) bool {
 		day, minute := text[:len(time.DateOnly)], text[len(time.DateOnly)+1:len(toTheMinute)]
 		return u.repeats(day) || u.repeats(minute) || u.repeats(key)
 	case !strings.Contains(text, " "):
-		return u.repeats(text) || ascii.IsDigit(text[0]) && u.repeats(key) // a date or an amount may be put another way
+		return u.repeats(text) || texts.IsDigit(text[0]) && u.repeats(key) // a date or an amount may be put another way
 	}
-	for value := range values.In(text) {
+	for value := range texts.Values(text) {
 		if u.repeats(value) {
 			return true
 		}
@@ -93,7 +92,7 @@ func wordsOf(text string) iter.Seq[uint64] {
 		for rest := text; rest != ""; {
 			var word uint64
 			switch c := rest[0]; {
-			case ascii.IsDigit(c):
+			case texts.IsDigit(c):
 				word, rest = cutNumber(rest)
 			case c == '\\' && len(rest) > 1 && (rest[1] == 'n' || rest[1] == 't'): // as in a call's JSON
 				rest = rest[2:]
@@ -119,10 +118,10 @@ func cutNumber(text string) (word uint64, rest string) {
 		case c == '0' && hash == 0:
 		case c == '0':
 			hash = mix(hash, '0')
-		case ascii.IsDigit(c):
+		case texts.IsDigit(c):
 			hash = mix(hash, rune(c))
 			word = hash
-		case strings.IndexByte(".,:-", c) < 0 || i+1 == len(text) || !ascii.IsDigit(text[i+1]):
+		case strings.IndexByte(".,:-", c) < 0 || i+1 == len(text) || !texts.IsDigit(text[i+1]):
 			return word, text[i:]
 		}
 	}

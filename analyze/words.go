@@ -5,9 +5,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/winnow/winnow/internal/ascii"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/secret"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 const (
@@ -50,7 +50,7 @@ func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) 
 
 func digitsIn(text string) (n int) {
 	for i := range len(text) {
-		if ascii.IsDigit(text[i]) {
+		if texts.IsDigit(text[i]) {
 			n++
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/winnow/winnow/compact"
-	"github.com/winnow/winnow/internal/inputs"
+	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/report"
 )
 
@@ -43,16 +43,16 @@ stale, and gives the tokens that each choice would carry and the command to run.
 }
 
 func (a *app) advise(args []string, read *reading, options report.AdviceOptions) error {
-	files, err := a.oneFile(args)
+	inputs, err := a.oneFile(args)
 	if err != nil {
 		return err
 	}
 	if err := read.prepare(a); err != nil {
 		return err
 	}
-	return each(a, files, func(file inputs.File, r io.Reader) (*compact.AdviseResult, error) {
+	return each(a, inputs, func(file files.Input, r io.Reader) (*compact.AdviseResult, error) {
 		return compact.Advise(r, compact.AdviseOptions{Input: compact.Input(read.of(file)), Next: options.Next, Now: time.Now()})
-	}, func(file inputs.File, result *compact.AdviseResult) error {
+	}, func(file files.Input, result *compact.AdviseResult) error {
 		a.warn(file.Path, result.Warnings...)
 		options.Path = file.Path
 		return report.WriteAdvice(a.stdout, result.Advice, options)

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/winnow/winnow/analyze"
-	"github.com/winnow/winnow/internal/inputs"
+	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/report"
 )
 
@@ -20,7 +20,7 @@ func analyzeCommand(a *app) *cobra.Command {
 		GroupID: groupInspect,
 		Short:   "Show where the tokens and the money go, and what to do about it",
 		Long: `Analyze ranks a history's tool results, divides its context by kind and by tool, prices its
-requests, and lists findings with their fixes. Many files give a ranking of sessions, and of
+requests, and lists findings with their fixes. Many inputs give a ranking of sessions, and of
 the tools and results across them.`,
 		Example: `  winnow analyze session.jsonl
   winnow analyze ~/.claude/projects --sort cost
@@ -39,7 +39,7 @@ the tools and results across them.`,
 }
 
 func (a *app) analyze(args []string, read *reading, options report.AnalysisOptions) error {
-	files, err := a.files(args)
+	inputs, err := a.inputs(args)
 	if err != nil {
 		return err
 	}
@@ -50,9 +50,9 @@ func (a *app) analyze(args []string, read *reading, options report.AnalysisOptio
 	if err != nil {
 		return err
 	}
-	err = each(a, files, func(file inputs.File, r io.Reader) (*analyze.File, error) {
+	err = each(a, inputs, func(file files.Input, r io.Reader) (*analyze.File, error) {
 		return analyze.Read(r, analyze.Options{Input: analyze.Input(read.of(file)), Detail: options.NeedsDetail()})
-	}, func(file inputs.File, found *analyze.File) error {
+	}, func(file files.Input, found *analyze.File) error {
 		a.warn(file.Path, found.Warnings...)
 		for _, profile := range found.Profiles {
 			if err := out.Add(profile); err != nil {

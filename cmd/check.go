@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/winnow/winnow/analyze"
-	"github.com/winnow/winnow/internal/inputs"
+	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/report"
 )
 
@@ -58,14 +58,14 @@ func (a *app) check(args []string, c *checking) error {
 	if err != nil {
 		return err
 	}
-	files, err := a.files(args)
+	inputs, err := a.inputs(args)
 	if err != nil {
 		return err
 	}
 	a.onTrouble = gate.Unreadable
-	err = each(a, files, func(file inputs.File, r io.Reader) (*analyze.File, error) {
+	err = each(a, inputs, func(file files.Input, r io.Reader) (*analyze.File, error) {
 		return analyze.Read(r, analyze.Options{Input: analyze.Input(c.read.of(file))})
-	}, func(file inputs.File, found *analyze.File) error {
+	}, func(file files.Input, found *analyze.File) error {
 		a.warn(file.Path, found.Warnings...)
 		gate.Judge(found)
 		return nil
@@ -90,7 +90,7 @@ func (a *app) newGate(c *checking) (_ *analyze.Gate, err error) {
 	const unused = "max-growth needs --baseline FILE, which winnow analyze --format json writes"
 	switch {
 	case c.baseline != "":
-		err = a.open(inputs.File{Path: c.baseline}, func(r io.Reader) (err error) {
+		err = a.open(files.Input{Path: c.baseline}, func(r io.Reader) (err error) {
 			c.gate.Baseline, err = analyze.ReadBaseline(r)
 			return err
 		})

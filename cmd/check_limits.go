@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/winnow/winnow/analyze"
-	"github.com/winnow/winnow/internal/amount"
+
 	"github.com/winnow/winnow/internal/display"
 )
 
@@ -44,19 +44,19 @@ type maximum struct {
 
 func (s *limitsSetting) maxima() []maximum {
 	size := func(text string) (float64, error) {
-		n, err := amount.Size(text)
+		n, err := display.ParseSize(text)
 		return float64(n), err
 	}
 	return []maximum{
 		{"max-tokens", &s.MaxTokens, size, "allow a context of `N` tokens"},
-		{"max-window-share", &s.MaxWindowShare, amount.Share, "allow the context `P%` of the model's window"},
+		{"max-window-share", &s.MaxWindowShare, display.ParseShare, "allow the context `P%` of the model's window"},
 		{"max-result-tokens", &s.MaxResultTokens, size, "allow any one result `N` tokens"},
-		{"max-result-share", &s.MaxResultShare, amount.Share, "allow any one result `P%` of the context"},
+		{"max-result-share", &s.MaxResultShare, display.ParseShare, "allow any one result `P%` of the context"},
 		{"max-tool-tokens", &s.MaxToolTokens, size, "allow each tool `N` tokens of results"},
-		{"max-all-results-share", &s.MaxAllResultsShare, amount.Share, "allow all results together `P%` of the context"},
+		{"max-all-results-share", &s.MaxAllResultsShare, display.ParseShare, "allow all results together `P%` of the context"},
 		{"max-input-tokens", &s.MaxInputTokens, size, "allow all requests together `N` tokens of input"},
-		{"max-cost", &s.MaxCost, amount.Dollars, "allow a session to cost `DOLLARS`"},
-		{"max-growth", &s.MaxGrowth, amount.Share, "allow `P%` of growth over the baseline (default 10%)"},
+		{"max-cost", &s.MaxCost, display.ParseDollars, "allow a session to cost `DOLLARS`"},
+		{"max-growth", &s.MaxGrowth, display.ParseShare, "allow `P%` of growth over the baseline (default 10%)"},
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/winnow/winnow/compact"
-	"github.com/winnow/winnow/internal/inputs"
+	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/report"
 )
 
@@ -59,7 +59,7 @@ func (c *compactRun) run(a *app, command *cobra.Command, args []string) error {
 		return err
 	}
 	options.PinsInSystem = c.facts.inSystem
-	files, err := a.files(args)
+	inputs, err := a.inputs(args)
 	if err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func (c *compactRun) run(a *app, command *cobra.Command, args []string) error {
 		return err
 	}
 	if !c.dryRun {
-		if err := c.to.check(files); err != nil {
+		if err := c.to.check(inputs); err != nil {
 			return err
 		}
 	}
@@ -75,14 +75,14 @@ func (c *compactRun) run(a *app, command *cobra.Command, args []string) error {
 	if options.Archive, err = c.archive.forCompacting(c.to.inPlace, c.dryRun); err != nil {
 		return err
 	}
-	return each(a, files, func(file inputs.File, r io.Reader) (*compact.Result, error) {
+	return each(a, inputs, func(file files.Input, r io.Reader) (*compact.Result, error) {
 		return c.compact(a.stdout, file, r, options)
-	}, func(file inputs.File, result *compact.Result) error {
+	}, func(file files.Input, result *compact.Result) error {
 		return c.report(a, file, result)
 	})
 }
 
-func (c *compactRun) compact(stdout io.Writer, file inputs.File, r io.Reader, options compact.Options) (*compact.Result, error) {
+func (c *compactRun) compact(stdout io.Writer, file files.Input, r io.Reader, options compact.Options) (*compact.Result, error) {
 	options.Input = compact.Input(c.read.of(file))
 	result, err := compact.Compact(r, options)
 	switch {
@@ -99,7 +99,7 @@ func (c *compactRun) compact(stdout io.Writer, file inputs.File, r io.Reader, op
 	return &compact.Result{Output: compact.Output{Warnings: result.Warnings}, Outcomes: result.Outcomes}, nil
 }
 
-func (c *compactRun) report(a *app, file inputs.File, result *compact.Result) error {
+func (c *compactRun) report(a *app, file files.Input, result *compact.Result) error {
 	a.warn(file.Path, result.Warnings...)
 	if c.dryRun {
 		if err := report.WriteEdits(a.stdout, result.Outcomes); err != nil {

@@ -5,7 +5,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/winnow/winnow/compact"
-	"github.com/winnow/winnow/internal/amount"
+	"github.com/winnow/winnow/internal/display"
 )
 
 // defineContextEditing defines the flags for the parameters of Anthropic's context_management.
@@ -14,7 +14,7 @@ func defineContextEditing(command *cobra.Command, e *compact.ContextEditing) {
 		sizeFlag(flags, &e.TriggerTokens, "trigger", "edit only once the context has more than `N` tokens")
 		countFlag(flags, &e.TriggerUses, "trigger-tool-uses", "edit only once there are more than `N` calls")
 		flags.Var(&parsed{parse: func(text string) error {
-			n, err := amount.Count(text)
+			n, err := display.ParseCount(text)
 			e.KeepUses = &n
 			return err
 		}}, "keep-tool-uses", "leave the last `N` calls and their results, in place of --keep")

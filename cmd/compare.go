@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/winnow/winnow/compact"
-	"github.com/winnow/winnow/internal/inputs"
+	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/report"
 )
 
@@ -42,7 +42,7 @@ func (c *compareRun) run(a *app, command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	files, err := a.files(args)
+	inputs, err := a.inputs(args)
 	if err != nil {
 		return err
 	}
@@ -50,11 +50,11 @@ func (c *compareRun) run(a *app, command *cobra.Command, args []string) error {
 		return err
 	}
 	var all []compact.Comparison
-	err = each(a, files, func(file inputs.File, r io.Reader) (*compact.CompareResult, error) {
+	err = each(a, inputs, func(file files.Input, r io.Reader) (*compact.CompareResult, error) {
 		options := options
 		options.Input = compact.Input(c.read.of(file))
 		return compact.Compare(r, options)
-	}, func(file inputs.File, result *compact.CompareResult) error {
+	}, func(file files.Input, result *compact.CompareResult) error {
 		a.warn(file.Path, result.Warnings...)
 		all = append(all, result.Comparisons...)
 		return nil

@@ -13,9 +13,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/winnow/winnow/internal/inplace"
-	"github.com/winnow/winnow/internal/inputs"
-	"github.com/winnow/winnow/internal/safefile"
+	"github.com/winnow/winnow/internal/files"
+
 	"github.com/winnow/winnow/internal/source"
 )
 
@@ -25,7 +24,7 @@ type destination struct {
 	inPlace        bool
 
 	inputs   map[string]fs.FileInfo // by path, as check found them
-	replacer *inplace.Replacer
+	replacer *files.Replacer
 }
 
 // outputs says how many histories a command can write.
@@ -49,19 +48,19 @@ func (d *destination) define(command *cobra.Command, n outputs) {
 }
 
 // check refuses, before any work, files that cannot all be written safely. Call it once, before write.
-func (d *destination) check(files []inputs.File) error {
+func (d *destination) check(inputs []files.Input) error {
 	switch {
 	case d.output != "" && d.outDir != "", d.inPlace && d.output+d.outDir != "":
 		return errors.New("give only one of -o, --out-dir and -w")
 	case d.outDir != "" && isFile(d.outDir):
 		return fmt.Errorf("--out-dir takes a folder, and %s is a file", d.outDir)
-	case len(files) > 1 && d.outDir == "" && !d.inPlace:
-		return fmt.Errorf("%d files cannot go to one output; use --out-dir DIR, or -w to replace them", len(files))
+	case len(inputs) > 1 && d.outDir == "" && !d.inPlace:
+		return fmt.Errorf("%d files cannot go to one output; use --out-dir DIR, or -w to replace them", len(inputs))
 	}
 	d.inputs = map[string]fs.FileInfo{}
-	for _, file := range files {
+	for _, file := range inputs {
 		info, err := statInput(file)
-		if d.inPlace && (file.Path == inputs.Stdin || err == nil && file.Err == nil && !info.Mode().IsRegular()) {
+		if d.inPlace && (file.Path == files.Stdin || err == nil && file.Err == nil && !info.Mode().IsRegular()) {
 			return errors.New("-w replaces files, and cannot replace standard input or a pipe; use -o FILE")
 		}
 		if err == nil && info.Mode().IsRegular() {
@@ -69,26 +68,26 @@ func (d *destination) check(files []inputs.File) error {
 		}
 	}
 	if d.inPlace {
-		d.replacer = inplace.NewReplacer(d.inputs)
+		d.replacer = files.NewReplacer(d.inputs)
 		return nil
 	}
-	return errors.Join(d.checkOverInputs(files), d.checkShared(files))
+	return errors.Join(d.checkOverInputs(inputs), d.checkShared(inputs))
 }
 
-func statInput(file inputs.File) (fs.FileInfo, error) {
-	if file.Path == inputs.Stdin {
+func statInput(file files.Input) (fs.FileInfo, error) {
+	if file.Path == files.Stdin {
 		return os.Stdin.Stat()
 	}
 	return os.Stat(file.Path)
 }
 
-func (d *destination) checkOverInputs(files []inputs.File) error {
+func (d *destination) checkOverInputs(inputs []files.Input) error {
 	key := func(info fs.FileInfo) [2]int64 { return [2]int64{info.Size(), info.ModTime().UnixNano()} }
 	alike := map[[2]int64][]string{} // spares comparing every output with every input
 	for path, info := range d.inputs {
 		alike[key(info)] = append(alike[key(info)], path)
 	}
-	for _, file := range files {
+	for _, file := range inputs {
 		existing, err := os.Stat(d.path(file))
 		if err != nil || file.Err != nil {
 			continue
@@ -105,9 +104,9 @@ func (d *destination) checkOverInputs(files []inputs.File) error {
 	return nil
 }
 
-func (d *destination) checkShared(files []inputs.File) error {
+func (d *destination) checkShared(inputs []files.Input) error {
 	writers := map[string]string{}
-	for _, file := range files {
+	for _, file := range inputs {
 		if file.Err != nil {
 			continue
 		}
@@ -127,7 +126,7 @@ func (d *destination) checkShared(files []inputs.File) error {
 }
 
 // path is where a file's output goes, or "" for standard output.
-func (d *destination) path(file inputs.File) string {
+func (d *destination) path(file files.Input) string {
 	switch {
 	case d.outDir != "":
 		return filepath.Join(d.outDir, file.Relative)
@@ -139,13 +138,13 @@ func (d *destination) path(file inputs.File) string {
 
 // write has fill write a file's output, whole or not at all; with -w, use replace. Both may
 // be called from the workers of each: standard output is used only where there is one file.
-func (d *destination) write(file inputs.File, stdout io.Writer, fill func(io.Writer) error) error {
+func (d *destination) write(file files.Input, stdout io.Writer, fill func(io.Writer) error) error {
 	compression := source.CompressionNamed(d.path(file))
 	return d.writeExactly(file, stdout, func(w io.Writer) error { return compression.Pack(w, fill) })
 }
 
 // writeExactly is write with no compression, whatever the output's name.
-func (d *destination) writeExactly(file inputs.File, stdout io.Writer, fill func(io.Writer) error) error {
+func (d *destination) writeExactly(file files.Input, stdout io.Writer, fill func(io.Writer) error) error {
 	path := d.path(file)
 	if path == "" {
 		return fill(stdout)
@@ -155,7 +154,7 @@ func (d *destination) writeExactly(file inputs.File, stdout io.Writer, fill func
 			return err
 		}
 	}
-	var options safefile.Options
+	var options files.WriteOptions
 	if input := d.inputs[file.Path]; input != nil {
 		for _, others := range []fs.FileMode{0o070, 0o007} {
 			if input.Mode()&others&0o444 == 0 {

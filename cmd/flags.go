@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/winnow/winnow/internal/amount"
 	"github.com/winnow/winnow/internal/display"
 )
 
@@ -29,12 +28,12 @@ func (p *parsed) Set(text string) error {
 
 // sizeFlag defines a flag that takes 50000 or 50k. Its default is what target holds.
 func sizeFlag(flags *pflag.FlagSet, target *int, name, usage string) {
-	numberFlag(flags, target, name, usage, amount.Size)
+	numberFlag(flags, target, name, usage, display.ParseSize)
 }
 
 // countFlag is sizeFlag for a number of steps, calls or rows.
 func countFlag(flags *pflag.FlagSet, target *int, name, usage string) {
-	numberFlag(flags, target, name, usage, amount.Count)
+	numberFlag(flags, target, name, usage, display.ParseCount)
 }
 
 func numberFlag(flags *pflag.FlagSet, target *int, name, usage string, read func(string) (int, error)) {

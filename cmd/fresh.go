@@ -16,7 +16,7 @@ import (
 
 	"github.com/winnow/winnow/compact"
 	"github.com/winnow/winnow/internal/display"
-	"github.com/winnow/winnow/internal/inputs"
+	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/report"
 )
 
@@ -49,7 +49,7 @@ func freshCommand(a *app) *cobra.Command {
 		GroupID: groupShrink,
 		Short:   "Replace the history with a short handoff that keeps its facts",
 		Long: `Fresh writes a new history in the same format: the system prompt and tools, then a handoff with
-the goal, instructions, outcomes, files and open items. Ids, amounts, dates and promises are kept
+the goal, instructions, outcomes, inputs and open items. Ids, amounts, dates and promises are kept
 as case facts, which no summary rewrites. An earlier handoff is merged.`,
 		Example: `  winnow fresh history.json --next "Now add tests for that" -o fresh.json
   winnow fresh case.json --keep 5 --pin tier=gold -o next.json
@@ -118,11 +118,11 @@ func (f *freshRun) run(ctx context.Context, a *app, args []string) error {
 	if err := f.prepare(a); err != nil {
 		return err
 	}
-	files, err := a.oneFile(args)
+	inputs, err := a.oneFile(args)
 	if err != nil {
 		return err
 	}
-	if err := f.to.check(files); err != nil {
+	if err := f.to.check(inputs); err != nil {
 		return err
 	}
 	if f.options.Summarizer != nil { // an interrupt must end its command too
@@ -135,7 +135,7 @@ func (f *freshRun) run(ctx context.Context, a *app, args []string) error {
 		replies []compact.Reply
 		askErr  error
 	}
-	return each(a, files, func(file inputs.File, r io.Reader) (o outcome, err error) {
+	return each(a, inputs, func(file files.Input, r io.Reader) (o outcome, err error) {
 		f.options.Input = compact.Input(f.read.of(file))
 		if o.FreshResult, err = compact.Fresh(ctx, r, f.options); err != nil {
 			return o, err
@@ -144,7 +144,7 @@ func (f *freshRun) run(ctx context.Context, a *app, args []string) error {
 			o.replies, o.askErr = o.Ask(ctx, f.options.Summarizer, f.questions)
 		}
 		return o, err
-	}, func(file inputs.File, o outcome) error {
+	}, func(file files.Input, o outcome) error {
 		a.warn(file.Path, o.Warnings...)
 		f.notes.report(a)
 		a.note("%s: %s", file.Path, report.DescribeFreshStart(o.Starts))

@@ -11,9 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/winnow/winnow/internal/display"
-	"github.com/winnow/winnow/internal/inputs"
+	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/internal/memory"
-	"github.com/winnow/winnow/internal/safefile"
 )
 
 func exportCommand(m *memoryRun) *cobra.Command {
@@ -63,7 +62,7 @@ func (m *memoryRun) export(ctx context.Context, path string) error {
 	case m.store.isAt(path):
 		return fmt.Errorf("writing %s would overwrite the store; write somewhere else", path)
 	}
-	return writeFile(path, safefile.Options{Deny: 0o077}, func(w io.Writer) error { return memory.WriteJSONL(w, records) })
+	return writeFile(path, files.WriteOptions{Deny: 0o077}, func(w io.Writer) error { return memory.WriteJSONL(w, records) })
 }
 
 func (f *storeFlags) isAt(path string) bool {
@@ -78,7 +77,7 @@ func importCommand(m *memoryRun) *cobra.Command {
 		Use: "import FILE", Short: "Add the records of a JSONL export; - is standard input", Args: operands(1, 1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return m.store.write(command.Context(), m.app, func(store *memory.Store) error {
-				return m.open(inputs.File{Path: args[0]}, func(r io.Reader) error {
+				return m.open(files.Input{Path: args[0]}, func(r io.Reader) error {
 					counts, err := store.Import(command.Context(), args[0], r)
 					if err != nil {
 						return err

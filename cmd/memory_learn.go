@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/winnow/winnow/internal/display"
-	"github.com/winnow/winnow/internal/inputs"
-	"github.com/winnow/winnow/internal/learn"
+	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/internal/memory"
+	"github.com/winnow/winnow/internal/memory/learn"
 )
 
 // learnRun is the flags of memory learn, and what it has gathered.
@@ -51,7 +51,7 @@ func (l *learnRun) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	files, err := l.files(args)
+	inputs, err := l.inputs(args)
 	if err != nil {
 		return err
 	}
@@ -60,7 +60,7 @@ func (l *learnRun) run(ctx context.Context, args []string) error {
 	}
 	return l.store.write(ctx, l.app, func(store *memory.Store) error {
 		var extracted []memory.Record
-		err := each(l.app, files, l.readFile, func(file inputs.File, found *learn.File) error {
+		err := each(l.app, inputs, l.readFile, func(file files.Input, found *learn.File) error {
 			l.warn(file.Path, found.Warnings...)
 			for _, session := range found.Sessions {
 				if completer == nil {
@@ -93,9 +93,9 @@ func (l *learnRun) run(ctx context.Context, args []string) error {
 }
 
 // readFile names the file in full, since records are read from anywhere.
-func (l *learnRun) readFile(file inputs.File, r io.Reader) (*learn.File, error) {
+func (l *learnRun) readFile(file files.Input, r io.Reader) (*learn.File, error) {
 	options, modified := l.read.of(file), time.Now()
-	if file.Path == inputs.Stdin {
+	if file.Path == files.Stdin {
 		options.Name = "standard input"
 	} else if info, err := os.Stat(file.Path); err == nil {
 		absolute, _ := filepath.Abs(file.Path)

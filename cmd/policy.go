@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/winnow/winnow/compact"
-	"github.com/winnow/winnow/internal/amount"
+	"github.com/winnow/winnow/internal/display"
 )
 
 // policyFlags is the flags that say how to compact, which compare takes too.
@@ -67,9 +67,9 @@ func budgetFlag(flags *pflag.FlagSet, target *compact.Budget, name, usage string
 	flags.Var(&parsed{parse: func(text string) (err error) {
 		*target = (compact.Budget{})
 		if strings.HasSuffix(text, "%") {
-			target.Share, err = amount.Share(text)
+			target.Share, err = display.ParseShare(text)
 		} else {
-			target.Tokens, err = amount.Size(text)
+			target.Tokens, err = display.ParseSize(text)
 		}
 		if err == nil && *target == (compact.Budget{}) { // nothing fits it, and the zero Budget would mean none
 			target.Tokens = 1

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/winnow/winnow/analyze"
+	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/internal/format"
-	"github.com/winnow/winnow/internal/inputs"
 	"github.com/winnow/winnow/internal/llm"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -56,7 +56,7 @@ func (r *reading) prepare(a *app) error {
 }
 
 // of returns the options for one file. They convert to analyze.Input and compact.Input.
-func (r *reading) of(file inputs.File) format.Options {
+func (r *reading) of(file files.Input) format.Options {
 	options := r.options
 	options.Name = file.Path
 	return options

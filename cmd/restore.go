@@ -10,7 +10,7 @@ import (
 
 	"github.com/winnow/winnow/compact"
 	"github.com/winnow/winnow/internal/display"
-	"github.com/winnow/winnow/internal/inputs"
+	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/internal/source"
 )
 
@@ -40,18 +40,18 @@ It names whatever it cannot put back, and then exits with 1.`,
 }
 
 func (a *app) restore(args []string, flags *restoreFlags) error {
-	files, err := a.oneFile(args)
+	inputs, err := a.oneFile(args)
 	if err != nil {
 		return err
 	}
-	if err := flags.to.check(files); err != nil {
+	if err := flags.to.check(inputs); err != nil {
 		return err
 	}
 	archive, err := flags.archive.orDefault()
 	if err != nil {
 		return err
 	}
-	return each(a, files, func(file inputs.File, r io.Reader) (*compact.Restored, error) {
+	return each(a, inputs, func(file files.Input, r io.Reader) (*compact.Restored, error) {
 		restored, err := compact.Restore(r, compact.RestoreOptions{Input: compact.Input(flags.read.of(file)), Archive: archive, Follow: flags.archive.folder == ""})
 		if err != nil {
 			return nil, err
@@ -65,7 +65,7 @@ func (a *app) restore(args []string, flags *restoreFlags) error {
 			return restored, flags.to.writeExactly(file, a.stdout, restored.Write)
 		}
 		return restored, flags.to.write(file, a.stdout, restored.WriteUncompressed)
-	}, func(file inputs.File, restored *compact.Restored) error {
+	}, func(file files.Input, restored *compact.Restored) error {
 		a.reportRestored(file.Path, restored)
 		return nil
 	})

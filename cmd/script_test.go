@@ -11,7 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/winnow/winnow/cmd"
-	"github.com/winnow/winnow/internal/llm/llmtest"
+	"github.com/winnow/winnow/internal/dev/llmtest"
 )
 
 var update = flag.Bool("update", false, "rewrite the files that scripts compare with")

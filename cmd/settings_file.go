@@ -16,7 +16,6 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/spf13/viper"
 
-	"github.com/winnow/winnow/internal/amount"
 	"github.com/winnow/winnow/internal/display"
 )
 
@@ -173,7 +172,7 @@ func decodeEntry(entry, target any) error {
 
 func decodeSize(_, to reflect.Kind, value any) (any, error) {
 	if to == reflect.Int {
-		return amount.Size(cast.ToString(value))
+		return display.ParseSize(cast.ToString(value))
 	}
 	return value, nil
 }

@@ -9,12 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/archive"
-	"github.com/winnow/winnow/internal/calls"
 	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/internal/format"
-	"github.com/winnow/winnow/internal/inputs"
-	"github.com/winnow/winnow/internal/pick"
+
 	"github.com/winnow/winnow/internal/secret"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -53,29 +53,29 @@ the original if the archive has it.`,
 }
 
 func (a *app) show(path, query string, flags *showFlags) error {
-	files, err := a.oneFile([]string{path})
+	inputs, err := a.oneFile([]string{path})
 	if err != nil {
 		return err
 	}
 	if err := flags.read.prepare(a); err != nil {
 		return err
 	}
-	if len(files) == 0 {
+	if len(inputs) == 0 {
 		return fmt.Errorf("%s holds no files; name a transcript", path)
 	}
-	if err := a.open(files[0], func(r io.Reader) error { return a.showFrom(files[0], r, query, flags) }); err != nil {
-		a.trouble(files[0].Path, err)
+	if err := a.open(inputs[0], func(r io.Reader) error { return a.showFrom(inputs[0], r, query, flags) }); err != nil {
+		a.trouble(inputs[0].Path, err)
 	}
 	return nil
 }
 
-func (a *app) showFrom(input inputs.File, r io.Reader, query string, flags *showFlags) error {
+func (a *app) showFrom(input files.Input, r io.Reader, query string, flags *showFlags) error {
 	file, err := format.Open(r, flags.read.of(input))
 	if err != nil {
 		return err
 	}
 	a.warn(input.Path, file.Warnings()...)
-	found := pick.Results(file.Transcripts, query)
+	found := transcript.FindResults(file.Transcripts, query)
 	switch {
 	case len(found) == 0:
 		return fmt.Errorf("no result has the call id or step %q; winnow analyze --format csv lists them all", query)
@@ -97,7 +97,7 @@ func (a *app) showFrom(input inputs.File, r io.Reader, query string, flags *show
 	return file.Source.Err()
 }
 
-func (f *showFlags) original(input inputs.File, file *format.File, result pick.Result) (transcript.Content, error) {
+func (f *showFlags) original(input files.Input, file *format.File, result transcript.NamedResult) (transcript.Content, error) {
 	store, err := f.archive.orDefault()
 	if err != nil {
 		return transcript.Content{}, err
@@ -120,12 +120,12 @@ func (a *app) printContent(name string, content transcript.Content) {
 	}
 }
 
-func (a *app) listResults(file *format.File, results []pick.Result) {
+func (a *app) listResults(file *format.File, results []transcript.NamedResult) {
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 	for _, result := range results {
 		t := file.Transcripts[result.Transcript]
 		b := &t.Blocks[result.Block]
-		call := display.Line(secret.Mask(calls.Describe(t.Arguments(result.Block))))
+		call := display.Line(secret.Mask(agent.Describe(t.Arguments(result.Block))))
 		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s tokens\t%.50s\n", display.Line(result.Name), display.Line(b.ID), display.Line(b.Tool), display.Tokens(b.Tokens), call)
 	}
 	_ = table.Flush()

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/winnow/winnow/internal/safefile"
+	"github.com/winnow/winnow/internal/files"
 )
 
 // guardFiles makes an interrupt remove unfinished files. Call it before writing any.
@@ -17,13 +17,13 @@ var guardFiles = sync.OnceFunc(func() {
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	go func() {
 		number, _ := (<-signals).(syscall.Signal)
-		safefile.Abandon()
+		files.Abandon()
 		os.Exit(shellOffset + int(number))
 	}()
 })
 
 // writeFile writes a file whole or not at all.
-func writeFile(path string, options safefile.Options, fill func(io.Writer) error) error {
+func writeFile(path string, options files.WriteOptions, fill func(io.Writer) error) error {
 	guardFiles()
-	return safefile.Write(path, options, fill)
+	return files.Write(path, options, fill)
 }

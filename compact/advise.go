@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/winnow/winnow/internal/cost"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/format"
+	"github.com/winnow/winnow/internal/model"
 	"github.com/winnow/winnow/internal/related"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -143,7 +143,7 @@ func (a *Advice) choice(t *transcript.Transcript, name string, tokens, rewritten
 	if tokens >= a.Tokens {
 		c.BreakEven = -1
 	} else if !a.CacheExpired {
-		c.BreakEven = cost.BreakEven(cost.Relative(t.Model), rewritten, a.Tokens-tokens)
+		c.BreakEven = model.BreakEven(model.RelativePrice(t.Model), rewritten, a.Tokens-tokens)
 	}
 	return c
 }

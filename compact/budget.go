@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/winnow/winnow/internal/digest"
-	"github.com/winnow/winnow/internal/mark"
+	"github.com/winnow/winnow/internal/placeholder"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -89,7 +89,7 @@ func (b Budget) of(original int) int {
 func (j *job) original() sizes {
 	s := j.now
 	for _, i := range j.results {
-		var m mark.Mark
+		var m placeholder.Mark
 		if c, changed := j.changes[i]; c.digest != nil {
 			m = c.digest.Mark
 		} else if j.t.Blocks[i].Marked && !changed {

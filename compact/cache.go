@@ -3,7 +3,6 @@ package compact
 import (
 	"fmt"
 
-	"github.com/winnow/winnow/internal/cost"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/model"
 )
@@ -28,7 +27,7 @@ type pendingEdits struct {
 // resending the needless tokens has cost as much as rewriting the cache would.
 // That needs no guess at how long the session will go on.
 func (e pendingEdits) worthwhile(m model.Model, cacheExpired bool) bool {
-	price := cost.Relative(m)
+	price := model.RelativePrice(m)
 	switch {
 	case m.Window > 0 && float64(e.context) >= fullWindow*float64(m.Window):
 		return true
@@ -57,7 +56,7 @@ func (j *job) pending() pendingEdits {
 
 func (j *job) breakEven() int {
 	if e := j.pending(); e.saved > 0 && !j.cacheExpired() {
-		return cost.BreakEven(cost.Relative(j.t.Model), e.tail, e.saved)
+		return model.BreakEven(model.RelativePrice(j.t.Model), e.tail, e.saved)
 	}
 	return 0
 }
@@ -68,7 +67,7 @@ func (j *job) cacheExpired() bool {
 		return false
 	}
 	step := &j.t.Steps[last-1]
-	return cost.Expired(step.Time, j.Now, step.Usage.CacheWriteHour > 0)
+	return model.CacheExpired(step.Time, j.Now, step.Usage.CacheWriteHour > 0)
 }
 
 // deferUnlessWorthwhile takes the whole plan back if it is too early for it.

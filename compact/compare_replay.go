@@ -3,8 +3,8 @@ package compact
 import (
 	"math"
 
-	"github.com/winnow/winnow/internal/cost"
 	"github.com/winnow/winnow/internal/digest"
+	"github.com/winnow/winnow/internal/model"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -196,7 +196,7 @@ func (m *meter) size(r *replay, blocks int) int {
 
 // expired reports whether the cache has lapsed by the request after a step.
 func (m *meter) expired(step int) bool {
-	return step > 0 && step < len(m.steps) && cost.Expired(m.steps[step-1].Time, m.steps[step].Time, m.hour)
+	return step > 0 && step < len(m.steps) && model.CacheExpired(m.steps[step-1].Time, m.steps[step].Time, m.hour)
 }
 
 // send returns the price of the next request's input.
@@ -208,11 +208,11 @@ func (m *meter) send(r *replay) float64 {
 	if m.expired(r.step) {
 		reusable = 0
 	}
-	price := cost.Relative(m.t.Model)
-	usage := cost.Cached(price, prompt, reusable)
+	price := model.RelativePrice(m.t.Model)
+	usage := model.CachedUsage(price, prompt, reusable)
 	if m.hour {
 		usage.CacheWriteHour = usage.CacheWrite
 	}
 	m.cached, r.edited = prompt, unedited
-	return cost.InputDollars(price, usage)
+	return model.InputDollars(price, usage)
 }

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/transcript"
-	"github.com/winnow/winnow/internal/values"
 )
 
 // script is what happened in a session, request by request, for policies to be
@@ -18,9 +18,9 @@ type script struct {
 	position             []int // of each block among all arrivals
 
 	// The rest is for scoring only, and no policy sees it.
-	used      map[values.Key]int // the values that calls took from results, numbered
-	firstUses [][]int            // by step, those that its calls were the first to use
-	holds     map[int][]int      // by block, those that it holds
+	used      map[texts.Key]int // the values that calls took from results, numbered
+	firstUses [][]int           // by step, those that its calls were the first to use
+	holds     map[int][]int     // by block, those that it holds
 }
 
 func newScript(t *transcript.Transcript) *script {
@@ -58,16 +58,16 @@ func newScript(t *transcript.Transcript) *script {
 // findUses finds the values that a call was the first to take from a result still in the context.
 func (s *script) findUses() {
 	const elsewhere = -1
-	shownUntil := map[values.Key]int{} // the last request that has it in a result, or elsewhere
-	s.used, s.holds = map[values.Key]int{}, map[int][]int{}
+	shownUntil := map[texts.Key]int{} // the last request that has it in a result, or elsewhere
+	s.used, s.holds = map[texts.Key]int{}, map[int][]int{}
 	for step, blocks := range s.arrivals {
 		for _, i := range blocks {
 			block := &s.t.Blocks[i]
 			if block.Kind == transcript.Thinking {
 				continue
 			}
-			for value := range values.In(s.t.Text(i)) {
-				key := values.KeyOf(value)
+			for value := range texts.Values(s.t.Text(i)) {
+				key := texts.KeyOf(value)
 				switch until := shownUntil[key]; {
 				case until == elsewhere:
 				case block.Kind == transcript.ToolResult:
@@ -90,8 +90,8 @@ func (s *script) findUses() {
 }
 
 func (s *script) usedIn(text string) (held []int) {
-	for value := range values.In(text) {
-		if n, found := s.used[values.KeyOf(value)]; found {
+	for value := range texts.Values(text) {
+		if n, found := s.used[texts.KeyOf(value)]; found {
 			held = append(held, n)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/facts"
 	"github.com/winnow/winnow/internal/handoff"
 	"github.com/winnow/winnow/internal/transcript"
@@ -107,7 +108,7 @@ func (f *fold) extract(options facts.Options) (*handoff.Handoff, error) {
 	}
 	h.Facts.Pin(options.Pins...)
 	if len(f.kept) > 0 && t.Blocks[f.kept[0]].Kind == transcript.User {
-		if words := transcript.OwnWords(t.Text(f.kept[0])); !handoff.IsFiller(words) {
+		if words := agent.OwnWords(t.Text(f.kept[0])); !handoff.IsFiller(words) {
 			h.Intend(words)
 		}
 	}

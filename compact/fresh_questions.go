@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/winnow/winnow/internal/prose"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // Question tests a fresh start. A reply is right if it holds Answer, in any case.
@@ -37,7 +37,7 @@ func (r *FreshResult) Ask(ctx context.Context, model Summarizer, questions []Que
 			if err != nil {
 				return replies, fmt.Errorf("asking %q: %w", q.Question, err)
 			}
-			right := prose.Mentions(strings.ToLower(text), strings.ToLower(strings.TrimSpace(q.Answer)))
+			right := texts.Mentions(strings.ToLower(text), strings.ToLower(strings.TrimSpace(q.Answer)))
 			replies = append(replies, Reply{q, r.Starts[i].Source, text, right})
 		}
 	}

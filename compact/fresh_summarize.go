@@ -7,9 +7,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/handoff"
-	"github.com/winnow/winnow/internal/prose"
 	"github.com/winnow/winnow/internal/secret"
+	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -80,10 +81,10 @@ func turnsOf(t *transcript.Transcript, blocks []int, textOf func(int) string) (t
 		}
 		text := textOf(i)
 		if b.Kind == transcript.User {
-			text = transcript.OwnWords(text)
+			text = agent.OwnWords(text)
 		}
 		if text != "" && !handoff.IsFiller(text) {
-			turns = append(turns, prose.Defuse("["+speaker+"]\n"+secret.Mask(text))+"\n\n")
+			turns = append(turns, texts.Defuse("["+speaker+"]\n"+secret.Mask(text))+"\n\n")
 		}
 	}
 	return turns
@@ -95,7 +96,7 @@ func pack(turns []string, room int, count func(string) int) (parts []string) {
 	size := 0
 	for _, turn := range turns {
 		for turn != "" {
-			piece := prose.Head(turn, room) // a token has at least one byte
+			piece := texts.Head(turn, room) // a token has at least one byte
 			if line := strings.LastIndexByte(piece, '\n'); len(piece) < len(turn) && line > room/2 {
 				piece = piece[:line+1]
 			}

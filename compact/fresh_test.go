@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/winnow/winnow/compact"
-	"github.com/winnow/winnow/internal/seeded"
+	"github.com/winnow/winnow/internal/dev/seeded"
 )
 
 type freshMessage struct {

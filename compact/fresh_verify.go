@@ -8,9 +8,8 @@ import (
 
 	"github.com/winnow/winnow/internal/facts"
 	"github.com/winnow/winnow/internal/handoff"
-	"github.com/winnow/winnow/internal/prose"
+	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/transcript"
-	"github.com/winnow/winnow/internal/values"
 )
 
 // verify describes the output as it was read again, and fails if a pin is not in it.
@@ -94,14 +93,14 @@ func clientOverhead(t *transcript.Transcript) int {
 // unsupported lists the exact values in a summary that stand nowhere in the transcript.
 func (s *restart) unsupported(summary string) []string {
 	missing := facts.Values(summary)
-	for value := range values.In(summary) {
+	for value := range texts.Values(summary) {
 		if !slices.ContainsFunc(missing, func(longer string) bool { return strings.Contains(longer, value) }) {
 			missing = append(missing, value)
 		}
 	}
 	for i := 0; i < len(s.t.Blocks) && len(missing) > 0; i++ {
 		text := s.t.Text(i)
-		missing = slices.DeleteFunc(missing, func(value string) bool { return prose.Mentions(text, value) })
+		missing = slices.DeleteFunc(missing, func(value string) bool { return texts.Mentions(text, value) })
 	}
 	return missing
 }

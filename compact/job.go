@@ -3,11 +3,11 @@ package compact
 import (
 	"slices"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/archive"
 	"github.com/winnow/winnow/internal/digest"
 	"github.com/winnow/winnow/internal/fields"
-	"github.com/winnow/winnow/internal/mark"
-	"github.com/winnow/winnow/internal/repeats"
+	"github.com/winnow/winnow/internal/placeholder"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -53,7 +53,7 @@ type change struct {
 }
 
 func newJob(t *transcript.Transcript, p *policy, margin int) *job {
-	j := &job{policy: p, t: t, recent: t.FirstOfLast(p.Keep), results: repeats.LiveResults(t), before: sizesOf(t), margin: margin, originals: map[int]string{}}
+	j := &job{policy: p, t: t, recent: t.FirstOfLast(p.Keep), results: agent.LiveResults(t), before: sizesOf(t), margin: margin, originals: map[int]string{}}
 	j.reset()
 	j.limits = j.setLimits()
 	return j
@@ -144,14 +144,14 @@ func (j *job) sum(blocks []int) (tokens int) {
 }
 
 // markFor returns a result's placeholder: the one that it has, or a new one.
-func (j *job) markFor(i int) mark.Mark {
+func (j *job) markFor(i int) placeholder.Mark {
 	block := &j.t.Blocks[i]
 	if block.Marked {
-		m, _, _ := mark.Parse(j.t.Text(i))
+		m, _, _ := placeholder.Parse(j.t.Text(i))
 		m.Excerpt, m.Note = false, ""
 		return m
 	}
-	return mark.Mark{Tool: block.Tool, Failed: block.IsError, Tokens: block.Tokens, Original: j.originalOf(i)}
+	return placeholder.Mark{Tool: block.Tool, Failed: block.IsError, Tokens: block.Tokens, Original: j.originalOf(i)}
 }
 
 // originalOf returns where a result's original will be once the output is saved.
@@ -172,7 +172,7 @@ func (j *job) unmarked(i int) string {
 	if !trimmed {
 		text = j.t.Text(i)
 	}
-	if _, kept, marked := mark.Parse(text); marked {
+	if _, kept, marked := placeholder.Parse(text); marked {
 		return kept
 	}
 	return text

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/digest"
-	"github.com/winnow/winnow/internal/repeats"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -45,10 +45,10 @@ func (j *job) dropEach(strategy, note string, find func(*transcript.Transcript, 
 	}
 }
 
-func (j *job) dropDuplicates() { j.dropEach(byRepeat, "same as a later result", repeats.Duplicates) }
+func (j *job) dropDuplicates() { j.dropEach(byRepeat, "same as a later result", agent.Duplicates) }
 
 func (j *job) dropSuperseded() {
-	j.dropEach(bySuperseded, "file read or written again later", repeats.Superseded)
+	j.dropEach(bySuperseded, "file read or written again later", agent.Superseded)
 }
 
 func (j *job) dropNearRepeats() {
@@ -60,7 +60,7 @@ func (j *job) dropRetriedErrors() {
 	if j.Bare || !j.uses(byError) {
 		return
 	}
-	for _, group := range repeats.Errors(j.t, j.remaining()) {
+	for _, group := range agent.RepeatedErrors(j.t, j.remaining()) {
 		for n, i := range group[:len(group)-1] {
 			j.dropWithNote(i, byError, fmt.Sprintf("same error %d times, this was %d", len(group), n+1))
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/fields"
 	"github.com/winnow/winnow/internal/jsonspan"
-	"github.com/winnow/winnow/internal/mark"
+	"github.com/winnow/winnow/internal/placeholder"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -83,7 +83,7 @@ func (j *job) clearInputs() {
 
 func (j *job) clearedArguments(tool string, arguments jsonspan.Value) (text string, cleared bool) {
 	placeholder := func(v jsonspan.Value) string {
-		return mark.Mark{Tool: tool + " input", Tokens: j.t.Tokenizer().Count(string(v.Raw()))}.Over("")
+		return placeholder.Mark{Tool: tool + " input", Tokens: j.t.Tokenizer().Count(string(v.Raw()))}.Over("")
 	}
 	if arguments.IsString() { // free text
 		return placeholder(arguments), true

@@ -3,7 +3,7 @@ package compact
 import (
 	"slices"
 
-	"github.com/winnow/winnow/internal/calls"
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/digest"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -111,7 +111,7 @@ func (j *job) usualRoom(chosen []int) int {
 	for _, i := range chosen {
 		block := &j.t.Blocks[i]
 		own, others = own+block.Tokens-block.MediaTokens, others-j.tokens(i)
-		if calls.IsSubagent(block.Tool) {
+		if agent.IsSubagent(block.Tool) {
 			reports += block.Tokens
 		}
 	}
@@ -145,7 +145,7 @@ func (j *job) digest(chosen []int, room digest.Room) {
 // digestible describes a result to the digester.
 func (j *job) digestible(i int) digest.Result {
 	block := &j.t.Blocks[i]
-	result := digest.Result{Text: func() string { return j.unmarked(i) }, Mark: j.markFor(i), Step: block.Step, Report: calls.IsSubagent(block.Tool)}
+	result := digest.Result{Text: func() string { return j.unmarked(i) }, Mark: j.markFor(i), Step: block.Step, Report: agent.IsSubagent(block.Tool)}
 	result.Limit = block.Tokens - 1
 	if j.keepsMedia(i) {
 		result.Limit -= block.MediaTokens
@@ -153,7 +153,7 @@ func (j *job) digestible(i int) digest.Result {
 	if j.MaxResultTokens > 0 {
 		result.Limit = min(result.Limit, j.MaxResultTokens-j.recordRoom())
 	}
-	if files := calls.Files(block.Tool, j.t.Arguments(i)); len(files) == 1 && files[0].Alone && !block.IsError {
+	if files := agent.Files(block.Tool, j.t.Arguments(i)); len(files) == 1 && files[0].Alone && !block.IsError {
 		result.FirstLine = files[0].First
 	}
 	return result

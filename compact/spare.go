@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/winnow/winnow/internal/calls"
+	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/transcript"
-	"github.com/winnow/winnow/internal/values"
 )
 
 const (
@@ -51,7 +51,7 @@ func (j *job) spareReferred() {
 		block := &j.t.Blocks[i]
 		if block.Bytes <= longestReference && !block.Marked && (!j.budgeted() || block.Step >= j.recent) {
 			text := j.t.Text(i)
-			for value := range values.In(text) {
+			for value := range texts.Values(text) {
 				if earlier, found := byID[value]; found {
 					j.spared[earlier], j.spared[i] = true, true
 				}
@@ -76,17 +76,17 @@ func saysUnchanged(text string) bool {
 
 // spareUnchanged keeps, for each of the given results, the last real read of the same lines.
 func (j *job) spareUnchanged(pointers []int) {
-	latest := map[calls.Access]int{}
+	latest := map[agent.Access]int{}
 	for _, i := range j.results {
 		isPointer := len(pointers) > 0 && pointers[0] == i
 		if isPointer {
 			pointers = pointers[1:]
 		}
-		for _, read := range calls.Files(j.t.Blocks[i].Tool, j.t.Arguments(i)) {
-			if read.Action != calls.Read {
+		for _, read := range agent.Files(j.t.Blocks[i].Tool, j.t.Arguments(i)) {
+			if read.Action != agent.Read {
 				continue
 			}
-			file := calls.Access{Path: read.Path}
+			file := agent.Access{Path: read.Path}
 			if !isPointer {
 				latest[read], latest[file] = i, i
 			} else if earlier, found := latest[read]; found {

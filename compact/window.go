@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/winnow/winnow/internal/handoff"
+	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/transcript"
-	"github.com/winnow/winnow/internal/values"
 )
 
 // windowBridge stands between two user turns that a window has brought together, where roles must alternate.
@@ -110,15 +110,15 @@ func (j *job) bridgeUserTurns(blocks []int) {
 
 // countCutValues counts the exact values that stood only in what the window cut, and those of them that a text carries.
 func (j *job) countCutValues(carrier string) {
-	lost := map[values.Key]bool{}
+	lost := map[texts.Key]bool{}
 	for _, i := range j.cut {
-		for value := range values.In(j.t.Text(i)) {
-			lost[values.KeyOf(value)] = true
+		for value := range texts.Values(j.t.Text(i)) {
+			lost[texts.KeyOf(value)] = true
 		}
 	}
 	forget := func(text string) {
-		for value := range values.In(text) {
-			delete(lost, values.KeyOf(value))
+		for value := range texts.Values(text) {
+			delete(lost, texts.KeyOf(value))
 		}
 	}
 	for i := range j.t.LiveBlocks() {

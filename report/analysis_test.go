@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/winnow/winnow/analyze"
-	"github.com/winnow/winnow/internal/seeded"
+	"github.com/winnow/winnow/internal/dev/seeded"
 	"github.com/winnow/winnow/report"
 )
 

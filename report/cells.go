@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/winnow/winnow/analyze"
-	"github.com/winnow/winnow/internal/calls"
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/display"
 )
 
@@ -23,7 +23,7 @@ func describeCall(r analyze.Result) string {
 
 // clipCall keeps the end of a lone path, and the start of anything else.
 func clipCall(call string, width int) string {
-	if calls.IsPath(call) {
+	if agent.IsPath(call) {
 		return clipStart(call, width)
 	}
 	return clipEnd(call, width)

@@ -3,7 +3,7 @@ package report
 import (
 	"strings"
 
-	"github.com/winnow/winnow/internal/ascii"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // markdownText escapes text so that Markdown shows it as it is: no markup, link, formula or mention.
@@ -22,7 +22,7 @@ func markdownText(text string) string {
 		// GitHub finds mentions and addresses after escapes are undone, so they are parted with a space of no width.
 		case c == '@', c == ':' && strings.HasPrefix(after, "//"), c == '.' && strings.HasSuffix(strings.ToLower(before[max(0, i-3):]), "www"):
 			escaped.WriteString("&#8203;" + string(c) + "&#8203;")
-		case c == '_' && i > 0 && after != "" && ascii.IsAlnum(text[i-1]) && ascii.IsAlnum(after[0]):
+		case c == '_' && i > 0 && after != "" && texts.IsAlnum(text[i-1]) && texts.IsAlnum(after[0]):
 			escaped.WriteByte(c)
 		case strings.IndexByte("\\`*_[]|~$#", c) >= 0, i == 0 && (c == '-' || c == '+'):
 			escaped.WriteString(`\` + string(c))

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/winnow/winnow/internal/mark"
+	"github.com/winnow/winnow/internal/placeholder"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -55,11 +55,11 @@ func (o Original) Save(store Store) error {
 }
 
 // placeholderOf returns the mark that a block holds, or the zero Mark.
-func placeholderOf(t *transcript.Transcript, block int) mark.Mark {
+func placeholderOf(t *transcript.Transcript, block int) placeholder.Mark {
 	if !t.Blocks[block].Marked {
-		return mark.Mark{}
+		return placeholder.Mark{}
 	}
-	m, _, _ := mark.Parse(t.Text(block))
+	m, _, _ := placeholder.Parse(t.Text(block))
 	return m
 }
 

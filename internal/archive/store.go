@@ -17,7 +17,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/winnow/winnow/internal/safefile"
+	"github.com/winnow/winnow/internal/files"
 )
 
 const (
@@ -52,7 +52,7 @@ func (d Disk) Put(path string, fill func(io.Writer) error) error {
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s is in the archive's way: it is not a plain file", path)
 	}
-	return safefile.Write(path, safefile.Options{Mode: 0o600, Deny: 0o077, Durable: true}, fill)
+	return files.Write(path, files.WriteOptions{Mode: 0o600, Deny: 0o077, Durable: true}, fill)
 }
 
 // makeFolder is os.MkdirAll with each new entry on disk.
@@ -69,7 +69,7 @@ func makeFolder(path string) error {
 	if err := os.MkdirAll(path, 0o700); err != nil {
 		return err
 	}
-	safefile.SyncFolder(parent)
+	files.SyncFolder(parent)
 	return nil
 }
 

@@ -8,7 +8,7 @@
 package digest
 
 import (
-	"github.com/winnow/winnow/internal/mark"
+	"github.com/winnow/winnow/internal/placeholder"
 	"github.com/winnow/winnow/internal/tokens"
 )
 
@@ -19,7 +19,7 @@ const SmallResult = 80
 type Result struct {
 	// Text returns its text. It is called twice, so that no text has to be held.
 	Text func() string
-	Mark mark.Mark
+	Mark placeholder.Mark
 	Step int
 	// Limit is the most tokens that its digest may have, placeholder included.
 	Limit int
@@ -33,7 +33,7 @@ type Result struct {
 // Digest is what becomes of a Result.
 type Digest struct {
 	Whole  bool // it stays as it is
-	Mark   mark.Mark
+	Mark   placeholder.Mark
 	Kept   string // lines, or JSON; empty where only the placeholder is left
 	JSON   bool
 	Tokens int
@@ -91,7 +91,7 @@ func (n *Notes) chooseAmong(results []Result, room Room) []Digest {
 }
 
 // Cap shortens one text to at most limit tokens, or else to its placeholder.
-func Cap(text string, m mark.Mark, limit int, tokenizer tokens.Tokenizer) string {
+func Cap(text string, m placeholder.Mark, limit int, tokenizer tokens.Tokenizer) string {
 	result := Result{Text: func() string { return text }, Mark: m, Limit: limit}
 	return NewNotes(tokenizer).Choose([]Result{result}, Room{Tokens: limit})[0].Text()
 }

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/winnow/winnow/internal/digest"
-	"github.com/winnow/winnow/internal/mark"
+	"github.com/winnow/winnow/internal/placeholder"
 	"github.com/winnow/winnow/internal/tokens"
 )
 
@@ -23,7 +23,7 @@ func repeated(n int, format string) string {
 }
 
 func resultOf(text string) digest.Result {
-	return digest.Result{Text: func() string { return text }, Mark: mark.Mark{Tool: "tool", Tokens: tokenizer.Count(text)}, Limit: tokenizer.Count(text)}
+	return digest.Result{Text: func() string { return text }, Mark: placeholder.Mark{Tool: "tool", Tokens: tokenizer.Count(text)}, Limit: tokenizer.Count(text)}
 }
 
 func TestEachKindKeepsWhatMatters(t *testing.T) {
@@ -118,8 +118,8 @@ func TestCapHoldsOnAnyText(t *testing.T) {
 		asJSON, _ := json.Marshal(map[string][]string{"output": {text.String(), "b"}})
 		limit := 30 + random.IntN(300)
 		for _, input := range []string{text.String(), string(asJSON)} {
-			got := digest.Cap(input, mark.Mark{Tool: "t", Failed: seed%2 == 0}, limit, tokenizer)
-			m, kept, ok := mark.Parse(got)
+			got := digest.Cap(input, placeholder.Mark{Tool: "t", Failed: seed%2 == 0}, limit, tokenizer)
+			m, kept, ok := placeholder.Parse(got)
 			if !ok || tokenizer.Count(got) > limit {
 				t.Fatalf("seed %d: no placeholder, or over %d tokens: %q", seed, limit, got)
 			}

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/winnow/winnow/internal/ascii"
 	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // leadingItems is how many items of an array count in full; the later ones count for less and less.
@@ -73,7 +73,7 @@ func (r *jsonReader) member(key []byte, v jsonspan.Value, parent int32, prominen
 	}
 	i := r.add(r.d, r.text, start, int(span.End), parent, 0)
 	u, raw := &r.d.units[i], r.text[start:span.End]
-	switch isEmpty := v.IsNull() || len(v.Raw()) == 2 && !ascii.IsDigit(v.Raw()[1]); {
+	switch isEmpty := v.IsNull() || len(v.Raw()) == 2 && !texts.IsDigit(v.Raw()[1]); {
 	case isEmpty:
 	case isErrorKey(key) && v.IsString(), v.IsString() && isTelling(key) && isFailure(v.Str()):
 		shape := shapeOf(raw)
@@ -173,7 +173,7 @@ func isTelling(key []byte) bool {
 // endsWithWord reports whether a key's last word, in snake or camel case, is one of the given.
 func endsWithWord(key []byte, words ...string) bool {
 	for _, word := range words {
-		if at := len(key) - len(word); at >= 0 && bytes.EqualFold(key[at:], []byte(word)) && (at == 0 || !ascii.IsLetter(key[at-1]) || key[at] < 'a') {
+		if at := len(key) - len(word); at >= 0 && bytes.EqualFold(key[at:], []byte(word)) && (at == 0 || !texts.IsLetter(key[at-1]) || key[at] < 'a') {
 			return true
 		}
 	}

@@ -3,7 +3,7 @@ package digest
 import (
 	"strings"
 
-	"github.com/winnow/winnow/internal/ascii"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // kind is what a text mostly is. Diffs, hits and paths are recognised line by line, in any kind.
@@ -106,7 +106,7 @@ func cutNumber(line string) (rest string, ok bool) {
 	}
 	for _, separator := range []string{"→", "\t", ":", "-", " | ", "|"} {
 		if after, found := strings.CutPrefix(rest, separator); found {
-			isTimeOrDate := (separator == ":" || separator == "-") && after != "" && ascii.IsDigit(after[0])
+			isTimeOrDate := (separator == ":" || separator == "-") && after != "" && texts.IsDigit(after[0])
 			return after, !isTimeOrDate
 		}
 	}
@@ -118,12 +118,12 @@ func cutHit(line string) (rest string, ok bool) {
 	isPathLike := false
 	for i := 0; i < len(line)-2 && line[i] > ' ' && line[i] != '"'; i++ {
 		c := line[i]
-		if isPathLike && (c == ':' || c == '-') && ascii.IsDigit(line[i+1]) && !ascii.IsDigit(line[i-1]) {
+		if isPathLike && (c == ':' || c == '-') && texts.IsDigit(line[i+1]) && !texts.IsDigit(line[i-1]) {
 			if rest = strings.TrimLeft(line[i+1:], "0123456789"); rest != "" && rest[0] == c {
 				return rest[1:], true
 			}
 		}
-		isPathLike = isPathLike || c == '.' && i > 0 && !ascii.IsDigit(line[i+1])
+		isPathLike = isPathLike || c == '.' && i > 0 && !texts.IsDigit(line[i+1])
 	}
 	return line, false
 }
@@ -141,12 +141,12 @@ func shapeOf(line string) uint32 {
 	for i := range len(line) {
 		c := line[i]
 		switch {
-		case ascii.IsDigit(c):
+		case texts.IsDigit(c):
 			shape, hasDigit = beforeWord, true
 		case c == '=' && i+1 < len(line) && line[i+1] != '"': // a field's value varies as numbers do
 			shape = (shape ^ uint32(c)) * prime
 			beforeWord, hasDigit = shape, true
-		case ascii.IsLetter(c) || c == '_' || c >= 0x80:
+		case texts.IsLetter(c) || c == '_' || c >= 0x80:
 			if !hasDigit {
 				shape = (shape ^ uint32(c)) * prime
 			}

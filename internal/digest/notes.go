@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/tokens"
-	"github.com/winnow/winnow/internal/values"
 )
 
 // shortestTopic is the length from which a plain word of the user's may say what the task is about.
@@ -16,7 +16,7 @@ const shortestTopic = 5
 // how likely each is to be needed. It can be kept up as a transcript grows.
 type Notes struct {
 	tokenizer tokens.Tokenizer
-	index     map[values.Key]valueID
+	index     map[texts.Key]valueID
 	values    []value
 	stems     map[uint16]stem
 	topics    map[uint32]valueID // the user's plain words
@@ -52,11 +52,11 @@ type stem struct {
 // NewNotes starts on a transcript.
 func NewNotes(tokenizer tokens.Tokenizer) *Notes {
 	untracked := value{visible: math.MaxInt32 / 2, spelling: topic} // has the id 0, which stands for all that there is no room for
-	return &Notes{tokenizer: tokenizer, index: map[values.Key]valueID{}, topics: map[uint32]valueID{}, stems: map[uint16]stem{}, values: []value{untracked}}
+	return &Notes{tokenizer: tokenizer, index: map[texts.Key]valueID{}, topics: map[uint32]valueID{}, stems: map[uint16]stem{}, values: []value{untracked}}
 }
 
-func (n *Notes) id(text string, word values.Word) valueID {
-	key := values.KeyOf(text[word.Start:word.End])
+func (n *Notes) id(text string, word texts.Word) valueID {
+	key := texts.KeyOf(text[word.Start:word.End])
 	id, known := n.index[key]
 	if !known && len(n.values) < mostValues {
 		id = valueID(len(n.values))
@@ -78,8 +78,8 @@ func (n *Notes) id(text string, word values.Word) valueID {
 // Mention notes text that the user or the agent wrote, which stays visible.
 func (n *Notes) Mention(text string, step int, byUser bool) {
 	n.step = max(n.step, int32(step))
-	for word := values.Next(text, 0); word.Start < len(text); word = values.Next(text, word.End) {
-		if word.Form != values.Plain {
+	for word := texts.NextWord(text, 0); word.Start < len(text); word = texts.NextWord(text, word.End) {
+		if word.Form != texts.Plain {
 			v := &n.values[n.id(text, word)]
 			n.mentionStems(v, int32(step))
 			v.visible, v.mentioned = v.visible+1, int32(step)+1
@@ -115,8 +115,8 @@ func (n *Notes) Show(text string) { n.see(text, 1) }
 func (n *Notes) Hide(text string) { n.see(text, -1) }
 
 func (n *Notes) see(text string, times int32) {
-	for word := values.Next(text, 0); word.Start < len(text); word = values.Next(text, word.End) {
-		if word.Form != values.Plain {
+	for word := texts.NextWord(text, 0); word.Start < len(text); word = texts.NextWord(text, word.End) {
+		if word.Form != texts.Plain {
 			v := &n.values[n.id(text, word)]
 			v.visible = max(0, v.visible+times)
 		}
@@ -139,9 +139,9 @@ func topicKey(word string) uint32 {
 func (n *Notes) collect(d *document, text string, traits trait) {
 	const lookBack = 32 // for a repeat within the unit, which keeps a huge one linear
 	first := len(d.values)
-	for word := values.Next(text, 0); word.Start < len(text); word = values.Next(text, word.End) {
-		id, found := valueID(0), word.Form != values.Plain
-		if found && d.isJSON && word.Form == values.Identifier && word.Start == 1 && strings.HasPrefix(text[word.End:], `":`) {
+	for word := texts.NextWord(text, 0); word.Start < len(text); word = texts.NextWord(text, word.End) {
+		id, found := valueID(0), word.Form != texts.Plain
+		if found && d.isJSON && word.Form == texts.Identifier && word.Start == 1 && strings.HasPrefix(text[word.End:], `":`) {
 			continue // a field's name comes with its value, and is no reason to keep that
 		}
 		if found {
@@ -163,7 +163,7 @@ func (n *Notes) collect(d *document, text string, traits trait) {
 }
 
 // placeOf returns the traits that a word has from the characters beside it.
-func placeOf(text string, word values.Word, line trait) (traits trait) {
+func placeOf(text string, word texts.Word, line trait) (traits trait) {
 	if line&comment == 0 {
 		traits = uncommented
 	}

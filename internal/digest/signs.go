@@ -3,8 +3,7 @@ package digest
 import (
 	"strings"
 
-	"github.com/winnow/winnow/internal/ascii"
-	"github.com/winnow/winnow/internal/values"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // These functions recognise a line by its wording, in as many languages and tools as a few words can cover.
@@ -22,7 +21,7 @@ func isDeclaration(body string, indent int) bool {
 	case "if", "else", "for", "while", "switch", "case", "return", "try", "catch", "do", "import", "from", "with":
 		return false
 	}
-	if indent > 0 || body == "" || !ascii.IsLetter(body[0]) && body[0] != '.' && body[0] != '_' {
+	if indent > 0 || body == "" || !texts.IsLetter(body[0]) && body[0] != '.' && body[0] != '_' {
 		return strings.HasPrefix(body, "describe(") || strings.HasPrefix(body, "it(") || strings.HasPrefix(body, "test(")
 	}
 	isConstant := strings.HasPrefix(rest, "= ") && keyword == strings.ToUpper(keyword)
@@ -32,13 +31,13 @@ func isDeclaration(body string, indent int) bool {
 // isSection reports whether a line opens a section of a TOML or INI file.
 func isSection(body string) bool {
 	name := strings.Trim(body, "[]")
-	return body[0] == '[' && body[len(body)-1] == ']' && name != "" && ascii.IsLetter(name[0]) && !strings.ContainsAny(name, " []")
+	return body[0] == '[' && body[len(body)-1] == ']' && name != "" && texts.IsLetter(name[0]) && !strings.ContainsAny(name, " []")
 }
 
 func isCodeLike(body string) bool {
 	switch body[len(body)-1] {
 	case '{', '}', ';', '(', '[':
-		return !ascii.IsDigit(body[0]) && body[0] != '[' && !strings.HasPrefix(body, `{"`)
+		return !texts.IsDigit(body[0]) && body[0] != '[' && !strings.HasPrefix(body, `{"`)
 	case ')', ',', ':', ']':
 		return len(body) < 4 || strings.Contains(body, " = ") || strings.Contains(body, " := ") || strings.HasPrefix(body, "if ") || strings.HasPrefix(body, "for ")
 	}
@@ -58,7 +57,7 @@ func isSentence(body string) bool {
 	const leastWords = 6
 	letters, spaces := 0, 0
 	for i := range len(body) {
-		letters, spaces = letters+count(ascii.IsLetter(body[i]) || body[i] >= 0x80), spaces+count(body[i] == ' ')
+		letters, spaces = letters+count(texts.IsLetter(body[i]) || body[i] >= 0x80), spaces+count(body[i] == ' ')
 	}
 	return (spaces >= leastWords || body[len(body)-1] >= 0x80) && 10*(letters+spaces) >= 9*len(body)
 }
@@ -83,7 +82,7 @@ func continuesDiff(line string) bool {
 func anyWord(line string, matches func(word []byte, start, end int) bool) bool {
 	var lowered [16]byte
 	line = line[:min(len(line), longLine)]
-	for word := values.Next(line, 0); word.Start < len(line); word = values.Next(line, word.End) {
+	for word := texts.NextWord(line, 0); word.Start < len(line); word = texts.NextWord(line, word.End) {
 		tail := line[max(word.Start, word.End-len(lowered)):word.End]
 		for i := range len(tail) {
 			lowered[i] = tail[i] | 0x20
@@ -154,8 +153,8 @@ func citesSource(claim string) bool {
 	if strings.Contains(claim, "://") || strings.Contains(claim, "ource:") {
 		return true
 	}
-	for word := values.Next(claim, 0); word.Start < len(claim); word = values.Next(claim, word.End) {
-		if word.Form == values.Date || word.Form == values.FileName {
+	for word := texts.NextWord(claim, 0); word.Start < len(claim); word = texts.NextWord(claim, word.End) {
+		if word.Form == texts.Date || word.Form == texts.FileName {
 			return true
 		}
 	}

@@ -3,8 +3,7 @@ package digest
 import (
 	"strings"
 
-	"github.com/winnow/winnow/internal/ascii"
-	"github.com/winnow/winnow/internal/values"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // spelling sorts values by how they are written, which says much about whether they are used again.
@@ -21,21 +20,21 @@ const (
 	topic // a plain word of the user's
 )
 
-func spellingOf(word string, form values.Form) spelling {
+func spellingOf(word string, form texts.Form) spelling {
 	switch hasLower := strings.ContainsFunc(word, func(r rune) bool { return r >= 'a' }); {
-	case form == values.FileName:
+	case form == texts.FileName:
 		return fileName
-	case form == values.Date:
+	case form == texts.Date:
 		return date
-	case form == values.Number:
+	case form == texts.Number:
 		return opaque
-	case form == values.Code && (!hasLower || isNumberedName(word)):
+	case form == texts.Code && (!hasLower || isNumberedName(word)):
 		return reference
-	case form == values.Code && strings.Trim(word, "0123456789abcdefx") == "":
+	case form == texts.Code && strings.Trim(word, "0123456789abcdefx") == "":
 		return opaque
 	case !hasLower:
 		return constant
-	case word[0] < 'a' && ascii.IsLetter(word[0]):
+	case word[0] < 'a' && texts.IsLetter(word[0]):
 		return exported
 	}
 	return local
@@ -51,7 +50,7 @@ func stemsOf(word string) (stems [3]uint16) {
 	const shortestStem = 3
 	found, length, hash := 0, 0, uint32(0)
 	for i := 0; i <= len(word) && found < len(stems); i++ {
-		letter := i < len(word) && ascii.IsLetter(word[i])
+		letter := i < len(word) && texts.IsLetter(word[i])
 		if !letter || length > 0 && word[i] < 'a' && word[i-1] >= 'a' {
 			if length >= shortestStem {
 				stems[found], found = max(1, uint16(hash^hash>>16)), found+1

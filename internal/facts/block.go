@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/internal/display"
-	"github.com/winnow/winnow/internal/prose"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // The block is a stored format: what is written today must parse for good.
@@ -71,8 +71,8 @@ func headed(head, lines string) string {
 
 // plain leaves a pin's text as it was typed, unless it could not be read back so.
 func plain(text, reserved string) string {
-	if text == "" || text[0] == '"' || strings.ContainsAny(text, reserved) || prose.Defuse(display.Line(strings.TrimSpace(text))) != text {
-		return prose.Quote(text)
+	if text == "" || text[0] == '"' || strings.ContainsAny(text, reserved) || texts.Defuse(display.Line(strings.TrimSpace(text))) != text {
+		return texts.Quote(text)
 	}
 	return text
 }
@@ -80,7 +80,7 @@ func plain(text, reserved string) string {
 func (r *Record) write(line *strings.Builder) {
 	switch {
 	case r.ID != "":
-		line.WriteString("- " + r.Kind + " " + prose.Quote(r.ID))
+		line.WriteString("- " + r.Kind + " " + texts.Quote(r.ID))
 	case len(r.Facts) == 0:
 		return
 	case r.Kind == "":
@@ -95,7 +95,7 @@ func (r *Record) write(line *strings.Builder) {
 		if i == 0 || f.Step != r.Facts[i-1].Step || f.From != r.Facts[i-1].From {
 			fmt.Fprintf(line, "%s%d, %s:", stepMark, f.Step, f.From)
 		}
-		line.WriteString(" " + f.Key + "=" + prose.Quote(f.Value))
+		line.WriteString(" " + f.Key + "=" + texts.Quote(f.Value))
 	}
 	line.WriteByte('\n')
 }
@@ -128,12 +128,12 @@ func Parse(text string) (s *Set, before, after string) {
 }
 
 func (s *Set) parsePin(line string) {
-	key, value, quoted := prose.Unquote(line)
+	key, value, quoted := texts.Unquote(line)
 	if !quoted {
 		key, value, _ = strings.Cut(line, ":")
 	}
 	value = strings.TrimSpace(strings.TrimPrefix(value, ":"))
-	if text, _, quoted := prose.Unquote(value); quoted {
+	if text, _, quoted := texts.Unquote(value); quoted {
 		value = text
 	}
 	s.Pin(Pin{key, value})
@@ -141,7 +141,7 @@ func (s *Set) parsePin(line string) {
 
 func (s *Set) parseRecord(line, head string) {
 	kind, rest, _ := strings.Cut(line, " ")
-	name, rest, named := prose.Unquote(rest)
+	name, rest, named := texts.Unquote(rest)
 	if !named {
 		rest = " " + rest
 		if kind == looseName {
@@ -159,7 +159,7 @@ func (s *Set) parseRecord(line, head string) {
 			f.From, r.step = keyOf(from), max(r.step, f.Step)
 		}
 		key, quoted, _ := strings.Cut(strings.TrimPrefix(rest, " "), "=")
-		if f.Value, rest, ok = prose.Unquote(quoted); ok {
+		if f.Value, rest, ok = texts.Unquote(quoted); ok {
 			f.Key = keyOf(key)
 			s.put(r, f, outdatesNothing)
 		}

@@ -5,11 +5,11 @@ import (
 	"path"
 	"strings"
 
-	"github.com/winnow/winnow/internal/calls"
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/jsonspan"
-	"github.com/winnow/winnow/internal/mark"
-	"github.com/winnow/winnow/internal/prose"
+	"github.com/winnow/winnow/internal/placeholder"
 	"github.com/winnow/winnow/internal/secret"
+	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -25,7 +25,7 @@ func (s *Set) Collect(t *transcript.Transcript, blocks []int) {
 	for _, i := range blocks {
 		switch b := &t.Blocks[i]; b.Kind {
 		case transcript.User:
-			s.Hear(FromUser, transcript.OwnWords(t.Text(i)), b.Step)
+			s.Hear(FromUser, agent.OwnWords(t.Text(i)), b.Step)
 		case transcript.Assistant, transcript.Summary:
 			s.Hear(FromAgent, t.Text(i), b.Step)
 		case transcript.ToolResult:
@@ -38,13 +38,13 @@ func (s *Set) Collect(t *transcript.Transcript, blocks []int) {
 func (s *Set) Hear(from, text string, step int) {
 	p := passage{set: s, from: from, step: s.StepsBefore + step}
 	s.applyRules(from, text, jsonspan.Value{}, p.step, s.loose)
-	p.read(secret.Mask(prose.Shorten(text, mostSpokenBytes)))
+	p.read(secret.Mask(texts.Shorten(text, mostSpokenBytes)))
 }
 
 func (s *Set) result(t *transcript.Transcript, block int) {
 	b, arguments, text := &t.Blocks[block], t.Arguments(block), t.Text(block)
 	if b.Marked {
-		_, text, _ = mark.Parse(text)
+		_, text, _ = placeholder.Parse(text)
 	}
 	tool, step := keyOf(b.Tool), s.StepsBefore+b.Step
 	if tool == FromUser || tool == FromAgent { // a tool must not pass for either
@@ -56,16 +56,16 @@ func (s *Set) result(t *transcript.Transcript, block int) {
 		if named {
 			return s.record(about.kind, about.id, step)
 		}
-		return s.record(tool, prose.Clip(secret.Mask(calls.Describe(arguments)), longestDetail), step)
+		return s.record(tool, texts.Clip(secret.Mask(agent.Describe(arguments)), longestDetail), step)
 	}
 	parsed := parseLeading(text)
 	s.applyRules(b.Tool, text, parsed, step, subject)
 
-	command := calls.Command(arguments)
+	command := agent.Command(arguments)
 	switch {
 	case command == "" && isWorkbench(b.Tool, arguments):
 		return
-	case command != "" && !b.IsError && (!parsed.Exists() || len(calls.Files(b.Tool, arguments)) > 0):
+	case command != "" && !b.IsError && (!parsed.Exists() || len(agent.Files(b.Tool, arguments)) > 0):
 		s.shellOutput(command, text, Fact{Step: step, From: tool})
 		return
 	case command == "":
@@ -98,9 +98,9 @@ func parseLeading(text string) jsonspan.Value {
 // be read again, and the figures in them are not the case's.
 func isWorkbench(tool string, arguments jsonspan.Value) bool {
 	name := strings.Join(wordsOf(tool), "")
-	return len(calls.Files(tool, arguments)) > 0 || calls.IsSubagent(tool) || arguments.Get("pattern").Exists() || arguments.IsString() ||
+	return len(agent.Files(tool, arguments)) > 0 || agent.IsSubagent(tool) || arguments.Get("pattern").Exists() || arguments.IsString() ||
 		strings.Contains(name, "todo") || strings.HasPrefix(name, "web") || strings.Contains(name, "browser") ||
-		prose.Among(name, " ls listfiles listdirectory think skill toolsearch updateplan exitplanmode enterplanmode askuserquestion taskcreate taskupdate "+
+		texts.Among(name, " ls listfiles listdirectory think skill toolsearch updateplan exitplanmode enterplanmode askuserquestion taskcreate taskupdate "+
 			"tasklist taskget taskstop bashoutput killshell writestdin wait sendinput sendmessage monitor ")
 }
 
@@ -117,7 +117,7 @@ func (s *Set) call(arguments jsonspan.Value, about thing, f Fact, failed bool) {
 			given = append(given, keyOf(string(name))+"="+text)
 		}
 	}
-	f.Value = prose.Clip(strings.Join(given, " "), longestList)
+	f.Value = texts.Clip(strings.Join(given, " "), longestList)
 	others := 0
 	for _, v := range scan(f.Value) {
 		value := f.Value[v.start:v.end]
@@ -140,11 +140,11 @@ func (s *Set) shellOutput(command, output string, f Fact) {
 	if !commits && !links {
 		return
 	}
-	for line := range strings.Lines(prose.Head(output, mostResultBytes)) {
+	for line := range strings.Lines(texts.Head(output, mostResultBytes)) {
 		line = strings.TrimSpace(line)
 		head, subject, closed := strings.Cut(line, "] ")
 		if hash := head[strings.LastIndexByte(head, ' ')+1:]; commits && closed && line[0] == '[' && isHash(hash) {
-			f.Key, f.Value = "subject", prose.Clip(secret.Mask(subject), 2*longestDetail)
+			f.Key, f.Value = "subject", texts.Clip(secret.Mask(subject), 2*longestDetail)
 			r := s.record("commit", hash, f.Step)
 			r.Discussed, r.bulk = true, false
 			s.observe(r, f)
@@ -162,7 +162,7 @@ func (s *Set) address(command, url string, f Fact) {
 		r.Discussed = true
 		if _, quoted, found := strings.Cut(command, "--title "); found && quoted != "" && strings.ContainsRune(`"'`, rune(quoted[0])) {
 			title, _, _ := strings.Cut(quoted[1:], quoted[:1])
-			f.Key, f.Value = "title", prose.Clip(title, 2*longestDetail)
+			f.Key, f.Value = "title", texts.Clip(title, 2*longestDetail)
 			s.observe(r, f)
 		}
 	}

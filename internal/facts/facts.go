@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/winnow/winnow/internal/prose"
 	"github.com/winnow/winnow/internal/secret"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // The sources of a fact, other than a tool's name.
@@ -80,7 +80,7 @@ func Masked(pin Pin) Pin { return Pin{pin.Key, mask(pin.Key, pin.Value)} }
 // mask hides a value that is a secret by its shape or by its key.
 func mask(key, value string) string {
 	named := key + "="
-	if strings.Trim(value, digits) == "" && prose.Among(wordsOf(key)[0], " order tracking ") { // it may pass for a card's by chance
+	if strings.Trim(value, digits) == "" && texts.Among(wordsOf(key)[0], " order tracking ") { // it may pass for a card's by chance
 		return value
 	}
 	if masked, ok := strings.CutPrefix(secret.Mask(named+value), named); ok {
@@ -193,5 +193,5 @@ func keyOf(name string) string {
 			return r
 		}
 		return '_'
-	}, strings.Clone(prose.Head(secret.Mask(name), longest)))
+	}, strings.Clone(texts.Head(secret.Mask(name), longest)))
 }

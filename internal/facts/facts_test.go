@@ -9,9 +9,9 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/winnow/winnow/internal/dev/seeded"
 	"github.com/winnow/winnow/internal/facts"
 	"github.com/winnow/winnow/internal/format"
-	"github.com/winnow/winnow/internal/seeded"
 	"github.com/winnow/winnow/internal/transcript"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/internal/jsonspan"
-	"github.com/winnow/winnow/internal/prose"
 	"github.com/winnow/winnow/internal/secret"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 const (
@@ -56,7 +56,7 @@ func (d *document) text(text string, names []string, about *Record) {
 	if about == nil && d.named {
 		about = d.subject()
 	}
-	(&passage{set: d.set, from: d.tool, step: d.step, topic: about}).read(secret.Mask(prose.Head(rest, mostResultBytes)))
+	(&passage{set: d.set, from: d.tool, step: d.step, topic: about}).read(secret.Mask(texts.Head(rest, mostResultBytes)))
 }
 
 // fill adds an object's members to r, or with no r to the call's subject.
@@ -67,9 +67,9 @@ func (d *document) fill(r *Record, object jsonspan.Value, idKey string, names []
 		inner := append(wordsOf(key), names...)
 		switch _, hasID := identify(member, inner, jsonspan.Value{}); {
 		case key == idKey || isNoise(key):
-		case member.IsObject() && r == nil && (hasID || prose.Among(key, " data result response output ")):
+		case member.IsObject() && r == nil && (hasID || texts.Among(key, " data result response output ")):
 			d.read(member, inner)
-		case d.asked && member.IsString() && prose.Among(key, narrativeKeys) && (r == nil || r.Discussed) && scalar(member, key) == "":
+		case d.asked && member.IsString() && texts.Among(key, narrativeKeys) && (r == nil || r.Discussed) && scalar(member, key) == "":
 			d.text(member.Str(), names, r)
 		case member.IsObject() && !member.Get("id").Exists() && isTable(member) || member.IsArray():
 			d.list(member, key, inner, r)
@@ -113,7 +113,7 @@ func (d *document) list(v jsonspan.Value, key string, names []string, parent *Re
 			parts = append(parts, text)
 		}
 	}
-	d.note(parent, key, prose.Clip(strings.Join(parts, "; "), longestList))
+	d.note(parent, key, texts.Clip(strings.Join(parts, "; "), longestList))
 }
 
 func (d *document) note(r *Record, key, value string) {
@@ -125,7 +125,7 @@ func (d *document) note(r *Record, key, value string) {
 	}
 	if key == amount.String() { // what a refund returned is not what its order cost
 		for _, word := range wordsOf(d.tool) {
-			if prose.Among(word, " refund charge credit payment discount ") && word != r.Kind {
+			if texts.Among(word, " refund charge credit payment discount ") && word != r.Kind {
 				key = word + "_" + key
 				break
 			}
@@ -140,7 +140,7 @@ func members(object jsonspan.Value) iter.Seq2[string, jsonspan.Value] {
 		n := 0
 		for key, member := range object.Members() {
 			n++
-			if n > mostMembers || !yield(prose.Head(string(key), longestDetail), member) {
+			if n > mostMembers || !yield(texts.Head(string(key), longestDetail), member) {
 				return
 			}
 		}
@@ -173,12 +173,12 @@ func isTable(object jsonspan.Value) bool {
 
 // isNoise reports whether a key is about the response and not about the case.
 func isNoise(key string) bool {
-	return strings.HasPrefix(key, "winnow/") || prose.Among(strings.Join(wordsOf(key), ""), " etag requestid traceid spanid nodeid schemaversion locale cursor nextcursor links avatarurl ")
+	return strings.HasPrefix(key, "winnow/") || texts.Among(strings.Join(wordsOf(key), ""), " etag requestid traceid spanid nodeid schemaversion locale cursor nextcursor links avatarurl ")
 }
 
 // inline writes a value on one line, without the long texts in it.
 func inline(v jsonspan.Value, key string) string {
-	return prose.Clip(string(appendInline(nil, v, key)), longestList)
+	return texts.Clip(string(appendInline(nil, v, key)), longestList)
 }
 
 func appendInline(line []byte, v jsonspan.Value, key string) []byte {
@@ -234,12 +234,12 @@ func (t thing) standsAlone(item jsonspan.Value, list string, parent *Record) boo
 	words := wordsOf(list)
 	dated := item.Get("date").Exists() && strings.HasSuffix(strings.ToLower(t.key), "number")
 	switch last := singular(words[len(words)-1]); {
-	case dated || prose.Among(parent.Kind, " order invoice cart ") && (prose.Among(t.kind, " item product sku ") || last == "item"):
+	case dated || texts.Among(parent.Kind, " order invoice cart ") && (texts.Among(t.kind, " item product sku ") || last == "item"):
 		return false
 	case t.key == "id" || t.kind == last:
 		return true
 	}
-	return prose.Among(parent.Kind, parties+"case ticket ") && t.kind != "payment"
+	return texts.Among(parent.Kind, parties+"case ticket ") && t.kind != "payment"
 }
 
 // identify picks an object's own id from those of the things that it refers to.
@@ -248,15 +248,15 @@ func identify(object jsonspan.Value, names []string, sibling jsonspan.Value) (be
 	for key, member := range members(object) {
 		words := wordsOf(key)
 		last := words[len(words)-1]
-		if !prose.Among(last, " id number ref reference sku uuid ") && (len(words) > 1 || !prose.Among(last, things)) || isNoise(key) {
+		if !texts.Among(last, " id number ref reference sku uuid ") && (len(words) > 1 || !texts.Among(last, things)) || isNoise(key) {
 			continue
 		}
 		t := thing{key, keyOf(words[max(0, len(words)-2)]), scalar(member, key)}
-		if t.id == "" || secret.IsMasked(t.id) || len(t.id) > longestDetail || strings.Contains(t.id, " ") || prose.Among(last, things) && !isCode(t.id) {
+		if t.id == "" || secret.IsMasked(t.id) || len(t.id) > longestDetail || strings.Contains(t.id, " ") || texts.Among(last, things) && !isCode(t.id) {
 			continue
 		}
 		score := 1
-		if len(words) == 1 && !prose.Among(last, things) {
+		if len(words) == 1 && !texts.Among(last, things) {
 			t.kind, score = nounAmong(names), 16
 		}
 		if slices.ContainsFunc(names, func(name string) bool { return singular(name) == t.kind }) {
@@ -265,7 +265,7 @@ func identify(object jsonspan.Value, names []string, sibling jsonspan.Value) (be
 		if other := sibling.Get(key); other.Exists() && scalar(other, key) != t.id {
 			score += 8
 		}
-		if !prose.Among(t.kind, parties) {
+		if !texts.Among(t.kind, parties) {
 			score += 2
 		}
 		if score > bestScore {
@@ -278,12 +278,12 @@ func identify(object jsonspan.Value, names []string, sibling jsonspan.Value) (be
 // nounAmong names the kind of a thing whose key is just "id".
 func nounAmong(names []string) string {
 	for _, name := range names {
-		if prose.Among(singular(name), things) {
+		if texts.Among(singular(name), things) {
 			return singular(name)
 		}
 	}
 	for _, name := range names {
-		if name != "" && !prose.Among(name, " mcp get list lookup search find fetch read create update open post add set data result results response items bash shell exec command ") {
+		if name != "" && !texts.Among(name, " mcp get list lookup search find fetch read create update open post add set data result results response items bash shell exec command ") {
 			return keyOf(singular(name))
 		}
 	}

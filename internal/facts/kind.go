@@ -6,8 +6,7 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/winnow/winnow/internal/ascii"
-	"github.com/winnow/winnow/internal/prose"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // kind is what sort of value a fact holds.
@@ -72,13 +71,13 @@ var shapes = sync.OnceValue(func() (all [id + 1]*regexp.Regexp) {
 func shapeAt(text string) (kind, int) {
 	const longestValue, longestLink = 80, 500
 	if strings.HasPrefix(text, "http") {
-		if n := len(shapes()[link].FindString(prose.Head(text, longestLink))); n > 0 && n < longestLink {
+		if n := len(shapes()[link].FindString(texts.Head(text, longestLink))); n > 0 && n < longestLink {
 			return link, n
 		}
 	}
-	text = prose.Head(text, longestValue)
+	text = texts.Head(text, longestValue)
 	for k := email; k <= id; k++ {
-		if k == email && !strings.Contains(text, "@") || k == percent && !ascii.IsDigit(text[0]) {
+		if k == email && !strings.Contains(text, "@") || k == percent && !texts.IsDigit(text[0]) {
 			continue
 		}
 		if n := len(shapes()[k].FindString(text)); n > 0 {
@@ -105,13 +104,13 @@ func kindOf(key, value string) kind {
 	switch last := words[len(words)-1]; {
 	case strings.Contains(value, "=") && holdsValue(value):
 		return composite
-	case prose.Among(last, statusKeys) && len(value) > 2 || isStatus(value):
+	case texts.Among(last, statusKeys) && len(value) > 2 || isStatus(value):
 		return status
-	case prose.Among(last, idKeys) || len(value) >= 8 && strings.Trim(value, digits) == "":
+	case texts.Among(last, idKeys) || len(value) >= 8 && strings.Trim(value, digits) == "":
 		return id
-	case prose.Among(last, amountKeys) || prose.Among(words[0], amountKeys):
+	case texts.Among(last, amountKeys) || texts.Among(words[0], amountKeys):
 		return amount
-	case prose.Among(last, dateKeys):
+	case texts.Among(last, dateKeys):
 		return date
 	case last == "percent" || last == "pct" || last == "rate":
 		return percent
@@ -129,11 +128,11 @@ func isCode(word string) bool {
 	numerals, upper, lower := 0, 0, 0
 	for i := range len(word) {
 		switch c := word[i]; {
-		case ascii.IsDigit(c):
+		case texts.IsDigit(c):
 			numerals++
-		case ascii.IsUpper(c):
+		case texts.IsUpper(c):
 			upper++
-		case ascii.IsLower(c):
+		case texts.IsLower(c):
 			lower++
 		case c == ' ' && word[0] != '+' || c == '.' || c == '/' || c == ':':
 			return false
@@ -148,7 +147,7 @@ func isCode(word string) bool {
 	case upper+lower == 0:
 		return numerals >= 9 && strings.Count(word, "-") > 1
 	case lower == 0 && !strings.Contains(word, "_"):
-		return len(word) >= 5 && !prose.Among(strings.TrimRight(word, digits+"-_"), " UTF SHA ISO HTTP BASE AES RSA INT UINT TLS ES X ") && !isQuantity(word)
+		return len(word) >= 5 && !texts.Among(strings.TrimRight(word, digits+"-_"), " UTF SHA ISO HTTP BASE AES RSA INT UINT TLS ES X ") && !isQuantity(word)
 	case isHash(word):
 		return true
 	}
@@ -159,7 +158,7 @@ func isHash(word string) bool { return len(word) >= 7 && strings.Trim(word, digi
 
 // isQuantity recognises 512MB and 2000S.
 func isQuantity(word string) bool {
-	return prose.Among(strings.TrimLeft(word, digits+"-"), " K M B KB MB GB TB MS S AM PM ")
+	return texts.Among(strings.TrimLeft(word, digits+"-"), " K M B KB MB GB TB MS S AM PM ")
 }
 
 // isStatus recognises a state that is written as one word: delivered_damaged, in_transit.
@@ -170,10 +169,10 @@ func isStatus(word string) bool {
 		return false
 	}
 	parts := strings.Split(strings.ToLower(word), "_")
-	if last := parts[len(parts)-1]; prose.Among(last, " at on by count id date amount ") {
+	if last := parts[len(parts)-1]; texts.Among(last, " at on by count id date amount ") {
 		return false
 	}
-	return prose.Among(parts[0], states) || prose.Among(parts[len(parts)-1], states)
+	return texts.Among(parts[0], states) || texts.Among(parts[len(parts)-1], states)
 }
 
 // wordsOf splits a key or a tool's name at punctuation and humps. It returns at least one word.
@@ -187,7 +186,7 @@ func wordsOf(name string) []string {
 		spaced.WriteRune(r)
 		previous = r
 	}
-	if words := prose.Words(spaced.String()); len(words) > 0 {
+	if words := texts.Words(spaced.String()); len(words) > 0 {
 		return words
 	}
 	return []string{""}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/winnow/winnow/internal/prose"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // Worth follows from what a block shows, so a fact ranks the same in every round.
@@ -30,7 +30,7 @@ func (s *Set) worth(r *Record, f *Fact) int {
 		return seenDetail
 	case !r.Discussed:
 		return seenValue
-	case f.kind == composite || prose.Among(f.Key, labelKeys):
+	case f.kind == composite || texts.Among(f.Key, labelKeys):
 		return discussedList
 	case f.kind == link || f.From == FromAgent && r.ID == "":
 		return remark

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/internal/jsonspan"
-	"github.com/winnow/winnow/internal/prose"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // This file turns the records in a tool's text into JSON, so that one reader tells whose each value is.
@@ -19,7 +19,7 @@ const mostRecordBytes = 64 << 10
 
 // recordsIn returns the records in a text, if it has any, and the text around them.
 func recordsIn(text string) (records jsonspan.Value, rest string) {
-	head := prose.Head(strings.TrimSpace(text), mostRecordBytes)
+	head := texts.Head(strings.TrimSpace(text), mostRecordBytes)
 	for _, convert := range []func(string) (object, rest string){fromXML, fromLiteral, fromTable} {
 		if object, rest := convert(head); object != "" {
 			if records = parseLeading(object); records.Exists() {
@@ -33,7 +33,7 @@ func recordsIn(text string) (records jsonspan.Value, rest string) {
 // fromLiteral reads JSON, or what Python prints for a dict or a list, after at most a short lead-in.
 func fromLiteral(text string) (object, rest string) {
 	const longestLead = 200
-	start := strings.IndexAny(prose.Head(text, longestLead), "{[")
+	start := strings.IndexAny(texts.Head(text, longestLead), "{[")
 	if start < 0 {
 		return "", ""
 	}
@@ -75,7 +75,7 @@ func pythonString(text string) (value string, n int) {
 		}
 	}
 	body := text[1:min(n, len(text))]
-	if value, rest, ok := prose.Unquote(`"` + strings.ReplaceAll(body, `\'`, "'") + `"`); ok && rest == "" {
+	if value, rest, ok := texts.Unquote(`"` + strings.ReplaceAll(body, `\'`, "'") + `"`); ok && rest == "" {
 		return value, n + 1
 	}
 	return body, n + 1

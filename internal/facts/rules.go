@@ -10,7 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/winnow/winnow/internal/jsonspan"
-	"github.com/winnow/winnow/internal/prose"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // RuleSpec is a rule as the settings give it: in the results of the tools that
@@ -78,5 +78,5 @@ func (r Rule) find(text string, parsed jsonspan.Value) string {
 		}
 		text = strings.Join(values, "; ")
 	}
-	return prose.Clip(mask(r.key, prose.Head(text, mostResultBytes)), longestList)
+	return texts.Clip(mask(r.key, texts.Head(text, mostResultBytes)), longestList)
 }

@@ -6,8 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/winnow/winnow/internal/ascii"
-	"github.com/winnow/winnow/internal/prose"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // unknownKind is the kind of a record that nothing has named yet.
@@ -43,7 +42,7 @@ func scan(sentence string) (values []found) {
 			continue
 		}
 		for i += size; i < len(sentence); i += size { // no value starts inside a word or a path
-			if r, size = utf8.DecodeRuneInString(sentence[i:]); prose.IsUnspaced(r) || !isWordRune(r) && !strings.ContainsRune("-./", r) {
+			if r, size = utf8.DecodeRuneInString(sentence[i:]); texts.IsUnspaced(r) || !isWordRune(r) && !strings.ContainsRune("-./", r) {
 				break
 			}
 		}
@@ -52,29 +51,29 @@ func scan(sentence string) (values []found) {
 }
 
 func startsValue(r rune) bool {
-	return isWordRune(r) && !prose.IsUnspaced(r) || r == '#' || r == '+' || r == '-' || unicode.Is(unicode.Sc, r)
+	return isWordRune(r) && !texts.IsUnspaced(r) || r == '#' || r == '+' || r == '-' || unicode.Is(unicode.Sc, r)
 }
 
 func valueAt(sentence string, floor, start int) (found, bool) {
 	const lookAhead, lookBack = 48, 60
 	rest := sentence[start:]
-	word, after, _ := strings.Cut(prose.Head(rest, lookAhead), " ")
-	before := prose.Tail(sentence[floor:start], lookBack)
+	word, after, _ := strings.Cut(texts.Head(rest, lookAhead), " ")
+	before := texts.Tail(sentence[floor:start], lookBack)
 	v := found{start: start}
-	if strings.ContainsAny(word, digits+"@_:") || rest[0] < 'a' && (after != "" && ascii.IsDigit(after[0]) || len(word) > 4 && word[1] < 'a') || rest[0] >= utf8.RuneSelf {
+	if strings.ContainsAny(word, digits+"@_:") || rest[0] < 'a' && (after != "" && texts.IsDigit(after[0]) || len(word) > 4 && word[1] < 'a') || rest[0] >= utf8.RuneSelf {
 		var n int
 		v.kind, n = shapeAt(rest)
 		v.end = start + n
 	}
 	if v.kind != detail && v.kind != id {
-		v.label = describe(before, prose.Head(sentence[v.end:], lookBack), v.kind)
+		v.label = describe(before, texts.Head(sentence[v.end:], lookBack), v.kind)
 		return v, v.kind != amount || len(rest[:v.end-start]) > 2 || !strings.ContainsAny(sentence, "`{") // $1 in a script
 	}
 	if v.kind == id && !continuesName(sentence[v.end:]) {
 		word = sentence[start:v.end]
 		noun, numbered := nounOf(before)
 		numeric := strings.ContainsAny(word, digits)
-		switch named := prose.Among(noun, things); {
+		switch named := texts.Among(noun, things); {
 		case isStatus(word):
 			return found{status, start, v.end, status.String()}, true
 		case isCode(word) || named && (numeric && len(word) > 2 || len(word) > 4 && word == strings.ToUpper(word)) && !isMeasure(word) || numbered && numeric && len(word) > 4:
@@ -94,14 +93,14 @@ func valueAt(sentence string, floor, start int) (found, bool) {
 // figureAfter takes the figure after "total:" or "amount=", which needs no currency to be an amount.
 func figureAfter(before, sentence string, start int) (found, bool) {
 	lead := strings.TrimRight(before, " *`\"'")
-	if !ascii.IsDigit(sentence[start]) || !strings.HasSuffix(lead, ":") && !strings.HasSuffix(lead, "=") {
+	if !texts.IsDigit(sentence[start]) || !strings.HasSuffix(lead, ":") && !strings.HasSuffix(lead, "=") {
 		return found{}, false
 	}
 	rest, words := sentence[start:], wordsOf(lead)
 	number := strings.TrimRight(rest[:len(rest)-len(strings.TrimLeft(rest, digits+".,"))], ".,")
 	key := words[len(words)-1]
-	cents := len(number) > 3 && !ascii.IsDigit(number[len(number)-3]) // "total: 12" counts rows or tests
-	return found{amount, start, start + len(number), describe(before, "", amount)}, prose.Among(key, amountKeys+"paid ") && (cents || prose.Among(key, " amount price "))
+	cents := len(number) > 3 && !texts.IsDigit(number[len(number)-3]) // "total: 12" counts rows or tests
+	return found{amount, start, start + len(number), describe(before, "", amount)}, texts.Among(key, amountKeys+"paid ") && (cents || texts.Among(key, " amount price "))
 }
 
 // continuesName reports whether what follows a word makes it part of a file name, a path or a figure.
@@ -110,7 +109,7 @@ func continuesName(after string) bool {
 }
 
 // isMeasure recognises 3-day and 2nd.
-func isMeasure(word string) bool { return ascii.IsDigit(word[0]) && word[len(word)-1] >= 'a' }
+func isMeasure(word string) bool { return texts.IsDigit(word[0]) && word[len(word)-1] >= 'a' }
 
 // statusAfter takes the word after "status:" or "status is".
 func statusAfter(before, sentence string, start int) (found, bool) {
@@ -119,10 +118,10 @@ func statusAfter(before, sentence string, start int) (found, bool) {
 		if strings.HasSuffix(lead, ending) {
 			rest := sentence[start:]
 			n := len(rest) - len(strings.TrimLeftFunc(rest, isWordRune))
-			if word := strings.ToLower(rest[:n]); prose.Among(word, " in on not ") && strings.HasPrefix(rest[n:], " ") {
+			if word := strings.ToLower(rest[:n]); texts.Among(word, " in on not ") && strings.HasPrefix(rest[n:], " ") {
 				n = len(rest) - len(strings.TrimLeftFunc(rest[n+1:], isWordRune))
 			}
-			return found{status, start, start + n, status.String()}, n > 2 && n < 40 && !prose.Among(rest[:n], fillers)
+			return found{status, start, start + n, status.String()}, n > 2 && n < 40 && !texts.Among(rest[:n], fillers)
 		}
 	}
 	return found{}, false
@@ -131,19 +130,19 @@ func statusAfter(before, sentence string, start int) (found, bool) {
 // nounOf returns the noun that introduces an id, and whether "number" or "id" follows it.
 func nounOf(before string) (noun string, numbered bool) {
 	if strings.HasSuffix(strings.TrimSpace(before), ",") { // only "your account, C-88213" names what follows a comma
-		if words := prose.Words(before); len(words) < 2 || !prose.Among(words[len(words)-2], " my your ") || !prose.Among(words[len(words)-1], parties) {
+		if words := texts.Words(before); len(words) < 2 || !texts.Among(words[len(words)-2], " my your ") || !texts.Among(words[len(words)-1], parties) {
 			return "", false
 		}
 	}
 	if lead := strings.TrimRight(before, " :：是为は"); strings.HasSuffix(lead, "号") { // 订单号, 注文番号
 		return "", true
 	}
-	for _, word := range slices.Backward(prose.Words(before)) {
+	for _, word := range slices.Backward(texts.Words(before)) {
 		switch {
-		case prose.Among(word, " number no nr id code ref reference n nº numéro número nummer "):
+		case texts.Among(word, " number no nr id code ref reference n nº numéro número nummer "):
 			numbered = true
-		case prose.Among(word, " is was ist es est "):
-		case prose.Among(word, fillers):
+		case texts.Among(word, " is was ist es est "):
+		case texts.Among(word, fillers):
 			return "", numbered
 		default:
 			return word, numbered || strings.HasSuffix(word, "nummer")
@@ -159,8 +158,8 @@ func describe(before, after string, k kind) string {
 		return k.String()
 	}
 	telling := func(text string) []string {
-		return slices.DeleteFunc(prose.Words(text), func(word string) bool {
-			return prose.Among(word, fillers) || ascii.IsDigit(word[0]) || strings.Contains(word, "'")
+		return slices.DeleteFunc(texts.Words(text), func(word string) bool {
+			return texts.Among(word, fillers) || texts.IsDigit(word[0]) || strings.Contains(word, "'")
 		})
 	}
 	words := telling(before[strings.LastIndexAny(before, stops)+1:])
@@ -168,7 +167,7 @@ func describe(before, after string, k kind) string {
 		if end := strings.IndexAny(after, stops+":"+digits); end >= 0 {
 			after = after[:strings.LastIndexByte(after[:end], ' ')+1]
 		}
-		if words = telling(after); len(words) > 0 && (strings.HasSuffix(words[0], "ed") || words[0] == "order" || prose.PhraseOf(after).Opens(" on | by | until ")) { // a verb, its owner or a time names no value
+		if words = telling(after); len(words) > 0 && (strings.HasSuffix(words[0], "ed") || words[0] == "order" || texts.PhraseOf(after).Opens(" on | by | until ")) { // a verb, its owner or a time names no value
 			return k.String()
 		}
 		words = words[:min(len(words), most)]

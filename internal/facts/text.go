@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/winnow/winnow/internal/prose"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 const (
@@ -33,7 +33,7 @@ func (p *passage) read(text string) {
 	subject, known := p.topic, len(p.set.Records)
 	defer func() { p.markBulk(p.set.Records[known:], len(text)) }()
 	p.single = p.spoken() && namesOneThing(text)
-	lines := prose.Lines(text)
+	lines := texts.Lines(text)
 	if p.from != FromAgent { // an agent's code is its own work, but others paste records in fences
 		lines = strings.Lines(text)
 	}
@@ -45,7 +45,7 @@ func (p *passage) read(text string) {
 			p.topic = subject
 		}
 		heading = p.spoken() && strings.HasSuffix(strings.TrimRight(line, "*"), ":")
-		for sentence := range prose.Sentences(line) {
+		for sentence := range texts.Sentences(line) {
 			p.sentence(sentence)
 		}
 	}
@@ -64,7 +64,7 @@ func (p *passage) markBulk(records []*Record, size int) {
 }
 
 func (p *passage) sentence(text string) {
-	values, phrase := scan(text), prose.PhraseOf(prose.Head(text, 2*longestPromise))
+	values, phrase := scan(text), texts.PhraseOf(texts.Head(text, 2*longestPromise))
 	if p.spoken() && !p.continues(phrase) {
 		if topic := p.topic; p.single && !phrase.Has(elsewhere) { // an aside, such as an apology
 			defer func() { p.topic = cmp.Or(p.topic, topic) }()
@@ -78,7 +78,7 @@ func (p *passage) sentence(text string) {
 		}
 	}
 	if len(values) == 1 && len(subjects) == 1 && p.spoken() && len(records[0].Facts) == 0 && len(text) > 2*len(records[0].ID) {
-		p.set.put(records[0], Fact{Key: context, Value: prose.Clip(strings.ReplaceAll(text, "**", ""), 2*longestDetail), Step: p.step, From: p.from}, outdatesNothing)
+		p.set.put(records[0], Fact{Key: context, Value: texts.Clip(strings.ReplaceAll(text, "**", ""), 2*longestDetail), Step: p.step, From: p.from}, outdatesNothing)
 	}
 	if len(subjects) > 0 {
 		if p.topic = records[subjects[0]]; slices.ContainsFunc(subjects, func(i int) bool { return records[i] != p.topic }) {
@@ -93,7 +93,7 @@ func (p *passage) sentence(text string) {
 				owner = first
 			}
 		}
-		p.set.put(p.orGeneral(owner), Fact{Key: promise.String(), Value: prose.Clip(strings.ReplaceAll(text, "**", ""), longestPromise), Step: p.step, From: p.from}, outdatesNothing)
+		p.set.put(p.orGeneral(owner), Fact{Key: promise.String(), Value: texts.Clip(strings.ReplaceAll(text, "**", ""), longestPromise), Step: p.step, From: p.from}, outdatesNothing)
 	}
 }
 
@@ -107,7 +107,7 @@ func (p *passage) name(text string, values []found) (records []*Record, subjects
 		}
 		r := p.set.record(v.label, text[v.start:v.end], p.step)
 		records[i], r.Discussed, r.Raised = r, r.Discussed || p.spoken(), r.Raised || p.from == FromUser && !isHash(r.ID)
-		if prose.Among(r.Kind, parties) {
+		if texts.Among(r.Kind, parties) {
 			people = append(people, i)
 		} else if !isContrasted(text[:v.start]) {
 			subjects = append(subjects, i)
@@ -133,7 +133,7 @@ func (p *passage) owner(text string, values []found, records []*Record, subjects
 	}
 	joined := func(a, b int) bool { // no conjunction parts two neighbours
 		between := text[values[a].end:values[b].start]
-		return !strings.Contains(between, ";") && !prose.PhraseOf(between).Has(" and | but | while | whereas | or | other | another | und | y | et ")
+		return !strings.Contains(between, ";") && !texts.PhraseOf(between).Has(" and | but | while | whereas | or | other | another | und | y | et ")
 	}
 	first, last := i, i
 	for first > 0 && joined(first-1, first) {
@@ -144,14 +144,14 @@ func (p *passage) owner(text string, values []found, records []*Record, subjects
 	}
 	near := slices.DeleteFunc(slices.Clone(subjects), func(s int) bool { return s < first || s > last })
 	listed := len(subjects) > 1 && slices.ContainsFunc(subjects, func(s int) bool { // "A and B cost 5 and 6"
-		return slices.Contains(subjects, s+1) && len(prose.Words(text[values[s].end:values[s+1].start])) < 3 && len(near) < len(subjects) && (s == 0 || values[s-1].kind == id || joined(s-1, s) && s+2 < len(values))
+		return slices.Contains(subjects, s+1) && len(texts.Words(text[values[s].end:values[s+1].start])) < 3 && len(near) < len(subjects) && (s == 0 || values[s-1].kind == id || joined(s-1, s) && s+2 < len(values))
 	})
 	switch {
 	case listed:
 		return nil
 	case len(near) == 1:
 		return records[near[0]]
-	case len(near) == 0 && len(subjects) == 1 && !prose.PhraseOf(text).Has(" other | another | second "):
+	case len(near) == 0 && len(subjects) == 1 && !texts.PhraseOf(text).Has(" other | another | second "):
 		return records[subjects[0]]
 	case len(near) == 0:
 		return nil
@@ -167,7 +167,7 @@ func (p *passage) owner(text string, values []found, records []*Record, subjects
 	return nil
 }
 
-func (p *passage) add(owner *Record, f Fact, phrase prose.Phrase) {
+func (p *passage) add(owner *Record, f Fact, phrase texts.Phrase) {
 	f.Step, f.From = p.step, p.from
 	holder := p.set.held[f.Value]
 	if p.from == FromAgent && (owner == nil && holder != nil && holder.Discussed && f.kind != link || owner != nil && owner.holds(f.Value)) {
@@ -191,7 +191,7 @@ func (p *passage) add(owner *Record, f Fact, phrase prose.Phrase) {
 	})
 	if p.from == FromAgent && phrase.Has(future) { // a new promise takes the place of the one with the old figure
 		owner.Facts = slices.DeleteFunc(owner.Facts, func(old Fact) bool {
-			return old.kind == promise && old.From == FromAgent && slices.ContainsFunc(withdrawn, func(value string) bool { return prose.Mentions(old.Value, value) })
+			return old.kind == promise && old.From == FromAgent && slices.ContainsFunc(withdrawn, func(value string) bool { return texts.Mentions(old.Value, value) })
 		})
 	}
 }
@@ -224,7 +224,7 @@ func (p *passage) orGeneral(owner *Record) *Record {
 const future = " will | i'll | we'll | you'll | it'll | should arrive| should receive| should see| can expect | going to | wird | werden | recibirá| llegará| recevrez| sera "
 
 // isPromise tells a commitment to the user from an agent's word on what it does next.
-func isPromise(text string, phrase prose.Phrase, from string, values []found) bool {
+func isPromise(text string, phrase texts.Phrase, from string, values []found) bool {
 	const (
 		sworn = " i promise| we promise| promised | guarantee you| i guarantee| we guarantee| you have my word| versprech| versprochen| prometo| prometemos| prometid| promets| promis |承诺|約束し"
 		deed  = " refund| replacement| ship | shipped | arrive| deliver| reimburs| credited | waive| voucher| call you| email you| contact you| get back to you| follow up| send you| you'll receive| you will receive| you'll get | you will get | you'll hear | you will hear "

@@ -3,7 +3,7 @@ package facts
 import (
 	"strings"
 
-	"github.com/winnow/winnow/internal/prose"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // This file decides whether a sentence that names nothing goes on about the thing before it.
@@ -24,14 +24,14 @@ const (
 )
 
 // continues reports whether what somebody says, without naming a thing, is still about the topic.
-func (p *passage) continues(phrase prose.Phrase) bool {
+func (p *passage) continues(phrase texts.Phrase) bool {
 	if phrase.Has(elsewhere) && !phrase.Opens(" it | it's | its ") {
 		return false
 	}
 	if phrase.Opens(pronouns) {
 		return true
 	}
-	if p.topic == nil || prose.Among(p.topic.Kind, parts) {
+	if p.topic == nil || texts.Among(p.topic.Kind, parts) {
 		return false
 	}
 	return p.listed || p.single && (phrase.Has(attributes) || phrase.Has(pronouns))
@@ -46,7 +46,7 @@ func namesOneThing(text string) bool {
 	only := ""
 	for line := range strings.Lines(text) {
 		for _, v := range scan(line) {
-			if v.kind != id || prose.Among(v.label, parties) {
+			if v.kind != id || texts.Among(v.label, parties) {
 				continue
 			}
 			if only != "" && only != line[v.start:v.end] {
@@ -61,16 +61,16 @@ func namesOneThing(text string) bool {
 // isContrasted reports whether the words before an id set it aside: "unlike order A-4398".
 func isContrasted(before string) bool {
 	const lookBack = 24
-	words := prose.Words(prose.Tail(before, lookBack))
-	for len(words) > 0 && prose.Among(words[len(words)-1], things+"for on with the my ") {
+	words := texts.Words(texts.Tail(before, lookBack))
+	for len(words) > 0 && texts.Among(words[len(words)-1], things+"for on with the my ") {
 		words = words[:len(words)-1]
 	}
-	return len(words) > 0 && prose.Among(words[len(words)-1], contrasts)
+	return len(words) > 0 && texts.Among(words[len(words)-1], contrasts)
 }
 
 // isField reports whether a line gives one property, as "- Total: $650.00" does under an order's id.
 func isField(line string) bool {
 	const mostWords = 3
-	label, value, _ := strings.Cut(prose.WithoutBullet(line), ":")
-	return strings.Trim(value, "* ") != "" && len(prose.Words(label)) <= mostWords
+	label, value, _ := strings.Cut(texts.WithoutBullet(line), ":")
+	return strings.Trim(value, "* ") != "" && len(texts.Words(label)) <= mostWords
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/winnow/winnow/internal/jsonspan"
-	"github.com/winnow/winnow/internal/mark"
+	"github.com/winnow/winnow/internal/placeholder"
 	"github.com/winnow/winnow/internal/source"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -173,13 +173,13 @@ func children(v jsonspan.Value) iter.Seq[child] {
 	return func(yield func(child) bool) {
 		position, index := 0, 0
 		for key, member := range v.Members() {
-			if string(key) != mark.Tag && !yield(child{member, string(key), noIndex, position}) {
+			if string(key) != placeholder.Tag && !yield(child{member, string(key), noIndex, position}) {
 				return
 			}
 			position++
 		}
 		for item := range v.Items() {
-			if position > 0 || !bytes.HasPrefix(item.Raw(), []byte(`"`+mark.Tag+" ")) {
+			if position > 0 || !bytes.HasPrefix(item.Raw(), []byte(`"`+placeholder.Tag+" ")) {
 				if !yield(child{item, "", index, position}) {
 					return
 				}

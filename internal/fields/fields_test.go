@@ -7,8 +7,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/winnow/winnow/internal/dev/seeded"
 	"github.com/winnow/winnow/internal/fields"
-	"github.com/winnow/winnow/internal/seeded"
 )
 
 func TestApply(t *testing.T) {

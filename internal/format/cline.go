@@ -3,10 +3,9 @@ package format
 import (
 	"strings"
 
-	"github.com/winnow/winnow/internal/cost"
 	"github.com/winnow/winnow/internal/jsonspan"
-	"github.com/winnow/winnow/internal/mark"
 	"github.com/winnow/winnow/internal/model"
+	"github.com/winnow/winnow/internal/placeholder"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -48,7 +47,7 @@ func (r *clineReader) entry(v jsonspan.Value) {
 	tokens, step := v.Get("metrics", "tokens"), b.LastStep()
 	cached := max(0, tokens.Get("cached").Int())
 	read := min(cached, r.cached)
-	step.Usage = cost.Usage{Input: max(0, tokens.Get("prompt").Int()), CacheRead: read, CacheWrite: cached - read, Output: max(0, tokens.Get("completion").Int())}
+	step.Usage = model.Usage{Input: max(0, tokens.Get("prompt").Int()), CacheRead: read, CacheWrite: cached - read, Output: max(0, tokens.Get("completion").Int())}
 	step.Model, r.cached = b.Intern(v.Get("modelInfo", "modelId")), step.Usage.Prompt()
 	b.DropWhenFresh(v.Get("metrics"))
 }
@@ -77,7 +76,7 @@ func clineCall(text string) (textCall, bool) {
 
 // clineResult recognises "[read_file for 'a.go'] Result:".
 func clineResult(text, _ string) (textResult, bool) {
-	if !strings.HasPrefix(text, "[") || strings.HasPrefix(text, "["+mark.Tag) {
+	if !strings.HasPrefix(text, "[") || strings.HasPrefix(text, "["+placeholder.Tag) {
 		return textResult{}, false
 	}
 	subject, output, found := strings.Cut(text[1:], "] Result:")

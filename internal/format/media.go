@@ -2,7 +2,7 @@ package format
 
 import (
 	"github.com/winnow/winnow/internal/jsonspan"
-	"github.com/winnow/winnow/internal/media"
+	"github.com/winnow/winnow/internal/model"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -10,7 +10,7 @@ import (
 var mediaShape transcript.Shape = fixedShape(decodePart)
 
 // mediaOf measures an image or document part. One that is only linked has no size.
-func mediaOf(part jsonspan.Value) (info media.Info, ok bool) {
+func mediaOf(part jsonspan.Value) (info model.Media, ok bool) {
 	var data jsonspan.Value
 	document := false
 	switch string(part.Get("type").Bytes()) {
@@ -41,7 +41,7 @@ func mediaOf(part jsonspan.Value) (info media.Info, ok bool) {
 }
 
 // bareMediaOf is mediaOf for Gemini's and Bedrock's parts.
-func bareMediaOf(part jsonspan.Value) (info media.Info, ok bool) {
+func bareMediaOf(part jsonspan.Value) (info model.Media, ok bool) {
 	file := firstMember(part, "inlineData", "inline_data", "fileData", "file_data")
 	if kind := firstMember(file, "mimeType", "mime_type"); kind.IsString() {
 		return measure(file.Get("data"), !textOpens(kind, "image")), true
@@ -52,8 +52,8 @@ func bareMediaOf(part jsonspan.Value) (info media.Info, ok bool) {
 	return info, false
 }
 
-func measure(data jsonspan.Value, document bool) media.Info {
-	info := media.Measure(data.Bytes())
+func measure(data jsonspan.Value, document bool) model.Media {
+	info := model.MeasureMedia(data.Bytes())
 	info.Document = info.Document || document
 	return info
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -47,7 +48,7 @@ func plainMessage(role transcript.Kind, text string) string {
 
 // addText adds a string as a block of the given kind, unless a client wrote it in the user's name.
 func addText(b *transcript.Builder, kind transcript.Kind, entry, text jsonspan.Value) {
-	if kind == transcript.User && transcript.IsInjected(text.Bytes()) {
+	if kind == transcript.User && agent.IsInjected(text.Bytes()) {
 		kind = transcript.Injected
 	}
 	b.Add(transcript.Block{Kind: kind, Shape: stringShape{}}, entry, text)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/winnow/winnow/internal/format"
 	"github.com/winnow/winnow/internal/jsonspan"
-	"github.com/winnow/winnow/internal/mark"
+	"github.com/winnow/winnow/internal/placeholder"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -48,7 +48,7 @@ func randomPlans(file *format.File, choices uint64, text string) []transcript.Pl
 func planRewrites(t *transcript.Transcript, plan *transcript.Plan, random *rand.Rand, text string) {
 	arguments := `{"note":` + string(parsed(jsonspan.Quote(text)).AppendCompact(nil)) + "}"
 	for i, block := range t.LiveBlocks() {
-		placeholder := mark.Mark{Tool: "tool", Tokens: block.Tokens, Excerpt: true}
+		placeholder := placeholder.Mark{Tool: "tool", Tokens: block.Tokens, Excerpt: true}
 		switch with := (transcript.Rewrite{KeepMedia: random.IntN(2) == 0}); {
 		case block.Fixed || random.IntN(4) == 0:
 		case block.Kind == transcript.ToolResult:

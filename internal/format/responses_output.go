@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/internal/jsonspan"
-	"github.com/winnow/winnow/internal/media"
+	"github.com/winnow/winnow/internal/model"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -105,5 +105,5 @@ func (shellOutputShape) Encode(body jsonspan.Value, with transcript.Rewrite) str
 
 // base64Shape is an image in a bare string.
 var base64Shape transcript.Shape = fixedShape(func(body jsonspan.Value, c *transcript.Content) {
-	c.Media = append(c.Media, media.Measure(body.Bytes()))
+	c.Media = append(c.Media, model.MeasureMedia(body.Bytes()))
 })

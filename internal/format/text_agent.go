@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/jsonspan"
-	"github.com/winnow/winnow/internal/mark"
+	"github.com/winnow/winnow/internal/placeholder"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -135,12 +136,12 @@ func (r *textReader) reply(entry, body jsonspan.Value) {
 		return
 	}
 	result, isResult := r.agent.result(text, r.lastCall)
-	if !isResult && announced != nil && !transcript.IsInjected(body.Bytes()) {
+	if !isResult && announced != nil && !agent.IsInjected(body.Bytes()) {
 		b.Add(*announced, entry, body)
 		return
 	}
 	if !isResult {
-		_, _, isResult = mark.Parse(text)
+		_, _, isResult = placeholder.Parse(text)
 	}
 	tool := cmp.Or(result.tool, r.lastTool)
 	if ids := r.waiting[tool]; isResult && len(ids) > 0 {

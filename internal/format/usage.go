@@ -1,8 +1,8 @@
 package format
 
 import (
-	"github.com/winnow/winnow/internal/cost"
 	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/model"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -19,28 +19,28 @@ func recordUsage(step *transcript.Step, usage jsonspan.Value) {
 		step.Usage.Output += max(0, usage.Get("thoughtsTokenCount").Int())
 	case usage.Get("inputTokens").Exists():
 		count := func(key string) int { return max(0, usage.Get(key).Int()) }
-		step.Usage = cost.Usage{Input: count("inputTokens"), CacheRead: count("cacheReadInputTokens"), CacheWrite: count("cacheWriteInputTokens"), Output: count("outputTokens")}
+		step.Usage = model.Usage{Input: count("inputTokens"), CacheRead: count("cacheReadInputTokens"), CacheWrite: count("cacheWriteInputTokens"), Output: count("outputTokens")}
 	default:
 		recordAnthropicUsage(step, usage)
 	}
 }
 
 // inclusiveUsage reads usage whose prompt figure includes the cached part.
-func inclusiveUsage(prompt, cached, output jsonspan.Value) cost.Usage {
+func inclusiveUsage(prompt, cached, output jsonspan.Value) model.Usage {
 	total := max(0, prompt.Int())
 	read := max(0, min(cached.Int(), total))
-	return cost.Usage{Input: total - read, CacheRead: read, Output: max(0, output.Int())}
+	return model.Usage{Input: total - read, CacheRead: read, Output: max(0, output.Int())}
 }
 
 // withCacheWrite tells apart the uncached input that was written to the cache.
-func withCacheWrite(usage cost.Usage, written jsonspan.Value) cost.Usage {
+func withCacheWrite(usage model.Usage, written jsonspan.Value) model.Usage {
 	usage.CacheWrite = max(0, min(written.Int(), usage.Input))
 	usage.Input -= usage.CacheWrite
 	return usage
 }
 
-func anthropicUsage(usage jsonspan.Value) cost.Usage {
-	return cost.Usage{
+func anthropicUsage(usage jsonspan.Value) model.Usage {
+	return model.Usage{
 		Input:          max(0, usage.Get("input_tokens").Int()),
 		CacheRead:      max(0, usage.Get("cache_read_input_tokens").Int()),
 		CacheWrite:     max(0, usage.Get("cache_creation_input_tokens").Int()),

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/winnow/winnow/internal/prose"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 const (
@@ -30,18 +30,18 @@ func instructionsIn(request string) (instructions []string) {
 	)
 	request = WithoutPastes(request)
 	instructions = listedUnder(request, " rules | constraints | requirements | guidelines | conventions | always | never ")
-	for sentence := range prose.AllSentences(request) {
-		phrase := prose.PhraseOf(prose.Head(sentence, longestSentence))
+	for sentence := range texts.AllSentences(request) {
+		phrase := texts.PhraseOf(texts.Head(sentence, longestSentence))
 		if len(sentence) > longestSentence || len(sentence) < 12 || strings.ContainsAny(sentence[len(sentence)-1:], "?:") || phrase.Has(remarks) || !isProse(sentence) {
 			continue
 		}
 		commanding := phrase.Has(anywhere)
 		for _, clause := range strings.FieldsFunc(sentence, func(r rune) bool { return strings.ContainsRune(",;:(—", r) }) {
-			words := prose.Words(clause)
-			for len(words) > 0 && prose.Among(words[0], leads) {
+			words := texts.Words(clause)
+			for len(words) > 0 && texts.Among(words[0], leads) {
 				words = words[1:]
 			}
-			commanding = commanding || len(words) > 1 && !strings.HasSuffix(words[1], "ed") && prose.Phrase(" "+strings.Join(words, " ")+" ").Opens(commands)
+			commanding = commanding || len(words) > 1 && !strings.HasSuffix(words[1], "ed") && texts.Phrase(" "+strings.Join(words, " ")+" ").Opens(commands)
 		}
 		if commanding {
 			instructions = append(instructions, sentence)
@@ -53,11 +53,11 @@ func instructionsIn(request string) (instructions []string) {
 // listedUnder returns the items of the lists whose headings hold one of the cues.
 func listedUnder(text, cues string) (items []string) {
 	listing := false
-	for line := range prose.Lines(text) {
-		switch item := prose.WithoutBullet(line); {
+	for line := range texts.Lines(text) {
+		switch item := texts.WithoutBullet(line); {
 		case line == "":
 		case line[0] == '#' || strings.HasSuffix(strings.TrimRight(line, "*"), ":") || strings.HasPrefix(line, "**") && strings.HasSuffix(line, "**"):
-			listing = prose.PhraseOf(line).Has(cues)
+			listing = texts.PhraseOf(line).Has(cues)
 		case listing && item != line && item != "":
 			items = append(items, gist(item, longestSentence))
 		default:
@@ -70,9 +70,9 @@ func listedUnder(text, cues string) (items []string) {
 // WithoutPastes puts Pasted in place of the paragraphs of a request that are a program's output, unless that is all of it.
 func WithoutPastes(request string) string {
 	var kept []string
-	for paragraph := range strings.SplitSeq(prose.Shorten(request, mostScanned), "\n\n") {
+	for paragraph := range strings.SplitSeq(texts.Shorten(request, mostScanned), "\n\n") {
 		lines := strings.Split(paragraph, "\n")
-		isOutput := func(line string) bool { return !isProse(prose.WithoutBullet(strings.TrimSpace(line))) }
+		isOutput := func(line string) bool { return !isProse(texts.WithoutBullet(strings.TrimSpace(line))) }
 		first := slices.IndexFunc(lines, isOutput)
 		if first >= 0 && (slices.ContainsFunc(lines[first+1:], isOutput) || strings.Contains(lines[first], "❯")) {
 			lines = append(lines[:first], Pasted)
@@ -82,7 +82,7 @@ func WithoutPastes(request string) string {
 		}
 	}
 	if len(kept) == 1 && kept[0] == Pasted {
-		return prose.Head(request, longestSubject)
+		return texts.Head(request, longestSubject)
 	}
 	return strings.Join(kept, "\n\n")
 }
@@ -91,7 +91,7 @@ func WithoutPastes(request string) string {
 func isProse(sentence string) bool {
 	head, _, _ := strings.Cut(sentence, " ")
 	return !strings.ContainsAny(head, "[{}<=$❯│") && !strings.HasSuffix(head, `":`) && strings.Count(head, ":") < 2 && !strings.Contains(sentence, "   ") && !strings.HasSuffix(sentence, "{") && !strings.HasSuffix(sentence, ";") &&
-		!prose.Among(strings.ToLower(head), " error: warning: fatal: hint: remote: panic: usage: ")
+		!texts.Among(strings.ToLower(head), " error: warning: fatal: hint: remote: panic: usage: ")
 }
 
 // findingsIn returns the sentences that state a result or a decision, and whether one is likely to matter after the turn.
@@ -104,8 +104,8 @@ func findingsIn(text string) (findings string, lasting bool) {
 		plans = " let me | let's | now let | i'll | i will | i'm going | now i | next | checking | running "
 	)
 	var kept []string
-	for sentence := range prose.AllSentences(prose.Head(text, mostScanned)) {
-		phrase := prose.PhraseOf(sentence)
+	for sentence := range texts.AllSentences(texts.Head(text, mostScanned)) {
+		phrase := texts.PhraseOf(sentence)
 		strong := phrase.Has(causes) && !phrase.Opens(" let me | now let ")
 		if len(sentence) >= 25 && (strong || !strings.HasSuffix(sentence, ":") && phrase.Has(results) && !phrase.Opens(plans) && !phrase.Has(" let me | will | to ensure | next step ")) {
 			kept, lasting = append(kept, sentence), lasting || strong
@@ -121,12 +121,12 @@ func openItemsIn(reply string) (items []string) {
 		left = " still need| still to | not yet | haven't yet | remains to | left to do | next step| todo | did not run | didn't run | couldn't | could not | waiting for | waiting on | " +
 			"you'll need to | please send | please confirm | please provide | let me know if you want "
 	)
-	reply = prose.Tail(reply, mostScanned)
+	reply = texts.Tail(reply, mostScanned)
 	items = listedUnder(reply, left+"| to do | remaining | open item| open question| follow up")
-	for sentence := range prose.AllSentences(reply) {
+	for sentence := range texts.AllSentences(reply) {
 		asks := strings.HasSuffix(sentence, "?") || strings.HasSuffix(sentence, "？")
 		heads := strings.HasSuffix(sentence, ":") || strings.HasSuffix(sentence, "**")
-		if len(sentence) > 20 && !heads && (asks || prose.PhraseOf(sentence).Has(left)) {
+		if len(sentence) > 20 && !heads && (asks || texts.PhraseOf(sentence).Has(left)) {
 			if item := gist(sentence, longestSentence); !slices.ContainsFunc(items, func(listed string) bool { return strings.Contains(listed, item) }) {
 				items = append(items, item)
 			}
@@ -164,7 +164,7 @@ func withoutLocalLinks(text string) string {
 // gist puts text on one line of about n bytes, without its code, tables and markup.
 func gist(text string, n int) string {
 	var lines []string
-	for line := range prose.Lines(withOneLiners(prose.Shorten(text, mostScanned))) {
+	for line := range texts.Lines(withOneLiners(texts.Shorten(text, mostScanned))) {
 		if strings.Trim(line, "-: ") != "" && line[0] != '|' {
 			lines = append(lines, strings.TrimLeft(line, "# "))
 		}
@@ -176,7 +176,7 @@ func gist(text string, n int) string {
 	if cheer, rest, _ := strings.Cut(line, "! "); rest != "" && !strings.Contains(cheer, " ") {
 		line = rest
 	}
-	return cut(prose.Clip(withoutLocalLinks(strings.ReplaceAll(line, "**", "")), 2*mostScanned), n)
+	return cut(texts.Clip(withoutLocalLinks(strings.ReplaceAll(line, "**", "")), 2*mostScanned), n)
 }
 
 // cut keeps a line's opening, where a report gives its result, and if there is room its end, where it asks or proposes.
@@ -186,7 +186,7 @@ func cut(line string, n int) string {
 		return line
 	}
 	if n < roomForEnd {
-		return prose.Clip(line, n)
+		return texts.Clip(line, n)
 	}
-	return strings.Replace(prose.Shorten(line, n), prose.Gap, ellipsis, 1)
+	return strings.Replace(texts.Shorten(line, n), texts.Gap, ellipsis, 1)
 }

@@ -4,9 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/facts"
-	"github.com/winnow/winnow/internal/prose"
 	"github.com/winnow/winnow/internal/secret"
+	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -70,7 +71,7 @@ func (h *Handoff) user(text string, b *transcript.Block) (err error) {
 			return err
 		}
 	}
-	words := transcript.OwnWords(text)
+	words := agent.OwnWords(text)
 	if words == "" || IsFiller(words) {
 		return nil
 	}
@@ -81,9 +82,9 @@ func (h *Handoff) user(text string, b *transcript.Block) (err error) {
 	h.command = ""
 	if h.message == b.Message+1 {
 		if h.Goal == h.Latest {
-			h.Goal = prose.Shorten(h.Goal+"\n\n"+words, mostText)
+			h.Goal = texts.Shorten(h.Goal+"\n\n"+words, mostText)
 		}
-		h.Latest = prose.Shorten(h.Latest+"\n\n"+words, mostText)
+		h.Latest = texts.Shorten(h.Latest+"\n\n"+words, mostText)
 		return nil
 	}
 	h.request(words, h.step(b.Step))
@@ -94,13 +95,13 @@ func (h *Handoff) user(text string, b *transcript.Block) (err error) {
 // Intend makes a request the goal, if there is none but a greeting.
 func (h *Handoff) Intend(words string) {
 	const greetings = " hi | hello | hey | hallo | hola | bonjour | good morning | good afternoon |你好|こんにちは"
-	if h.Goal == "" || len(h.Goal) < 20 && prose.PhraseOf(h.Goal).Opens(greetings) && len(strings.Fields(h.Goal)) < 3 {
+	if h.Goal == "" || len(h.Goal) < 20 && texts.PhraseOf(h.Goal).Opens(greetings) && len(strings.Fields(h.Goal)) < 3 {
 		h.Goal = clean(words)
 	}
 }
 
 func clean(text string) string {
-	return strings.Clone(secret.Mask(prose.Shorten(strings.TrimSpace(text), mostText)))
+	return strings.Clone(secret.Mask(texts.Shorten(strings.TrimSpace(text), mostText)))
 }
 
 // request closes the turn so far and opens another.
@@ -166,7 +167,7 @@ func (h *Handoff) agent(text string, step int) {
 	h.Facts.Hear(facts.FromAgent, text, step)
 	text = clean(text)
 	if h.Reply.Step == h.step(step) && h.concluded {
-		text = prose.Shorten(h.Reply.Text+"\n"+text, mostText)
+		text = texts.Shorten(h.Reply.Text+"\n"+text, mostText)
 	} else {
 		h.keepFindings()
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/internal/facts"
-	"github.com/winnow/winnow/internal/prose"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // The longest that an entry gets, in bytes, however much room there is.
@@ -44,7 +44,7 @@ func (h *Handoff) Fit(limit int, count func(string) int) *Handoff {
 		bytesPerToken = 8 // more than any text has
 	)
 	floor := max(leastRequest, int(requestOfAll*float64(limit)))
-	request := largest(min(len(h.Latest), floor*bytesPerToken), func(n int) bool { return count(prose.Shorten(h.Latest, n)) <= floor })
+	request := largest(min(len(h.Latest), floor*bytesPerToken), func(n int) bool { return count(texts.Shorten(h.Latest, n)) <= floor })
 	if request < len(h.Latest) { // it cannot be whole, so it need not crowd out the rest
 		request /= 2
 	}
@@ -52,7 +52,7 @@ func (h *Handoff) Fit(limit int, count func(string) int) *Handoff {
 	whole.Changed.Paths = h.changed.paths()
 	whole.Read.Paths = without(h.read.paths(), whole.Changed.Paths)
 	whole.Errors = slices.DeleteFunc(slices.Clone(h.Errors), h.movedOn)
-	whole.Open = openItemsIn(prose.Defuse(h.Reply.Text))
+	whole.Open = openItemsIn(texts.Defuse(h.Reply.Text))
 	ranking := h.Facts.Ranked()
 	most := limit*bytesPerToken/requestShare + 1
 	if all := whole.within(most, request, ranking); count(all.String()) <= limit {
@@ -97,7 +97,7 @@ func (h *Handoff) within(unit, request int, ranking facts.Ranking) *Handoff {
 		Errors:       newest(h.Errors, errorsShare*unit, callLine),
 		Todo:         fitTodo(h.Todo, todoShare*unit),
 		Notes:        h.Notes,
-		Latest:       prose.Shorten(h.Latest, max(request, requestShare*unit)),
+		Latest:       texts.Shorten(h.Latest, max(request, requestShare*unit)),
 		Facts:        *ranking.About(factsShare*factsUnit, seenShare*factsUnit),
 		progress:     progress{asked: h.asked, message: h.message, command: h.command, concluded: h.concluded, summarized: h.summarized},
 	}
@@ -105,7 +105,7 @@ func (h *Handoff) within(unit, request int, ranking facts.Ranking) *Handoff {
 		fitted.Goal = fitted.Latest
 	}
 	if h.concluded {
-		fitted.Open = newest(h.Open, errorsShare*unit, prose.Quote)
+		fitted.Open = newest(h.Open, errorsShare*unit, texts.Quote)
 		if len(h.Reply.Text) > longestSentence {
 			fitted.Outcomes = fitOutcomes(slices.DeleteFunc(slices.Clone(h.Outcomes), func(o Outcome) bool { return o.passing }), outcomesShare*unit)
 		}
@@ -136,7 +136,7 @@ func shorten(text string, n int) string {
 	if n < min(len(text), shortest) {
 		return ""
 	}
-	return prose.Shorten(text, n)
+	return texts.Shorten(text, n)
 }
 
 // newest returns the last items whose lines fit in room bytes.
@@ -168,7 +168,7 @@ func fitOutcomes(outcomes []Outcome, room int) []Outcome {
 		if o.From == FromSummary {
 			n = max(n, min(longestOutcome, room/4))
 		}
-		o.Asked, o.Text = prose.Clip(o.Asked, min(longestAsked, max(n, room/8))), cut(o.Text, n)
+		o.Asked, o.Text = texts.Clip(o.Asked, min(longestAsked, max(n, room/8))), cut(o.Text, n)
 		size += len(o.Asked) + len(o.Text) + overhead
 	}
 	for size > room {

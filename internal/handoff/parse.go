@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/internal/facts"
-	"github.com/winnow/winnow/internal/prose"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // Opens reports whether text is a handoff that winnow wrote.
@@ -101,7 +101,7 @@ func (h *Handoff) parseLine(head, line string) {
 
 // unquoted also takes a line that somebody added without quotes.
 func unquoted(text string) string {
-	if value, _, ok := prose.Unquote(text); ok {
+	if value, _, ok := texts.Unquote(text); ok {
 		return value
 	}
 	return text
@@ -113,7 +113,7 @@ func parseFields(line string) (step int, fields []string) {
 	for {
 		_, rest, found := strings.Cut(line, field)
 		label, rest, _ := strings.Cut(rest, ": ")
-		text, rest, ok := prose.Unquote(rest)
+		text, rest, ok := texts.Unquote(rest)
 		if !found || !ok {
 			return step, fields
 		}
@@ -146,7 +146,7 @@ func parseWork(line string) (w Work) {
 	counts, subjects, _ := strings.Cut(line, ": ")
 	_, _ = fmt.Sscanf(counts, "%s ×%d, %d failed", &w.Tool, &w.Calls, &w.Failed) // the last is optional
 	for {
-		subject, rest, ok := prose.Unquote(subjects)
+		subject, rest, ok := texts.Unquote(subjects)
 		if !ok {
 			return w
 		}

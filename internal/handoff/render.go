@@ -7,7 +7,7 @@ import (
 
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/facts"
-	"github.com/winnow/winnow/internal/prose"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // The text is a stored format: what is written today must parse for good. Only
@@ -66,7 +66,7 @@ func (h *Handoff) String() string {
 	} else {
 		section(goalHead, fence(h.Goal))
 	}
-	section(instructionsHead, list(h.Instructions, prose.Quote))
+	section(instructionsHead, list(h.Instructions, texts.Quote))
 	section(factsHead, h.continuing().String())
 	section(notesHead, h.Notes)
 	section(doneHead, list(h.Done, workLine))
@@ -76,7 +76,7 @@ func (h *Handoff) String() string {
 	}
 	section(errorsHead, list(h.Errors, callLine))
 	section(lastCallsHead, list(h.LastCalls, callLine))
-	section(openHead, list(h.Open, prose.Quote))
+	section(openHead, list(h.Open, texts.Quote))
 	section(todoHead, list(h.Todo, taskLine))
 	section(latestHead, fence(h.Latest))
 	section(nextHead, h.next())
@@ -104,7 +104,7 @@ func blockquote(text string) string {
 	if text == "" {
 		return ""
 	}
-	return "> " + strings.ReplaceAll(prose.Defuse(display.Lines(text)), "\n", "\n> ")
+	return "> " + strings.ReplaceAll(texts.Defuse(display.Lines(text)), "\n", "\n> ")
 }
 
 func fence(text string) string {
@@ -120,7 +120,7 @@ func fence(text string) string {
 		longest = max(longest, run)
 	}
 	mark := strings.Repeat("`", longest+1)
-	return mark + "\n" + prose.Defuse(text) + "\n" + mark
+	return mark + "\n" + texts.Defuse(text) + "\n" + mark
 }
 
 func list[T any](items []T, line func(T) string) string {
@@ -131,7 +131,7 @@ func list[T any](items []T, line func(T) string) string {
 	return strings.Join(lines, "\n")
 }
 
-func labelled(label, text string) string { return field + label + ": " + prose.Quote(text) }
+func labelled(label, text string) string { return field + label + ": " + texts.Quote(text) }
 
 func outcomeLine(o Outcome) string {
 	line := fmt.Sprintf("step %d", o.Step)
@@ -157,7 +157,7 @@ func workLine(w Work) string {
 		if i == 0 {
 			line += ":"
 		}
-		line += " " + prose.Quote(subject)
+		line += " " + texts.Quote(subject)
 	}
 	return line
 }
@@ -167,7 +167,7 @@ func taskLine(t Task) string {
 	if t.ID != "" {
 		line += "#" + t.ID + " "
 	}
-	return line + prose.Quote(t.Text)
+	return line + texts.Quote(t.Text)
 }
 
 func (f Files) line(path string) string {
@@ -179,7 +179,7 @@ func (f Files) line(path string) string {
 
 // pathText quotes only a path that could pass for something else.
 func pathText(path string) string {
-	if quoted := prose.Quote(path); strings.ContainsAny(path, ` "`) || !strings.Contains(path, `\`) && len(quoted) != len(path)+2 || strings.Contains(path, "<") {
+	if quoted := texts.Quote(path); strings.ContainsAny(path, ` "`) || !strings.Contains(path, `\`) && len(quoted) != len(path)+2 || strings.Contains(path, "<") {
 		return quoted
 	}
 	return display.Line(path)

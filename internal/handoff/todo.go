@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/internal/jsonspan"
-	"github.com/winnow/winnow/internal/prose"
 	"github.com/winnow/winnow/internal/secret"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // The states of a Task.
@@ -21,7 +21,7 @@ const (
 const mostTasks = 100
 
 func isTodo(tool string) bool {
-	return strings.Contains(strings.ToLower(tool), "todo") || prose.Among(tool, " update_plan TaskCreate TaskUpdate task_tracker ")
+	return strings.Contains(strings.ToLower(tool), "todo") || texts.Among(tool, " update_plan TaskCreate TaskUpdate task_tracker ")
 }
 
 // updateTodo follows the tools that write the whole list, and those that add or change one entry.
@@ -60,7 +60,7 @@ func (h *Handoff) addTask(task Task) {
 
 func taskOf(item jsonspan.Value) Task {
 	text := item.Get("content").Or(item.Get("step")).Or(item.Get("subject")).Or(item.Get("title")).Or(item.Get("description")).Or(item).Str()
-	task := Task{Text: prose.Clip(secret.Mask(text), longestSubject), Status: pending}
+	task := Task{Text: texts.Clip(secret.Mask(text), longestSubject), Status: pending}
 	switch item.Get("status").Str() {
 	case completed, "done", "cancelled":
 		task.Status = completed

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/winnow/winnow/internal/calls"
-	"github.com/winnow/winnow/internal/prose"
+	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -92,8 +92,8 @@ func (turn *Turn) noteResult(h *Handoff, t *transcript.Transcript, block int) {
 		return
 	}
 	h.Touch(t, b.Pair)
-	action := Action{Tool: nameOf(b), Subject: subjectOf(b.Tool, arguments), Program: program(calls.Command(arguments)), Failed: b.IsError}
-	action.OnFile = action.Program == "" && len(calls.Files(b.Tool, arguments)) > 0
+	action := Action{Tool: nameOf(b), Subject: subjectOf(b.Tool, arguments), Program: program(agent.Command(arguments)), Failed: b.IsError}
+	action.OnFile = action.Program == "" && len(agent.Files(b.Tool, arguments)) > 0
 	if b.IsError {
 		text := t.Text(block)
 		if strings.HasPrefix(text, declined) { // it never ran
@@ -110,7 +110,7 @@ func telling(result string) string {
 		result = output
 	}
 	var lines []string
-	for line := range strings.Lines(prose.Shorten(result, mostScanned)) {
+	for line := range strings.Lines(texts.Shorten(result, mostScanned)) {
 		if NamesError(line) {
 			lines = append(lines, line)
 		}
@@ -120,7 +120,7 @@ func telling(result string) string {
 
 // NamesError reports whether a line of a program's output states an error.
 func NamesError(line string) bool {
-	return prose.Phrase(strings.ToLower(line)).Has("error:|panic:|fatal:|exception:")
+	return texts.Phrase(strings.ToLower(line)).Has("error:|panic:|fatal:|exception:")
 }
 
 // Findings returns the sentences of the remarks that name a cause or a decision, or if all is set any result.
@@ -136,8 +136,8 @@ func (turn *Turn) Findings(all bool) (findings []string) {
 // Opening returns about the first n bytes of a text on one line, to the end of a sentence if one is near.
 func Opening(text string, n int) string {
 	line := gist(text, mostScanned)
-	if end := strings.LastIndex(prose.Head(line, n), ". "); len(line) > n && end > 2*n/3 {
+	if end := strings.LastIndex(texts.Head(line, n), ". "); len(line) > n && end > 2*n/3 {
 		return line[:end+1]
 	}
-	return prose.Clip(line, n)
+	return texts.Clip(line, n)
 }

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/winnow/winnow/internal/calls"
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/jsonspan"
-	"github.com/winnow/winnow/internal/mark"
-	"github.com/winnow/winnow/internal/prose"
+	"github.com/winnow/winnow/internal/placeholder"
 	"github.com/winnow/winnow/internal/secret"
+	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -56,21 +56,21 @@ func (h *Handoff) work(tool string) *Work {
 
 // nameOf makes a tool's name safe to write without quotes.
 func nameOf(b *transcript.Block) string {
-	return cmp.Or(strings.Join(strings.FieldsFunc(prose.Head(b.Tool, longestSubject), func(r rune) bool {
+	return cmp.Or(strings.Join(strings.FieldsFunc(texts.Head(b.Tool, longestSubject), func(r rune) bool {
 		return r <= ' ' || r > '~' || strings.ContainsRune(`|:"<>`, r)
 	}), "_"), "tool")
 }
 
 func subjectOf(tool string, arguments jsonspan.Value) string {
-	if files := calls.Files(tool, arguments); len(files) > 0 && (calls.Command(arguments) == "" || files[0].Action != calls.Read && strings.Contains(tool, "patch")) {
-		return prose.Clip(files[0].Path, longestSubject)
+	if files := agent.Files(tool, arguments); len(files) > 0 && (agent.Command(arguments) == "" || files[0].Action != agent.Read && strings.Contains(tool, "patch")) {
+		return texts.Clip(files[0].Path, longestSubject)
 	}
-	return prose.Clip(secret.Mask(calls.Describe(arguments)), longestSubject)
+	return texts.Clip(secret.Mask(agent.Describe(arguments)), longestSubject)
 }
 
 func (h *Handoff) call(t *transcript.Transcript, block int) {
 	b, arguments := &t.Blocks[block], t.Arguments(block)
-	if final := arguments.Get("result").Or(arguments.Get("response")).Or(arguments.Get("question")).Or(arguments.Get("message")).Str(); final != "" && prose.Among(b.Tool, replyTools) {
+	if final := arguments.Get("result").Or(arguments.Get("response")).Or(arguments.Get("question")).Or(arguments.Get("message")).Str(); final != "" && texts.Among(b.Tool, replyTools) {
 		h.agent(final, b.Step)
 		return
 	}
@@ -84,12 +84,12 @@ func (h *Handoff) call(t *transcript.Transcript, block int) {
 		h.updateTodo(b.Tool, arguments, "")
 	}
 	subject := ""
-	if command := calls.Command(arguments); command != "" {
+	if command := agent.Command(arguments); command != "" {
 		subject = program(command)
-	} else if len(calls.Files(b.Tool, arguments)) == 0 && !isTodo(b.Tool) && !arguments.Get("pattern").Exists() {
-		subject = prose.Clip(subjectOf(b.Tool, arguments), longestSubject/3)
+	} else if len(agent.Files(b.Tool, arguments)) == 0 && !isTodo(b.Tool) && !arguments.Get("pattern").Exists() {
+		subject = texts.Clip(subjectOf(b.Tool, arguments), longestSubject/3)
 	}
-	if subject != "" && subject != work.Tool && !strings.Contains(subject, "session_id=") && !strings.Contains(subject, "=[") && !prose.Among(subject, glances) {
+	if subject != "" && subject != work.Tool && !strings.Contains(subject, "session_id=") && !strings.Contains(subject, "=[") && !texts.Among(subject, glances) {
 		work.Subjects = append(slices.DeleteFunc(work.Subjects, func(old string) bool { return old == subject }), subject)
 		work.Subjects = work.Subjects[max(0, len(work.Subjects)-mostSubjects):]
 	}
@@ -104,28 +104,28 @@ const glances = " cat ls grep rg find sed head tail nl wc echo pwd which test di
 // program names a command by its program and subcommand: go test, git commit.
 func program(command string) string {
 	var words []string
-	for part := range strings.FieldsFuncSeq(prose.Head(command, longestResult), func(r rune) bool { return strings.ContainsRune("&;|\n", r) }) {
+	for part := range strings.FieldsFuncSeq(texts.Head(command, longestResult), func(r rune) bool { return strings.ContainsRune("&;|\n", r) }) {
 		words = slices.DeleteFunc(strings.Fields(part), func(word string) bool { return strings.Contains(word, "=") })
-		if len(words) > 0 && !prose.Among(words[0], " cd export set source # echo ") {
+		if len(words) > 0 && !texts.Among(words[0], " cd export set source # echo ") {
 			break
 		}
 	}
 	n := min(1, len(words))
-	for n < len(words) && !prose.Among(words[0], glances) && (n == 1 || prose.Among(words[n-1], " run pr exec ")) && strings.Trim(words[n], "abcdefghijklmnopqrstuvwxyz:-") == "" && words[n][0] != '-' {
+	for n < len(words) && !texts.Among(words[0], glances) && (n == 1 || texts.Among(words[n-1], " run pr exec ")) && strings.Trim(words[n], "abcdefghijklmnopqrstuvwxyz:-") == "" && words[n][0] != '-' {
 		n++
 	}
-	return prose.Clip(secret.Mask(strings.Join(words[:n], " ")), longestSubject/3)
+	return texts.Clip(secret.Mask(strings.Join(words[:n], " ")), longestSubject/3)
 }
 
 // Touch notes the files that a call reads or changes, unless it failed. Absorb does so for its own blocks.
 func (h *Handoff) Touch(t *transcript.Transcript, call int) {
 	b, arguments := &t.Blocks[call], t.Arguments(call)
 	failed := b.Pair != transcript.None && t.Blocks[b.Pair].IsError
-	for _, file := range calls.Files(b.Tool, arguments) {
-		path := prose.Clip(secret.Mask(file.Path), longestResult)
+	for _, file := range agent.Files(b.Tool, arguments) {
+		path := texts.Clip(secret.Mask(file.Path), longestResult)
 		switch {
-		case failed && (file.Action == calls.Read || calls.Command(arguments) == ""): // a script can change a file and fail later
-		case file.Action == calls.Read:
+		case failed && (file.Action == agent.Read || agent.Command(arguments) == ""): // a script can change a file and fail later
+		case file.Action == agent.Read:
 			h.read.use(path)
 		default:
 			h.changed.use(path)
@@ -135,19 +135,19 @@ func (h *Handoff) Touch(t *transcript.Transcript, call int) {
 
 func (h *Handoff) result(t *transcript.Transcript, block int) {
 	b, arguments, text := &t.Blocks[block], t.Arguments(block), t.Text(block)
-	if _, kept, _ := mark.Parse(text); kept != "" {
+	if _, kept, _ := placeholder.Parse(text); kept != "" {
 		text = kept
 	}
 	call := Call{Step: h.step(b.Step), Tool: nameOf(b), Subject: subjectOf(b.Tool, arguments)}
-	if prose.Among(b.Tool, replyTools) {
+	if texts.Among(b.Tool, replyTools) {
 		return
 	}
 	if b.Pair != transcript.None {
 		h.Touch(t, b.Pair)
 	}
-	if _, shown, found := strings.Cut(text, "[File: "); found && prose.Among(b.Tool, " create edit insert ") { // SWE-agent's editor names its file only here
+	if _, shown, found := strings.Cut(text, "[File: "); found && texts.Among(b.Tool, " create edit insert ") { // SWE-agent's editor names its file only here
 		path, _, _ := strings.Cut(shown, " (")
-		h.changed.use(prose.Clip(path, longestResult))
+		h.changed.use(texts.Clip(path, longestResult))
 	}
 	switch {
 	case h.userAnswer(call, text, b):
@@ -162,7 +162,7 @@ func (h *Handoff) result(t *transcript.Transcript, block int) {
 		call.Result = "failed"
 	default:
 		call.Result = "done"
-		if !isGlance(b.Tool, arguments) && calls.Command(arguments) != "" {
+		if !isGlance(b.Tool, arguments) && agent.Command(arguments) != "" {
 			call.Result = cmp.Or(strings.Join(strings.Fields(secret.Mask(lastLines(text, longestSubject))), " "), call.Result)
 		}
 		h.settle(call, arguments, true)
@@ -175,7 +175,7 @@ func (h *Handoff) result(t *transcript.Transcript, block int) {
 }
 
 func lastLines(text string, n int) string {
-	tail := prose.Tail(strings.TrimSpace(text), n)
+	tail := texts.Tail(strings.TrimSpace(text), n)
 	if _, whole, _ := strings.Cut(tail, "\n"); len(tail) < len(strings.TrimSpace(text)) {
 		return whole
 	}
@@ -183,8 +183,8 @@ func lastLines(text string, n int) string {
 }
 
 func isGlance(tool string, arguments jsonspan.Value) bool {
-	if command := calls.Command(arguments); command != "" {
-		return prose.Among(program(command), glances) && !slices.ContainsFunc(calls.Files(tool, arguments), func(a calls.Access) bool { return a.Action != calls.Read })
+	if command := agent.Command(arguments); command != "" {
+		return texts.Among(program(command), glances) && !slices.ContainsFunc(agent.Files(tool, arguments), func(a agent.Access) bool { return a.Action != agent.Read })
 	}
 	return arguments.Get("pattern").Exists()
 }
@@ -195,11 +195,11 @@ func (h *Handoff) noteLast(call Call) {
 
 // settle closes the errors that a call tries again: a success does so for anything like it, a failure for its exact repeats.
 func (h *Handoff) settle(call Call, arguments jsonspan.Value, succeeded bool) {
-	command, files := calls.Command(arguments), calls.Files(call.Tool, arguments)
+	command, files := agent.Command(arguments), agent.Files(call.Tool, arguments)
 	h.Errors = slices.DeleteFunc(h.Errors, func(old Call) bool {
 		switch {
 		case old.Subject == call.Subject:
-			return old.Tool == call.Tool || succeeded && len(files) > 0 && files[0].Action != calls.Read
+			return old.Tool == call.Tool || succeeded && len(files) > 0 && files[0].Action != agent.Read
 		case old.Tool != call.Tool:
 			return false
 		case command != "":
@@ -207,7 +207,7 @@ func (h *Handoff) settle(call Call, arguments jsonspan.Value, succeeded bool) {
 			passed := strings.HasPrefix(name, "git ") && strings.Contains(command, "git commit") || strings.Contains(name, "build") && strings.Contains(program(command), "test")
 			return succeeded && (passed || strings.Contains(command, name)) || name == program(command)
 		case len(files) > 0:
-			return succeeded && files[0].Action == calls.Read
+			return succeeded && files[0].Action == agent.Read
 		}
 		first := func(subject string) string { head, _, _ := strings.Cut(subject, " "); return head }
 		return succeeded && (first(old.Subject) == first(call.Subject) || !strings.Contains(first(old.Subject), "id="))
@@ -218,7 +218,7 @@ func (h *Handoff) settle(call Call, arguments jsonspan.Value, succeeded bool) {
 func (h *Handoff) movedOn(failure Call) bool {
 	const afterEdit, afterOther = 10, 40 // steps
 	age := h.Through - failure.Step
-	if h.changed.used[failure.Subject]+h.read.used[failure.Subject] > 0 || prose.Among(failure.Tool, " Read Edit MultiEdit Write ") {
+	if h.changed.used[failure.Subject]+h.read.used[failure.Subject] > 0 || texts.Among(failure.Tool, " Read Edit MultiEdit Write ") {
 		return age > afterEdit
 	}
 	return age > afterOther && !strings.Contains(program(failure.Subject), "test")
@@ -227,11 +227,11 @@ func (h *Handoff) movedOn(failure Call) bool {
 // errorIn picks the lines of a failed result that say what went wrong.
 func errorIn(text string) string {
 	const cues = "error|fail|panic|fatal|exception|cannot|denied|not found|undefined|invalid|timed out"
-	text = prose.Shorten(text, mostScanned)
+	text = texts.Shorten(text, mostScanned)
 	var telling []string
 	size := 0
 	for line := range strings.Lines(text) {
-		if size < longestResult && prose.Phrase(strings.ToLower(line)).Has(cues) {
+		if size < longestResult && texts.Phrase(strings.ToLower(line)).Has(cues) {
 			telling = append(telling, line)
 			size += len(line)
 		}
@@ -239,9 +239,9 @@ func errorIn(text string) string {
 	if len(text) > longestResult && len(telling) > 0 {
 		text = strings.Join(telling, "")
 	} else if len(text) > longestResult {
-		text = prose.Tail(text, longestResult)
+		text = texts.Tail(text, longestResult)
 	}
-	return prose.Clip(secret.Mask(strings.NewReplacer("<tool_use_error>", "", "</tool_use_error>", "").Replace(text)), longestResult)
+	return texts.Clip(secret.Mask(strings.NewReplacer("<tool_use_error>", "", "</tool_use_error>", "").Replace(text)), longestResult)
 }
 
 // userAnswer keeps a result that is the user's decision: an answer to a question, or the refusal of a call.
@@ -262,7 +262,7 @@ func (h *Handoff) userAnswer(call Call, text string, b *transcript.Block) bool {
 func (h *Handoff) report(call Call, arguments jsonspan.Value, text string) {
 	if plan := arguments.Get("plan").Str(); plan != "" {
 		h.addOutcome(Outcome{Step: call.Step, From: call.Tool, Text: clean(plan)})
-	} else if calls.IsSubagent(call.Tool) && len(text) > 2*longestResult && !strings.HasPrefix(text, "Async agent launched") {
+	} else if agent.IsSubagent(call.Tool) && len(text) > 2*longestResult && !strings.HasPrefix(text, "Async agent launched") {
 		h.addOutcome(Outcome{Step: call.Step, From: call.Tool, Text: clean(text), passing: true})
 	}
 }

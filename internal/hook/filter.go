@@ -10,7 +10,7 @@ import (
 	"github.com/winnow/winnow/internal/archive"
 	"github.com/winnow/winnow/internal/digest"
 	"github.com/winnow/winnow/internal/fields"
-	"github.com/winnow/winnow/internal/mark"
+	"github.com/winnow/winnow/internal/placeholder"
 	"github.com/winnow/winnow/internal/tokens"
 )
 
@@ -87,7 +87,7 @@ func (f *Filter) capTogether(tool string, streams []*stream) {
 }
 
 func (f *Filter) cap(tool string, s *stream, limit int) {
-	m := mark.Mark{Tool: tool + archive.ByHook, Tokens: s.tokens}
+	m := placeholder.Mark{Tool: tool + archive.ByHook, Tokens: s.tokens}
 	if f.Archive != nil {
 		m.Original = s.original().Path(f.Archive)
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/winnow/winnow/internal/archive"
 	"github.com/winnow/winnow/internal/hook"
-	"github.com/winnow/winnow/internal/mark"
+	"github.com/winnow/winnow/internal/placeholder"
 	"github.com/winnow/winnow/internal/tokens"
 )
 
@@ -51,7 +51,7 @@ func TestCapCoversTheWholeResult(t *testing.T) {
 func TestAgentCanReadTheOriginal(t *testing.T) {
 	filter := &hook.Filter{MaxTokens: limit, Tokenizer: tokens.ClaudeNew, Archive: archive.Disk(t.TempDir())}
 	response := fmt.Sprintf(`{"stdout":%q}`, longLog)
-	m, _, _ := mark.Parse(reply(t, filter, "Bash", "{}", response).Get("stdout").Str)
+	m, _, _ := placeholder.Parse(reply(t, filter, "Bash", "{}", response).Get("stdout").Str)
 	if original, err := os.ReadFile(m.Original); err != nil || string(original) != longLog {
 		t.Fatalf("the original has %d bytes: %v", len(original), err)
 	}

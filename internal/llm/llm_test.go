@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/winnow/winnow/internal/llm/llmtest"
+	"github.com/winnow/winnow/internal/dev/llmtest"
 	"github.com/winnow/winnow/internal/transcript"
 )
 

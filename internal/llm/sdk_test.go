@@ -10,7 +10,7 @@ import (
 	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
 
-	"github.com/winnow/winnow/internal/llm/llmtest"
+	"github.com/winnow/winnow/internal/dev/llmtest"
 )
 
 // The SDK must understand the stand-in, and send it what this package sends.

@@ -10,9 +10,9 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/winnow/winnow/internal/dev/llmtest"
+	"github.com/winnow/winnow/internal/dev/seeded"
 	"github.com/winnow/winnow/internal/llm"
-	"github.com/winnow/winnow/internal/llm/llmtest"
-	"github.com/winnow/winnow/internal/seeded"
 )
 
 const searchLimit = 200

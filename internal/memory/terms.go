@@ -9,7 +9,7 @@ import (
 	"github.com/kljensen/snowball/english"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/winnow/winnow/internal/prose"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // longestWord cuts hashes and encoded data short, in bytes.
@@ -129,4 +129,4 @@ func (s stemmer) indexText(r Record) string {
 }
 
 // isUnspaced also takes in Korean, whose words have their particles attached.
-func isUnspaced(r rune) bool { return prose.IsUnspaced(r) || unicode.Is(unicode.Hangul, r) }
+func isUnspaced(r rune) bool { return texts.IsUnspaced(r) || unicode.Is(unicode.Hangul, r) }

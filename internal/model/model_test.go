@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/winnow/winnow/internal/media"
 	"github.com/winnow/winnow/internal/tokens"
 )
 
@@ -133,10 +132,10 @@ func TestOverrides(t *testing.T) {
 }
 
 func TestMediaTokens(t *testing.T) {
-	image := func(width, height int) media.Info { return media.Info{Width: width, Height: height} }
+	image := func(width, height int) Media { return Media{Width: width, Height: height} }
 	for _, c := range []struct {
 		model string
-		info  media.Info
+		info  Media
 		want  int
 	}{
 		{"claude-sonnet-4-6", image(200, 200), 8 * 8},
@@ -145,7 +144,7 @@ func TestMediaTokens(t *testing.T) {
 		{"claude-opus-4-8", image(1920, 1080), 69 * 39},
 		{"claude-opus-4-8", image(3840, 2160), 92 * 52},
 		{"claude-opus-4-8", image(1<<31-1, 1<<31-1), 69 * 69},
-		{"claude-opus-4-8", media.Info{}, 37 * 37},
+		{"claude-opus-4-8", Media{}, 37 * 37},
 		{"gpt-4o", image(2048, 4096), 85 + 170*6},
 		{"gpt-5", image(1024, 1024), 70 + 140*4},
 		{"gpt-5-mini", image(1024, 1024), 32 * 32},
@@ -153,8 +152,8 @@ func TestMediaTokens(t *testing.T) {
 		{"gpt-5.5", image(2000, 2000), 50 * 50},
 		{"gemini-2.5-pro", image(2000, 2000), 256},
 		{"gemini-3-pro", image(20, 20), 1120},
-		{"gemini-3-pro", media.Info{Document: true, Pages: 3}, 3 * 560},
-		{"claude-opus-4-8", media.Info{Document: true, Bytes: 120_000}, 3 * 2250},
+		{"gemini-3-pro", Media{Document: true, Pages: 3}, 3 * 560},
+		{"claude-opus-4-8", Media{Document: true, Bytes: 120_000}, 3 * 2250},
 	} {
 		if got := Lookup(c.model, Other, nil).MediaTokens(c.info); got != c.want {
 			t.Errorf("%s, %+v: got %d, want %d", c.model, c.info, got, c.want)

@@ -3,8 +3,6 @@ package model
 import (
 	"math"
 	"sort"
-
-	"github.com/winnow/winnow/internal/media"
 )
 
 // vision is a rule for the tokens in an image.
@@ -31,7 +29,7 @@ const (
 )
 
 // MediaTokens returns the tokens that the model sees in an image or a document.
-func (m Model) MediaTokens(info media.Info) int {
+func (m Model) MediaTokens(info Media) int {
 	if info.Document {
 		pages := info.Pages
 		if pages <= 0 {

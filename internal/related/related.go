@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/internal/facts"
-	"github.com/winnow/winnow/internal/prose"
+	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -67,7 +67,7 @@ func some(words []string) string {
 // request is the next request, taken apart.
 type request struct {
 	text   string
-	phrase prose.Phrase
+	phrase texts.Phrase
 	all    []string // its words
 	words  []string // those that tell its topic, each stem once
 	stems  []string
@@ -78,8 +78,8 @@ type request struct {
 
 func readRequest(text string) *request {
 	const mostBytes, mostValues = 8 << 10, 32
-	text = prose.Shorten(strings.TrimSpace(text), mostBytes)
-	r := &request{text: text, phrase: prose.PhraseOf(text), all: prose.Words(text)}
+	text = texts.Shorten(strings.TrimSpace(text), mostBytes)
+	r := &request{text: text, phrase: texts.PhraseOf(text), all: texts.Words(text)}
 	for _, word := range topicWords(text) {
 		if english, found := inEnglish(word); found {
 			word, r.translated = english, append(r.translated, stemOf(english))
@@ -114,7 +114,7 @@ func (r *request) reference() string {
 		if i+1 < len(r.all) {
 			after = r.all[i+1]
 		}
-		if (!introduced || word == "this" && prose.Among(before, " is does ")) && r.pointsBack(before, word, after, topics) {
+		if (!introduced || word == "this" && texts.Among(before, " is does ")) && r.pointsBack(before, word, after, topics) {
 			if word == "the" {
 				word += " " + after
 			}
@@ -122,7 +122,7 @@ func (r *request) reference() string {
 		}
 		if !isCommon(word) {
 			topics++
-			introduced = introduced || topics > 3 || slices.ContainsFunc(r.all[max(0, i-2):i], func(w string) bool { return prose.Among(w, introducers) })
+			introduced = introduced || topics > 3 || slices.ContainsFunc(r.all[max(0, i-2):i], func(w string) bool { return texts.Among(w, introducers) })
 		}
 	}
 	return ""
@@ -134,32 +134,32 @@ func (r *request) pointsBack(before, word, after string, topics int) bool {
 		impersonal := r.phrase.Opens(" is it ") && len(r.all) > 5 && r.all[3] == "to" // is it wise to ...
 		return !impersonal && !r.phrase.Has(emptyIts)
 	case "that": // not "a tool that sorts", nor "is it true that cats purr"
-		return after == "" || topics == 0 && !prose.Among(before, " true know so ") || isCommon(before) && !prose.Among(before, " true know so something one ") || prose.Among(after, " too please for to in and one ")
+		return after == "" || topics == 0 && !texts.Among(before, " true know so ") || isCommon(before) && !texts.Among(before, " true know so something one ") || texts.Among(after, " too please for to in and one ")
 	case "they", "they're", "them":
 		return !r.introducesPlural()
 	case "the":
-		return prose.Among(after, underDiscussion) && !r.phrase.Has(" the "+after+" of ")
+		return texts.Among(after, underDiscussion) && !r.phrase.Has(" the "+after+" of ")
 	case "this", "these":
 		_, quoted, _ := strings.Cut(r.text, ":") // translate this: ...
-		return !prose.Among(after, times) && len(quoted) < 10
+		return !texts.Among(after, times) && len(quoted) < 10
 	case "das", "es", "eso", "esto", "ça", "cela", "isso", "это":
 		return after == "" || isCommon(after) && !r.phrase.Has(emptyIts) && (word != "es" || topics > 0 && !strings.Contains(r.text, "¿"))
 	}
-	return prose.Among(word, pronouns) || len(word) > len("hacerlo")-1 && prose.Among(word[len(word)-4:], " arlo erlo irlo arla erla irla ")
+	return texts.Among(word, pronouns) || len(word) > len("hacerlo")-1 && texts.Among(word[len(word)-4:], " arlo erlo irlo arla erla irla ")
 }
 
 // introduces reports whether the request brings up a thing of its own: a poem, my dog.
 func (r *request) introduces() bool {
-	return slices.ContainsFunc(r.all, func(word string) bool { return prose.Among(word, introducers) })
+	return slices.ContainsFunc(r.all, func(word string) bool { return texts.Among(word, introducers) })
 }
 
 // introducesPlural reports whether a question brings up things in general before any pronoun: how vaccines work.
 func (r *request) introducesPlural() bool {
 	for i, word := range r.all {
-		if prose.Among(word, pronouns) {
+		if texts.Among(word, pronouns) {
 			break
 		}
-		if i > 0 && prose.Among(r.all[i-1], " how why do are about can ") && strings.HasSuffix(word, "s") && !isCommon(word) {
+		if i > 0 && texts.Among(r.all[i-1], " how why do are about can ") && strings.HasSuffix(word, "s") && !isCommon(word) {
 			return true
 		}
 	}
@@ -168,12 +168,12 @@ func (r *request) introducesPlural() bool {
 
 // asksForWriteUp reports whether all that the request names is a kind of document about the work.
 func (r *request) asksForWriteUp() bool {
-	return len(r.words) > 0 && !slices.ContainsFunc(r.words, func(word string) bool { return !prose.Among(word, writeUps) })
+	return len(r.words) > 0 && !slices.ContainsFunc(r.words, func(word string) bool { return !texts.Among(word, writeUps) })
 }
 
 // isFragment reports whether the request is too little to be a task: "why?", "shorter", "in French".
 func (r *request) isFragment() bool {
-	if strings.ContainsFunc(r.text, prose.IsUnspaced) {
+	if strings.ContainsFunc(r.text, texts.IsUnspaced) {
 		return len(r.words) == 0
 	}
 	selfContained := r.phrase.Has(" a | an | what is | what's | who | define | time | explain | how do ")
@@ -183,16 +183,16 @@ func (r *request) isFragment() bool {
 // couldAnswer reports whether the request has the form of a reply to a question.
 func (r *request) couldAnswer() bool {
 	const longest = 12
-	return len(r.all) <= longest && !strings.ContainsAny(r.text, "?？") && !r.phrase.Opens(openers) && !r.phrase.Has(" me | help | i need | i want | best ") && !strings.ContainsFunc(r.text, prose.IsUnspaced)
+	return len(r.all) <= longest && !strings.ContainsAny(r.text, "?？") && !r.phrase.Opens(openers) && !r.phrase.Has(" me | help | i need | i want | best ") && !strings.ContainsFunc(r.text, texts.IsUnspaced)
 }
 
 // continuesWork reports whether the request opens as a next step does, and brings up nothing of its own.
 func (r *request) continuesWork(share float64) bool {
 	words := r.all
-	for len(words) > 0 && prose.Among(words[0], " please can could would you now also and then next ok okay let's lets so just thanks great bitte jetzt ahora maintenant ") {
+	for len(words) > 0 && texts.Among(words[0], " please can could would you now also and then next ok okay let's lets so just thanks great bitte jetzt ahora maintenant ") {
 		words = words[1:]
 	}
-	rest := prose.Phrase(" " + strings.Join(words, " ") + " ")
+	rest := texts.Phrase(" " + strings.Join(words, " ") + " ")
 	switch {
 	case rest.Opens(openers) && !rest.Opens(" explain the | what about | how about | what is left | what else ") || r.phrase.Has(" my ") && share == 0:
 		return r.phrase.Opens(continuers) && share >= looseShare/2 && len(r.words) <= 4 && (share > closeShare || !r.introduces())

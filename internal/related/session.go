@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/winnow/winnow/internal/calls"
-	"github.com/winnow/winnow/internal/prose"
+	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -34,21 +34,21 @@ func readSession(t *transcript.Transcript, r *request) *session {
 	s := &session{said: map[string]int{}, seen: map[string]int{}, translated: map[string]bool{}}
 	starts := map[string]bool{} // spares stemming the words that cannot match
 	for _, stem := range r.stems {
-		starts[prose.Head(stem, shortestStem)] = true
+		starts[texts.Head(stem, shortestStem)] = true
 	}
 	for i, b := range t.LiveBlocks() {
 		text, counts := "", s.said
 		switch b.Kind {
 		case transcript.User:
-			text, s.endsInQuestion = transcript.OwnWords(t.Text(i)), false
+			text, s.endsInQuestion = agent.OwnWords(t.Text(i)), false
 		case transcript.Assistant, transcript.Summary:
 			text = t.Text(i)
-			end := prose.Tail(text, 200)
-			s.endsInQuestion = strings.ContainsAny(end, "?？") || prose.PhraseOf(end).Has(" please provide | please confirm | please tell ")
+			end := texts.Tail(text, 200)
+			s.endsInQuestion = strings.ContainsAny(end, "?？") || texts.PhraseOf(end).Has(" please provide | please confirm | please tell ")
 		case transcript.ToolUse:
 			arguments := t.Arguments(i)
-			text, s.tools = b.Tool+" "+calls.Describe(arguments), true
-			s.code = s.code || calls.Command(arguments) != "" || len(calls.Files(b.Tool, arguments)) > 0
+			text, s.tools = b.Tool+" "+agent.Describe(arguments), true
+			s.code = s.code || agent.Command(arguments) != "" || len(agent.Files(b.Tool, arguments)) > 0
 			s.noteValues(r, t.Text(i))
 		case transcript.ToolResult:
 			text, counts = t.Text(i), s.seen
@@ -58,7 +58,7 @@ func readSession(t *transcript.Transcript, r *request) *session {
 			}
 		}
 		s.noteValues(r, text)
-		words := topicWords(prose.Shorten(text, mostBytes))
+		words := topicWords(texts.Shorten(text, mostBytes))
 		if b.Kind != transcript.ToolResult {
 			s.length += len(words)
 		}
@@ -69,7 +69,7 @@ func readSession(t *transcript.Transcript, r *request) *session {
 					s.translated[stemOf(english)] = true
 				}
 			}
-			if starts[prose.Head(word, shortestStem)] {
+			if starts[texts.Head(word, shortestStem)] {
 				counts[stemOf(word)]++
 			}
 		}
@@ -80,7 +80,7 @@ func readSession(t *transcript.Transcript, r *request) *session {
 
 func (s *session) noteValues(r *request, text string) {
 	for _, value := range r.values {
-		if !slices.Contains(s.values, value) && prose.Mentions(text, value) {
+		if !slices.Contains(s.values, value) && texts.Mentions(text, value) {
 			s.values = append(s.values, value)
 		}
 	}
@@ -140,5 +140,5 @@ func (s *session) isOwnTrade(word string) bool {
 	} else if !s.tools {
 		return false
 	}
-	return prose.Among(word, trade) || prose.Among(stemOf(word), trade)
+	return texts.Among(word, trade) || texts.Among(stemOf(word), trade)
 }

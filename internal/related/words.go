@@ -8,11 +8,10 @@ import (
 
 	"github.com/kljensen/snowball/english"
 
-	"github.com/winnow/winnow/internal/prose"
-	"github.com/winnow/winnow/internal/values"
+	"github.com/winnow/winnow/internal/texts"
 )
 
-// Cues are for prose.Phrase, and lists for prose.Among.
+// Cues are for texts.Phrase, and lists for texts.Among.
 const (
 	changesOfSubject = " unrelated | new topic | different topic | another topic | change of topic | change of subject | off topic | switching gears | something else entirely |" +
 		" completely different | different question | separate question | new task | different project | forget all | forget that | forget about | never mind all |" +
@@ -71,8 +70,8 @@ func isCommon(word string) bool { return common()[word] }
 
 // topicWords returns the words that can tell a subject. Scripts without spaces give pairs of characters.
 func topicWords(text string) (words []string) {
-	for _, word := range prose.Words(text) {
-		if word = strings.TrimSuffix(strings.Trim(word, "'"), "'s"); strings.ContainsFunc(word, prose.IsUnspaced) {
+	for _, word := range texts.Words(text) {
+		if word = strings.TrimSuffix(strings.Trim(word, "'"), "'s"); strings.ContainsFunc(word, texts.IsUnspaced) {
 			words = appendUnspaced(words, word)
 		} else if len(word) > 1 && !isCommon(word) && !unicode.IsDigit(rune(word[0])) {
 			words = append(words, word)
@@ -83,14 +82,14 @@ func topicWords(text string) (words []string) {
 
 func appendUnspaced(words []string, run string) []string {
 	words = append(words, topicWords(strings.Map(func(r rune) rune {
-		if prose.IsUnspaced(r) {
+		if texts.IsUnspaced(r) {
 			return ' '
 		}
 		return r
 	}, run))...)
 	previous := rune(0)
 	for _, r := range run {
-		if !prose.IsUnspaced(r) || unicode.Is(unicode.Hiragana, r) || strings.ContainsRune("的了吗呢请我你一个是在和把给帮", r) {
+		if !texts.IsUnspaced(r) || unicode.Is(unicode.Hiragana, r) || strings.ContainsRune("的了吗呢请我你一个是在和把给帮", r) {
 			r = 0
 		} else if previous != 0 {
 			words = append(words, string([]rune{previous, r}))
@@ -115,10 +114,10 @@ func stemOf(word string) string {
 // namesIn returns a text's identifiers and file names, but no product's: JavaScript and iPhone are plain words.
 func namesIn(text string) (names []string) {
 	const shortestCamel = 11
-	for word := values.Next(text, 0); word.Start < len(text); word = values.Next(text, word.End) {
+	for word := texts.NextWord(text, 0); word.Start < len(text); word = texts.NextWord(text, word.End) {
 		name := text[word.Start:word.End]
 		called := strings.HasPrefix(text[word.End:], "(") || strings.HasPrefix(text[word.End:], "`")
-		if word.Form == values.FileName && !prose.Among(strings.ToLower(name), " node.js next.js vue.js ") || word.Form == values.Identifier && (called || len(name) >= shortestCamel || strings.Contains(name, "_")) {
+		if word.Form == texts.FileName && !texts.Among(strings.ToLower(name), " node.js next.js vue.js ") || word.Form == texts.Identifier && (called || len(name) >= shortestCamel || strings.Contains(name, "_")) {
 			names = append(names, name)
 		}
 	}

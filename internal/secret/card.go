@@ -3,13 +3,13 @@ package secret
 import (
 	"strings"
 
-	"github.com/winnow/winnow/internal/ascii"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // card matches a payment card number whose first group is text[start:end].
 func card(text string, start, end int) match {
 	first := text[start:end]
-	if n := len(first); n != 4 && (n < 13 || n > 19) || skip(first, 0, ascii.IsDigit) < n || continuesLeft(text, start) {
+	if n := len(first); n != 4 && (n < 13 || n > 19) || skip(first, 0, texts.IsDigit) < n || continuesLeft(text, start) {
 		return match{}
 	}
 	if len(first) > 4 {
@@ -33,7 +33,7 @@ func card(text string, start, end int) match {
 	digits := append(buffer[:0], first...)
 	var longest match
 	for at(text, end) == separator && len(digits) < 19 {
-		group := text[end+1 : skip(text, end+1, ascii.IsDigit)]
+		group := text[end+1 : skip(text, end+1, texts.IsDigit)]
 		if len(group) < 3 || len(group) > 6 {
 			break
 		}
@@ -49,13 +49,13 @@ func card(text string, start, end int) match {
 // continuesLeft reports whether the digits at start are the tail of an id or a number.
 func continuesLeft(text string, start int) bool {
 	c, earlier := at(text, start-1), at(text, start-2)
-	return c == '_' || (c == '-' || c == '/') && ascii.IsAlnum(earlier) || c == '.' && !ascii.IsLetter(earlier)
+	return c == '_' || (c == '-' || c == '/') && texts.IsAlnum(earlier) || c == '.' && !texts.IsLetter(earlier)
 }
 
 // continuesRight reports whether the digits before end are the head of an id or a number.
 func continuesRight(text string, end int) bool {
 	c, later := at(text, end), at(text, end+1)
-	return ascii.IsAlnum(c) || c == '_' || c == '-' && ascii.IsAlnum(later) || c == '.' && ascii.IsDigit(later)
+	return texts.IsAlnum(c) || c == '_' || c == '-' && texts.IsAlnum(later) || c == '.' && texts.IsDigit(later)
 }
 
 func isCardNumber(digits string) bool {

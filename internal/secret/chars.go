@@ -3,13 +3,13 @@ package secret
 import (
 	"strings"
 
-	"github.com/winnow/winnow/internal/ascii"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 func isBlank(c byte) bool  { return c == ' ' || c == '\t' }
 func isQuote(c byte) bool  { return c == '"' || c == '\'' || c == '`' }
-func isName(c byte) bool   { return ascii.IsAlnum(c) || c == '_' || c == '-' }
-func isBase64(c byte) bool { return ascii.IsAlnum(c) || c == '+' || c == '/' || c == '=' }
+func isName(c byte) bool   { return texts.IsAlnum(c) || c == '_' || c == '-' }
+func isBase64(c byte) bool { return texts.IsAlnum(c) || c == '+' || c == '/' || c == '=' }
 
 // at returns text[i], or 0 beyond either end.
 func at(text string, i int) byte {

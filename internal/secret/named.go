@@ -3,7 +3,7 @@ package secret
 import (
 	"strings"
 
-	"github.com/winnow/winnow/internal/ascii"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // This file has the secrets that only the words before them give away.
@@ -38,7 +38,7 @@ func named(text string, start, end int) match {
 // IsName reports whether a key, such as api_key, says that its value is a secret.
 func IsName(key string) bool {
 	start := len(key)
-	for ascii.IsAlnum(at(key, start-1)) {
+	for texts.IsAlnum(at(key, start-1)) {
 		start--
 	}
 	return kindOfName(key, start) != ""
@@ -74,7 +74,7 @@ func shortCode(text string, start, end int) match {
 	if !ok {
 		v = stated(text, end)
 	}
-	if n := v.end - v.start; n < 3 || n > 6 || skip(text, v.start, ascii.IsDigit) != v.end {
+	if n := v.end - v.start; n < 3 || n > 6 || skip(text, v.start, texts.IsDigit) != v.end {
 		return match{}
 	}
 	return match{v.start, v.end, kindPassword}
@@ -211,7 +211,7 @@ func chineseStatement(text string, i int) match {
 
 // afterScheme returns the credentials of an Authorization header with value v.
 func afterScheme(text string, v value) value {
-	end := skip(text, v.start, ascii.IsLetter)
+	end := skip(text, v.start, texts.IsLetter)
 	if v.end == 0 || at(text, end) != ' ' || !listed(" bearer basic token bot apikey key negotiate ", text[v.start:end]) {
 		return v
 	}

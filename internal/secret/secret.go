@@ -7,7 +7,7 @@ package secret
 import (
 	"strings"
 
-	"github.com/winnow/winnow/internal/ascii"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // Marker stands in for a secret. No rule takes it for one.
@@ -64,8 +64,8 @@ func next(text string, from int) match {
 		var m match
 		end := i + 1
 		switch c := text[i]; {
-		case ascii.IsAlnum(c):
-			end = skip(text, i, ascii.IsAlnum)
+		case texts.IsAlnum(c):
+			end = skip(text, i, texts.IsAlnum)
 			m = atWord(text, i, end)
 		case c == '\\' && strings.IndexByte("nrt", at(text, end)) >= 0:
 			end++ // an escape in JSON text separates words as the real character would
@@ -84,7 +84,7 @@ func next(text string, from int) match {
 
 // atWord applies the rules that begin at the word text[start:end].
 func atWord(text string, start, end int) match {
-	if ascii.IsDigit(text[start]) {
+	if texts.IsDigit(text[start]) {
 		if m := card(text, start, end); m.found() {
 			return m
 		}

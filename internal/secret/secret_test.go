@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/winnow/winnow/internal/seeded"
+	"github.com/winnow/winnow/internal/dev/seeded"
 )
 
 // noise is the body of every made-up key. Keys are put together at run time so

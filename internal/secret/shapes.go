@@ -3,7 +3,7 @@ package secret
 import (
 	"strings"
 
-	"github.com/winnow/winnow/internal/ascii"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // This file has the secrets that their own shape gives away.
@@ -21,7 +21,7 @@ func selfEvident(text string, start, end int) match {
 		return webhook(text, start, "hooks.slack.com/services/")
 	case word == "discord":
 		return webhook(text, start, "discord.com/api/webhooks/")
-	case len(word) == 20 && (word[:4] == "AKIA" || word[:4] == "ASIA") && !has(word, ascii.IsLower):
+	case len(word) == 20 && (word[:4] == "AKIA" || word[:4] == "ASIA") && !has(word, texts.IsLower):
 		return match{start, end, kindAPIKey}
 	case strings.HasPrefix(word, "AIza"):
 		return vendorKey(text, start, start+4, 30, isName)
@@ -78,9 +78,9 @@ func vendorKey(text string, start, body, least int, class func(byte) bool) match
 // hasGeneratedRun reports whether s has a stretch that is no word or number.
 func hasGeneratedRun(s string) bool {
 	for i := 0; i < len(s); i++ {
-		end := skip(s, i, ascii.IsAlnum)
+		end := skip(s, i, texts.IsAlnum)
 		run := s[i:end]
-		mixed := has(run, ascii.IsDigit) && has(run, ascii.IsLetter) || capitals(run)*4 > len(run) && has(run, ascii.IsLower)
+		mixed := has(run, texts.IsDigit) && has(run, texts.IsLetter) || capitals(run)*4 > len(run) && has(run, texts.IsLower)
 		if len(run) >= 20 || len(run) >= 10 && mixed {
 			return true
 		}
@@ -91,7 +91,7 @@ func hasGeneratedRun(s string) bool {
 
 func capitals(s string) (n int) {
 	for i := range len(s) {
-		if ascii.IsUpper(s[i]) {
+		if texts.IsUpper(s[i]) {
 			n++
 		}
 	}
@@ -133,7 +133,7 @@ func webhook(text string, start int, address string) match {
 // block that was cut short, as in a preview, is matched as far as it goes.
 func privateKey(text string, i int) match {
 	const dashes, longestBlock = "-----", 16 << 10
-	labelEnd := skip(text[:min(len(text), i+40)], i, func(c byte) bool { return ascii.IsUpper(c) || ascii.IsDigit(c) || c == ' ' })
+	labelEnd := skip(text[:min(len(text), i+40)], i, func(c byte) bool { return texts.IsUpper(c) || texts.IsDigit(c) || c == ' ' })
 	if !strings.Contains(text[i:labelEnd], "PRIVATE KEY") || !strings.HasPrefix(text[labelEnd:], dashes) {
 		return match{}
 	}
@@ -142,7 +142,7 @@ func privateKey(text string, i int) match {
 	if !closed {
 		body = body[:encodedLength(body)]
 	}
-	if strings.HasPrefix(body, Marker) || len(body) < 8 || !has(body, ascii.IsUpper) && !has(body, ascii.IsDigit) {
+	if strings.HasPrefix(body, Marker) || len(body) < 8 || !has(body, texts.IsUpper) && !has(body, texts.IsDigit) {
 		return match{}
 	}
 	return match{start, start + len(body), kindPrivateKey}

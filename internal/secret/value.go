@@ -3,7 +3,7 @@ package secret
 import (
 	"strings"
 
-	"github.com/winnow/winnow/internal/ascii"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // An introduction is how a value is tied to its name. The tighter the tie, the
@@ -58,7 +58,7 @@ func (v value) isSecret(text, kind string) bool {
 	if strings.Contains(s, " ") {
 		return kind == kindPassword && v.introduced != byAdjacency && isPassphrase(s)
 	}
-	mixed := has(s, ascii.IsDigit) && has(s, ascii.IsLetter)
+	mixed := has(s, texts.IsDigit) && has(s, texts.IsLetter)
 	if kind != kindPassword {
 		if v.introduced == byAdjacency || v.introduced == byCode && !v.quoted {
 			return len(s) >= 16 && hasGeneratedRun(s) && !isCamelCase(s)
@@ -72,7 +72,7 @@ func (v value) isSecret(text, kind string) bool {
 	switch {
 	case v.introduced == byAdjacency || v.introduced == byCode && !v.quoted:
 		return len(s) >= 6 && (mixed || symbols) && !strings.Contains(s, "=") && (v.quoted || !isIdentifier(s))
-	case mixed || symbols || !has(s, ascii.IsLetter):
+	case mixed || symbols || !has(s, texts.IsLetter):
 		return true
 	case isIdentifier(s):
 		return false
@@ -87,7 +87,7 @@ func (v value) isSecret(text, kind string) bool {
 	case byStatement:
 		return !isCamelCase(s) && !endsWith(s, "ed", "ing", "ble", "ly", "ive", "less", "al", "ent") && (after != ' ' || isOwned(text, v.start))
 	}
-	return !isCamelCase(s) && (after < ' ' || after == '\\' || v.introduced == byFlag && len(s) >= 8 && !has(s, ascii.IsUpper))
+	return !isCamelCase(s) && (after < ' ' || after == '\\' || v.introduced == byFlag && len(s) >= 8 && !has(s, texts.IsUpper))
 }
 
 // isOwned reports whether the value at i follows "my password is".
@@ -95,7 +95,7 @@ func isOwned(text string, i int) bool { return endsWith(text[:i], "my password i
 
 // isPlaceholder reports whether s only shows where a secret goes.
 func isPlaceholder(s string) bool {
-	variable := s[0] == '$' && (!has(s, ascii.IsDigit) || !has(s, ascii.IsLower)) || s[0] == '%' && (len(s) < 3 || !ascii.IsDigit(s[1]))
+	variable := s[0] == '$' && (!has(s, texts.IsDigit) || !has(s, texts.IsLower)) || s[0] == '%' && (len(s) < 3 || !texts.IsDigit(s[1]))
 	return variable || strings.IndexByte("<[{(", s[0]) >= 0 || strings.Trim(s, "*xX.•…-_#") == "" ||
 		mentions(s, Marker, `\u003c`, "${", "$(", "{{", "...", "***", "xxxx", "your", "redacted", "placeholder", "dummy") ||
 		listed(" password pass passwd pwd secret token ", s)
@@ -114,7 +114,7 @@ func isOrdinaryWord(s string) bool {
 
 // isLocation reports whether s says where a secret is kept.
 func isLocation(s string) bool {
-	path := s[0] == '/' && !hasGeneratedRun(s[:skip(s, 1, ascii.IsAlnum)]) && !strings.ContainsAny(s, "+=")
+	path := s[0] == '/' && !hasGeneratedRun(s[:skip(s, 1, texts.IsAlnum)]) && !strings.ContainsAny(s, "+=")
 	return path || strings.HasPrefix(s, "./") || strings.HasPrefix(s, "~/") || strings.HasPrefix(s, "--") ||
 		strings.Contains(s, "://") || at(s, 1) == ':' && at(s, 2) == '\\'
 }
@@ -122,8 +122,8 @@ func isLocation(s string) bool {
 // isExpression reports whether s is code: a call, an index, a field or a pointer.
 func isExpression(s string) bool {
 	s = strings.TrimLeft(s, "&*!@")
-	end := skip(s, 0, func(c byte) bool { return ascii.IsAlnum(c) || c == '_' })
-	if end == 0 || ascii.IsDigit(s[0]) || hasGeneratedRun(s[:end]) && !isCamelCase(s[:end]) {
+	end := skip(s, 0, func(c byte) bool { return texts.IsAlnum(c) || c == '_' })
+	if end == 0 || texts.IsDigit(s[0]) || hasGeneratedRun(s[:end]) && !isCamelCase(s[:end]) {
 		return false
 	}
 	switch rest := s[end:]; at(rest, 0) {
@@ -141,16 +141,16 @@ func isIdentifier(s string) bool {
 	if hasGeneratedRun(s) && !isCamelCase(s) {
 		return false
 	}
-	return strings.Contains(s, "_") || !has(s, ascii.IsDigit) && endsWith(s, "password", "passwd", "pwd", "key", "token", "secret")
+	return strings.Contains(s, "_") || !has(s, texts.IsDigit) && endsWith(s, "password", "passwd", "pwd", "key", "token", "secret")
 }
 
 // isCamelCase reports whether s is several words joined as in newPassword.
 func isCamelCase(s string) bool {
-	return s != "" && skip(s, 0, ascii.IsLetter) == len(s) && has(s[1:], ascii.IsUpper) && capitals(s)*4 <= len(s)
+	return s != "" && skip(s, 0, texts.IsLetter) == len(s) && has(s[1:], texts.IsUpper) && capitals(s)*4 <= len(s)
 }
 
 // isPassphrase tells a few unrelated words from a label or a message.
 func isPassphrase(s string) bool {
-	return ascii.IsAlnum(s[0]) && !ascii.IsUpper(s[0]) && ascii.IsAlnum(s[len(s)-1]) && !strings.ContainsAny(s, ",:=(){}+") &&
+	return texts.IsAlnum(s[0]) && !texts.IsUpper(s[0]) && texts.IsAlnum(s[len(s)-1]) && !strings.ContainsAny(s, ",:=(){}+") &&
 		!mentions(" "+s+" ", "pass", " the ", " is ", " must ", " not ", " a ", " to ", " of ", " too ", " or ")
 }

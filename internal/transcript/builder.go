@@ -9,8 +9,8 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/winnow/winnow/internal/jsonspan"
-	"github.com/winnow/winnow/internal/mark"
 	"github.com/winnow/winnow/internal/model"
+	"github.com/winnow/winnow/internal/placeholder"
 )
 
 // Builder is how a format's reader fills in a Transcript: a Message, then its
@@ -155,10 +155,10 @@ func (b *Builder) fill(block *Block, body jsonspan.Value) *Content {
 		block.Bytes += m.Bytes
 	}
 	if block.Kind == ToolResult {
-		var placeholder mark.Mark
-		placeholder, _, block.Marked = mark.Parse(view(c.Text))
-		block.original = int32(min(placeholder.Tokens, math.MaxInt32))
-		block.IsError = block.IsError || placeholder.Failed || opensWithError(view(c.Text))
+		var mark placeholder.Mark
+		mark, _, block.Marked = placeholder.Parse(view(c.Text))
+		block.original = int32(min(mark.Tokens, math.MaxInt32))
+		block.IsError = block.IsError || mark.Failed || opensWithError(view(c.Text))
 	}
 	if b.counter.tokenizer != 0 {
 		b.measure(block, body, c)

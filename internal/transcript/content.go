@@ -5,7 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/winnow/winnow/internal/jsonspan"
-	"github.com/winnow/winnow/internal/media"
+	"github.com/winnow/winnow/internal/model"
 )
 
 // hugeBlock is the size from which copies of a block are made faster than the collector frees the last ones.
@@ -33,7 +33,7 @@ type Content struct {
 	Frame []byte
 	// Shown is what the model reads, where Text is only the telling part of it. A rewrite replaces it all.
 	Shown     []byte
-	Media     []media.Info
+	Media     []model.Media
 	Encrypted int  // bytes of signatures and encrypted text, which stand for text that the model reads
 	Fixed     bool // it holds something that cannot be replaced or stand beside a placeholder
 }

@@ -6,7 +6,6 @@ import (
 	"iter"
 	"time"
 
-	"github.com/winnow/winnow/internal/cost"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/model"
 	"github.com/winnow/winnow/internal/source"
@@ -148,7 +147,7 @@ type Step struct {
 	Live     bool
 	Subagent bool
 
-	Usage cost.Usage // as the provider recorded it; zero if it did not
+	Usage model.Usage // as the provider recorded it; zero if it did not
 	// Context is the size of the request, where Usage adds up several passes of the model. Otherwise it may be 0.
 	Context int
 	// Rewritten is the size that the request would have had after winnow's

@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/winnow/winnow/internal/seeded"
+	"github.com/winnow/winnow/internal/dev/seeded"
 )
 
 func TestCountIsTheSumOfItsCells(t *testing.T) {

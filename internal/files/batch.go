@@ -1,0 +1,45 @@
+package files
+
+import (
+	"iter"
+	"sync"
+)
+
+// lookAhead is how many items for each worker may be done ahead of the one
+// that is awaited. It bounds memory, and lets workers get past one slow item.
+const lookAhead = 8
+
+// InOrder yields work's result for each item, in the items' order. Work runs on up
+// to the given number of items at a time, and has ended when the loop does.
+func InOrder[Item, Result any](items []Item, workers int, work func(Item) Result) iter.Seq2[Item, Result] {
+	return func(yield func(Item, Result) bool) {
+		workers = max(1, min(workers, len(items)))
+		results := make([]chan Result, len(items))
+		queue, stop := make(chan int, workers*lookAhead), make(chan struct{})
+		var group sync.WaitGroup
+		defer group.Wait()
+		defer close(queue)
+		defer close(stop)
+		for range workers {
+			group.Go(func() {
+				for i := range queue {
+					select {
+					case <-stop:
+					default:
+						results[i] <- work(items[i])
+					}
+				}
+			})
+		}
+		queued := 0
+		for i, item := range items {
+			for ; queued < min(i+cap(queue), len(items)); queued++ {
+				results[queued] = make(chan Result, 1)
+				queue <- queued
+			}
+			if !yield(item, <-results[i]) {
+				return
+			}
+		}
+	}
+}

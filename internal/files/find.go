@@ -1,0 +1,127 @@
+package files
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
+// Input is one input.
+type Input struct {
+	Path string
+	// Relative is its path below the folder or glob that it was found by, and otherwise its base name.
+	Relative string
+	// Found says that it came from a folder or glob, so that it need not be a transcript.
+	Found bool
+	Size  int64
+	Err   error // why it cannot be read
+}
+
+// Expand lists the files that paths name, in order and each once. Folders are
+// searched recursively, through links but never in circles, and without the files of an archive.
+func Expand(paths []string, isArchived func(path string) bool) []Input {
+	w := walker{isArchived: isArchived, seen: map[string]bool{}}
+	for _, path := range paths {
+		_, err := os.Lstat(path)
+		switch {
+		case path == Stdin:
+			if w.firstVisit(Stdin) {
+				w.files = append(w.files, Input{Path: Stdin, Relative: "stdin.json"})
+			}
+		case err != nil && strings.ContainsAny(path, "*?[{"):
+			w.glob(path)
+		default:
+			w.visit(Input{Path: path}, resolve(path))
+		}
+	}
+	return w.files
+}
+
+type walker struct {
+	isArchived func(path string) bool
+	files      []Input
+	seen       map[string]bool // by resolved path
+}
+
+func (w *walker) firstVisit(resolved string) bool {
+	seen := w.seen[resolved]
+	w.seen[resolved] = true
+	return !seen
+}
+
+func resolve(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if absolute, err := filepath.Abs(path); err == nil {
+		return absolute
+	}
+	return path
+}
+
+func (w *walker) glob(pattern string) {
+	matches, err := doublestar.FilepathGlob(pattern, doublestar.WithNoFollow())
+	if err == nil && len(matches) == 0 {
+		err = errors.New("no file matches")
+	}
+	if err != nil {
+		w.files = append(w.files, Input{Path: pattern, Err: err})
+	}
+	slices.Sort(matches)
+	base, _ := doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(pattern)))
+	for _, match := range matches {
+		relative, err := filepath.Rel(filepath.FromSlash(base), match)
+		if err != nil || !filepath.IsLocal(relative) {
+			relative = filepath.Base(match)
+		}
+		w.visit(Input{Path: match, Relative: relative, Found: true}, resolve(match))
+	}
+}
+
+func (w *walker) visit(file Input, resolved string) {
+	info, err := os.Stat(file.Path)
+	switch {
+	case file.Found && (w.isArchived(file.Path) || Unfinished(file.Path)): // they hold copies of histories
+	case file.Found && err != nil && !errors.Is(err, fs.ErrPermission): // a broken or circular link
+	case err != nil:
+		file.Err = err
+		w.files = append(w.files, file)
+	case !w.firstVisit(resolved):
+	case info.IsDir():
+		w.folder(file, resolved)
+	case info.Mode().IsRegular() || !file.Found: // reading a pipe that merely lies in a folder could block for good
+		file.Size = info.Size()
+		if file.Relative == "" {
+			file.Relative = filepath.Base(file.Path)
+		}
+		w.files = append(w.files, file)
+	}
+}
+
+func (w *walker) folder(folder Input, resolved string) {
+	entries, err := os.ReadDir(folder.Path)
+	if err != nil {
+		folder.Err = err
+		w.files = append(w.files, folder)
+	}
+	for _, entry := range entries {
+		name := entry.Name()
+		if name == ".git" || name == "node_modules" {
+			continue
+		}
+		child := Input{Path: filepath.Join(folder.Path, name), Relative: filepath.Join(folder.Relative, name), Found: true}
+		if entry.Type()&fs.ModeSymlink != 0 {
+			w.visit(child, resolve(child.Path))
+		} else {
+			w.visit(child, filepath.Join(resolved, name))
+		}
+	}
+}

@@ -1,0 +1,123 @@
+package learn
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/winnow/winnow/internal/handoff"
+	"github.com/winnow/winnow/internal/texts"
+)
+
+// done lists the files that the turn changed and its last deeds that worked.
+func (t turn) done() string {
+	var files, deeds []string
+	for _, file := range t.Changed {
+		files = appendLatest(files, path.Base(strings.ReplaceAll(file, `\`, "/")), mostFiles)
+	}
+	for _, action := range t.Actions {
+		if !action.Failed && isDeed(action) {
+			deeds = appendLatest(deeds, describe(action), mostActions)
+		}
+	}
+	if len(files) > 0 {
+		deeds = slices.Insert(last(deeds, mostActions/2), 0, "changed "+strings.Join(files, ", "))
+	}
+	return labelled("Did", strings.Join(deeds, "; "))
+}
+
+// failures words the last failed calls of a turn, each with what became of it. Of several with one error, the last stands for all.
+func (t turn) failures() (failures []string) {
+	worked := map[string]handoff.Action{} // the next success of each program or tool
+	var errors []string
+	for _, action := range slices.Backward(t.Actions) {
+		name := cmp.Or(action.Program, action.Tool)
+		if !action.Failed {
+			worked[name] = action
+			continue
+		}
+		cause := texts.Clip(causeIn(action.Error), longestError)
+		if len(failures) == mostFailures || !isInstructive(action) || cause == "" || slices.Contains(errors, cause) {
+			continue
+		}
+		text := fmt.Sprintf("Tried: %s\nFailed: %s", describe(action), cause)
+		if next, ok := worked[name]; ok && describe(next) == describe(action) {
+			text += "\nA later call worked."
+		} else if ok && alike(action, next) {
+			text += "\nThen worked: " + describe(next)
+		}
+		failures = append(failures, text)
+		errors = append(errors, cause)
+	}
+	slices.Reverse(failures)
+	return failures
+}
+
+// alike reports whether most of what a failed call was given is in another.
+func alike(failed, other handoff.Action) bool {
+	words, others := texts.Words(describe(failed)), texts.Words(describe(other))
+	shared := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !slices.Contains(others, word) })
+	return 3*len(shared) >= 2*len(words) || failed.Program == "" || strings.Contains(failed.Program, " ")
+}
+
+func describe(action handoff.Action) string {
+	if action.Program == "" {
+		return texts.Clip(action.Tool+" "+action.Subject, longestCall)
+	}
+	command := action.Subject
+	if name, _, _ := strings.Cut(action.Program, " "); strings.HasPrefix(command, "cd ") {
+		command = command[strings.Index(command, " "+name+" ")+1:]
+	}
+	for _, plumbing := range []string{" 2>&1", " | tail", " | head", " <<"} {
+		command, _, _ = strings.Cut(command, plumbing)
+	}
+	return "`" + texts.Clip(command, longestCall) + "`"
+}
+
+// isDeed tells a call that does or tests something from one that looks something up or manages the session.
+func isDeed(action handoff.Action) bool {
+	const (
+		looking = "git status|git diff|git log|git show|git branch|git add|git rev-|git ls-|git grep|git blame|git remote|git merge-base|gh |mkdir|chmod"
+		verbs   = " get list search read find view fetch query lookup glob grep ls open scroll goto describe show retrieve screenshot snapshot "
+	)
+	if action.Program != "" {
+		return !texts.Phrase(action.Program).Opens(looking)
+	}
+	return !action.OnFile && !isPlumbing(action.Tool) && !nameHas(action.Tool, verbs)
+}
+
+// isPlumbing is true of the tools with which an agent runs its own session.
+func isPlumbing(tool string) bool {
+	return tool == "exec" || tool == "SendMessage" || nameHas(tool, " think calculate task agent team ask plan skill wait stdin submit finish killshell output ")
+}
+
+// nameHas reports whether a word of a tool's name, or all of it, is in the list.
+func nameHas(tool, list string) bool {
+	var spaced strings.Builder
+	for _, r := range tool {
+		if unicode.IsUpper(r) || !unicode.IsLetter(r) {
+			spaced.WriteByte(' ')
+		}
+		if unicode.IsLetter(r) {
+			spaced.WriteRune(unicode.ToLower(r))
+		}
+	}
+	return slices.ContainsFunc(append(strings.Fields(spaced.String()), strings.ToLower(tool)), func(word string) bool { return texts.Among(word, list) })
+}
+
+// isInstructive tells a failure that says something about the work from a slip with the agent's own tools.
+func isInstructive(action handoff.Action) bool {
+	const slips = " request interrupted | sibling tool call | inputvalidationerror | cancelled parallel | aborted by user | requires approval | requested permissions "
+	return !action.OnFile && !isPlumbing(action.Tool) && !texts.PhraseOf(action.Error).Has(slips)
+}
+
+// causeIn returns an error without the exit status that opens it.
+func causeIn(failure string) string {
+	if rest, found := strings.CutPrefix(failure, "Exit code "); found {
+		return strings.TrimLeft(rest, "0123456789 ")
+	}
+	return failure
+}

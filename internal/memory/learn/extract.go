@@ -1,0 +1,175 @@
+package learn
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/internal/handoff"
+	"github.com/winnow/winnow/internal/memory"
+	"github.com/winnow/winnow/internal/texts"
+)
+
+// The sizes of a record's parts, in bytes.
+const (
+	longestProblem, longestAsked, longestTopic = 600, 240, 140
+	longestOutcome, longestFinding             = 700, 300
+	longestCall, longestError                  = 120, 200
+)
+
+const mostFailures, mostFindings, mostActions, mostFiles = 3, 2, 4, 6
+
+// Extract returns the session's records, found offline. Each can be understood without the others.
+func (s *Session) Extract() []memory.Record {
+	e := extraction{Session: s}
+	for _, t := range s.turns {
+		e.take(t)
+	}
+	if len(s.turns) > 0 {
+		e.noteProblem(s.turns[len(s.turns)-1])
+	}
+	return e.records
+}
+
+// extraction is what Extract remembers between turns.
+type extraction struct {
+	*Session
+	records []memory.Record
+
+	topic    string   // the latest request that stands on its own
+	pending  []string // the requests since the agent last did or settled anything
+	newTopic bool     // the topic is the first of those
+	answer   bool     // the next request answers the agent's question
+	stated   bool     // the session has its problem
+}
+
+func (e *extraction) add(t turn, kind memory.Kind, lines ...string) {
+	lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+	e.records = append(e.records, e.record(kind, strings.Join(lines, "\n"), t.date))
+}
+
+func (e *extraction) take(t turn) {
+	rest := t.Request // a preference has its own record, and would crowd the task out of the others
+	for _, instruction := range t.Instructions {
+		if isStanding(instruction, t.Request) {
+			e.add(t, memory.Preference, instruction)
+			rest = strings.Replace(rest, instruction, "", 1)
+		}
+	}
+	if isProblem(rest) {
+		t.Request = strings.TrimSpace(rest)
+	}
+	done, result := t.done(), t.result()
+	if isChore(t.Request) && t.failures() == nil || done == "" && asksForReading(t.Request) {
+		return
+	}
+	if !isSmallTalk(t.Request) {
+		e.hear(t.Request)
+	} else if len(t.Actions) == 0 {
+		result = ""
+	}
+	e.answer = asksUser(t.Reply)
+	findings, failures := t.findings(result), t.failures()
+	if result+findings+done == "" && failures == nil || e.topic == "" && done == "" {
+		return
+	}
+	e.noteProblem(t)
+	task, asked := labelled("Task", e.topic), labelled("Asked", together(e.pending, longestAsked))
+	for _, failure := range failures {
+		e.add(t, memory.Attempt, task, failure)
+	}
+	if e.newTopic {
+		task = ""
+	}
+	if result != "" {
+		e.add(t, memory.Outcome, task, asked, labelled("Outcome", result), findings, done)
+	} else if findings+done != "" {
+		e.add(t, memory.Attempt, task, asked, findings, done)
+	}
+	e.pending, e.newTopic = nil, false
+}
+
+func (e *extraction) hear(request string) {
+	const mostPending = 3 // the first, and the latest
+	words := wording(request)
+	if words == "" {
+		return
+	}
+	if e.topic == "" || !e.stated && !isProblem(e.topic) || !e.answer && !leans(request) {
+		if e.stated || !isProblem(e.topic) {
+			e.pending = nil
+		}
+		e.topic, e.newTopic = handoff.Opening(words, longestTopic), true
+	}
+	if e.pending = append(e.pending, words); len(e.pending) > mostPending {
+		e.pending = slices.Delete(e.pending, 1, 2)
+	}
+}
+
+// noteProblem keeps what the user first came for, with the details that the agent asked for.
+func (e *extraction) noteProblem(t turn) {
+	if text := together(e.pending, longestProblem); !e.stated && isProblem(text) {
+		e.stated = true
+		e.add(t, memory.Problem, text)
+	}
+}
+
+// together joins requests in about n bytes, of which each has its share.
+func together(requests []string, n int) string {
+	var parts []string
+	for _, request := range requests {
+		parts = append(parts, handoff.Opening(request, max(n/len(requests), longestTopic)))
+	}
+	return strings.Join(slices.Compact(parts), " / ")
+}
+
+func labelled(label, text string) string {
+	if text == "" {
+		return ""
+	}
+	return label + ": " + text
+}
+
+// result is what the reply says, or "" if it only asks, acknowledges or reads out live data.
+func (t turn) result() string {
+	const leastWords = 3
+	text := substance(t.Reply)
+	if len(t.Changed) == 0 && wordCount(text) < leastWords || !t.acted() && (awaitsUser(t.Reply, text) || t.readsOut()) {
+		return ""
+	}
+	return handoff.Opening(text, longestOutcome)
+}
+
+// findings are the dead ends and the causes that the agent named on the way, and its result leaves out.
+func (t turn) findings(result string) string {
+	var found []string
+	for _, remark := range t.Remarks {
+		found = append(found, deadEnds(remark)...)
+	}
+	found = slices.Concat(last(found, mostFindings), last(t.Findings(result == ""), mostFindings))
+	if found == nil && result == "" && len(t.Changed) > 0 { // an agent that ends by a call sums up before it
+		found = last(t.Remarks, 1)
+	}
+	var kept []string
+	for _, text := range found {
+		if text = handoff.Opening(substance(text), longestFinding); text != "" && !strings.Contains(result+strings.Join(kept, " "), text) {
+			kept = append(kept, text)
+		}
+	}
+	return labelled("Found", strings.Join(kept, " "))
+}
+
+// readsOut reports whether the reply lists what a live system holds, which can be looked up again.
+func (t turn) readsOut() bool {
+	const cues = " here are the details | here are the available | here are some available | details are as follows | available seats | seats available | methods available "
+	return !slices.ContainsFunc(t.Actions, func(a handoff.Action) bool { return a.OnFile || a.Program != "" }) &&
+		texts.PhraseOf(texts.Head(t.Reply, mostScanned)).Has(cues)
+}
+
+func (t turn) acted() bool { return len(t.Changed) > 0 || slices.ContainsFunc(t.Actions, isDeed) }
+
+func last(items []string, n int) []string { return items[max(0, len(items)-n):] }
+
+// appendLatest moves item to the end of a list of at most n.
+func appendLatest(items []string, item string, n int) []string {
+	return last(append(slices.DeleteFunc(items, func(old string) bool { return old == item }), item), n)
+}

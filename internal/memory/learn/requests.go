@@ -1,0 +1,162 @@
+package learn
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/winnow/winnow/internal/handoff"
+	"github.com/winnow/winnow/internal/texts"
+)
+
+// mostScanned is how much of a message is searched for cues, in bytes.
+const mostScanned = 8 << 10
+
+// wordCount takes two characters of a script without spaces for a word.
+func wordCount(text string) int {
+	unspaced := 0
+	for _, r := range text {
+		if texts.IsUnspaced(r) {
+			unspaced++
+		}
+	}
+	return max(len(strings.Fields(text)), unspaced/2)
+}
+
+// statement returns the task in a request, without the template that a harness put around it.
+func statement(request string) string {
+	for _, tag := range []string{"pr_description", "issue_description", "problem_statement", "issue", "task", "user_query"} {
+		if _, rest, found := strings.Cut(request, "<"+tag+">"); found {
+			request, _, _ = strings.Cut(rest, "</"+tag+">")
+			break
+		}
+	}
+	for _, marks := range [][2]string{{"PR description:\n", "<instructions>"}, {"\nISSUE:\n", "\nINSTRUCTIONS:"}, {"NEW TASK DESCRIPTION ---------------------", "\n-----"}} {
+		if _, rest, found := strings.Cut(request, marks[0]); found {
+			request, _, _ = strings.Cut(rest, marks[1])
+		}
+	}
+	return strings.TrimSpace(strings.ReplaceAll(request, "\\\n", "\n"))
+}
+
+// wording returns a request without greetings, thanks and pasted output, but with the error in that.
+func wording(request string) string {
+	const courtesies = " can you help | could you help | can you assist | could you assist "
+	const mostWords = 9 // a longer sentence says more than its courtesy
+	request = withShortCode(request)
+	words := handoff.WithoutPastes(request)
+	var kept []string
+	for sentence := range texts.Sentences(handoff.Opening(words, mostScanned)) {
+		phrase := texts.PhraseOf(sentence)
+		if courteous := phrase.Opens(" thank") || phrase.Opens(courtesies) && phrase.Has(" with that | with this "); !isSmallTalk(sentence) && (!courteous || wordCount(sentence) > mostWords) {
+			kept = append(kept, sentence)
+		}
+	}
+	text := strings.Join(kept, " ")
+	if failure := errorLine(request); !strings.Contains(words, failure) {
+		before, after, _ := strings.Cut(text, handoff.Pasted)
+		text = strings.TrimSpace(before) + " [" + failure + "]" + after
+	}
+	return strings.TrimSpace(strings.TrimPrefix(text, handoff.Pasted))
+}
+
+// withShortCode puts a short code block in line, where a command or a message is often the point, and of a long one its error or its place.
+func withShortCode(text string) string {
+	const longest = 160
+	parts := strings.Split(texts.Shorten(text, 2*mostScanned), "```")
+	for i := 1; i < len(parts)-1; i += 2 {
+		_, code, found := strings.Cut(parts[i], "\n")
+		if !found {
+			code = parts[i]
+		}
+		if parts[i] = " `" + strings.Join(strings.Fields(code), " ") + "`"; len(parts[i]) > longest {
+			parts[i] = " [code]"
+			if failure := errorLine(code); failure != "" {
+				parts[i] = " `" + failure + "`"
+			} else if len(text)-len(code) < longest { // the block is the message
+				parts[i] = " `" + texts.Clip(code, longestOutcome/2) + "`"
+			}
+		}
+		parts[i-1] = strings.TrimRight(parts[i-1], " \n")
+	}
+	return strings.Join(parts, "")
+}
+
+// errorLine returns the first line of a program's output that names an error, or "".
+func errorLine(output string) string {
+	for line := range strings.Lines(output) {
+		if handoff.NamesError(line) {
+			return texts.Clip(line, longestError)
+		}
+	}
+	return ""
+}
+
+// isSmallTalk is true of a request that asks for nothing: a greeting, thanks, assent a check that the model answers, or a client's notice.
+func isSmallTalk(request string) bool {
+	const (
+		words = " hi hello hey thanks thank you very much so for your the help ok okay yes yeah yep no nope sure please go ahead on do it that that's all" +
+			" continue proceed great good perfect nice cool bye goodbye stop how are doing is sounds looks fine try again let's output there claude talk soon take care "
+		probes = " reply with exactly | reply with just | respond with exactly | say exactly | base directory for this skill | full transcript available at "
+	)
+	head := texts.Head(request, longestProblem)
+	return texts.PhraseOf(head).Opens(probes) || !slices.ContainsFunc(texts.Words(head), func(word string) bool { return !texts.Among(word, words) })
+}
+
+// isChore is true of a request only to commit or push, whose outcome the repository records.
+func isChore(request string) bool {
+	const mostWords = 10
+	return wordCount(request) <= mostWords && texts.PhraseOf(request).Has(" commit | push ") && !texts.PhraseOf(request).Has(" why | fail| fix | error| how | what | hook| broke| reject")
+}
+
+func isProblem(request string) bool {
+	const leastWords = 4
+	return wordCount(request) >= leastWords && !isChore(request)
+}
+
+// leans reports whether a later request needs an earlier one to be understood.
+func leans(request string) bool {
+	const (
+		alwaysLeans, neverLeans = 12, 40 // words
+		openings                = " yes | yeah | no | ok | okay | sure | and | also | then | so | actually | thanks | thank you | great | hmm | oh | that | it | this | i'll | i understand | i appreciate | i see | alright | right | but "
+	)
+	n := wordCount(request)
+	return n < alwaysLeans || n < neverLeans && (texts.PhraseOf(request).Opens(openings) || texts.PhraseOf(request).Has(" it | that | those | these | them | this | instead "))
+}
+
+// asksForReading is true of a question whose answer is soon out of date.
+func asksForReading(request string) bool {
+	const (
+		mostWords = 25
+		questions = " what | what's | how much | how many | where is | where's | is | check | get | latest "
+		readings  = " weather | exchange rate | stock price | share price | news | my balance | account balance | in stock | order status | status of my | my order | what time "
+	)
+	phrase := texts.PhraseOf(texts.Head(request, longestProblem))
+	return wordCount(request) <= mostWords && phrase.Opens(questions) && phrase.Has(readings)
+}
+
+// isStanding tells an instruction that outlasts its task from one that only shapes it.
+func isStanding(instruction, request string) bool {
+	const (
+		lasting = " always | never | from now on | going forward | in future | in the future | at all times | whenever | every time | prefer | remember that | remember to | call me | address me |" +
+			" niemals | immer | ab jetzt | nunca | siempre | a partir de ahora | jamais | toujours | désormais | всегда | никогда |始终|总是|以后|永远|禁止|务必|常に|必ず|항상|절대"
+		forbidding = " don't | dont | do not | avoid | must not | stick to | reply in | answer in | respond in |不要|必须"
+		choosing   = " not | instead of | rather than "
+		// A wish about the matter at hand.
+		wishes  = " i'd prefer | would prefer | i don't | i do not | we don't | for now | this time | that time "
+		passing = " yet | right now | today | this | these | that one | it | them | anything | here "
+		typed   = 600 // bytes; a longer request is a brief, and its prohibitions are part of the task
+	)
+	phrase := texts.PhraseOf(instruction)
+	first, _ := utf8.DecodeRuneInString(instruction)
+	switch {
+	case strings.HasSuffix(instruction, ":") || !strings.Contains(request, instruction):
+		return false
+	case phrase.Has(wishes):
+		return phrase.Has(" always | ever | from now on | going forward | in future | in the future | in general ")
+	case len(request) > typed: // a lower-case start is the middle of a wrapped sentence
+		return phrase.Has(lasting) && !unicode.IsLower(first)
+	}
+	return phrase.Has(lasting) || !phrase.Has(passing) && (phrase.Has(forbidding) || phrase.Has(" use ") && phrase.Has(choosing))
+}

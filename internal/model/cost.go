@@ -1,0 +1,93 @@
+package model
+
+import (
+	"math"
+	"time"
+)
+
+// Usage is the tokens of one request, by how they are billed.
+// Price each request alone: a long-context surcharge depends on the size of its prompt.
+type Usage struct {
+	Input          int // the uncached part only
+	CacheRead      int
+	CacheWrite     int
+	CacheWriteHour int // the part of CacheWrite that is kept for an hour
+	Output         int
+}
+
+// Prompt is the size of the request's input.
+func (u Usage) Prompt() int { return u.Input + u.CacheRead + u.CacheWrite }
+
+const million = 1e6
+
+// InputDollars is what the request's input costs.
+func InputDollars(p Price, u Usage) float64 {
+	hour := min(u.CacheWriteHour, u.CacheWrite)
+	sum := float64(u.Input)*p.Input + float64(u.CacheRead)*p.CacheRead +
+		float64(u.CacheWrite-hour)*p.CacheWrite + float64(hour)*p.CacheWriteHour
+	return sum * surcharge(p, u).Input / million
+}
+
+// UncachedDollars is what the request's input would cost without a cache.
+func UncachedDollars(p Price, u Usage) float64 {
+	return InputDollars(p, Usage{Input: u.Prompt()})
+}
+
+// OutputDollars is what the request's reply costs.
+func OutputDollars(p Price, u Usage) float64 {
+	return float64(u.Output) * p.Output * surcharge(p, u).Output / million
+}
+
+func surcharge(p Price, u Usage) LongContext {
+	if p.Long.Above > 0 && u.Prompt() > p.Long.Above {
+		return p.Long
+	}
+	return LongContext{Input: 1, Output: 1}
+}
+
+// CachedUsage is how a request of prompt tokens is billed under ideal caching:
+// its first reusable tokens are read from the cache, and the rest are written to it.
+func CachedUsage(p Price, prompt, reusable int) Usage {
+	if prompt < p.MinCached {
+		return Usage{Input: prompt}
+	}
+	if reusable < p.MinCached {
+		reusable = 0
+	}
+	reusable = min(reusable, prompt)
+	return Usage{CacheRead: reusable, CacheWrite: prompt - reusable}
+}
+
+// RelativePrice is the model's price or, where it has none, the usual ratios to an input price of 1.
+// It is for break-evens and shares, not for dollars.
+func RelativePrice(m Model) Price {
+	if m.Price != nil {
+		return *m.Price
+	}
+	return Price{Input: 1, CacheRead: 0.1, CacheWrite: 1.25, CacheWriteHour: 2}
+}
+
+// Never is the break-even of an edit that saves nothing.
+const Never = math.MaxInt32
+
+// BreakEven is the number of requests after which an edit has paid back. The edit removes
+// tokens that every request would read, but has the tail after it written to the cache again.
+func BreakEven(p Price, tail, removed int) int {
+	saving := p.CacheRead * float64(removed)
+	if saving <= 0 {
+		return Never
+	}
+	const roundoff = 1e-9 // keeps a whole number from rounding up to the next
+	requests := math.Ceil((p.CacheWrite-p.CacheRead)*float64(tail)/saving - roundoff)
+	return int(min(max(requests, 0), Never))
+}
+
+// CacheExpired reports whether a cache last used at last has lapsed by now. It lasts five minutes,
+// or an hour if it was written for one. Where a time is unknown the cache is taken to be live.
+func CacheExpired(last, now time.Time, hour bool) bool {
+	lifetime := 5 * time.Minute
+	if hour {
+		lifetime = time.Hour
+	}
+	return !last.IsZero() && !now.IsZero() && now.Sub(last) > lifetime
+}
