@@ -205,29 +205,17 @@ func statedIn(prompt string) (stated []string) {
 			return nil
 		}
 	}
-	return slices.DeleteFunc(stated, isHash)
-}
-
-// isHash recognises the likes of a commit's id, which seldom matters for long.
-func isHash(value string) bool {
-	return digitsIn(value) < len(value) && strings.Trim(value, "0123456789abcdef") == ""
+	// The likes of a commit's id seldom matter for long.
+	return slices.DeleteFunc(stated, func(value string) bool { return strings.ContainsAny(value, "abcdef") && texts.IsHash(value) })
 }
 
 // eachFact visits the dates, the amounts of money, and the numbers and codes with four digits or more.
 func eachFact(text string, visit func(value string, money bool)) {
-	for word := texts.NextWord(text, 0); word.Start < len(text); word = texts.NextWord(text, word.End) {
-		value, before := text[word.Start:word.End], text[:word.Start]
-		switch {
-		case texts.IsDigit(value[0]) && (strings.HasSuffix(before, "$") || strings.HasSuffix(before, "€") || strings.HasSuffix(before, "£")):
-			word.End = len(text) - len(strings.TrimLeft(text[word.End:], "0123456789.,"))
-			if amount := strings.TrimRight(text[word.Start:word.End], ".,"); digitsIn(amount) > 1 {
-				visit(amount, true)
-			}
-		case word.Form >= texts.Code && digitsIn(value) >= 4:
-			for word.End+1 < len(text) && text[word.End] == '-' && texts.IsDigit(text[word.End+1]) && unicode.IsUpper(rune(value[0])) {
-				word.End = len(text) - len(strings.TrimLeft(text[word.End+1:], "0123456789")) // the rest of INV-2026-0042
-			}
-			visit(text[word.Start:word.End], false)
+	for value, form := range texts.WholeValues(text) {
+		if form == texts.Amount && digitsIn(value) > 1 {
+			visit(strings.TrimFunc(value, func(r rune) bool { return !unicode.IsDigit(r) }), true)
+		} else if form >= texts.Code && digitsIn(value) >= 4 {
+			visit(value, false)
 		}
 	}
 }

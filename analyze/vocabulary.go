@@ -89,16 +89,16 @@ func (u usage) share(text string) float64 {
 // make separate words, and in scripts without spaces each character is one.
 func wordsOf(text string) iter.Seq[uint64] {
 	return func(yield func(uint64) bool) {
-		for rest := text; rest != ""; {
+		for start, end := texts.NextPart(text, 0); start < len(text); start, end = texts.NextPart(text, end) {
 			var word uint64
-			switch c := rest[0]; {
+			length := 1
+			switch c := text[start]; {
 			case texts.IsDigit(c):
-				word, rest = cutNumber(rest)
-			case c == '\\' && len(rest) > 1 && (rest[1] == 'n' || rest[1] == 't'): // as in a call's JSON
-				rest = rest[2:]
-			default:
-				word, rest = cutLetters(rest)
+				word, length = hashNumber(text[start:])
+			case start == 0 || text[start-1] != '\\' || c != 'n' && c != 't': // not the letter of \n in a call's JSON
+				word, length = hashLetters(text[start:end])
 			}
+			end = start + length
 			if word != 0 && !yield(word) {
 				return
 			}
@@ -109,9 +109,9 @@ func wordsOf(text string) iter.Seq[uint64] {
 // mix adds a character to a hash.
 func mix(hash uint64, r rune) uint64 { return (hash ^ uint64(r)) * 0x9e3779b97f4a7c15 }
 
-// cutNumber hashes the digits that open a text, without separators or outer
+// hashNumber hashes the digits that open a text, without separators or outer
 // zeros, so that 129.90, 129.9 and 12990 agree, as do 09:30:00 and 9:30.
-func cutNumber(text string) (word uint64, rest string) {
+func hashNumber(text string) (word uint64, length int) {
 	hash, i := uint64(0), 0
 	for ; i < len(text); i++ {
 		switch c := text[i]; {
@@ -122,26 +122,19 @@ func cutNumber(text string) (word uint64, rest string) {
 			hash = mix(hash, rune(c))
 			word = hash
 		case strings.IndexByte(".,:-", c) < 0 || i+1 == len(text) || !texts.IsDigit(text[i+1]):
-			return word, text[i:]
+			return word, i
 		}
 	}
-	return word, ""
+	return word, len(text)
 }
 
-// cutLetters hashes the letters that open a text, up to a hump as in camelCase. With none, it passes one character.
-func cutLetters(text string) (word uint64, rest string) {
-	wasLower := false
-	for i, r := range text {
-		letter := unicode.IsLetter(r)
-		if i > 0 && (!letter || word == 0 || r >= firstUnspaced || wasLower && unicode.IsUpper(r)) {
-			return word, text[i:]
+// hashLetters hashes a part of a word up to its first digit.
+func hashLetters(part string) (word uint64, length int) {
+	for i, r := range part {
+		if texts.IsDigit(part[i]) {
+			return word, i
 		}
-		if letter {
-			word, wasLower = mix(word, unicode.ToLower(r)), unicode.IsLower(r)
-		}
+		word = mix(word, unicode.ToLower(r))
 	}
-	return word, ""
+	return word, len(part)
 }
-
-// firstUnspaced is where the characters of Chinese and Japanese begin.
-const firstUnspaced = 0x2e80

@@ -116,7 +116,7 @@ func identity(kind, id string) string {
 	if id != "" && id[0] == '#' && len(id) < 7 {
 		return id
 	}
-	if id = strings.TrimPrefix(id, "#"); len(id) < 5 || !isCode(id) && strings.ToUpper(id) != id || strings.Trim(id, digits) == "" && len(id) < 8 {
+	if id = strings.TrimPrefix(id, "#"); len(id) < 5 || !texts.IsID(id) && strings.ToUpper(id) != id || strings.Trim(id, digits) == "" && len(id) < 8 {
 		return kind + " " + id
 	}
 	return id

@@ -252,7 +252,7 @@ func identify(object jsonspan.Value, names []string, sibling jsonspan.Value) (be
 			continue
 		}
 		t := thing{key, keyOf(words[max(0, len(words)-2)]), scalar(member, key)}
-		if t.id == "" || secret.IsMasked(t.id) || len(t.id) > longestDetail || strings.Contains(t.id, " ") || texts.Among(last, things) && !isCode(t.id) {
+		if t.id == "" || secret.IsMasked(t.id) || len(t.id) > longestDetail || strings.Contains(t.id, " ") || texts.Among(last, things) && !texts.IsID(t.id) {
 			continue
 		}
 		score := 1

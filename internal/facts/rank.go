@@ -46,7 +46,7 @@ func (r *Record) worth() int {
 	switch {
 	case !r.Discussed:
 		return seenID
-	case isHash(r.ID) && len(r.Facts) == 0:
+	case texts.IsHash(r.ID) && len(r.Facts) == 0:
 		return remark
 	case r.Raised:
 		return usersValue

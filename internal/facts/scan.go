@@ -76,7 +76,7 @@ func valueAt(sentence string, floor, start int) (found, bool) {
 		switch named := texts.Among(noun, things); {
 		case isStatus(word):
 			return found{status, start, v.end, status.String()}, true
-		case isCode(word) || named && (numeric && len(word) > 2 || len(word) > 4 && word == strings.ToUpper(word)) && !isMeasure(word) || numbered && numeric && len(word) > 4:
+		case texts.IsID(word) || named && (numeric && len(word) > 2 || len(word) > 4 && word == strings.ToUpper(word)) && !isMeasure(word) || numbered && numeric && len(word) > 4:
 			v.label = unknownKind
 			if named || numbered && noun != "" {
 				v.label = keyOf(noun)

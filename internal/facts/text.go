@@ -57,7 +57,7 @@ func (p *passage) markBulk(records []*Record, size int) {
 		return
 	}
 	for _, r := range records {
-		if r.ID != "" && (!p.spoken() || isHash(r.ID)) {
+		if r.ID != "" && (!p.spoken() || texts.IsHash(r.ID)) {
 			r.bulk, r.Discussed = true, false
 		}
 	}
@@ -106,7 +106,7 @@ func (p *passage) name(text string, values []found) (records []*Record, subjects
 			continue
 		}
 		r := p.set.record(v.label, text[v.start:v.end], p.step)
-		records[i], r.Discussed, r.Raised = r, r.Discussed || p.spoken(), r.Raised || p.from == FromUser && !isHash(r.ID)
+		records[i], r.Discussed, r.Raised = r, r.Discussed || p.spoken(), r.Raised || p.from == FromUser && !texts.IsHash(r.ID)
 		if texts.Among(r.Kind, parties) {
 			people = append(people, i)
 		} else if !isContrasted(text[:v.start]) {

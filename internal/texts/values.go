@@ -23,6 +23,11 @@ const (
 	Code // letters with digits: A-4471, HAT136, 9f3c2ab, sha256
 	Number
 	Date
+	// NextWord finds none of these, which are longer than a word. ValueAt does.
+	Amount
+	Percent
+	Link
+	Email
 )
 
 // Word is a stretch of a text.

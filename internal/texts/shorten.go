@@ -1,0 +1,61 @@
+package texts
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// Head returns at most the first n bytes of text, cut between characters.
+func Head(text string, n int) string {
+	if len(text) <= n {
+		return text
+	}
+	for n > 0 && !utf8.RuneStart(text[n]) {
+		n--
+	}
+	return text[:n]
+}
+
+// Tail returns at most the last n bytes of text, cut between characters.
+func Tail(text string, n int) string {
+	start := max(0, len(text)-n)
+	for start < len(text) && !utf8.RuneStart(text[start]) {
+		start++
+	}
+	return text[start:]
+}
+
+// wordSlack is how far a cut moves to fall between words, so that it leaves no half of a value.
+const wordSlack = 60
+
+// Clip returns text on one line, cut after about n bytes with an ellipsis.
+func Clip(text string, n int) string {
+	const spaceAllowance = 8
+	line := strings.Join(strings.Fields(Head(text, spaceAllowance*n)), " ")
+	if len(line) <= n && len(text) <= spaceAllowance*n {
+		return strings.Clone(line)
+	}
+	return wholeWords(Head(line, n)) + "…"
+}
+
+func wholeWords(head string) string {
+	if i := strings.LastIndexAny(head, " \n"); i > 0 && len(head)-i < wordSlack {
+		return head[:i]
+	}
+	return head
+}
+
+// Gap stands where Shorten took text out.
+const Gap = "\n[… shortened by winnow …]\n"
+
+// Shorten keeps about n bytes from the two ends of text, where a request around a paste stands.
+func Shorten(text string, n int) string {
+	if len(text) <= n+len(Gap) {
+		return text
+	}
+	head, tail := wholeWords(Head(text, n*2/3)), Tail(text, n/3)
+	if i := strings.IndexAny(tail, " \n"); i >= 0 && i < wordSlack {
+		tail = tail[i+1:]
+	}
+	return head + Gap + tail
+}
