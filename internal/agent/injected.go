@@ -11,26 +11,19 @@ var injectedTags = []string{
 	"local-command-caveat", "bash-input", "bash-stdout", "bash-stderr", "ide_opened_file", "ide_selection", "ide_diagnostics",
 	"task-notification", "user-prompt-submit-hook", "system_instruction", "environment_context", "environment_details",
 	"user_instructions", "INSTRUCTIONS", "turn_aborted", "user_shell_command", "subagent_notification", "skill",
-	"session_context", "hook_context",
-}
-
-// injectedOpenings start a text that is the client's from end to end.
-var injectedOpenings = []string{
-	"[Request interrupted by user",
-	"Caveat: The messages below were generated",
-	"# AGENTS.md instructions for",
+	"session_context", "hook_context", "recommended_plugins",
 }
 
 // IsInjected reports whether a text in the user's name holds none of their own words.
 func IsInjected(text []byte) bool {
 	s := strings.TrimSpace(unsafe.String(unsafe.SliceData(text), len(text)))
-	return s != "" && (s[0] == '<' || hasInjectedOpening(s)) && OwnWords(s) == ""
+	return s != "" && (s[0] == '<' || openingOrigin(s) != "") && OwnWords(s) == ""
 }
 
 // OwnWords returns a user's text without what a client put around it. A slash
 // command that carries a request in its arguments comes back as it was typed.
 func OwnWords(text string) string {
-	if hasInjectedOpening(strings.TrimSpace(text)) {
+	if openingOrigin(strings.TrimSpace(text)) != "" {
 		return ""
 	}
 	command := ""
@@ -54,15 +47,6 @@ func unwrapped(text string) string {
 		}
 	}
 	return text
-}
-
-func hasInjectedOpening(text string) bool {
-	for _, opening := range injectedOpenings {
-		if strings.HasPrefix(text, opening) {
-			return true
-		}
-	}
-	return false
 }
 
 func within(text, tag string) string {

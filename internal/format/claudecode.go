@@ -30,11 +30,12 @@ var claudeCode = format{
 const syntheticModel = "<synthetic>"
 
 type claudeReader struct {
-	b         *transcript.Builder
-	tree      *claudeTree
-	entries   int            // how many have been read
-	responses map[uint64]int // the step of each message id, from 1 and in file order
-	agent     string
+	b          *transcript.Builder
+	tree       *claudeTree
+	entries    int            // how many have been read
+	responses  map[uint64]int // the step of each message id, from 1 and in file order
+	agent      string
+	injections claudeInjections
 	// replacements are what the client sends in place of results, by call id.
 	replacements map[string]jsonspan.Span
 }
@@ -81,7 +82,7 @@ func (r *claudeReader) content(record *claudeRecord, kind []byte, v jsonspan.Val
 		r.response(record, v, message)
 	case "user":
 		record.turn, record.message = true, int32(b.Message(transcript.User, v))
-		addAnthropicContent(b, promptKind(v), message.Get("content"))
+		r.prompt(v, message.Get("content"))
 	case "attachment":
 		r.attachment(record, v)
 	case "system":
@@ -92,16 +93,6 @@ func (r *claudeReader) content(record *claudeRecord, kind []byte, v jsonspan.Val
 	if record.turn && (b.Session == "" || !v.Get("sessionId").Is(b.Session)) {
 		b.Session, r.agent = v.Get("sessionId").Str(), v.Get("agentId").Str()
 	}
-}
-
-func promptKind(record jsonspan.Value) transcript.Kind {
-	switch {
-	case record.Get("isCompactSummary").Bool():
-		return transcript.Summary
-	case record.Get("isMeta").Bool():
-		return transcript.Injected
-	}
-	return transcript.User
 }
 
 // response reads one line of a response, which may have many with results between them.
@@ -138,38 +129,6 @@ func (r *claudeReader) response(record *claudeRecord, v, message jsonspan.Value)
 	if wire := v.Get("wireToolInputs"); wire.Exists() {
 		for i := first; i < len(b.Blocks); i++ {
 			b.AddCopy(i, wire.Get(b.Blocks[i].ID), argumentsShape{})
-		}
-	}
-}
-
-// attachment reads context that the client injects. Only some releases log the
-// text that they send; for the others the members that hold it come close.
-func (r *claudeReader) attachment(record *claudeRecord, v jsonspan.Value) {
-	b, attachment := r.b, v.Get("attachment")
-	if prompt := attachment.Get("prompt"); attachment.Get("type").Is("queued_command") && prompt.Exists() {
-		record.message = int32(b.Message(transcript.User, v))
-		addContent(b, transcript.User, prompt)
-		return
-	}
-	body := v.Get("rendered").Or(attachment.Get("rendered"))
-	for _, key := range []string{"content", "snippet", "addedLines", "addedBlocks", "skills", "planContent"} {
-		body = body.Or(attachment.Get(key))
-	}
-	shape := proseShape
-	if body.First().Get("subject").Exists() {
-		shape = fixedShape(decodeTaskList)
-	}
-	if body.Len() > 0 || len(body.Bytes()) > 0 {
-		record.message = int32(b.Message(transcript.User, v))
-		b.Add(transcript.Block{Kind: transcript.Injected, Shape: shape}, attachment, body)
-	}
-}
-
-// decodeTaskList leaves out the tasks' descriptions: recorded usage shows that a reminder does not send them.
-func decodeTaskList(tasks jsonspan.Value, c *transcript.Content) {
-	for task := range tasks.Items() {
-		for _, key := range []string{"id", "status", "subject"} {
-			decodeProse(task.Get(key), c)
 		}
 	}
 }

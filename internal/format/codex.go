@@ -18,7 +18,7 @@ var codex = format{
 	claims: claimsCodex,
 	newReader: func(b *transcript.Builder, _ jsonspan.Value) reader {
 		b.AssumeModel()
-		return &codexReader{b: b, eras: []codexEra{{}}, items: itemReader{b: b, reasoning: transcript.None}}
+		return &codexReader{b: b, eras: []codexEra{{}}, items: itemReader{b: b, reasoning: transcript.None}, prompts: codexPrompts{b: b}}
 	},
 }
 
@@ -62,10 +62,11 @@ func RolloutIDs(r io.Reader) (session, forkedFrom string) {
 }
 
 type codexReader struct {
-	b      *transcript.Builder
-	items  itemReader
-	editor codexEditor
-	model  string
+	b       *transcript.Builder
+	items   itemReader
+	prompts codexPrompts
+	editor  codexEditor
+	model   string
 
 	eras  []codexEra // at least one
 	total int        // of the last token count, which the client repeats
@@ -86,7 +87,10 @@ func (r *codexReader) entry(v jsonspan.Value) {
 	case "event_msg":
 		if kind := payload.Get("type"); kind.Is("token_count") {
 			r.tokenCount(payload)
+		} else if kind.Is("user_message") || kind.Is("item_completed") && payload.Get("item", "type").Is("UserMessage") {
+			r.prompts.event(payload)
 		} else if kind.Is("thread_rolled_back") {
+			r.prompts.closeLast()
 			r.rollBack(payload.Get("num_turns").Int())
 		}
 	default:
@@ -122,6 +126,7 @@ func (r *codexReader) item(entry, item jsonspan.Value) {
 		return
 	}
 	r.era().messages = append(r.era().messages, message)
+	r.prompts.item(item.Get("content"), r.items.retold || r.model == "") // no turn of Codex's own has begun
 	if step := b.LastStep(); len(b.Steps) > steps {
 		step.Time, step.Model = timeOf(entry.Get("timestamp")), r.model
 	}

@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"time"
 
@@ -51,7 +52,13 @@ func addText(b *transcript.Builder, kind transcript.Kind, entry, text jsonspan.V
 	if kind == transcript.User && agent.IsInjected(text.Bytes()) {
 		kind = transcript.Injected
 	}
-	b.Add(transcript.Block{Kind: kind, Shape: stringShape{}}, entry, text)
+	block := transcript.Block{Kind: kind, Shape: stringShape{}}
+	if kind == transcript.Injected {
+		block.Origin = cmp.Or(agent.TextOrigin(text.Str()), agent.OriginClient)
+	} else if kind == transcript.System && b.Rules.Client {
+		block.Origin = agent.TextOrigin(text.Str())
+	}
+	b.Add(block, entry, text)
 }
 
 // addPart adds a part that is text, media or unknown.

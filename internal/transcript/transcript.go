@@ -84,7 +84,10 @@ type Block struct {
 
 	ID   string // of a call and of its result
 	Tool string // of a call, a result or a definition
-	Hash uint64 // of the content; equal for equal content
+	// Origin names the source of an injected block, or of a system block that is one of a client's
+	// lists or instructions. Package agent gives the names and says what they mean.
+	Origin string
+	Hash   uint64 // of the content; equal for equal content
 
 	Message int
 	Line    int
