@@ -3,7 +3,6 @@ package analyze
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/winnow/winnow/internal/agent"
 )
@@ -48,19 +47,12 @@ func (s *session) tokensOfTries(results []int) int {
 
 // errorLine is the line that best says what went wrong. It is "" for a bare
 // exit status, which unrelated commands share, and for a person's refusal.
-func errorLine(text string) string {
-	if strings.HasPrefix(text, "The user doesn't want") || strings.HasPrefix(text, "[Request interrupted") {
+func errorLine(result string) string {
+	if _, refused := agent.Refusal(result); refused {
 		return ""
 	}
-	opening := ""
-	for line := range strings.Lines(strings.TrimSuffix(strings.TrimPrefix(text, "<tool_use_error>"), "</tool_use_error>")) {
-		line = strings.TrimSpace(line)
-		if lower := strings.ToLower(line); strings.Contains(lower, "error") || strings.Contains(lower, "failed") {
-			return line
-		}
-		if opening == "" && !strings.HasPrefix(line, "Exit code ") {
-			opening = line
-		}
+	if lines := agent.DiagnosisLines(agent.ReadOutput(result).Text); len(lines) > 0 {
+		return lines[0]
 	}
-	return opening
+	return ""
 }

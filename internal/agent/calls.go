@@ -14,6 +14,9 @@ const describedBytes = 300
 // transcript text: mask and escape it before showing it.
 func Describe(arguments jsonspan.Value) string {
 	text := Command(arguments)
+	if calls := ScriptCalls(arguments); text == "" && len(calls) > 0 {
+		return strings.TrimSpace(calls[0].Tool + " " + Describe(calls[0].Arguments))
+	}
 	if text == "" {
 		text = firstString(arguments, "pattern", "url", "file_path", "filePath", "absolute_path", "notebook_path", "description")
 	}
@@ -48,8 +51,42 @@ func listArguments(arguments jsonspan.Value) string {
 	return string(text)
 }
 
-// Command returns the shell command that a call runs, or "".
+// ShellCommand is a script that a call gives to a shell.
+type ShellCommand struct {
+	Text   string
+	Folder string // where it runs, if the call says
+}
+
+// Commands returns the shell commands that a call runs: none, one, or all those of an exec script.
+func Commands(arguments jsonspan.Value) (commands []ShellCommand) {
+	if text := ownCommand(arguments); text != "" {
+		return []ShellCommand{{text, folderOf(arguments)}}
+	}
+	for _, call := range ScriptCalls(arguments) {
+		if text := ownCommand(call.Arguments); text != "" {
+			commands = append(commands, ShellCommand{text, folderOf(call.Arguments)})
+		}
+	}
+	return commands
+}
+
+// Command returns the shell commands that a call runs, one to a line, or "".
 func Command(arguments jsonspan.Value) string {
+	if !arguments.IsString() {
+		return ownCommand(arguments)
+	}
+	var lines []string
+	for _, command := range Commands(arguments) {
+		lines = append(lines, command.Text)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func folderOf(arguments jsonspan.Value) string {
+	return firstString(arguments, "workdir", "cwd", "dir_path", "directory")
+}
+
+func ownCommand(arguments jsonspan.Value) string {
 	command := arguments.Get("command").Or(arguments.Get("cmd"))
 	if arguments.Get("path").Exists() { // an editor tool's subcommand
 		return ""
@@ -65,29 +102,6 @@ func Command(arguments jsonspan.Value) string {
 		return words[2]
 	}
 	return strings.Join(words, " ")
-}
-
-// IsSubagent reports whether a tool returns another agent's report.
-func IsSubagent(tool string) bool {
-	switch name := plainName(tool); name {
-	case "task", "agent", "taskoutput", "waitagent", "newtask":
-		return true
-	default:
-		return strings.Contains(name, "subagent") || strings.HasPrefix(name, "delegate") || strings.HasSuffix(name, "agent") && !strings.HasPrefix(name, "transfer")
-	}
-}
-
-// plainName is a tool's name without its server, case or punctuation.
-func plainName(tool string) string {
-	if i := strings.LastIndex(tool, "__"); i >= 0 {
-		tool = tool[i+2:]
-	}
-	return strings.Map(func(r rune) rune {
-		if r == '_' || r == '-' {
-			return -1
-		}
-		return r
-	}, strings.ToLower(tool))
 }
 
 func firstString(object jsonspan.Value, keys ...string) string {

@@ -20,6 +20,9 @@ const (
 	Delete        // removes it
 )
 
+// pathKeys are the arguments under which tools take a file's path.
+var pathKeys = [...]string{"file_path", "filePath", "path", "absolute_path", "notebook_path", "target_file", "filename", "file"}
+
 // ToEnd is the Last of a read that has no limit.
 const ToEnd = math.MaxInt32
 
@@ -34,20 +37,37 @@ type Access struct {
 
 // Files returns the files that a call reads or changes, as far as its tool's name and arguments tell.
 func Files(tool string, arguments jsonspan.Value) []Access {
-	command := Command(arguments)
+	calls := ScriptCalls(arguments)
+	var files []Access
+	for _, call := range calls {
+		for _, file := range ownFiles(call.Tool, call.Arguments) {
+			file.Alone = file.Alone && len(calls) == 1
+			files = append(files, file)
+		}
+	}
+	if len(files) > 0 {
+		return files
+	}
+	return ownFiles(tool, arguments)
+}
+
+const patchOpening = "*** Begin Patch"
+
+func ownFiles(tool string, arguments jsonspan.Value) []Access {
+	command := ownCommand(arguments)
 	for _, text := range []string{command, arguments.Str(), firstString(arguments, "patch", "input")} {
-		if strings.Contains(text, "*** Begin Patch") {
+		if strings.Contains(text, patchOpening) {
 			return patchFiles(text)
 		}
 	}
 	if command != "" {
-		return shellFiles(command, firstString(arguments, "workdir", "cwd"))
+		return shellFiles(command, folderOf(arguments))
 	}
 	access := Access{Action: actionOf(plainName(tool), arguments), Alone: true}
 	if access.Action == 0 {
 		return nil
 	}
-	if access.Path = firstString(arguments, "file_path", "filePath", "path", "absolute_path", "notebook_path", "target_file", "filename", "file"); access.Path == "" {
+	if access.Path = firstString(arguments, pathKeys[:]...); access.Path == "" {
 		return nil
 	}
 	if access.Action == Read {

@@ -4,15 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
-const (
-	// errorBytes is how much of an error's start and of its end identifies it.
-	errorBytes = 1000
-	// remembered is how many later reads of one file a read is held against, to keep the work linear.
-	remembered = 64
-)
+// remembered is how many later reads of one file a read is held against, to keep the work linear.
+const remembered = 64
 
 // LiveResults lists the results that the next request would hold.
 func LiveResults(t *transcript.Transcript) (results []int) {
@@ -46,16 +43,23 @@ func Superseded(t *transcript.Transcript, results []int) map[int]int {
 		result, first, last int
 		written             bool
 	}
-	later, superseded := map[string][]view{}, map[int]int{}
+	later, superseded, moves := map[fileIdentity][]view{}, map[int]int{}, 0
 	for _, i := range slices.Backward(results) {
-		block := &t.Blocks[i]
+		block, arguments := &t.Blocks[i], t.Arguments(i)
+		if movesShell(arguments) {
+			moves++
+		}
 		if block.IsError {
 			continue
 		}
-		for _, file := range Files(block.Tool, t.Arguments(i)) {
-			views := later[file.Path]
+		for _, file := range Files(block.Tool, arguments) {
+			identity := fileIdentity{path: file.Path, place: placeOf(block.Tool, arguments)}
+			if isRelative(file.Path) {
+				identity.moves = moves
+			}
+			views := later[identity]
 			if file.Action == Write {
-				later[file.Path] = []view{{i, 1, ToEnd, true}}
+				later[identity] = []view{{i, 1, ToEnd, true}}
 			}
 			if file.Action != Read || !file.Alone || file.First == 0 {
 				continue
@@ -67,37 +71,51 @@ func Superseded(t *transcript.Transcript, results []int) map[int]int {
 			if covering >= 0 {
 				superseded[i] = views[covering].result
 			} else if len(views) < remembered && !block.Marked {
-				later[file.Path] = append(views, view{i, file.First, file.Last, false})
+				later[identity] = append(views, view{i, file.First, file.Last, false})
 			}
 		}
 	}
 	return superseded
 }
 
-// RepeatedErrors groups the failed results that have the same tool and, numbers aside,
-// the same error. Each group has two or more, oldest first.
-func RepeatedErrors(t *transcript.Transcript, results []int) [][]int {
-	type key struct{ tool, text string }
-	var groups [][]int
-	index := map[key]int{}
-	for _, i := range results {
-		if block := &t.Blocks[i]; block.IsError && !block.Marked {
-			k := key{block.Tool, withoutNumbers(t.Text(i))}
-			if _, seen := index[k]; !seen {
-				index[k], groups = len(groups), append(groups, nil)
-			}
-			groups[index[k]] = append(groups[index[k]], i)
-		}
-	}
-	return slices.DeleteFunc(groups, func(group []int) bool { return len(group) < 2 })
+// fileIdentity is equal for two calls only if they mean the same file.
+type fileIdentity struct {
+	path, place string
+	moves       int // for a relative path, how often the shell changed its folder afterwards
 }
 
-// withoutNumbers drops the words that hold a digit: times, durations and request ids differ between tries.
-func withoutNumbers(text string) string {
-	words := strings.FieldsFunc(text, func(r rune) bool { return r <= ' ' || r == '"' || r == ',' || r == ':' })
-	text = strings.Join(slices.DeleteFunc(words, func(word string) bool { return strings.ContainsAny(word, "0123456789") }), " ")
-	if len(text) > 2*errorBytes {
-		return text[:errorBytes] + text[len(text)-errorBytes:]
+func isRelative(path string) bool {
+	return !hasAnyPrefix(path, "/", "~", `\`) && strings.IndexByte(path, ':') != 1
+}
+
+// movesShell reports whether a call may leave the shell in another folder for the calls after it.
+func movesShell(arguments jsonspan.Value) bool {
+	command := ownCommand(arguments)
+	return containsAny(command, "cd", "pushd", "popd") && folderOf(arguments) == "" &&
+		slices.ContainsFunc(splitScript(command), func(words []string) bool { return words[0] == "cd" || words[0] == "pushd" || words[0] == "popd" })
+}
+
+// placeOf returns all that a call says of where its file is, besides the path: the server, and a repository, revision or host.
+// An argument that is not known to be harmless counts, because a wrong match loses a result.
+func placeOf(tool string, arguments jsonspan.Value) string {
+	var parts []string
+	if i := strings.LastIndex(tool, "__"); i >= 0 {
+		parts = append(parts, tool[:i])
+	} else if strings.HasPrefix(plainName(tool), "getfile") { // a service's file, not the disk's
+		parts = append(parts, tool)
 	}
-	return text
+	for key, value := range arguments.Members() {
+		switch name := string(key); name {
+		case "command", "cmd", "offset", "limit", "start_line", "end_line", "view_range", "content", "contents", "file_text", "text", "input", "patch",
+			"description", "explanation", "justification", "thought", "security_risk", "task_progress", "line_count", "requires_approval",
+			"timeout", "timeout_ms", "yield_time_ms", "max_output_tokens", "login", "shell", "tty", "sandbox_permissions", "prefix_rule":
+		default:
+			inPath := slices.Contains(pathKeys[:], name) || (name == "workdir" || name == "cwd") && ownCommand(arguments) != ""
+			if !inPath && !value.IsNull() {
+				parts = append(parts, name+"="+string(value.Raw()))
+			}
+		}
+	}
+	slices.Sort(parts)
+	return strings.Join(parts, "\n")
 }

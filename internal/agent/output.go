@@ -1,0 +1,215 @@
+package agent
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/winnow/winnow/internal/jsonspan"
+)
+
+// Output is a tool's result without what the client put around it.
+type Output struct {
+	Text   string // without header, wrapper, reminders and colour codes
+	Exit   int    // the exit status, or 0 if the client gave none
+	Failed bool   // the wrapper says so; Block.IsError may say so too
+	// Process is the client's name for a command that was still running. A later call polls it; see PolledProcess.
+	Process string
+}
+
+// ReadOutput takes a client's header, wrapper and colour codes off a result's text.
+func ReadOutput(result string) Output {
+	var o Output
+	start := BodyStart(result)
+	for line := range strings.Lines(result[:start]) {
+		o.readStatus(strings.TrimSpace(line))
+	}
+	text := result[start:]
+	if start > 0 {
+		text = o.readReceipts(strings.TrimPrefix(strings.TrimSpace(text), "Script error:"))
+	}
+	if first, rest, _ := strings.Cut(text, "\n"); start == 0 && o.readStatus(first) {
+		text = rest
+	}
+	if strings.Contains(text, "<") {
+		text = o.readTags(without(text, reminderOpener, reminderCloser))
+	}
+	text = strings.TrimRight(text, " \r\n")
+	if last := strings.LastIndexByte(text, '\n') + 1; o.readStatus(text[last:]) {
+		text = text[:last]
+	}
+	o.Text, o.Failed = strings.TrimSpace(WithoutColours(text)), o.Failed || o.Exit != 0
+	return o
+}
+
+// The tags around a note that Claude Code adds to a result.
+const (
+	reminderOpener = "<system-reminder>"
+	reminderCloser = "</system-reminder>"
+)
+
+// OpensReminder reports whether a line of a result starts a client's note.
+func OpensReminder(line string) bool { return strings.HasPrefix(line, reminderOpener) }
+
+// ClosesReminder reports whether a line of a result ends a client's note.
+func ClosesReminder(line string) bool { return strings.HasSuffix(line, reminderCloser) }
+
+// BodyStart returns where a command's own output starts, after the header that Codex puts on it. It is 0 if there is none.
+func BodyStart(result string) int {
+	const marker = "\nOutput:"
+	longestHeader := 400
+	if strings.HasPrefix(result, "Command: ") { // this header repeats the command
+		longestHeader = 16 << 10
+	}
+	header, _, found := strings.Cut(result[:min(len(result), longestHeader)], marker)
+	if !found || !strings.Contains(header, "Wall time") {
+		return 0
+	}
+	return len(result) - len(strings.TrimPrefix(result[len(header)+len(marker):], "\n"))
+}
+
+// readStatus reports whether line is a client's account of how a command ended.
+func (o *Output) readStatus(line string) bool {
+	for _, opening := range [...]string{
+		"Exit code: ", "Exit code ", "Exit Code: ", "Process exited with code ", "Command exited with code ",
+		"[Command finished with exit code ", "<exited with exit code ",
+	} {
+		if number, found := strings.CutPrefix(line, opening); found {
+			status, err := strconv.Atoi(strings.TrimRight(number, "]>.\r"))
+			if err == nil {
+				o.Exit = status
+			}
+			return err == nil
+		}
+	}
+	for _, opening := range [...]string{"Process running with session ID ", "Script running with cell ID ", "Command running in background with ID: "} {
+		if rest, found := strings.CutPrefix(line, opening); found {
+			o.Process, _, _ = strings.Cut(rest, ".")
+			return true
+		}
+	}
+	o.Failed = o.Failed || line == "Script failed"
+	return false
+}
+
+// readTags takes off the tags in which Claude Code and mini-SWE-agent wrap a whole result.
+func (o *Output) readTags(text string) string {
+	text = strings.TrimSpace(text)
+	switch {
+	case strings.HasPrefix(text, "<tool_use_error>"):
+		o.Failed = true
+		return strings.TrimSuffix(strings.TrimPrefix(text, "<tool_use_error>"), "</tool_use_error>")
+	case strings.HasPrefix(text, "<returncode>"):
+		o.Exit, _ = strconv.Atoi(within(text, "returncode")) // 0 if it is no number
+		_, text, _ = strings.Cut(text, "</returncode>")
+		return strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(text), "<output>"), "</output>")
+	case strings.HasPrefix(text, "<retrieval_status>") || strings.HasPrefix(text, "<status>"): // a poll of a background command
+		o.Exit, _ = strconv.Atoi(within(text, "exit_code")) // 0 if there is none yet
+		if within(text, "status") == "running" {
+			o.Process = "running"
+		}
+		return within(text, "output") + within(text, "stdout") + "\n" + within(text, "stderr")
+	}
+	return text
+}
+
+// readReceipts opens the JSON objects that an exec script prints when it prints a command's whole result.
+func (o *Output) readReceipts(text string) string {
+	if !strings.Contains(text, `"output":`) {
+		return text
+	}
+	var opened strings.Builder
+	for line := range strings.Lines(text) {
+		receipt, _ := jsonspan.ParseString(line) // no value, for a line that is not JSON
+		status, process := receipt.Get("exit_code"), receipt.Get("session_id")
+		if !receipt.Get("output").IsString() || !status.Or(process).Exists() {
+			opened.WriteString(line)
+			continue
+		}
+		opened.WriteString(receipt.Get("output").Str() + "\n")
+		if status.IsNull() {
+			o.Process = strings.Trim(string(process.Raw()), `"`)
+		} else if o.Exit == 0 {
+			o.Exit = status.Int()
+		}
+	}
+	return opened.String()
+}
+
+// PolledProcess returns the Output.Process whose further output a call asks for, or "".
+func PolledProcess(tool string, arguments jsonspan.Value) string {
+	if calls := ScriptCalls(arguments); len(calls) == 1 {
+		tool, arguments = calls[0].Tool, calls[0].Arguments
+	}
+	switch plainName(tool) {
+	case "writestdin", "wait", "bashoutput", "taskoutput":
+		id := arguments.Get("session_id").Or(arguments.Get("cell_id")).Or(arguments.Get("bash_id")).Or(arguments.Get("task_id"))
+		return strings.Trim(string(id.Raw()), `"`)
+	}
+	return ""
+}
+
+// WithoutColours removes a terminal's escape sequences.
+func WithoutColours(text string) string {
+	const escape = "\x1b"
+	if !strings.Contains(text, escape) {
+		return text
+	}
+	var plain strings.Builder
+	for {
+		before, rest, found := strings.Cut(text, escape)
+		if plain.WriteString(before); !found {
+			return plain.String()
+		}
+		switch text = rest; {
+		case strings.HasPrefix(rest, "["): // parameters, then one letter
+			text = strings.TrimLeft(rest[1:], "0123456789;:?<=>")
+			text = text[min(1, len(text)):]
+		case strings.HasPrefix(rest, "]"): // a link or a title, up to a bell or the next escape
+			if end := strings.IndexAny(rest, "\a\n"+escape); end >= 0 {
+				text = strings.TrimPrefix(rest[end:], "\a")
+			}
+		case strings.HasPrefix(rest, `\`):
+			text = rest[1:]
+		}
+	}
+}
+
+// Refusal reports whether a result says that the user refused or interrupted the call, and gives their reason if they gave one.
+func Refusal(result string) (reason string, refused bool) {
+	if !hasAnyPrefix(result, "The user doesn't want to", "[Request interrupted", "aborted by user", "exec command rejected by user",
+		"patch rejected by user", "The user denied this operation", "The user rejected") {
+		return "", false
+	}
+	for _, lead := range [...]string{"the user said:", "reason for the rejection:", "the following feedback:"} {
+		if _, reason, found := strings.Cut(result, lead); found {
+			return OwnWords(reason), true
+		}
+	}
+	return "", true
+}
+
+// NeverRan reports whether a failure is the client's own: it did not accept, allow or get to the call. Such a failure says nothing of the work.
+func NeverRan(result string) bool {
+	const opening = 300
+	_, refused := Refusal(result)
+	return refused || containsAny(result[:min(len(result), opening)], "Sibling tool call errored", "Cancelled: parallel tool call", "InputValidationError",
+		"requires approval", "requested permissions", "has not been read yet", "failed to parse function arguments")
+}
+
+func hasAnyPrefix(text string, prefixes ...string) bool {
+	for _, prefix := range prefixes {
+		if strings.HasPrefix(text, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+func containsAny(text string, parts ...string) bool {
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			return true
+		}
+	}
+	return false
+}
