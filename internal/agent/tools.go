@@ -54,8 +54,8 @@ func TodoList(tool string, arguments jsonspan.Value) jsonspan.Value {
 	return jsonspan.Value{}
 }
 
-// Skill returns the name of the skill that a call loads, or "". Codex and others load one by reading its SKILL.md.
-func Skill(tool string, arguments jsonspan.Value) string {
+// LoadedSkill returns the name of the skill that a call loads, or "". Codex and others load one by reading its SKILL.md.
+func LoadedSkill(tool string, arguments jsonspan.Value) string {
 	switch plainName(tool) {
 	case "skill", "useskill", "loadskill", "activateskill", "invokeskill", "slashcommand":
 		return firstString(arguments, "skill", "name", "skill_name", "command")
