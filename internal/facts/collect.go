@@ -100,8 +100,8 @@ func isWorkbench(tool string, arguments jsonspan.Value) bool {
 	name := strings.Join(wordsOf(tool), "")
 	return len(agent.Files(tool, arguments)) > 0 || agent.IsSubagent(tool) || arguments.Get("pattern").Exists() || arguments.IsString() ||
 		strings.Contains(name, "todo") || strings.HasPrefix(name, "web") || strings.Contains(name, "browser") ||
-		texts.Among(name, " ls listfiles listdirectory think skill toolsearch updateplan exitplanmode enterplanmode askuserquestion taskcreate taskupdate "+
-			"tasklist taskget taskstop bashoutput killshell writestdin wait sendinput sendmessage monitor ")
+		texts.WordList(`ls listfiles listdirectory think skill toolsearch updateplan exitplanmode enterplanmode askuserquestion taskcreate
+		taskupdate tasklist taskget taskstop bashoutput killshell writestdin wait sendinput sendmessage monitor`).Has(name)
 }
 
 // call marks what a call names as discussed, and keeps the values that it was given.

@@ -80,7 +80,7 @@ func Masked(pin Pin) Pin { return Pin{pin.Key, mask(pin.Key, pin.Value)} }
 // mask hides a value that is a secret by its shape or by its key.
 func mask(key, value string) string {
 	named := key + "="
-	if strings.Trim(value, digits) == "" && texts.Among(wordsOf(key)[0], " order tracking ") { // it may pass for a card's by chance
+	if strings.Trim(value, digits) == "" && texts.WordList("order tracking").Has(wordsOf(key)[0]) { // it may pass for a card's by chance
 		return value
 	}
 	if masked, ok := strings.CutPrefix(secret.Mask(named+value), named); ok {

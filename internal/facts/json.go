@@ -21,7 +21,7 @@ const (
 )
 
 // narrativeKeys hold text that is too long to carry, but may have the case's values in it.
-const narrativeKeys = " result output response text message note notes comment summary resolution "
+const narrativeKeys texts.WordList = "result output response text message note notes comment summary resolution"
 
 // document reads the facts in one JSON result.
 type document struct {
@@ -67,9 +67,9 @@ func (d *document) fill(r *Record, object jsonspan.Value, idKey string, names []
 		inner := append(wordsOf(key), names...)
 		switch _, hasID := identify(member, inner, jsonspan.Value{}); {
 		case key == idKey || isNoise(key):
-		case member.IsObject() && r == nil && (hasID || texts.Among(key, " data result response output ")):
+		case member.IsObject() && r == nil && (hasID || texts.WordList("data result response output").Has(key)):
 			d.read(member, inner)
-		case d.asked && member.IsString() && texts.Among(key, narrativeKeys) && (r == nil || r.Discussed) && scalar(member, key) == "":
+		case d.asked && member.IsString() && narrativeKeys.Has(key) && (r == nil || r.Discussed) && scalar(member, key) == "":
 			d.text(member.Str(), names, r)
 		case member.IsObject() && !member.Get("id").Exists() && isTable(member) || member.IsArray():
 			d.list(member, key, inner, r)
@@ -125,7 +125,7 @@ func (d *document) note(r *Record, key, value string) {
 	}
 	if key == amount.String() { // what a refund returned is not what its order cost
 		for _, word := range wordsOf(d.tool) {
-			if texts.Among(word, " refund charge credit payment discount ") && word != r.Kind {
+			if texts.WordList("refund charge credit payment discount").Has(word) && word != r.Kind {
 				key = word + "_" + key
 				break
 			}
@@ -173,7 +173,7 @@ func isTable(object jsonspan.Value) bool {
 
 // isNoise reports whether a key is about the response and not about the case.
 func isNoise(key string) bool {
-	return strings.HasPrefix(key, "winnow/") || texts.Among(strings.Join(wordsOf(key), ""), " etag requestid traceid spanid nodeid schemaversion locale cursor nextcursor links avatarurl ")
+	return strings.HasPrefix(key, "winnow/") || texts.WordList("etag requestid traceid spanid nodeid schemaversion locale cursor nextcursor links avatarurl").Has(strings.Join(wordsOf(key), ""))
 }
 
 // inline writes a value on one line, without the long texts in it.
@@ -234,12 +234,12 @@ func (t thing) standsAlone(item jsonspan.Value, list string, parent *Record) boo
 	words := wordsOf(list)
 	dated := item.Get("date").Exists() && strings.HasSuffix(strings.ToLower(t.key), "number")
 	switch last := singular(words[len(words)-1]); {
-	case dated || texts.Among(parent.Kind, " order invoice cart ") && (texts.Among(t.kind, " item product sku ") || last == "item"):
+	case dated || texts.WordList("order invoice cart").Has(parent.Kind) && (texts.WordList("item product sku").Has(t.kind) || last == "item"):
 		return false
 	case t.key == "id" || t.kind == last:
 		return true
 	}
-	return texts.Among(parent.Kind, parties+"case ticket ") && t.kind != "payment"
+	return (parties + " case ticket").Has(parent.Kind) && t.kind != "payment"
 }
 
 // identify picks an object's own id from those of the things that it refers to.
@@ -248,15 +248,15 @@ func identify(object jsonspan.Value, names []string, sibling jsonspan.Value) (be
 	for key, member := range members(object) {
 		words := wordsOf(key)
 		last := words[len(words)-1]
-		if !texts.Among(last, " id number ref reference sku uuid ") && (len(words) > 1 || !texts.Among(last, things)) || isNoise(key) {
+		if !texts.WordList("id number ref reference sku uuid").Has(last) && (len(words) > 1 || !things.Has(last)) || isNoise(key) {
 			continue
 		}
 		t := thing{key, keyOf(words[max(0, len(words)-2)]), scalar(member, key)}
-		if t.id == "" || secret.IsMasked(t.id) || len(t.id) > longestDetail || strings.Contains(t.id, " ") || texts.Among(last, things) && !texts.IsID(t.id) {
+		if t.id == "" || secret.IsMasked(t.id) || len(t.id) > longestDetail || strings.Contains(t.id, " ") || things.Has(last) && !texts.IsID(t.id) {
 			continue
 		}
 		score := 1
-		if len(words) == 1 && !texts.Among(last, things) {
+		if len(words) == 1 && !things.Has(last) {
 			t.kind, score = nounAmong(names), 16
 		}
 		if slices.ContainsFunc(names, func(name string) bool { return singular(name) == t.kind }) {
@@ -265,7 +265,7 @@ func identify(object jsonspan.Value, names []string, sibling jsonspan.Value) (be
 		if other := sibling.Get(key); other.Exists() && scalar(other, key) != t.id {
 			score += 8
 		}
-		if !texts.Among(t.kind, parties) {
+		if !parties.Has(t.kind) {
 			score += 2
 		}
 		if score > bestScore {
@@ -278,12 +278,13 @@ func identify(object jsonspan.Value, names []string, sibling jsonspan.Value) (be
 // nounAmong names the kind of a thing whose key is just "id".
 func nounAmong(names []string) string {
 	for _, name := range names {
-		if texts.Among(singular(name), things) {
+		if things.Has(singular(name)) {
 			return singular(name)
 		}
 	}
 	for _, name := range names {
-		if name != "" && !texts.Among(name, " mcp get list lookup search find fetch read create update open post add set data result results response items bash shell exec command ") {
+		if name != "" && !texts.WordList(`mcp get list lookup search find fetch read create update open post add set data result results response items bash shell
+		exec command`).Has(name) {
 			return keyOf(singular(name))
 		}
 	}

@@ -31,11 +31,11 @@ const digits = "0123456789"
 
 // Keys say what a value is where its shape does not.
 const (
-	idKeys     = " id ids number no ref reference sku uuid code "
-	amountKeys = " amount price prices total subtotal cost fee balance refund charge cents currency credit discount limit "
-	statusKeys = " status state stage resolution outcome "
-	labelKeys  = " name title subject item product description "
-	dateKeys   = " date dob deadline due eta "
+	idKeys     texts.WordList = "id ids number no ref reference sku uuid code"
+	amountKeys texts.WordList = "amount price prices total subtotal cost fee balance refund charge cents currency credit discount limit"
+	statusKeys texts.WordList = "status state stage resolution outcome"
+	labelKeys  texts.WordList = "name title subject item product description"
+	dateKeys   texts.WordList = "date dob deadline due eta"
 )
 
 // shapeAt returns the kind and length of the value that text starts with. Any word passes for an id.
@@ -61,13 +61,13 @@ func kindOf(key, value string) kind {
 	switch last := words[len(words)-1]; {
 	case strings.Contains(value, "=") && holdsValue(value):
 		return composite
-	case texts.Among(last, statusKeys) && len(value) > 2 || isStatus(value):
+	case statusKeys.Has(last) && len(value) > 2 || isStatus(value):
 		return status
-	case texts.Among(last, idKeys) || len(value) >= 8 && strings.Trim(value, digits) == "":
+	case idKeys.Has(last) || len(value) >= 8 && strings.Trim(value, digits) == "":
 		return id
-	case texts.Among(last, amountKeys) || texts.Among(words[0], amountKeys):
+	case amountKeys.Has(last) || amountKeys.Has(words[0]):
 		return amount
-	case texts.Among(last, dateKeys):
+	case dateKeys.Has(last):
 		return date
 	case last == "percent" || last == "pct" || last == "rate":
 		return percent
@@ -82,16 +82,17 @@ func holdsValue(text string) bool { return len(scan(text)) > 0 }
 
 // isStatus recognises a state that is written as one word: delivered_damaged, in_transit.
 func isStatus(word string) bool {
-	const states = " delivered damaged pending shipped cancelled canceled refunded returned failed approved denied rejected lost transit hold " +
-		"charged paid unpaid overdue processing escalated resolved disputed backordered delayed awaiting requested expired suspended "
+	const states texts.WordList = `delivered damaged pending shipped cancelled canceled refunded returned failed approved denied rejected lost transit hold
+		charged paid unpaid overdue processing escalated resolved disputed backordered delayed awaiting requested expired
+		suspended`
 	if !strings.Contains(word, "_") || strings.ContainsAny(word, " ./") || strings.Count(word, "_") > 2 {
 		return false
 	}
 	parts := strings.Split(strings.ToLower(word), "_")
-	if last := parts[len(parts)-1]; texts.Among(last, " at on by count id date amount ") {
+	if last := parts[len(parts)-1]; texts.WordList("at on by count id date amount").Has(last) {
 		return false
 	}
-	return texts.Among(parts[0], states) || texts.Among(parts[len(parts)-1], states)
+	return states.Has(parts[0]) || states.Has(parts[len(parts)-1])
 }
 
 // wordsOf splits a key or a tool's name at punctuation and humps. It returns at least one word.

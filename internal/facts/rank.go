@@ -30,7 +30,7 @@ func (s *Set) worth(r *Record, f *Fact) int {
 		return seenDetail
 	case !r.Discussed:
 		return seenValue
-	case f.kind == composite || texts.Among(f.Key, labelKeys):
+	case f.kind == composite || labelKeys.Has(f.Key):
 		return discussedList
 	case f.kind == link || f.From == FromAgent && r.ID == "":
 		return remark

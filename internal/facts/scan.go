@@ -14,11 +14,13 @@ const unknownKind = "id"
 
 const (
 	// parties have many orders or tickets, so an amount near one's id is seldom its own.
-	parties = " customer user account client member patient guest buyer seller tenant owner agent merchant kunde kundennummer cliente "
-	things  = parties + "order reservation booking confirmation invoice ticket case claim tracking refund replacement payment transaction shipment " +
+	parties texts.WordList = "customer user account client member patient guest buyer seller tenant owner agent merchant kunde kundennummer cliente"
+	things                 = parties + " order reservation booking confirmation invoice ticket case claim tracking refund replacement payment transaction shipment " +
 		"subscription policy flight item product sku serial issue pr commit zip phone bestellung rechnung pedido factura commande facture "
-	fillers = " a an the actually instead correction sorry respectively new revised whose which my your our his her their its it it's this that is are was were be been will would has have had i i'm we you they of for to on in at by " +
-		"with from and or but as so now just about also still only please number no nr id code ref reference der die das den ist am el la le les de du es est "
+	fillers texts.WordList = `a an the actually instead correction sorry respectively new revised whose which my your our his her their its it it's
+		this that is are was were be been will would has have had i i'm we you they of for to on in at by with from and or but
+		as so now just about also still only please number no nr id code ref reference der die das den ist am el la le les de du
+		es est`
 )
 
 // found is a value in a sentence.
@@ -73,7 +75,7 @@ func valueAt(sentence string, floor, start int) (found, bool) {
 		word = sentence[start:v.end]
 		noun, numbered := nounOf(before)
 		numeric := strings.ContainsAny(word, digits)
-		switch named := texts.Among(noun, things); {
+		switch named := things.Has(noun); {
 		case isStatus(word):
 			return found{status, start, v.end, status.String()}, true
 		case texts.IsID(word) || named && (numeric && len(word) > 2 || len(word) > 4 && word == strings.ToUpper(word)) && !isMeasure(word) || numbered && numeric && len(word) > 4:
@@ -100,7 +102,7 @@ func figureAfter(before, sentence string, start int) (found, bool) {
 	number := strings.TrimRight(rest[:len(rest)-len(strings.TrimLeft(rest, digits+".,"))], ".,")
 	key := words[len(words)-1]
 	cents := len(number) > 3 && !texts.IsDigit(number[len(number)-3]) // "total: 12" counts rows or tests
-	return found{amount, start, start + len(number), describe(before, "", amount)}, texts.Among(key, amountKeys+"paid ") && (cents || texts.Among(key, " amount price "))
+	return found{amount, start, start + len(number), describe(before, "", amount)}, (amountKeys + " paid").Has(key) && (cents || texts.WordList("amount price").Has(key))
 }
 
 // continuesName reports whether what follows a word makes it part of a file name, a path or a figure.
@@ -118,10 +120,10 @@ func statusAfter(before, sentence string, start int) (found, bool) {
 		if strings.HasSuffix(lead, ending) {
 			rest := sentence[start:]
 			n := len(rest) - len(strings.TrimLeftFunc(rest, isWordRune))
-			if word := strings.ToLower(rest[:n]); texts.Among(word, " in on not ") && strings.HasPrefix(rest[n:], " ") {
+			if word := strings.ToLower(rest[:n]); texts.WordList("in on not").Has(word) && strings.HasPrefix(rest[n:], " ") {
 				n = len(rest) - len(strings.TrimLeftFunc(rest[n+1:], isWordRune))
 			}
-			return found{status, start, start + n, status.String()}, n > 2 && n < 40 && !texts.Among(rest[:n], fillers)
+			return found{status, start, start + n, status.String()}, n > 2 && n < 40 && !fillers.Has(rest[:n])
 		}
 	}
 	return found{}, false
@@ -130,7 +132,7 @@ func statusAfter(before, sentence string, start int) (found, bool) {
 // nounOf returns the noun that introduces an id, and whether "number" or "id" follows it.
 func nounOf(before string) (noun string, numbered bool) {
 	if strings.HasSuffix(strings.TrimSpace(before), ",") { // only "your account, C-88213" names what follows a comma
-		if words := texts.Words(before); len(words) < 2 || !texts.Among(words[len(words)-2], " my your ") || !texts.Among(words[len(words)-1], parties) {
+		if words := texts.Words(before); len(words) < 2 || !texts.WordList("my your").Has(words[len(words)-2]) || !parties.Has(words[len(words)-1]) {
 			return "", false
 		}
 	}
@@ -139,10 +141,10 @@ func nounOf(before string) (noun string, numbered bool) {
 	}
 	for _, word := range slices.Backward(texts.Words(before)) {
 		switch {
-		case texts.Among(word, " number no nr id code ref reference n nº numéro número nummer "):
+		case texts.WordList("number no nr id code ref reference n nº numéro número nummer").Has(word):
 			numbered = true
-		case texts.Among(word, " is was ist es est "):
-		case texts.Among(word, fillers):
+		case texts.WordList("is was ist es est").Has(word):
+		case fillers.Has(word):
 			return "", numbered
 		default:
 			return word, numbered || strings.HasSuffix(word, "nummer")
@@ -159,7 +161,7 @@ func describe(before, after string, k kind) string {
 	}
 	telling := func(text string) []string {
 		return slices.DeleteFunc(texts.Words(text), func(word string) bool {
-			return texts.Among(word, fillers) || texts.IsDigit(word[0]) || strings.Contains(word, "'")
+			return fillers.Has(word) || texts.IsDigit(word[0]) || strings.Contains(word, "'")
 		})
 	}
 	words := telling(before[strings.LastIndexAny(before, stops)+1:])
@@ -167,7 +169,7 @@ func describe(before, after string, k kind) string {
 		if end := strings.IndexAny(after, stops+":"+digits); end >= 0 {
 			after = after[:strings.LastIndexByte(after[:end], ' ')+1]
 		}
-		if words = telling(after); len(words) > 0 && (strings.HasSuffix(words[0], "ed") || words[0] == "order" || texts.PhraseOf(after).Opens(" on | by | until ")) { // a verb, its owner or a time names no value
+		if words = telling(after); len(words) > 0 && (strings.HasSuffix(words[0], "ed") || words[0] == "order" || texts.PhraseOf(after).StartsWith(texts.Cues{"on", "by", "until"})) { // a verb, its owner or a time names no value
 			return k.String()
 		}
 		words = words[:min(len(words), most)]

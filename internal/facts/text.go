@@ -66,7 +66,7 @@ func (p *passage) markBulk(records []*Record, size int) {
 func (p *passage) sentence(text string) {
 	values, phrase := scan(text), texts.PhraseOf(texts.Head(text, 2*longestPromise))
 	if p.spoken() && !p.continues(phrase) {
-		if topic := p.topic; p.single && !phrase.Has(elsewhere) { // an aside, such as an apology
+		if topic := p.topic; p.single && !phrase.Contains(elsewhere) { // an aside, such as an apology
 			defer func() { p.topic = cmp.Or(p.topic, topic) }()
 		}
 		p.topic = nil
@@ -107,7 +107,7 @@ func (p *passage) name(text string, values []found) (records []*Record, subjects
 		}
 		r := p.set.record(v.label, text[v.start:v.end], p.step)
 		records[i], r.Discussed, r.Raised = r, r.Discussed || p.spoken(), r.Raised || p.from == FromUser && !texts.IsHash(r.ID)
-		if texts.Among(r.Kind, parties) {
+		if parties.Has(r.Kind) {
 			people = append(people, i)
 		} else if !isContrasted(text[:v.start]) {
 			subjects = append(subjects, i)
@@ -133,7 +133,7 @@ func (p *passage) owner(text string, values []found, records []*Record, subjects
 	}
 	joined := func(a, b int) bool { // no conjunction parts two neighbours
 		between := text[values[a].end:values[b].start]
-		return !strings.Contains(between, ";") && !texts.PhraseOf(between).Has(" and | but | while | whereas | or | other | another | und | y | et ")
+		return !strings.Contains(between, ";") && !texts.PhraseOf(between).Contains(texts.Cues{"and", "but", "while", "whereas", "or", "other", "another", "und", "y", "et"})
 	}
 	first, last := i, i
 	for first > 0 && joined(first-1, first) {
@@ -151,7 +151,7 @@ func (p *passage) owner(text string, values []found, records []*Record, subjects
 		return nil
 	case len(near) == 1:
 		return records[near[0]]
-	case len(near) == 0 && len(subjects) == 1 && !texts.PhraseOf(text).Has(" other | another | second "):
+	case len(near) == 0 && len(subjects) == 1 && !texts.PhraseOf(text).Contains(texts.Cues{"other", "another", "second"}):
 		return records[subjects[0]]
 	case len(near) == 0:
 		return nil
@@ -173,13 +173,13 @@ func (p *passage) add(owner *Record, f Fact, phrase texts.Phrase) {
 	if p.from == FromAgent && (owner == nil && holder != nil && holder.Discussed && f.kind != link || owner != nil && owner.holds(f.Value)) {
 		return // it repeats what it was told
 	}
-	if owner == nil && f.Key != f.kind.String() && phrase.Has(" correction | i meant | my mistake ") {
+	if owner == nil && f.Key != f.kind.String() && phrase.Contains(texts.Cues{"correction", "i meant", "my mistake"}) {
 		owner = p.set.onlyOneWith(f)
 	}
 	owner = p.orGeneral(owner)
 	// Words are a poor key, so they replace a value only where they clearly mean the same one.
-	corrects := p.from == FromUser && phrase.Has(" actually | instead | correction | changed | moved | i meant | is now | sorry | my new ") ||
-		p.from == FromAgent && f.Key != f.kind.String() && phrase.Has(" correction | i meant | is now | my mistake | revised ")
+	corrects := p.from == FromUser && phrase.Contains(texts.Cues{"actually", "instead", "correction", "changed", "moved", "i meant", "is now", "sorry", "my new"}) ||
+		p.from == FromAgent && f.Key != f.kind.String() && phrase.Contains(texts.Cues{"correction", "i meant", "is now", "my mistake", "revised"})
 	sameThing := corrects || owner.ID != "" && (f.Key != f.kind.String() || f.kind == status)
 	var withdrawn []string
 	p.set.put(owner, f, func(old *Fact) bool {
@@ -189,7 +189,7 @@ func (p *passage) add(owner *Record, f Fact, phrase texts.Phrase) {
 		}
 		return outdated
 	})
-	if p.from == FromAgent && phrase.Has(future) { // a new promise takes the place of the one with the old figure
+	if p.from == FromAgent && phrase.Contains(future) { // a new promise takes the place of the one with the old figure
 		owner.Facts = slices.DeleteFunc(owner.Facts, func(old Fact) bool {
 			return old.kind == promise && old.From == FromAgent && slices.ContainsFunc(withdrawn, func(value string) bool { return texts.Mentions(old.Value, value) })
 		})
@@ -221,37 +221,50 @@ func (p *passage) orGeneral(owner *Record) *Record {
 	return p.set.record(p.from, "", p.step)
 }
 
-const future = " will | i'll | we'll | you'll | it'll | should arrive| should receive| should see| can expect | going to | wird | werden | recibirá| llegará| recevrez| sera "
+var future = texts.Cues{
+	"will", "i'll", "we'll", "you'll", "it'll", "should arrive*", "should receive*", "should see*", "can expect", "going to", "wird",
+	"werden", "recibirá*", "llegará*", "recevrez*", "sera",
+}
 
 // isPromise tells a commitment to the user from an agent's word on what it does next.
 func isPromise(text string, phrase texts.Phrase, from string, values []found) bool {
-	const (
-		sworn = " i promise| we promise| promised | guarantee you| i guarantee| we guarantee| you have my word| versprech| versprochen| prometo| prometemos| prometid| promets| promis |承诺|約束し"
-		deed  = " refund| replacement| ship | shipped | arrive| deliver| reimburs| credited | waive| voucher| call you| email you| contact you| get back to you| follow up| send you| you'll receive| you will receive| you'll get | you will get | you'll hear | you will hear "
-		term  = " day | days | hours | week | weeks | tomorrow | monday | tuesday | wednesday | thursday | friday | tagen | werktagen | stunden | días | horas | jours | heures |天内|小时内|工作日|日以内"
+	var (
+		sworn = texts.Cues{
+			"i promise*", "we promise*", "promised", "guarantee you*", "i guarantee*", "we guarantee*", "you have my word*", "versprech*",
+			"versprochen*", "prometo*", "prometemos*", "prometid*", "promets*", "promis", "承诺", "約束し",
+		}
+		deed = texts.Cues{
+			"refund*", "replacement*", "ship", "shipped", "arrive*", "deliver*", "reimburs*", "credited", "waive*", "voucher*", "call you*",
+			"email you*", "contact you*", "get back to you*", "follow up*", "send you*", "you'll receive*", "you will receive*", "you'll get",
+			"you will get", "you'll hear", "you will hear",
+		}
+		term = texts.Cues{
+			"day", "days", "hours", "week", "weeks", "tomorrow", "monday", "tuesday", "wednesday", "thursday", "friday", "tagen", "werktagen",
+			"stunden", "días", "horas", "jours", "heures", "天内", "小时内", "工作日", "日以内",
+		}
 		// owed is a deadline that is said to the user, in languages whose future has no one word.
-		owed = " ihnen | erhalten sie | vous | le envia| te envia| le reembols|为您|给您|いたします"
-		told = " you said | you told me | i was told | they said | told me "
+		owed = texts.Cues{"ihnen", "erhalten sie", "vous", "le envia*", "te envia*", "le reembols*", "为您", "给您", "いたします"}
+		told = texts.Cues{"you said", "you told me", "i was told", "they said", "told me"}
 	)
 	if strings.HasSuffix(text, "?") || strings.Contains(text, "`") {
 		return false
 	}
-	if phrase.Has(sworn) {
+	if phrase.Contains(sworn) {
 		return true
 	}
-	timed := phrase.Has(term) || slices.ContainsFunc(values, func(v found) bool { return v.kind == date })
+	timed := phrase.Contains(term) || slices.ContainsFunc(values, func(v found) bool { return v.kind == date })
 	switch {
 	case from == FromUser:
-		return timed && phrase.Has(told) && phrase.Has(deed)
+		return timed && phrase.Contains(told) && phrase.Contains(deed)
 	case from != FromAgent: // a tool's note on the case, but not its policy
-		return phrase.Opens(" promise | resolution | commitment ") && timed || phrase.Has(" day replacement ")
-	case phrase.Has(" i'll need | i will need | you'll need | you will need | let me "):
+		return phrase.StartsWith(texts.Cues{"promise", "resolution", "commitment"}) && timed || phrase.Contains(texts.Cues{"day replacement"})
+	case phrase.Contains(texts.Cues{"i'll need", "i will need", "you'll need", "you will need", "let me"}):
 		return false
-	case phrase.Has(owed) && phrase.Has(term):
+	case phrase.Contains(owed) && phrase.Contains(term):
 		return true
 	}
-	if phrase.Has(future) {
-		return phrase.Has(deed) && (timed || len(values) > 0 || phrase.Has(" you| replacement ")) || timed && phrase.Has(" within | by | innerhalb | en | sous ")
+	if phrase.Contains(future) {
+		return phrase.Contains(deed) && (timed || len(values) > 0 || phrase.Contains(texts.Cues{"you*", "replacement"})) || timed && phrase.Contains(texts.Cues{"within", "by", "innerhalb", "en", "sous"})
 	}
-	return phrase.Has(" refund| replacement") && phrase.Has(term)
+	return phrase.Contains(texts.Cues{"refund*", "replacement*"}) && phrase.Contains(term)
 }
