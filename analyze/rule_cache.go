@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/winnow/winnow/internal/display"
-	"github.com/winnow/winnow/internal/model"
 )
 
 var cacheBreak = rule{
@@ -49,7 +48,7 @@ func (s *session) explainBreak(i int) (cause, fix string) {
 	switch {
 	case before.Model != step.Model && before.Model != "" && step.Model != "":
 		return "after a change of model", "Keep to one model, or compact just before changing it: each has its own cache."
-	case !model.CacheExpired(before.Time, step.Time, hour):
+	case !s.ModelOf(step).CacheExpired(before.Time, step.Time, hour):
 		return "because something early in the request changed, or the provider dropped it",
 			"Keep the system prompt, the tools and the thinking settings fixed, and batch edits to the history."
 	case pause < time.Hour:

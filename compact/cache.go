@@ -67,7 +67,7 @@ func (j *job) cacheExpired() bool {
 		return false
 	}
 	step := &j.t.Steps[last-1]
-	return model.CacheExpired(step.Time, j.Now, step.Usage.CacheWriteHour > 0)
+	return j.t.ModelOf(step).CacheExpired(step.Time, j.Now, step.Usage.CacheWriteHour > 0)
 }
 
 // deferUnlessWorthwhile takes the whole plan back if it is too early for it.

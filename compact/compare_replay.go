@@ -196,7 +196,7 @@ func (m *meter) size(r *replay, blocks int) int {
 
 // expired reports whether the cache has lapsed by the request after a step.
 func (m *meter) expired(step int) bool {
-	return step > 0 && step < len(m.steps) && model.CacheExpired(m.steps[step-1].Time, m.steps[step].Time, m.hour)
+	return step > 0 && step < len(m.steps) && m.t.ModelOf(&m.steps[step]).CacheExpired(m.steps[step-1].Time, m.steps[step].Time, m.hour)
 }
 
 // send returns the price of the next request's input.

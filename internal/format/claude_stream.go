@@ -49,7 +49,7 @@ func (r *streamReader) entry(v jsonspan.Value) {
 	b, own := r.b, r.threads[""]
 	switch kind := v.Get("type"); {
 	case kind.Is("system") && v.Get("subtype").Is("init"):
-		b.Session = v.Get("session_id").Str()
+		b.Session, b.Folder = v.Get("session_id").Str(), v.Get("cwd").Str()
 		b.SetModel(v.Get("model").Str())
 	case kind.Is("system") && v.Get("subtype").Is("compact_boundary"):
 		for ; own.retired < len(own.messages); own.retired++ {
@@ -59,6 +59,7 @@ func (r *streamReader) entry(v jsonspan.Value) {
 	case kind.Is("result"):
 		r.shareOutput(own.steps[r.summed:], v.Get("usage", "output_tokens").Int())
 		r.summed = len(own.steps)
+		b.SetWindow(v.Get("modelUsage", b.Model.Name, "contextWindow").Int())
 	case kind.Is("assistant"), kind.Is("user"):
 		r.message(v, v.Get("message"), kind.Is("assistant"))
 	}

@@ -36,6 +36,7 @@ type claudeReader struct {
 	responses  map[uint64]int // the step of each message id, from 1 and in file order
 	agent      string
 	injections claudeInjections
+	named      bool // the user gave the title
 	// replacements are what the client sends in place of results, by call id.
 	replacements map[string]jsonspan.Span
 }
@@ -58,6 +59,15 @@ func (r *claudeReader) entry(v jsonspan.Value) {
 		return
 	case "content-replacement":
 		r.noteReplacements(v)
+		return
+	case "custom-title":
+		r.b.Title = v.Get("customTitle").Str()
+		r.named = r.b.Title != ""
+		return
+	case "ai-title":
+		if !r.named {
+			r.b.Title = v.Get("aiTitle").Str()
+		}
 		return
 	}
 	parent := v.Get("parentUuid")
@@ -92,6 +102,17 @@ func (r *claudeReader) content(record *claudeRecord, kind []byte, v jsonspan.Val
 	}
 	if record.turn && (b.Session == "" || !v.Get("sessionId").Is(b.Session)) {
 		b.Session, r.agent = v.Get("sessionId").Str(), v.Get("agentId").Str()
+	}
+	if record.turn && (!record.aside || b.Folder == "") { // a subagent may work elsewhere
+		keepLatest(&b.Folder, v.Get("cwd"))
+		keepLatest(&b.Branch, v.Get("gitBranch"))
+	}
+}
+
+// keepLatest stores a string that record after record repeats. An empty or missing one changes nothing.
+func keepLatest(field *string, v jsonspan.Value) {
+	if text := v.Bytes(); len(text) > 0 && string(text) != *field {
+		*field = string(text)
 	}
 }
 

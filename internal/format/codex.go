@@ -82,17 +82,11 @@ func (r *codexReader) entry(v jsonspan.Value) {
 	case "turn_context":
 		r.model = r.b.Intern(payload.Get("model"))
 		r.b.SetModel(r.model)
+		keepLatest(&r.b.Folder, payload.Get("cwd"))
 	case "compacted":
 		r.compacted(v, payload)
 	case "event_msg":
-		if kind := payload.Get("type"); kind.Is("token_count") {
-			r.tokenCount(payload)
-		} else if kind.Is("user_message") || kind.Is("item_completed") && payload.Get("item", "type").Is("UserMessage") {
-			r.prompts.event(payload)
-		} else if kind.Is("thread_rolled_back") {
-			r.prompts.closeLast()
-			r.rollBack(payload.Get("num_turns").Int())
-		}
+		r.event(payload)
 	default:
 		if isLegacyHeader(v) {
 			r.header(v)
@@ -100,6 +94,27 @@ func (r *codexReader) entry(v jsonspan.Value) {
 			r.editor.legacy = true
 			r.item(v, v)
 		}
+	}
+}
+
+func (r *codexReader) event(event jsonspan.Value) {
+	switch string(event.Get("type").Bytes()) {
+	case "token_count":
+		r.b.SetWindow(event.Get("info", "model_context_window").Int())
+		r.tokenCount(event)
+	case "task_started", "turn_started":
+		r.b.SetWindow(event.Get("model_context_window").Int())
+	case "thread_name_updated":
+		keepLatest(&r.b.Title, event.Get("thread_name"))
+	case "user_message":
+		r.prompts.event(event)
+	case "item_completed":
+		if event.Get("item", "type").Is("UserMessage") {
+			r.prompts.event(event)
+		}
+	case "thread_rolled_back":
+		r.prompts.closeLast()
+		r.rollBack(event.Get("num_turns").Int())
 	}
 }
 
@@ -111,6 +126,7 @@ func (r *codexReader) header(meta jsonspan.Value) {
 	}
 	r.editor.header, b.Session = meta.Span(), meta.Get("id").Str()
 	b.Parent = meta.Get("source", "subagent", "thread_spawn", "parent_thread_id").Str()
+	b.Folder, b.Branch = meta.Get("cwd").Str(), meta.Get("git", "branch").Str()
 	b.Rules.Partial = meta.Get("history_base").IsObject()
 	addSystem(b, meta.Get("base_instructions", "text"))
 }

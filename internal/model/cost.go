@@ -82,12 +82,24 @@ func BreakEven(p Price, tail, removed int) int {
 	return int(min(max(requests, 0), Never))
 }
 
-// CacheExpired reports whether a cache last used at last has lapsed by now. It lasts five minutes,
-// or an hour if it was written for one. Where a time is unknown the cache is taken to be live.
-func CacheExpired(last, now time.Time, hour bool) bool {
-	lifetime := 5 * time.Minute
-	if hour {
-		lifetime = time.Hour
+// CacheLifetime is how long the model's provider keeps a prompt cached after its last use.
+// Hour says that the request paid Anthropic for an hour.
+func (m Model) CacheLifetime(hour bool) time.Duration {
+	switch {
+	case hour:
+		return time.Hour
+	case m.Vendor != OpenAI:
+		return 5 * time.Minute
 	}
-	return !last.IsZero() && !now.IsZero() && now.Sub(last) > lifetime
+	id := canonical(m.Name)
+	if v := versionOf(id); v >= 506 || v == 0 && findRow(id) == nil { // a name without a version is taken for a current model
+		return 30 * time.Minute
+	}
+	return 10 * time.Minute
+}
+
+// CacheExpired reports whether a cache last used at last has outlived CacheLifetime by now.
+// Where a time is unknown the cache is taken to be live.
+func (m Model) CacheExpired(last, now time.Time, hour bool) bool {
+	return !last.IsZero() && !now.IsZero() && now.Sub(last) > m.CacheLifetime(hour)
 }

@@ -63,14 +63,19 @@ func TestBreakEven(t *testing.T) {
 func TestCacheExpired(t *testing.T) {
 	start := time.Date(2026, 3, 4, 10, 0, 0, 0, time.UTC)
 	for _, c := range []struct {
-		idle       time.Duration
+		model      string
+		minutes    time.Duration
 		hour, want bool
-	}{{5 * time.Minute, false, false}, {6 * time.Minute, false, true}, {6 * time.Minute, true, false}, {61 * time.Minute, true, true}} {
-		if got := CacheExpired(start, start.Add(c.idle), c.hour); got != c.want {
+	}{
+		{"claude-opus-5", 5, false, false}, {"claude-opus-5", 6, false, true}, {"claude-opus-5", 6, true, false}, {"claude-opus-5", 61, true, true},
+		{"gpt-5.4", 10, false, false}, {"gpt-5.4", 11, false, true}, {"o3", 11, false, true},
+		{"gpt-5.6-sol", 30, false, false}, {"gpt-6.1-sol", 31, false, true},
+	} {
+		if got := Lookup(c.model, Other, nil).CacheExpired(start, start.Add(c.minutes*time.Minute), c.hour); got != c.want {
 			t.Errorf("%+v: got %v", c, got)
 		}
 	}
-	if CacheExpired(time.Time{}, start, false) {
+	if (Model{}).CacheExpired(time.Time{}, start, false) {
 		t.Error("a cache last used at an unknown time should be live")
 	}
 }

@@ -32,7 +32,17 @@ type Model struct {
 	Window        int    // 0 if unknown
 	Price         *Price // nil if unknown
 
-	vision vision
+	vision        vision
+	windowIsUsers bool // an override gave Window
+}
+
+// UseLoggedWindow prefers the window that a log records for the model called name to the table's, since a
+// client may allow less than the model does. The user's override stands, and so does another model's known window.
+func (m *Model) UseLoggedWindow(tokens int, name string) {
+	sameModel := name == "" || canonical(name) == canonical(m.Name)
+	if tokens > 0 && !m.windowIsUsers && (sameModel || m.Window == 0) {
+		m.Window = tokens
+	}
 }
 
 // Framing is the tokens that a request holds beyond its text.

@@ -19,7 +19,9 @@ func (m *Model) override(id string, overrides []Override) {
 		for _, o := range overrides {
 			if strings.ContainsAny(o.Name, "*?") == glob && o.matches(m.Name, id) {
 				m.Known = true
-				m.Window = cmp.Or(o.Window, m.Window)
+				if o.Window > 0 {
+					m.Window, m.windowIsUsers = o.Window, true
+				}
 				m.Price = o.apply(m.Price)
 			}
 		}

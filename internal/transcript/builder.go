@@ -25,6 +25,9 @@ type Builder struct {
 	names    map[string]string
 	stepOpen bool
 	arranged bool
+
+	loggedModel  string // the last model that the history itself named
+	loggedWindow int
 }
 
 // NewBuilder starts on t, whose name, format, source and rules are set. Vendor
@@ -32,15 +35,23 @@ type Builder struct {
 func NewBuilder(t *Transcript, vendor model.Vendor, counting Counting, lineAt func(offset int64) int) *Builder {
 	t.counter.Counting = counting
 	b := &Builder{Transcript: t, vendor: vendor, lineAt: lineAt, names: map[string]string{}}
-	b.SetModel(counting.Model)
+	b.SetModel("")
 	return b
 }
 
 // SetModel names the model that the history is for. The last name holds, and
 // the user's choice holds over all. Naming it early saves reading blocks twice.
 func (b *Builder) SetModel(name string) {
+	b.loggedModel = cmp.Or(name, b.loggedModel)
 	if name = cmp.Or(b.counter.Model, name); name != "" && name != b.Model.Name {
 		b.useModel(name, b.vendor)
+	}
+}
+
+// SetWindow notes the context window that the log records. The last one holds, and 0 changes nothing.
+func (b *Builder) SetWindow(tokens int) {
+	if tokens > 0 {
+		b.loggedWindow = tokens
 	}
 }
 
@@ -249,6 +260,7 @@ func (b *Builder) Finish() (*Transcript, error) {
 		}
 	}
 	b.AssumeModel()
+	t.Model.UseLoggedWindow(b.loggedWindow, b.loggedModel)
 	t.count()
 	t.sizeRequests()
 	t.validate()

@@ -45,6 +45,9 @@ type Transcript struct {
 	Model   model.Model
 	Session string // the client's id for the session, if it has one
 	Parent  string // for a subagent's log, the id of the session that started it
+	Folder  string // the client's working folder, as last recorded; "" if the file has none
+	Branch  string // the git branch, as last recorded
+	Title   string // the name that the user or else the client gave the session; "" if neither did
 	Source  *source.Source
 	Request jsonspan.Span // the object around the history, if there is one
 
