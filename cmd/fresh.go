@@ -94,7 +94,7 @@ func (f *freshRun) prepare(a *app) (err error) {
 		return err
 	}
 	o.PinsInSystem, o.HandoffOnly = f.facts.inSystem, f.format != asHistory && f.questionsFile == ""
-	if o.Summarizer, o.SummarizerTokens, err = f.model.open(); err != nil {
+	if o.Summarizer, o.SummarizerTokens, err = f.model.open(o.MaxTokens); err != nil {
 		return err
 	}
 	if o.Recall, err = f.notes.recall(o.Next); err != nil {

@@ -47,7 +47,7 @@ secrets, and skips what the store has already or what you removed from it.`,
 }
 
 func (l *learnRun) run(ctx context.Context, args []string) error {
-	completer, tokens, err := l.model.open()
+	completer, tokens, err := l.model.open(0)
 	if err != nil {
 		return err
 	}

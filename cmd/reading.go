@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -64,7 +65,8 @@ func (r *reading) of(file files.Input) format.Options {
 
 // anthropicConfig is read from the variables that Anthropic's SDKs use.
 func anthropicConfig() llm.Config {
-	return llm.Config{BaseURL: os.Getenv("ANTHROPIC_BASE_URL"), APIKey: os.Getenv("ANTHROPIC_API_KEY")}
+	key := cmp.Or(os.Getenv("ANTHROPIC_API_KEY"), os.Getenv("ANTHROPIC_AUTH_TOKEN")) // both are sent as a bearer token
+	return llm.Config{BaseURL: os.Getenv("ANTHROPIC_BASE_URL"), APIKey: key}
 }
 
 // openAIConfig is read from the variables that OpenAI's SDKs use.

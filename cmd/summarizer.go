@@ -43,7 +43,8 @@ func (m *modelFlags) define(command *cobra.Command) {
 }
 
 // open returns the model, or nil for none, and how many tokens of history to send it at once.
-func (m *modelFlags) open() (summarizer compact.Summarizer, tokens int, err error) {
+// ReplyTokens is the longest reply that can be used, or 0 for the usual.
+func (m *modelFlags) open(replyTokens int) (summarizer compact.Summarizer, tokens int, err error) {
 	config := openAIConfig()
 	switch m.kind {
 	case byAnthropic:
@@ -52,6 +53,7 @@ func (m *modelFlags) open() (summarizer compact.Summarizer, tokens int, err erro
 		m.name = cmp.Or(m.name, defaultGPT)
 	}
 	config.BaseURL, config.Model, config.Timeout = cmp.Or(m.url, config.BaseURL), m.name, m.timeout
+	config.ReplyTokens = replyTokens
 	switch {
 	case m.timeout <= 0:
 		err = errors.New("--summarizer-timeout must be more than 0")

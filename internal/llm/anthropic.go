@@ -11,9 +11,14 @@ import (
 )
 
 const (
-	anthropicURL       = "https://api.anthropic.com"
-	anthropicVersion   = "2026-10-21"
-	anthropicMaxTokens = 4096
+	anthropicURL     = "https://api.anthropic.com"
+	anthropicVersion = "2026-10-21"
+
+	defaultReplyTokens = 4096
+	// thinkingTokens is room for the thinking that some models do unasked, and that counts towards max_tokens.
+	thinkingTokens = 8192
+	// mostUnstreamedTokens is the largest max_tokens that Anthropic's SDK sends without streaming.
+	mostUnstreamedTokens = 21_333
 )
 
 type anthropicRequest struct {
@@ -78,7 +83,7 @@ func NewAnthropic(config Config) Completer { return anthropicCompleter{config} }
 
 func (a anthropicCompleter) Complete(ctx context.Context, system, prompt string) (string, error) {
 	request := userRequest(a.config.Model, prompt)
-	request.MaxTokens = cmp.Or(a.config.MaxTokens, anthropicMaxTokens)
+	request.MaxTokens = min(cmp.Or(a.config.ReplyTokens, defaultReplyTokens), mostUnstreamedTokens-thinkingTokens) + thinkingTokens
 	if strings.TrimSpace(system) != "" {
 		request.System = []anthropicBlock{{"text", system}}
 	}

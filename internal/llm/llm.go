@@ -29,9 +29,9 @@ type Config struct {
 	Model  string
 	// Timeout bounds one request with all its retries.
 	Timeout time.Duration
-	// MaxTokens bounds a reply. Zero is 4096 for Anthropic, which needs a
-	// figure, and the server's own limit elsewhere.
-	MaxTokens int
+	// ReplyTokens is the longest reply that the caller can use; zero is 4096. Only Anthropic needs a
+	// figure. An OpenAI-compatible server is left to its own limit, since a local one refuses any above its window.
+	ReplyTokens int
 }
 
 // A Completer answers one prompt. The reply is whole, trimmed and not empty.
@@ -43,7 +43,7 @@ type Completer interface {
 var (
 	ErrEmpty   = errors.New("the reply is empty; try again or use another model")
 	ErrRefused = errors.New("the model refused to answer; use another model")
-	ErrCutOff  = errors.New("the reply was cut off; raise the limit on its tokens or shorten the input")
+	ErrCutOff  = errors.New("the reply was cut off; shorten the input or use another model")
 	ErrTimeout = errors.New("timed out")
 )
 

@@ -25,28 +25,35 @@ func standIn(t *testing.T) (*llmtest.Server, Config) {
 
 func TestCompleters(t *testing.T) {
 	type script = []llmtest.Reply
-	busy := llmtest.Reply{Status: 529, RetryAfter: "0"}
+	failure := func(status int, header, value string) llmtest.Reply {
+		return llmtest.Reply{Status: status, Header: map[string]string{"Retry-After": "0", header: value}}
+	}
+	busy := failure(529, "Retry-After", "0")
 	for vendor, newCompleter := range map[string]func(Config) Completer{"anthropic": NewAnthropic, "openai": NewOpenAI} {
 		for name, c := range map[string]struct {
 			script  script // all of it must be asked for, and no more
 			timeout time.Duration
 			want    string // the reply, or part of the error
 		}{
-			"reply":      {script{{Text: " Done.\n"}}, 0, "Done."},
-			"retried":    {script{{Status: 429, RetryAfter: "0"}, busy, {Text: "Done."}}, 0, "Done."},
-			"dropped":    {script{{Drop: true}, {Text: "Done."}}, 0, "Done."},
-			"stays busy": {script{busy, busy, busy, busy}, 0, "HTTP 529: scripted failure (tried 4 times)"},
-			"long wait":  {script{{Status: 429, RetryAfter: "3600"}}, 0, "in 1h0m0s, would pass the timeout"},
-			"key quoted": {script{{Status: 401, Text: "bad key " + llmtest.Key}}, 0, "HTTP 401: bad key [masked]; check the API key"},
-			"empty":      {script{{Text: " "}}, 0, ErrEmpty.Error()},
-			"refused":    {script{{Ending: llmtest.Refused}}, 0, ErrRefused.Error()},
-			"cut off":    {script{{Text: "Do", Ending: llmtest.CutOff}}, 0, ErrCutOff.Error()},
-			"hangs":      {script{{Hang: true}}, time.Second, "timed out after 1s"},
+			"reply":                     {script{{Text: " Done.\n"}}, 0, "Done."},
+			"retried":                   {script{failure(429, "Retry-After", "0"), failure(409, "Retry-After", "0"), busy, {Text: "Done."}}, 0, "Done."},
+			"dropped":                   {script{{Drop: true}, {Text: "Done."}}, 0, "Done."},
+			"stays busy":                {script{busy, busy, busy, busy}, 0, "HTTP 529: scripted failure (tried 4 times)"},
+			"long wait":                 {script{failure(429, "Retry-After", "3600")}, 0, "in 1h0m0s, would pass the timeout"},
+			"long wait in milliseconds": {script{failure(429, "Retry-After-Ms", "600000")}, 0, "in 10m0s, would pass the timeout"},
+			"told to retry":             {script{failure(400, "X-Should-Retry", "true"), {Text: "Done."}}, 0, "Done."},
+			"told not to":               {script{failure(503, "X-Should-Retry", "false")}, 0, "HTTP 503: scripted failure"},
+			"error in a 200":            {script{{Status: 200, Text: "out of credit"}}, 0, "HTTP 200 with an error: out of credit"},
+			"key quoted":                {script{{Status: 401, Text: "bad key " + llmtest.Key}}, 0, "HTTP 401: bad key [masked]; check the API key"},
+			"empty":                     {script{{Text: " "}}, 0, ErrEmpty.Error()},
+			"refused":                   {script{{Ending: llmtest.Refused}}, 0, ErrRefused.Error()},
+			"cut off":                   {script{{Text: "Do", Ending: llmtest.CutOff}}, 0, ErrCutOff.Error()},
+			"hangs":                     {script{{Hang: true}}, time.Second, "timed out after 1s"},
 		} {
 			t.Run(vendor+"/"+name, func(t *testing.T) {
 				t.Parallel()
 				server, config := standIn(t)
-				config.Timeout, config.MaxTokens = c.timeout, 200
+				config.Timeout = c.timeout
 				server.Script(c.script...)
 				reply, err := newCompleter(config).Complete(t.Context(), "Be brief.", "What happened?")
 				if reply != c.want && (err == nil || reply != "" || !strings.Contains(err.Error(), c.want)) {
@@ -70,6 +77,23 @@ func TestLocalServer(t *testing.T) {
 	server.Script(llmtest.Reply{Text: "<think>Hm.</think>\nDone."})
 	if reply, err := NewOpenAI(config).Complete(t.Context(), "", "Go."); reply != "Done." {
 		t.Errorf("got %q, %v", reply, err)
+	}
+}
+
+func TestRepliesOfCompatibleServers(t *testing.T) {
+	server, config := standIn(t)
+	for body, want := range map[string]string{
+		`{"choices":[{"message":{"content":[{"type":"thinking","text":"Hm."},{"type":"text","text":"Do"},{"type":"text","text":"ne."}]}}]}`: "Done.",
+		`{"choices":[{"message":{"content":[{"type":"refusal","refusal":"No."}]}}]}`:                                                        ErrRefused.Error(),
+		`{"error":null,"choices":[{"message":{"content":"Done."}}]}`:                                                                        "Done.",
+		`{"error":"model is loading"}`:                                                   "model is loading",
+		`{"object":"error","message":"too long"}`:                                        "too long",
+		`{"choices":[{"message":{"content":"Do"},"error":{"message":"provider left"}}]}`: "provider left",
+	} {
+		server.Script(llmtest.Reply{Body: body})
+		if reply, err := NewOpenAI(config).Complete(t.Context(), "", "Go."); reply != want && (err == nil || !strings.HasSuffix(err.Error(), want)) {
+			t.Errorf("%s: got %q, %v", body, reply, err)
+		}
 	}
 }
 

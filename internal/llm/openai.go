@@ -39,7 +39,7 @@ func (o openAICompleter) Complete(ctx context.Context, system, prompt string) (s
 	if o.config.Model == "" {
 		return "", errNoModel
 	}
-	request := openai.ChatCompletionRequest{Model: o.config.Model, MaxCompletionTokens: o.config.MaxTokens}
+	request := openai.ChatCompletionRequest{Model: o.config.Model}
 	if system != "" {
 		request.Messages = append(request.Messages, openai.ChatCompletionMessage{Role: openai.ChatMessageRoleSystem, Content: system})
 	}
@@ -57,8 +57,24 @@ func (o openAICompleter) Complete(ctx context.Context, system, prompt string) (s
 	case choice.FinishReason == openai.FinishReasonLength || choice.FinishReason == openai.FinishReasonToolCalls:
 		return "", ErrCutOff
 	default:
-		return nonEmpty(withoutThinking(choice.Message.Content))
+		return textOf(choice.Message)
 	}
+}
+
+// textOf reads content that is a string or a list of parts. Parts that hold reasoning are left out.
+func textOf(message openai.ChatCompletionMessage) (string, error) {
+	var text strings.Builder
+	text.WriteString(message.Content)
+	for _, part := range message.MultiContent {
+		switch part.Type {
+		case openai.ChatMessagePartTypeText, "output_text":
+			text.WriteString(part.Text)
+		case "refusal":
+			return "", ErrRefused
+		default:
+		}
+	}
+	return nonEmpty(withoutThinking(text.String()))
 }
 
 // withoutThinking drops the reasoning that local servers leave at the start of a reply.

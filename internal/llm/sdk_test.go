@@ -20,7 +20,7 @@ func TestRequestsEqualTheAnthropicSDKs(t *testing.T) {
 	messages := []anthropic.MessageParam{anthropic.NewUserMessage(anthropic.NewTextBlock(probe))}
 
 	message, err := sdk.Messages.New(t.Context(), anthropic.MessageNewParams{
-		Model: "small", MaxTokens: anthropicMaxTokens, System: []anthropic.TextBlockParam{{Text: "Be brief."}}, Messages: messages,
+		Model: "small", MaxTokens: defaultReplyTokens + thinkingTokens, System: []anthropic.TextBlockParam{{Text: "Be brief."}}, Messages: messages,
 	})
 	if err != nil || message.Content[1].Text != llmtest.DefaultText || message.StopReason != anthropic.StopReasonEndTurn {
 		t.Fatalf("the SDK read %+v, %v", message, err)
@@ -34,6 +34,12 @@ func TestRequestsEqualTheAnthropicSDKs(t *testing.T) {
 	}
 	if _, err := NewCounter(t.Context(), config, "").CountTokens("small", probe); err != nil {
 		t.Fatal(err)
+	}
+
+	for tokens, allowed := range map[int]bool{mostUnstreamedTokens: true, mostUnstreamedTokens + 1: false} {
+		if _, err := anthropic.CalculateNonStreamingTimeout(tokens, "small", nil); (err == nil) != allowed {
+			t.Errorf("the SDK's answer to %d tokens without streaming is %v", tokens, err)
+		}
 	}
 
 	requests := server.Requests()

@@ -22,6 +22,8 @@ import (
 const (
 	attempts     = 4
 	firstBackoff = 500 * time.Millisecond
+	// shouldRetryHeader is the server's own word on a failure, which counts before its status.
+	shouldRetryHeader = "X-Should-Retry"
 )
 
 // A transport sends requests to one server. It owns the key, the timeout, the
@@ -66,16 +68,16 @@ func (t transport) retry(request *http.Request) (*http.Response, error) {
 		wait -= rand.N(wait / 4) // so that parallel callers do not return together
 		switch {
 		case err != nil:
-			transient := wasDropped(err)
+			transient := wasDropped(err) && (response == nil || response.Header.Get(shouldRetryHeader) != "false")
 			err = fmt.Errorf("%s; check the address and that the server is up", t.redact(err.Error()))
 			if !transient {
 				return nil, err
 			}
-		case response.StatusCode < http.StatusMultipleChoices:
+		case response.StatusCode < http.StatusMultipleChoices && !holdsError(body):
 			return response, nil
 		default:
 			err = t.statusError(response, body)
-			if !isTransient(response.StatusCode) {
+			if !shouldRetry(response) {
 				return nil, err
 			}
 			if asked, ok := retryAfter(response.Header, time.Now()); ok {
@@ -111,7 +113,7 @@ func (t transport) send(request *http.Request) (response *http.Response, body []
 	}
 	defer response.Body.Close()
 	if body, err = io.ReadAll(response.Body); err != nil {
-		return nil, nil, err
+		return response, nil, err
 	}
 	response.Body = io.NopCloser(bytes.NewReader(body))
 	return response, body, nil
@@ -125,24 +127,45 @@ func wasDropped(err error) bool {
 	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 }
 
-func isTransient(status int) bool {
-	return status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
+// shouldRetry judges a failure as the vendors' SDKs do.
+func shouldRetry(response *http.Response) bool {
+	if asked := response.Header.Get(shouldRetryHeader); asked == "true" || asked == "false" {
+		return asked == "true"
+	}
+	switch response.StatusCode {
+	case http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests:
+		return true
+	}
+	return response.StatusCode >= http.StatusInternalServerError
 }
 
-// retryAfter returns the wait that a response asks for, in seconds or as a date.
+// retryAfter returns the wait that a response asks for: in milliseconds, in seconds or as a date.
 func retryAfter(header http.Header, now time.Time) (time.Duration, bool) {
-	const longest = 365 * 24 * 60 * 60 // keeps the product from overflowing
-	value := header.Get("Retry-After")
-	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds >= 0 {
-		return time.Duration(min(seconds, longest) * float64(time.Second)), true
+	const longest = 365 * 24 * time.Hour // keeps the product from overflowing
+	wait := func(name string, unit time.Duration) (time.Duration, bool) {
+		n, err := strconv.ParseFloat(header.Get(name), 64)
+		return time.Duration(min(n*float64(unit), float64(longest))), err == nil && n >= 0
 	}
-	date, err := http.ParseTime(value)
+	if asked, ok := wait("Retry-After-Ms", time.Millisecond); ok {
+		return asked, true
+	}
+	if asked, ok := wait("Retry-After", time.Second); ok {
+		return asked, true
+	}
+	date, err := http.ParseTime(header.Get("Retry-After"))
 	return max(0, date.Sub(now)), err == nil
+}
+
+// holdsError recognises the failure that a gateway reports after it has sent the status 200.
+func holdsError(body []byte) bool {
+	fields := gjson.GetManyBytes(body, "error", "choices.0.error", "type", "object")
+	isSet := func(field gjson.Result) bool { return field.Str != "" || len(field.Map()) > 0 }
+	return isSet(fields[0]) || isSet(fields[1]) || fields[2].Str == "error" || fields[3].Str == "error"
 }
 
 func (t transport) statusError(response *http.Response, body []byte) error {
 	message := string(body)
-	for _, path := range []string{"error.message", "error", "message", "detail"} {
+	for _, path := range []string{"error.message", "error", "choices.0.error.message", "message", "detail"} {
 		if field := gjson.GetBytes(body, path); field.Type == gjson.String {
 			message = field.Str
 			break
@@ -155,7 +178,11 @@ func (t transport) statusError(response *http.Response, body []byte) error {
 	case http.StatusNotFound:
 		advice = "; check the base URL and the model's name"
 	}
-	return fmt.Errorf("HTTP %d: %s%s", response.StatusCode, cmp.Or(excerpt(t.redact(message)), "no reason given"), advice)
+	status := fmt.Sprint("HTTP ", response.StatusCode)
+	if response.StatusCode < http.StatusMultipleChoices {
+		status += " with an error"
+	}
+	return fmt.Errorf("%s: %s%s", status, cmp.Or(excerpt(t.redact(message)), "no reason given"), advice)
 }
 
 // redact removes the key, which servers like to quote when they refuse it.

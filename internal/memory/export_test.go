@@ -82,6 +82,7 @@ func TestMarkdown(t *testing.T) {
 		t.Error("a heading was forged, or text was lost")
 	}
 
+	writeFile(t, filepath.Join(dir, ".winnow-killed.tmp"), readFile(t, paths[0]))
 	if _, err := WriteMarkdown(dir, records[:1]); err != nil {
 		t.Fatal(err)
 	}

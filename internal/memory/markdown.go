@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -11,6 +12,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/winnow/winnow/internal/files"
 )
 
 const (
@@ -52,7 +55,10 @@ func WriteMarkdown(dir string, records []Record) ([]string, error) {
 				_, err := os.Lstat(path)
 				free = err != nil || earlier[path]
 			}
-			if err := replaceFile(path, page); err != nil {
+			if err := files.Write(path, files.WriteOptions{Deny: 0o077}, func(w io.Writer) error {
+				_, err := io.WriteString(w, page)
+				return err
+			}); err != nil {
 				return paths, err
 			}
 			delete(earlier, path)
@@ -65,11 +71,13 @@ func WriteMarkdown(dir string, records []Record) ([]string, error) {
 	return paths, err
 }
 
+// exportedFiles finds the files of earlier exports, and what one that was killed left unfinished.
 func exportedFiles(dir string) (map[string]bool, error) {
 	entries, err := os.ReadDir(dir)
 	paths := map[string]bool{}
 	for _, entry := range entries {
-		if name := entry.Name(); entry.Type().IsRegular() && strings.HasPrefix(name, markdownPrefix) && strings.HasSuffix(name, ".md") {
+		name := entry.Name()
+		if entry.Type().IsRegular() && (strings.HasPrefix(name, markdownPrefix) && strings.HasSuffix(name, ".md") || files.Unfinished(name)) {
 			path := filepath.Join(dir, name)
 			data, err := os.ReadFile(path)
 			if err != nil {
@@ -133,20 +141,4 @@ func markdownLines(r Record) []string {
 
 func viewSize(text string) int {
 	return utf8.RuneCountInString(text) + lineNumberWidth*strings.Count(text, "\n")
-}
-
-// replaceFile writes through a dotfile, which the memory tool does not list.
-func replaceFile(path, text string) error {
-	file, err := os.CreateTemp(filepath.Dir(path), "."+markdownPrefix)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(text)
-	if err = errors.Join(err, file.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(file.Name()) // the first failure is the one to report
-	}
-	return err
 }

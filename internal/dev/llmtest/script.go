@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/tidwall/gjson"
 )
 
 type serverKey struct{}
@@ -29,7 +30,7 @@ func Setup(env *testscript.Env) {
 //	llm fail STATUS [RETRY-AFTER]
 //	llm hang
 //	llm drop                          close the connection
-//	llm requests                      print "ROUTE MODEL" and the texts of each request so far
+//	llm requests                      print "ROUTE MODEL", the texts and max_tokens of each request so far
 func Command(ts *testscript.TestScript, negated bool, args []string) {
 	server, ok := ts.Value(serverKey{}).(*Server)
 	if !ok || negated || len(args) == 0 {
@@ -46,7 +47,7 @@ func Command(ts *testscript.TestScript, negated bool, args []string) {
 		code, retryAfter, _ := strings.Cut(text, " ")
 		status, err := strconv.Atoi(code)
 		ts.Check(err)
-		server.Script(Reply{Status: status, RetryAfter: retryAfter})
+		server.Script(Reply{Status: status, Header: map[string]string{"Retry-After": retryAfter}})
 	case "hang":
 		server.Script(Reply{Hang: true})
 	case "drop":
@@ -55,6 +56,7 @@ func Command(ts *testscript.TestScript, negated bool, args []string) {
 		out := ts.Stdout()
 		for _, r := range server.Requests() {
 			fmt.Fprintf(out, "%s %s\n%s\n%s\n", r.Route, r.Model, r.System, strings.Join(r.Texts, "\n"))
+			fmt.Fprintf(out, "max_tokens %d\n", gjson.GetBytes(r.Body, "max_tokens").Int())
 		}
 	default:
 		ts.Fatalf("llm: unknown verb %q", verb)

@@ -40,12 +40,13 @@ const (
 
 // A Reply scripts the answer to one request.
 type Reply struct {
-	Text       string // the completion, or the message of a failure
-	Ending     Ending
-	Status     int    // fail with this status
-	RetryAfter string // the header of a failure
-	Hang       bool   // never answer
-	Drop       bool   // close the connection without an answer
+	Text   string // the completion, or the message of a failure
+	Ending Ending
+	Status int               // fail with this status
+	Header map[string]string // of a failure
+	Body   string            // answer with the status 200 and exactly this
+	Hang   bool              // never answer
+	Drop   bool              // close the connection without an answer
 }
 
 // A Request is one that the Server accepted.
@@ -133,9 +134,11 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		<-r.Context().Done()
 	case reply.Drop:
 		panic(http.ErrAbortHandler)
+	case reply.Body != "":
+		_, _ = io.WriteString(w, reply.Body) // fails only if the client has left
 	case reply.Status != 0:
-		if reply.RetryAfter != "" {
-			w.Header().Set("Retry-After", reply.RetryAfter)
+		for name, value := range reply.Header {
+			w.Header().Set(name, value)
 		}
 		fail(w, reply.Status, cmp.Or(reply.Text, "scripted failure"))
 	default:
