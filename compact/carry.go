@@ -80,7 +80,7 @@ func (j *job) summarize() {
 	if !j.Summarize || j.excess() <= 0 {
 		return
 	}
-	folded := newFold(j.t, j.Keep).folded
+	folded := handoff.NewFold(j.t, j.Keep).Folded
 	if !slices.ContainsFunc(folded, j.isOfStep) {
 		return
 	}
@@ -102,8 +102,12 @@ func (j *job) fold(folded []int) {
 		const fillerTokens = 80 // the short turns around a handoff
 		options.Limit = min(max(j.limits.context-j.now.context-j.reserve()-fillerTokens, leastCarried), options.Limit)
 	}
-	var plan transcript.Plan
-	plan, j.err = foldPlan(j.t, j.Keep, options)
+	f := handoff.NewFold(j.t, j.Keep)
+	h, err := f.Extract(options)
+	if j.err = err; err != nil {
+		return
+	}
+	plan := f.Plan(f.Fit(h, options.Limit).String(), handoff.Acknowledgement, "")
 	j.remove(slices.Sorted(maps.Keys(plan.Removed)), bySummary)
 	for _, insert := range plan.Inserts {
 		j.insert(insert)

@@ -149,7 +149,8 @@ func Fresh(ctx context.Context, r io.Reader, options FreshOptions) (*FreshResult
 // restart plans the fresh start of one transcript.
 type restart struct {
 	FreshOptions
-	*fold
+	*handoff.Fold
+	t          *transcript.Transcript
 	plan       transcript.Plan
 	handoff    *handoff.Handoff // as it is written
 	text       string
@@ -159,9 +160,9 @@ type restart struct {
 }
 
 func newRestart(ctx context.Context, t *transcript.Transcript, options FreshOptions) (*restart, error) {
-	s := &restart{FreshOptions: options, fold: newFold(t, options.Keep), handoff: &handoff.Handoff{}}
+	s := &restart{FreshOptions: options, t: t, Fold: handoff.NewFold(t, options.Keep), handoff: &handoff.Handoff{}}
 	if s.Empty {
-		s.folded, s.notices = append(s.folded, s.notices...), nil
+		s.Folded, s.Notices = append(s.Folded, s.Notices...), nil
 		s.handoff.Facts.Pin(s.Pins...)
 	} else if err := s.write(ctx); err != nil {
 		return nil, err
@@ -175,18 +176,18 @@ func newRestart(ctx context.Context, t *transcript.Transcript, options FreshOpti
 	}
 	s.factsFound = s.handoff.Facts.Len()
 	whole := s.handoff
-	s.handoff = s.fit(whole, s.MaxTokens)
+	s.handoff = s.Fit(whole, s.MaxTokens)
 	if s.Summary != "" && s.handoff.Summary != whole.Summary {
 		s.warn("the summary was shortened to fit; raise --handoff-tokens to keep all of it")
 	}
 	switch {
 	case !s.Empty || whole.Notes != "" || len(s.Pins) > 0 && !s.PinsInSystem:
 		s.text = s.handoff.String()
-		s.plan = s.fold.plan(s.text, handoff.Acknowledgement, s.Next)
+		s.plan = s.Plan(s.text, handoff.Acknowledgement, s.Next)
 	case s.Next == "" && t.Rules.Client: // a client resumes no session without an exchange
-		s.plan = s.fold.plan(handoff.NothingCarried, handoff.NothingToRecall, "")
+		s.plan = s.Plan(handoff.NothingCarried, handoff.NothingToRecall, "")
 	default:
-		s.plan = s.fold.plan("", "", s.Next)
+		s.plan = s.Plan("", "", s.Next)
 	}
 	s.warnOfDroppedCalls()
 	s.setSystem()
@@ -212,12 +213,12 @@ func (s *restart) warn(format string, args ...any) {
 // write extracts the handoff and gives it its summary.
 func (s *restart) write(ctx context.Context) (err error) {
 	rules, _ := facts.Compile(s.FactRules) // Check has passed them
-	if s.handoff, err = s.extract(facts.Options{Pins: s.Pins, Rules: rules}); err != nil {
+	if s.handoff, err = s.Extract(facts.Options{Pins: s.Pins, Rules: rules}); err != nil {
 		return err
 	}
 	if s.Summary != "" {
 		s.handoff.Summarize(secret.Mask(strings.TrimSpace(s.Summary)), false)
-	} else if s.Summarizer != nil && len(s.folded) > 0 {
+	} else if s.Summarizer != nil && len(s.Folded) > 0 {
 		summary, err := s.summarize(ctx)
 		if err != nil {
 			return fmt.Errorf("summarizing failed, so nothing was written: %w", err)
@@ -231,7 +232,7 @@ func (s *restart) write(ctx context.Context) (err error) {
 }
 
 func (s *restart) warnOfDroppedCalls() {
-	for _, i := range s.unanswered {
+	for _, i := range s.Unanswered {
 		if b := &s.t.Blocks[i]; s.plan.Removed[i] {
 			s.warn("left out the call to %s at line %d, which has no result", b.Tool, b.Line)
 		}

@@ -1,4 +1,4 @@
-package compact
+package handoff
 
 import (
 	"cmp"
@@ -6,36 +6,23 @@ import (
 
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/facts"
-	"github.com/winnow/winnow/internal/handoff"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
-// fold divides a history into what a handoff replaces and what stays.
-type fold struct {
+// Fold divides a history into what a handoff replaces and what stays.
+type Fold struct {
 	t      *transcript.Transcript
-	folded []int // the live blocks that go, in order
+	Folded []int // the live blocks that go, in order
 	kept   []int // the live blocks that stay after the system prompt, in order
-	// notices are the system messages among the folded steps. They can load tools, so they stay.
-	notices []int
-	// unanswered are the kept calls that have no result.
-	unanswered []int
+	// Notices are the system messages among the folded steps. They can load tools, so they stay.
+	Notices []int
+	// Unanswered are the kept calls that have no result.
+	Unanswered []int
 }
 
-// foldPlan plans to replace all but the last keep steps with an offline handoff
-// of at most options.Limit tokens (0 is handoff.DefaultLimit). The plan has no
-// Fresh id, and the caller drops stale thinking.
-func foldPlan(t *transcript.Transcript, keep int, options facts.Options) (transcript.Plan, error) {
-	f := newFold(t, keep)
-	h, err := f.extract(options)
-	if err != nil {
-		return transcript.Plan{}, err
-	}
-	return f.plan(f.fit(h, options.Limit).String(), handoff.Acknowledgement, ""), nil
-}
-
-// newFold keeps the last steps, and the prompt that the first of them answers.
-func newFold(t *transcript.Transcript, keep int) *fold {
-	f := &fold{t: t}
+// NewFold keeps the last steps, and the prompt that the first of them answers.
+func NewFold(t *transcript.Transcript, keep int) *Fold {
+	f := &Fold{t: t}
 	opening := slices.IndexFunc(t.Live, func(i int) bool { return t.Messages[t.Blocks[i].Message].Role != transcript.System })
 	if opening < 0 {
 		return f
@@ -48,23 +35,23 @@ func newFold(t *transcript.Transcript, keep int) *fold {
 		case at >= cut && (b.Kind != transcript.ToolResult || called[b.Pair]): // a result goes with its call
 			f.kept, called[i] = append(f.kept, i), true
 			if b.Kind == transcript.ToolUse && !b.Server && !t.Rules.OptionalResults && (b.Pair == transcript.None || !t.Blocks[b.Pair].Live) {
-				f.unanswered = append(f.unanswered, i)
+				f.Unanswered = append(f.Unanswered, i)
 			}
 		case t.Messages[b.Message].Role == transcript.System && !t.Rules.Client && !noticed[b.Hash]:
-			f.notices, noticed[b.Hash] = append(f.notices, i), true
+			f.Notices, noticed[b.Hash] = append(f.Notices, i), true
 		default:
-			f.folded = append(f.folded, i)
+			f.Folded = append(f.Folded, i)
 		}
 	}
 	return f
 }
 
 // cut returns where the kept part of the history starts. An earlier handoff is never in it.
-func (f *fold) cut(history []int, keep int) int {
+func (f *Fold) cut(history []int, keep int) int {
 	t, floor := f.t, 0
 	for at, i := range history {
 		b := &t.Blocks[i]
-		if b.Kind == transcript.Summary || b.Kind == transcript.User && handoff.Opens(t.Text(i)) || b.Kind == transcript.Assistant && t.Text(i) == handoff.Acknowledgement {
+		if b.Kind == transcript.Summary || b.Kind == transcript.User && Opens(t.Text(i)) || b.Kind == transcript.Assistant && t.Text(i) == Acknowledgement {
 			floor = at + 1
 		}
 		if b.FromModel() {
@@ -84,9 +71,9 @@ func (f *fold) cut(history []int, keep int) int {
 	return cut
 }
 
-// extract reads the folded part, after whatever a client's own compaction hid but left in the file.
-func (f *fold) extract(options facts.Options) (*handoff.Handoff, error) {
-	t, h := f.t, &handoff.Handoff{}
+// Extract reads the folded part, after whatever a client's own compaction hid but left in the file.
+func (f *Fold) Extract(options facts.Options) (*Handoff, error) {
+	t, h := f.t, &Handoff{}
 	h.Facts.Rules = options.Rules
 	var blocks []int
 	hidden := map[uint64]bool{}
@@ -98,7 +85,7 @@ func (f *fold) extract(options facts.Options) (*handoff.Handoff, error) {
 			h.Touch(t, i)
 		}
 	}
-	for _, i := range f.folded { // a compaction may repeat the user's messages
+	for _, i := range f.Folded { // a compaction may repeat the user's messages
 		if b := &t.Blocks[i]; b.Kind != transcript.User || !hidden[b.Hash] || b.Step > t.Compactions[len(t.Compactions)-1] {
 			blocks = append(blocks, i)
 		}
@@ -108,22 +95,23 @@ func (f *fold) extract(options facts.Options) (*handoff.Handoff, error) {
 	}
 	h.Facts.Pin(options.Pins...)
 	if len(f.kept) > 0 && t.Blocks[f.kept[0]].Kind == transcript.User {
-		if words := agent.OwnWords(t.Text(f.kept[0])); !handoff.IsFiller(words) {
+		if words := agent.OwnWords(t.Text(f.kept[0])); !IsFiller(words) {
 			h.Intend(words)
 		}
 	}
 	return h, t.Source.Err()
 }
 
-func (f *fold) fit(h *handoff.Handoff, limit int) *handoff.Handoff {
-	return h.Fit(cmp.Or(limit, handoff.DefaultLimit), f.t.Tokenizer().Count)
+// Fit returns the handoff within a limit in tokens, where 0 is DefaultLimit.
+func (f *Fold) Fit(h *Handoff, limit int) *Handoff {
+	return h.Fit(cmp.Or(limit, DefaultLimit), f.t.Tokenizer().Count)
 }
 
-// plan puts an opening turn and its reply, if there are any, in place of the folded
+// Plan puts an opening turn and its reply, if there are any, in place of the folded
 // blocks, and next at the end. Short turns between them keep the roles alternating.
-func (f *fold) plan(opening, reply, next string) (plan transcript.Plan) {
+func (f *Fold) Plan(opening, reply, next string) (plan transcript.Plan) {
 	t := f.t
-	for _, i := range f.folded {
+	for _, i := range f.Folded {
 		plan.Remove(i)
 	}
 	kept := f.answerable(&plan, next != "")
@@ -133,15 +121,15 @@ func (f *fold) plan(opening, reply, next string) (plan transcript.Plan) {
 	}
 	fromModel := func(block int) bool { return t.Messages[t.Blocks[block].Message].Role == transcript.Assistant }
 	if opening != "" {
-		insert(f.messageOf(slices.Concat(f.notices, kept)), transcript.User, opening) // a system message may stand only between these two
+		insert(f.messageOf(slices.Concat(f.Notices, kept)), transcript.User, opening) // a system message may stand only between these two
 		insert(start, transcript.Assistant, reply)
 	}
 	if len(kept) > 0 && fromModel(kept[0]) {
-		insert(start, transcript.User, handoff.StepsFollow)
+		insert(start, transcript.User, StepsFollow)
 	}
 	if next != "" {
 		if len(kept) > 0 && !fromModel(kept[len(kept)-1]) {
-			insert(transcript.None, transcript.Assistant, handoff.ReadyForNext)
+			insert(transcript.None, transcript.Assistant, ReadyForNext)
 		}
 		insert(transcript.None, transcript.User, next)
 	}
@@ -150,24 +138,24 @@ func (f *fold) plan(opening, reply, next string) (plan transcript.Plan) {
 
 // answerable returns the kept blocks, less the calls that a provider would refuse
 // for lack of a result. The last step's may still be running, unless a turn follows.
-func (f *fold) answerable(plan *transcript.Plan, followed bool) []int {
-	t, hollow := f.t, map[int]bool{}
-	for _, i := range f.unanswered {
+func (f *Fold) answerable(plan *transcript.Plan, followed bool) []int {
+	t, onlyThinking := f.t, map[int]bool{}
+	for _, i := range f.Unanswered {
 		if last := &t.Blocks[f.kept[len(f.kept)-1]]; followed || t.Blocks[i].Step < last.Step || !last.FromModel() {
 			plan.Remove(i)
-			hollow[t.Blocks[i].Step] = true
+			onlyThinking[t.Blocks[i].Step] = true
 		}
 	}
 	if followed && len(f.kept) > 0 {
-		hollow[t.Blocks[f.kept[len(f.kept)-1]].Step] = true
+		onlyThinking[t.Blocks[f.kept[len(f.kept)-1]].Step] = true
 	}
 	for _, i := range f.kept {
 		if b := &t.Blocks[i]; !plan.Removed[i] && (b.Kind == transcript.Assistant || b.Kind == transcript.ToolUse) {
-			delete(hollow, b.Step)
+			delete(onlyThinking, b.Step)
 		}
 	}
 	for _, i := range f.kept {
-		if b := &t.Blocks[i]; b.Kind == transcript.Thinking && hollow[b.Step] {
+		if b := &t.Blocks[i]; b.Kind == transcript.Thinking && onlyThinking[b.Step] {
 			plan.Remove(i)
 		}
 	}
@@ -175,7 +163,7 @@ func (f *fold) answerable(plan *transcript.Plan, followed bool) []int {
 }
 
 // messageOf returns the message of the first of the blocks, or None.
-func (f *fold) messageOf(blocks []int) int {
+func (f *Fold) messageOf(blocks []int) int {
 	if len(blocks) == 0 {
 		return transcript.None
 	}
