@@ -3,6 +3,8 @@ package format
 import (
 	"bytes"
 	"cmp"
+	"fmt"
+	"path/filepath"
 
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/jsonspan"
@@ -81,12 +83,17 @@ func (r *claudeReader) attachment(record *claudeRecord, v jsonspan.Value) {
 		r.injections.hookCommand = attachment.Get("command").Str()
 	}
 	body := v.Get("rendered").Or(attachment.Get("rendered"))
-	for _, key := range []string{"content", "snippet", "addedLines", "addedBlocks", "skills", "planContent"} {
+	if !body.Exists() && isOnlyForTheUser(attachment) {
+		return
+	}
+	for _, key := range []string{"content", "snippet", "addedLines", "addedBlocks", "skills", "planContent", "blockingError", "files", "text"} {
 		body = body.Or(attachment.Get(key))
 	}
 	shape := proseShape
 	if body.First().Get("subject").Exists() {
 		shape = fixedShape(decodeTaskList)
+	} else if body.First().Get("diagnostics").Exists() {
+		shape = fixedShape(decodeDiagnostics)
 	}
 	if body.Len() > 0 || len(body.Bytes()) > 0 {
 		record.message = int32(b.Message(transcript.User, v))
@@ -94,12 +101,24 @@ func (r *claudeReader) attachment(record *claudeRecord, v jsonspan.Value) {
 	}
 }
 
+// isOnlyForTheUser recognises the hook output that the client shows and does not send.
+func isOnlyForTheUser(attachment jsonspan.Value) bool {
+	switch string(attachment.Get("type").Bytes()) {
+	case "hook_system_message", "hook_error_during_execution", "hook_non_blocking_error", "hook_cancelled":
+		return true
+	case "hook_success":
+		event := attachment.Get("hookEvent").Or(attachment.Get("hookName")).Bytes()
+		return !bytes.HasPrefix(event, []byte("SessionStart")) && !bytes.HasPrefix(event, []byte("UserPrompt"))
+	}
+	return false
+}
+
 func (r *claudeReader) attachmentOrigin(attachment jsonspan.Value) string {
 	kind, hook := r.b.Intern(attachment.Get("type")), attachment.Get("hookEvent").Or(attachment.Get("hookName"))
 	if !hook.IsString() {
 		return agent.AttachmentOrigin(kind)
 	}
-	command := attachment.Get("command").Str()
+	command := attachment.Get("command").Or(attachment.Get("blockingError", "command")).Str()
 	if kind == "hook_additional_context" && attachment.Get("content").Len() == 1 { // with more, several hooks wrote it
 		command, r.injections.hookCommand = r.injections.hookCommand, ""
 	}
@@ -111,6 +130,19 @@ func decodeTaskList(tasks jsonspan.Value, c *transcript.Content) {
 	for task := range tasks.Items() {
 		for _, key := range []string{"id", "status", "subject"} {
 			decodeProse(task.Get(key), c)
+		}
+	}
+}
+
+// decodeDiagnostics words a language server's messages as the client does.
+func decodeDiagnostics(files jsonspan.Value, c *transcript.Content) {
+	for file := range files.Items() {
+		c.Break()
+		c.Text = append(c.Text, filepath.Base(file.Get("uri").Str())+":"...)
+		for d := range file.Get("diagnostics").Items() {
+			start := d.Get("range", "start")
+			c.Text = fmt.Appendf(c.Text, "\n  ✘ [Line %d:%d] %s [%s] (%s)", start.Get("line").Int()+1, start.Get("character").Int()+1,
+				d.Get("message").Bytes(), d.Get("code").Bytes(), d.Get("source").Bytes())
 		}
 	}
 }

@@ -80,6 +80,7 @@ func (r *geminiReader) entry(v jsonspan.Value) {
 	b.Message(role, v)
 	for part := range v.Get("parts").Items() {
 		addGeminiPart(b, role, part)
+		b.CarrySignature(len(b.Blocks)-1, firstMember(part, "thoughtSignature", "thought_signature").Bytes())
 		switch block := &b.Blocks[len(b.Blocks)-1]; {
 		case block.Kind == transcript.User:
 			r.unsigned = nil

@@ -28,6 +28,7 @@ var geminiCLI = format{
 
 // geminiRecord is all that the lines with one id have said.
 type geminiRecord struct {
+	thoughts int // tokens of reasoning, which the client sends back in a signature that it does not log
 	messages []int
 	step     int // of a response, from 1
 	hasText  bool
@@ -111,6 +112,7 @@ func (r *geminiLogReader) record(v jsonspan.Value, retold bool) {
 	}
 	if record.step > 0 {
 		r.usage(&b.Steps[record.step-1], v)
+		record.thoughts = max(record.thoughts, v.Get("tokens", "thoughts").Int())
 	}
 	r.content(record, v.Get("content"), fromModel)
 	for call := range v.Get("toolCalls").Items() {
@@ -203,6 +205,9 @@ func (r *geminiLogReader) close(*list) transcript.Editor {
 	var live []int
 	placed := make([]bool, len(r.b.Messages))
 	for _, record := range r.live {
+		if record.thoughts > 0 && len(record.messages) > 0 {
+			r.b.CarryReasoning(r.b.Messages[record.messages[0]].First, record.thoughts)
+		}
 		for _, message := range record.messages {
 			if !placed[message] {
 				live, placed[message] = append(live, message), true

@@ -120,7 +120,8 @@ func (r *chatReader) usage(v jsonspan.Value) {
 
 func (r *chatReader) call(entry, function jsonspan.Value) {
 	call := transcript.Block{Kind: transcript.ToolUse, ID: entry.Get("id").Str(), Tool: r.b.Intern(function.Get("name")), Shape: argumentsShape{}}
-	r.b.Add(call, entry, firstMember(function, "arguments", "input", "args"))
+	block := r.b.Add(call, entry, firstMember(function, "arguments", "input", "args"))
+	r.b.CarrySignature(block, entry.Get("extra_content", "google", "thought_signature").Bytes())
 }
 
 func (r *chatReader) close(entries *list) transcript.Editor {

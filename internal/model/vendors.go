@@ -73,6 +73,7 @@ func (m *Model) describeGPT(id string) {
 	default:
 		m.Caveat = ""
 	}
+	m.KeepsThinking = v >= 506
 	small := strings.Contains(id, "-mini") || strings.Contains(id, "-nano")
 	switch {
 	case v == 400 || v > 0 && v < 500 && !small:
@@ -87,7 +88,7 @@ func (m *Model) describeGPT(id string) {
 
 func (m *Model) describeGemini(id string) {
 	m.describeOther()
-	m.vision = gemini3Vision
+	m.vision, m.KeepsThinking = gemini3Vision, versionOf(id) >= 305
 	if v := versionOf(id); v > 0 && v < 300 {
 		m.vision = gemini2Vision
 	}

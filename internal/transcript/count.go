@@ -234,6 +234,11 @@ func (t *Transcript) sizeThinking() {
 		if b.Kind == User && b.Resent() > 0 || b.Kind == User && b.Live {
 			turnEnd = b.Step
 		}
+		lapses := !t.Model.KeepsThinking && turnEnd >= b.Step && turnEnd <= b.Until
+		if lapses {
+			b.Reasoning = 0
+		}
+		b.Framing += int(b.Reasoning)
 		if b.Kind != Thinking || b.Step == 0 {
 			continue
 		}
@@ -242,7 +247,7 @@ func (t *Transcript) sizeThinking() {
 		if hidden := t.Steps[b.Step-1].Usage.Output - r.visible; b.Signed && hidden > r.thinking/4 {
 			b.Tokens = hidden / r.blocks
 		}
-		if !t.Model.KeepsThinking && turnEnd >= b.Step && turnEnd <= b.Until {
+		if lapses {
 			b.Lapsed, b.Until = true, turnEnd
 		}
 	}

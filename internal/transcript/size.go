@@ -23,7 +23,8 @@ func (t *Transcript) Size() Size {
 	for _, block := range t.LiveBlocks() {
 		if !block.Lapsed {
 			size.ByKind[block.Kind] += block.Tokens
-			size.Framing += block.Framing
+			size.ByKind[Thinking] += int(block.Reasoning)
+			size.Framing += block.Framing - int(block.Reasoning)
 		}
 	}
 	if t.counter.Method != Chars4 {

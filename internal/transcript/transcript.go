@@ -104,6 +104,9 @@ type Block struct {
 	Framing     int // what the provider adds around the content
 	Bytes       int // of the text and the decoded media
 
+	// Reasoning is the part of Framing that is thinking in a signature, which stays and goes with the block.
+	Reasoning int32
+
 	Kind    Kind
 	Live    bool
 	IsError bool
