@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/winnow/winnow/internal/files"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 const (
@@ -93,7 +94,7 @@ func exportedFiles(dir string) (map[string]bool, error) {
 
 // fileStem keeps only letters and digits, and of a long path its end.
 func fileStem(scope Scope) string {
-	name := strings.Join(strings.FieldsFunc(strings.ToLower(scope.Project+" "+scope.User), func(r rune) bool { return !inWord(r) }), "-")
+	name := strings.Join(strings.FieldsFunc(strings.ToLower(scope.Project+" "+scope.User), func(r rune) bool { return !texts.InWord(r) }), "-")
 	return markdownPrefix + cmp.Or(strings.ToValidUTF8(name[max(0, len(name)-longestName):], ""), "general")
 }
 

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // The lines that open and close a notes block. The first holds the format's version.
@@ -72,8 +74,8 @@ func (h Hit) relevant() bool {
 		return true
 	}
 	own := map[string]bool{}
-	for word, shape := range words(h.Text) {
-		if (shape == whole || shape == pair) && !isStopWord(word) {
+	for word, kind := range words(h.Text) {
+		if (kind == texts.Whole || kind == texts.Pair) && !isStopWord(word) {
 			own[word] = true
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/winnow/winnow/internal/texts"
 )
 
 const (
@@ -31,13 +33,13 @@ type queryWord struct {
 func (s stemmer) parseQuery(query string) []queryWord {
 	var telling, stops []queryWord
 	seen := map[string]bool{}
-	for word, shape := range words(query) {
-		w := queryWord{term: s.term(word), weight: 1, extra: shape == joined || shape == character}
-		if shape == character || vagueTerms()[w.term] || len(word) == 1 {
+	for word, kind := range words(query) {
+		w := queryWord{term: s.term(word), weight: 1, extra: kind == texts.Joined || kind == texts.Character}
+		if kind == texts.Character || vagueTerms()[w.term] || len(word) == 1 {
 			w.weight = slightWeight
 		}
 		switch {
-		case isStopWord(word) || shape == character && strings.Contains(particles, word):
+		case isStopWord(word) || kind == texts.Character && strings.Contains(particles, word):
 			w.weight = slightWeight
 			if len(stops) < mostQueryWords && !slices.Contains(stops, w) {
 				stops = append(stops, w)
@@ -45,7 +47,7 @@ func (s stemmer) parseQuery(query string) []queryWord {
 		case !seen[w.term]:
 			seen[w.term] = true
 			w.mayBePrefix = w.term == word && len(word) >= shortestPrefix && isOrdinary(word)
-			w.extra = w.extra || shape == pair && strings.ContainsAny(word, particles)
+			w.extra = w.extra || kind == texts.Pair && strings.ContainsAny(word, particles)
 			telling = append(telling, w)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/winnow/winnow/internal/dev/llmtest"
 	"github.com/winnow/winnow/internal/dev/seeded"
 	"github.com/winnow/winnow/internal/llm"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 const searchLimit = 200
@@ -83,7 +84,7 @@ func TestAnyTextFindsItself(t *testing.T) {
 		text := rapid.String().Draw(check, "text")
 		r, _, err := store.Add(t.Context(), Record{Text: text})
 		found := search(t, store, text, Scope{})
-		if err == nil && strings.ContainsFunc(withoutAccents(text), inWord) && !slices.Contains(found, r.Text) {
+		if err == nil && strings.ContainsFunc(withoutAccents(text), texts.InWord) && !slices.Contains(found, r.Text) {
 			check.Fatalf("got %q", found)
 		}
 	})

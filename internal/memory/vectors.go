@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/internal/secret"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // embedBatch is how many vectors are stored at a time, and so the most that a failure wastes.
@@ -74,7 +75,7 @@ func (s *Store) embedRecords(ctx context.Context, records []Record) error {
 
 // embedQuery returns nil where there is nothing to compare.
 func (s *Store) embedQuery(ctx context.Context, query string) ([]float32, error) {
-	if s.embedder == nil || !strings.ContainsFunc(query, inWord) {
+	if s.embedder == nil || !strings.ContainsFunc(query, texts.InWord) {
 		return nil, nil
 	}
 	var stored bool

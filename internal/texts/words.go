@@ -53,7 +53,11 @@ func NextPart(text string, from int) (start, end int) {
 
 // continuesInLowerCase reports whether what follows a capital is the rest of a word, and more than the s of a plural.
 func continuesInLowerCase(rest string) bool {
-	next, _ := utf8.DecodeRuneInString(strings.TrimPrefix(rest, "s"))
+	next, size := utf8.DecodeRuneInString(rest)
+	if next == 's' {
+		next, _ = utf8.DecodeRuneInString(rest[size:])
+		return InWord(next) && !HasNoWordEdges(next)
+	}
 	return unicode.IsLower(next)
 }
 

@@ -11,7 +11,7 @@ func TestNameParts(t *testing.T) {
 	for name, want := range map[string]string{
 		"parseHTTPHeader":         "parse http header",
 		"mcp__shop__get-orderIDs": "mcp shop get order ids",
-		"URLsFound utf8 3f2a9c":   "urls found utf8 3f2a9c",
+		"URLs found utf8 3f2a9c":  "urls found utf8 3f2a9c",
 		"größeÄndern用户id":         "größe ändern 用 户 id",
 		"\xff--":                  "",
 	} {

@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/winnow/winnow/internal/handoff"
 	"github.com/winnow/winnow/internal/texts"
@@ -79,39 +78,34 @@ func describe(action handoff.Action) string {
 
 // isDeed tells a call that does or tests something from one that looks something up or manages the session.
 func isDeed(action handoff.Action) bool {
-	const (
-		looking = "git status|git diff|git log|git show|git branch|git add|git rev-|git ls-|git grep|git blame|git remote|git merge-base|gh |mkdir|chmod"
-		verbs   = " get list search read find view fetch query lookup glob grep ls open scroll goto describe show retrieve screenshot snapshot "
-	)
+	const verbs = "get list search read find view fetch query lookup glob grep ls open scroll goto describe show retrieve screenshot snapshot"
+	looking := texts.Cues{
+		"git status", "git diff", "git log", "git show", "git branch", "git add", "git rev", "git ls", "git grep", "git blame", "git remote",
+		"git merge base", "gh", "mkdir", "chmod",
+	}
 	if action.Program != "" {
-		return !texts.Phrase(action.Program).Opens(looking)
+		return !texts.PhraseOf(action.Program).StartsWith(looking)
 	}
 	return !action.OnFile && !isPlumbing(action.Tool) && !nameHas(action.Tool, verbs)
 }
 
 // isPlumbing is true of the tools with which an agent runs its own session.
 func isPlumbing(tool string) bool {
-	return tool == "exec" || tool == "SendMessage" || nameHas(tool, " think calculate task agent team ask plan skill wait stdin submit finish killshell output ")
+	return tool == "exec" || tool == "SendMessage" || nameHas(tool, "think calculate task agent team ask plan skill wait stdin submit finish killshell output")
 }
 
 // nameHas reports whether a word of a tool's name, or all of it, is in the list.
-func nameHas(tool, list string) bool {
-	var spaced strings.Builder
-	for _, r := range tool {
-		if unicode.IsUpper(r) || !unicode.IsLetter(r) {
-			spaced.WriteByte(' ')
-		}
-		if unicode.IsLetter(r) {
-			spaced.WriteRune(unicode.ToLower(r))
-		}
-	}
-	return slices.ContainsFunc(append(strings.Fields(spaced.String()), strings.ToLower(tool)), func(word string) bool { return texts.Among(word, list) })
+func nameHas(tool string, list texts.WordList) bool {
+	return list.Has(strings.ToLower(tool)) || slices.ContainsFunc(texts.NameParts(tool), list.Has)
 }
 
 // isInstructive tells a failure that says something about the work from a slip with the agent's own tools.
 func isInstructive(action handoff.Action) bool {
-	const slips = " request interrupted | sibling tool call | inputvalidationerror | cancelled parallel | aborted by user | requires approval | requested permissions "
-	return !action.OnFile && !isPlumbing(action.Tool) && !texts.PhraseOf(action.Error).Has(slips)
+	var slips = texts.Cues{
+		"request interrupted", "sibling tool call", "inputvalidationerror", "cancelled parallel", "aborted by user", "requires approval",
+		"requested permissions",
+	}
+	return !action.OnFile && !isPlumbing(action.Tool) && !texts.PhraseOf(action.Error).Contains(slips)
 }
 
 // causeIn returns an error without the exit status that opens it.

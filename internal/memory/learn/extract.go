@@ -160,9 +160,12 @@ func (t turn) findings(result string) string {
 
 // readsOut reports whether the reply lists what a live system holds, which can be looked up again.
 func (t turn) readsOut() bool {
-	const cues = " here are the details | here are the available | here are some available | details are as follows | available seats | seats available | methods available "
+	var cues = texts.Cues{
+		"here are the details", "here are the available", "here are some available", "details are as follows", "available seats",
+		"seats available", "methods available",
+	}
 	return !slices.ContainsFunc(t.Actions, func(a handoff.Action) bool { return a.OnFile || a.Program != "" }) &&
-		texts.PhraseOf(texts.Head(t.Reply, mostScanned)).Has(cues)
+		texts.PhraseOf(texts.Head(t.Reply, mostScanned)).Contains(cues)
 }
 
 func (t turn) acted() bool { return len(t.Changed) > 0 || slices.ContainsFunc(t.Actions, isDeed) }

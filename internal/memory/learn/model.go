@@ -123,5 +123,6 @@ func parseNotes(reply string) (notes []memory.Record) {
 }
 
 func isNone(text string) bool {
-	return texts.Among(strings.ToLower(strings.Trim(text, ". \r\n")), "  none ")
+	text = strings.Trim(text, ". \r\n")
+	return text == "" || strings.EqualFold(text, "none")
 }

@@ -8,10 +8,15 @@ import (
 
 // substance returns what the agent said without its courtesies, questions and plans. A table becomes a line for each row.
 func substance(reply string) string {
-	const (
-		courtesies = " let me | now let | let's | if you | feel free | would you | want me | do you want | should i | is there anything | thank you | thanks | you're welcome | you are welcome |" +
-			" have a | safe travels | i apologize | please | could you | can you | i can help | i'd be happy | now i have | i now have | now i understand | now i see | i'm here | i'm glad | talk to you | take care | looking forward | if there's anything | if there is anything | no response requested | glad to | here's the summary | here's a summary | summary of changes "
-		cheers = " perfect great excellent good done sure certainly summary ok okay absolutely "
+	var (
+		courtesies = texts.Cues{
+			"let me", "now let", "let's", "if you", "feel free", "would you", "want me", "do you want", "should i", "is there anything",
+			"thank you", "thanks", "you're welcome", "you are welcome", "have a", "safe travels", "i apologize", "please", "could you", "can you",
+			"i can help", "i'd be happy", "now i have", "i now have", "now i understand", "now i see", "i'm here", "i'm glad", "talk to you",
+			"take care", "looking forward", "if there's anything", "if there is anything", "no response requested", "glad to", "here's the summary",
+			"here's a summary", "summary of changes",
+		}
+		cheers texts.WordList = "perfect great excellent good done sure certainly summary ok okay absolutely"
 	)
 	var lines []string
 	for line := range texts.Lines(withShortCode(strings.TrimPrefix(reply, "THOUGHT:"))) {
@@ -28,7 +33,7 @@ func substance(reply string) string {
 		var kept []string
 		for sentence := range texts.Sentences(line) {
 			words := texts.Words(sentence)
-			if len(words) > 0 && (len(words) > 1 || !texts.Among(words[0], cheers)) && !isQuestion(sentence) && !texts.PhraseOf(sentence).Opens(courtesies) {
+			if len(words) > 0 && (len(words) > 1 || !cheers.Has(words[0])) && !isQuestion(sentence) && !texts.PhraseOf(sentence).StartsWith(courtesies) {
 				kept = append(kept, sentence)
 			}
 		}
@@ -52,24 +57,30 @@ func isQuestion(sentence string) bool {
 // asksUser reports whether a short reply ends by asking, so that the next request is its answer.
 func asksUser(reply string) bool {
 	const longest = 1200 // bytes; a report's closing offer does not bind the user
-	return len(reply) < longest && (strings.ContainsAny(texts.Tail(reply, longestTopic), "?？") || texts.PhraseOf(reply).Has(" please "))
+	return len(reply) < longest && (strings.ContainsAny(texts.Tail(reply, longestTopic), "?？") || texts.PhraseOf(reply).Contains(texts.Cues{"please"}))
 }
 
 // awaitsUser reports whether a reply is a step in a dialogue: it asks for details or consent, and has settled nothing.
 func awaitsUser(reply, substance string) bool {
-	const (
-		needs = " please provide | please confirm | could you please | could you provide | can you provide | can you confirm | i'll need | i need your | i need the | i would need | i will need | please let me know which | please let me know your |" +
-			" please let me know how | like to proceed | which option | please specify | please choose | please select "
+	var (
+		needs = texts.Cues{
+			"please provide", "please confirm", "could you please", "could you provide", "can you provide", "can you confirm", "i'll need",
+			"i need your", "i need the", "i would need", "i will need", "please let me know which", "please let me know your",
+			"please let me know how", "like to proceed", "which option", "please specify", "please choose", "please select",
+		}
 		brief = 80 // bytes
 	)
-	return texts.PhraseOf(texts.Shorten(reply, mostScanned)).Has(needs) || isQuestion(reply) && len(substance) < brief
+	return texts.PhraseOf(texts.Shorten(reply, mostScanned)).Contains(needs) || isQuestion(reply) && len(substance) < brief
 }
 
 // deadEnds returns the sentences that say that something was tried in vain.
 func deadEnds(remark string) (sentences []string) {
-	const cues = " didn't help | did not help | didn't work | did not work | didn't fix | did not fix | made no difference | had no effect | i tried | made it worse |没有效果|没用|无效"
+	var cues = texts.Cues{
+		"didn't help", "did not help", "didn't work", "did not work", "didn't fix", "did not fix", "made no difference", "had no effect",
+		"i tried", "made it worse", "没有效果", "没用", "无效",
+	}
 	for sentence := range texts.AllSentences(texts.Head(remark, mostScanned)) {
-		if texts.PhraseOf(sentence).Has(cues) {
+		if texts.PhraseOf(sentence).Contains(cues) {
 			sentences = append(sentences, sentence)
 		}
 	}

@@ -42,14 +42,14 @@ func statement(request string) string {
 
 // wording returns a request without greetings, thanks and pasted output, but with the error in that.
 func wording(request string) string {
-	const courtesies = " can you help | could you help | can you assist | could you assist "
+	var courtesies = texts.Cues{"can you help", "could you help", "can you assist", "could you assist"}
 	const mostWords = 9 // a longer sentence says more than its courtesy
 	request = withShortCode(request)
 	words := handoff.WithoutPastes(request)
 	var kept []string
 	for sentence := range texts.Sentences(handoff.Opening(words, mostScanned)) {
 		phrase := texts.PhraseOf(sentence)
-		if courteous := phrase.Opens(" thank") || phrase.Opens(courtesies) && phrase.Has(" with that | with this "); !isSmallTalk(sentence) && (!courteous || wordCount(sentence) > mostWords) {
+		if courteous := phrase.StartsWith(texts.Cues{"thank*"}) || phrase.StartsWith(courtesies) && phrase.Contains(texts.Cues{"with that", "with this"}); !isSmallTalk(sentence) && (!courteous || wordCount(sentence) > mostWords) {
 			kept = append(kept, sentence)
 		}
 	}
@@ -95,19 +95,23 @@ func errorLine(output string) string {
 
 // isSmallTalk is true of a request that asks for nothing: a greeting, thanks, assent a check that the model answers, or a client's notice.
 func isSmallTalk(request string) bool {
-	const (
-		words = " hi hello hey thanks thank you very much so for your the help ok okay yes yeah yep no nope sure please go ahead on do it that that's all" +
-			" continue proceed great good perfect nice cool bye goodbye stop how are doing is sounds looks fine try again let's output there claude talk soon take care "
-		probes = " reply with exactly | reply with just | respond with exactly | say exactly | base directory for this skill | full transcript available at "
+	var (
+		words texts.WordList = `hi hello hey thanks thank you very much so for your the help ok okay yes yeah yep no nope sure please go ahead on do it
+		that that's all continue proceed great good perfect nice cool bye goodbye stop how are doing is sounds looks fine try
+		again let's output there claude talk soon take care`
+		probes = texts.Cues{
+			"reply with exactly", "reply with just", "respond with exactly", "say exactly", "base directory for this skill",
+			"full transcript available at",
+		}
 	)
 	head := texts.Head(request, longestProblem)
-	return texts.PhraseOf(head).Opens(probes) || !slices.ContainsFunc(texts.Words(head), func(word string) bool { return !texts.Among(word, words) })
+	return texts.PhraseOf(head).StartsWith(probes) || !slices.ContainsFunc(texts.Words(head), func(word string) bool { return !words.Has(word) })
 }
 
 // isChore is true of a request only to commit or push, whose outcome the repository records.
 func isChore(request string) bool {
 	const mostWords = 10
-	return wordCount(request) <= mostWords && texts.PhraseOf(request).Has(" commit | push ") && !texts.PhraseOf(request).Has(" why | fail| fix | error| how | what | hook| broke| reject")
+	return wordCount(request) <= mostWords && texts.PhraseOf(request).Contains(texts.Cues{"commit", "push"}) && !texts.PhraseOf(request).Contains(texts.Cues{"why", "fail*", "fix", "error*", "how", "what", "hook*", "broke*", "reject*"})
 }
 
 func isProblem(request string) bool {
@@ -117,35 +121,44 @@ func isProblem(request string) bool {
 
 // leans reports whether a later request needs an earlier one to be understood.
 func leans(request string) bool {
-	const (
+	var (
 		alwaysLeans, neverLeans = 12, 40 // words
-		openings                = " yes | yeah | no | ok | okay | sure | and | also | then | so | actually | thanks | thank you | great | hmm | oh | that | it | this | i'll | i understand | i appreciate | i see | alright | right | but "
+		openings                = texts.Cues{
+			"yes", "yeah", "no", "ok", "okay", "sure", "and", "also", "then", "so", "actually", "thanks", "thank you", "great", "hmm", "oh", "that",
+			"it", "this", "i'll", "i understand", "i appreciate", "i see", "alright", "right", "but",
+		}
 	)
 	n := wordCount(request)
-	return n < alwaysLeans || n < neverLeans && (texts.PhraseOf(request).Opens(openings) || texts.PhraseOf(request).Has(" it | that | those | these | them | this | instead "))
+	return n < alwaysLeans || n < neverLeans && (texts.PhraseOf(request).StartsWith(openings) || texts.PhraseOf(request).Contains(texts.Cues{"it", "that", "those", "these", "them", "this", "instead"}))
 }
 
 // asksForReading is true of a question whose answer is soon out of date.
 func asksForReading(request string) bool {
-	const (
+	var (
 		mostWords = 25
-		questions = " what | what's | how much | how many | where is | where's | is | check | get | latest "
-		readings  = " weather | exchange rate | stock price | share price | news | my balance | account balance | in stock | order status | status of my | my order | what time "
+		questions = texts.Cues{"what", "what's", "how much", "how many", "where is", "where's", "is", "check", "get", "latest"}
+		readings  = texts.Cues{
+			"weather", "exchange rate", "stock price", "share price", "news", "my balance", "account balance", "in stock", "order status",
+			"status of my", "my order", "what time",
+		}
 	)
 	phrase := texts.PhraseOf(texts.Head(request, longestProblem))
-	return wordCount(request) <= mostWords && phrase.Opens(questions) && phrase.Has(readings)
+	return wordCount(request) <= mostWords && phrase.StartsWith(questions) && phrase.Contains(readings)
 }
 
 // isStanding tells an instruction that outlasts its task from one that only shapes it.
 func isStanding(instruction, request string) bool {
-	const (
-		lasting = " always | never | from now on | going forward | in future | in the future | at all times | whenever | every time | prefer | remember that | remember to | call me | address me |" +
-			" niemals | immer | ab jetzt | nunca | siempre | a partir de ahora | jamais | toujours | désormais | всегда | никогда |始终|总是|以后|永远|禁止|务必|常に|必ず|항상|절대"
-		forbidding = " don't | dont | do not | avoid | must not | stick to | reply in | answer in | respond in |不要|必须"
-		choosing   = " not | instead of | rather than "
+	var (
+		lasting = texts.Cues{
+			"always", "never", "from now on", "going forward", "in future", "in the future", "at all times", "whenever", "every time", "prefer",
+			"remember that", "remember to", "call me", "address me", "niemals", "immer", "ab jetzt", "nunca", "siempre", "a partir de ahora",
+			"jamais", "toujours", "désormais", "всегда", "никогда", "始终", "总是", "以后", "永远", "禁止", "务必", "常に", "必ず", "항상", "절대",
+		}
+		forbidding = texts.Cues{"don't", "dont", "do not", "avoid", "must not", "stick to", "reply in", "answer in", "respond in", "不要", "必须"}
+		choosing   = texts.Cues{"not", "instead of", "rather than"}
 		// A wish about the matter at hand.
-		wishes  = " i'd prefer | would prefer | i don't | i do not | we don't | for now | this time | that time "
-		passing = " yet | right now | today | this | these | that one | it | them | anything | here "
+		wishes  = texts.Cues{"i'd prefer", "would prefer", "i don't", "i do not", "we don't", "for now", "this time", "that time"}
+		passing = texts.Cues{"yet", "right now", "today", "this", "these", "that one", "it", "them", "anything", "here"}
 		typed   = 600 // bytes; a longer request is a brief, and its prohibitions are part of the task
 	)
 	phrase := texts.PhraseOf(instruction)
@@ -153,10 +166,10 @@ func isStanding(instruction, request string) bool {
 	switch {
 	case strings.HasSuffix(instruction, ":") || !strings.Contains(request, instruction):
 		return false
-	case phrase.Has(wishes):
-		return phrase.Has(" always | ever | from now on | going forward | in future | in the future | in general ")
+	case phrase.Contains(wishes):
+		return phrase.Contains(texts.Cues{"always", "ever", "from now on", "going forward", "in future", "in the future", "in general"})
 	case len(request) > typed: // a lower-case start is the middle of a wrapped sentence
-		return phrase.Has(lasting) && !unicode.IsLower(first)
+		return phrase.Contains(lasting) && !unicode.IsLower(first)
 	}
-	return phrase.Has(lasting) || !phrase.Has(passing) && (phrase.Has(forbidding) || phrase.Has(" use ") && phrase.Has(choosing))
+	return phrase.Contains(lasting) || !phrase.Contains(passing) && (phrase.Contains(forbidding) || phrase.Contains(texts.Cues{"use"}) && phrase.Contains(choosing))
 }
