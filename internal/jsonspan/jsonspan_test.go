@@ -21,7 +21,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, src []byte) {
 		v, err := Parse(src, 0)
-		if syntax := (*SyntaxError)(nil); errors.As(err, &syntax) && syntax.TooDeep {
+		if syntax := (*SyntaxError)(nil); errors.As(err, &syntax) && syntax.OverLimit {
 			return
 		}
 		if valid := json.Valid(src); valid != (err == nil) {
@@ -99,6 +99,34 @@ func TestIntTakesQuotedNumbers(t *testing.T) {
 		v, err := ParseString(text)
 		if got := v.Int(); err != nil || got != want {
 			t.Errorf("%s is %d, %v; want %d", text, got, err, want)
+		}
+	}
+}
+
+func TestLongArraysNeedFewNodes(t *testing.T) {
+	const count = 10 * eagerNodes
+	var src []byte
+	for i := range count {
+		src = fmt.Appendf(src, []string{`,%d`, ` , [%d]`, ",\n\"%d\" "}[i%3], i)
+	}
+	src[0] = '['
+	v, err := Parse(append(src, ']'), 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	seen := 0
+	for item := range v.Items() {
+		if got := item.First().Or(item).Int(); got != seen || item.MemberSpan() != item.Span() {
+			t.Fatalf("item %d is %s", seen, item.Raw())
+		}
+		seen++
+	}
+	if seen != count || v.Len() != count || len(v.parser.nodes) > 2*eagerNodes {
+		t.Errorf("saw %d of %d items, in %d nodes", seen, v.Len(), len(v.parser.nodes))
+	}
+	for _, end := range []string{",]", "", ",", " 1]"} {
+		if _, err := Parse(append(src, end...), 0); err == nil {
+			t.Errorf("accepted an array that ends with %q", end)
 		}
 	}
 }

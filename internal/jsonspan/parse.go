@@ -21,10 +21,15 @@ const (
 	// MaxSize is the longest single value that Parse accepts, in bytes.
 	MaxSize = math.MaxInt32
 
-	// After eagerNodes values, containers in arrays or at lazyDepth are validated
-	// but indexed only when visited, so a huge document needs a small index.
+	// maxMembers is the most members that Parse accepts in one object.
+	maxMembers = 1_000_000
+
+	// After eagerNodes values, an array's further items and the containers from lazyDepth down
+	// are validated, but indexed only when they are visited. So a huge document needs a small index.
 	eagerNodes = 1 << 15
 	lazyDepth  = 2
+	// runSize is about how many bytes of such items share one node.
+	runSize = 16 << 10
 )
 
 // SyntaxError says where and why the input is not JSON.
@@ -32,7 +37,7 @@ type SyntaxError struct {
 	Offset    int64
 	Cause     string
 	Truncated bool // the input ended inside the value
-	TooDeep   bool
+	OverLimit bool // it may be JSON, but is nested too deeply or has too many members
 }
 
 func (e *SyntaxError) Error() string { return e.Cause }
@@ -42,7 +47,9 @@ type node struct {
 	start, end  uint32
 	next        uint32 // the node after this one and its descendants
 	escapedKey  bool
-	unindexed   bool
+	escaped     bool // a string with an escape in it
+	unindexed   bool // a container whose children have no nodes yet
+	run         bool // stands for several items of an array, which have no nodes yet; key is their number
 }
 
 // Parser holds one parsed value. Reusing it saves allocation and invalidates
@@ -51,6 +58,7 @@ type Parser struct {
 	src   []byte
 	base  int64
 	nodes []node
+	first int // the node of the value that is being parsed
 	muted int // above zero while inside a container that is not being indexed
 	err   *SyntaxError
 	// surrogates says that some string escapes half of a pair, alone or not.
@@ -83,14 +91,26 @@ func (p *Parser) Parse(src []byte, base int64) (Value, error) {
 
 // ParseFirst reads the value that src starts with and ignores what follows.
 func (p *Parser) ParseFirst(src []byte, base int64) (Value, *SyntaxError) {
-	*p = Parser{src: src[:min(len(src), MaxSize)], base: base, nodes: p.nodes[:0]}
-	if p.nodes == nil {
-		p.nodes = make([]node, 0, min(len(src)/8+1, 32))
+	p.Reset(src, base)
+	if p.nodes == nil && len(src) > 0 && src[0] != '"' {
+		p.nodes = make([]node, 0, min(len(src)/16+1, 16))
 	}
-	if p.value(SkipSpace(src, 0), 0, node{}) < 0 {
+	return p.ParseAt(SkipSpace(src, 0))
+}
+
+// Reset gives the parser new input for ParseAt.
+func (p *Parser) Reset(src []byte, base int64) {
+	*p = Parser{src: src[:min(len(src), MaxSize)], base: base, nodes: p.nodes[:0]}
+}
+
+// ParseAt reads the value at a position of the input. The values that it returned since Reset stay valid.
+func (p *Parser) ParseAt(i int) (Value, *SyntaxError) {
+	p.first, p.muted = len(p.nodes), 0
+	if p.value(i, 0, 0, 0, false) < 0 {
+		p.nodes = p.nodes[:p.first]
 		return Value{}, p.err
 	}
-	return Value{parser: p}, nil
+	return Value{p, uint32(p.first)}, nil
 }
 
 // SkipSpace returns the position of the first byte from i on that is not JSON white space.
@@ -104,18 +124,22 @@ func SkipSpace(src []byte, i int) int {
 // IsSpace reports whether c is JSON white space.
 func IsSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\r' || c == '\t' }
 
-// value and the scanners below return the position after what they read, or -1
-// with p.err set.
-func (p *Parser) value(i, depth int, n node) int {
+// value and the scanners below return the position after what they read, or -1 with p.err set.
+// The last three arguments are the node's fields for a member's name.
+func (p *Parser) value(i, depth int, key, keyEnd uint32, escapedKey bool) int {
 	if i >= len(p.src) {
 		return p.unexpected(i, "a value")
 	}
-	var end int
+	end, escaped := 0, false
 	switch p.src[i] {
 	case '"':
-		end, _ = p.string(i)
+		if end, escaped = skipBlocks(p.src, i+1); end < len(p.src) && p.src[end] == '"' {
+			end++
+		} else {
+			end, escaped = p.restOfString(end, escaped)
+		}
 	case '{', '[':
-		return p.container(i, depth, n)
+		return p.container(i, depth, key, keyEnd, escapedKey)
 	case 't':
 		end = p.literal(i, "true")
 	case 'f':
@@ -126,26 +150,31 @@ func (p *Parser) value(i, depth int, n node) int {
 		end = p.number(i)
 	}
 	if p.muted == 0 {
-		n.start, n.end, n.next = uint32(i), uint32(end), uint32(len(p.nodes)+1)
-		p.nodes = append(p.nodes, n)
+		n := p.addNode(i, key, keyEnd, escapedKey)
+		n.end, n.escaped = uint32(end), escaped
 	}
 	return end
 }
 
-func (p *Parser) container(i, depth int, n node) int {
+// addNode sets the fields in place, since copying a node that was just written field by field stalls the processor.
+func (p *Parser) addNode(start int, key, keyEnd uint32, escapedKey bool) *node {
+	p.nodes = append(p.nodes, node{})
+	n := &p.nodes[len(p.nodes)-1]
+	n.key, n.keyEnd, n.escapedKey, n.start, n.next = key, keyEnd, escapedKey, uint32(start), uint32(len(p.nodes))
+	return n
+}
+
+func (p *Parser) container(i, depth int, key, keyEnd uint32, escapedKey bool) int {
 	if depth >= maxDepth {
-		p.fail(i, fmt.Sprintf("nested deeper than %d levels", maxDepth))
-		p.err.TooDeep = true
-		return -1
+		return p.overLimit(i, fmt.Sprintf("nested deeper than %d levels", maxDepth))
 	}
 	if p.muted > 0 {
 		return p.children(i, depth)
 	}
 	at := len(p.nodes)
-	n.start, n.unindexed = uint32(i), at > eagerNodes && (depth >= lazyDepth || n.keyEnd == 0)
-	p.nodes = append(p.nodes, n)
-	if n.unindexed {
-		p.muted++
+	n := p.addNode(i, key, keyEnd, escapedKey)
+	if indexed := at - p.first; indexed > eagerNodes && (depth >= lazyDepth || keyEnd == 0 || indexed > maxMembers) {
+		n.unindexed, p.muted = true, 1
 	}
 	end := p.children(i, depth)
 	p.muted = 0
@@ -159,23 +188,30 @@ func (p *Parser) children(i, depth int) int {
 	if i = SkipSpace(src, i+1); i < len(src) && src[i] == closer {
 		return i + 1
 	}
-	for {
-		var child node
-		if isObject {
+	for count := 0; ; count++ {
+		switch {
+		case isObject && count == maxMembers:
+			return p.overLimit(i, fmt.Sprintf("an object has more than %d members", maxMembers))
+		case isObject:
 			if i >= len(src) || src[i] != '"' {
 				return p.unexpected(i, "a key in double quotes")
 			}
-			end, escaped := p.string(i)
-			if end < 0 {
-				return -1
+			key, end, escaped := i+1, nextSpecial(src, i+1)+1, false
+			if end > len(src) || src[end-1] != '"' {
+				if end, escaped = p.restOfString(end-1, false); end < 0 {
+					return -1
+				}
 			}
-			child = node{key: uint32(i + 1), keyEnd: uint32(end - 1), escapedKey: escaped}
 			if i = SkipSpace(src, end); i >= len(src) || src[i] != ':' {
 				return p.unexpected(i, "a colon")
 			}
-			i = SkipSpace(src, i+1)
+			i = p.value(SkipSpace(src, i+1), depth+1, uint32(key), uint32(end-1), escaped)
+		case count > 0 && p.muted == 0 && len(p.nodes)-p.first > eagerNodes:
+			i = p.run(i, depth+1)
+		default:
+			i = p.value(i, depth+1, 0, 0, false)
 		}
-		if i = p.value(i, depth+1, child); i < 0 {
+		if i < 0 {
 			return -1
 		}
 		switch i = SkipSpace(src, i); {
@@ -189,11 +225,27 @@ func (p *Parser) children(i, depth int) int {
 	}
 }
 
-func (p *Parser) string(i int) (end int, escaped bool) {
+// run validates some items of an array, and gives them one node.
+func (p *Parser) run(start, depth int) (end int) {
+	n := p.addNode(start, 0, 0, false)
+	n.run, p.muted = true, 1
+	for i := start; ; i = SkipSpace(p.src, i+1) {
+		if end = p.value(i, depth, 0, 0, false); end < 0 {
+			return -1
+		}
+		n.key++
+		if i = SkipSpace(p.src, end); end-start >= runSize || i == len(p.src) || p.src[i] != ',' {
+			n.end, p.muted = uint32(end), 0
+			return end
+		}
+	}
+}
+
+// restOfString reads on from a place in a string that is not inside an escape. Escaped says whether one came before.
+func (p *Parser) restOfString(i int, escaped bool) (int, bool) {
 	src := p.src
-	for i++; ; {
-		i = nextSpecial(src, i)
-		switch {
+	for {
+		switch i = nextSpecial(src, i); {
 		case i >= len(src):
 			return p.unexpected(i, "the end of a string"), false
 		case src[i] == '"':
@@ -209,7 +261,9 @@ func (p *Parser) string(i int) (end int, escaped bool) {
 				return -1, false
 			}
 		}
-		escaped = true
+		if escaped = true; i < len(src) && src[i] != '\\' {
+			i, _ = skipBlocks(src, i)
+		}
 	}
 }
 
@@ -292,6 +346,12 @@ func (p *Parser) unexpected(i int, wanted string) int {
 	}
 	p.fail(len(p.src), "the JSON is truncated: it ends before "+wanted)
 	p.err.Truncated = true
+	return -1
+}
+
+func (p *Parser) overLimit(i int, cause string) int {
+	p.fail(i, cause)
+	p.err.OverLimit = true
 	return -1
 }
 

@@ -10,22 +10,21 @@ import (
 // unescaped maps the letter of a two-byte escape to the byte that it stands for.
 var unescaped = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
 
-func decoded(body []byte) []byte {
-	if bytes.IndexByte(body, '\\') < 0 {
-		return body
-	}
-	return appendDecoded(make([]byte, 0, len(body)), body)
-}
+func decoded(body []byte) []byte { return appendDecoded(make([]byte, 0, len(body)), body) }
 
 // appendDecoded unescapes the inside of a valid string. A lone surrogate becomes U+FFFD.
 func appendDecoded(dst, body []byte) []byte {
 	dst = slices.Grow(dst, len(body))
-	for {
-		i := bytes.IndexByte(body, '\\')
-		if i < 0 {
-			return append(dst, body...)
+	for len(body) > 0 {
+		if body[0] != '\\' {
+			written, read := unescapeBlocks(dst[len(dst):cap(dst)], body, &unescaped)
+			dst, body = dst[:len(dst)+written], body[read:]
+			i := bytes.IndexByte(body, '\\')
+			if i < 0 {
+				return append(dst, body...)
+			}
+			dst, body = append(dst, body[:i]...), body[i:]
 		}
-		dst, body = append(dst, body[:i]...), body[i:]
 		if body[1] != 'u' {
 			dst, body = append(dst, unescaped[body[1]]), body[2:]
 			continue
@@ -33,6 +32,7 @@ func appendDecoded(dst, body []byte) []byte {
 		r, size := escapedRune(body)
 		dst, body = utf8.AppendRune(dst, r), body[size:]
 	}
+	return dst
 }
 
 // escapedRune reads the \u escape, or surrogate pair of them, that body starts with.
@@ -111,6 +111,7 @@ func Quote(text string) string {
 // how the file was formatted.
 func (v Value) AppendCompact(dst []byte) []byte {
 	raw := v.Raw()
+	dst = slices.Grow(dst, len(raw))
 	for i := 0; i < len(raw); {
 		c := raw[i]
 		if c == '"' {
@@ -128,6 +129,7 @@ func (v Value) AppendCompact(dst []byte) []byte {
 func appendPlainString(dst, raw []byte, i int) ([]byte, int) {
 	start := i
 	for i++; ; {
+		i, _ = skipBlocks(raw, i)
 		switch i = nextSpecial(raw, i); {
 		case raw[i] == '"':
 			return append(dst, raw[start:i+1]...), i + 1

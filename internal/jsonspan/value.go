@@ -79,8 +79,12 @@ func (v Value) Bytes() []byte {
 	if !v.IsString() {
 		return nil
 	}
-	raw := v.Raw()
-	return decoded(raw[1 : len(raw)-1])
+	n := v.node()
+	body := v.parser.src[n.start+1 : n.end-1 : n.end-1]
+	if n.escaped {
+		return decoded(body)
+	}
+	return body
 }
 
 // Str returns a copy of a string's text, and "" for other values.
@@ -95,6 +99,9 @@ func (v Value) AppendText(dst []byte) []byte {
 		return dst
 	}
 	raw := v.Raw()
+	if !v.node().escaped {
+		return append(dst, raw[1:len(raw)-1]...)
+	}
 	return appendDecoded(dst, raw[1:len(raw)-1])
 }
 
@@ -159,7 +166,11 @@ func (v Value) Len() int {
 	}
 	count := 0
 	for i, end := v.index+1, v.node().next; i < end; i = v.parser.nodes[i].next {
-		count++
+		if n := &v.parser.nodes[i]; n.run {
+			count += int(n.key)
+		} else {
+			count++
+		}
 	}
 	return count
 }
@@ -178,10 +189,36 @@ func (v Value) Items() iter.Seq[Value] {
 		if !v.IsArray() {
 			return
 		}
-		for i, end := v.index+1, v.node().next; i < end && yield(v.parser.visit(i)); {
-			i = v.parser.nodes[i].next
+		for at := (cursor{array: v.parser, next: v.index + 1, end: v.node().next}); at.more() && yield(at.take()); {
+			continue
 		}
 	}
+}
+
+// cursor is a place among an array's items.
+type cursor struct {
+	array     *Parser
+	next, end uint32  // among its nodes
+	run       *Parser // the index of the run that the cursor is in, if any
+	nextInRun uint32
+}
+
+func (c *cursor) more() bool { return c.next < c.end || c.run != nil }
+
+func (c *cursor) take() Value {
+	if c.run == nil {
+		i := c.next
+		n := &c.array.nodes[i]
+		if c.next = n.next; !n.run {
+			return c.array.visit(i)
+		}
+		c.run, c.nextInRun = c.array.indexRun(n), 0
+	}
+	item := Value{c.run, c.nextInRun}
+	if c.nextInRun = item.node().next; int(c.nextInRun) == len(c.run.nodes) {
+		c.run = nil
+	}
+	return item
 }
 
 // Members iterates over an object, and over nothing for other values. Keys may
@@ -246,8 +283,23 @@ func (p *Parser) visit(i uint32) Value {
 	return p.index(p.nodes[i])
 }
 
+// child returns a parser for a part of the input. Nothing that it reads can fail, since the first pass validated it.
+func (p *Parser) child(nodes uint32) *Parser {
+	return &Parser{src: p.src, base: p.base, nodes: make([]node, 0, nodes)}
+}
+
 func (p *Parser) index(n node) Value {
-	child := &Parser{src: p.src, base: p.base, nodes: make([]node, 0, min((n.end-n.start)/16+1, 32))}
-	child.value(int(n.start), 0, n) // cannot fail: the first pass validated it
+	child := p.child(min((n.end-n.start)/16+1, 32))
+	child.value(int(n.start), 0, n.key, n.keyEnd, n.escapedKey)
 	return Value{parser: child}
+}
+
+func (p *Parser) indexRun(n *node) *Parser {
+	child := p.child(max(n.key, 32))
+	for i := int(n.start); i < int(n.end); {
+		child.first = len(child.nodes)
+		comma := SkipSpace(p.src, child.value(i, 0, 0, 0, false))
+		i = SkipSpace(p.src, comma+1)
+	}
+	return child
 }

@@ -138,7 +138,7 @@ func (s *Scanner) reject(rest []byte, err *jsonspan.SyntaxError) {
 	first, last := s.Line(s.next), s.Line(err.Offset)
 	column := err.Offset - s.next - int64(bytes.LastIndexByte(rest[:err.Offset-s.next], '\n'))
 	prettyPrinted := len(rest) > 1 && (rest[1] == '\n' || rest[1] == '\r')
-	if err.TooDeep || s.found == 0 && (prettyPrinted || last-first > tornLines) {
+	if err.OverLimit || s.found == 0 && (prettyPrinted || last-first > tornLines) {
 		s.err = Problem{last, fmt.Sprintf("%s (column %d, offset %d)", cause, column, err.Offset)}
 		return
 	}
