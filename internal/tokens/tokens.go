@@ -10,7 +10,7 @@ import (
 	"github.com/winnow/winnow/internal/tokens/o200k"
 )
 
-// The program in ./fit writes these.
+// The program in internal/dev/fittokens writes these.
 var (
 	//go:embed claude-new.weights
 	claudeNewWeights []byte

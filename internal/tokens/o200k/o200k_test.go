@@ -1,12 +1,16 @@
 package o200k
 
 import (
+	"encoding/binary"
+	"flag"
+	"math/bits"
 	"math/rand/v2"
+	"os"
 	"strings"
 	"testing"
-
-	"github.com/pkoukk/tiktoken-go-loader/assets"
 )
+
+var update = flag.Bool("update", false, "write tokens.index again")
 
 // The counts are those of the npm package tiktoken 1.0.22, which is OpenAI's own encoder built for WebAssembly.
 func TestCountMatchesTiktoken(t *testing.T) {
@@ -48,16 +52,70 @@ func TestCountMatchesTiktoken(t *testing.T) {
 	}
 }
 
-func TestEveryTokenIsFoundAtItsRank(t *testing.T) {
-	v, found := loadVocabulary(), 0
-	for rank, token := range Tokens() {
-		if got := v.rank(string(token)); got != uint32(rank) {
-			t.Fatalf("%q: got rank %d, want %d", token, got, rank)
+func TestTheIndexIsThatOfTheTokenFile(t *testing.T) {
+	slots := make([]byte, 4*slotCount)
+	for offset, token := range tokensByOffset() {
+		if offset >= offsetMask || len(token) > longestToken {
+			t.Fatalf("%q at %d does not fit", token, offset)
 		}
-		found++
+		i, tag := slotOf(string(token))
+		for binary.LittleEndian.Uint32(slots[4*i:]) != 0 {
+			i = (i + 1) % slotCount
+		}
+		binary.LittleEndian.PutUint32(slots[4*i:], tag|(offset+1))
 	}
-	if found != len(v.starts)-1 {
-		t.Errorf("found %d tokens of %d", found, len(v.starts)-1)
+	if *update {
+		if err := os.WriteFile("tokens.index", slots, 0o644); err != nil {
+			t.Fatal(err)
+		}
+		index = string(slots)
+	}
+	if index != string(slots) {
+		t.Fatal("tokens.index is out of date; run go test -update here")
+	}
+	v := openVocabulary()
+	for offset, token := range tokensByOffset() {
+		if got := v.rank(string(token)); got != offset {
+			t.Fatalf("%q: got %d, want %d", token, got, offset)
+		}
+	}
+}
+
+// Windows, remembered pieces and the merging of short ones are all shortcuts to what pieceLen and merge give.
+func TestShortcutsAgreeWithThePlainWay(t *testing.T) {
+	units := []string{
+		" ", "\n", "a", "/", ";", "B", "1", "\t", "\r\n", "'", "s", "'ll", "word", "1234567", "    ", "\x00", "\v", "\x7f", "ing", "zq",
+		strings.Repeat(" ", 30), strings.Repeat("=", 20), "é", "中", "ſ", "\u0301", "\u00a0", "٣", "\xff",
+	}
+	random, m, classes := rand.New(rand.NewPCG(1, 2)), merger{vocabulary: openVocabulary()}, asciiClasses()
+	byWindow := 0
+	for range 10_000 {
+		text, kinds := "", 2+random.IntN(len(units)-1)
+		for range random.IntN(90) {
+			text += units[random.IntN(kinds)]
+		}
+		want, ends := 0, uint64(0)
+		for at := 0; at < len(text); {
+			piece := text[at : at+pieceLen(text[at:])]
+			if want++; m.rank(piece) == noRank {
+				want += m.merge(piece) - 1
+			}
+			at += len(piece)
+			ends |= 1 << at
+		}
+		if got := Count(text); got != want {
+			t.Fatalf("%q: got %d, want %d", text, got, want)
+		}
+		if len(text) >= len(asciiWindow{}) {
+			got := pieceEnds((*asciiWindow)([]byte(text)), &classes)
+			if ends &= 1<<bits.Len64(got) - 1; got != ends {
+				t.Fatalf("%q: got ends %b, want %b", text, got, ends)
+			}
+			byWindow += bits.OnesCount64(got)
+		}
+	}
+	if byWindow < 10_000 {
+		t.Errorf("windows found only %d pieces", byWindow)
 	}
 }
 
@@ -69,7 +127,7 @@ func TestInvalidUTF8CountsAsItsBytes(t *testing.T) {
 
 // A margin this small makes bad seams common, and each must be noticed.
 func TestWindowsAreExactOrSaySo(t *testing.T) {
-	random, m := rand.New(rand.NewPCG(1, 2)), merger{vocabulary: loadVocabulary()}
+	random, m := rand.New(rand.NewPCG(1, 2)), merger{vocabulary: openVocabulary()}
 	outcomes := map[bool]int{}
 	for i := range 2000 {
 		alphabet := []string{"ab", "etaoinshr", "=-", " \t", "a"}[i%5]
@@ -90,16 +148,9 @@ func TestWindowsAreExactOrSaySo(t *testing.T) {
 
 func TestLongRunsTakeLittleMemory(t *testing.T) {
 	for _, unit := range []string{"a", "A", " ", "\n", "=", "-", "/", "中", "😀", "\xff", "ab"} {
-		m := merger{vocabulary: loadVocabulary()}
+		m := merger{vocabulary: openVocabulary()}
 		if _, exact := m.mergeWindows(strings.Repeat(unit, 1<<16), window, margin); !exact || cap(m.parts) > window {
 			t.Errorf("%q: exact %v, with room for %d parts", unit, exact, cap(m.parts))
 		}
-	}
-}
-
-func BenchmarkLoad(b *testing.B) {
-	for b.Loop() {
-		file, _ := assets.Assets.ReadFile("o200k_base.tiktoken")
-		parseVocabulary(file)
 	}
 }

@@ -1,106 +1,137 @@
 package o200k
 
 import (
-	"hash/maphash"
+	"bytes"
+	_ "embed"
+	"encoding/base64"
+	"encoding/binary"
+	"io"
 	"iter"
 	"math"
-	"sync"
+	"math/bits"
 
 	"github.com/pkoukk/tiktoken-go-loader/assets"
 )
 
-const (
-	noRank = math.MaxUint32
+// tokenFile has a line for each token: its bytes in base64, a space and its rank. The lines are in the
+// order of the ranks. Merging needs only that order, so a line's offset serves as its token's rank.
+const tokenFile = "o200k_base.tiktoken"
 
-	tokenCount = 199_998
-	rankBits   = 18
-	rankMask   = 1<<rankBits - 1
-	slotCount  = 1 << 19
+// index is a hash table of the lines of tokenFile, so that nothing has to be loaded before a count. Each slot is a
+// little-endian uint32: zero, or an offset plus one, under some bits of the token's hash that spare most comparisons.
+// "go test -update" in this folder writes it.
+//
+//go:embed tokens.index
+var index string
+
+const (
+	noRank       = math.MaxUint32
+	longestToken = 128
+
+	slotCount  = 7 << 16
+	offsetMask = 1<<22 - 1
 )
 
-// vocabulary maps a token's bytes to its rank. It is an open-addressed table
-// because a map of this size takes several times as long to fill.
+// vocabulary finds tokens. It is not safe for concurrent use.
 type vocabulary struct {
-	seed   maphash.Seed
-	text   []byte   // every token, in rank order
-	starts []uint32 // the token of rank r is text[starts[r]:starts[r+1]]
-	// A slot is zero, or rank+1 under the top bits of the token's hash, which spare most comparisons.
-	slots [slotCount]uint32
+	file io.ReaderAt
+	// The start of a line as it must be, and as it is.
+	wanted, found [longestToken/3*4 + 8]byte
 }
 
-var loadVocabulary = sync.OnceValue(func() *vocabulary {
-	file, err := assets.Assets.ReadFile("o200k_base.tiktoken")
+func openVocabulary() *vocabulary {
+	file, err := assets.Assets.Open(tokenFile)
 	if err != nil {
 		panic(err) // embedded at build time
 	}
-	return parseVocabulary(file)
-})
-
-// parseVocabulary reads lines of a base64 token, a space and its rank, which is the line's index.
-// It overwrites file.
-func parseVocabulary(file []byte) *vocabulary {
-	v := &vocabulary{seed: maphash.MakeSeed()}
-	v.text, v.starts = decodeTokens(file)
-	for rank := range uint32(len(v.starts) - 1) {
-		hash := maphash.Bytes(v.seed, v.token(rank))
-		i := hash % slotCount
-		for v.slots[i] != 0 {
-			i = (i + 1) % slotCount
-		}
-		v.slots[i] = uint32(hash>>32)&^rankMask | (rank + 1)
-	}
-	return v
+	return &vocabulary{file: file.(io.ReaderAt)}
 }
 
-// decodeTokens decodes in place. With tokens this short, encoding/base64 would double the time to load.
-func decodeTokens(file []byte) (text []byte, starts []uint32) {
-	const padding = 1 << 24
-	values := [256]uint32{'=': padding}
-	for value, digit := range []byte("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/") {
-		values[digit] = uint32(value)
-	}
-	starts = make([]uint32, 1, tokenCount+1)
-	read, written := 0, 0
-	for read < len(file) {
-		for ; file[read] != ' '; read += 4 {
-			digits := file[read : read+4]
-			third, fourth := values[digits[2]], values[digits[3]]
-			group := values[digits[0]]<<18 | values[digits[1]]<<12 | third<<6 | fourth
-			file[written], file[written+1], file[written+2] = byte(group>>16), byte(group>>8), byte(group)
-			written += 3 - int((third+fourth)/padding)
-		}
-		for file[read] != '\n' {
-			read++
-		}
-		read, starts = read+1, append(starts, uint32(written))
-	}
-	return file[:written], starts
-}
-
-func (v *vocabulary) token(rank uint32) []byte {
-	return v.text[v.starts[rank]:v.starts[rank+1]]
-}
-
-// rank returns the rank of the token spelled text, or noRank.
+// rank returns a number that orders the token spelled text among the others, or noRank if there is no such token.
 func (v *vocabulary) rank(text string) uint32 {
-	hash := maphash.String(v.seed, text)
-	for i := hash % slotCount; v.slots[i] != 0; i = (i + 1) % slotCount {
-		slot := v.slots[i]
-		if rank := slot&rankMask - 1; slot^uint32(hash>>32) <= rankMask && string(v.token(rank)) == text {
-			return rank
+	if len(text) > longestToken {
+		return noRank
+	}
+	i, tag := slotOf(text)
+	for ; ; i = (i + 1) % slotCount {
+		slot := load32(index[4*i:])
+		if slot == 0 {
+			return noRank
+		}
+		if offset := slot&offsetMask - 1; slot&^offsetMask == tag && v.spells(offset, text) {
+			return offset
 		}
 	}
-	return noRank
 }
+
+// spells reports whether the line at offset is that of text.
+func (v *vocabulary) spells(offset uint32, text string) bool {
+	wanted := append(base64.StdEncoding.AppendEncode(v.wanted[:0], []byte(text)), ' ')
+	n, _ := v.file.ReadAt(v.found[:len(wanted)], int64(offset)) // at the end of the file it is short, and so unequal
+	return bytes.Equal(v.found[:n], wanted)
+}
+
+// slotOf returns where the search for a token starts, and the bits of its hash that its slot holds.
+func slotOf(text string) (slot, tag uint32) {
+	hash := hashOf(text)
+	return uint32(hash >> 32 * slotCount >> 32), uint32(hash) &^ offsetMask
+}
+
+// hashOf hashes a text that is not empty, alike in every process and on every system.
+func hashOf(text string) uint64 {
+	n := len(text)
+	switch {
+	case n < 4:
+		return mix(uint64(text[0])|uint64(text[n/2])<<8|uint64(text[n-1])<<16, uint64(n))
+	case n <= 8:
+		return mix(uint64(load32(text))|uint64(load32(text[n-4:]))<<32, uint64(n))
+	}
+	hash := uint64(n)
+	for i := 0; i+8 < n; i += 8 {
+		hash = mix(load64(text[i:]), hash)
+	}
+	return mix(load64(text[n-8:]), hash)
+}
+
+func mix(a, b uint64) uint64 {
+	high, low := bits.Mul64(a^0x9e3779b97f4a7c15, b^0xc2b2ae3d27d4eb4f)
+	return high ^ low
+}
+
+func load32(text string) uint32 { return binary.LittleEndian.Uint32([]byte(text[:4])) }
+
+func load64(text string) uint64 { return binary.LittleEndian.Uint64([]byte(text[:8])) }
 
 // Tokens yields every token with its rank. The commoner a token is, the lower its rank.
 func Tokens() iter.Seq2[int, []byte] {
 	return func(yield func(int, []byte) bool) {
-		v := loadVocabulary()
-		for rank := range tokenCount {
-			if !yield(rank, v.token(uint32(rank))) {
+		rank := 0
+		for _, token := range tokensByOffset() {
+			if !yield(rank, token) {
 				return
 			}
+			rank++
+		}
+	}
+}
+
+func tokensByOffset() iter.Seq2[uint32, []byte] {
+	return func(yield func(uint32, []byte) bool) {
+		file, err := assets.Assets.ReadFile(tokenFile)
+		if err != nil {
+			panic(err) // embedded at build time
+		}
+		offset := 0
+		for line := range bytes.Lines(file) {
+			digits, _, _ := bytes.Cut(line, []byte(" "))
+			token, err := base64.StdEncoding.AppendDecode(nil, digits)
+			if err != nil {
+				panic(err)
+			}
+			if !yield(uint32(offset), token) {
+				return
+			}
+			offset += len(line)
 		}
 	}
 }
