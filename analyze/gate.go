@@ -3,6 +3,7 @@ package analyze
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/winnow/winnow/internal/display"
 )
@@ -109,6 +110,9 @@ func (g *Gate) Judge(file *File) {
 		if g.growth != nil {
 			verdict.Violations = append(verdict.Violations, g.growth.judge(p, limits)...)
 		}
+		if p.NotUnderstood != "" {
+			verdict.Violations = append(verdict.Violations, g.notUnderstood(p))
+		}
 		if file.Partial && i == 0 {
 			verdict.Violations = append(verdict.Violations, g.partlyRead(file))
 		}
@@ -132,10 +136,19 @@ func (g *Gate) limitsFor(path string) (limits limitSet) {
 func (g *Gate) partlyRead(file *File) Violation {
 	v := Violation{Rule: partialRule, Level: Warned, Message: "part of the file could not be read, so its figures may be too low"}
 	if len(file.Warnings) > 0 {
-		v.Message += ": " + display.Line(file.Warnings[0])
+		isLine := func(warning string) bool { return strings.HasPrefix(warning, "line ") }
+		v.Message += ": " + display.Line(file.Warnings[max(0, slices.IndexFunc(file.Warnings, isLine))])
 	}
 	if !g.options.AllowPartial {
 		v.Level, v.Fix = Unjudged, "repair the file, or pass --allow-partial to judge what could be read"
+	}
+	return v
+}
+
+func (g *Gate) notUnderstood(p *Profile) Violation {
+	v := Violation{Rule: partialRule, Level: Warned, Message: "the history was not understood: " + p.NotUnderstood}
+	if !g.options.AllowPartial {
+		v.Level, v.Fix = Unjudged, "save it in a format that winnow reads, or pass --allow-partial to judge what could be read"
 	}
 	return v
 }

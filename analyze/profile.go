@@ -16,6 +16,9 @@ type Profile struct {
 	Session string `json:"session,omitempty"` // the client's id for it
 	Parent  string `json:"parent,omitempty"`  // for a subagent's log, the Session that started it
 
+	// NotUnderstood says what in the history was not understood, where that is enough to make the figures unreliable.
+	NotUnderstood string `json:"not_understood,omitempty"`
+
 	CountMethod string `json:"count_method"`           // "estimate", "chars4" or "api"
 	CountCaveat string `json:"count_caveat,omitempty"` // set where the counter is not the model's own
 	Recorded    bool   `json:"recorded"`               // Tokens rests on the provider's recorded usage
@@ -53,7 +56,7 @@ type Kinds struct {
 	Other      int `json:"other,omitempty"`
 	Framing    int `json:"framing,omitempty"` // what the provider adds around blocks
 	// Unlogged is what recorded usage shows and the file does not, such as a
-	// client's system prompt. It is negative where the estimates run high.
+	// client's system prompt.
 	Unlogged int `json:"unlogged,omitempty"`
 }
 

@@ -30,6 +30,7 @@ func Read(r io.Reader, options Options) (*File, error) {
 	}
 	file := &File{Warnings: input.Warnings(), Partial: len(input.Broken) > 0}
 	for _, t := range input.Transcripts {
+		t.FitToUsage()
 		file.Profiles = append(file.Profiles, newSession(t).profile(options))
 	}
 	if err := input.Source.Err(); err != nil {

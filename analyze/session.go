@@ -63,6 +63,7 @@ func (s *session) profile(options Options) *Profile {
 		Requests: s.bill.requests, TotalInputTokens: s.bill.inputTokens, Cost: s.bill.total,
 		CompactSaves: s.compactSaves(),
 	}
+	p.NotUnderstood = s.Doubt
 	if p.CountMethod == transcript.Estimate {
 		p.CountCaveat = s.Model.Caveat
 	}

@@ -33,6 +33,9 @@ func openWritable(r io.Reader, input Input) (*format.File, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := file.Understood(); err != nil {
+		return nil, err
+	}
 	return file, file.Writable()
 }
 

@@ -25,6 +25,9 @@ type sessionView struct {
 
 func (v sessionView) write(out page) {
 	out.title(v.Source, v.Format, cmp.Or(v.Model, "no model named"), display.Plural(v.Steps, "step"), v.size())
+	if v.NotUnderstood != "" {
+		out.paragraph("This history was not understood, so the figures below may be wrong: " + v.NotUnderstood + ".")
+	}
 	out.paragraph(v.headline(), v.largerPart(), v.caveat())
 	v.writeResults(out)
 	out.tables(v.kinds(), v.tools())

@@ -75,7 +75,7 @@ func (r *anthropicReader) entry(v jsonspan.Value) {
 	addAnthropicContent(b, role, content)
 	if usage := v.Get("usage"); role == transcript.Assistant && usage.Exists() { // a response, saved whole
 		recordAnthropicUsage(b.LastStep(), usage)
-		b.DropWhenFresh(usage)
+		keepMessageUsage(b, usage)
 	}
 }
 

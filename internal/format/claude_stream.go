@@ -22,6 +22,7 @@ var claudeStream = format{
 		}
 		return notMine
 	},
+	sent: sentMessage,
 	newReader: func(b *transcript.Builder, _ jsonspan.Value) reader {
 		return &streamReader{b: b, threads: map[string]*streamThread{"": {}}, order: []string{""}}
 	},

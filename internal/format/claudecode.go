@@ -21,6 +21,7 @@ var claudeCode = format{
 		}
 		return notMine
 	},
+	sent: sentMessage,
 	newReader: func(b *transcript.Builder, _ jsonspan.Value) reader {
 		return &claudeReader{b: b, tree: newClaudeTree(), responses: map[uint64]int{}}
 	},

@@ -16,6 +16,7 @@ var codex = format{
 	vendor: model.OpenAI,
 	rules:  transcript.Rules{Client: true, ReasoningLeads: true},
 	claims: claimsCodex,
+	sent:   sentCodexItem,
 	newReader: func(b *transcript.Builder, _ jsonspan.Value) reader {
 		b.AssumeModel()
 		return &codexReader{b: b, eras: []codexEra{{}}, items: itemReader{b: b, reasoning: transcript.None}, prompts: codexPrompts{b: b}}

@@ -26,6 +26,10 @@ type format struct {
 
 	claims        func(entry jsonspan.Value) claim
 	claimsRequest func(request jsonspan.Value) claim // optional
+	// sent returns the part of an entry that is meant for the model. It is optional: by default that is all of it.
+	sent func(entry jsonspan.Value) jsonspan.Value
+	// ordersEntries says that the reader, and not the order of the file, decides what is live.
+	ordersEntries bool
 	// newReader starts on a history. Request is missing where there is none.
 	newReader func(b *transcript.Builder, request jsonspan.Value) reader
 }

@@ -20,6 +20,7 @@ var geminiCLI = format{
 		}
 		return notMine
 	},
+	sent: sentNothing,
 	newReader: func(b *transcript.Builder, _ jsonspan.Value) reader {
 		b.AssumeModel()
 		return &geminiLogReader{b: b, records: map[string]*geminiRecord{}, calls: map[string]int{}, results: map[string]int{}}

@@ -74,6 +74,7 @@ func (r *langChainReader) entry(v jsonspan.Value) {
 	}
 	b, content := r.b, fields.Get("content")
 	b.Message(role, v)
+	b.Ignore(fields.Get("artifact"))
 	switch role {
 	case transcript.ToolResult:
 		b.Add(transcript.Block{Kind: role, ID: fields.Get("tool_call_id").Str(), Tool: b.Intern(fields.Get("name")), IsError: fields.Get("status").Is("error"), Shape: textParts}, v, content)
@@ -87,13 +88,15 @@ func (r *langChainReader) entry(v jsonspan.Value) {
 
 func (r *langChainReader) metadata(fields jsonspan.Value) {
 	b, step, metadata := r.b, r.b.LastStep(), fields.Get("response_metadata")
-	step.Model = b.Intern(firstMember(metadata, "model_name", "model", "model_id"))
+	step.Model = b.Intern(firstMember(metadata, "model_name", "model", "model_id", "modelId", "model_version").Or(fields.Get("additional_kwargs", "model")))
+	b.AssumeVendor(vendorOf(metadata.Get("model_provider").Str(), model.OpenAI))
 	b.SetModel(step.Model)
 	if usage := fields.Get("usage_metadata"); usage.IsObject() {
 		details := usage.Get("input_token_details")
 		step.Usage = withCacheWrite(inclusiveUsage(usage.Get("input_tokens"), details.Get("cache_read"), usage.Get("output_tokens")), details.Get("cache_creation"))
 	}
-	for _, usage := range []jsonspan.Value{fields.Get("usage_metadata"), metadata.Get("usage"), metadata.Get("token_usage"), metadata.Get("tokenUsage")} {
+	keepMessageUsage(b, fields.Get("usage_metadata"))
+	for _, usage := range []jsonspan.Value{metadata.Get("usage"), metadata.Get("token_usage"), metadata.Get("tokenUsage")} {
 		b.DropWhenFresh(usage)
 	}
 }

@@ -21,6 +21,7 @@ type history struct {
 	key    string // of the array in the request
 	// doubtful marks an empty list deep in a record, which is a history only beside others.
 	doubtful bool
+	picked   bool // by the path, and not found by searching
 }
 
 // locate finds the histories in one record.
@@ -33,6 +34,7 @@ func (f *File) locate(record jsonspan.Value) (found []history) {
 
 func (f *File) search(found []history, at place, depth int) []history {
 	if h, ok := f.detect(at); ok && (at.value.Len() > 0 || depth == 0 && (f.options.Path != "" || f.options.Format != "")) {
+		h.picked = depth == 0 && len(f.path) > 0
 		return append(found, h)
 	}
 	if depth == searchDepth || at.value.Len() == 0 {

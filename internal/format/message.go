@@ -8,6 +8,7 @@ import (
 
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/model"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -36,8 +37,10 @@ func knownRole(b *transcript.Builder, message jsonspan.Value) (role transcript.K
 	if name := message.Get("role"); !ok && name.IsString() && !name.Is("exit") { // which mini-swe-agent never sends
 		if content := firstMember(message, "content", "parts"); content.Exists() {
 			b.Message(transcript.User, message)
-			b.Add(transcript.Block{Kind: transcript.Other, Shape: proseShape}, message, content)
+			b.Add(transcript.Block{Kind: transcript.Other, Shape: unknownShape}, message, content)
 		}
+	} else if !ok && name.IsString() {
+		b.Ignore(message)
 	}
 	return role, ok
 }
@@ -70,7 +73,7 @@ func addPart(b *transcript.Builder, kind transcript.Kind, part jsonspan.Value) {
 	} else if _, isMedia := mediaOf(part); isMedia {
 		b.Add(transcript.Block{Kind: kind, Shape: mediaShape}, part, part)
 	} else {
-		b.Add(transcript.Block{Kind: transcript.Other, Shape: proseShape}, part, part)
+		b.Add(transcript.Block{Kind: transcript.Other, Shape: unknownShape}, part, part)
 	}
 }
 
@@ -126,6 +129,17 @@ func addTools(b *transcript.Builder, tools jsonspan.Value) {
 
 func addTool(b *transcript.Builder, definition, name jsonspan.Value) {
 	b.Add(transcript.Block{Kind: transcript.Tools, Tool: b.Intern(name), Shape: jsonShape}, definition, definition)
+}
+
+// vendorOf returns the maker of the models of a provider, as libraries name those.
+func vendorOf(provider string, otherwise model.Vendor) model.Vendor {
+	switch {
+	case opensWithAny(provider, "anthropic", "bedrock", "amazon-bedrock"):
+		return model.Anthropic
+	case opensWithAny(provider, "google", "vertex", "gemini"):
+		return model.Google
+	}
+	return otherwise
 }
 
 // timeOf reads an RFC 3339 timestamp, and gives the zero time for anything else.

@@ -111,7 +111,7 @@ func (r *chatReader) usage(v jsonspan.Value) {
 	b, response := r.b, v.Get("extra", "response").Or(v)
 	if usage := response.Get("usage"); usage.IsObject() {
 		recordUsage(b.LastStep(), usage)
-		b.DropWhenFresh(usage)
+		keepMessageUsage(b, usage)
 	}
 	if b.Model.Name == "" {
 		b.SetModel(response.Get("model").Str())

@@ -60,6 +60,7 @@ type File struct {
 	candidates   []*format
 	path         path
 	isRequestLog bool
+	found        []jsonspan.Span // the histories of documents, each with the object around it
 }
 
 // Open reads the histories in r. If r is a file, it must stay open while they are used.
@@ -83,6 +84,7 @@ func Read(src *source.Source, options Options) (*File, error) {
 	if err := f.read(); err != nil {
 		return nil, err
 	}
+	f.raiseDoubts()
 	return f, nil
 }
 
@@ -111,7 +113,7 @@ func (f *File) read() error {
 func (f *File) readRecords(kind *format) error {
 	scanner := f.Source.Scan()
 	b := f.newBuilder(kind, scanner)
-	r, entries := kind.newReader(b, jsonspan.Value{}), &list{}
+	r, entries := f.start(kind, b, history{}), &list{}
 	add := func(entry jsonspan.Value) {
 		entries.add(entry)
 		r.entry(entry)
@@ -167,9 +169,10 @@ func (f *File) explainNothing(scanner *source.Scanner) error {
 	return fmt.Errorf("%w: it holds no messages in a known format; if they are nested, say where with --path", ErrNoTranscript)
 }
 
-// Warnings words the lines that could not be read, the first few by number.
+// Warnings words what was not understood, and then the lines that could not be read, the first few by number.
 func (f *File) Warnings() (warnings []string) {
 	const named = 5
+	warnings = f.doubts()
 	for _, problem := range f.Broken[:min(len(f.Broken), named)] {
 		warnings = append(warnings, problem.Error()+"; the line was skipped")
 	}

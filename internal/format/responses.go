@@ -100,7 +100,7 @@ func (r *itemReader) item(entry, v jsonspan.Value) {
 		r.output(kind, v)
 	case kind != "" || v.Get("role").Exists():
 		r.open(roleIf(r.responding, transcript.User), entry, v)
-		b.Add(transcript.Block{Kind: transcript.Other, Shape: proseShape}, v, v)
+		b.Add(transcript.Block{Kind: transcript.Other, Shape: unknownShape}, v, v)
 	}
 }
 

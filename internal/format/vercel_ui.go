@@ -69,9 +69,13 @@ func (r *vercelUIReader) entry(v jsonspan.Value) {
 			r.tool(part, string(kind), copies)
 		case !bytes.HasPrefix(kind, []byte("data-")) && !bytes.HasPrefix(kind, []byte("source")): // those are only displayed
 			addPart(b, role, part)
+		default:
+			b.Ignore(part)
 		}
 	}
-	if !v.Get("parts").Exists() {
+	if v.Get("parts").Exists() {
+		b.Ignore(v.Get("content"), v.Get("reasoning"), v.Get("toolInvocations")) // version 4's copies
+	} else {
 		addContent(b, role, v.Get("content"))
 	}
 }
@@ -80,6 +84,7 @@ func (r *vercelUIReader) tool(part jsonspan.Value, kind string, copies map[strin
 	b, v := r.b, part.Get("toolInvocation").Or(part)
 	state, server := v.Get("state"), v.Get("providerExecuted").Bool()
 	if state.Is("input-streaming") { // cut off, and never sent
+		b.Ignore(part)
 		return
 	}
 	block := transcript.Block{Kind: transcript.ToolUse, ID: v.Get("toolCallId").Str(), Tool: cmp.Or(b.Intern(v.Get("toolName")), strings.TrimPrefix(kind, "tool-")), Server: server, Shape: argumentsShape{}}

@@ -26,7 +26,7 @@ func (f *File) Writable() error {
 			return fmt.Errorf("%s is read only: it is a record of a session, not a history to send again; %s", t.Format, reading)
 		}
 	}
-	return nil
+	return f.Understood()
 }
 
 // refusingEditor stands in for the editor of a history that cannot be edited safely.
@@ -51,7 +51,7 @@ func (scatteredEditor) Edit(_ *transcript.Transcript, c *transcript.Change) ([]s
 func (f *File) Apply(plans []transcript.Plan) (*Edited, error) {
 	var splices []source.Splice
 	for i, t := range f.Transcripts {
-		more, err := t.Splices(plans[i])
+		more, err := t.Splices(withUnread(t, plans[i]))
 		if err != nil {
 			return nil, err
 		}
@@ -69,6 +69,12 @@ func (f *File) Apply(plans []transcript.Plan) (*Edited, error) {
 	}
 	if err == nil {
 		err = f.verify(after, plans)
+	}
+	if err == nil {
+		if notes := staleUsageNotes(f, after); len(notes) > 0 {
+			splices = withLaterSplices(splices, notes)
+			after, err = f.readAgain(f.Source.Spliced(splices))
+		}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the output would be invalid, so nothing was written: %w", err)

@@ -23,6 +23,7 @@ type Builder struct {
 	lineAt   func(offset int64) int
 	content  Content // reused from block to block
 	names    map[string]string
+	ignored  []jsonspan.Span
 	stepOpen bool
 	arranged bool
 
@@ -262,6 +263,7 @@ func (b *Builder) Finish() (*Transcript, error) {
 	b.AssumeModel()
 	t.Model.UseLoggedWindow(b.loggedWindow, b.loggedModel)
 	t.count()
+	t.sizeUndecoded()
 	t.sizeRequests()
 	t.validate()
 	return t, t.Source.Err()

@@ -30,6 +30,12 @@ func (t *Transcript) Size() Size {
 	if t.counter.Method != Chars4 {
 		size.Unlogged, size.Recorded = t.Unlogged()
 	}
+	if t.fitted {
+		size.Unlogged = 0
+	}
+	for i := 0; i < len(t.Unplaced) && t.LastRecorded() == 0; i++ { // usage would include it
+		size.Unlogged += t.Unplaced[i].Tokens
+	}
 	size.Tokens = size.Framing + size.Unlogged
 	for _, n := range size.ByKind {
 		size.Tokens += n
@@ -58,7 +64,7 @@ func (t *Transcript) LastRecorded() int {
 // request held beyond the file.
 func (t *Transcript) Unlogged() (tokens int, current bool) {
 	overhead, n := t.overhead(), t.LastRecorded()
-	if n == 0 {
+	if n <= t.EditedAfter {
 		return overhead, false
 	}
 	step := &t.Steps[n-1]
@@ -67,7 +73,7 @@ func (t *Transcript) Unlogged() (tokens int, current bool) {
 	}
 	unlogged, slack := step.Size()-step.Estimate, int(estimateSlack*float64(step.Estimate))
 	// Outside a client's log, winnow leaves usage as it was, so it may include what placeholders replaced.
-	current = true
+	current = !step.Shared
 	if cut := t.cutBefore(n); !t.Rules.Client && cut > 0 && unlogged-overhead > cut/2 {
 		unlogged, current = unlogged-cut, false
 		slack += int(estimateSlack * float64(cut))
@@ -117,6 +123,9 @@ func (t *Transcript) UnloggedBeside(logged, step int) int {
 }
 
 func (t *Transcript) overhead() int {
+	if t.EditedAfter > 0 {
+		return t.KnownOverhead
+	}
 	for _, step := range t.OwnSteps() {
 		if step.Recorded() {
 			return max(0, step.Size()-step.Estimate)
@@ -162,14 +171,21 @@ func (t *Transcript) sizeRequests() {
 			growth[b.Until] -= b.Tokens + b.Framing
 		}
 	}
-	size, unlogged := t.replyFraming(), 0
+	size := t.replyFraming()
 	for i := range t.Steps {
-		step := &t.Steps[i]
 		size += growth[i]
-		step.Estimate = size
+		t.Steps[i].Estimate = size
+	}
+	t.shareSums()
+	t.shareTotals()
+	unlogged := t.KnownOverhead
+	for i := range t.Steps {
+		step, size := &t.Steps[i], t.Steps[i].Estimate
 		if step.Recorded() && t.counter.Method != Chars4 {
 			step.Input = step.Usage.Prompt()
-			unlogged = max(0, step.Size()-size)
+			if i >= t.EditedAfter {
+				unlogged = max(0, step.Size()-size)
+			}
 		} else {
 			step.Input = size + unlogged
 		}

@@ -62,11 +62,17 @@ type Transcript struct {
 	// ManualThinking says that the request sets a thinking budget, as only older Claude models take.
 	ManualThinking bool
 
+	// Doubt says why the figures cannot be trusted, and is "" where the history was understood.
+	Doubt    string
+	Unplaced []Unplaced
+	Usages
+
 	Rules  Rules
 	Faults []Fault
 	Editor Editor // nil where the format is read only
 
 	counter counter
+	fitted  bool // by FitToUsage
 	ties    []tie
 	copies  map[int][]Copy // by block, the second copies that a client might replay
 }
@@ -115,6 +121,8 @@ type Block struct {
 	Signed  bool // thinking with a signature or encrypted content
 	Lapsed  bool // thinking that is still sent, but that the model no longer reads
 	Marked  bool // a result that holds a placeholder
+	// Undecoded says that the body is not in the form that Shape knows, so it was counted as JSON.
+	Undecoded bool
 
 	original   int32 // the tokens that a placeholder stands for
 	parameters uint16
@@ -165,6 +173,8 @@ type Step struct {
 	// Stale says that the history before this step is no longer what the
 	// provider saw, so Usage gives its cost but not the size of the context.
 	Stale bool
+	// Shared says that Usage is this step's part of a total, and was not recorded for it alone.
+	Shared bool
 
 	Estimate int // the request's size from the blocks alone
 	Input    int // the request's size: recorded if it was, or else Estimate and what the file leaves out

@@ -19,6 +19,8 @@ type Rules struct {
 	OptionalResults bool
 	// Partial says that the history goes on from one kept elsewhere, which may hold the calls to its first results.
 	Partial bool
+	// Trimmed says that the program which kept the history may have sent more or less than it holds.
+	Trimmed bool
 }
 
 // Fault is a reason for which a provider or client would refuse the history.

@@ -1,0 +1,155 @@
+package format
+
+import (
+	"bytes"
+	"iter"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/winnow/winnow/internal/jsonspan"
+)
+
+// isLabel reports whether a key names something that no model reads as text: an id, a time, a signature or a count.
+func isLabel(key []byte) bool {
+	switch string(key) {
+	case "role", "type", "model", "status", "usage", "id", "ids", "uuid", "cache_control", "cost", "tokens", "snapshot":
+		return true
+	}
+	for _, ending := range []string{"_id", "Id", "ID", "_ids", "Ids", "Uuid", "_at", "At", "_reason", "Reason"} {
+		if bytes.HasSuffix(key, []byte(ending)) {
+			return true
+		}
+	}
+	return keyHas(key, "signature", "timestamp", "logprob", "usage", "token_ids")
+}
+
+// isMetadata reports whether a key names what programs commonly keep with a message for their own use.
+func isMetadata(key []byte) bool {
+	return keyHas(key, "meta", "raw", "extra", "debug", "provider", "kwargs", "annotation", "citation", "telemetry", "display", "diagnostic", "winnow")
+}
+
+// isAboutTheRun reports whether a key beside a history names a setting, the answer, a verdict or a copy.
+func isAboutTheRun(key []byte) bool {
+	if keyHas(key, "tool", "function") && keyHas(key, "result", "output", "response") {
+		return false
+	}
+	return isLabel(key) || isMetadata(key) || slices.Contains(historyKeys, string(key)) || keyHas(key,
+		"info", "config", "setting", "param", "args", "option", "format", "schema", "management", "environment", "header", "note", "comment", "description",
+		"response", "output", "result", "answer", "completion", "choices", "patch", "diff", "error", "stats", "metric", "messages", "trajectory",
+		"reward", "score", "eval", "grade", "judge", "rubric", "expect", "gold", "truth", "reference", "label", "test", "feedback", "chosen", "rejected")
+}
+
+// keyHas reports whether one of a key's words, in snake or camel case, starts with one of the given ones.
+func keyHas(key []byte, words ...string) bool {
+	for i, c := range key {
+		if i > 0 && key[i-1] >= 'a' && c >= 'a' {
+			continue
+		}
+		for _, word := range words {
+			if c|0x20 == word[0] && len(key)-i >= len(word) && bytes.EqualFold(key[i:i+len(word)], []byte(word)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// newContent is the bytes of a value's strings and numbers, without labels, and without the strings that read has.
+func newContent(v jsonspan.Value, read *copyIndex) (size int) {
+	switch {
+	case v.IsArray():
+		for item := range v.Items() {
+			size += newContent(item, read)
+		}
+	case v.IsObject():
+		if read != nil && read.has(v) {
+			return 0
+		}
+		for key, member := range v.Members() {
+			if !isLabel(key) {
+				size += newContent(member, read)
+			}
+		}
+	case v.IsNull() || read != nil && read.has(v):
+	case v.IsString():
+		return len(v.Bytes())
+	default:
+		return len(v.Raw())
+	}
+	return size
+}
+
+// copyIndex tells whether a value is a second copy of something that was read.
+type copyIndex struct {
+	hashes   map[uint64]bool // of the strings and numbers
+	texts    [][]byte
+	searched int
+}
+
+const (
+	// leastExcerpt is the length from which a string is also looked for inside longer ones.
+	leastExcerpt = 32
+	// mostSearched bounds that search, which could otherwise take time by the square of a file's size.
+	mostSearched = 256 << 20
+)
+
+func (c *copyIndex) add(v jsonspan.Value) {
+	if c.hashes == nil {
+		c.hashes = map[uint64]bool{}
+	}
+	if v.IsArray() || v.IsObject() {
+		for child := range children(v) {
+			c.add(child)
+		}
+		return
+	}
+	text := leafText(v)
+	c.hashes[xxhash.Sum64(text)] = true
+	if len(text) >= leastExcerpt {
+		c.texts = append(c.texts, text)
+	}
+}
+
+func (c *copyIndex) has(v jsonspan.Value) bool {
+	if v.IsObject() { // arguments are often kept both as an object and as its JSON
+		return v.Span().Len() < leastInMetadata && c.hashes[xxhash.Sum64(v.AppendCompact(nil))]
+	}
+	text := leafText(v)
+	if c.hashes[xxhash.Sum64(text)] {
+		return true
+	}
+	if text = bytes.TrimSpace(text); len(text) < leastExcerpt {
+		return false
+	}
+	for _, longer := range c.texts {
+		if c.searched += max(leastExcerpt, len(longer)-len(text)); c.searched > mostSearched {
+			break
+		}
+		if bytes.Contains(longer, text) {
+			return true
+		}
+	}
+	return false
+}
+
+func leafText(v jsonspan.Value) []byte {
+	if v.IsString() {
+		return v.Bytes()
+	}
+	return v.Raw()
+}
+
+// children iterates over an array's items or an object's members.
+func children(v jsonspan.Value) iter.Seq[jsonspan.Value] {
+	if v.IsArray() {
+		return v.Items()
+	}
+	return func(yield func(jsonspan.Value) bool) {
+		for _, member := range v.Members() {
+			if !yield(member) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,76 @@
+package format
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/source"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// keepUsage notes the object that holds a message's usage, or with None the whole session's.
+// Outside a client's log winnow leaves its figures alone. Where they would give the wrong size after an edit, it adds a member:
+//
+//	"winnow":{"version":1,"unlogged":700}
+//
+// That says that the usage up to here is from before the edit, and how much of a request the file does not hold.
+func keepUsage(b *transcript.Builder, usage jsonspan.Value, message int) {
+	if !usage.IsObject() {
+		return
+	}
+	b.UsagePlaces = append(b.UsagePlaces, transcript.UsagePlace{Span: usage.Span(), Message: message})
+	if unlogged := usage.Get(usageNote, "unlogged"); unlogged.Exists() {
+		b.EditedAfter, b.KnownOverhead = len(b.Steps), max(0, unlogged.Int())
+		if message == transcript.None {
+			b.EditedAfter = transcript.AllSteps
+		}
+	}
+}
+
+// keepMessageUsage is keepUsage for the open message, whose usage a new session does not hold.
+func keepMessageUsage(b *transcript.Builder, usage jsonspan.Value) {
+	keepUsage(b, usage, len(b.Messages)-1)
+	b.DropWhenFresh(usage)
+}
+
+// staleUsageNotes returns, for the output of an edit, a note for each history whose old usage gives it the wrong size.
+func staleUsageNotes(before, after *File) (notes []source.Splice) {
+	const slack = 100
+	for i, t := range after.Transcripts {
+		was, _ := before.Transcripts[i].Unlogged()
+		now, _ := t.Unlogged()
+		if was = max(0, was); now <= was+slack && t.UsageDoubt() == "" {
+			continue
+		}
+		for _, place := range slices.Backward(t.UsagePlaces) {
+			if m := place.Message; m == transcript.None || t.Messages[m].First < t.Messages[m].End && t.Blocks[t.Messages[m].First].Live {
+				notes = append(notes, setMember(t.Source.Value(place.Span), usageNote, fmt.Sprintf(`{"version":1,"unlogged":%d}`, was)))
+				break
+			}
+		}
+	}
+	return notes
+}
+
+// withLaterSplices adds to sorted splices some that were made for their output. Those are sorted too, and each lies
+// wholly in old text or wholly in new.
+func withLaterSplices(splices, later []source.Splice) (all []source.Splice) {
+	shift := int64(0) // from offsets in the input to those in the output
+	for _, s := range splices {
+		start := s.Start + shift
+		for ; len(later) > 0 && later[0].Start <= start && later[0].End <= start; later = later[1:] {
+			all = append(all, source.Splice{Span: jsonspan.Span{Start: later[0].Start - shift, End: later[0].End - shift}, Text: later[0].Text})
+		}
+		end, text, at := start+int64(len(s.Text)), "", start
+		for ; len(later) > 0 && later[0].Start >= start && later[0].End <= end; later = later[1:] {
+			text, at = text+s.Text[at-start:later[0].Start-start]+later[0].Text, later[0].End
+		}
+		shift += int64(len(s.Text) - s.Len())
+		all = append(all, source.Splice{Span: s.Span, Text: text + s.Text[at-start:]})
+	}
+	for _, s := range later {
+		all = append(all, source.Splice{Span: jsonspan.Span{Start: s.Start - shift, End: s.End - shift}, Text: s.Text})
+	}
+	return all
+}
