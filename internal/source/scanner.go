@@ -39,11 +39,14 @@ type Scanner struct {
 	parser jsonspan.Parser
 	record jsonspan.Value
 	found  int
+	failed int64      // the bytes that failed parses have gone over
+	ahead  *readAhead // nil unless lines are parsed ahead
 	err    error
 
 	window []byte // the text from offset base on, as far as it has been read
 	base   int64
-	next   int64 // where scanning goes on
+	buffer []byte // the scanner's own memory for the window
+	next   int64  // where scanning goes on
 
 	lineOffset int64 // Line counts on from here,
 	line       int   // which is on this line
@@ -80,6 +83,9 @@ func (s *Scanner) Line(offset int64) int {
 // Next moves to the next record and reports whether there is one.
 func (s *Scanner) Next() bool {
 	for s.Err() == nil && s.next < s.source.size {
+		if s.ahead != nil && s.takeParsed() {
+			return s.err == nil
+		}
 		rest := s.window[s.next-s.base:]
 		switch space := jsonspan.SkipSpace(rest, 0); {
 		case space > 0:
@@ -93,7 +99,7 @@ func (s *Scanner) Next() bool {
 		case rest[0] != '{' && rest[0] != '[':
 			s.passOver(Problem{s.Line(s.next), "not a JSON object or array"})
 		case s.parse(rest):
-			return true
+			return s.err == nil
 		}
 	}
 	if s.found == 0 && len(s.Broken) > 0 && s.err == nil {
@@ -106,8 +112,7 @@ func (s *Scanner) parse(rest []byte) bool {
 	record, err := s.parser.ParseFirst(rest, s.next)
 	switch {
 	case err == nil:
-		s.record, s.next = record, record.Span().End
-		s.found++
+		s.accept(record)
 		return true
 	case err.Truncated && len(rest) >= jsonspan.MaxSize:
 		s.err = Problem{s.Line(s.next), "one JSON value is larger than the limit of 2 GiB; save it as JSONL, a message or conversation a line"}
@@ -117,6 +122,13 @@ func (s *Scanner) parse(rest []byte) bool {
 		s.reject(rest, err)
 	}
 	return false
+}
+
+func (s *Scanner) accept(record jsonspan.Value) {
+	if s.found++; s.found > s.source.MaxParts() {
+		s.err = TooMany(s.Line(s.next), s.source.MaxParts(), "records")
+	}
+	s.record, s.next = record, record.Span().End
 }
 
 // widen makes room for a value that runs past the window, of which rest is the start.
@@ -135,7 +147,7 @@ func (s *Scanner) widen(rest []byte) {
 
 func (s *Scanner) reject(rest []byte, err *jsonspan.SyntaxError) {
 	cause := cmp.Or(usualMistake(rest[:err.Offset-s.next], rest[err.Offset-s.next:]), err.Cause)
-	first, last := s.Line(s.next), s.Line(err.Offset)
+	start, first, last := s.next, s.Line(s.next), s.Line(err.Offset)
 	column := err.Offset - s.next - int64(bytes.LastIndexByte(rest[:err.Offset-s.next], '\n'))
 	prettyPrinted := len(rest) > 1 && (rest[1] == '\n' || rest[1] == '\r')
 	if err.OverLimit || s.found == 0 && (prettyPrinted || last-first > tornLines) {
@@ -146,8 +158,11 @@ func (s *Scanner) reject(rest []byte, err *jsonspan.SyntaxError) {
 		cause = "the JSON is truncated: it is not finished on this line"
 	}
 	s.passOver(Problem{first, fmt.Sprintf("%s (offset %d)", cause, err.Offset)})
+	if s.failed += err.Offset - start; s.failed > maxRetries*s.source.size+windowSize && s.err == nil {
+		s.giveUp("too many lines open a value that is never finished")
+	}
 	// The indented lines of a broken value are not records of their own.
-	for s.next < s.source.size && strings.ContainsAny(string(s.source.Bytes(jsonspan.Span{Start: s.next, End: s.next + 1})), " \t}]") && s.next <= err.Offset {
+	for s.next <= err.Offset && s.next-s.base < int64(len(s.window)) && strings.IndexByte(" \t}]", s.window[s.next-s.base]) >= 0 {
 		s.skipLine()
 	}
 }
@@ -174,8 +189,15 @@ func (s *Scanner) passOver(problem Problem) {
 	}
 	if s.found == 0 && len(s.Broken) >= hopelessLines {
 		s.err = s.Broken[0]
+	} else if len(s.Broken) > maxBroken {
+		s.giveUp(fmt.Sprintf("more than %d lines are broken", maxBroken))
 	}
 	s.skipLine()
+}
+
+// giveUp ends the scan because of the broken lines so far.
+func (s *Scanner) giveUp(reason string) {
+	s.err = fmt.Errorf("%w: %s; the first is %w", ErrOverLimit, reason, s.Broken[0])
 }
 
 func (s *Scanner) skipLine() {
@@ -197,10 +219,16 @@ func (s *Scanner) atEnd() bool { return s.base+int64(len(s.window)) == s.source.
 
 // slide moves the window to start at s.next, with up to size bytes in it.
 func (s *Scanner) slide(size int64) {
-	s.Line(s.next)
-	s.base = s.next
+	s.moveWindow(s.next, nil)
 	end := min(s.next+min(size, jsonspan.MaxSize), s.source.size)
-	s.window = s.source.read(jsonspan.Span{Start: s.next, End: end}, s.window)
+	s.buffer = s.source.read(jsonspan.Span{Start: s.next, End: end}, s.buffer)
+	s.window = s.buffer
+}
+
+// moveWindow makes the window a text that starts at base and reaches at least to s.next.
+func (s *Scanner) moveWindow(base int64, text []byte) {
+	s.Line(s.next)
+	s.base, s.window = base, text
 }
 
 // lineEnd returns the offset after the first line feed from offset on, or the size of the text.

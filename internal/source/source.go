@@ -29,7 +29,9 @@ type Source struct {
 	size   int64
 	held   []byte      // all of the text, unless stream is set
 	stream io.ReaderAt // the text, when it is too large to hold or is a spliced view
-	err    error
+	// sequential says that stream cannot be read by several goroutines at once.
+	sequential bool
+	err        error
 }
 
 // file is what Open needs to come back to an input in place of holding it.

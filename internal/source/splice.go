@@ -42,7 +42,9 @@ func (s *Source) Spliced(splices []Splice) *Source {
 	for i, splice := range splices {
 		grafts[i] = splice.Graft()
 	}
-	return s.Grafted(grafts)
+	spliced := s.Grafted(grafts)
+	spliced.sequential = s.sequential
+	return spliced
 }
 
 // Graft is a splice whose text need not be in memory: it is a part of From.
@@ -73,7 +75,7 @@ func (s *Source) Grafted(grafts []Graft) *Source {
 		at = graft.End
 	}
 	add(s, at, s.size)
-	return &Source{Name: s.Name, Encoding: s.Encoding, size: view.size, stream: view}
+	return &Source{Name: s.Name, Encoding: s.Encoding, size: view.size, stream: view, sequential: true}
 }
 
 // Excerpt returns a span's text with those of the sorted splices that fall within it applied.

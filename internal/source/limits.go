@@ -1,0 +1,29 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+)
+
+const (
+	// maxBroken is the most lines that are passed over as broken.
+	maxBroken = 10_000
+	// A broken value is parsed again from each of its lines that might start a record, until the parses that
+	// failed add up to this many times the input.
+	maxRetries = 8
+
+	// An input may have freeParts parts, or one for each partSize bytes if that is more.
+	freeParts = 500_000
+	partSize  = 100
+)
+
+// ErrOverLimit means that an input, whatever it holds, would take memory or time out of all proportion to its size.
+var ErrOverLimit = errors.New("over a limit")
+
+// MaxParts is the most records, messages or blocks that the text may hold, since each takes memory however short it is.
+func (s *Source) MaxParts() int { return int(max(freeParts, s.size/partSize)) }
+
+// TooMany is the error for more than a limit of some kind of part, of which the first too many is on a line.
+func TooMany(line, limit int, parts string) error {
+	return fmt.Errorf("line %d: %w: an input of this size may hold %d %s; split it into smaller files", line, ErrOverLimit, limit, parts)
+}
