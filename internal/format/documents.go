@@ -24,8 +24,8 @@ func (f *File) readDocuments(scanner *source.Scanner, found []history) error {
 			b := f.readHistory(scanner, h)
 			drop(log.add(len(all), b, h))
 			all = append(all, h.names)
-			if f.finish(b) != nil {
-				return f.Source.Err()
+			if err := f.finish(b); err != nil {
+				return err
 			}
 		}
 		if !scanner.Next() {

@@ -10,6 +10,12 @@ import (
 // searchDepth is how many objects and arrays may stand around a history that is found without a path.
 const searchDepth = 5
 
+// searchedItems is how many of an array's first items are looked at for a message or a history.
+const searchedItems = 100_000
+
+// shortestEntry is the size in bytes below which a value says nothing of its format.
+const shortestEntry = 8
+
 // historyKeys hold a request's history. Beside one of these, other lists of messages are copies.
 var historyKeys = []string{"messages", "input", "contents", "history", "traj"}
 
@@ -53,8 +59,14 @@ func (f *File) search(found []history, at place, depth int) []history {
 		}
 	}
 	before, isExchange := len(found), at.value.Get("request").Exists()
+	searched := 0
 	for item := range at.value.Items() {
-		found = f.search(found, at.child(item, ""), depth+1)
+		if searched++; searched > searchedItems && len(found) == before {
+			break
+		}
+		if len(item.Raw()) >= shortestEntry {
+			found = f.search(found, at.child(item, ""), depth+1)
+		}
 	}
 	for key, member := range at.value.Members() {
 		if (member.IsArray() || member.IsObject()) && (!isExchange || string(key) != "response") {
@@ -73,9 +85,12 @@ func (f *File) detect(at place) (history, bool) {
 	if at.value.IsArray() && !at.value.First().Exists() {
 		d.weigh(f.candidates[0], possible)
 	}
+	searched := 0
 	for entry := range at.value.Items() {
-		d.entry(entry)
-		if d.claim >= certain {
+		if len(entry.Raw()) >= shortestEntry {
+			d.entry(entry)
+		}
+		if searched++; d.claim >= certain || searched > searchedItems && d.claim == notMine || searched > f.Source.MaxParts() {
 			break
 		}
 	}

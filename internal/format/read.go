@@ -60,6 +60,7 @@ type File struct {
 	candidates   []*format
 	path         path
 	isRequestLog bool
+	newParts     int             // read since checkLimits last added them up
 	found        []jsonspan.Span // the histories of documents, each with the object around it
 }
 
@@ -90,7 +91,8 @@ func Read(src *source.Source, options Options) (*File, error) {
 
 // read looks at records until it knows whether they are the entries of one
 // history or documents that hold histories.
-func (f *File) read() error {
+func (f *File) read() (err error) {
+	defer transcript.RecoverLimit(&err)
 	scanner, entries := f.Source.Scan(), detector{candidates: f.candidates}
 	for entries.claim < certain && scanner.Next() {
 		for _, target := range f.path.follow(scanner.Record()) {
@@ -111,7 +113,8 @@ func (f *File) read() error {
 
 // readRecords reads a file whose records are the entries of one history, or hold them where the path says.
 func (f *File) readRecords(kind *format) error {
-	scanner := f.Source.Scan()
+	scanner := f.Source.ScanAhead()
+	defer scanner.Close()
 	b := f.newBuilder(kind, scanner)
 	r, entries := f.start(kind, b, history{}), &list{}
 	add := func(entry jsonspan.Value) {
@@ -145,7 +148,35 @@ func (f *File) newBuilder(kind *format, scanner *source.Scanner) *transcript.Bui
 func (f *File) finish(b *transcript.Builder) error {
 	t, err := b.Finish()
 	f.Transcripts = append(f.Transcripts, t)
-	return err
+	if err != nil {
+		return err
+	}
+	return f.checkLimits(t)
+}
+
+// checkLimits holds all of the file's histories together to its limits, once the latest is among them.
+func (f *File) checkLimits(latest *transcript.Transcript) error {
+	limit := f.Source.MaxParts()
+	if f.newParts += partsOf(latest); f.newParts < limit/4 { // a log of requests drops histories, so they are added up afresh, but seldom
+		return nil
+	}
+	total := 0
+	for _, t := range f.Transcripts {
+		if t != nil {
+			total += partsOf(t)
+		}
+	}
+	if f.newParts = 0; total > limit+conversationParts {
+		return source.TooMany(0, limit, fmt.Sprintf("blocks, and each conversation counts as %d more", conversationParts))
+	}
+	return nil
+}
+
+// conversationParts is about how many blocks take the memory of one conversation.
+const conversationParts = 2
+
+func partsOf(t *transcript.Transcript) int {
+	return conversationParts + max(len(t.Blocks), len(t.Messages))
 }
 
 // explainNothing says why a whole scan found no history.

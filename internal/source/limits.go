@@ -23,7 +23,11 @@ var ErrOverLimit = errors.New("over a limit")
 // MaxParts is the most records, messages or blocks that the text may hold, since each takes memory however short it is.
 func (s *Source) MaxParts() int { return int(max(freeParts, s.size/partSize)) }
 
-// TooMany is the error for more than a limit of some kind of part, of which the first too many is on a line.
+// TooMany is the error for more than a limit of some kind of part, reached at a line or, for 0, at no one place.
 func TooMany(line, limit int, parts string) error {
-	return fmt.Errorf("line %d: %w: an input of this size may hold %d %s; split it into smaller files", line, ErrOverLimit, limit, parts)
+	err := fmt.Errorf("%w: an input of this size may hold %d %s; split it into smaller files", ErrOverLimit, limit, parts)
+	if line > 0 {
+		return fmt.Errorf("line %d: %w", line, err)
+	}
+	return err
 }

@@ -74,6 +74,7 @@ func (b *Builder) AssumeVendor(vendor model.Vendor) {
 
 // Expect makes room for some more messages, since growing a long list takes over twice its memory.
 func (b *Builder) Expect(messages int) {
+	b.checkLimit(messages, 0, "messages")
 	b.Messages, b.Blocks, b.Steps = slices.Grow(b.Messages, messages), slices.Grow(b.Blocks, messages), slices.Grow(b.Steps, messages/2)
 }
 
@@ -94,6 +95,7 @@ func (b *Builder) LineOf(v jsonspan.Value) int { return b.lineAt(v.Span().Start)
 // a step as well, unless it follows another of the same step.
 func (b *Builder) Message(role Kind, entry jsonspan.Value) int {
 	line := b.LineOf(entry)
+	b.checkLimit(len(b.Messages)+1, line, "messages")
 	if role != Assistant {
 		b.EndStep()
 	} else if !b.stepOpen {
@@ -105,6 +107,7 @@ func (b *Builder) Message(role Kind, entry jsonspan.Value) int {
 
 // OpenStep starts a step at once, for a format with several in one message.
 func (b *Builder) OpenStep(line int) {
+	b.checkLimit(len(b.Steps)+1, line, "steps")
 	b.Steps, b.stepOpen = append(b.Steps, Step{Line: line}), true
 }
 
@@ -133,7 +136,8 @@ func (b *Builder) Add(block Block, entry, body jsonspan.Value) int {
 	}
 	block.Message, block.Pair, block.Step, block.Live = len(b.Messages)-1, None, len(b.Steps), true
 
-	c := b.fill(&block, body)
+	b.checkLimit(len(b.Blocks)+1, block.Line, "blocks")
+	c := b.fill(len(b.Blocks), &block, body)
 	if b.Rules.NoEmptyText && block.Kind != ToolResult && block.Kind != Thinking && body.IsString() && strings.TrimSpace(view(c.Text)) == "" {
 		b.Fault(Fault{Rule: "empty-text", Line: block.Line, Message: "a text block is empty"})
 	}
@@ -148,14 +152,14 @@ func (b *Builder) Add(block Block, entry, body jsonspan.Value) int {
 // Replace gives a block other content, where a log says that the client sends that instead.
 func (b *Builder) Replace(block int, body jsonspan.Value, shape Shape) {
 	b.Blocks[block].Shape = shape
-	b.fill(&b.Blocks[block], body)
+	b.fill(None, &b.Blocks[block], body)
 }
 
-// fill sets what follows from a block's content, and returns that until the next call.
-func (b *Builder) fill(block *Block, body jsonspan.Value) *Content {
+// fill sets what follows from a block's content, and returns that until the next call. Index is as for measure.
+func (b *Builder) fill(index int, block *Block, body jsonspan.Value) *Content {
 	block.Body = body.Span()
 	c := &b.content
-	*c = Content{Text: c.Text[:0], Frame: c.Frame[:0], Media: c.Media[:0]}
+	c.reset()
 	block.Shape.Decode(body, c)
 	block.Fixed = block.Fixed || c.Fixed || !body.Exists()
 	block.Signed = block.Kind == Thinking && c.Encrypted > 0
@@ -173,7 +177,7 @@ func (b *Builder) fill(block *Block, body jsonspan.Value) *Content {
 		block.IsError = block.IsError || mark.Failed || opensWithError(view(c.Text))
 	}
 	if b.counter.tokenizer != 0 {
-		b.measure(block, body, c)
+		b.measure(index, block, body, c)
 	}
 	return c
 }

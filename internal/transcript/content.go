@@ -38,6 +38,9 @@ type Content struct {
 	Fixed     bool // it holds something that cannot be replaced or stand beside a placeholder
 }
 
+// reset empties c, and keeps its memory.
+func (c *Content) reset() { *c = Content{Text: c.Text[:0], Frame: c.Frame[:0], Media: c.Media[:0]} }
+
 // shown is the text that is counted.
 func (c *Content) shown() []byte {
 	if c.Shown != nil {

@@ -52,6 +52,7 @@ type counter struct {
 	Counting
 	tokenizer tokens.Tokenizer // zero until a model is named or assumed
 	scratch   []byte
+	backlog   backlog
 }
 
 // countedBy is the tokenizer that a block was measured with, or zero.
@@ -124,10 +125,13 @@ func (t *Transcript) countedText(block *Block, body jsonspan.Value, c *Content) 
 	return text
 }
 
-func (t *Transcript) measure(block *Block, body jsonspan.Value, c *Content) {
-	block.Tokens = t.counter.tokenizer.Count(view(t.countedText(block, body, c)))
-	block.countedBy, block.MediaTokens = t.counter.tokenizer, 0
-	block.frame = 0
+// measure counts a block's content. Given the block's index, and not None, it may leave the text to awaitCounts.
+func (t *Transcript) measure(index int, block *Block, body jsonspan.Value, c *Content) {
+	text := t.countedText(block, body, c)
+	block.Tokens, block.MediaTokens, block.frame, block.countedBy = 0, 0, 0, 0
+	if index == None || block.Kind == Thinking && c.Encrypted > 0 || !t.countLater(index, block, text) {
+		block.Tokens, block.countedBy = t.counter.tokenizer.Count(view(text)), t.counter.tokenizer
+	}
 	if len(c.Frame) > 0 {
 		block.frame = uint16(min(t.counter.tokenizer.Count(view(c.Frame)), 1<<16-1))
 	}
@@ -144,14 +148,18 @@ func (t *Transcript) measure(block *Block, body jsonspan.Value, c *Content) {
 
 // count completes the figures once the model is certain.
 func (t *Transcript) count() {
+	t.awaitCounts()
+	var c Content
 	for i := range t.Blocks {
 		if block := &t.Blocks[i]; block.countedBy != t.counter.tokenizer || block.MediaTokens > 0 {
-			var c Content
 			body := t.Source.Value(block.Body)
+			c.reset()
 			block.Shape.Decode(body, &c)
-			t.measure(block, body, &c)
+			t.measure(i, block, body, &c)
 		}
 	}
+	t.awaitCounts()
+	t.counter.scratch = nil
 	if t.counter.Method == API {
 		t.countRemotely()
 	}
