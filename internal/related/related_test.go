@@ -49,76 +49,80 @@ ajoute des tests pour ça
 それのテストを追加して
 계속해 주세요`
 
-const unrelated = `What is the capital of Australia?
-Write a haiku about autumn leaves
-Now write a poem about the ocean
-Give me a recipe for banana bread
-Plan a trip to Japan and make it cheap
-tell me a joke
-What time is it in Tokyo?
-Is it going to rain in Paris this weekend?
-Who won the 2018 World Cup?
-How do I train my puppy to sit?
-Explain quantum entanglement to a child
-Draft a cover letter for a nursing job
-Write a Python script that renames my holiday photos
-Translate this into Italian: the museum opens at nine
-Help me prepare a wedding speech for my sister
-Unrelated: how do I repot an orchid?
-New topic. What should I read about Roman history?
-I need a workout plan for a marathon
-What's a good name for a bakery?
-Why is the sky blue?
-Recommend three science fiction novels
-My knee hurts when I climb stairs, what could it be?
-Can you explain how vaccines work and why they are safe?
-Also, what is a good name for a cat?
-Design a logo for a coffee shop
-Wie backe ich einen Apfelkuchen?
-Schreibe ein Gedicht über den Herbst
-¿Cuál es la capital de Perú?
-Quelle est la meilleure saison pour visiter le Maroc ?
-Напиши стихотворение о море
-写一首关于秋天的诗
-東京でおすすめのラーメン屋を教えて`
+func sessions(t *testing.T) map[string][]*transcript.Transcript {
+	t.Helper()
+	shared := func(name string) *transcript.Transcript {
+		return open(t, filepath.Join("..", "..", "testdata", "transcripts", name))
+	}
+	outage, incident := open(t, filepath.Join("testdata", "outage.json")), shared("incident.json")
+	support, coding := shared("support.json"), shared("claude-code.jsonl")
+	return map[string][]*transcript.Transcript{
+		"outage": {outage, incident}, "support": {support}, "coding": {coding, shared("codex.jsonl")},
+		"trip": {open(t, filepath.Join("testdata", "trip.json"))}, "any": {outage, incident, support, coding},
+	}
+}
 
-func TestJudge(t *testing.T) {
-	for name, onSubject := range map[string]string{
-		"incident.json": `Write the postmortem for the checkout incident
-What does internal/tax/client.go do on a timeout?
-Is the connection pool big enough for Black Friday?
-Who owns INC-4172?
-Write a unit test for the tax quote
-update the changelog
-Draft a message to payments about the seven card holds
-Wie groß ist der Pool von checkout?
-Write a postmortem
-Schreibe einen Bericht über den Ausfall
-Escribe un informe sobre la caída del servicio de pagos
-Напиши отчёт об инциденте
-为这次故障写一份复盘报告`,
-		"support.json": `Where is my replacement?
-Has A-4398 been refunded?
-When will billing reply?
-I'd like to speak to a manager
-Can I get a receipt for the refund?
-The grinder is making a noise too
-¿Cuándo llega R-20956?
-Wann bekomme ich mein Geld zurück?
-Quand vais-je recevoir mon remboursement ?
-我的退款什么时候到账`,
-	} {
-		session := open(t, filepath.Join("..", "..", "testdata", "transcripts", name))
-		for request := range strings.SplitSeq(followUps+"\n"+onSubject, "\n") {
+func TestFollowUpsAreNeverUnrelated(t *testing.T) {
+	for _, session := range sessions(t)["any"] {
+		for request := range strings.SplitSeq(followUps, "\n") {
 			if relation, reason := related.Judge(session, request); relation == related.Unrelated {
-				t.Errorf("%s: %q: %s", name, request, reason)
+				t.Errorf("%q: %s", request, reason)
 			}
 		}
-		for request := range strings.SplitSeq(unrelated, "\n") {
-			if relation, reason := related.Judge(session, request); relation != related.Unrelated {
-				t.Errorf("%s: %q: %s", name, request, reason)
+	}
+}
+
+func TestRelations(t *testing.T) {
+	session := sessions(t)["outage"][1]
+	for request, want := range map[string]related.Relation{
+		"now add tests for that":                        related.FollowUp,
+		"How many shoppers were turned away?":           related.FollowUp,
+		"Who owns INC-4172?":                            related.Close,
+		"Write a postmortem":                            related.Close,
+		"Give me an RCA":                                related.Loose,
+		"Write a poem about the rollback":               related.Loose,
+		"What should we cook?":                          related.Loose,
+		"Unrelated pods keep restarting, why?":          related.Loose,
+		"New task: prepare an RCA":                      related.Loose,
+		"Write a poem about the ocean":                  related.Unrelated,
+		"Thanks. On an unrelated note, where is Quito?": related.Unrelated,
+		"New topic - why does it still time out?":       related.FollowUp,
+	} {
+		if got, reason := related.Judge(session, request); got != want {
+			t.Errorf("%q is %s, want %s: %s", request, got, want, reason)
+		}
+	}
+}
+
+// No related request may be judged unrelated. An unrelated one may be left in doubt, but most must not be.
+func TestLabelledRequests(t *testing.T) {
+	data, err := os.ReadFile(filepath.Join("testdata", "requests.txt"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	all := sessions(t)
+	var asked, found [2]int // the odd lines, and the even ones
+	for _, section := range strings.Split(string(data), "\n# ")[1:] {
+		lines := strings.Split(strings.TrimSpace(section), "\n")
+		name, label, _ := strings.Cut(lines[0], " ")
+		for i, request := range lines[1:] {
+			for _, session := range all[name] {
+				relation, reason := related.Judge(session, request)
+				if label == "related" && relation == related.Unrelated {
+					t.Errorf("%s: %q: %s", name, request, reason)
+				}
+				if label == "unrelated" {
+					asked[i%2]++
+					if relation == related.Unrelated {
+						found[i%2]++
+					}
+				}
 			}
 		}
+	}
+	t.Logf("unrelated requests found: %d of %d tuned on, %d of %d held out", found[0], asked[0], found[1], asked[1])
+	if 2*found[1] <= asked[1] {
+		t.Fail()
 	}
 }
 

@@ -21,61 +21,59 @@ const (
 
 // session is what a session has of one request.
 type session struct {
-	said, seen     map[string]int  // by stem
-	translated     map[string]bool // the stems that the glossary gave
-	length         int
-	chief          int // how many of the request's words have full weight
+	said           map[string]int  // how often each stem stands in the conversation
+	seen           map[string]bool // the stems in results and the system prompt that may be the request's
+	length         int             // of the conversation, in topic words
 	values         []string
-	tools, code    bool // whether it called tools, and worked on files or in a shell
+	domains        domains
 	endsInQuestion bool
 }
 
 func readSession(t *transcript.Transcript, r *request) *session {
-	s := &session{said: map[string]int{}, seen: map[string]int{}, translated: map[string]bool{}}
-	starts := map[string]bool{} // spares stemming the words that cannot match
-	for _, stem := range r.stems {
-		starts[texts.Head(stem, shortestStem)] = true
-	}
+	s := &session{said: map[string]int{}, seen: map[string]bool{}}
+	said, seen := map[string]int{}, map[string]int{}
 	for i, b := range t.LiveBlocks() {
-		text, counts := "", s.said
+		text, counts := "", said
 		switch b.Kind {
 		case transcript.User:
 			text, s.endsInQuestion = agent.OwnWords(t.Text(i)), false
 		case transcript.Assistant, transcript.Summary:
 			text = t.Text(i)
-			end := texts.Tail(text, 200)
-			s.endsInQuestion = strings.ContainsAny(end, "?？") || texts.PhraseOf(end).Has(" please provide | please confirm | please tell ")
+			s.endsInQuestion = endsInQuestion(text)
 		case transcript.ToolUse:
-			arguments := t.Arguments(i)
-			text, s.tools = b.Tool+" "+agent.Describe(arguments), true
-			s.code = s.code || agent.Command(arguments) != "" || len(agent.Files(b.Tool, arguments)) > 0
+			text, s.domains = b.Tool+" "+agent.Describe(t.Arguments(i)), work
 			s.noteValues(r, t.Text(i))
 		case transcript.ToolResult:
-			text, counts = t.Text(i), s.seen
+			text, counts = t.Text(i), seen
 		case transcript.System, transcript.Tools: // they say what an agent is for, though a client's say the same in every session
 			if !t.Rules.Client {
-				text, counts = t.Text(i), s.seen
+				text, counts = t.Text(i), seen
 			}
+		default:
 		}
 		s.noteValues(r, text)
-		words := topicWords(texts.Shorten(text, mostBytes))
-		if b.Kind != transcript.ToolResult {
-			s.length += len(words)
-		}
-		for _, word := range words {
-			if b.Kind != transcript.ToolResult {
-				if english, found := inEnglish(word); found {
-					word = english
-					s.translated[stemOf(english)] = true
-				}
-			}
-			if starts[texts.Head(word, shortestStem)] {
-				counts[stemOf(word)]++
-			}
+		for _, word := range topicWords(texts.Shorten(text, mostBytes)) {
+			counts[word]++
 		}
 	}
-	s.code = s.code || s.said["test"]+s.said["function"] > 0 && !s.tools
+	for word, n := range said {
+		s.said[stemOf(word)] += n
+		s.length += n
+	}
+	for word := range seen {
+		const start = 3 // spares stemming the words that cannot match
+		if slices.ContainsFunc(r.stems, func(stem string) bool { return strings.HasPrefix(word, texts.Head(stem, start)) }) {
+			s.seen[stemOf(word)] = true
+		}
+	}
+	s.noteDomains()
 	return s
+}
+
+func endsInQuestion(reply string) bool {
+	const ending = 200 // bytes
+	end := texts.Tail(reply, ending)
+	return strings.ContainsAny(end, "?？") || texts.PhraseOf(end).Contains(texts.Cues{"please"})
 }
 
 func (s *session) noteValues(r *request, text string) {
@@ -86,59 +84,54 @@ func (s *session) noteValues(r *request, text string) {
 	}
 }
 
-// overlap returns the weighted share of the request's topic words that the session has, and the chief ones.
+// noteDomains adds the domains that the conversation names more than in passing.
+func (s *session) noteDomains() {
+	const leastMentions, wordsPerMention = 2, 200
+	mentions := map[domains]int{}
+	for stem, domain := range domainOfStem() {
+		mentions[domain] += s.said[stem]
+	}
+	for domain, n := range mentions {
+		if n >= max(leastMentions, s.length/wordsPerMention) {
+			s.domains |= domain
+		}
+	}
+	if s.domains&work != 0 {
+		s.domains |= work
+	}
+}
+
+// overlap returns the weighted share of the request's topic words that the session has, and those words.
+// Any session of work comes to tests, commits or refunds, whether or not it has named them yet.
 func (s *session) overlap(r *request) (share float64, shared []string) {
 	for i, stem := range r.stems {
 		weight := 0.0
 		switch {
-		case s.said[stem] > 1 || s.said[stem] == 1 && s.length < longConversation:
-			weight = saidWeight
-		case s.isOwnTrade(r.words[i]):
+		case s.said[stem] > 1 || s.said[stem] == 1 && s.length < longConversation || domainOfStem()[stem]&s.domains&work != 0:
 			weight = saidWeight
 		case s.said[stem] == 1:
 			weight = onceWeight
-		case s.seen[stem] > 0:
+		case s.seen[stem]:
 			weight = resultWeight
+		default:
+			continue
 		}
-		if weight == saidWeight {
-			s.chief++
-		}
-		share += weight / float64(len(r.stems))
-		if weight > 0 {
-			shared = append(shared, r.words[i])
-		}
+		share, shared = share+weight/float64(len(r.stems)), append(shared, r.topics[i])
 	}
 	return share, shared
 }
 
-// sharesAcrossLanguages reports whether the two have a word in common that only one of them has in English.
-// Few words can be compared then, so one is enough.
-func (s *session) sharesAcrossLanguages(r *request) bool {
+// foreignSubject returns the request's words that belong to a domain far from the session's. There are none if the session's
+// domain is unknown, or if the request also has a word of it. Business is far from nothing, since anything can cost money or need an email.
+func (s *session) foreignSubject(r *request) (subject []string) {
 	for i, stem := range r.stems {
-		if slices.Contains(r.translated, stem) != s.translated[stem] && (s.said[stem] > 0 || s.isOwnTrade(r.words[i])) {
-			return true
+		domain := domainOfStem()[stem]
+		if s.domains == 0 || domain&s.domains != 0 || domain != 0 && s.said[stem] > s.length/longConversation {
+			return nil
+		}
+		if domain&^business != 0 {
+			subject = append(subject, r.topics[i])
 		}
 	}
-	return false
-}
-
-// isPointedAt reports whether a request says "the" of something in the session, and does not go on to say which.
-func (s *session) isPointedAt(r *request) bool {
-	for i := 1; i < len(r.all) && !r.phrase.Has(" of "); i++ {
-		if r.all[i-1] == "the" && s.said[stemOf(r.all[i])]+s.seen[stemOf(r.all[i])] > 1 {
-			return true
-		}
-	}
-	return false
-}
-
-// isOwnTrade reports whether a word is one that any session of this kind would come to.
-func (s *session) isOwnTrade(word string) bool {
-	trade := serviceWork
-	if s.code {
-		trade = softwareWork
-	} else if !s.tools {
-		return false
-	}
-	return texts.Among(word, trade) || texts.Among(stemOf(word), trade)
+	return subject
 }
