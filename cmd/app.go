@@ -29,6 +29,7 @@ type app struct {
 	stderr   io.Writer
 	terminal bool // whether standard output is one
 	settings settings
+	guard    overwriteGuard
 	progress progress
 	status   int
 	// onTrouble, if set, also hears of each input that could not be handled.

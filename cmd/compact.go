@@ -78,7 +78,11 @@ func (c *compactRun) run(a *app, command *cobra.Command, args []string) error {
 	return each(a, inputs, func(file files.Input, r io.Reader) (*compact.Result, error) {
 		return c.compact(a.stdout, file, r, options)
 	}, func(file files.Input, result *compact.Result) error {
-		return c.report(a, file, result)
+		err := c.report(a, file, result)
+		if len(inputs) == 1 && !c.dryRun {
+			a.noteResuming(file.Path, c.to.written(file))
+		}
+		return err
 	})
 }
 

@@ -14,7 +14,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/winnow/winnow/internal/files"
-
 	"github.com/winnow/winnow/internal/source"
 )
 
@@ -54,6 +53,8 @@ func (d *destination) check(inputs []files.Input) error {
 		return errors.New("give only one of -o, --out-dir and -w")
 	case d.outDir != "" && isFile(d.outDir):
 		return fmt.Errorf("--out-dir takes a folder, and %s is a file", d.outDir)
+	case isFolder(d.output):
+		return fmt.Errorf("-o takes a file, and %s is a folder", d.output)
 	case len(inputs) > 1 && d.outDir == "" && !d.inPlace:
 		return fmt.Errorf("%d files cannot go to one output; use --out-dir DIR, or -w to replace them", len(inputs))
 	}
@@ -71,7 +72,7 @@ func (d *destination) check(inputs []files.Input) error {
 		d.replacer = files.NewReplacer(d.inputs)
 		return nil
 	}
-	return errors.Join(d.checkOverInputs(inputs), d.checkShared(inputs))
+	return d.checkShared(inputs)
 }
 
 func statInput(file files.Input) (fs.FileInfo, error) {
@@ -81,39 +82,13 @@ func statInput(file files.Input) (fs.FileInfo, error) {
 	return os.Stat(file.Path)
 }
 
-func (d *destination) checkOverInputs(inputs []files.Input) error {
-	key := func(info fs.FileInfo) [2]int64 { return [2]int64{info.Size(), info.ModTime().UnixNano()} }
-	alike := map[[2]int64][]string{} // spares comparing every output with every input
-	for path, info := range d.inputs {
-		alike[key(info)] = append(alike[key(info)], path)
-	}
-	for _, file := range inputs {
-		existing, err := os.Stat(d.path(file))
-		if err != nil || file.Err != nil {
-			continue
-		}
-		if existing.IsDir() && d.output != "" {
-			return fmt.Errorf("-o takes a file, and %s is a folder", d.output)
-		}
-		for _, path := range alike[key(existing)] {
-			if os.SameFile(existing, d.inputs[path]) {
-				return fmt.Errorf("writing %s would overwrite an input; write somewhere else (only compact -w replaces its input)", d.path(file))
-			}
-		}
-	}
-	return nil
-}
-
 func (d *destination) checkShared(inputs []files.Input) error {
 	writers := map[string]string{}
 	for _, file := range inputs {
 		if file.Err != nil {
 			continue
 		}
-		key := d.path(file)
-		if target, err := filepath.EvalSymlinks(key); err == nil {
-			key = target
-		}
+		key := files.Resolve(d.path(file))
 		if runtime.GOOS == "darwin" || runtime.GOOS == "windows" {
 			key = strings.ToLower(key)
 		}
@@ -165,12 +140,29 @@ func (d *destination) writeExactly(file files.Input, stdout io.Writer, fill func
 	return writeFile(path, options, fill)
 }
 
-// replace is write for -w. Input is what each opened the file as, and is closed.
+// replace is write for -w, and keeps the file's compression. Input is what each opened the file as, and may be closed.
 func (d *destination) replace(input io.Reader, fill func(io.Writer) error) error {
+	compression := source.Uncompressed
+	if file, ok := input.(io.ReaderAt); ok {
+		compression = source.CompressionAt(file)
+	}
+	return d.replaceExactly(input, func(w io.Writer) error { return compression.Pack(w, fill) })
+}
+
+// replaceExactly is replace with no compression.
+func (d *destination) replaceExactly(input io.Reader, fill func(io.Writer) error) error {
 	file, ok := input.(*os.File)
 	if !ok {
 		return errors.New("-w replaces only files")
 	}
 	guardFiles()
 	return d.replacer.Replace(file, fill)
+}
+
+// written is the file that holds a file's output, or "" for standard output.
+func (d *destination) written(file files.Input) string {
+	if d.inPlace {
+		return file.Path
+	}
+	return d.path(file)
 }

@@ -31,6 +31,11 @@ func isFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
 // readText fills target from a file, if one is named.
 func readText(flag, path string, target *string) error {
 	if path == "" {

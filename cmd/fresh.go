@@ -32,6 +32,7 @@ type freshRun struct {
 	options                                compact.FreshOptions
 	format                                 string
 	summaryFile, systemFile, questionsFile string
+	install                                bool
 
 	facts factFlags
 	model modelFlags
@@ -52,6 +53,7 @@ func freshCommand(a *app) *cobra.Command {
 the goal, instructions, outcomes, inputs and open items. Ids, amounts, dates and promises are kept
 as case facts, which no summary rewrites. An earlier handoff is merged.`,
 		Example: `  winnow fresh history.json --next "Now add tests for that" -o fresh.json
+  winnow fresh @last --install --next "Now add tests for that"
   winnow fresh case.json --keep 5 --pin tier=gold -o next.json
   winnow fresh session.jsonl --format markdown
   winnow fresh case.json --summarizer anthropic --questions questions.yaml -o fresh.json`,
@@ -78,16 +80,22 @@ func (f *freshRun) define(command *cobra.Command) {
 	})
 	f.notes.define(command)
 	f.to.define(command, oneOutput)
+	heading(command, "Writing", func(flags *pflag.FlagSet) {
+		flags.BoolVar(&f.install, "install", false, "write a client's log as a new session in that client's own folder")
+	})
 	f.read.define(command)
 	allowInProject(command, "keep", "handoff-tokens")
 	sectionOnly(command, "keep")
-	typedOnly(command, "next", "empty", "format", "summary", "summary-file")
+	typedOnly(command, "next", "empty", "format", "summary", "summary-file", "install")
 }
 
 // prepare reads the files that the flags name, and checks everything before a model is paid for.
 func (f *freshRun) prepare(a *app) (err error) {
 	if f.summaryFile != "" && f.options.Summary != "" {
 		return errors.New("give only one of --summary and --summary-file")
+	}
+	if f.install && (f.to.output != "" || f.format != asHistory) {
+		return errors.New("--install chooses the file and writes a history; leave out -o and --format")
 	}
 	o := &f.options
 	if o.Pins, o.FactRules, err = f.facts.load(a); err != nil {
@@ -140,6 +148,11 @@ func (f *freshRun) run(ctx context.Context, a *app, args []string) error {
 		if o.FreshResult, err = compact.Fresh(ctx, r, f.options); err != nil {
 			return o, err
 		}
+		if f.install {
+			if f.to.output, err = placeForSession(file, o.Starts); err != nil {
+				return o, err
+			}
+		}
 		if err = f.to.write(file, a.stdout, func(w io.Writer) error { return f.write(w, o.FreshResult) }); err == nil {
 			o.replies, o.askErr = o.Ask(ctx, f.options.Summarizer, f.questions)
 		}
@@ -148,8 +161,8 @@ func (f *freshRun) run(ctx context.Context, a *app, args []string) error {
 		a.warn(file.Path, o.Warnings...)
 		f.notes.report(a)
 		a.note("%s: %s", file.Path, report.DescribeFreshStart(o.Starts))
-		if next := report.DescribeResuming(o.Starts, f.to.path(file)); next != "" && f.format == asHistory {
-			a.note("%s", next)
+		if f.format == asHistory {
+			a.noteFreshSession(o.Starts, f.to.path(file), f.options.Next)
 		}
 		a.noteReplies(o.replies)
 		return o.askErr

@@ -9,7 +9,6 @@ import (
 
 	"github.com/winnow/winnow/internal/fields"
 	"github.com/winnow/winnow/internal/hook"
-	"github.com/winnow/winnow/internal/model"
 )
 
 type hookFlags struct {
@@ -27,6 +26,8 @@ func hookCommand(a *app) *cobra.Command {
 		Short:   "Shorten a tool's output before it enters the history",
 		Long: `Hook applies field rules and a size cap to one tool result on standard input. By default it is a
 Claude Code PostToolUse hook; with --tool it is a plain filter for any tool's output.
+As a SessionStart hook of Claude Code or Codex, it gives back the standing instructions, case facts
+and state of the work after the client has compacted a session.
 On any trouble it says so on standard error, leaves the output as it was, and exits with 0.`,
 		Example: `  winnow hook --max-result-tokens 4k --archive ~/.cache/winnow-originals
   get_order A-4471 | winnow hook --tool get_order --fields get_order=order_id,status`,
@@ -52,7 +53,7 @@ On any trouble it says so on standard error, leaves the output as it was, and ex
 	flags.fields.define(command)
 	sizeFlag(command.Flags(), &flags.maxTokens, "max-result-tokens", "digest a result that has more than `N` tokens")
 	flags.archive.define(command, "save each original in `DIR`, and point to it from a digest")
-	command.Flags().StringVar(&flags.model, "model", "", "count tokens for the model `NAME` (default: the latest Claude)")
+	command.Flags().StringVar(&flags.model, "model", "", "count tokens for the model `NAME` (default: the event's, or the latest Claude)")
 	typedOnly(command, "tool")
 	sectionOnly(command, "max-result-tokens")
 	allowInProject(command, "max-result-tokens", "model")
@@ -64,7 +65,7 @@ func (f *hookFlags) run(a *app, input []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	filter := hook.Filter{MaxTokens: f.maxTokens, Tokenizer: model.Lookup(f.model, model.Anthropic, nil).Tokenizer}
+	filter := hook.Filter{MaxTokens: f.maxTokens, Model: f.model}
 	for _, rule := range rules {
 		filter.Rules = append(filter.Rules, fields.Rule(rule))
 	}

@@ -13,18 +13,23 @@ import (
 	"github.com/winnow/winnow/internal/format"
 )
 
-// files lists the inputs that the arguments name, or piped standard input if there are none.
+// inputs lists the files that the arguments name, or piped standard input if there are none.
 func (a *app) inputs(args []string) ([]files.Input, error) {
 	if len(args) == 0 {
 		if isTerminal(a.stdin) {
-			return nil, errors.New("name a file, folder or glob, or pipe a transcript in")
+			return nil, errors.New("name a file, a folder, a glob or a session such as @last, or pipe a transcript in")
 		}
 		args = []string{files.Stdin}
 	}
-	return files.Expand(args, archive.Owns), nil
+	named, err := a.withSessions(args)
+	if err != nil {
+		return nil, err
+	}
+	inputs := files.ExpandInputs(named, archive.Owns)
+	return inputs, a.guard.checkInputs(inputs)
 }
 
-// oneFile is files for a command that takes a single input.
+// oneFile is inputs for a command that takes a single one.
 func (a *app) oneFile(args []string) ([]files.Input, error) {
 	inputs, err := a.inputs(args)
 	if err == nil && len(inputs) > 1 {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -59,17 +58,8 @@ func (m *memoryRun) export(ctx context.Context, path string) error {
 		return fmt.Errorf("-o writes JSONL, which import reads; leave out --format %s, or redirect standard output", m.format)
 	case toStdout:
 		return memory.WriteJSONL(m.stdout, records)
-	case m.store.isAt(path):
-		return fmt.Errorf("writing %s would overwrite the store; write somewhere else", path)
 	}
 	return writeFile(path, files.WriteOptions{Deny: 0o077}, func(w io.Writer) error { return memory.WriteJSONL(w, records) })
-}
-
-func (f *storeFlags) isAt(path string) bool {
-	own, _ := f.file()
-	store, err := os.Stat(own)
-	other, otherErr := os.Stat(path)
-	return err == nil && otherErr == nil && os.SameFile(store, other)
 }
 
 func importCommand(m *memoryRun) *cobra.Command {

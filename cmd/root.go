@@ -22,6 +22,7 @@ const (
 func commands(a *app) []*cobra.Command {
 	return []*cobra.Command{
 		// Look at a history.
+		sessionsCommand(a),
 		analyzeCommand(a),
 		compareCommand(a),
 		showCommand(a),
@@ -56,16 +57,22 @@ func newRoot(a *app) *cobra.Command {
 		Long: `winnow reads the histories that LLM agents save. It shows which tool results dominate,
 fails CI on bloated sessions, and writes smaller histories that the provider still accepts.
 
-PATH is a file, a folder, a glob, or - for standard input.
+PATH is a file, a folder, a glob, - for standard input, or a name from winnow sessions: @last, @all,
+or @ and the start of an id.
 Exit status: 0 done; 1 a gate or a check of answers failed, a budget was not met or a restore was
 incomplete; 2 bad usage, bad input or I/O failure.`,
-		Example: `  winnow analyze session.jsonl
+		Example: `  winnow analyze @last
   winnow check logs/ --max-tokens 150k
   winnow compact history.json -o smaller.json`,
-		Version:           currentVersion(),
-		SilenceErrors:     true,
-		SilenceUsage:      true,
-		PersistentPreRunE: func(command *cobra.Command, _ []string) error { return a.settings.apply(command, a.note) },
+		Version:       currentVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
+			if err := a.settings.apply(command, a.note); err != nil {
+				return err
+			}
+			return a.guard.start(command, &a.settings)
+		},
 	}
 	root.PersistentFlags().StringVar(&a.settings.named, "config", "", "read settings from `FILE`, not the nearest "+projectFile)
 	root.SetFlagErrorFunc(explainFlagError)

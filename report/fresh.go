@@ -2,12 +2,11 @@ package report
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/winnow/winnow/compact"
 	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/sessions"
 )
 
 // DescribeFreshStart sums up, in one line, the fresh starts of one input.
@@ -43,21 +42,10 @@ func DescribeResuming(starts []compact.Start, path string) string {
 	if len(starts) == 0 {
 		return ""
 	}
-	switch first := starts[0]; {
-	case first.Format == "claude-code":
-		save := ""
-		if filepath.Ext(path) != ".jsonl" {
-			save, path = " save it as "+first.Session+".jsonl and", first.Session+".jsonl"
-		}
-		if absolute, err := filepath.Abs(path); err == nil {
-			path = absolute
-		}
-		return fmt.Sprintf("new session %s; to add a user turn and go on,%s run in the project's folder: claude --resume %s", first.Session, save, display.ShellWord(path))
-	case first.Format == "codex-rollout":
-		now := time.Now()
-		return fmt.Sprintf("new session %s; to add a user turn and go on, save it as ~/.codex/sessions/%s/rollout-%s-%[1]s.jsonl and run: codex resume %[1]s",
-			first.Session, now.Format("2006/01/02"), now.Format("2006-01-02T15-04-05"))
-	case slices.ContainsFunc(starts, func(s compact.Start) bool { return s.NeedsUserTurn }):
+	if how := (sessions.Written{Format: starts[0].Format, ID: starts[0].Session, Path: path}).HowToResume(); how != "" {
+		return fmt.Sprintf("new session %s; %s", starts[0].Session, how)
+	}
+	if slices.ContainsFunc(starts, func(s compact.Start) bool { return s.NeedsUserTurn }) {
 		return "add a user turn before sending this history, or give one with --next"
 	}
 	return ""

@@ -19,7 +19,7 @@ type Input struct {
 	Path string
 	// Relative is its path below the folder or glob that it was found by, and otherwise its base name.
 	Relative string
-	// Found says that it came from a folder or glob, so that it need not be a transcript.
+	// Found says that it came from a folder, a glob or a list of sessions, so that it need not be a transcript.
 	Found bool
 	Size  int64
 	Err   error // why it cannot be read
@@ -28,8 +28,18 @@ type Input struct {
 // Expand lists the files that paths name, in order and each once. Folders are
 // searched recursively, through links but never in circles, and without the files of an archive.
 func Expand(paths []string, isArchived func(path string) bool) []Input {
+	named := make([]Input, len(paths))
+	for i, path := range paths {
+		named[i].Path = path
+	}
+	return ExpandInputs(named, isArchived)
+}
+
+// ExpandInputs is Expand for paths of which more is known.
+func ExpandInputs(named []Input, isArchived func(path string) bool) []Input {
 	w := walker{isArchived: isArchived, seen: map[string]bool{}}
-	for _, path := range paths {
+	for _, input := range named {
+		path := input.Path
 		_, err := os.Lstat(path)
 		switch {
 		case path == Stdin:
@@ -39,7 +49,7 @@ func Expand(paths []string, isArchived func(path string) bool) []Input {
 		case err != nil && strings.ContainsAny(path, "*?[{"):
 			w.glob(path)
 		default:
-			w.visit(Input{Path: path}, resolve(path))
+			w.visit(input, Resolve(path))
 		}
 	}
 	return w.files
@@ -57,16 +67,6 @@ func (w *walker) firstVisit(resolved string) bool {
 	return !seen
 }
 
-func resolve(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	if absolute, err := filepath.Abs(path); err == nil {
-		return absolute
-	}
-	return path
-}
-
 func (w *walker) glob(pattern string) {
 	matches, err := doublestar.FilepathGlob(pattern, doublestar.WithNoFollow())
 	if err == nil && len(matches) == 0 {
@@ -82,7 +82,7 @@ func (w *walker) glob(pattern string) {
 		if err != nil || !filepath.IsLocal(relative) {
 			relative = filepath.Base(match)
 		}
-		w.visit(Input{Path: match, Relative: relative, Found: true}, resolve(match))
+		w.visit(Input{Path: match, Relative: relative, Found: true}, Resolve(match))
 	}
 }
 
@@ -119,7 +119,7 @@ func (w *walker) folder(folder Input, resolved string) {
 		}
 		child := Input{Path: filepath.Join(folder.Path, name), Relative: filepath.Join(folder.Relative, name), Found: true}
 		if entry.Type()&fs.ModeSymlink != 0 {
-			w.visit(child, resolve(child.Path))
+			w.visit(child, Resolve(child.Path))
 		} else {
 			w.visit(child, filepath.Join(resolved, name))
 		}

@@ -37,11 +37,7 @@ func (f *forks) of(path string) string {
 			f.note(other)
 		}
 	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	path, _ = filepath.Abs(path) // fails only where the working folder is gone
-	f.searchAround(filepath.Dir(path))
+	f.searchAround(filepath.Dir(Resolve(path)))
 	return f.byParent[session]
 }
 

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"runtime"
 	"slices"
 
 	"github.com/winnow/winnow/internal/source"
@@ -18,6 +19,8 @@ var errOpenElsewhere = errors.New("another process has it open for writing, and 
 type Replacer struct {
 	before map[string]fs.FileInfo
 	forks  forks
+	// afterLastCheck lets a test act in the moment before the rename.
+	afterLastCheck func()
 }
 
 // NewReplacer takes the files, by path, as they were before any was read.
@@ -25,8 +28,8 @@ func NewReplacer(before map[string]fs.FileInfo) *Replacer {
 	return &Replacer{before: before, forks: forks{others: slices.Sorted(maps.Keys(before))}}
 }
 
-// Replace has fill write the new content of an open file, which it closes. The
-// file is replaced durably, keeps its mode and compression, and on any failure stays as it was.
+// Replace has fill write the new content of an open file, which it may close. The file is replaced durably and
+// keeps its mode. What another process appends to the old file at the last moment is carried over to the new one.
 func (r *Replacer) Replace(file *os.File, fill func(io.Writer) error) error {
 	path, before := file.Name(), r.before[file.Name()]
 	if before == nil {
@@ -41,11 +44,34 @@ func (r *Replacer) Replace(file *os.File, fill func(io.Writer) error) error {
 	if err := checkIdle(path, before); err != nil { // spares the writing
 		return err
 	}
-	compression := source.CompressionAt(file)
-	return Write(path, WriteOptions{Durable: true, BeforeReplace: func() error {
-		_ = file.Close() // Windows does not replace an open file
-		return checkIdle(path, before)
-	}}, func(w io.Writer) error { return compression.Pack(w, fill) })
+	if runtime.GOOS == "windows" {
+		return Write(path, WriteOptions{Durable: true, BeforeReplace: func(string) error {
+			_ = file.Close() // an open file cannot be replaced, which also keeps out a writer that stays
+			return checkIdle(path, before)
+		}}, fill)
+	}
+	old := lateWrites{file: file, before: before}
+	var successor *os.File
+	err := Write(path, WriteOptions{Durable: true, BeforeReplace: func(temporary string) (err error) {
+		if successor, err = os.OpenFile(temporary, os.O_WRONLY|os.O_APPEND, 0); err != nil {
+			return err
+		}
+		holdOffOthers(successor) // so that the late lines come before any that are later still
+		if old.sum, err = old.checksum(); err == nil {
+			err = checkIdle(path, before)
+		}
+		if r.afterLastCheck != nil {
+			r.afterLastCheck()
+		}
+		return err
+	}}, fill)
+	if successor != nil {
+		defer successor.Close() //nolint:errcheck // what is written to it is synced
+	}
+	if err != nil {
+		return err
+	}
+	return old.carryTo(successor, path)
 }
 
 func checkIdle(path string, before fs.FileInfo) error {

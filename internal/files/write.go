@@ -23,8 +23,8 @@ type WriteOptions struct {
 	Deny fs.FileMode
 	// Durable has the file on disk, not just in the system's cache, when Write returns.
 	Durable bool
-	// BeforeReplace runs once the new content is complete, and can still call the write off.
-	BeforeReplace func() error
+	// BeforeReplace runs once the new content is complete in a temporary file, and can still call the write off.
+	BeforeReplace func(temporary string) error
 }
 
 // pending holds the temporary files that are being written.
@@ -128,7 +128,7 @@ func complete(file *os.File, options WriteOptions, fill func(io.Writer) error) e
 		err = file.Close()
 	}
 	if err == nil && options.BeforeReplace != nil {
-		err = options.BeforeReplace()
+		err = options.BeforeReplace(file.Name())
 	}
 	return err
 }

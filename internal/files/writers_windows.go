@@ -2,6 +2,7 @@ package files
 
 import (
 	"errors"
+	"os"
 
 	"golang.org/x/sys/windows"
 )
@@ -18,3 +19,9 @@ func openForWriting(path string) bool {
 	}
 	return errors.Is(err, windows.ERROR_SHARING_VIOLATION)
 }
+
+// A file that is open cannot be replaced here, so no write comes late.
+
+func hasWriter(*os.File) bool { return false }
+
+func holdOffOthers(*os.File) {}

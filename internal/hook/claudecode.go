@@ -2,6 +2,7 @@ package hook
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -14,7 +15,7 @@ import (
 	"github.com/winnow/winnow/internal/transcript"
 )
 
-const postToolUse = "PostToolUse"
+const postToolUse, sessionStart = "PostToolUse", "SessionStart"
 
 // IsEvent reports whether input is what Claude Code gives a hook, even if it is damaged.
 func IsEvent(input []byte) bool {
@@ -29,7 +30,7 @@ func parseEvent(input []byte) (jsonspan.Value, error) {
 	return jsonspan.Parse(bytes.TrimPrefix(input, []byte("\ufeff")), 0)
 }
 
-// Event returns the reply to a PostToolUse event. It is "" for no change: hooks
+// Event returns the reply to a PostToolUse or SessionStart event. It is "" for no change: hooks
 // run side by side and the last reply wins, so a copy would undo another's work.
 func (f *Filter) Event(input []byte) (string, error) {
 	if !IsEvent(input) {
@@ -39,12 +40,15 @@ func (f *Filter) Event(input []byte) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("the hook event is damaged: %w", err)
 	}
-	if name := event.Get("hook_event_name"); name.Exists() && !name.Is(postToolUse) {
-		return "", fmt.Errorf("this is a %s hook, and was run for %s", postToolUse, name.Raw())
-	}
-	if f.readsArchive(event.Get("tool_input")) {
+	switch name := event.Get("hook_event_name"); {
+	case name.Is(sessionStart):
+		return afterCompaction(event)
+	case name.Exists() && !name.Is(postToolUse):
+		return "", fmt.Errorf("this is a %s and %s hook, and was run for %s", postToolUse, sessionStart, name.Raw())
+	case f.readsArchive(event.Get("tool_input")), savedByClient(event.Get("tool_response")):
 		return "", nil
 	}
+	f.Model = cmp.Or(f.Model, event.Get("model").Str(), event.Get("model", "id").Str())
 	tool, raw := event.Get("tool_name").Str(), event.Get("tool_response").Raw()
 	response, _ := jsonspan.Parse(raw, 0) // missing if the event has none
 	slots := slotsOf(tool, response)
@@ -69,6 +73,12 @@ func (f *Filter) Event(input []byte) (string, error) {
 	}
 	text := source.FromText("", raw)
 	return fmt.Sprintf(`{"hookSpecificOutput":{"hookEventName":%q,"updatedToolOutput":%s}}`+"\n", postToolUse, text.Excerpt(text.All(), splices)), nil
+}
+
+// savedByClient reports whether the response holds only the start of an output. The client has then saved the
+// whole, and gives the model a short preview and the path, so there is no original here to digest or to archive.
+func savedByClient(response jsonspan.Value) bool {
+	return response.Get("persistedOutputPath").Str() != ""
 }
 
 // readsArchive reports whether a call follows a placeholder to its original, which must then arrive whole.

@@ -1,4 +1,4 @@
-// Package hook shortens a tool's output before it enters a history.
+// Package hook shortens a tool's output before it enters a history, and gives back what a client's compaction lost.
 package hook
 
 import (
@@ -10,6 +10,7 @@ import (
 	"github.com/winnow/winnow/internal/archive"
 	"github.com/winnow/winnow/internal/digest"
 	"github.com/winnow/winnow/internal/fields"
+	"github.com/winnow/winnow/internal/model"
 	"github.com/winnow/winnow/internal/placeholder"
 	"github.com/winnow/winnow/internal/tokens"
 )
@@ -17,12 +18,14 @@ import (
 // Filter says how outputs are shortened.
 type Filter struct {
 	Rules     []fields.Rule
-	MaxTokens int // 0 for no cap
-	Tokenizer tokens.Tokenizer
+	MaxTokens int           // 0 for no cap
+	Model     string        // whose tokens are counted; "" for the event's, or else the latest Claude
 	Archive   archive.Store // optional
 
 	// Unmatched is set when a tool's list of fields to keep matched nothing in its output.
 	Unmatched bool
+
+	tokenizer tokens.Tokenizer
 }
 
 // Text shortens the whole of a tool's output. What is not text stays as it is.
@@ -60,6 +63,7 @@ func (f *Filter) shorten(tool string, streams []*stream) error {
 		}
 	}
 	if f.MaxTokens > 0 {
+		f.tokenizer = model.Lookup(f.Model, model.Anthropic, nil).Tokenizer
 		f.capTogether(tool, streams)
 	}
 	for _, s := range streams {
@@ -75,7 +79,7 @@ func (f *Filter) shorten(tool string, streams []*stream) error {
 // capTogether shares the limit evenly, and gives the larger streams what the smaller ones leave.
 func (f *Filter) capTogether(tool string, streams []*stream) {
 	for _, s := range streams {
-		s.tokens = f.Tokenizer.Count(strings.Join(s.after, "\n"))
+		s.tokens = f.tokenizer.Count(strings.Join(s.after, "\n"))
 	}
 	room := f.MaxTokens
 	for i, s := range slices.SortedStableFunc(slices.Values(streams), func(a, b *stream) int { return cmp.Compare(a.tokens, b.tokens) }) {
@@ -91,8 +95,8 @@ func (f *Filter) cap(tool string, s *stream, limit int) {
 	if f.Archive != nil {
 		m.Original = s.original().Path(f.Archive)
 	}
-	capped := digest.Cap(strings.Join(s.after, "\n"), m, limit, f.Tokenizer)
-	if size := f.Tokenizer.Count(capped); size < s.tokens {
+	capped := digest.Cap(strings.Join(s.after, "\n"), m, limit, f.tokenizer)
+	if size := f.tokenizer.Count(capped); size < s.tokens {
 		s.after, s.tokens = []string{capped}, size
 	}
 }

@@ -28,7 +28,7 @@ func reply(t *testing.T, filter *hook.Filter, tool, input, response string) gjso
 }
 
 func TestCapCoversTheWholeResult(t *testing.T) {
-	filter := &hook.Filter{MaxTokens: limit, Tokenizer: tokens.ClaudeNew}
+	filter := &hook.Filter{MaxTokens: limit}
 	block := `{"type":"text","text":"a short block of the reply"}`
 	for _, c := range []struct{ tool, response, texts string }{
 		{"Bash", fmt.Sprintf(`{"stdout":%q,"stderr":%[1]q}`, longLog), "@values"},
@@ -37,7 +37,7 @@ func TestCapCoversTheWholeResult(t *testing.T) {
 	} {
 		size := 0
 		for _, text := range reply(t, filter, c.tool, "{}", c.response).Get(c.texts).Array() {
-			size += filter.Tokenizer.Count(text.String())
+			size += tokens.ClaudeNew.Count(text.String())
 		}
 		if size == 0 || size > limit {
 			t.Errorf("%s gave %d tokens for %.40s", c.tool, size, c.response)
@@ -49,7 +49,7 @@ func TestCapCoversTheWholeResult(t *testing.T) {
 }
 
 func TestAgentCanReadTheOriginal(t *testing.T) {
-	filter := &hook.Filter{MaxTokens: limit, Tokenizer: tokens.ClaudeNew, Archive: archive.Disk(t.TempDir())}
+	filter := &hook.Filter{MaxTokens: limit, Archive: archive.Disk(t.TempDir())}
 	response := fmt.Sprintf(`{"stdout":%q}`, longLog)
 	m, _, _ := placeholder.Parse(reply(t, filter, "Bash", "{}", response).Get("stdout").Str)
 	if original, err := os.ReadFile(m.Original); err != nil || string(original) != longLog {

@@ -1,0 +1,55 @@
+package hook
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"unicode/utf16"
+
+	"github.com/winnow/winnow/internal/format"
+	"github.com/winnow/winnow/internal/handoff"
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// Past these limits a client gives the model a preview in place of a hook's context.
+const (
+	claudeCodeCharacters = 10_000
+	// Codex's limit is about 2,500 tokens, which it may count or take for four bytes each.
+	codexTokens, codexBytes = 2400, 4 * 2400
+)
+
+// afterCompaction returns the reply to a SessionStart event: what the client's summary tends to lose, from the log.
+func afterCompaction(event jsonspan.Value) (string, error) {
+	// In a subagent the path is of the main session's log, which is another conversation.
+	if !event.Get("source").Is("compact") || event.Get("agent_id").Str() != "" {
+		return "", nil
+	}
+	path := event.Get("transcript_path").Str()
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() { // opening a pipe could block for good
+		return "", fmt.Errorf("the event's transcript_path, %q, is not a file", path)
+	}
+	log, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer log.Close() //nolint:errcheck // it was only read
+	file, err := format.Open(log, format.Options{Name: path, Model: event.Get("model").Str(), Count: transcript.Chars4})
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	if len(file.Transcripts) != 1 {
+		return "", errors.New(path + " is not the log of one session")
+	}
+	t := file.Transcripts[0]
+	text, err := handoff.Reminder(t, func(text string) bool {
+		if t.Format == "claude-code" {
+			return len(utf16.Encode([]rune(text))) <= claudeCodeCharacters
+		}
+		return len(text) <= codexBytes && t.Model.Tokenizer.Count(text) <= codexTokens
+	})
+	if err != nil || text == "" {
+		return "", err
+	}
+	return fmt.Sprintf(`{"hookSpecificOutput":{"hookEventName":%q,"additionalContext":%s}}`+"\n", sessionStart, jsonspan.Quote(text)), nil
+}

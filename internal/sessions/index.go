@@ -1,0 +1,175 @@
+package sessions
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/internal/files"
+	"github.com/winnow/winnow/internal/format"
+)
+
+// Index is every log in the clients' folders. It is not safe for concurrent use.
+type Index struct {
+	Logs []Log
+	// Unreadable collects why files and folders were passed over.
+	Unreadable []error
+
+	clients []*client
+}
+
+// NewIndex lists the clients' folders, and opens no log.
+func NewIndex() *Index {
+	x := &Index{clients: clients()}
+	for _, c := range x.clients {
+		x.Logs = append(x.Logs, c.logs(func(err error) { x.Unreadable = append(x.Unreadable, err) })...)
+	}
+	return x
+}
+
+// Searched words where the logs were looked for.
+func (x *Index) Searched() string {
+	var folders []string
+	for _, c := range x.clients {
+		folders = append(folders, c.folders...)
+	}
+	if len(folders) == 0 {
+		return "there is no home folder to look in"
+	}
+	return "looked in " + strings.Join(folders, ", ")
+}
+
+// All returns the sessions of every project, the newest first.
+func (x *Index) All() []Session {
+	return listed(x.read(x.logsWhere(func(log Log) bool { return !log.subagent }), nil))
+}
+
+// InProject returns the sessions, the newest first, of the working folder or else of its nearest parent that has any.
+func (x *Index) InProject() (found []Session, err error) {
+	working, err := os.Getwd()
+	if err != nil {
+		return nil, fmt.Errorf("finding the working folder: %w", err)
+	}
+	around := surroundingsOf(working)
+	sessions := listed(x.read(x.logsWhere(func(log Log) bool { return !log.subagent && around.mayHold(log) }), around.includes))
+	for _, project := range around {
+		for _, s := range sessions {
+			if around.projectOf(s) == project {
+				s.Project = project
+				found = append(found, s)
+			}
+		}
+		if len(found) > 0 {
+			break
+		}
+	}
+	return found, nil
+}
+
+func (x *Index) logsWhere(keep func(Log) bool) []Log {
+	return slices.DeleteFunc(slices.Clone(x.Logs), func(log Log) bool { return !keep(log) })
+}
+
+// read describes logs in parallel, and returns them the newest first. Those in a folder that is not wanted may be incomplete.
+func (x *Index) read(logs []Log, wanted func(folder string) bool) (sessions []Session) {
+	const batchSize = 32 // a log takes too little time to be handed to a worker alone
+	type batch struct {
+		sessions []Session
+		errs     []error
+	}
+	readBatch := func(logs []Log) (b batch) {
+		reader := format.OverviewReader{Wanted: wanted}
+		for _, log := range logs {
+			if s, err := log.read(&reader); err == nil {
+				b.sessions = append(b.sessions, s)
+			} else if !errors.Is(err, fs.ErrNotExist) {
+				b.errs = append(b.errs, err)
+			}
+		}
+		return b
+	}
+	for _, b := range files.InOrder(slices.Collect(slices.Chunk(logs, batchSize)), runtime.GOMAXPROCS(0), readBatch) {
+		sessions, x.Unreadable = append(sessions, b.sessions...), append(x.Unreadable, b.errs...)
+	}
+	slices.SortFunc(sessions, func(a, b Session) int { return cmp.Or(b.Updated.Compare(a.Updated), cmp.Compare(a.Path, b.Path)) })
+	x.shorten(sessions)
+	return sessions
+}
+
+func listed(sessions []Session) []Session {
+	return slices.DeleteFunc(sessions, func(s Session) bool { return !s.listed })
+}
+
+// shorten gives each session a short id. Codex's ids start with the time, so eight characters do not always do.
+func (x *Index) shorten(sessions []Session) {
+	const shortest = 8
+	ids := make([]string, len(x.Logs))
+	for i, log := range x.Logs {
+		ids[i] = log.ID
+	}
+	slices.Sort(ids)
+	ids = slices.Compact(ids)
+	for i, s := range sessions {
+		at, _ := slices.BinarySearch(ids, s.ID)
+		length := shortest
+		for _, other := range ids[max(0, at-1):min(len(ids), at+2)] {
+			for other != s.ID && length < len(s.ID) && strings.HasPrefix(other, s.ID[:length]) {
+				length++
+			}
+		}
+		sessions[i].ShortID = s.ID[:min(length, len(s.ID))]
+	}
+}
+
+// surroundings is a working folder and its parents, the nearest first.
+type surroundings []string
+
+// surroundingsOf follows symbolic links, as clients do, and adds the folder's own spelling for those that do not.
+func surroundingsOf(working string) (around surroundings) {
+	for _, start := range []string{files.Resolve(working), working} {
+		for folder := start; !around.includes(folder); folder = filepath.Dir(folder) {
+			at := slices.IndexFunc(around, func(other string) bool { return files.Within(other, folder) })
+			if at < 0 {
+				at = len(around)
+			}
+			around = slices.Insert(around, at, folder)
+		}
+	}
+	return around
+}
+
+func (around surroundings) includes(folder string) bool {
+	return slices.Contains(around, filepath.Clean(folder))
+}
+
+// mayHold reports, from its path alone, whether a log can be of one of the folders.
+func (around surroundings) mayHold(log Log) bool {
+	return log.client.projectFolder == nil || around.projectOf(Session{log: log}) != ""
+}
+
+// projectOf returns the folder that a session belongs to, which may be none of these.
+func (around surroundings) projectOf(s Session) string {
+	c, recorded := s.log.client, filepath.Clean(s.Project)
+	switch {
+	case c.projectFolder == nil:
+		return recorded
+	case s.log.project == claudeNamedFolder() && around.includes(recorded):
+		return recorded
+	case s.log.project == claudeNamedFolder():
+		return around[0]
+	case c.projectFolder(s.log.project, recorded): // a/b-c and a/b/c share a folder
+		return recorded
+	}
+	for _, folder := range around {
+		if c.projectFolder(s.log.project, folder) {
+			return folder
+		}
+	}
+	return ""
+}
