@@ -74,6 +74,15 @@ func Open(r io.Reader, options Options) (*File, error) {
 	return Read(src, options)
 }
 
+// Stream is Open for a caller that reads little of the histories' text again.
+func Stream(r io.Reader, options Options) (*File, error) {
+	src, err := source.Stream(options.Name, r)
+	if err != nil {
+		return nil, err
+	}
+	return Read(src, options)
+}
+
 // Read reads the histories in src.
 func Read(src *source.Source, options Options) (*File, error) {
 	if err := options.Check(); err != nil {

@@ -11,8 +11,10 @@ import (
 )
 
 const (
-	windowSize    = 256 << 10
-	byteOrderMark = "\xef\xbb\xbf"
+	windowSize = 256 << 10
+	// Often a scan needs only the first few records, which tell the format.
+	firstWindowSize = 32 << 10
+	byteOrderMark   = "\xef\xbb\xbf"
 	// A value that fails further than this many lines from its start is a
 	// broken document and not one torn line of JSONL.
 	tornLines = 2
@@ -90,6 +92,8 @@ func (s *Scanner) Next() bool {
 		switch space := jsonspan.SkipSpace(rest, 0); {
 		case space > 0:
 			s.next += int64(space)
+		case s.next == 0 && len(rest) == 0:
+			s.slide(firstWindowSize)
 		case len(rest) < len(byteOrderMark) && !s.atEnd():
 			s.slide(windowSize)
 		case bytes.HasPrefix(rest, []byte(byteOrderMark)):

@@ -43,13 +43,19 @@ type file interface {
 
 // Open prepares r for reading, undoing any compression and UTF-16. If r is a
 // file it must stay open for as long as the Source is used.
-func Open(name string, r io.Reader) (*Source, error) {
+func Open(name string, r io.Reader) (*Source, error) { return open(name, r, heldSize) }
+
+// Stream is Open for a caller that reads little of the text again. It streams all but small files, which is quicker
+// than finding fresh memory for each.
+func Stream(name string, r io.Reader) (*Source, error) { return open(name, r, chunkSize) }
+
+func open(name string, r io.Reader, largestHeld int64) (*Source, error) {
 	s := &Source{Name: name}
 	expected := int64(0)
 	if f, ok := r.(file); ok {
 		expected = regularSize(f)
 		head := make([]byte, sniffSize)
-		if expected > heldSize {
+		if expected > largestHeld {
 			if _, err := f.ReadAt(head, 0); err == nil && isPlain(head) {
 				s.stream, s.size = f, expected
 				return s, nil

@@ -43,6 +43,7 @@ type counter struct {
 // counters lends each caller a counter, so that counting takes no lock.
 var counters = sync.Pool{New: func() any {
 	c := &counter{merger: &merger{vocabulary: openVocabulary()}}
+	clear(c.short[:]) // a fresh page that is read before it is written faults twice
 	c.classes = asciiClasses()
 	for size := range c.masks {
 		c.masks[size] = shortPiece{1<<(8*size) - 1, 1<<(8*max(0, size-8)) - 1}
