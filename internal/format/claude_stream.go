@@ -51,6 +51,7 @@ func (r *streamReader) entry(v jsonspan.Value) {
 	switch kind := v.Get("type"); {
 	case kind.Is("system") && v.Get("subtype").Is("init"):
 		b.Session, b.Folder = v.Get("session_id").Str(), v.Get("cwd").Str()
+		b.Project = b.Folder
 		b.SetModel(v.Get("model").Str())
 	case kind.Is("system") && v.Get("subtype").Is("compact_boundary"):
 		for ; own.retired < len(own.messages); own.retired++ {
@@ -85,6 +86,7 @@ func (r *streamReader) message(v, message jsonspan.Value, fromModel bool) {
 			b.SetModel(step.Model)
 		}
 		recordAnthropicUsage(step, message.Get("usage"))
+		step.RequestID = claudeRequestID(message.Get("id"), step)
 		role, kind = transcript.Assistant, transcript.Assistant
 	} else if fromModel || v.Get("isSynthetic").Bool() {
 		kind = transcript.Injected

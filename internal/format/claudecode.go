@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"cmp"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -107,6 +108,7 @@ func (r *claudeReader) content(record *claudeRecord, kind []byte, v jsonspan.Val
 	if record.turn && (!record.aside || b.Folder == "") { // a subagent may work elsewhere
 		keepLatest(&b.Folder, v.Get("cwd"))
 		keepLatest(&b.Branch, v.Get("gitBranch"))
+		b.Project = cmp.Or(b.Project, b.Folder)
 	}
 }
 
@@ -145,6 +147,9 @@ func (r *claudeReader) response(record *claudeRecord, v, message jsonspan.Value)
 		b.SetModel(step.Model)
 	}
 	recordClaudeUsage(step, message.Get("usage"))
+	if !known || id == 0 {
+		step.RequestID, step.Inherited = claudeRequestID(message.Get("id"), step), v.Get("forkedFrom").IsObject()
+	}
 
 	first := len(b.Blocks)
 	addAnthropicContent(b, transcript.Assistant, message.Get("content"))
@@ -199,6 +204,7 @@ func (r *claudeReader) close(entries *list) transcript.Editor {
 	if r.tree.adoptSidechain(b.Steps) && r.agent != "" {
 		b.Session, b.Parent = r.agent, b.Session
 	}
+	markCopiesUnbilled(b.Steps, func(*transcript.Step) bool { return true }) // the client logs usage with every response that it gets
 	r.tree.link()
 	arrangeClaudeLog(b, r.tree)
 	return &claudeEditor{list: entries, tree: r.tree}

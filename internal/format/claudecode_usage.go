@@ -15,6 +15,19 @@ func recordClaudeUsage(step *transcript.Step, usage jsonspan.Value) {
 	recordAnthropicUsage(step, usage)
 }
 
+// claudeRequestID identifies a response by its message id, which forks keep. A provider's ids are unique.
+// A short one may be a gateway's counter, so it counts only together with the step's time, if there is one.
+func claudeRequestID(id jsonspan.Value, step *transcript.Step) uint64 {
+	const shortestUnique = 16
+	switch length := len(id.Bytes()); {
+	case length >= shortestUnique:
+		return idOf(id)
+	case length == 0 || step.Time.IsZero():
+		return 0
+	}
+	return transcript.HashID(idOf(id), uint64(step.Time.UnixMilli()))
+}
+
 // rewriteUsage puts the new size on the last response that has usage, because
 // the client compacts a session whose last usage is high, whatever it now holds.
 func (e *claudeEditor) rewriteUsage(t *transcript.Transcript, c *transcript.Change) (splices []source.Splice) {

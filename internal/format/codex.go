@@ -69,14 +69,15 @@ type codexReader struct {
 	editor  codexEditor
 	model   string
 
-	eras  []codexEra // at least one
-	total int        // of the last token count, which the client repeats
+	eras    []codexEra // at least one
+	billing codexBilling
 }
 
 func (r *codexReader) entry(v jsonspan.Value) {
 	r.editor.note(v)
 	switch payload := v.Get("payload"); string(v.Get("type").Bytes()) {
 	case "session_meta":
+		r.billing.header(payload)
 		r.header(payload)
 	case "response_item":
 		r.item(v, payload)
@@ -84,10 +85,13 @@ func (r *codexReader) entry(v jsonspan.Value) {
 		r.model = r.b.Intern(payload.Get("model"))
 		r.b.SetModel(r.model)
 		keepLatest(&r.b.Folder, payload.Get("cwd"))
+		r.billing.turnContext(payload)
+	case "token_usage_record":
+		r.usageRecord(v, payload)
 	case "compacted":
 		r.compacted(v, payload)
 	case "event_msg":
-		r.event(payload)
+		r.event(v, payload)
 	default:
 		if isLegacyHeader(v) {
 			r.header(v)
@@ -98,13 +102,16 @@ func (r *codexReader) entry(v jsonspan.Value) {
 	}
 }
 
-func (r *codexReader) event(event jsonspan.Value) {
+func (r *codexReader) event(record, event jsonspan.Value) {
 	switch string(event.Get("type").Bytes()) {
 	case "token_count":
 		r.b.SetWindow(event.Get("info", "model_context_window").Int())
-		r.tokenCount(event)
+		r.tokenCount(record, event)
 	case "task_started", "turn_started":
 		r.b.SetWindow(event.Get("model_context_window").Int())
+		r.billing.startTurn(event.Get("turn_id"))
+	case "thread_settings_applied":
+		r.billing.tier = openAITier(event.Get("thread_settings").Or(event).Get("service_tier"))
 	case "thread_name_updated":
 		keepLatest(&r.b.Title, event.Get("thread_name"))
 	case "user_message":
@@ -128,6 +135,7 @@ func (r *codexReader) header(meta jsonspan.Value) {
 	r.editor.header, b.Session = meta.Span(), meta.Get("id").Str()
 	b.Parent = meta.Get("source", "subagent", "thread_spawn", "parent_thread_id").Str()
 	b.Folder, b.Branch = meta.Get("cwd").Str(), meta.Get("git", "branch").Str()
+	b.Project = b.Folder
 	b.Rules.Partial = meta.Get("history_base").IsObject()
 	addSystem(b, meta.Get("base_instructions", "text"))
 }
@@ -146,6 +154,7 @@ func (r *codexReader) item(entry, item jsonspan.Value) {
 	r.prompts.item(item.Get("content"), r.items.retold || r.model == "") // no turn of Codex's own has begun
 	if step := b.LastStep(); len(b.Steps) > steps {
 		step.Time, step.Model = timeOf(entry.Get("timestamp")), r.model
+		r.billing.openStep(step, r.items.retold)
 	}
 	if m := b.Messages[message]; r.items.retold && m.First < m.End && bytes.HasPrefix(item.Get("content").First().Get("text").Bytes(), []byte(codexSummary)) {
 		b.Blocks[m.First].Kind = transcript.Summary
@@ -154,6 +163,8 @@ func (r *codexReader) item(entry, item jsonspan.Value) {
 
 func (r *codexReader) close(entries *list) transcript.Editor {
 	r.retireEras()
+	// A fork may copy a response without its usage, and a fresh start puts the steps that it keeps before the first turn.
+	markCopiesUnbilled(r.b.Steps, func(step *transcript.Step) bool { return step.Inherited || step.Model == "" && r.model != "" })
 	r.editor.list = entries
 	return &r.editor
 }

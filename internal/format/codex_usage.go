@@ -1,7 +1,6 @@
 package format
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -12,7 +11,7 @@ import (
 // tokenCount reads the usage of the response before it, or winnow's note:
 //
 //	"winnow":{"version":1,"context":41200}
-func (r *codexReader) tokenCount(event jsonspan.Value) {
+func (r *codexReader) tokenCount(record, event jsonspan.Value) {
 	b, info := r.b, event.Get("info")
 	if !info.IsObject() {
 		return
@@ -29,22 +28,12 @@ func (r *codexReader) tokenCount(event jsonspan.Value) {
 		}
 		return
 	}
-	last, total := info.Get("last_token_usage"), info.Get("total_token_usage", "total_tokens").Int()
-	usage := inclusiveUsage(last.Get("input_tokens"), last.Get("cached_input_tokens"), last.Get("output_tokens"))
-	usage = withCacheWrite(usage, last.Get("cache_write_input_tokens"))
-	step, repeated := b.LastStep(), total == r.total
-	r.total = total
-	if step == nil || usage.Prompt() == 0 || repeated && (total > 0 || step.Recorded()) {
-		return
+	total := info.Get("total_token_usage", "total_tokens").Int()
+	repeated := total == r.billing.total
+	r.billing.total = total
+	if step := b.LastStep(); !repeated || total == 0 && step != nil && !step.Recorded() {
+		r.bill(record, info.Get("last_token_usage"), tokenCountLine)
 	}
-	if step.Recorded() { // a request that left no item, as a compaction does, was still paid for
-		step.Context = cmp.Or(step.Context, step.Usage.Prompt())
-	}
-	step.Usage.Input += usage.Input
-	step.Usage.CacheRead += usage.CacheRead
-	step.Usage.CacheWrite += usage.CacheWrite
-	step.Usage.Output += usage.Output
-	b.EndStep()
 }
 
 // newTokenCount returns an event with the size that a change leaves, because the client compacts

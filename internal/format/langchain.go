@@ -92,8 +92,7 @@ func (r *langChainReader) metadata(fields jsonspan.Value) {
 	b.AssumeVendor(vendorOf(metadata.Get("model_provider").Str(), model.OpenAI))
 	b.SetModel(step.Model)
 	if usage := fields.Get("usage_metadata"); usage.IsObject() {
-		details := usage.Get("input_token_details")
-		step.Usage = withCacheWrite(inclusiveUsage(usage.Get("input_tokens"), details.Get("cache_read"), usage.Get("output_tokens")), details.Get("cache_creation"))
+		step.Usage = langChainUsage(usage)
 	}
 	keepMessageUsage(b, fields.Get("usage_metadata"))
 	for _, usage := range []jsonspan.Value{metadata.Get("usage"), metadata.Get("token_usage"), metadata.Get("tokenUsage")} {

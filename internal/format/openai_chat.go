@@ -111,6 +111,7 @@ func (r *chatReader) usage(v jsonspan.Value) {
 	b, response := r.b, v.Get("extra", "response").Or(v)
 	if usage := response.Get("usage"); usage.IsObject() {
 		recordUsage(b.LastStep(), usage)
+		recordOpenAITier(b.LastStep(), response)
 		keepMessageUsage(b, usage)
 	}
 	if b.Model.Name == "" {

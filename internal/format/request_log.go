@@ -39,6 +39,7 @@ func (l *requestLog) add(index int, b *transcript.Builder, h history) (supersede
 	request.histories = append(request.histories, index)
 	answer := transcript.Step{Line: b.Messages[len(b.Messages)-1].Line, Model: h.model}
 	recordUsage(&answer, firstMember(h.response, "usage", "usageMetadata"))
+	recordOpenAITier(&answer, h.response)
 	request.responses[len(b.Steps)] = answer
 	if len(request.responses) == 1 {
 		return superseded
@@ -46,7 +47,8 @@ func (l *requestLog) add(index int, b *transcript.Builder, h history) (supersede
 	b.Steps = append(b.Steps, answer)
 	for i := range b.Steps {
 		if recorded := request.responses[i]; recorded.Recorded() {
-			b.Steps[i].Usage, b.Steps[i].Context, b.Steps[i].Model = recorded.Usage, recorded.Context, recorded.Model
+			step := &b.Steps[i]
+			step.Usage, step.Extra, step.Context, step.Model = recorded.Usage, recorded.Extra, recorded.Context, recorded.Model
 		}
 	}
 	return superseded

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"math"
 	"time"
 )
@@ -13,7 +14,28 @@ type Usage struct {
 	CacheWrite     int
 	CacheWriteHour int // the part of CacheWrite that is kept for an hour
 	Output         int
+
+	WebSearches int32 // that the provider ran
+	Tier        Tier
+	USOnly      bool // the request asked for inference in the United States only
 }
+
+// Tier is the class of service that a request was billed at.
+type Tier uint8
+
+// The tiers.
+const (
+	Standard   Tier = iota
+	Fast            // Anthropic's fast mode and OpenAI's priority processing
+	Discounted      // batches, and OpenAI's flex processing
+)
+
+const (
+	usualFastFactor  = 2
+	discountFactor   = 0.5
+	usOnlyFactor     = 1.1
+	webSearchDollars = 0.01
+)
 
 // Prompt is the size of the request's input.
 func (u Usage) Prompt() int { return u.Input + u.CacheRead + u.CacheWrite }
@@ -25,17 +47,35 @@ func InputDollars(p Price, u Usage) float64 {
 	hour := min(u.CacheWriteHour, u.CacheWrite)
 	sum := float64(u.Input)*p.Input + float64(u.CacheRead)*p.CacheRead +
 		float64(u.CacheWrite-hour)*p.CacheWrite + float64(hour)*p.CacheWriteHour
-	return sum * surcharge(p, u).Input / million
+	return sum * surcharge(p, u).Input * serviceFactor(p, u) / million
 }
 
 // UncachedDollars is what the request's input would cost without a cache.
 func UncachedDollars(p Price, u Usage) float64 {
-	return InputDollars(p, Usage{Input: u.Prompt()})
+	return InputDollars(p, Usage{Input: u.Prompt(), Tier: u.Tier, USOnly: u.USOnly})
 }
 
 // OutputDollars is what the request's reply costs.
 func OutputDollars(p Price, u Usage) float64 {
-	return float64(u.Output) * p.Output * surcharge(p, u).Output / million
+	return float64(u.Output) * p.Output * surcharge(p, u).Output * serviceFactor(p, u) / million
+}
+
+// SearchDollars is what the request's web searches cost, beside the tokens of their results.
+func SearchDollars(u Usage) float64 { return float64(u.WebSearches) * webSearchDollars }
+
+// serviceFactor is what the request's tier and region multiply every token's price by.
+func serviceFactor(p Price, u Usage) float64 {
+	factor := 1.0
+	switch u.Tier {
+	case Fast:
+		factor = cmp.Or(p.FastFactor, usualFastFactor)
+	case Discounted:
+		factor = discountFactor
+	}
+	if u.USOnly {
+		factor *= usOnlyFactor
+	}
+	return factor
 }
 
 func surcharge(p Price, u Usage) LongContext {

@@ -59,8 +59,9 @@ type Framing struct {
 type Price struct {
 	Input, Output, CacheRead, CacheWrite, CacheWriteHour float64
 
-	MinCached int // the shortest prompt that is cached
-	Long      LongContext
+	MinCached  int // the shortest prompt that is cached
+	Long       LongContext
+	FastFactor float64 // what the Fast tier multiplies prices by; 0 is the usual factor
 }
 
 // LongContext is a surcharge on the whole of a request whose prompt is more than Above tokens.

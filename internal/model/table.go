@@ -15,9 +15,11 @@ type row struct {
 // table holds list prices and windows, from the vendors' documentation and from
 // Pydantic's genai-prices 0.1.13 (MIT). docs/counting.md says which are less sure.
 var table = [...]row{
-	{"claude-fable-5-2", 0, 8, 40, 0.2, 1.25, 512, LongContext{}},
+	{"claude-mythos-5-2", 1_000_000, 8, 40, 0.2, 1.25, 512, LongContext{}},
+	{"claude-fable-5-2", 1_000_000, 8, 40, 0.2, 1.25, 512, LongContext{}},
 	{"claude-fable-5-1", 1_000_000, 10, 50, 0.25, 1.25, 512, LongContext{}},
 	{"claude-fable-5", 1_000_000, 10, 50, 1, 1.25, 512, LongContext{}},
+	{"claude-opus-5-6", 1_000_000, 4, 20, 0.2, 1.25, 512, LongContext{}},
 	{"claude-opus-5-5", 1_000_000, 4, 20, 0.2, 1.25, 512, LongContext{}},
 	{"claude-opus-5", 1_000_000, 5, 25, 0.5, 1.25, 512, LongContext{}},
 	{"claude-opus-4-8", 1_000_000, 5, 25, 0.5, 1.25, 1024, LongContext{}},
@@ -27,6 +29,7 @@ var table = [...]row{
 	{"claude-opus-4-1", 200_000, 15, 75, 1.5, 1.25, 1024, LongContext{}},
 	{"claude-opus-4", 200_000, 15, 75, 1.5, 1.25, 1024, LongContext{}},
 	{"claude-opus-3", 200_000, 15, 75, 1.5, 1.25, 1024, LongContext{}},
+	{"claude-sonnet-5-6", 1_000_000, 2, 10, 0.1, 1.25, 512, LongContext{}},
 	{"claude-sonnet-5-5", 1_000_000, 2, 10, 0.1, 1.25, 512, LongContext{}},
 	{"claude-sonnet-5", 1_000_000, 2, 10, 0.2, 1.25, 1024, LongContext{}},
 	{"claude-sonnet-4-6", 1_000_000, 3, 15, 0.3, 1.25, 1024, LongContext{}},
@@ -40,6 +43,10 @@ var table = [...]row{
 	{"claude-haiku-3-5", 200_000, 0.8, 4, 0.08, 1.25, 2048, LongContext{}},
 	{"claude-haiku-3", 200_000, 0.25, 1.25, 0.03, 1.2, 2048, LongContext{}},
 
+	{"gpt-6-3-astra", 1_050_000, 8, 40, 0.4, 1.25, 1024, LongContext{272_000, 2, 1.5}},
+	{"gpt-6-2-astra", 1_050_000, 8, 40, 0.4, 1.25, 1024, LongContext{272_000, 2, 1.5}},
+	{"gpt-6-2-sol", 1_050_000, 2, 10, 0.1, 1.25, 1024, LongContext{272_000, 2, 1.5}},
+	{"gpt-6-1-terra", 1_050_000, 1, 5, 0.05, 1.25, 1024, LongContext{272_000, 2, 1.5}},
 	{"gpt-6-1-sol", 1_050_000, 2, 10, 0.1, 1.25, 1024, LongContext{272_000, 2, 1.5}},
 	{"gpt-6-astra", 1_050_000, 10, 50, 1, 1.25, 1024, LongContext{272_000, 2, 1.5}},
 	{"gpt-6-sol", 1_050_000, 2, 10, 0.2, 1.25, 1024, LongContext{272_000, 2, 1.5}},
@@ -120,6 +127,12 @@ func (r *row) price(vendor Vendor) *Price {
 	p.CacheWriteHour = p.CacheWrite
 	if vendor == Anthropic {
 		p.CacheWriteHour = 2 * r.input
+	}
+	switch r.id {
+	case "claude-opus-4-6", "claude-opus-4-7":
+		p.FastFactor = 6
+	case "gpt-5-5":
+		p.FastFactor = 2.5
 	}
 	return &p
 }

@@ -46,6 +46,7 @@ type Transcript struct {
 	Session string // the client's id for the session, if it has one
 	Parent  string // for a subagent's log, the id of the session that started it
 	Folder  string // the client's working folder, as last recorded; "" if the file has none
+	Project string // the folder that the session started in
 	Branch  string // the git branch, as last recorded
 	Title   string // the name that the user or else the client gave the session; "" if neither did
 	Source  *source.Source
@@ -176,8 +177,26 @@ type Step struct {
 	// Shared says that Usage is this step's part of a total, and was not recorded for it alone.
 	Shared bool
 
+	// RequestID is the same in every file that holds a copy of this response. It is 0 if the format gives none.
+	RequestID uint64
+	// Inherited says that the session which this one was forked from made the request.
+	Inherited bool
+	// Unbilled says that no request was made: the response is a copy, such as one that a compaction kept.
+	Unbilled bool
+	// Extra holds what was billed beside Usage.
+	Extra []ExtraCall
+
 	Estimate int // the request's size from the blocks alone
 	Input    int // the request's size: recorded if it was, or else Estimate and what the file leaves out
+}
+
+// ExtraCall is a call to a model that left no response in the history, such as a compaction or an advisor's turn.
+type ExtraCall struct {
+	Model     string    // "" for the step's own
+	Time      time.Time // zero for the step's own
+	Usage     model.Usage
+	RequestID uint64 // 0 if it was part of the step's request
+	Inherited bool   // with a RequestID, as in a Step
 }
 
 // Recorded reports whether the provider's own figures are there.
