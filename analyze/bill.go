@@ -13,6 +13,7 @@ const leastBreak = 2048
 // bill is what each of a session's requests held and cost.
 type bill struct {
 	requests    []Request
+	charges     []charge // in the order of the steps
 	inputTokens int
 	total       *Cost
 	rates       []rates // of each request
@@ -27,7 +28,7 @@ type rates struct {
 
 func newBill(t *transcript.Transcript) bill {
 	steps := len(t.Steps)
-	b := bill{requests: make([]Request, steps), rates: make([]rates, steps)}
+	b := bill{requests: make([]Request, steps), rates: make([]rates, steps), charges: make([]charge, 0, steps)}
 	output, added := make([]int, steps+1), make([]int, steps+1)
 	for i := range t.Blocks {
 		block := &t.Blocks[i]
@@ -38,63 +39,90 @@ func newBill(t *transcript.Transcript) bill {
 			added[block.Step] += block.Tokens + block.Framing
 		}
 	}
-	var total Cost
-	models := map[string]model.Model{"": t.Model}
+	prices := newPricer(t)
 	for i := range t.Steps {
 		step := &t.Steps[i]
-		m, known := models[step.Model]
-		if !known {
-			m = t.ModelOf(step)
-			models[step.Model] = m
-		}
 		carried := 0 // what the request before it held too
 		if i > 0 {
 			carried = max(0, min(t.Steps[i-1].Size(), step.Size()-added[i]))
 			b.rates[i].carriedSoFar = b.rates[i-1].carriedSoFar
 		}
+		m := prices.modelCalled(step.Model)
 		usage, recorded := step.Usage, step.Recorded() && t.CountMethod() != transcript.Chars4
 		if !recorded {
-			usage = model.CachedUsage(model.RelativePrice(m), step.Input, carried)
+			usage = model.CachedUsage(model.RelativePrice(*m), step.Input, carried)
 			usage.Output = output[i+1]
 		}
-		b.inputTokens += step.Input
-		b.requests[i] = Request{
-			Step: i + 1, Line: step.Line, Time: step.Time, Subagent: step.Subagent, Recorded: recorded,
-			InputTokens: step.Input, RunningTotal: b.inputTokens, OutputTokens: usage.Output,
-			CacheReadTokens: usage.CacheRead, CacheWriteTokens: usage.CacheWrite,
+		first := len(b.charges)
+		if own, billed := prices.chargeStep(i, usage, recorded); billed {
+			b.charges = append(b.charges, own)
+			b.rates[i].divide(m.Price, &own, carried)
 		}
-		if m.Price == nil {
-			total.UnpricedRequests++
-			continue
-		}
-		b.charge(i, *m.Price, usage, carried, &total)
+		b.charges = prices.appendExtraCalls(b.charges, i)
+		b.requests[i] = Request{Step: i + 1, Line: step.Line, Time: step.Time, Subagent: step.Subagent, Recorded: recorded}
+		b.requests[i].addCharges(b.charges[first:])
+		b.inputTokens += b.requests[i].InputTokens
+		b.requests[i].RunningTotal = b.inputTokens
 	}
-	if total.UnpricedRequests < steps || t.Model.Price != nil && steps == 0 {
-		total.InputDollars, total.OutputDollars = rounded(total.InputDollars), rounded(total.OutputDollars)
-		total.Dollars, total.UncachedDollars = rounded(total.InputDollars+total.OutputDollars), rounded(total.UncachedDollars)
-		b.total = &total
-	}
+	b.total = costOf(b.charges, t.Model.Price != nil)
 	b.markEvents(t)
 	return b
 }
 
-// charge prices request i. The cache holds a prefix, so its reads go to the tokens that were carried over.
-func (b *bill) charge(i int, price model.Price, usage model.Usage, carried int, total *Cost) {
-	input, uncached, output := model.InputDollars(price, usage), model.UncachedDollars(price, usage), model.OutputDollars(price, usage)
-	b.requests[i].Dollars, b.requests[i].UncachedDollars = rounded(input), rounded(uncached)
-	total.InputDollars += input
-	total.OutputDollars += output
-	total.UncachedDollars += uncached + output
-	if usage.Prompt() == 0 || price.Input == 0 {
+func (r *Request) addCharges(charges []charge) {
+	for i := range charges {
+		c := &charges[i]
+		r.InputTokens += c.input
+		r.OutputTokens += c.output
+		r.CacheReadTokens += c.cacheRead
+		r.CacheWriteTokens += c.cacheWrite
+		r.Dollars = rounded(r.Dollars + c.inputDollars)
+		r.UncachedDollars = rounded(r.UncachedDollars + c.uncachedDollars)
+	}
+}
+
+// costOf adds up a session's charges. It is nil if none has a price, or if there are none and the session's model has no price.
+func costOf(charges []charge, modelHasPrice bool) *Cost {
+	var total Cost
+	priced := len(charges) == 0 && modelHasPrice
+	for i := range charges {
+		total.add(&charges[i])
+		priced = priced || charges[i].priced
+	}
+	if !priced {
+		return nil
+	}
+	total.round()
+	return &total
+}
+
+func (t *Cost) add(c *charge) {
+	t.Dollars += c.dollars()
+	t.InputDollars += c.inputDollars
+	t.OutputDollars += c.outputDollars
+	t.UncachedDollars += c.dollars() - c.inputDollars + c.uncachedDollars
+	if !c.priced {
+		t.UnpricedRequests += int(c.requests)
+	}
+}
+
+func (t *Cost) round() {
+	for _, dollars := range []*float64{&t.Dollars, &t.InputDollars, &t.OutputDollars, &t.UncachedDollars} {
+		*dollars = rounded(*dollars)
+	}
+}
+
+// divide sets the rates from a request's charge. The cache holds a prefix, so its reads go to the tokens that were carried over.
+func (r *rates) divide(price *model.Price, c *charge, carried int) {
+	if price == nil || c.input == 0 || price.Input == 0 {
 		return
 	}
-	r := &b.rates[i]
-	r.cached = uncached / float64(usage.Prompt()) * price.CacheRead / price.Input
+	r.cached = c.uncachedDollars / float64(c.input) * price.CacheRead / price.Input
 	r.fresh = r.cached
-	if unread := usage.Prompt() - usage.CacheRead; unread > 0 {
-		r.fresh = (input - r.cached*float64(usage.CacheRead)) / float64(unread)
+	if unread := c.input - c.cacheRead; unread > 0 {
+		r.fresh = (c.inputDollars - r.cached*float64(c.cacheRead)) / float64(unread)
 	}
-	hits := min(1, float64(usage.CacheRead)/float64(max(carried, 1)))
+	hits := min(1, float64(c.cacheRead)/float64(max(carried, 1)))
 	r.carriedSoFar += hits*r.cached + (1-hits)*r.fresh
 }
 
@@ -115,6 +143,9 @@ func (b *bill) markEvents(t *transcript.Transcript) {
 		}
 	}
 	for i := 1; i < len(own); i++ {
+		if t.Steps[i].Shared { // its part of a session's total says nothing of this request's cache
+			continue
+		}
 		lost := lostFromCache(&t.Steps[i-1], &t.Steps[i])
 		own[i].CacheBreak = own[i].Recorded && !own[i].Compacted && lost >= max(leastBreak, t.Steps[i].Size()/5)
 	}
