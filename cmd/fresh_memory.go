@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -17,6 +18,7 @@ type notesFlags struct {
 	wanted bool
 	tokens int
 
+	project string // of the session that is being read
 	used    int
 	warning string
 }
@@ -48,6 +50,7 @@ func (f *notesFlags) recall(next string) (func(context.Context, func(string) int
 	return func(ctx context.Context, count func(string) int) (block string, err error) {
 		f.warning, err = f.search(ctx, func(store *memory.Store) (err error) {
 			var used []memory.Record
+			store.Prefer(cmp.Or(f.project, workingProject()))
 			block, used, err = store.Notes(ctx, next, f.scope, f.tokens, count)
 			f.used = len(used)
 			return err

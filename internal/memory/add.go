@@ -126,6 +126,11 @@ func (in *inserter) putIfNew(ctx context.Context, r Record, skipNear bool, count
 		counts.Identical++
 		return err
 	}
+	if r.FromLog {
+		if known, err := in.findWithoutProject(ctx, r, counts); known || err != nil {
+			return err
+		}
+	}
 	if skipNear {
 		if skipped, err := in.skipKnown(ctx, marks, counts); skipped || err != nil {
 			return err
@@ -137,6 +142,32 @@ func (in *inserter) putIfNew(ctx context.Context, r Record, skipNear bool, count
 	}
 	_, err := in.put(ctx, r, marks)
 	return err
+}
+
+// findWithoutProject counts a record that was learned, corrected or removed under no project.
+// If the store has the very same from the same source, that one gets the project.
+func (in *inserter) findWithoutProject(ctx context.Context, r Record, counts *Counts) (known bool, err error) {
+	earlier := r
+	earlier.Project = ""
+	marks := fingerprintOf(earlier)
+	id, err := in.findExact(ctx, earlier, marks)
+	if err != nil {
+		return false, err
+	}
+	if id == 0 {
+		return in.skipKnown(ctx, marks, counts)
+	}
+	counts.Identical++
+	if earlier, err = recordByID(ctx, in.tx, id); err != nil || earlier.Source != r.Source {
+		return true, err
+	}
+	marks = fingerprintOf(r)
+	_, err = in.tx.ExecContext(ctx, `
+		UPDATE records SET project = :project, exact = :exact, gist = :gist, head = :head, tail = :tail WHERE id = :id;
+		UPDATE terms SET words = :words WHERE rowid = :id`,
+		sql.Named("id", id), sql.Named("project", r.Project), sql.Named("exact", marks.exact), sql.Named("gist", marks.gist),
+		sql.Named("head", marks.head), sql.Named("tail", marks.tail), sql.Named("words", in.stems.indexText(r)))
+	return true, err
 }
 
 // skipKnown counts a record that is near-identical to one in the store or that was removed.

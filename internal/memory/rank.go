@@ -28,12 +28,10 @@ const (
 )
 
 const (
-	// alternateWeight is what a synonym or a longer word counts for, beside the word itself.
-	alternateWeight = 0.5
-	// mostAlternates bounds the synonyms that one search looks up.
-	mostAlternates = 48
-	// alternateRows is the most rows that an alternate can have and be worth reading.
-	alternateRows = 2000
+	// prefixWeight is what a longer word counts for, in place of the word that it starts with.
+	prefixWeight = 0.5
+	// prefixRows is the most rows that such words can have and be worth reading.
+	prefixRows = 2000
 )
 
 // A match is how one record answers a query's words.
@@ -45,7 +43,7 @@ type match struct {
 	found, telling float64
 }
 
-// A probe is one term to look up: a word of the query, or an alternate for it.
+// A probe is one term to look up: a word of the query, or the longer words that start with it.
 type probe struct {
 	expression string
 	word       int // its place in the query
@@ -82,40 +80,34 @@ func rankByWords(ctx context.Context, tx *sql.Tx, v view, query []queryWord) ([]
 	for i := range query {
 		rarity[i] = r.idf(probes[i].rows)
 	}
-	postings, err := r.postings(ctx, probes, rarity)
+	postings, err := r.postings(ctx, probes, len(query))
 	if err != nil {
 		return nil, err
 	}
 	return sumPostings(query, rarity, postings), nil
 }
 
-// probes returns one for each word, in order, and then the alternates.
+// probes returns one for each word, in order, and then the prefixes.
 func (r ranker) probes(ctx context.Context, query []queryWord) ([]probe, error) {
-	var probes, alternates []probe
+	var probes, prefixes []probe
 	for i, w := range query {
 		p := probe{expression: quoted(w.term), word: i, strength: 1}
 		if err := r.count(ctx, &p); err != nil {
 			return nil, err
 		}
 		probes = append(probes, p)
-		if p.rows == 0 && w.mayBePrefix {
-			alternates = append(alternates, probe{expression: p.expression + "*", word: i, strength: alternateWeight})
+		if p.rows > 0 || !w.mayBePrefix {
+			continue
 		}
-		for _, term := range synonymTerms()[w.term] {
-			if !slices.ContainsFunc(query, func(other queryWord) bool { return other.term == term }) {
-				alternates = append(alternates, probe{expression: quoted(term), word: i, strength: alternateWeight})
-			}
-		}
-	}
-	for _, p := range alternates[:min(len(alternates), mostAlternates)] {
+		p.expression, p.strength = p.expression+"*", prefixWeight
 		if err := r.count(ctx, &p); err != nil {
 			return nil, err
 		}
-		if p.rows <= alternateRows {
-			probes = append(probes, p)
+		if p.rows <= prefixRows {
+			prefixes = append(prefixes, p)
 		}
 	}
-	return probes, nil
+	return append(probes, prefixes...), nil
 }
 
 // quoted makes a term safe in a full-text expression. No term has a quote in it.
@@ -142,12 +134,12 @@ func (r ranker) odds(rows int) float64 {
 }
 
 // postings returns the hits of each word of the query.
-func (r ranker) postings(ctx context.Context, probes []probe, rarity []float64) ([][]posting, error) {
+func (r ranker) postings(ctx context.Context, probes []probe, words int) ([][]posting, error) {
 	probes = slices.DeleteFunc(slices.Clone(probes), func(p probe) bool { return p.rows == 0 })
 	slices.SortStableFunc(probes, byRows)
-	byWord := make([][]posting, len(rarity))
+	byWord := make([][]posting, words)
 	recorder := func(p probe) func(int64, float64) {
-		weight := p.strength * min(r.idf(p.rows), rarity[p.word]) // a rare synonym is worth no more than its word
+		weight := p.strength * r.idf(p.rows)
 		return func(id int64, frequency float64) {
 			byWord[p.word] = append(byWord[p.word], posting{id, weight * frequency, p.strength})
 		}
@@ -159,7 +151,7 @@ func (r ranker) postings(ctx context.Context, probes []probe, rarity []float64) 
 		}
 	}
 
-	// The query's own words go before alternates, however common they are.
+	// The query's own words go before prefixes, however common they are.
 	slices.SortStableFunc(probes, func(a, b probe) int { return cmp.Compare(b.strength, a.strength) })
 	probes = probes[:min(len(probes), matchedTerms)]
 	slices.SortStableFunc(probes, byRows)
@@ -214,7 +206,7 @@ func (r ranker) match(ctx context.Context, p probe, limit int, hit func(id int64
 	return nil
 }
 
-// sumPostings counts each word once for a record, by the best of its alternates.
+// sumPostings counts each word once for a record.
 func sumPostings(query []queryWord, rarity []float64, byWord [][]posting) []match {
 	var total float64
 	hits := 0

@@ -17,6 +17,8 @@ const (
 	fusionOffset = 10
 	// sameSource is what a record keeps of its score for each better one from its source.
 	sameSource = 0.7
+	// What a record keeps of its score beside the current project's, if it is another project's or holds for all.
+	otherProject, noProject = 0.3, 0.7
 )
 
 // A Hit is a record that a search found. Scores compare only within one search.
@@ -50,22 +52,28 @@ func spread(hits []Hit) {
 	slices.SortStableFunc(hits, byScore)
 }
 
+// Prefer names the current project. A search that is limited to no project ranks its records first.
+func (s *Store) Prefer(project string) { s.current = Scope{Project: project}.masked().Project }
+
 func (s *Store) search(ctx context.Context, query string, v view, depth int) ([]Hit, error) {
 	hits := []Hit{}
 	vector, err := s.embedQuery(ctx, query) // first, so that no lock waits on the network
 	if err != nil {
 		return hits, err
 	}
-	err = s.read(ctx, func(tx *sql.Tx) error {
-		matches, err := rankByWords(ctx, tx, v, s.stems.parseQuery(query))
-		if err != nil {
+	err = s.read(ctx, func(tx *sql.Tx) (err error) {
+		words := s.stems.parseQuery(query)
+		if hits, err = hitsByWords(ctx, tx, v, words, depth); err != nil {
 			return err
 		}
-		// Only the rows that bm25() scored can be out of view.
-		matches = matches[:min(len(matches), min(depth, len(matches))+scoredRows)]
-		hits, err = load(ctx, tx, v, depth, matches, func(m match) Hit { return Hit{Record: Record{ID: m.id}, Score: m.score, words: m} })
-		if err != nil {
-			return err
+		if own := v; v.Project == "" && s.current != "" && len(hits) == depth { // other projects may have crowded it out
+			own.Project = s.current
+			more, err := hitsByWords(ctx, tx, own, words, depth)
+			if err != nil {
+				return err
+			}
+			more = slices.DeleteFunc(more, func(h Hit) bool { return slices.ContainsFunc(hits, func(old Hit) bool { return old.ID == h.ID }) })
+			hits = append(hits, more...)
 		}
 		// Common words score alike in every record, so the one with least else in it leads.
 		slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Or(byScore(a, b), len(a.Text)-len(b.Text)) })
@@ -76,11 +84,39 @@ func (s *Store) search(ctx context.Context, query string, v view, depth int) ([]
 		if err != nil {
 			return err
 		}
-		near, err := load(ctx, tx, v, depth, neighbours[:min(len(neighbours), depth)], func(n neighbour) Hit { return Hit{Record: Record{ID: n.id}, meaning: n} })
+		near, err := load(ctx, tx, v, depth, neighbours[:min(len(neighbours), depth)], func(n neighbour) Hit {
+			return Hit{Record: Record{ID: n.id}, meaning: n}
+		})
 		hits = fuse(hits, near)
 		return err
 	})
+	favour(hits, cmp.Or(v.Project, s.current))
 	return hits, err
+}
+
+func hitsByWords(ctx context.Context, tx *sql.Tx, v view, query []queryWord, depth int) ([]Hit, error) {
+	matches, err := rankByWords(ctx, tx, v, query)
+	if err != nil {
+		return nil, err
+	}
+	// Only the rows that bm25() scored can be out of view.
+	matches = matches[:min(len(matches), min(depth, len(matches))+scoredRows)]
+	return load(ctx, tx, v, depth, matches, func(m match) Hit { return Hit{Record: Record{ID: m.id}, Score: m.score, words: m} })
+}
+
+// favour ranks a project's records above all but far better matches from elsewhere.
+func favour(hits []Hit, project string) {
+	if project == "" || !slices.ContainsFunc(hits, func(h Hit) bool { return h.Project == project }) {
+		return
+	}
+	for i, hit := range hits {
+		if hit.Project == "" {
+			hits[i].Score *= noProject
+		} else if hit.Project != project {
+			hits[i].Score *= otherProject
+		}
+	}
+	slices.SortStableFunc(hits, byScore)
 }
 
 func byScore(a, b Hit) int { return cmp.Compare(b.Score, a.Score) }

@@ -43,6 +43,7 @@ type Store struct {
 	embedder Embedder
 	stems    stemmer
 	checked  bool
+	current  string // the project that searches prefer
 }
 
 // Open returns the store at path. The file is created by the first write; until

@@ -39,7 +39,7 @@ func (t turn) failures() (failures []string) {
 			continue
 		}
 		cause := texts.Clip(causeIn(action.Error), longestError)
-		if len(failures) == mostFailures || !isInstructive(action) || cause == "" || slices.Contains(errors, cause) {
+		if len(failures) == mostFailures || !isInstructive(action) || t.isOwnSlip(action) || cause == "" || slices.Contains(errors, cause) {
 			continue
 		}
 		text := fmt.Sprintf("Tried: %s\nFailed: %s", describe(action), cause)
@@ -70,10 +70,7 @@ func describe(action handoff.Action) string {
 	if name, _, _ := strings.Cut(action.Program, " "); strings.HasPrefix(command, "cd ") {
 		command = command[strings.Index(command, " "+name+" ")+1:]
 	}
-	for _, plumbing := range []string{" 2>&1", " | tail", " | head", " <<"} {
-		command, _, _ = strings.Cut(command, plumbing)
-	}
-	return "`" + texts.Clip(command, longestCall) + "`"
+	return "`" + texts.Clip(withoutPlumbing(command), longestCall) + "`"
 }
 
 // isDeed tells a call that does or tests something from one that looks something up or manages the session.
@@ -105,7 +102,7 @@ func isInstructive(action handoff.Action) bool {
 		"request interrupted", "sibling tool call", "inputvalidationerror", "cancelled parallel", "aborted by user", "requires approval",
 		"requested permissions",
 	}
-	return !action.OnFile && !isPlumbing(action.Tool) && !texts.PhraseOf(action.Error).Contains(slips)
+	return isDeed(action) && !texts.PhraseOf(action.Error).Contains(slips)
 }
 
 // causeIn returns an error without the exit status that opens it.

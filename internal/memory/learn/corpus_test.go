@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/winnow/winnow/internal/archive"
 	"github.com/winnow/winnow/internal/files"
@@ -61,7 +60,7 @@ func learnCorpus(t *testing.T) *memory.Store {
 		if err != nil {
 			t.Fatal(err)
 		}
-		file, err := learn.Read(bytes.NewReader(data), format.Options{Name: input.Path}, memory.Scope{}, time.Now())
+		file, err := learn.Read(bytes.NewReader(data), format.Options{Name: input.Path}, learn.Options{})
 		if errors.Is(err, format.ErrNoTranscript) {
 			continue
 		} else if err != nil {

@@ -21,19 +21,23 @@ const mostFailures, mostFindings, mostActions, mostFiles = 3, 2, 4, 6
 // Extract returns the session's records, found offline. Each can be understood without the others.
 func (s *Session) Extract() []memory.Record {
 	e := extraction{Session: s}
+	e.usesTools = slices.ContainsFunc(s.turns, func(t turn) bool { return len(t.Actions)+len(t.Changed)+len(t.Remarks) > 0 })
+	e.servesUser = slices.ContainsFunc(s.turns, turn.servesUser)
 	for _, t := range s.turns {
 		e.take(t)
 	}
 	if len(s.turns) > 0 {
 		e.noteProblem(s.turns[len(s.turns)-1])
 	}
+	e.noteCommands()
 	return e.records
 }
 
 // extraction is what Extract remembers between turns.
 type extraction struct {
 	*Session
-	records []memory.Record
+	records               []memory.Record
+	usesTools, servesUser bool // in any turn
 
 	topic    string   // the latest request that stands on its own
 	pending  []string // the requests since the agent last did or settled anything
@@ -80,9 +84,11 @@ func (e *extraction) take(t turn) {
 	if e.newTopic {
 		task = ""
 	}
-	if result != "" {
+	switch {
+	case !e.hasLastingResult(t, asked, result+findings):
+	case result != "":
 		e.add(t, memory.Outcome, task, asked, labelled("Outcome", result), findings, done)
-	} else if findings+done != "" {
+	case findings != "" || t.servesUser():
 		e.add(t, memory.Attempt, task, asked, findings, done)
 	}
 	e.pending, e.newTopic = nil, false
@@ -105,11 +111,13 @@ func (e *extraction) hear(request string) {
 	}
 }
 
-// noteProblem keeps what the user first came for, with the details that the agent asked for.
+// noteProblem keeps what the user first came for, with the details that the agent asked for. A plain order is no problem.
 func (e *extraction) noteProblem(t turn) {
 	if text := together(e.pending, longestProblem); !e.stated && isProblem(text) {
 		e.stated = true
-		e.add(t, memory.Problem, text)
+		if !e.delegated && (e.servesUser || mentions(text, troubles)) {
+			e.add(t, memory.Problem, text)
+		}
 	}
 }
 

@@ -14,9 +14,11 @@ import (
 
 // A Session is what records are drawn from. It holds nothing of the transcript's file.
 type Session struct {
-	source string
-	scope  memory.Scope
-	turns  []turn
+	source    string
+	scope     memory.Scope
+	named     memory.Scope // the part of the scope that the user named
+	delegated bool         // it is a subagent's
+	turns     []turn
 }
 
 type turn struct {
@@ -30,15 +32,23 @@ type File struct {
 	Warnings []string
 }
 
-// Read takes in an input. Where that has no times, its records get the date undated.
-func Read(r io.Reader, options format.Options, scope memory.Scope, undated time.Time) (*File, error) {
-	input, err := format.Open(r, options)
+// Options say where an input's records belong.
+type Options struct {
+	Scope memory.Scope // as the user named it
+	// Project is the one that the input was started in, if that is known. Otherwise the folder that it records gives one.
+	Project string
+	Undated time.Time // the records' date, where the input has no times
+}
+
+// Read takes in an input.
+func Read(r io.Reader, reading format.Options, options Options) (*File, error) {
+	input, err := format.Open(r, reading)
 	if err != nil {
 		return nil, err
 	}
 	file := &File{Warnings: input.Warnings()}
 	for _, t := range input.Transcripts {
-		session, err := newSession(t, scope, undated)
+		session, err := newSession(t, options)
 		if err != nil {
 			return nil, err
 		}
@@ -47,15 +57,16 @@ func Read(r io.Reader, options format.Options, scope memory.Scope, undated time.
 	return file, nil
 }
 
-func newSession(t *transcript.Transcript, scope memory.Scope, undated time.Time) (*Session, error) {
+func newSession(t *transcript.Transcript, options Options) (*Session, error) {
 	turns, err := handoff.Turns(t)
-	s := &Session{source: t.Name, scope: scope}
-	date := undated
+	s := &Session{source: t.Name, scope: options.Scope, named: options.Scope, delegated: t.Parent != ""}
+	s.scope.Project = cmp.Or(s.named.Project, options.Project, memory.ProjectOf(t.Folder))
+	date := options.Undated
 	for _, each := range turns {
 		if each.Step > 0 && each.Step <= len(t.Steps) {
 			date = cmp.Or(t.Steps[each.Step-1].Time, date)
 		}
-		if t.Parent != "" { // a subagent's requests are another agent's, not the user's
+		if s.delegated { // a subagent's requests are another agent's, not the user's
 			each.Instructions = nil
 		}
 		each.Request = statement(each.Request)
@@ -68,5 +79,5 @@ func newSession(t *transcript.Transcript, scope memory.Scope, undated time.Time)
 func (s *Session) Turns() int { return len(s.turns) }
 
 func (s *Session) record(kind memory.Kind, text string, date time.Time) memory.Record {
-	return memory.Record{Text: text, Kind: kind, Source: s.source, Date: date, Scope: s.scope}
+	return memory.Record{Text: text, Kind: kind, Source: s.source, Date: date, Scope: s.scope, FromLog: s.scope != s.named}
 }

@@ -58,7 +58,7 @@ func (s *Session) Ask(ctx context.Context, model Model, store *memory.Store) (re
 	}
 	for _, t := range s.turns {
 		text := t.String()
-		passage := memory.PassageOf(s.scope, opening+text)
+		passage := memory.PassageOf(s.named, opening+text)
 		known, err := store.HasRead(ctx, passage)
 		if text = texts.Shorten(text, room-len(opening)); err == nil && !known && len(opening)+part.Len()+len(text) > room {
 			err = send()

@@ -1,0 +1,72 @@
+package learn
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/internal/handoff"
+	"github.com/winnow/winnow/internal/texts"
+)
+
+// This file decides what would help next month. Most of a session would not: the repository records what was
+// changed, and an agent can list files or read a test's result again. What is lost is why, and what went wrong.
+
+var (
+	troubles = texts.Cues{
+		"why", "error*", "fail*", "bug*", "debug*", "fix*", "broke*", "break*", "crash*", "hang*", "stuck", "slow*", "wrong*", "problem*", "issue*",
+		"missing", "lost", "leak*", "time out", "times out", "timing out", "timeout*", "flaky", "twice", "down", "damaged", "conflict*", "blocked",
+		"can't", "cannot", "unable", "doesn't", "does not", "isn't", "is not", "won't", "not working", "no longer",
+		"fehler*", "warum", "erreur*", "错误", "失败", "报错", "超时", "问题", "为什么", "エラー", "ошибк*",
+	}
+	explanations = texts.Cues{
+		"because", "cause*", "due to", "reason", "turns out", "that's why", "so that", "otherwise", "which means", "the problem", "the bug", "fix*",
+		"instead", "rather than", "decided", "chose", "trade off*", "tradeoff*", "workaround", "requires", "must", "by default", "depends on",
+		"weil", "ursache", "porque", "parce que", "因为", "原因", "потому",
+	}
+	// surroundings are in the errors that come from how a machine or a service is set up, which will be the same next month.
+	surroundings = texts.Cues{
+		"permission*", "permitted", "denied", "unauthorized", "forbidden", "quota", "command not found", "not installed", "no module named",
+		"cannot find", "unknown flag", "unknown option", "unsupported", "deprecated", "requires", "disable", "already in use",
+	}
+	// progress asks where the work stands, which is out of date by the next turn.
+	progress = texts.Cues{
+		"what's next", "whats next", "what is next", "what's left", "what is left", "what is missing", "what's missing", "where are we",
+		"are you done", "is it done", "did you", "summary", "summarize", "status", "create a pr", "open a pr",
+	}
+)
+
+func mentions(text string, cues texts.Cues) bool {
+	return texts.PhraseOf(texts.Head(text, mostScanned)).Contains(cues)
+}
+
+// hasLastingResult reports whether what the agent concluded in a turn is worth a record.
+func (e *extraction) hasLastingResult(t turn, asked, said string) bool {
+	const (
+		leastWords    = 15 // less only confirms an order
+		longestNudge  = 20 // words; a longer request asks for more than a status
+		leastAnalysis = 60
+	)
+	troubled, explained := mentions(asked, troubles), mentions(said, explanations)
+	switch {
+	case e.delegated: // its parent has what mattered of the rest
+		return troubled && explained
+	case wordCount(t.Request) <= longestNudge && mentions(t.Request, progress) && !troubled && len(t.Changed) == 0:
+		return false
+	case troubled || explained && (e.usesTools || wordCount(said) >= leastAnalysis):
+		return true
+	case t.servesUser():
+		return true
+	}
+	answers := e.usesTools && strings.ContainsAny(texts.Head(t.Request, longestAsked), "?？")
+	return (answers || len(t.Changed) > 0) && wordCount(said) >= leastWords
+}
+
+// isOwnSlip reports whether a command failed over the agent's unfinished edits, as tests and builds do all the time.
+func (t turn) isOwnSlip(failed handoff.Action) bool {
+	return len(t.Changed) > 0 && failed.Program != "" && !mentions(failed.Error, surroundings)
+}
+
+// servesUser reports whether the turn changed something in another system, such as a booking, of which no repository has a record.
+func (t turn) servesUser() bool {
+	return slices.ContainsFunc(t.Actions, func(a handoff.Action) bool { return a.Program == "" && !a.Failed && isDeed(a) })
+}
