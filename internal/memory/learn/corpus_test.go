@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -16,35 +17,35 @@ import (
 	"github.com/winnow/winnow/internal/memory/learn"
 )
 
-// TestCorpusIsFoundInOtherWords counts the queries that have the right session among the top three records.
-// The aim is 16 of 20. The fresh set falls short of it, and is held to what it scores.
-func TestCorpusIsFoundInOtherWords(t *testing.T) {
+// TestCorpusAnswersQueries counts the queries that have their answer among the top three records.
+// The floors lie a little under the figures in the manual, to catch a fall.
+func TestCorpusAnswersQueries(t *testing.T) {
 	store := learnCorpus(t)
-	for name, least := range map[string]int{"first": 16, "second": 16, "fresh": 14, "third": 25, "held-out": 27} {
-		t.Run(name, func(t *testing.T) {
-			queries, err := os.ReadFile(filepath.Join("testdata", "queries-"+name+".tsv"))
+	for name, floor := range map[string]int{"everyday": 19, "specific": 31, "reworded": 80} {
+		data, err := os.ReadFile(filepath.Join("testdata", name+".tsv"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		lines := strings.Split(strings.TrimSuffix(string(data), "\n"), "\n")[2:]
+		var found [2]int // among the odd queries, and the even ones
+		for i, line := range lines {
+			fields := strings.Split(line, "\t")
+			query, project, session, answer := fields[0], fields[1], fields[2], regexp.MustCompile(fields[3])
+			store.Prefer(project)
+			hits, err := store.Search(t.Context(), query, memory.Scope{}, 3)
 			if err != nil {
 				t.Fatal(err)
 			}
-			lines := strings.Split(strings.TrimSpace(string(queries)), "\n")[1:]
-			found := 0
-			for _, line := range lines {
-				query, session, _ := strings.Cut(line, "\t")
-				hits, err := store.Search(t.Context(), query, memory.Scope{}, 3)
-				if err != nil {
-					t.Fatal(err)
-				}
-				if slices.ContainsFunc(hits, func(h memory.Hit) bool { return strings.Contains(h.Source, session) }) {
-					found++
-				} else {
-					t.Logf("missed %s: %s", session, query)
-				}
+			if slices.ContainsFunc(hits, func(h memory.Hit) bool {
+				return strings.Contains(h.Source, session) && (session != "" || h.Project == project) && answer.MatchString(h.Text)
+			}) {
+				found[i%2]++
 			}
-			t.Logf("found %d of %d", found, len(lines))
-			if found < least {
-				t.Fail()
-			}
-		})
+		}
+		t.Logf("%s: found %d odd and %d even of %d", name, found[0], found[1], len(lines))
+		if found[0]+found[1] < floor {
+			t.Errorf("%s: fewer than %d", name, floor)
+		}
 	}
 }
 

@@ -31,7 +31,7 @@ var (
 	// progress asks where the work stands, which is out of date by the next turn.
 	progress = texts.Cues{
 		"what's next", "whats next", "what is next", "what's left", "what is left", "what is missing", "what's missing", "where are we",
-		"are you done", "is it done", "did you", "summary", "summarize", "status", "create a pr", "open a pr",
+		"are you done", "is it done", "did you", "a summary", "status", "create a pr", "open a pr",
 	}
 )
 
@@ -44,20 +44,19 @@ func (e *extraction) hasLastingResult(t turn, asked, said string) bool {
 	const (
 		leastWords    = 15 // less only confirms an order
 		longestNudge  = 20 // words; a longer request asks for more than a status
-		leastAnalysis = 60
+		leastAnalysis = 80 // words
 	)
 	troubled, explained := mentions(asked, troubles), mentions(said, explanations)
+	analysed := wordCount(t.Reply) >= leastAnalysis && mentions(t.Reply, explanations)
 	switch {
 	case e.delegated: // its parent has what mattered of the rest
 		return troubled && explained
 	case wordCount(t.Request) <= longestNudge && mentions(t.Request, progress) && !troubled && len(t.Changed) == 0:
 		return false
-	case troubled || explained && (e.usesTools || wordCount(said) >= leastAnalysis):
-		return true
-	case t.servesUser():
+	case troubled, explained && e.usesTools, analysed, t.servesUser():
 		return true
 	}
-	answers := e.usesTools && strings.ContainsAny(texts.Head(t.Request, longestAsked), "?？")
+	answers := e.usesTools && (strings.ContainsAny(texts.Head(t.Request, longestAsked), "?？") || wordCount(t.Reply) >= leastAnalysis)
 	return (answers || len(t.Changed) > 0) && wordCount(said) >= leastWords
 }
 
