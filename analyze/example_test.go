@@ -14,7 +14,7 @@ func ExampleRead() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	file, err := analyze.Read(history, analyze.Options{})
+	file, err := analyze.Read(history, analyze.Options{Input: analyze.Input{Name: "incident.json"}})
 	_ = history.Close()
 	if err != nil {
 		log.Fatal(err)
@@ -27,8 +27,8 @@ func ExampleRead() {
 	}
 	// Output:
 	// query_logs at step 4 was sent 37 times
-	// stale-result: winnow compact FILE
-	// oversized-result: winnow compact FILE --max-result-tokens 4000
+	// stale-result: winnow compact incident.json -o incident.small.json
+	// oversized-result: winnow compact incident.json --max-result-tokens 4000 -o incident.small.json
 }
 
 func ExampleGate() {

@@ -28,7 +28,7 @@ type rule struct {
 	Rule
 	// urgent puts its findings ahead of all that are only waste.
 	urgent bool
-	// find takes time linear in the session, and leaves the name of the rule to its caller.
+	// find takes time linear in the session, and leaves the name of the rule to its caller. Where it leaves Fix empty, Advice takes its place.
 	find func(*session) []Finding
 }
 
@@ -43,6 +43,9 @@ var rules = []*rule{
 	&unusedFields,
 	&verboseSubagent,
 	&unusedTools,
+	&heavyInjection,
+	&heavyInputs,
+	&heavyThinking,
 	&cacheBreak,
 	&buriedFact,
 }
@@ -56,15 +59,17 @@ func Rules() []Rule {
 	return described
 }
 
-func (s *session) findings() []Finding {
+func (s *session) findings(allPlaces bool) []Finding {
 	urgent, others := []Finding{}, []Finding{}
 	for _, r := range rules {
 		for _, f := range r.find(s) {
 			f.Rule = r.Name
-			if display.IsCommand(f.Fix) && !s.writable && f.Advice != "" {
+			if f.Fix == "" { // no command would help this file
 				f.Fix, f.Advice = f.Advice, ""
 			}
-			f.Count, f.Place, f.Places = len(f.Places), f.Places[0], slices.Clone(f.Places[:min(len(f.Places), listedPlaces)])
+			if f.Count, f.Place = len(f.Places), f.Places[0]; !allPlaces {
+				f.Places = slices.Clone(f.Places[:min(len(f.Places), listedPlaces)])
+			}
 			if r.urgent {
 				urgent = append(urgent, f)
 			} else {
@@ -74,11 +79,6 @@ func (s *session) findings() []Finding {
 	}
 	slices.SortStableFunc(others, func(a, b Finding) int { return cmp.Compare(b.Tokens, a.Tokens) })
 	return append(urgent, others...)
-}
-
-// compactWith is the command that compacts a history with the given flags.
-func compactWith(flags ...string) string {
-	return strings.Join(append([]string{"winnow compact FILE"}, flags...), " ")
 }
 
 // matters reports whether so many wasted tokens of the live context are worth a finding.
@@ -92,7 +92,7 @@ func (s *session) places(blocks []int) []Place {
 	places := make([]Place, len(blocks))
 	for n, i := range blocks {
 		b := &s.Blocks[i]
-		places[n] = Place{Step: b.Step, Line: b.Line, ID: display.Line(b.ID), Tool: display.Line(b.Tool)}
+		places[n] = Place{Step: b.Step, Line: b.Line, ID: display.Line(b.ID), Tool: display.Line(b.Tool), Ref: s.ref(i)}
 	}
 	return places
 }

@@ -42,11 +42,27 @@ func ruleCases() map[string][]ruleCase {
 	}
 	const fact, goal = "Ref INV-20871.", "Now find out why the nightly export drops rows, and fix it."
 	warm := func() *clientLog { return newClientLog().step(0, 30_000, "ok") }
+	hooked := func(event, output string) *clientLog {
+		return warm().attach(object{"type": "hook_success", "hookEvent": event, "command": "load-rules", "content": output})
+	}
+	reminded := func() *history {
+		h := newHistory()
+		for i := range 30 {
+			h.assistant("Next.").user("<environment_details>" + prose(i, 200) + "</environment_details>")
+		}
+		return h
+	}
+	thinking := func(model string) *clientLog {
+		thought := object{"type": "thinking", "thinking": "", "signature": "c2ln"}
+		l := newClientLog().use(model).line("m", thought, 0, 1000, 9000).line("m", object{"type": "text", "text": "Done."}, 0, 1000, 9000)
+		return l.user("Go on.")
+	}
 	return map[string][]ruleCase{
 		"oversized-result": {
 			{"most of the context", newHistory().call("logs", object{"q": "api"}, prose(0, 5000)), "--max-result-tokens 1000"},
 			{"large in any context", newHistory().work(50, 3000).work(1, 10_000), "10.0k tokens"},
-			{"compacted away since", newClientLog().step(0, 900, prose(0, 20_000)).step(900, 25_000, "ok").compacted(), "Have the tool filter"},
+			{"compacted away since", newClientLog().step(0, 900, prose(0, 20_000)).step(900, 25_000, "ok").compacted(), "Ask the agent to filter"},
+			{"in Claude Code", newClientLog().calling("Bash").step(0, 900, prose(0, 20_000)), `"matcher": "Bash"`},
 			{"one of many alike", newHistory().work(20, 3000), silent},
 			{"most of a small context", newHistory().work(1, 1000), silent},
 		},
@@ -94,10 +110,10 @@ func ruleCases() map[string][]ruleCase {
 			{"another tool", newHistory().work(1, 3000), silent},
 		},
 		"buried-fact": {
-			{"a value", inTheMiddle(fact), "--pin NAME=INV-20871"},
-			{"an amount", inTheMiddle("I paid $1,249.50."), "--pin NAME=1,249.50"},
+			{"a value", inTheMiddle(fact), "--pin value=INV-20871"},
+			{"an amount", inTheMiddle("I paid $1,249.50."), "--pin value=1,249.50"},
 			{"the goal", inTheMiddle(goal), "the latest request"},
-			{"a code of several parts", inTheMiddle("See INV-2026-0042."), "--pin NAME=INV-2026-0042"},
+			{"a code of several parts", inTheMiddle("See INV-2026-0042."), "--pin value=INV-2026-0042"},
 			{"in a result", returning("Refund $247.83 for ORD-88213."), "247.83, ORD-88213 from tool results"},
 			{"a result's value said again", returning(fact).assistant("That settles INV-20871."), silent},
 			{"a result full of values", returning("A-1001 A-1002 A-1003 A-1004 A-1005 A-1006 A-1007 A-1008 A-1009"), silent},
@@ -106,6 +122,22 @@ func ruleCases() map[string][]ruleCase {
 			{"a goal kept in a plan", inTheMiddle(goal).call("TodoWrite", object{}, "ok"), silent},
 			{"at the start", newHistory().user(fact+goal).work(20, 1500), silent},
 			{"a short context", newHistory().work(10, 100).assistant("And?").user(fact).work(10, 100), silent},
+		},
+		"heavy-injection": {
+			{"a hook", hooked("SessionStart", prose(0, 6000)), "“hook SessionStart (load-rules)” once"},
+			{"a plugin's skills", warm().attach(object{"type": "skill_listing", "content": "- docs:pdf: " + prose(0, 6000) + "\n- init: Short."}), "those of docs ("},
+			{"a reminder that repeats", reminded(), "“environment” 30 times"},
+			{"a short hook", hooked("SessionStart", prose(0, 200)), silent},
+			{"output that is never sent", hooked("Stop", prose(0, 6000)), silent},
+		},
+		"heavy-inputs": {
+			{"whole files", newHistory().call("write_file", object{"path": "a.go", "content": prose(0, 30_000)}, "ok").work(5, 10), "--deep -o "},
+			{"too recent to fold", newHistory().call("Bash", object{"command": prose(0, 9000)}, "ok"), "1 call of Bash. Have the agent keep a long script"},
+			{"small beside results", newHistory().call("write_file", object{"content": prose(0, 6000)}, "ok").work(20, 3000), silent},
+		},
+		"heavy-thinking": {
+			{"kept by the model", thinking("claude-opus-4-8"), "a lower effort in /model"},
+			{"gone at the next prompt", thinking("claude-sonnet-4-5"), silent},
 		},
 		"unused-tools": {
 			{"two of three", newHistory().define("probe", "mail", "fax").work(1, 10), "2 of its 3 tools: mail, fax"},
@@ -148,10 +180,10 @@ func TestRules(t *testing.T) {
 					count = "estimate"
 				}
 				f, fired := findingOf(profileOf(t, c.in, count), rule.Name)
-				if fired != (c.want != silent) || !strings.Contains(f.Message+" "+f.Fix, c.want) {
+				if fired != (c.want != silent) || !strings.Contains(f.Message+" "+f.Fix+" "+f.Advice+" "+f.Settings, c.want) {
 					t.Fatalf("got %q, fixed by %q; want %q", f.Message, f.Fix, cmp.Or(c.want, "no finding"))
 				}
-				if strings.Contains(c.want, "lookup=") && !strings.HasSuffix(f.Fix, c.want) {
+				if strings.Contains(c.want, "lookup=") && !strings.Contains(f.Fix, c.want+" -o ") {
 					t.Errorf("%q keeps more than %q", f.Fix, c.want)
 				}
 				if fired && (f.Tokens <= 0 || f.Line == 0 || f.Fix == "" || f.Count < len(f.Places)) {
@@ -165,7 +197,7 @@ func TestRules(t *testing.T) {
 func TestALongSessionHasFewFindingsInOrder(t *testing.T) {
 	h := newHistory()
 	for i := range 250 {
-		h.call("ls", object{}, prose(i%50, 400)).call("fetch", object{}, fmt.Sprint("Error: gone after try ", i))
+		h.call("ls", object{}, prose(i%50, 400)).call("fetch", object{}, fmt.Sprintf("Error: gone after %dms", i))
 	}
 	h.say("user", []object{{"type": "tool_result", "tool_use_id": "x", "content": "ok"}})
 	var rules []string
@@ -176,5 +208,5 @@ func TestALongSessionHasFewFindingsInOrder(t *testing.T) {
 	equal(t, "the order", strings.Join(rules, " "), "invalid-history stale-result duplicate-result repeated-error")
 	equal(t, "the copies' tokens", p.Findings[2].Tokens, 200*400)
 	equal(t, "the count of copies", p.Findings[2].Count, 200)
-	equal(t, "the places listed", len(p.Findings[2].Places), 20)
+	equal(t, "the places listed with detail", len(p.Findings[2].Places), 200)
 }

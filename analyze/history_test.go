@@ -73,11 +73,12 @@ type clientLog struct {
 	bytes.Buffer
 	records int
 	model   string
+	tool    string
 	now     time.Time
 }
 
 func newClientLog() *clientLog {
-	l := &clientLog{model: "claude-opus-4-8", now: time.Date(2026, 6, 1, 9, 0, 0, 0, time.UTC)}
+	l := &clientLog{model: "claude-opus-4-8", tool: "probe", now: time.Date(2026, 6, 1, 9, 0, 0, 0, time.UTC)}
 	return l.user("Look into it.")
 }
 
@@ -106,8 +107,17 @@ func (l *clientLog) line(id string, block object, read, written, output int) *cl
 // step adds a call and its result, for a request that read and wrote so much of the cache.
 func (l *clientLog) step(read, written int, result string) *clientLog {
 	id := fmt.Sprint("t", l.records)
-	l.line(id, object{"type": "tool_use", "id": id, "name": "probe", "input": object{}}, read, written, 100)
+	l.line(id, object{"type": "tool_use", "id": id, "name": l.tool, "input": object{}}, read, written, 100)
 	return l.user([]object{{"type": "tool_result", "tool_use_id": id, "content": result}})
+}
+
+func (l *clientLog) attach(attachment object) *clientLog {
+	return l.add(object{"type": "attachment", "attachment": attachment})
+}
+
+func (l *clientLog) calling(tool string) *clientLog {
+	l.tool = tool
+	return l
 }
 
 func (l *clientLog) wait(pause time.Duration) *clientLog {

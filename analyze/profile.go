@@ -30,6 +30,9 @@ type Profile struct {
 	Window     int   `json:"window,omitempty"` // 0 if unknown
 	ByKind     Kinds `json:"by_kind"`          // adds up to Tokens
 
+	BySource []Source `json:"by_source"` // largest first; adds up to Tokens
+	// Jumps are the three largest rises of the context, largest first, or with Options.Detail every change.
+	Jumps    []Jump    `json:"jumps"`
 	ByTool   []Tool    `json:"by_tool"`  // largest first
 	Results  []Result  `json:"results"`  // every one in the file, largest first
 	Requests []Request `json:"requests"` // Requests[n-1] asked for step n; subagents' come last
@@ -40,6 +43,13 @@ type Profile struct {
 	Findings []Finding `json:"findings"` // the weightiest first
 	// CompactSaves is roughly how many of Tokens a compaction with the default settings would remove.
 	CompactSaves int `json:"compact_saves_tokens"`
+	DeepSaves    int `json:"deep_saves_tokens"` // the same for a deep compaction
+	// CompactCommand is the plain compaction, or the deep one where the plain one would do little. It is "" if neither would do anything.
+	CompactCommand string `json:"compact_command,omitempty"`
+
+	// With Options.Detail:
+	Blocks      []Block `json:"blocks,omitempty"`       // all that is not a result, in file order
+	ShowCommand string  `json:"show_command,omitempty"` // prints a result, given its Ref as one more argument
 }
 
 // Kinds divides a context's tokens by what they are.
@@ -68,6 +78,47 @@ func (k Kinds) All() iter.Seq2[string, int] {
 			yield("assistant", k.Assistant) && yield("thinking", k.Thinking) && yield("tool_use", k.ToolUse) &&
 			yield("tool_result", k.ToolResult) && yield("other", k.Other) && yield("framing", k.Framing)
 	}
+}
+
+// Source is where some tokens came from: one tool's results or arguments, one
+// hook, one kind of reminder, one server's tool definitions.
+type Source struct {
+	Kind   string `json:"kind"` // a key of Kinds
+	Name   string `json:"name"`
+	Count  int    `json:"count"` // of its blocks
+	Tokens int    `json:"tokens"`
+
+	// In Profile.BySource, what it has taken of all requests, its blocks that are gone included.
+	ResentTokens int     `json:"resent_tokens,omitempty"`
+	Dollars      float64 `json:"dollars,omitempty"`
+
+	// For what is not in the log: the step after which it came, and what it is and what can be done about it.
+	Step   int    `json:"step,omitempty"`
+	Advice string `json:"advice,omitempty"`
+}
+
+// Jump is the change of the context from a step's request to the next.
+type Jump struct {
+	Step          int      `json:"step"`
+	Line          int      `json:"line"`
+	Tokens        int      `json:"tokens"`                   // those of Sources, less RemovedTokens
+	Sources       []Source `json:"sources"`                  // all that was added, largest first
+	RemovedTokens int      `json:"removed_tokens,omitempty"` // what left the context, or was overestimated
+}
+
+// Block is a piece of a history that is not a result, or that part of it which has one source.
+type Block struct {
+	Ref     string  `json:"ref"` // unique in its Profile
+	Kind    string  `json:"kind"`
+	Name    string  `json:"name"` // of its source
+	Step    int     `json:"step"`
+	Line    int     `json:"line"`
+	Tokens  int     `json:"tokens"`
+	Live    bool    `json:"live"`
+	Resent  int     `json:"resent"`
+	Dollars float64 `json:"dollars,omitempty"`
+	Call    string  `json:"call,omitempty"` // the telling part of a call's arguments
+	Text    string  `json:"text,omitempty"` // all of a call's arguments, or the first lines of anything else
 }
 
 // Tool adds up one tool's results, live or not.
@@ -99,7 +150,10 @@ type Result struct {
 	ResentTokens int     `json:"resent_tokens"`     // Tokens times Resent
 	Dollars      float64 `json:"dollars,omitempty"` // its share of those requests' input bills
 
-	Preview string `json:"preview,omitempty"` // its first lines, with Options.Detail
+	// With Options.Detail:
+	Preview string `json:"preview,omitempty"`  // its first lines
+	Ref     string `json:"ref,omitempty"`      // a name that fits no other result in the file
+	CallRef string `json:"call_ref,omitempty"` // the Ref of its call's Block
 }
 
 // Request is one call to the model.
@@ -124,6 +178,10 @@ type Request struct {
 	Compacted  bool `json:"compacted,omitempty"`   // the history was compacted just before it
 	CacheBreak bool `json:"cache_break,omitempty"` // it paid again for much that had been cached
 
+	// Added is what came since the request before.
+	Added         Kinds `json:"added"`
+	RemovedTokens int   `json:"removed_tokens,omitempty"` // what left the context meanwhile, or was overestimated
+
 	ByKind *Kinds `json:"by_kind,omitempty"` // its context, with Options.Detail
 }
 
@@ -143,9 +201,13 @@ type Finding struct {
 	Message string `json:"message"`
 	Fix     string `json:"fix"`              // the command or setting that deals with it
 	Advice  string `json:"advice,omitempty"` // more to know, where Fix is a command
-	Tokens  int    `json:"tokens"`           // at stake
+	// Settings is JSON to paste where Advice or Fix says.
+	Settings string `json:"settings,omitempty"`
+	// Subject is the tool or source that Fix or Advice is about, if there is one.
+	Subject string `json:"subject,omitempty"`
+	Tokens  int    `json:"tokens"` // at stake
 	Place          // the weightiest of Places
-	// Places lists where it is, the weightiest first. Count says how many there are, listed or not.
+	// Places lists where it is, the weightiest first: the first twenty, or all with Options.Detail. Count says how many there are.
 	Places []Place `json:"places"`
 	Count  int     `json:"count"`
 }
@@ -156,4 +218,5 @@ type Place struct {
 	Line int    `json:"line"`
 	ID   string `json:"id,omitempty"`
 	Tool string `json:"tool,omitempty"`
+	Ref  string `json:"ref,omitempty"` // of its Result or Block, with Options.Detail
 }

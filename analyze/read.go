@@ -4,13 +4,14 @@ import (
 	"io"
 
 	"github.com/winnow/winnow/internal/format"
+	"github.com/winnow/winnow/internal/transcript"
 )
 
 // Options say how to read an input and how much to tell of it.
 type Options struct {
 	Input Input
-	// Detail adds what a picture of the session needs: a preview of each
-	// result, and each request's context by kind.
+	// Detail adds what a picture of the session needs: a preview of each result and
+	// block, every jump and place, and each request's context by kind.
 	Detail bool
 }
 
@@ -31,7 +32,7 @@ func Read(r io.Reader, options Options) (*File, error) {
 	file := &File{Warnings: input.Warnings(), Partial: len(input.Broken) > 0}
 	for _, t := range input.Transcripts {
 		t.FitToUsage()
-		file.Profiles = append(file.Profiles, newSession(t).profile(options))
+		file.Profiles = append(file.Profiles, newSession(t).profile(options, transcript.ConversationPrefix(input.Transcripts, t)))
 	}
 	if err := input.Source.Err(); err != nil {
 		return nil, err

@@ -49,17 +49,20 @@ var buriedFact = rule{
 		if len(buried) == 0 {
 			return nil
 		}
-		f := Finding{Tokens: s.tokensOf(buried), Places: s.places(buried), Advice: "Say it again near the end.", Fix: "winnow fresh FILE"}
+		f := Finding{Tokens: s.tokensOf(buried), Places: s.places(buried), Advice: "Say it again near the end."}
 		if len(stated) > 0 {
 			parts = append(parts, "the user's "+listed(stated, 3))
 		}
 		if len(returned) > 0 {
 			parts = append(parts, listed(returned, 3)+" from tool results")
 		}
+		var pin []string
 		if first := slices.Concat(stated, returned); len(first) > 0 {
-			f.Fix += " --pin " + display.ShellWord("NAME="+first[0])
+			pin = []string{"--pin", "value=" + first[0]}
 		}
-		f.Message = fmt.Sprintf("Only the middle of these %s tokens, where recall is weakest, holds %s.", display.Tokens(s.size.Tokens), strings.Join(parts, " and "))
+		f.Fix = s.writing("fresh", ".fresh", pin...)
+		f.Message = fmt.Sprintf("Only the middle of these %s tokens, where recall is weakest, holds %s.",
+			display.Tokens(s.size.Tokens), strings.Join(parts, " and "))
 		return []Finding{f}
 	},
 }
@@ -112,8 +115,7 @@ func (s *session) buriedGoal(middle, tail []int) (block int, text string) {
 // isPlan reports whether a block is a call that writes the model's list of things to do.
 func (s *session) isPlan(block int) bool {
 	b := &s.Blocks[block]
-	tool := strings.ToLower(b.Tool)
-	return b.Kind == transcript.ToolUse && (strings.Contains(tool, "todo") || strings.Contains(tool, "plan") || tool == "taskupdate")
+	return b.Kind == transcript.ToolUse && (agent.IsTodoTool(b.Tool) || agent.ChangesPlan(b.Tool, s.Arguments(block)) != agent.NoPlanChange)
 }
 
 type statedValue struct {

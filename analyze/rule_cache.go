@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/model"
 )
 
 var cacheBreak = rule{
@@ -42,6 +43,7 @@ var cacheBreak = rule{
 
 // explainBreak says why the request at an index of Steps missed the cache, and what would have helped.
 func (s *session) explainBreak(i int) (cause, fix string) {
+	const afterPause = "Compact or start afresh after a pause, when the cache is gone and an edit costs nothing."
 	before, step := &s.Steps[i-1], &s.Steps[i]
 	hour := before.Usage.CacheWriteHour > 0 || step.Usage.CacheWriteHour > 0
 	pause := step.Time.Sub(before.Time)
@@ -50,10 +52,15 @@ func (s *session) explainBreak(i int) (cause, fix string) {
 		return "after a change of model", "Keep to one model, or compact just before changing it: each has its own cache."
 	case !s.ModelOf(step).CacheExpired(before.Time, step.Time, hour):
 		return "because something early in the request changed, or the provider dropped it",
-			"Keep the system prompt, the tools and the thinking settings fixed, and batch edits to the history."
-	case pause < time.Hour:
-		return fmt.Sprintf("after a pause of %.0f minutes", pause.Minutes()),
-			`Cache for an hour ("ttl": "1h"), or compact after a pause, when an edit costs nothing.`
+			s.forUser(remedies{
+				client:    "Settle the MCP servers, plugins and effort level before a session starts, and leave them as they are.",
+				developer: "Keep the system prompt, the tools and the thinking settings fixed, and batch edits to the history.",
+			})
+	case pause >= time.Hour:
+		return fmt.Sprintf("after a pause of %.1f hours", pause.Hours()), afterPause
 	}
-	return fmt.Sprintf("after a pause of %.1f hours", pause.Hours()), "Compact or start afresh after a long pause, when the cache is gone and an edit costs nothing."
+	if fix = afterPause; s.Model.Vendor == model.Anthropic {
+		fix = s.forUser(remedies{client: afterPause, developer: `Cache for an hour ("ttl": "1h"), or compact after a pause, when an edit costs nothing.`})
+	}
+	return fmt.Sprintf("after a pause of %.0f minutes", pause.Minutes()), fix
 }

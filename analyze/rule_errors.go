@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/display"
 )
 
 // An error is worth a finding from leastTries, or from two if a second copy matters.
@@ -21,7 +22,10 @@ var repeatedError = rule{
 		}
 		slices.SortStableFunc(groups, func(a, b []int) int { return s.tokensOfTries(b) - s.tokensOfTries(a) })
 		worst := groups[0]
-		f := Finding{Fix: "Remove the cause, or have the error say what to do instead, so that the model stops trying."}
+		f := Finding{Subject: display.Line(s.Blocks[worst[0]].Tool), Fix: s.forUser(remedies{
+			client:    "Remove the cause, or say in the project's instructions file what to do instead, so that the agent stops trying.",
+			developer: "Remove the cause, or have the error say what to do instead, so that the model stops trying.",
+		})}
 		f.Message = fmt.Sprintf("%s failed %d times from step %d to %d with “%s”.", phrase(s.Blocks[worst[0]].Tool), len(worst),
 			s.Blocks[worst[0]].Step, s.Blocks[worst[len(worst)-1]].Step, phrase(errorLine(s.Text(worst[0]))))
 		if len(groups) > 1 {

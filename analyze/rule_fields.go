@@ -101,11 +101,14 @@ func (s *session) fieldsFinding(root *field, records []int) (Finding, bool) {
 		heaviest = append(heaviest, fmt.Sprintf("%s (%s)", u.path, display.Tokens(tokens(u.bytes))))
 	}
 	tool := s.Blocks[records[0]].Tool
-	return Finding{
-		Tokens: tokens(unusedBytes), Places: s.places(records),
-		Message: fmt.Sprintf("%d%% of what %s returned is fields that the model never quoted or passed on: %s.",
-			100*unusedBytes/root.bytes, phrase(tool), listed(heaviest, 3)),
-		Fix:    compactWith("--fields", display.ShellWord(display.Line(tool)+"="+strings.Join(kept, ","))),
-		Advice: "Have the tool return only what the task needs.",
-	}, true
+	f := Finding{Tokens: tokens(unusedBytes), Subject: display.Line(tool), Places: s.places(records)}
+	f.Message = fmt.Sprintf("%d%% of what %s returned is fields that the model never quoted or passed on: %s.",
+		100*unusedBytes/root.bytes, phrase(tool), listed(heaviest, 3))
+	flags := []string{"--fields", tool + "=" + strings.Join(kept, ",")}
+	f.Fix = s.compactWith(flags...)
+	f.Advice = s.forUser(remedies{client: "Ask the agent to request fewer fields, if the tool lets it.", developer: "Have the tool return only what the task needs."})
+	if s.inClaudeCode() && agent.MCPServer(tool) != "" {
+		f.Advice, f.Settings = "To drop them as results arrive, add the hook below to .claude/settings.json.", hookSettings(tool, shellWords(flags))
+	}
+	return f, true
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/transcript"
 )
 
 // A result is oversized from one part in oversizedShare of the peak context, within these bounds.
@@ -32,16 +33,28 @@ var oversizedResult = rule{
 		if len(large) > 1 {
 			f.Message += fmt.Sprintf(" %s %s or more.", either(len(large)-1, "One more result has", "%d more results have"), display.Tokens(limit))
 		}
-		f.Fix, f.Advice = s.capping(large, limit/2, "Have the tool filter, page or cap what it returns.")
+		const round = 500
+		cut := limit / 2 / round * round
+		f.Subject, f.Fix = display.Line(worst.Tool), s.capping(large, cut)
+		f.Advice, f.Settings = s.preventOversized(worst, cut)
 		return []Finding{f}
 	},
 }
 
-// capping returns the fix for results that are too long: a cap while any is still sent, and otherwise the advice alone.
-func (s *session) capping(results []int, tokens int, advice string) (fix, more string) {
-	const round = 500
-	if !slices.ContainsFunc(results, func(i int) bool { return s.Blocks[i].Live && !s.Blocks[i].Fixed }) {
-		return advice, ""
+// preventOversized says how to keep results like this one under a limit from now on.
+func (s *session) preventOversized(result *transcript.Block, limit int) (advice, settings string) {
+	switch {
+	case 2*result.MediaTokens > result.Tokens:
+		return "Crop or scale images down, and take only the pages that matter from a document.", ""
+	case s.inClaudeCode() && result.Tool == "Read":
+		return "Tell the agent, in CLAUDE.md, to search a long file first and to read only the lines that it needs.", ""
+	case s.inClaudeCode() && !result.IsError && hookCanCap(result.Tool):
+		return "To cap such results as they arrive, add the hook below to .claude/settings.json.",
+			hookSettings(result.Tool, fmt.Sprintf("--max-result-tokens %d --archive ~/.winnow", limit))
 	}
-	return compactWith("--max-result-tokens", fmt.Sprint(tokens/round*round)), advice
+	return s.forUser(remedies{
+		codex:     fmt.Sprintf("To cap results as they arrive, set tool_output_token_limit = %d in config.toml.", limit),
+		client:    "Ask the agent to filter long output, and to read files in parts.",
+		developer: "Have the tool filter, page or cap what it returns.",
+	}), ""
 }

@@ -23,7 +23,8 @@ var verboseSubagent = rule{
 		if len(reports) > 1 {
 			f.Message += fmt.Sprintf(" %s %s or more.", either(len(reports)-1, "One more report has", "%d more reports have"), display.Tokens(longReport))
 		}
-		f.Fix, f.Advice = s.capping(reports, longReport, "Ask subagents for conclusions and references, with the detail left in a file.")
+		f.Fix = s.capping(reports, longReport*3/4)
+		f.Advice = "Ask subagents for conclusions and references, with the detail left in a file."
 		return []Finding{f}
 	},
 }

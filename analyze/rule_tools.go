@@ -33,7 +33,10 @@ var unusedTools = rule{
 		if len(s.Steps) == 0 || tokens < leastUnusedTools || !s.matters(tokens) {
 			return nil
 		}
-		f := Finding{Tokens: tokens, Places: s.places(unused), Fix: "Leave them out of the request, or load them on demand (defer_loading)."}
+		f := Finding{Tokens: tokens, Places: s.places(unused), Fix: s.forUser(remedies{
+			client:    "Turn off the MCP servers and plugins that bring them.",
+			developer: "Leave them out of the request, or load them on demand (defer_loading).",
+		})}
 		var names []string
 		for _, place := range f.Places {
 			names = append(names, phrase(place.Tool))

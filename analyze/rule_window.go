@@ -22,14 +22,20 @@ var windowPressure = rule{
 		if s.peakStep > 0 {
 			place.Line = s.Steps[s.peakStep-1].Line
 		}
-		f := Finding{Tokens: s.peak, Places: []Place{place}, Fix: compactWith("--budget", fmt.Sprint(window/2))}
+		f := Finding{Tokens: s.peak, Places: []Place{place}}
+		if s.size.Tokens >= full && s.deepSaving > 0 && s.size.Unlogged < window/4 {
+			f.Fix = s.compactWith("--deep", "--budget", fmt.Sprint(window/2))
+		}
 		f.Message = fmt.Sprintf("The context reached %s tokens, %d%% of the %s window.", display.Tokens(s.peak), 100*s.peak/window, display.Tokens(window))
 		switch {
 		case s.peak > window:
 			f.Advice = "If the model has a larger window, give it in the models setting."
 		case s.size.Tokens < full:
 			f.Message += fmt.Sprintf(" It is down to %s now.", display.Tokens(s.size.Tokens))
-			f.Fix = "Shorten old results sooner, with winnow compact --when-worthwhile, so that no summary is forced."
+			f.Advice = s.forUser(remedies{
+				client:    "Start a new session for each task, or run winnow compact --deep -w between tasks, so that no summary is forced.",
+				developer: "Compact sooner, with winnow compact --deep --when-worthwhile, so that no summary is forced.",
+			})
 		default:
 			f.Advice = "Make room before a request is refused or a summary is forced."
 		}

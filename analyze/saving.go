@@ -22,6 +22,21 @@ func (s *session) compactSaves() int {
 	return int(float64(s.tokensOf(s.shortenable())) * (1 - digestShare))
 }
 
+// deepSaves is what compact --deep would remove: it aims at the fixed prompt and a fifth of the rest.
+func (s *session) deepSaves() int {
+	const smallHistory, keptShare = 10_000, 5
+	recent, history, old := s.FirstOfLast(recentSteps), 0, 0
+	for _, b := range s.LiveBlocks() {
+		if history += b.Weight(); b.FromModel() && b.Step < recent {
+			old += b.Weight()
+		}
+	}
+	if !s.writable || history < smallHistory {
+		return 0
+	}
+	return min(old, history-history/keptShare)
+}
+
 func (s *session) tokensOf(blocks []int) (tokens int) {
 	for _, i := range blocks {
 		tokens += s.Blocks[i].Tokens

@@ -11,10 +11,7 @@ import (
 	"github.com/winnow/winnow/internal/transcript"
 )
 
-const (
-	callBytes    = 120
-	previewBytes = 400
-)
+const callBytes = 120
 
 // session is a transcript with what the profile and the rules both need of it.
 type session struct {
@@ -23,6 +20,14 @@ type session struct {
 	peak, peakStep int
 	bill           bill
 	writable       bool
+	input          Input
+
+	plainSaving, deepSaving int   // of compact, and of compact --deep
+	unlogged                []int // by request, what it held beyond its blocks; negative where the estimates run high
+	replyFraming            int   // what every request has for the reply to come
+	bySource                []Source
+	dividedBlocks           map[int][]share // the blocks that divided has looked at
+	refs                    []string        // by block, with Options.Detail
 
 	results    []int       // every result, as blocks in file order
 	live       []int       // the live ones, in the order that they are sent
@@ -30,7 +35,7 @@ type session struct {
 }
 
 func newSession(t *transcript.Transcript) *session {
-	s := &session{Transcript: t, size: t.Size(), bill: newBill(t), live: agent.LiveResults(t)}
+	s := &session{Transcript: t, size: t.Size(), bill: newBill(t), live: agent.LiveResults(t), dividedBlocks: map[int][]share{}}
 	for i := range t.Blocks {
 		if t.Blocks[i].Kind == transcript.ToolResult {
 			s.results = append(s.results, i)
@@ -52,7 +57,13 @@ func (s *session) resultsFrom(tokens int) (results []int) {
 	return results
 }
 
-func (s *session) profile(options Options) *Profile {
+// profile describes the session. Conversation is what winnow show takes before a result's name, in a file of several.
+func (s *session) profile(options Options, conversation string) *Profile {
+	if options.Detail {
+		s.nameBlocks(conversation)
+	}
+	s.addGrowth(s.bill.requests)
+	s.input, s.bySource, s.plainSaving, s.deepSaving = options.Input, s.divideBySource(), s.compactSaves(), s.deepSaves()
 	p := &Profile{
 		Source: display.Line(s.Name), Path: options.Input.Name, Format: s.Format,
 		Model: display.Line(s.Model.Name), Session: display.Line(s.Session), Parent: display.Line(s.Parent),
@@ -61,7 +72,8 @@ func (s *session) profile(options Options) *Profile {
 		ByKind:   kindsOf(s.size),
 		Results:  s.describeResults(options.Detail),
 		Requests: s.bill.requests, TotalInputTokens: s.bill.inputTokens, Cost: s.bill.total,
-		CompactSaves: s.compactSaves(),
+		BySource: s.bySource, Jumps: s.jumps(options.Detail),
+		CompactSaves: s.plainSaving, DeepSaves: s.deepSaving, CompactCommand: s.compactCommand(),
 	}
 	p.NotUnderstood = s.Doubt
 	if p.CountMethod == transcript.Estimate {
@@ -69,8 +81,9 @@ func (s *session) profile(options Options) *Profile {
 	}
 	if options.Detail {
 		s.divideRequests(p.Requests)
+		p.Blocks, p.ShowCommand = s.describeBlocks(), s.command("show")
 	}
-	p.ByTool, p.Findings = byTool(p.Results), s.findings()
+	p.ByTool, p.Findings = byTool(p.Results), s.findings(options.Detail)
 	return p
 }
 
@@ -84,7 +97,7 @@ func kindsOf(size transcript.Size) Kinds {
 	}
 }
 
-func (s *session) describeResults(previews bool) []Result {
+func (s *session) describeResults(detail bool) []Result {
 	blocks := slices.Clone(s.results)
 	s.sortBySize(blocks)
 	results := make([]Result, len(blocks))
@@ -95,8 +108,11 @@ func (s *session) describeResults(previews bool) []Result {
 			Tokens: b.Tokens, Bytes: b.Bytes, Live: b.Live, Error: b.IsError, Placeholder: b.Marked, MediaTokens: b.MediaTokens,
 			Resent: b.Resent(), ResentTokens: b.Tokens * b.Resent(), Dollars: s.bill.dollarsFor(b),
 		}
-		if previews {
-			results[n].Preview = display.Lines(excerpt(s.Text(i), previewBytes))
+		if detail {
+			results[n].Preview, results[n].Ref = s.preview(i), s.ref(i)
+		}
+		if detail && b.Pair != transcript.None {
+			results[n].CallRef = s.ref(b.Pair)
 		}
 	}
 	return results
@@ -107,9 +123,9 @@ func (s *session) sortBySize(blocks []int) {
 	slices.SortFunc(blocks, func(a, b int) int { return cmp.Or(s.Blocks[b].Tokens-s.Blocks[a].Tokens, a-b) })
 }
 
-// call describes the call that a result answers.
-func (s *session) call(result int) string {
-	call := agent.Describe(s.Arguments(result))
+// call describes a call, or the call that a result answers.
+func (s *session) call(block int) string {
+	call := agent.Describe(s.Arguments(block))
 	if agent.IsPath(call) { // its end tells most
 		return display.Line(secret.Mask(call))
 	}
@@ -137,24 +153,4 @@ func byTool(results []Result) []Tool {
 	}
 	slices.SortStableFunc(tools, func(a, b Tool) int { return b.Tokens - a.Tokens })
 	return tools
-}
-
-// divideRequests gives each request its context by kind.
-func (s *session) divideRequests(requests []Request) {
-	changes := make([]transcript.Size, len(s.Steps)+1)
-	for i := range s.Blocks {
-		if b := &s.Blocks[i]; b.Resent() > 0 {
-			changes[b.Step].ByKind[b.Kind] += b.Tokens
-			changes[b.Until].ByKind[b.Kind] -= b.Tokens
-		}
-	}
-	var size transcript.Size
-	for i := range requests {
-		size.Framing, size.Unlogged = s.Steps[i].Estimate, s.Steps[i].Size()-s.Steps[i].Estimate
-		for kind, change := range changes[i].ByKind {
-			size.ByKind[kind] += change
-			size.Framing -= size.ByKind[kind]
-		}
-		requests[i].ByKind = new(kindsOf(size))
-	}
 }

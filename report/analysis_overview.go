@@ -18,11 +18,13 @@ type overview struct {
 	sessions []sessionRow
 	tools    map[string]analyze.Tool
 	results  []sourcedResult // the weightiest so far
-	rules    map[string]ruleRow
+	sources  sourceSums
+	rules    recurrences
+	subjects recurrences // by rule and subject
 	input    inputTally
 	cost     analyze.Cost
 
-	tokens, resultTokens, saving, guessed int
+	tokens, saving, deepSaving, guessed, notUnderstood int
 }
 
 type sessionRow struct {
@@ -42,13 +44,8 @@ type sourcedResult struct {
 	analyze.Result
 }
 
-type ruleRow struct {
-	rule, worst                 string
-	sessions, tokens, worstSize int
-}
-
 func newOverview(options AnalysisOptions) overview {
-	return overview{options: options, tools: map[string]analyze.Tool{}, rules: map[string]ruleRow{}}
+	return overview{options: options, tools: map[string]analyze.Tool{}, rules: recurrences{}, subjects: recurrences{}}
 }
 
 func (o *overview) add(p *analyze.Profile) {
@@ -59,8 +56,14 @@ func (o *overview) add(p *analyze.Profile) {
 	o.cost.UnpricedRequests += cost.UnpricedRequests
 	o.input.add(p)
 	o.tokens += p.Tokens
-	o.resultTokens += p.ByKind.ToolResult
-	o.saving += p.CompactSaves
+	o.sources.add(p.BySource)
+	if p.CompactCommand != "" {
+		o.saving += p.CompactSaves
+		o.deepSaving += max(p.CompactSaves, p.DeepSaves)
+	}
+	if p.NotUnderstood != "" {
+		o.notUnderstood++
+	}
 	if p.CountCaveat != "" {
 		o.guessed++
 	}
@@ -80,14 +83,8 @@ func (o *overview) add(p *analyze.Profile) {
 		o.results = o.topResults()
 	}
 	for _, f := range p.Findings {
-		row := o.rules[f.Rule]
-		if row.sessions == 0 || f.Tokens > row.worstSize {
-			row.worst, row.worstSize = p.Source, f.Tokens
-		}
-		row.rule = f.Rule
-		row.sessions++
-		row.tokens += f.Tokens
-		o.rules[f.Rule] = row
+		o.rules.add([2]string{f.Rule}, f, p.Source, len(o.sessions))
+		o.subjects.add([2]string{f.Rule, f.Subject}, f, p.Source, len(o.sessions))
 	}
 }
 
@@ -132,7 +129,7 @@ func (o *overview) write(out page) {
 	}
 	out.title(cmp.Or(folder, "."), append(facts, "results counted by "+o.input.method)...)
 	summary := []string{
-		fmt.Sprintf("Tool results are %s of the %s tokens that these contexts hold.", percent(o.resultTokens, o.tokens), display.Tokens(o.tokens)),
+		o.headline(),
 		o.input.String(), "Cost: unknown, as no model has a known price; --model or the models setting gives one.",
 	}
 	if o.cost.UnpricedRequests < o.input.requests {
@@ -141,7 +138,8 @@ func (o *overview) write(out page) {
 	if o.guessed > 0 {
 		summary = append(summary, fmt.Sprintf("Counts for %s are a guess, made without the model's own tokenizer.", display.Plural(o.guessed, "transcript")))
 	}
-	out.paragraph(summary...)
+	out.paragraph(append(summary, o.doubt())...)
+	writeSources(out, o.sources.bySize(), o.tokens, "sessions", o.options)
 	shown := first(families, o.options.Top)
 	out.tables(sessionTable(shown, folder))
 	if len(shown) < len(families) {
@@ -150,9 +148,21 @@ func (o *overview) write(out page) {
 	out.tables(o.toolTable())
 	out.tables(o.resultTable(folder))
 	out.tables(o.ruleTable(folder))
-	if worthSaying(o.saving, o.tokens) {
-		out.paragraph(describeSaving(o.saving, o.tokens))
+	o.writeRecurring(out, folder)
+	if savings := describeSavings(o.saving, o.deepSaving, o.tokens); len(savings) > 0 {
+		out.paragraph(savings...)
 	}
+}
+
+func (o *overview) headline() string {
+	return describeKinds(o.sources.sums, o.tokens, "the "+display.Tokens(o.tokens)+" tokens that these contexts hold")
+}
+
+func (o *overview) doubt() string {
+	if o.notUnderstood == 0 {
+		return ""
+	}
+	return fmt.Sprintf("The figures may be wrong for %s that winnow did not fully understand.", display.Plural(o.notUnderstood, "transcript"))
 }
 
 // commonFolder is the folder that holds every source, with its closing separator.
@@ -236,8 +246,8 @@ func (o *overview) ruleTable(folder string) *table {
 	t := &table{columns: []column{
 		{title: "tokens", right: true, style: bold}, {title: "finding", style: yellow}, {title: "found in", right: true}, {title: "worst in", clip: clipStart},
 	}}
-	for _, row := range slices.SortedFunc(maps.Values(o.rules), func(a, b ruleRow) int { return cmp.Or(b.tokens-a.tokens, strings.Compare(a.rule, b.rule)) }) {
-		t.add(display.Tokens(row.tokens), row.rule, strconv.Itoa(row.sessions), strings.TrimPrefix(row.worst, folder))
+	for _, r := range o.rules.ranked() {
+		t.add(display.Tokens(r.Tokens), r.Worst.Rule, strconv.Itoa(r.Sessions), strings.TrimPrefix(r.Source, folder))
 	}
 	return t
 }

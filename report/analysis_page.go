@@ -6,10 +6,7 @@ import (
 	"github.com/winnow/winnow/analyze"
 )
 
-const (
-	defaultRows   = 10
-	shownFindings = 5
-)
+const defaultRows = 10
 
 // pageAnalysis reports on one session in full, and on several in an overview.
 type pageAnalysis struct {

@@ -28,18 +28,17 @@ func (v sessionView) write(out page) {
 	if v.NotUnderstood != "" {
 		out.paragraph("This history was not understood, so the figures below may be wrong: " + v.NotUnderstood + ".")
 	}
-	out.paragraph(v.headline(), v.largerPart(), v.caveat())
+	out.paragraph(append(v.headline(), v.caveat())...)
+	writeSources(out, v.BySource, v.Tokens, "count", v.options)
 	v.writeResults(out)
 	out.tables(v.kinds(), v.tools())
-	if v.ByKind.Unlogged > 0 {
-		out.note("not in the log: what recorded usage shows beyond the file, such as the client's prompt and tools")
-	}
 	if len(v.Requests) > 0 {
-		out.paragraph(v.growth(), v.input(), describeCost(v.Cost, v.Model))
+		out.paragraph(v.growth(), v.largestJump(), v.input(), describeCost(v.Cost, v.Model))
 	}
 	v.writeFindings(out)
-	if worthSaying(v.CompactSaves, v.Tokens) {
-		out.paragraph(describeSaving(v.CompactSaves, v.Tokens))
+	if savings := describeSavings(v.CompactSaves, v.DeepSaves, v.Tokens); len(savings) > 0 && v.CompactCommand != "" {
+		out.paragraph(savings...)
+		out.command(v.CompactCommand)
 	}
 }
 
@@ -57,8 +56,13 @@ func (v sessionView) caveat() string {
 	return "Counts are approximate (" + v.CountCaveat + ")."
 }
 
-// headline answers what is eating the context.
-func (v sessionView) headline() string {
+// headline says what fills the context.
+func (v sessionView) headline() []string {
+	return []string{describeKinds(v.BySource, v.Tokens, "the context"), describeLargestSource(v.BySource, v.Tokens), v.concentration()}
+}
+
+// concentration says how few results hold half of all results' tokens.
+func (v sessionView) concentration() string {
 	live, half, sum := 0, 0, 0
 	for _, r := range v.Results {
 		if r.Live {
@@ -69,46 +73,22 @@ func (v sessionView) headline() string {
 			}
 		}
 	}
-	text := "The context holds no tool results."
-	if live > 0 {
-		text = fmt.Sprintf("Tool results are %s of the context.", percent(v.ByKind.ToolResult, v.Tokens))
-	}
 	switch {
-	case half == 1 && live > 1:
-		text += fmt.Sprintf(" 1 of %d results makes up %s of them.", live, percent(sum, v.ByKind.ToolResult))
-	case half > 1:
-		text += fmt.Sprintf(" %d of %d results make up half of them.", half, live)
+	case live == 0:
+		return "The context holds no tool results."
+	case live == 1:
+		return ""
+	case half == 1:
+		return fmt.Sprintf("1 of %d results makes up %s of the results' tokens.", live, percent(sum, v.ByKind.ToolResult))
 	}
-	return text
+	return fmt.Sprintf("%d of %d results make up half of the results' tokens.", half, live)
 }
 
-// largerPart names what outweighs the tool results, if anything does.
-func (v sessionView) largerPart() (text string) {
-	most := v.ByKind.ToolResult
-	for kind, tokens := range v.ByKind.All() {
-		if tokens > most {
-			most, text = tokens, fmt.Sprintf("The largest part is %s, at %s.", kindLabel(kind), percent(tokens, v.Tokens))
-		}
+func (v sessionView) largestJump() string {
+	if len(v.Jumps) == 0 || v.Jumps[0].Tokens <= 0 || v.Steps < 2 {
+		return ""
 	}
-	return text
-}
-
-func kindLabel(kind string) string {
-	switch kind {
-	case "unlogged":
-		return "not in the log"
-	case "system":
-		return "system prompt"
-	case "tools":
-		return "tool definitions"
-	case "user", "assistant", "injected":
-		return kind + " text"
-	case "tool_use":
-		return "tool calls"
-	case "tool_result":
-		return "tool results"
-	}
-	return kind
+	return describeJump(v.Jumps[0])
 }
 
 func (v sessionView) writeResults(out page) {
@@ -135,7 +115,8 @@ func (v sessionView) writeResults(out page) {
 		if r.Live {
 			share, picture = percent(r.Tokens, v.Tokens), bar(r.Tokens, largest, barWidth)
 		}
-		t.add(display.Tokens(r.Tokens), share, picture, strconv.Itoa(r.Step), clipStart(r.Tool, toolWidth), describeCall(r), strconv.Itoa(r.Resent)+"×", dollarsIfAny(r.Dollars))
+		t.add(display.Tokens(r.Tokens), share, picture, strconv.Itoa(r.Step), clipStart(r.Tool, toolWidth), describeCall(r),
+			strconv.Itoa(r.Resent)+"×", dollarsIfAny(r.Dollars))
 	}
 	out.tables(t)
 	var notes []string
@@ -162,16 +143,10 @@ func tokensOf(results []analyze.Result) (tokens int) {
 }
 
 func (v sessionView) kinds() *table {
-	type part struct {
-		label  string
-		tokens int
-	}
 	var parts []part
 	for kind, tokens := range v.ByKind.All() {
 		if tokens > 0 {
 			parts = append(parts, part{kindLabel(kind), tokens})
-		} else if tokens < 0 {
-			parts = append(parts, part{"overestimated", tokens})
 		}
 	}
 	slices.SortStableFunc(parts, func(a, b part) int { return b.tokens - a.tokens })
@@ -223,29 +198,4 @@ func (v sessionView) input() string {
 	var tally inputTally
 	tally.add(v.Profile)
 	return tally.String()
-}
-
-func (v sessionView) writeFindings(out page) {
-	if len(v.Findings) == 0 {
-		out.paragraph("No findings.")
-		return
-	}
-	shown := first(v.Findings, max(shownFindings, v.options.Top-defaultRows+shownFindings))
-	for _, f := range shown {
-		place := fmt.Sprintf("line %d", f.Line)
-		if f.Step > 0 {
-			place = fmt.Sprintf("step %d, %s", f.Step, place)
-		}
-		if f.Count > 1 {
-			place += fmt.Sprintf(" and %d more", f.Count-1)
-		}
-		out.item(f.Rule, display.Tokens(f.Tokens)+" tokens · "+place, strings.TrimSpace(f.Message+" "+f.Advice), f.Fix)
-	}
-	var lesser []string
-	for _, f := range v.Findings[len(shown):] {
-		lesser = append(lesser, f.Rule)
-	}
-	if len(lesser) > 0 {
-		out.paragraph("Lesser findings, which --top 20 shows: " + strings.Join(lesser, ", ") + ".")
-	}
 }

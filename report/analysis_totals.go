@@ -8,10 +8,6 @@ import (
 	"github.com/winnow/winnow/internal/display"
 )
 
-func describeSaving(saving, tokens int) string {
-	return fmt.Sprintf("winnow compact would save about %s of %s tokens (%s, by arithmetic).", display.Tokens(saving), display.Tokens(tokens), percent(saving, tokens))
-}
-
 func worthSaying(saving, tokens int) bool { return saving > 0 && saving*100 >= tokens }
 
 // topTools returns the weightiest tools, and one more that adds up the rest.

@@ -12,5 +12,8 @@ type page interface {
 	tables(tables ...*table)
 	// item is a named point with its explanation and its remedy, which may be a command.
 	item(name, facts, text, fix string)
+	// command is one to paste into a shell, and code any other text to paste. Both go with what is above them.
+	command(text string)
+	code(text string)
 	String() string
 }

@@ -44,6 +44,12 @@ func (p *markdownPage) item(name, facts, text, fix string) {
 	p.block("- **" + name + "** · " + markdownText(facts) + "  \n  " + markdownText(text) + "  \n  Fix: " + markdownFix(fix))
 }
 
+func (p *markdownPage) command(text string) { p.block(markdownCode(text)) }
+
+func (p *markdownPage) code(text string) {
+	p.block("  " + markdownCode(strings.Join(strings.Split(text, "\n  "), " ")))
+}
+
 // markdownFix sets a command as code, and advice in words as text.
 func markdownFix(fix string) string {
 	if display.IsCommand(fix) {

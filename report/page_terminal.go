@@ -71,24 +71,62 @@ func (p *terminalPage) item(name, facts, text, fix string) {
 	const label = gutter + "fix: "
 	p.line("\n" + yellow.paint(name, p.color) + faint.paint(clipEnd(" · "+inert(facts), screenWidth-len(name)), p.color))
 	p.wrapped(gutter, text, plain)
-	lines, indent, s := wrap(fix, screenWidth-len(label)), strings.Repeat(" ", len(label)), plain
 	if display.IsCommand(fix) {
-		lines, indent, s = continued(clipEnd(inert(fix), longestText), screenWidth-len(label)), "", cyan
+		p.labelled(label, fix)
+		return
 	}
-	for i, line := range lines {
-		lines[i] = s.paint(line, p.color)
+	p.line(label + strings.Join(wrap(fix, screenWidth-len(label)), "\n"+strings.Repeat(" ", len(label))))
+}
+
+func (p *terminalPage) command(text string) { p.labelled(gutter, text) }
+
+// labelled sets a command after a label.
+func (p *terminalPage) labelled(label, command string) {
+	for _, line := range continued(clipEnd(inert(command), longestText), screenWidth-len(label)) {
+		p.line(label + cyan.paint(line, p.color))
+		label = ""
 	}
-	p.line(label + strings.Join(lines, "\n"+indent))
+}
+
+// code leaves long lines whole, since a break could fall within a string.
+func (p *terminalPage) code(text string) {
+	for line := range strings.SplitSeq(text, "\n") {
+		p.line(gutter + cyan.paint(clipEnd(inert(line), longestText), p.color))
+	}
 }
 
 // continued breaks a command into lines that a shell joins again. They must not be indented.
 func continued(command string, width int) (lines []string) {
 	for widthOf(command) > width {
-		line, _ := cutAt(command, width-1)
-		if end := strings.LastIndexAny(line, ", "); end > 0 {
+		line, _ := cutAt(command, width-len(`'\`))
+		if end := strings.LastIndexAny(line, ", "); end > 1 {
+			line = line[:end+1]
+		} else if end := strings.LastIndexByte(line, '/'); end > 1 {
 			line = line[:end+1]
 		}
-		lines, command = append(lines, line+`\`), inert(command[len(line):])
+		quoted, escaping := quotingAtEnd(line)
+		if escaping {
+			line = line[:len(line)-1]
+		}
+		if command = command[len(line):]; quoted { // a backslash continues a line only outside quotes
+			line, command = line+"'", "'"+command
+		}
+		lines, command = append(lines, line+`\`), inert(command)
 	}
 	return append(lines, command)
+}
+
+// quotingAtEnd says whether the start of a command ends within single quotes, or between a backslash and what that escapes.
+func quotingAtEnd(line string) (quoted, escaping bool) {
+	for i := range len(line) {
+		switch {
+		case escaping:
+			escaping = false
+		case line[i] == '\'':
+			quoted = !quoted
+		case line[i] == '\\' && !quoted:
+			escaping = true
+		}
+	}
+	return quoted, escaping
 }

@@ -17,10 +17,7 @@ type NamedResult struct {
 func FindResults(transcripts []*Transcript, query string) []NamedResult {
 	var byName, byID, byStep []NamedResult
 	for n, t := range transcripts {
-		prefix := ""
-		if len(transcripts) > 1 {
-			prefix = strings.TrimPrefix(t.Name, t.Source.Name+"#") + "#"
-		}
+		prefix := ConversationPrefix(transcripts, t)
 		means := func(name string) bool { return name != "" && (query == name || query == prefix+name) }
 		counts := map[int]int{}
 		for i := range t.Blocks {
@@ -48,4 +45,12 @@ func FindResults(transcripts []*Transcript, query string) []NamedResult {
 		return byID
 	}
 	return byStep
+}
+
+// ConversationPrefix is the CONVERSATION# of one of a file's transcripts, or "" if it is the only one.
+func ConversationPrefix(transcripts []*Transcript, t *Transcript) string {
+	if len(transcripts) == 1 {
+		return ""
+	}
+	return strings.TrimPrefix(t.Name, t.Source.Name+"#") + "#"
 }

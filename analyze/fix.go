@@ -1,0 +1,125 @@
+package analyze
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/jsonspan"
+)
+
+// remedies words one piece of advice for each kind of user. Claude Code's and Codex's fall back on client.
+type remedies struct{ claudeCode, codex, client, developer string }
+
+func (s *session) inClaudeCode() bool { return strings.HasPrefix(s.Format, "claude-") }
+
+// forUser picks the advice that whoever made this history can follow.
+func (s *session) forUser(r remedies) string {
+	switch {
+	case s.inClaudeCode():
+		return cmp.Or(r.claudeCode, r.client)
+	case s.Format == "codex-rollout":
+		return cmp.Or(r.codex, r.client)
+	case s.Rules.Client || s.Format == "cline":
+		return r.client
+	}
+	return r.developer
+}
+
+// command starts a winnow command that reads this file as it was read here.
+func (s *session) command(name string) string {
+	path := cmp.Or(s.input.Name, "FILE")
+	if len(path) > 1 && (path[0] == '-' || path[0] == '@') { // it would be taken for a flag or a session's name
+		path = "./" + path
+	}
+	words := []string{"winnow", name, path}
+	for _, flag := range [...][2]string{{"--input-format", s.input.Format}, {"--path", s.input.Path}, {"--model", s.input.Model}} {
+		if flag[1] != "" {
+			words = append(words, flag[:]...)
+		}
+	}
+	return shellWords(words)
+}
+
+func shellWords(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = display.ShellWord(display.Line(word))
+	}
+	return strings.Join(quoted, " ")
+}
+
+// writing is a command that writes a new history to the current folder, under the input's name with a suffix.
+// It is "" for a format that winnow cannot write.
+func (s *session) writing(name, suffix string, flags ...string) string {
+	if !s.writable {
+		return ""
+	}
+	base := filepath.Base(s.input.Name)
+	stem, extension := "history", ".json"
+	if at := strings.LastIndex(base, ".json"); at > 0 {
+		stem, extension = strings.TrimLeft(base[:at], "-@"), base[at:]
+	} else if s.Rules.Client {
+		extension = ".jsonl"
+	}
+	return s.command(name) + " " + shellWords(append(flags, "-o", stem+suffix+extension))
+}
+
+func (s *session) compactWith(flags ...string) string {
+	return s.writing("compact", ".small", flags...)
+}
+
+// compactFor is plain compact, or "" if that would change none of some results.
+func (s *session) compactFor(results []int) string {
+	shortenable := s.shortenable()
+	slices.Sort(shortenable)
+	if !slices.ContainsFunc(results, func(i int) bool { _, found := slices.BinarySearch(shortenable, i); return found }) {
+		return ""
+	}
+	return s.compactWith()
+}
+
+// deepFor is compact --deep, or "" if that would leave the history alone or most of some blocks are too recent to fold.
+func (s *session) deepFor(blocks []int) string {
+	recent := s.FirstOfLast(recentSteps)
+	old := slices.DeleteFunc(slices.Clone(blocks), func(i int) bool { return s.Blocks[i].Step >= recent })
+	if s.deepSaving == 0 || 2*s.tokensOf(old) < s.tokensOf(blocks) {
+		return ""
+	}
+	return s.compactWith("--deep")
+}
+
+// compactCommand is the compaction to offer: the plain one, unless that would do little beside the deep one.
+func (s *session) compactCommand() string {
+	const littleShare = 2 // plain compact does little if it saves under half of what --deep would
+	switch {
+	case s.deepSaving > littleShare*s.plainSaving:
+		return s.compactWith("--deep")
+	case s.plainSaving > 0:
+		return s.compactWith()
+	}
+	return ""
+}
+
+// capping is compact with a cap on results, or "" if none of some results is still sent and can be shortened.
+func (s *session) capping(results []int, limit int) string {
+	if !slices.ContainsFunc(results, func(i int) bool { return s.Blocks[i].Live && !s.Blocks[i].Fixed }) {
+		return ""
+	}
+	return s.compactWith("--max-result-tokens", fmt.Sprint(limit))
+}
+
+// hookCanCap reports whether winnow hook can shorten a Claude Code tool's output.
+func hookCanCap(tool string) bool {
+	return slices.Contains([]string{"Bash", "Grep", "WebFetch"}, tool) || agent.MCPServer(tool) != ""
+}
+
+// hookSettings is the part of Claude Code's settings that runs winnow hook on a tool's results.
+func hookSettings(tool, flags string) string {
+	const settings = `{"hooks": {"PostToolUse": [{"matcher": %s, "hooks": [{"type": "command",` + "\n" + `  "command": %s}]}]}}`
+	return fmt.Sprintf(settings, jsonspan.Quote(display.Line(tool)), jsonspan.Quote("winnow hook "+flags))
+}

@@ -1,0 +1,118 @@
+package analyze
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+const (
+	// Growth that the file lacks is a source of its own from leastLeap tokens, or leastLoaded where tools were just loaded.
+	leastLeap   = 1000
+	leastLoaded = 200
+	mostLeaps   = 10
+)
+
+// unloggedSources divides what recorded usage shows beyond the file into the
+// fixed prompt, which the first request held already, and the growth since.
+func (s *session) unloggedSources() []Source {
+	total := s.size.Unlogged
+	if total <= 0 {
+		return nil
+	}
+	first := slices.IndexFunc(s.OwnSteps(), func(step transcript.Step) bool { return step.Recorded() })
+	fixed := s.unloggedSource("fixed prompt", min(total, max(0, s.unlogged[max(0, first)])), 0)
+	fixed.Advice = s.forUser(remedies{
+		claudeCode: "It is Claude Code's prompt and tools, your MCP servers' tools and CLAUDE.md. " +
+			"/context lists them; turn off servers in /mcp and shorten CLAUDE.md.",
+		codex:     "It is the definitions of Codex's tools and of your MCP servers' tools. Turn off the servers that you do not need in config.toml.",
+		client:    "It is the client's prompt, tools and instruction files. Turn off the servers that you do not need, and shorten the files.",
+		developer: "It is the system prompt and the tool definitions. Save them with the messages to see each one's size.",
+	})
+	if s.Rules.Partial {
+		fixed.Name, fixed.Advice = "fixed prompt and earlier history", "This history goes on from one that is kept elsewhere. Analyze that one to see its parts."
+	}
+	sources := []Source{fixed}
+	gradual := Source{
+		Kind: unloggedKind, Name: "gradual growth", Count: 1,
+		Advice: "It is reminders and reasoning that the file does not record, and the error of winnow's estimates. A fresh start sheds it.",
+	}
+	loaded := s.loadedTools()
+	for _, rise := range s.unloggedRises(fixed.Tokens, total) {
+		if tools := loaded[rise.Step]; len(sources) <= mostLeaps && (rise.Tokens >= leastLeap || tools != "" && rise.Tokens >= leastLoaded) {
+			sources = append(sources, s.explainLeap(rise, tools))
+			continue
+		}
+		gradual.Tokens += rise.Tokens
+		gradual.ResentTokens += rise.ResentTokens
+		gradual.Dollars += rise.Dollars
+	}
+	return append(sources, gradual)
+}
+
+// unloggedSource describes tokens that every request after a step held.
+func (s *session) unloggedSource(name string, tokens, step int) Source {
+	held := transcript.Block{Tokens: tokens, Step: step, Until: len(s.OwnSteps())}
+	return Source{Kind: unloggedKind, Name: name, Count: 1, Tokens: tokens, Step: step, ResentTokens: tokens * held.Resent(), Dollars: s.bill.dollarsFor(&held)}
+}
+
+// unloggedRises returns the rises from fixed to total that no later request gave back, largest first.
+func (s *session) unloggedRises(fixed, total int) (rises []Source) {
+	lasting, later := total, 0 // the least that the live requests from the index later on held
+	fallTo := func(level int) {
+		if level < lasting {
+			rises, lasting = append(rises, s.unloggedSource("", lasting-level, later)), level
+		}
+	}
+	for i, step := range slices.Backward(s.OwnSteps()) {
+		if step.Live && step.Recorded() {
+			if later > 0 {
+				fallTo(max(fixed, s.unlogged[i]))
+			}
+			later = i
+		}
+	}
+	fallTo(fixed)
+	slices.SortStableFunc(rises, func(a, b Source) int { return b.Tokens - a.Tokens })
+	return rises
+}
+
+// explainLeap names a rise. Tools says whose definitions its step loaded, if any.
+func (s *session) explainLeap(leap Source, tools string) Source {
+	step := leap.Step
+	leap.Name = fmt.Sprint("growth after step ", step)
+	switch {
+	case tools != "":
+		leap.Name = fmt.Sprintf("%s loaded at step %d", tools, step)
+		leap.Advice = "A tool search loaded these definitions, and they stay. Load only the tools that the task needs."
+	case slices.Contains(s.Compactions, step):
+		leap.Advice = "It came back with the compaction, which reloads instructions, skills and recent files. A fresh start leaves the files out."
+	default:
+		leap.Advice = "The file does not record it; it may be a file or instructions that were attached, a server's tools, or reasoning. A fresh start sheds it."
+	}
+	return leap
+}
+
+// loadedTools says, by step, whose definitions a tool search loaded.
+func (s *session) loadedTools() map[int]string {
+	loaded := map[int]string{}
+	for _, i := range s.live {
+		b := &s.Blocks[i]
+		if !b.Fixed || !agent.IsToolSearch(b.Tool) {
+			continue
+		}
+		var servers []string
+		for tool := range strings.FieldsSeq(s.Text(i)) {
+			if server := phrase(agent.MCPServer(tool)); server != "" && !slices.Contains(servers, server) {
+				servers = append(servers, server)
+			}
+		}
+		if loaded[b.Step] = "tools"; len(servers) > 0 {
+			loaded[b.Step] = "tools of MCP server " + listed(servers, 2)
+		}
+	}
+	return loaded
+}
