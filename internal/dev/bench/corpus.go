@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -9,45 +10,79 @@ import (
 	"path/filepath"
 
 	"github.com/winnow/winnow/internal/dev/synth"
+	"github.com/winnow/winnow/internal/format"
+	"github.com/winnow/winnow/internal/transcript"
 )
 
-// corpus is the same logs for both programs: a folder for winnow, and a list for jq.
-type corpus struct {
-	folder string
-	files  []string
-	size   int64
+// The formats of the logs that are compared with jq.
+const (
+	claudeCode = "claude-code"
+	codex      = "codex-rollout"
+)
+
+// errNoLogs leaves a row out without failing the benchmark.
+var errNoLogs = errors.New("it needs a CORPUS with such logs")
+
+// logSet is the same logs for both programs: a file or folder for winnow, and a list for jq.
+type logSet struct {
+	path  string
+	files []string
+	size  int64
 }
 
-func (c *corpus) add(log input) {
-	c.files = append(c.files, log.path)
-	c.size += log.size
+func (s *logSet) add(log input) {
+	s.files = append(s.files, log.path)
+	s.size += log.size
 }
 
-func (b *bench) corpusLogs() (*corpus, error) {
-	if b.logs != nil {
-		return b.logs, nil
+func (b *bench) claudeLogs() (*logSet, error) { return b.logsIn(claudeCode) }
+
+func (b *bench) codexLogs() (*logSet, error) { return b.logsIn(codex) }
+
+// largeLog is all of the Claude Code logs as one session.
+func (b *bench) largeLog() (*logSet, error) {
+	logs, err := b.claudeLogs()
+	if err != nil {
+		return nil, err
 	}
+	log, err := b.written("joined.jsonl", func(w io.Writer) error { return joinLogs(w, logs.files) })
+	return &logSet{log.path, []string{log.path}, log.size}, err
+}
+
+func (b *bench) logsIn(formatName string) (*logSet, error) {
+	if b.logs == nil {
+		if err := b.gatherLogs(); err != nil {
+			b.logs = nil
+			return nil, err
+		}
+	}
+	if len(b.logs[formatName].files) == 0 {
+		return nil, errNoLogs
+	}
+	return b.logs[formatName], nil
+}
+
+func (b *bench) gatherLogs() error {
 	if _, err := exec.LookPath("jq"); err != nil {
-		return nil, fmt.Errorf("install jq, or leave these rows out with -rows: %w", err)
+		return fmt.Errorf("install jq, or leave these rows out with -rows: %w", err)
 	}
-	logs, fill := &corpus{folder: b.path(corpusFolder)}, b.copyLogs
+	if err := os.RemoveAll(b.path(corpusFolder)); err != nil { // an earlier run may have kept another
+		return err
+	}
+	b.logs = map[string]*logSet{}
+	for _, name := range []string{claudeCode, codex} {
+		b.logs[name] = &logSet{path: b.path(filepath.Join(corpusFolder, name))}
+	}
 	if b.corpus == "" {
-		fill = b.makeUpLogs
+		return b.makeUpLogs()
 	}
-	if err := os.RemoveAll(logs.folder); err != nil { // an earlier run may have kept another
-		return nil, err
-	}
-	if err := fill(logs); err != nil {
-		return nil, err
-	}
-	b.logs = logs
-	return logs, nil
+	return b.copyLogs()
 }
 
-func (b *bench) makeUpLogs(logs *corpus) error {
+func (b *bench) makeUpLogs() error {
 	lengths := []int{5, 40, 12, 90, 20, 8, 250, 30, 15, 60} // most sessions are short, and most bytes are in long ones
-	for n := 0; logs.size < int64(b.corpusMB)*mb; n++ {
-		log, err := b.written(fmt.Sprintf("%s/project-%d/session-%d.jsonl", corpusFolder, n%7, n), func(w io.Writer) error {
+	for n, logs := 0, b.logs[claudeCode]; logs.size < int64(b.corpusMB)*mb; n++ {
+		log, err := b.written(fmt.Sprintf("%s/%s/project-%d/session-%d.jsonl", corpusFolder, claudeCode, n%7, n), func(w io.Writer) error {
 			return synth.Log(w, uint64(n), synth.Limit{Steps: lengths[n%len(lengths)]})
 		})
 		if err != nil {
@@ -58,8 +93,8 @@ func (b *bench) makeUpLogs(logs *corpus) error {
 	return nil
 }
 
-// copyLogs leaves out the logs that have a broken line, at which jq would stop.
-func (b *bench) copyLogs(logs *corpus) error {
+// copyLogs takes each log once. It leaves out those that have a broken line, at which jq would stop.
+func (b *bench) copyLogs() error {
 	err := fs.WalkDir(os.DirFS(b.corpus), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || filepath.Ext(name) != ".jsonl" {
 			return err
@@ -69,26 +104,21 @@ func (b *bench) copyLogs(logs *corpus) error {
 			return err
 		}
 		defer file.Close()
-		if !b.jqReads(file.Name()) {
+		read, err := format.Stream(file, format.Options{Count: transcript.Chars4})
+		if err != nil || b.logs[read.Transcripts[0].Format] == nil {
+			return b.ctx.Err()
+		}
+		if exec.CommandContext(b.ctx, "jq", "empty", file.Name()).Run() != nil {
 			fmt.Fprintln(os.Stderr, "bench: leaving out", name, "because jq cannot read it")
 			return b.ctx.Err()
 		}
-		log, err := b.written(filepath.Join(corpusFolder, name), func(w io.Writer) error {
-			_, err := io.Copy(w, file)
-			return err
-		})
-		logs.add(log)
+		formatName := read.Transcripts[0].Format
+		log, err := b.written(filepath.Join(corpusFolder, formatName, name), read.Source.WriteText)
+		b.logs[formatName].add(log)
 		return err
 	})
 	if err != nil {
 		return fmt.Errorf("%s: %w", b.corpus, err)
 	}
-	if len(logs.files) == 0 {
-		return fmt.Errorf("%s has no .jsonl files that jq reads; name a folder of Claude Code logs", b.corpus)
-	}
 	return nil
-}
-
-func (b *bench) jqReads(file string) bool {
-	return exec.CommandContext(b.ctx, "jq", "empty", file).Run() == nil
 }

@@ -1,6 +1,9 @@
 package main
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 // The ways in which a figure must stand to its target.
 const (
@@ -32,6 +35,14 @@ func (f figure) verdict() string {
 // ratio is how many times as long one run took as another.
 func ratio(of, to usage, relation string, target float64, from string) figure {
 	return figure{value: of.wall.Seconds() / to.wall.Seconds(), target: target, relation: relation, unit: "%.2fx", from: from}
+}
+
+// peak is the most memory that a run held.
+func peak(of usage, targetMB float64, from string) (figure, error) {
+	if of.peak == 0 {
+		return figure{}, errors.New("this system does not report a process's peak memory")
+	}
+	return figure{value: megabytes(of.peak), target: targetMB, relation: under, unit: "%.0f MB", from: from}, nil
 }
 
 func megabytes(bytes int64) float64 { return float64(bytes) / mb }

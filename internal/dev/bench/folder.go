@@ -28,7 +28,7 @@ type bench struct {
 	ctx    context.Context
 	folder string
 	made   map[string]bool
-	logs   *corpus
+	logs   map[string]*logSet // by format
 }
 
 type input struct {
@@ -123,6 +123,10 @@ func (b *bench) log(name string, limit synth.Limit) (input, error) {
 
 func (b *bench) document() (input, error) {
 	return b.written("document.json", func(w io.Writer) error { return synth.Document(w, 0, synth.Limit{Bytes: int64(b.documentMB) * mb}) })
+}
+
+func (b *bench) chat(turns int) (input, error) {
+	return b.written(fmt.Sprintf("chat-%d.json", turns), func(w io.Writer) error { return synth.Chat(w, 0, turns) })
 }
 
 func (b *bench) hookEvent(size int) (input, error) {

@@ -3,8 +3,8 @@
 //
 //	go run ./internal/dev/bench [flags] [CORPUS]
 //
-// CORPUS is a folder of Claude Code logs for the rows that compare with jq.
-// Without one they are made up, as the other rows' inputs always are.
+// CORPUS is a folder with Claude Code logs and Codex rollouts, for the rows that compare with jq.
+// Without one the Claude Code logs are made up, as the other rows' inputs always are.
 // A missed target is a figure, not a failure: the exit status is 1 only if a row could not be measured.
 package main
 
@@ -37,12 +37,12 @@ func main() {
 			return err
 		}
 		if selected = slices.DeleteFunc(selected, func(r row) bool { return !expression.MatchString(r.name) }); len(selected) == 0 {
-			return errors.New("no row matches; their names start with speed, start, log, document or steps")
+			return errors.New("no row matches; their names start with speed, start, log, document, steps, turns or shape")
 		}
 		return nil
 	})
 	flag.StringVar(&o.keep, "keep", "", "leave the binary and the inputs in `DIR`, and print each command, for profiling")
-	flag.IntVar(&o.runs, "runs", 3, "time each command `N` times and take the median")
+	flag.IntVar(&o.runs, "runs", 5, "time each command `N` times and take the median")
 	flag.IntVar(&o.steps, "steps", 2000, "compare a log of `N` steps with one of ten times as many")
 	flag.IntVar(&o.corpusMB, "corpus-mb", 200, "make up a corpus of `N` MB")
 	flag.IntVar(&o.documentMB, "document-mb", 100, "make up a JSON document of `N` MB")
@@ -72,7 +72,7 @@ func run(o options, rows []row) error {
 	}
 	defer b.close()
 
-	const layout = "%-22s  %9s  %-10s  %-6s  %s\n"
+	const layout = "%-28s  %9s  %-10s  %-6s  %s\n"
 	fmt.Printf("%s/%s, %d cores, %s. Times are on the clock, with CPU time in brackets.\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())
 	fmt.Printf(layout, "row", "measured", "target", "met", "from")
 	var failures []error
@@ -81,6 +81,8 @@ func run(o options, rows []row) error {
 		switch {
 		case ctx.Err() != nil:
 			return errors.New("interrupted")
+		case errors.Is(err, errNoLogs):
+			fmt.Printf(layout, r.name, "-", "-", "-", "not measured: "+err.Error())
 		case err != nil:
 			failures = append(failures, fmt.Errorf("%s: %w", r.name, err))
 			fmt.Printf(layout, r.name, "-", "-", "-", "not measured; the reason is below")

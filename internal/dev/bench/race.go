@@ -22,7 +22,7 @@ type task struct {
 	args          []string
 	files         []string // further arguments, given a batch at a time as xargs would
 	stdin         string
-	allowedStatus int // an exit status that is no failure, beside 0
+	allowedStatus int // the highest exit status that is no failure
 }
 
 func (t task) String() string {
@@ -35,6 +35,7 @@ func (t task) String() string {
 
 type usage struct {
 	wall, cpu time.Duration
+	status    int
 	peak      int64 // resident bytes, or 0 where that is not known
 }
 
@@ -80,7 +81,7 @@ func (b *bench) measure(t task) (usage, error) {
 		if err != nil {
 			return usage{}, fmt.Errorf("%v: %w", t, err)
 		}
-		total = usage{total.wall + used.wall, total.cpu + used.cpu, max(total.peak, used.peak)}
+		total = usage{total.wall + used.wall, total.cpu + used.cpu, max(total.status, used.status), max(total.peak, used.peak)}
 	}
 	return total, nil
 }
@@ -109,11 +110,17 @@ func (b *bench) execute(t task, files []string) (usage, error) {
 	switch {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return usage{}, fmt.Errorf("still running after %v; -timeout allows more", b.timeout)
-	case err != nil && (state == nil || state.ExitCode() != t.allowedStatus):
+	case err != nil && (state == nil || state.ExitCode() < 0 || state.ExitCode() > t.allowedStatus || state.ExitCode() == 2 && !t.refused(stderr.Name())):
 		said, _ := os.ReadFile(stderr.Name()) // without it, the error is still reported
 		return usage{}, fmt.Errorf("%w\n%s", err, said[max(0, len(said)-1000):])
 	}
-	return usage{wall, state.UserTime() + state.SystemTime(), peakMemory(state)}, nil
+	return usage{wall, state.UserTime() + state.SystemTime(), state.ExitCode(), peakMemory(state)}, nil
+}
+
+// refused tells the refusal of a job's input from a crash or bad usage, which also exit with 2.
+func (t task) refused(stderr string) bool {
+	said, _ := os.ReadFile(stderr) // what cannot be read shows no refusal
+	return strings.HasPrefix(string(said), "winnow: "+t.args[1]) && !strings.Contains(string(said), "\ngoroutine ")
 }
 
 // environment keeps the user's own settings and archive out of the measurements.

@@ -2,19 +2,25 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
+	"io"
+	"os"
 	"slices"
+	"strings"
 
 	"github.com/winnow/winnow/internal/dev/synth"
+	"github.com/winnow/winnow/internal/display"
 )
 
 const (
 	mb = 1e6
-	// jqRanking is how people rank tool results without winnow.
-	jqRanking = `select(.type=="user") | .message.content | arrays | .[] | select(.type=="tool_result") | [(.content|tostring|length), .tool_use_id]`
+	// The rankings are how people find the largest tool results without winnow.
+	claudeRanking = `select(.type=="user") | .message.content | arrays | .[] | select(.type=="tool_result") | [(.content|tostring|length), .tool_use_id]`
+	codexRanking  = `.payload // . | select(.type=="function_call_output" or .type=="custom_tool_call_output") | [(.output|tostring|length), .call_id]`
 	// startRuns multiplies the runs of commands that take milliseconds.
-	startRuns = 50
+	startRuns = 30
+	shapeSize = 50 * mb
+	chatTurns = 10_000
 )
 
 // row is one target.
@@ -33,31 +39,45 @@ type job struct {
 func rows() []row {
 	const next = "Now add tests for the refund handler"
 	analyze := job{name: "analyze", args: []string{"analyze", "--format", "json"}}
+	compact := job{name: "compact", args: []string{"compact"}}
+	deep := job{name: "compact-deep", args: []string{"compact", "--deep"}}
+	fresh := job{name: "fresh", args: []string{"fresh", "--next", next}}
+	compare := job{name: "compare", args: []string{"compare"}}
 	jobs := []job{
 		analyze,
 		{name: "check", args: []string{"check"}},
-		{name: "compact", args: []string{"compact"}},
+		compact,
 		{name: "compact-bare", args: []string{"compact", "--bare"}},
-		{name: "fresh", args: []string{"fresh", "--next", next}},
+		deep,
+		fresh,
 		{name: "advise", args: []string{"advise", "--next", next}},
-		{name: "compare", args: []string{"compare"}},
+		compare,
 		{name: "restore", args: []string{"restore", "--archive", archiveFolder}, compacted: true},
 		{name: "show", args: []string{"show", "1"}},
 	}
 	all := []row{
-		{"speed/analyze", speed(4, jqRanking, "analyze", "--format", "json")},
-		{"speed/compact-bare", speed(2, ".", "compact", "--bare", "--out-dir", outFolder)},
-		{"speed/compact", speed(1, ".", "compact", "--out-dir", outFolder)},
+		{"speed/analyze", speed(6, (*bench).claudeLogs, claudeRanking, analyze.args...)},
+		{"speed/analyze-codex", speed(2.5, (*bench).codexLogs, codexRanking, analyze.args...)},
+		{"speed/analyze-one-log", speed(3.5, (*bench).largeLog, claudeRanking, analyze.args...)},
+		{"speed/compact-bare", speed(5, (*bench).claudeLogs, ".", "compact", "--bare", "--out-dir", outFolder)},
+		{"speed/compact", speed(3.5, (*bench).claudeLogs, ".", "compact", "--out-dir", outFolder)},
+		{"speed/compact-deep", speed(2, (*bench).claudeLogs, ".", "compact", "--deep", "--out-dir", outFolder)},
 		{"start/hook", startHook(2000)},
 		{"start/hook-digest", startHook(30_000)},
-		{"start/analyze", startAnalyze},
+		{"start/analyze", startAnalyze()},
+		{"start/analyze-o200k", startAnalyze("--model", "gpt-5")},
 		{"log/analyze", logMemory(analyze)},
+		{"log/compact-deep", logMemory(deep)},
+		{"turns/compare", manyTurns(compare, deep)},
 	}
 	for _, j := range jobs {
 		all = append(all, row{"document/" + j.name, documentMemory(j)})
 	}
 	for _, j := range jobs {
 		all = append(all, row{"steps/" + j.name, tenfoldSteps(j)})
+	}
+	for _, shape := range synth.Shapes() {
+		all = append(all, row{"shape/" + shape.Name, shapeMemory(shape, analyze, compact, deep, fresh)})
 	}
 	return all
 }
@@ -75,18 +95,19 @@ func (j job) on(b *bench, history input) (task, error) {
 	return t, err
 }
 
-func speed(target float64, filter string, args ...string) func(*bench) (figure, error) {
+func speed(target float64, gather func(*bench) (*logSet, error), filter string, args ...string) func(*bench) (figure, error) {
 	return func(b *bench) (figure, error) {
-		logs, err := b.corpusLogs()
+		logs, err := gather(b)
 		if err != nil {
 			return figure{}, err
 		}
 		jq := task{program: "jq", args: []string{"-c", filter}, files: logs.files}
-		used, err := b.race(b.runs, jq, b.winnow(slices.Concat(args, []string{logs.folder})...))
+		used, err := b.race(b.runs, jq, b.winnow(slices.Concat(args, []string{logs.path})...))
 		if err != nil {
 			return figure{}, err
 		}
-		return ratio(used[0], used[1], atLeast, target, fmt.Sprintf("jq %v, winnow %v, on %.0f MB in %d logs", used[0], used[1], megabytes(logs.size), len(logs.files))), nil
+		from := fmt.Sprintf("jq %v, winnow %v, on %.0f MB in %s", used[0], used[1], megabytes(logs.size), display.Plural(len(logs.files), "log"))
+		return ratio(used[0], used[1], atLeast, target, from), nil
 	}
 }
 
@@ -103,12 +124,14 @@ func startHook(size int) func(*bench) (figure, error) {
 	}
 }
 
-func startAnalyze(b *bench) (figure, error) {
-	small, err := b.log("small.jsonl", synth.Limit{Steps: 10})
-	if err != nil {
-		return figure{}, err
+func startAnalyze(flags ...string) func(*bench) (figure, error) {
+	return func(b *bench) (figure, error) {
+		small, err := b.log("small.jsonl", synth.Limit{Steps: 10})
+		if err != nil {
+			return figure{}, err
+		}
+		return start(b, b.winnow(append([]string{"analyze", small.path}, flags...)...), small)
 	}
-	return start(b, b.winnow("analyze", small.path), small)
 }
 
 func start(b *bench, t task, in input) (figure, error) {
@@ -152,11 +175,63 @@ func memory(b *bench, j job, history input, targetMB float64) (figure, error) {
 	if err != nil {
 		return figure{}, err
 	}
-	if used[0].peak == 0 {
-		return figure{}, errors.New("this system does not report a process's peak memory")
+	return peak(used[0], targetMB, fmt.Sprintf("%.0f MB in %v", megabytes(history.size), used[0]))
+}
+
+// shapeMemory is the most memory that any of the jobs takes on a shape, whether it refuses it or not.
+func shapeMemory(shape synth.Shape, jobs ...job) func(*bench) (figure, error) {
+	return func(b *bench) (figure, error) {
+		in, err := b.written("shape-"+shape.Name+".json", func(w io.Writer) error { return shape.Write(w, shapeSize) })
+		if err != nil {
+			return figure{}, err
+		}
+		if b.keep == "" {
+			defer os.Remove(in.path) //nolint:errcheck // the folder is removed in the end
+		}
+		var most usage
+		var from []string
+		for _, j := range jobs {
+			t, err := j.on(b, in)
+			if err != nil {
+				return figure{}, err
+			}
+			t.allowedStatus = 2
+			used, err := b.race(1, t)
+			if err != nil {
+				return figure{}, err
+			}
+			if used[0].peak > most.peak {
+				most = used[0]
+			}
+			said := fmt.Sprintf("%s %.1f s", j.name, used[0].wall.Seconds())
+			if used[0].status == 2 {
+				said += " to refuse"
+			}
+			from = append(from, said)
+		}
+		return peak(most, 5*megabytes(in.size)+64, strings.Join(from, ", "))
 	}
-	from := fmt.Sprintf("%.0f MB in %v", megabytes(history.size), used[0])
-	return figure{value: megabytes(used[0].peak), target: targetMB, relation: under, unit: "%.0f MB", from: from}, nil
+}
+
+// manyTurns compares two jobs on a long chat.
+func manyTurns(slower, quicker job) func(*bench) (figure, error) {
+	return func(b *bench) (figure, error) {
+		chat, err := b.chat(chatTurns)
+		if err != nil {
+			return figure{}, err
+		}
+		first, firstErr := slower.on(b, chat)
+		second, secondErr := quicker.on(b, chat)
+		if err := cmp.Or(firstErr, secondErr); err != nil {
+			return figure{}, err
+		}
+		used, err := b.race(b.runs, first, second)
+		if err != nil {
+			return figure{}, err
+		}
+		from := fmt.Sprintf("%s %v, %s %v, on %d user turns", slower.name, used[0], quicker.name, used[1], chatTurns)
+		return ratio(used[0], used[1], under, 10, from), nil
+	}
 }
 
 func tenfoldSteps(j job) func(*bench) (figure, error) {

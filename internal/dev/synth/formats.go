@@ -43,6 +43,28 @@ func Document(w io.Writer, seed uint64, limit Limit) error {
 	return out.buffer.Flush()
 }
 
+// Chat writes a request body in which the user speaks in every turn. Every other turn has a call.
+func Chat(w io.Writer, seed uint64, turns int) error {
+	out, s := output{buffer: bufio.NewWriter(w)}, newSession(seed)
+	out.printf(`{"model":%q,"max_tokens":8192,"messages":[`, model)
+	separator := "\n"
+	say := func(role, block string) {
+		out.printf(`%s{"role":%q,"content":[%s]}`, separator, role, block)
+		separator = ",\n"
+	}
+	for turn := range turns {
+		say("user", textBlock(s.prose(s.size(100, 0.8, 2000))))
+		if turn%2 == 0 {
+			next := s.next()
+			say("assistant", strings.Join(next.responseBlocks(), ","))
+			say("user", next.resultBlock())
+		}
+		say("assistant", textBlock(s.prose(s.size(130, 1, 4000))))
+	}
+	out.printf("\n]}\n")
+	return out.buffer.Flush()
+}
+
 // Log writes a Claude Code log. The client never compacts it, so all of it is live: the hardest case.
 func Log(w io.Writer, seed uint64, limit Limit) error {
 	const bytesPerToken, unloggedTokens = 3, 20_000
