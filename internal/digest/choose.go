@@ -11,11 +11,6 @@ const (
 	excerptCost  = 2  // what a placeholder grows by when something stands under it
 	jsonNoteCost = 10 // and what it grows by inside JSON
 
-	// What outlines and the like count for beside exact values, usually and where results compete for a budget.
-	usualEmphasis = 3
-	tightEmphasis = 0.4
-	ifEssential   = 2.5
-
 	// nearlyWhole is the share of a result from which a digest is not worth its gaps.
 	nearlyWhole = 0.85
 	// fillerTokens is how many tokens a unit needs to be worth showing for no other reason.
@@ -26,7 +21,6 @@ type chooser struct {
 	notes     *Notes
 	documents []document
 	room      int    // what is left of it
-	tight     bool   // results compete for a budget
 	picks     []pick // in the order taken
 }
 
@@ -38,23 +32,35 @@ type pick struct {
 
 const wholeResult = -1
 
-func (c *chooser) choose(soft bool) {
+// choose makes the picks and writes the digests.
+func (c *chooser) choose(room Room) []Digest {
+	c.room = room.Tokens
 	for i := range c.documents {
 		c.notes.relate(&c.documents[i])
+		c.room -= c.documents[i].spent
 	}
-	if c.tight {
-		c.notes.weigh(c.documents, tightEmphasis)
-	} else {
-		c.notes.weigh(c.documents, usualEmphasis)
-	}
-	if soft {
+	c.notes.weigh(c.documents)
+	if room.Soft {
 		c.takeEssentials()
 	}
+	digests := make([]Digest, len(c.documents))
+	c.spend(room)
+	unused := c.render(digests, room)
+	// Pieces of lines are estimated too high, and what that leaves is worth a second round.
+	if !room.Soft && c.documents[0].clipped && unused > c.room+room.Tokens/100 {
+		c.room = unused
+		c.spend(room)
+		c.render(digests, room)
+	}
+	return digests
+}
+
+func (c *chooser) spend(room Room) {
 	c.takeGreedily()
 	c.putBackWhole()
 	c.fill((*unit).isFiller)
-	if len(c.documents) == 1 && !soft { // nothing else could use the room
-		c.fill(func(u *unit) bool { return !u.chosen && u.traits&hollow == 0 })
+	if len(c.documents) == 1 && !room.Soft || c.documents[0].bare { // nothing else could use the room
+		c.fill(func(u *unit) bool { return !u.chosen && u.traits&opener == 0 })
 	}
 }
 
@@ -62,7 +68,7 @@ func (c *chooser) takeEssentials() {
 	for i := range c.documents {
 		for j, u := range c.documents[i].units {
 			if u.traits&essential != 0 {
-				_, cost := c.appraise(&c.documents[i], int32(j))
+				_, cost := c.evaluate(&c.documents[i], int32(j))
 				c.room = max(c.room, cost)
 				c.take(int32(i), int32(j))
 			}
@@ -71,12 +77,12 @@ func (c *chooser) takeEssentials() {
 }
 
 // takeGreedily takes units by gain for cost. Gains only fall as values become
-// visible, so a unit is appraised again only when it comes to the top.
+// visible, so a unit is evaluated again only when it comes to the top.
 func (c *chooser) takeGreedily() {
 	var queue candidates
 	for i := range c.documents {
 		for j := range c.documents[i].units {
-			if gain, cost := c.appraise(&c.documents[i], int32(j)); gain > 0 {
+			if gain, cost := c.evaluate(&c.documents[i], int32(j)); gain > 0 {
 				queue = append(queue, candidate{gain / float32(cost), int32(i), int32(j)})
 			}
 		}
@@ -84,7 +90,7 @@ func (c *chooser) takeGreedily() {
 	heap.Init(&queue)
 	for len(queue) > 0 && c.room > gapCost {
 		top := queue[0]
-		gain, cost := c.appraise(&c.documents[top.document], top.unit)
+		gain, cost := c.evaluate(&c.documents[top.document], top.unit)
 		if ratio := gain / float32(cost); gain > 0 && cost <= c.room && ratio < 0.95*top.ratio {
 			queue[0].ratio = ratio
 		} else {
@@ -99,27 +105,27 @@ func (c *chooser) takeGreedily() {
 	}
 }
 
-// appraise returns what a unit would add and cost now, with those that it needs.
-func (c *chooser) appraise(d *document, i int32) (gain float32, cost int) {
-	if d.whole || d.units[i].chosen || d.units[i].traits&hollow != 0 {
+// evaluate returns what a unit would add and cost now, with those that it needs.
+func (c *chooser) evaluate(d *document, i int32) (gain float32, cost int) {
+	if d.whole || d.units[i].chosen || d.units[i].traits&opener != 0 {
 		return 0, 1
 	}
 	for at := i; at != noParent && !d.units[at].chosen; at = d.units[at].parent {
 		u, unseen := &d.units[at], float32(0)
 		for _, id := range d.valuesOf(at) {
-			// An id that another result has too ties the two together, even in a routine line.
-			if v := &c.notes.values[id]; v.visible <= 0 && (u.traits&routine == 0 || v.results > 1 && v.lines <= 2*v.results && v.spelling != exported) {
+			// An id that another result has too ties the two together, even in a boilerplate line.
+			if v := &c.notes.values[id]; v.visible <= 0 && (u.traits&boilerplate == 0 || v.results > 1 && v.lines <= 2*v.results && v.spelling != exported) {
 				unseen += v.weight
 			}
 		}
-		if u.traits&echoes != 0 {
-			unseen *= ifEcho
+		if u.traits&repetitive != 0 {
+			unseen *= repetitiveFactor
 		} else if u.traits&comment != 0 {
-			unseen *= ifComment
+			unseen *= commentFactor
 		}
-		worth := d.emphasis * u.worth
+		worth := d.worthScale * u.worth
 		if u.traits&essential != 0 {
-			worth *= ifEssential
+			worth = d.essentialScale * u.worth
 		}
 		if gain += unseen + worth; gain == 0 {
 			return 0, 1
@@ -136,7 +142,10 @@ func (c *chooser) appraise(d *document, i int32) (gain float32, cost int) {
 // costOf is a unit's size, and that of the gap which it opens or closes.
 func (d *document) costOf(i int32) int {
 	cost, gap := int(d.units[i].cost), gapCost
-	if d.isJSON || d.terse {
+	if (d.clipped || d.bare) && !d.isJSON {
+		return d.clippedCost(i)
+	}
+	if d.isJSON || d.unmarkedGaps {
 		return cost
 	}
 	if d.numbered || d.hasRuns {
@@ -155,8 +164,14 @@ func (d *document) openingCost() int {
 	switch {
 	case d.taken > 0:
 		return 0
+	case d.bare && d.isJSON:
+		return d.headingCost + quoteCost
+	case d.bare:
+		return d.headingCost
 	case d.isJSON:
 		return excerptCost + jsonNoteCost
+	case d.clipped:
+		return excerptCost
 	}
 	return excerptCost + gapCost
 }
@@ -200,7 +215,7 @@ func (c *chooser) putBack(document int32) bool {
 // apply makes a pick, or with a sign of -1 takes it back.
 func (c *chooser) apply(p pick, sign int) {
 	d := &c.documents[p.document]
-	d.spent += sign * p.cost
+	d.spent, d.stale = d.spent+sign*p.cost, true
 	c.room -= sign * p.cost
 	shown := d.values
 	if p.unit == wholeResult {
@@ -253,7 +268,7 @@ func (c *chooser) fill(suits func(*unit) bool) {
 }
 
 func (u *unit) isFiller() bool {
-	return !u.chosen && u.traits&(echoes|hollow) == 0 && u.cost > fillerTokens
+	return !u.chosen && u.traits&(repetitive|opener) == 0 && u.cost > fillerTokens
 }
 
 type candidate struct {

@@ -15,6 +15,9 @@ import (
 // SmallResult is the size in tokens up to which a result is best left whole.
 const SmallResult = 80
 
+// scarceShare is the share of their size under which texts keep clipped lines in place of whole ones.
+const scarceShare = 0.25
+
 // Result is a tool result to be shortened.
 type Result struct {
 	// Text returns its text. It is called twice, so that no text has to be held.
@@ -57,37 +60,35 @@ type Room struct {
 // Choose digests results, which are in the order that they were sent. What the
 // digests keep counts as visible from then on. They fit the room unless their
 // placeholders alone do not.
-func (n *Notes) Choose(results []Result, room Room) (digests []Digest) {
+func (n *Notes) Choose(results []Result, room Room) []Digest {
+	tight := !room.Soft && len(results) > 1
+	return n.chooseInBatches(results, room, func(_ int, scarce bool) style { return style{tight: tight, clipped: tight && scarce} })
+}
+
+// chooseInBatches bounds the memory that a choice takes. Each batch gets room in proportion to its size.
+func (n *Notes) chooseInBatches(results []Result, room Room, styleOf func(result int, scarce bool) style) (digests []Digest) {
 	total := 0
 	for _, result := range results {
 		total += result.Mark.Tokens
 	}
-	for len(results) > 0 {
-		count, size := 0, 0
-		for ; count < len(results) && size < batchTokens; count++ {
-			size += results[count].Mark.Tokens
+	scarce := float64(room.Tokens) < scarceShare*float64(total)
+	for len(digests) < len(results) {
+		c, size := chooser{notes: n}, 0
+		for i := len(digests); i < len(results) && size < batchTokens; i++ {
+			c.documents = append(c.documents, n.read(results[i], styleOf(i, scarce)))
+			size += results[i].Mark.Tokens
 		}
 		share := room
-		if count < len(results) {
+		if size < total {
 			share.Tokens = int(float64(room.Tokens) * float64(size) / float64(total))
 		}
-		for _, digest := range n.chooseAmong(results[:count], share) {
+		for _, digest := range c.choose(share) {
 			digests = append(digests, digest)
 			room.Tokens -= digest.Tokens
 		}
-		results, total = results[count:], total-size
+		total -= size
 	}
 	return digests
-}
-
-func (n *Notes) chooseAmong(results []Result, room Room) []Digest {
-	c := chooser{notes: n, room: room.Tokens, documents: make([]document, len(results)), tight: !room.Soft && len(results) > 1}
-	for i, result := range results {
-		c.documents[i] = n.read(result, c.tight)
-		c.room -= c.documents[i].spent
-	}
-	c.choose(room.Soft)
-	return c.render(room)
 }
 
 // Cap shortens one text to at most limit tokens, or else to its placeholder.

@@ -106,18 +106,102 @@ func TestRoomGoesToValuesNotVisibleElsewhere(t *testing.T) {
 	}
 }
 
+// program is a numbered source file in which each function's name and each call is a value of its own.
+func program(name string) string {
+	var text strings.Builder
+	for i := range 40 {
+		fmt.Fprintf(&text, "%d\tfunc %sPart%c%c(ctx context, first, second, third string) (int, error) {\n", 3*i+1, name, 'A'+i%26, 'a'+i/26)
+		fmt.Fprintf(&text, "%d\t\treturn store.%sLoad%c%c(ctx, first, second, third, \"and a long message\")\n%d\t}\n", 3*i+2, name, 'A'+i%26, 'a'+i/26, 3*i+3)
+	}
+	return text.String()
+}
+
+func TestScarceRoomClipsCodeButNotErrors(t *testing.T) {
+	const message = "cart.go:12:3: error: cannot use total (variable of type int), as a string in the call"
+	failed := resultOf(repeated(60, "compiling part %d") + message)
+	failed.Mark.Failed = true
+	results := []digest.Result{failed, resultOf(program("cart")), resultOf(program("order"))}
+	got := digest.NewNotes(tokenizer).Choose(results, digest.Room{Tokens: 900})
+	if !strings.Contains(got[0].Kept, message) {
+		t.Errorf("the error is not whole:\n%s", got[0].Kept)
+	}
+	if !strings.Contains(got[1].Kept, "(…\n") {
+		t.Errorf("no line is clipped:\n%s", got[1].Kept)
+	}
+	for line := range strings.SplitSeq(got[1].Kept, "\n") {
+		if start, clipped := strings.CutSuffix(line, "…"); strings.Contains("\n"+program("cart"), "\n"+start+"\n") == clipped ||
+			!strings.Contains("\n"+program("cart"), "\n"+start) {
+			t.Errorf("%q is neither a whole line nor a marked start of one", line)
+		}
+	}
+}
+
+func TestCloneLeavesItsOriginalAlone(t *testing.T) {
+	filler := repeated(40, "line %d")
+	notes := digest.NewNotes(tokenizer)
+	notes.Show("freshName")
+	notes.Hide("freshName")
+	notes.Clone().Show("freshName otherName")
+	got := notes.Choose([]digest.Result{resultOf(filler + "use freshName\nuse otherName\n" + filler), resultOf(filler)}, digest.Room{Tokens: 90})
+	if !strings.Contains(got[0].Kept, "use freshName\nuse otherName") {
+		t.Errorf("what only the clone was shown counts as visible:\n%s", got[0].Kept)
+	}
+}
+
+// TestExcerptHoldsOnAnyText checks that excerpts fit their room, and are verbatim and in order.
+func TestExcerptHoldsOnAnyText(t *testing.T) {
+	for seed := range uint64(400) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		var sources []digest.Source
+		for _, text := range []string{randomText(random), program("cart")[:random.IntN(2000)], randomText(random)} {
+			sources = append(sources, digest.Source{Text: func() string { return text }, Tokens: tokenizer.Count(text), Heading: random.IntN(9)})
+		}
+		room, used := random.IntN(900), 0
+		for i, lines := range digest.NewNotes(tokenizer).Excerpt(sources, room) {
+			used += min(len(lines), 1) * sources[i].Heading
+			for _, line := range lines {
+				used += tokenizer.Count(line) + 2
+			}
+			checkVerbatim(t, seed, sources[i].Text(), strings.Join(lines, "\n"))
+		}
+		if used > room || room > 300 && room < sources[1].Tokens/2 && used < room*8/10 {
+			t.Fatalf("seed %d: %d tokens in a room of %d", seed, used, room)
+		}
+	}
+}
+
+func randomText(random *rand.Rand) string {
+	pieces := []string{
+		"func a() {", "}", "\n", "\n", "\r\n", " ", "\t", "error: x", "🌾", "é", `\`, `"`, "a.go:1:", "12→", "@@ -1", "diff -", "+",
+		"Source: ", ". ", "aB_c1", strings.Repeat("語", 99), "[x]", "dir/:", "(", ", ",
+	}
+	var text strings.Builder
+	for range random.IntN(150) {
+		text.WriteString(pieces[random.IntN(len(pieces))])
+	}
+	return text.String()
+}
+
+func checkVerbatim(t *testing.T, seed uint64, original, kept string) {
+	t.Helper()
+	for piece := range strings.FieldsFuncSeq(kept, func(r rune) bool { return r == '\n' || r == '…' }) {
+		_, rest, found := strings.Cut(original, strings.TrimSpace(piece))
+		if found {
+			original = rest
+		} else if !strings.HasSuffix(piece, "like this") && !strings.HasSuffix(piece, " lines") {
+			t.Fatalf("seed %d: %q is not next in the original", seed, piece)
+		}
+	}
+}
+
 // TestCapHoldsOnAnyText checks that a digest fits, is verbatim and in order, and that JSON stays JSON.
 func TestCapHoldsOnAnyText(t *testing.T) {
-	pieces := []string{"func a() {", "}", "\n", "\n", "\r\n", " ", "\t", "error: x", "🌾", "é", `\`, `"`, "a.go:1:", "12→", "@@ -1", "diff -", "+", "Source: ", ". ", "aB_c1", strings.Repeat("語", 99), "[x]", "dir/:"}
 	for seed := range uint64(1500) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		var text strings.Builder
-		for range random.IntN(150) {
-			text.WriteString(pieces[random.IntN(len(pieces))])
-		}
-		asJSON, _ := json.Marshal(map[string][]string{"output": {text.String(), "b"}})
+		text := randomText(random)
+		asJSON, _ := json.Marshal(map[string][]string{"output": {text, "b"}})
 		limit := 30 + random.IntN(300)
-		for _, input := range []string{text.String(), string(asJSON)} {
+		for _, input := range []string{text, string(asJSON)} {
 			got := digest.Cap(input, placeholder.Mark{Tool: "t", Failed: seed%2 == 0}, limit, tokenizer)
 			m, kept, ok := placeholder.Parse(got)
 			if !ok || tokenizer.Count(got) > limit {
@@ -129,14 +213,7 @@ func TestCapHoldsOnAnyText(t *testing.T) {
 				}
 				continue
 			}
-			for piece := range strings.FieldsFuncSeq(kept, func(r rune) bool { return r == '\n' || r == '…' }) {
-				_, rest, found := strings.Cut(input, strings.TrimSpace(piece))
-				if found {
-					input = rest
-				} else if !strings.HasSuffix(piece, "like this") && !strings.HasSuffix(piece, " lines") {
-					t.Fatalf("seed %d: %q is not next in the original", seed, piece)
-				}
-			}
+			checkVerbatim(t, seed, input, kept)
 		}
 	}
 }

@@ -25,18 +25,31 @@ type document struct {
 	isJSON bool
 	// numbered says that gaps should give line numbers, because the lines have none.
 	numbered bool
-	// terse says that gaps need no mark: room is short, and the lines' own numbers show them.
-	terse   bool
-	hasRuns bool // of like lines, so gaps give counts
+	// unmarkedGaps says that gaps need no mark: room is short, and the lines' own numbers show them.
+	unmarkedGaps bool
+	hasRuns      bool // of like lines, so gaps give counts
+	style
 
-	emphasis float32 // what its units' own worth is multiplied by
+	worthScale, essentialScale float32 // what its units' own worth is multiplied by
 
 	spent int // the estimated size of its digest so far
 	taken int // units
 	whole bool
+	stale bool // picks have changed since it was rendered
 }
 
-// unit is a line, a piece of a long one, or a JSON member.
+// style is how a document is cut and written.
+type style struct {
+	// tight says that results compete for a budget.
+	tight bool
+	// clipped says that room is scarce: lines of code may lose their ends, and gaps get no lines of their own.
+	clipped bool
+	// bare says that there is no placeholder and no mark for gaps. The first line kept costs headingCost more.
+	bare        bool
+	headingCost int
+}
+
+// unit is a line, a piece of one, or a JSON member.
 type unit struct {
 	start, end uint32
 	valuesEnd  uint32
@@ -56,20 +69,26 @@ const (
 	failure                       // an error message
 	listed                        // a path or a hit in a listing
 	prose                         // a line of prose
-	called                        // of a value: it is followed by a parenthesis
-	quoted                        // of a value: it follows a quote
-	uncommented                   // of a value: it stands outside comments
-	echoes                        // like several lines before it, or a diff's context
-	routine                       // and there are many of them, so its ids are hardly worth having
-	hollow                        // the opening of a JSON container or long string, which alone would pass for an empty one
+	repetitive                    // like several lines before it, or a diff's context
+	boilerplate                   // repetitive, and one of so many that its ids are hardly worth having
+	opener                        // the opening of a JSON container or long string, which alone would pass for an empty one
 	essential                     // without it the digest would mislead
-	joined                        // goes on from the unit before, with no gap between them
+	joined                        // goes on from the unit before, on the same line
+	located                       // starts with its line number, which shows any gap before it
+
+	// These are true of a value in at least one of its places.
+	called      // followed by a parenthesis
+	uncommented // outside comments
+	distinct    // in a line that is not repetitive
 )
 
-func (n *Notes) read(result Result, tight bool) document {
+// read cuts a result into units.
+func (n *Notes) read(result Result, style style) document {
 	n.result, n.step = n.result+1, max(n.step, int32(result.Step))
-	d, text := document{Result: result, terse: tight}, result.Text()
-	d.spent = n.tokenizer.Count(result.Mark.Over(""))
+	d, text := document{Result: result, style: style, stale: true}, result.Text()
+	if !d.bare {
+		d.spent = n.tokenizer.Count(result.Mark.Over(""))
+	}
 	if root := parseJSON(text); root.Len() > 0 {
 		d.isJSON = true
 		n.readJSON(&d, text, root)

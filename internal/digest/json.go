@@ -16,7 +16,7 @@ type jsonReader struct {
 	*Notes
 	d    *document
 	text string
-	seen map[uint32]int // how often each telling field has had each value
+	seen map[uint32]int // how often each informative field has had each value
 }
 
 func (n *Notes) readJSON(d *document, text string, root jsonspan.Value) {
@@ -62,7 +62,7 @@ func (r *jsonReader) member(key []byte, v jsonspan.Value, parent int32, prominen
 	start, span := int(v.MemberSpan().Start), v.Span()
 	if v.Len() > 0 && !isShortList(v) || span.Len() > longLine && v.IsString() {
 		i := r.add(r.d, r.text, start, int(span.Start)+1, parent, 0)
-		r.d.units[i].traits = hollow
+		r.d.units[i].traits = opener
 		r.d.units[i].cost++
 		if v.IsString() {
 			r.pieces(key, int(span.Start)+1, int(span.End)-1, i)
@@ -75,7 +75,7 @@ func (r *jsonReader) member(key []byte, v jsonspan.Value, parent int32, prominen
 	u, raw := &r.d.units[i], r.text[start:span.End]
 	switch isEmpty := v.IsNull() || len(v.Raw()) == 2 && !texts.IsDigit(v.Raw()[1]); {
 	case isEmpty:
-	case isErrorKey(key) && v.IsString(), v.IsString() && isTelling(key) && isFailure(v.Str()):
+	case isErrorKey(key) && v.IsString(), v.IsString() && isInformative(key) && isFailure(v.Str()):
 		shape := shapeOf(raw)
 		r.seen[shape]++
 		if r.seen[shape] == 1 {
@@ -92,7 +92,7 @@ func (r *jsonReader) member(key []byte, v jsonspan.Value, parent int32, prominen
 			prominence = max(prominence, 1)
 		}
 		u.worth = worthField * prominence
-	case isTelling(key):
+	case isInformative(key):
 		u.worth = worthField * prominence
 	case isIdentity(key), key != nil && parent == noParent:
 		u.worth = worthField * prominence / 2
@@ -166,7 +166,7 @@ func isState(key []byte) bool {
 	return endsWithWord(key, "status", "state", "level", "severity", "conclusion")
 }
 
-func isTelling(key []byte) bool {
+func isInformative(key []byte) bool {
 	return isState(key) || endsWithWord(key, "message", "msg", "reason", "summary", "amount", "total", "price", "currency", "count", "date", "code")
 }
 

@@ -4,6 +4,8 @@ import (
 	"math"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/winnow/winnow/internal/agent"
 )
 
 const (
@@ -17,12 +19,12 @@ const (
 	deepestScope = 8
 )
 
-// lineReader cuts text into units, and judges each by its look and by the lines around it.
+// lineReader cuts text into units, and classifies each by its wording and by the lines around it.
 type lineReader struct {
 	*Notes
-	d    *document
-	text string
-	look look
+	d      *document
+	text   string
+	layout layout
 
 	scopes     []scope // the declarations or headings that are open
 	file, hunk int32   // the diff's current headers
@@ -38,9 +40,10 @@ type scope struct {
 }
 
 func (n *Notes) readLines(d *document, text string) {
-	r := lineReader{Notes: n, d: d, text: text, look: lookOf(d, text), runs: map[uint32]run{}, file: noParent, hunk: noParent}
-	body := bodyStart(text)
-	d.numbered, d.terse = d.FirstLine > 0 && !r.look.hasNumbers, d.terse && r.look.hasNumbers
+	r := lineReader{Notes: n, d: d, text: text, layout: detectLayout(d, text), runs: map[uint32]run{}, file: noParent, hunk: noParent}
+	body := agent.BodyStart(text)
+	d.numbered = d.FirstLine > 0 && !r.layout.hasNumbers && !hasUnnumberedGaps(text)
+	d.unmarkedGaps = d.tight && r.layout.hasNumbers
 	opening := int32(noParent)
 	for start := 0; start < len(text); {
 		end := start + strings.IndexByte(text[start:], '\n')
@@ -49,23 +52,22 @@ func (n *Notes) readLines(d *document, text string) {
 		}
 		if line := strings.TrimRight(text[start:end], " \t\r"); start < body {
 			r.header(start, line)
-		} else if len(d.units) >= mostUnits && end < len(text)-endBytes && r.passesOver(line) {
+		} else if len(d.units) >= mostUnits && end < len(text)-endBytes && r.skips(line) {
 			r.inDiff = false
 		} else if count := len(d.units); r.line(start, line) && opening == noParent {
 			opening = int32(count)
 		}
 		start = end + 1
 	}
-	if opening != noParent && r.look.kind != sourceText {
+	if opening != noParent && r.layout.kind != sourceText {
 		d.units[opening].worth += worthOpening
 	}
 	r.weighLog()
 }
 
-// header reads a line of the header that some clients put on a command's output.
+// header keeps a line of a client's header if it says that the command failed or is still running.
 func (r *lineReader) header(start int, line string) {
-	_, exit, exited := strings.Cut(line, " code")
-	if exited && strings.Trim(exit, ": ") != "0" || strings.Contains(line, "session ID") {
+	if status := agent.ReadOutput(line); status.Failed || status.Process != "" {
 		i := r.add(r.d, r.text, start, start+len(line), noParent, essential)
 		r.d.units[i].worth = worthStatus
 	}
@@ -73,50 +75,55 @@ func (r *lineReader) header(start int, line string) {
 
 // line reads one line and reports whether it made a unit.
 func (r *lineReader) line(start int, line string) bool {
-	r.inReminder = r.inReminder || strings.HasPrefix(line, "<system-reminder>")
+	r.inReminder = r.inReminder || agent.OpensReminder(line)
 	if r.inReminder {
-		r.inReminder = !strings.HasSuffix(line, "</system-reminder>")
+		r.inReminder = !agent.ClosesReminder(line)
 		return false
 	}
-	parts := splitLine(line, r.look.hasNumbers)
-	if parts.body == "" || strings.HasPrefix(line, ellipsis) && len(line) < shortPiece { // a gap of an earlier digest
+	parts := splitLine(line, r.layout.hasNumbers)
+	if parts.body == "" || isGap(line) {
 		return false
 	}
-	if r.look.kind == proseText && len(r.d.units) > 0 && isSourceNote(parts.body) && len(line) < longLine {
+	if r.layout.kind == proseText && len(r.d.units) > 0 && isSourceNote(parts.body) && len(line) < longLine {
 		r.extendClaim(start, line)
 		return true
 	}
 	if r.inDiff = startsDiff(line) || r.inDiff && continuesDiff(line); r.inDiff && strings.HasPrefix(line, "index ") {
 		return false
 	}
-	traits, worth, parent := r.judge(line, parts)
-	first := r.addPieces(start+parts.padding, start+len(line), parent, traits)
+	traits, worth, parent := r.classify(line, parts)
+	var first int32
+	if r.d.clipped || r.d.bare {
+		first = r.addClipped(start, line, parts, parent, traits)
+	} else {
+		first = r.addPieces(start+parts.padding, start+len(line), parent, traits, false)
+	}
 	r.d.units[first].worth += worth
 	r.open(first, parts)
-	if (r.look.kind == logText || r.look.kind == proseText) && !r.inDiff {
+	if (r.layout.kind == logText || r.layout.kind == proseText) && !r.inDiff {
 		r.noteLogLine(first)
 	}
 	return true
 }
 
-// judge returns a line's traits, its worth and the unit that it stands under.
-func (r *lineReader) judge(line string, parts lineParts) (traits trait, worth float32, parent int32) {
+// classify returns a line's traits, its worth and the unit that it stands under.
+func (r *lineReader) classify(line string, parts lineParts) (traits trait, worth float32, parent int32) {
 	switch {
 	case r.inDiff:
-		return r.judgeDiff(line)
+		return r.classifyDiff(line)
 	case parts.hit && isDeclaration(parts.body, parts.indent):
 		return listed | declares, worthDeclaration, noParent
-	case parts.hit && r.look.kind == logText && (r.d.Mark.Failed || isFailure(parts.body)):
+	case parts.hit && r.layout.kind == logText && (r.d.Mark.Failed || isFailure(parts.body)):
 		return listed | failure, 0, noParent // weighLog gives it its worth
 	case parts.hit:
 		return listed, 0, noParent
-	case r.look.kind == sourceText:
-		return r.judgeSource(parts)
-	case r.look.kind == proseText && isHeading(parts.body):
+	case r.layout.kind == sourceText:
+		return r.classifySource(parts)
+	case r.layout.kind == proseText && isHeading(parts.body):
 		return 0, worthHeader, noParent
-	case r.look.kind == proseText && isFailure(firstWord(parts.body)):
+	case r.layout.kind == proseText && isFailure(firstWord(parts.body)):
 		return prose | failure, 0, noParent
-	case r.look.kind == proseText:
+	case r.layout.kind == proseText:
 		return prose, 0, noParent
 	case isPath(strings.TrimLeft(parts.body, "- ")):
 		return listed, 0, r.enclosing(parts)
@@ -137,7 +144,7 @@ func (r *lineReader) enclosing(parts lineParts) int32 {
 	return r.scopes[len(r.scopes)-1].unit
 }
 
-func (r *lineReader) judgeDiff(line string) (traits trait, worth float32, parent int32) {
+func (r *lineReader) classifyDiff(line string) (traits trait, worth float32, parent int32) {
 	switch {
 	case strings.HasPrefix(line, "diff "), strings.HasPrefix(line, "+++ ") && (r.file == noParent || r.hunk != noParent):
 		r.file, r.hunk = int32(len(r.d.units)), noParent
@@ -146,22 +153,22 @@ func (r *lineReader) judgeDiff(line string) (traits trait, worth float32, parent
 		r.hunk = int32(len(r.d.units))
 		return 0, worthHunk, r.file
 	case r.hunk == noParent:
-		return echoes, 0, r.file
+		return repetitive, 0, r.file
 	}
 	switch parts := splitLine(line[1:], false); {
 	case line[0] == ' ' || len(parts.body) < shortestChange:
-		return echoes, 0, r.file
+		return repetitive, 0, r.file
 	case isDeclaration(parts.body, parts.indent):
 		return declares, worthDeclaration + worthChange, r.file
 	}
 	return 0, worthChange, r.file
 }
 
-func (r *lineReader) judgeSource(parts lineParts) (traits trait, worth float32, parent int32) {
+func (r *lineReader) classifySource(parts lineParts) (traits trait, worth float32, parent int32) {
 	switch {
-	case r.look.markdown && isHeading(parts.body):
+	case r.layout.markdown && isHeading(parts.body):
 		return 0, worthHeader, noParent
-	case r.look.markdown:
+	case r.layout.markdown:
 		return prose, 0, noParent
 	case isComment(parts.body):
 		return comment, 0, noParent
@@ -189,21 +196,23 @@ func (r *lineReader) open(i int32, parts lineParts) {
 }
 
 // addPieces adds a line as one unit, or as several if it is long, and returns the first.
-func (r *lineReader) addPieces(start, end int, parent int32, traits trait) int32 {
+// With byClause, each piece is cut further into clauses.
+func (r *lineReader) addPieces(start, end int, parent int32, traits trait, byClause bool) int32 {
 	first, longest := int32(len(r.d.units)), longLine
-	if r.look.kind == proseText {
+	if r.layout.kind == proseText {
 		longest = longClaim
 	}
 	for start < end && (len(r.d.units) < mostUnits || int(first) == len(r.d.units)) {
-		cut := start + pieceEnd(r.text[start:end], longest, r.look.kind == proseText)
-		i := r.add(r.d, r.text, start, cut, parent, traits)
-		if r.look.kind == proseText {
+		cut := start + pieceEnd(r.text[start:end], longest, r.layout.kind == proseText)
+		if byClause {
+			r.addClauses(start, cut, parent, traits)
+		} else if i := r.add(r.d, r.text, start, cut, parent, traits); r.layout.kind == proseText {
 			r.d.units[i].worth = r.d.claimWorth(r.text[start:cut])
 		}
 		if traits&listed != 0 { // a hit is of no use without its path
 			parent = first
 		}
-		for start, traits = cut, traits&^declares|joined; start < end && r.text[start] == ' '; {
+		for start, traits = cut, traits&^lineStart|joined; start < end && r.text[start] == ' '; {
 			start++
 		}
 	}

@@ -6,11 +6,11 @@ import (
 )
 
 const (
-	leastRun        = 4 // like lines that are worth a count
-	leastFlood      = 8 // and that are all routine, whatever ids they hold
-	essentialErrors = 4
-	contextLines    = 3 // around an error, that may say where it was or what was expected
-	statusLines     = 4 // how far from the end to look for a final status
+	leastRun         = 4 // like lines that are worth a count
+	leastBoilerplate = 8 // and that are all boilerplate, whatever ids they hold
+	essentialErrors  = 4
+	contextLines     = 3 // around an error, that may say where it was or what was expected
+	statusLines      = 4 // how far from the end to look for a final status
 )
 
 // run is a group of lines that have one shape.
@@ -27,9 +27,9 @@ func (r *lineReader) noteLogLine(i int32) {
 	r.runs[shape] = run{lines: r.runs[shape].lines + 1}
 }
 
-// passesOver reports whether a line of a huge result is anything but a new error.
-func (r *lineReader) passesOver(line string) bool {
-	if r.look.kind != logText || len(line) > longLine {
+// skips reports whether a line of a huge result is anything but a new error.
+func (r *lineReader) skips(line string) bool {
+	if r.layout.kind != logText || len(line) > longLine {
 		return true
 	}
 	_, known := r.runs[shapeOf(line)]
@@ -39,7 +39,7 @@ func (r *lineReader) passesOver(line string) bool {
 // weighLog lets the first of like lines stand for the rest, and raises errors and the final status.
 func (r *lineReader) weighLog() {
 	var errors []int32
-	d, repetitive := r.d, len(r.runs) < len(r.logLines)/3
+	d, mostlyRuns := r.d, len(r.runs) < len(r.logLines)/3
 	for _, line := range r.logLines {
 		u, like := &d.units[line.unit], r.runs[line.shape]
 		r.runs[line.shape] = run{like.lines, like.seen + 1}
@@ -48,14 +48,14 @@ func (r *lineReader) weighLog() {
 			if u.traits&failure != 0 {
 				errors = append(errors, line.unit)
 			}
-			if repetitive && u.cost > fillerTokens { // there, any line that differs is news
+			if mostlyRuns && u.cost > fillerTokens { // there, any line that differs is news
 				u.worth += worthRun
 			}
 			r.weighRun(u, like.lines)
-		case line.shape == passingShape, like.lines >= leastFlood && u.traits&listed == 0:
-			u.traits |= echoes | routine
+		case line.shape == passingShape, like.lines >= leastBoilerplate && u.traits&listed == 0:
+			u.traits |= repetitive | boilerplate
 		case like.lines >= leastRun:
-			u.traits |= echoes
+			u.traits |= repetitive
 		}
 		if like.seen > 0 && u.worth < worthClaim { // saying a thing again makes it no claim
 			u.worth = 0
@@ -88,7 +88,7 @@ func (r *lineReader) weighError(i int32, worth float32, isEssential bool) {
 	for _, direction := range []int32{1, -1} {
 		for n := int32(1); n <= contextLines; n++ {
 			at := i + n*direction
-			if at < 0 || int(at) >= len(units) || units[at].traits&(routine|failure) != 0 {
+			if at < 0 || int(at) >= len(units) || units[at].traits&(boilerplate|failure) != 0 {
 				break
 			}
 			line := r.textOf(at)
@@ -107,16 +107,16 @@ func (r *lineReader) weighError(i int32, worth float32, isEssential bool) {
 // weighStatus raises the lines that say how a command ended.
 func (r *lineReader) weighStatus(failed bool) {
 	units := r.d.units
-	if len(units) == 0 || r.look.kind != logText && !failed {
+	if len(units) == 0 || r.layout.kind != logText && !failed {
 		return
 	}
 	raise := func(u *unit) {
 		u.worth += worthStatus
-		u.traits = u.traits&^(echoes|routine) | essential
+		u.traits = u.traits&^(repetitive|boilerplate) | essential
 	}
 	last, found := len(units)-1, false
 	for i := last; i >= max(0, last-statusLines) && !r.inDiff; i-- {
-		if isStatus(r.textOf(int32(i))) && (!found && i == last || units[i].traits&echoes == 0 && (!found || failed)) {
+		if isStatus(r.textOf(int32(i))) && (!found && i == last || units[i].traits&repetitive == 0 && (!found || failed)) {
 			raise(&units[i])
 			found = true
 		}

@@ -1,6 +1,7 @@
 package digest
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -26,20 +27,19 @@ type Notes struct {
 
 type valueID uint32
 
+// value is what is known of an exact value, or of a plain word of the user's.
 type value struct {
-	visible    int32 // how often it stands in text that stays
-	lastResult int32
-	step       int32 // when it last stood in a result
-	mentioned  int32 // 1 more than the step when the user or agent last wrote it, or 0
-	weight     float32
-	// Of the places where it stands: the closest to something mentioned, the
-	// result that was drawn on most, and the fewest values in a result.
-	nearness, interest float32
-	company            uint16
-	results, lines     uint16
-	stems              [3]uint16 // the first of the words that make it up, or 0
-	traits             trait
-	spelling           spelling
+	visible             int32 // how often it stands in text that stays
+	lastResult          int32
+	firstStep, lastStep int32 // of the results that it stood in
+	mentioned           int32 // 1 more than the step when the user or agent last wrote it, or 0
+	weight              float32
+	proximity           float32 // from 0 to 1: how close it has stood to something that was mentioned
+	smallestResult      uint16  // the fewest values in a result that has it
+	results, lines      uint16
+	stems               [3]uint16 // the first of the words that make it up, or 0
+	traits              trait
+	spelling            spelling
 }
 
 // stem is a word within identifiers, such as "parse" in parseRefs.
@@ -55,12 +55,20 @@ func NewNotes(tokenizer tokens.Tokenizer) *Notes {
 	return &Notes{tokenizer: tokenizer, index: map[texts.Key]valueID{}, topics: map[uint32]valueID{}, stems: map[uint16]stem{}, values: []value{untracked}}
 }
 
+// Clone returns a copy that can be added to without changing n.
+func (n *Notes) Clone() *Notes {
+	clone := *n
+	clone.index, clone.stems, clone.topics = maps.Clone(n.index), maps.Clone(n.stems), maps.Clone(n.topics)
+	clone.values = slices.Clone(n.values)
+	return &clone
+}
+
 func (n *Notes) id(text string, word texts.Word) valueID {
 	key := texts.KeyOf(text[word.Start:word.End])
 	id, known := n.index[key]
 	if !known && len(n.values) < mostValues {
 		id = valueID(len(n.values))
-		v := value{spelling: spellingOf(text[word.Start:word.End], word.Form), company: math.MaxUint16}
+		v := value{spelling: spellingOf(text[word.Start:word.End], word.Form), smallestResult: math.MaxUint16}
 		if v.spelling != opaque {
 			v.stems = stemsOf(text[word.Start:word.End])
 		}
@@ -98,11 +106,11 @@ func (n *Notes) Mention(text string, step int, byUser bool) {
 func (n *Notes) mentionStems(v *value, step int32) {
 	renewed := float32(1)
 	if v.mentioned > 0 {
-		renewed -= fade(step + 1 - v.mentioned)
+		renewed -= decay(step + 1 - v.mentioned)
 	}
 	for _, key := range v.stems {
 		if s := n.stems[key]; key != 0 && renewed > 0 {
-			s.mentions, s.updatedAt = s.mentions*fade(step-s.updatedAt)+renewed, step
+			s.mentions, s.updatedAt = s.mentions*decay(step-s.updatedAt)+renewed, step
 			n.stems[key] = s
 		}
 	}
@@ -154,9 +162,13 @@ func (n *Notes) collect(d *document, text string, traits trait) {
 		}
 		v := &n.values[id]
 		if v.lastResult != n.result {
-			v.lastResult, v.results = n.result, saturated(v.results)
+			v.lastResult, v.results = n.result, increment(v.results)
 		}
-		v.lines, v.step, v.traits = saturated(v.lines), int32(d.Step), v.traits|traits|placeOf(text, word, traits)
+		if v.lines == 0 {
+			v.firstStep = int32(d.Step)
+		}
+		v.lines, v.lastStep = increment(v.lines), int32(d.Step)
+		v.traits |= traits | placeOf(text, word, traits)
 		d.values = append(d.values, id)
 	}
 	d.units[len(d.units)-1].valuesEnd = uint32(len(d.values))
@@ -167,13 +179,11 @@ func placeOf(text string, word texts.Word, line trait) (traits trait) {
 	if line&comment == 0 {
 		traits = uncommented
 	}
-	if word.Start > 0 && strings.IndexByte("\"'`", text[word.Start-1]) >= 0 {
-		traits |= quoted
-	}
 	if word.End < len(text) && text[word.End] == '(' {
 		traits |= called
 	}
 	return traits
 }
 
-func saturated(n uint16) uint16 { return n + min(1, math.MaxUint16-n) }
+// increment adds 1, up to the largest number that fits.
+func increment(n uint16) uint16 { return n + min(1, math.MaxUint16-n) }

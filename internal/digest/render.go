@@ -4,16 +4,15 @@ import (
 	"slices"
 )
 
-// render writes the digests. Their sizes were estimated unit by unit, so it
-// takes back the last picks for as long as they turn out too large.
-func (c *chooser) render(room Room) []Digest {
-	digests := make([]Digest, len(c.documents))
-	for stale := slices.Repeat([]bool{true}, len(digests)); ; {
+// render writes the digests, and returns the room that is left. Their sizes were
+// estimated unit by unit, so it takes back the last picks for as long as they turn out too large.
+func (c *chooser) render(digests []Digest, room Room) (unused int) {
+	for {
 		over, overLimit := -room.Tokens, map[int32]int{}
 		for i := range digests {
 			d := &c.documents[i]
-			if stale[i] {
-				digests[i], stale[i] = c.notes.render(d), false
+			if d.stale {
+				digests[i], d.stale = c.notes.render(d), false
 			}
 			over += digests[i].Tokens
 			if !d.whole && digests[i].Tokens > d.Limit {
@@ -30,14 +29,14 @@ func (c *chooser) render(room Room) []Digest {
 				continue
 			}
 			c.apply(*p, -1)
-			over, stale[p.document] = over-p.cost, true
+			over -= p.cost
 			if overLimit[p.document] -= p.cost; overLimit[p.document] <= 0 {
 				delete(overLimit, p.document)
 			}
 			p.document = noParent
 		}
 		if c.picks = slices.DeleteFunc(c.picks, func(p pick) bool { return p.document == noParent }); len(c.picks) == count {
-			return digests
+			return -over
 		}
 	}
 }
@@ -51,9 +50,15 @@ func (n *Notes) render(d *document) Digest {
 	if d.taken > 0 && d.isJSON {
 		digest.JSON = true
 		digest.Kept, digest.Mark.Note = renderJSON(d, d.Text())
+	} else if d.taken > 0 && (d.clipped || d.bare) {
+		digest.Kept = renderClipped(d, d.Text())
 	} else if d.taken > 0 {
 		digest.Kept = renderLines(d, d.Text())
 	}
-	digest.Tokens = n.tokenizer.Count(digest.Text())
+	if d.bare {
+		digest.Tokens = n.quotedSize(digest.Kept, d.headingCost)
+	} else {
+		digest.Tokens = n.tokenizer.Count(digest.Text())
+	}
 	return digest
 }

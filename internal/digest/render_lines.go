@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/winnow/winnow/internal/agent"
 )
 
 const (
@@ -12,9 +14,20 @@ const (
 	lineGap = ellipsis + " L"
 )
 
+// isGap reports whether a line stands for lines that an earlier digest left out.
+func isGap(line string) bool {
+	rest, found := strings.CutPrefix(line, ellipsis)
+	return found && len(line) < shortPiece && (rest == "" || rest[0] <= ' ')
+}
+
+// hasUnnumberedGaps reports whether text is an earlier digest whose lines can no longer be counted.
+func hasUnnumberedGaps(text string) bool {
+	return (strings.HasPrefix(text, ellipsis) || strings.Contains(text, "\n"+ellipsis)) && !strings.Contains(text, lineGap) && !strings.HasSuffix(text, "\n"+ellipsis)
+}
+
 func renderLines(d *document, text string) string {
 	var out strings.Builder
-	numbers := lineNumbers{line: d.FirstLine, offset: bodyStart(text)}
+	numbers := lineNumbers{line: d.FirstLine, offset: agent.BodyStart(text)}
 	var previous unit // the last that was kept
 	for i, u := range d.units {
 		if !u.chosen {
@@ -30,7 +43,7 @@ func renderLines(d *document, text string) string {
 			skipped = endLine(&out, skipped)
 			skipped = skipped[:strings.LastIndexByte(skipped, '\n')+1]
 			switch gap := d.gap(text[previous.start:previous.end], skipped); {
-			case gap == ellipsis && d.terse && splitLine(text[start:u.end], true).numbered:
+			case gap == ellipsis && d.unmarkedGaps && splitLine(text[start:u.end], true).numbered:
 			case !strings.HasSuffix(gap, "like this") && skipped != "" && d.numbered && start >= numbers.offset:
 				out.WriteString(lineGap + strconv.Itoa(numbers.of(text, start)) + "\n")
 			case gap != "":

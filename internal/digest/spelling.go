@@ -15,6 +15,7 @@ const (
 	constant                  // MAX_SIZE
 	fileName                  // refs.go
 	reference                 // A-4471, HAT136, order_5521: made for people to quote
+	mixed                     // sha256, utf8
 	opaque                    // 9f3c2ab, 1766620800
 	date
 	topic // a plain word of the user's
@@ -26,12 +27,14 @@ func spellingOf(word string, form texts.Form) spelling {
 		return fileName
 	case form == texts.Date:
 		return date
-	case form == texts.Number:
+	case form == texts.Number, form == texts.Code && texts.IsDigit(word[0]) && len(word) > 6:
 		return opaque
 	case form == texts.Code && (!hasLower || isNumberedName(word)):
 		return reference
 	case form == texts.Code && strings.Trim(word, "0123456789abcdefx") == "":
 		return opaque
+	case form == texts.Code:
+		return mixed
 	case !hasLower:
 		return constant
 	case word[0] < 'a' && texts.IsLetter(word[0]):

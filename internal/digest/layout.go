@@ -3,6 +3,7 @@ package digest
 import (
 	"strings"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/texts"
 )
 
@@ -18,19 +19,19 @@ const (
 
 const sampledLines = 200
 
-// look is what a text's first lines say about the whole.
-type look struct {
+// layout is what a text's first lines say about the whole.
+type layout struct {
 	kind       kind
 	hasNumbers bool // its lines start with their numbers
 	markdown   bool
 }
 
-func lookOf(d *document, text string) (l look) {
+func detectLayout(d *document, text string) (l layout) {
 	var lines, numbered, hits, codeLike, declarations, sentences, headings int
 	shapes := map[uint32]bool{}
-	for line := range strings.Lines(text[bodyStart(text):]) {
+	for line := range strings.Lines(text[agent.BodyStart(text):]) {
 		parts := splitLine(strings.TrimRight(line[:min(len(line), longClaim)], " \t\r\n"), true)
-		if parts.body == "" || strings.HasPrefix(line, ellipsis) {
+		if parts.body == "" || isGap(line) {
 			continue
 		}
 		numbered, hits = numbered+count(parts.numbered), hits+count(parts.hit)
@@ -62,16 +63,6 @@ func lookOf(d *document, text string) (l look) {
 func count(is bool) int {
 	if is {
 		return 1
-	}
-	return 0
-}
-
-// bodyStart skips the header that Codex puts on a command's output.
-func bodyStart(text string) int {
-	const longestHeader, marker = 400, "\nOutput:\n"
-	head := text[:min(len(text), longestHeader)]
-	if i := strings.Index(head, marker); i >= 0 && strings.Contains(head[:i], "Wall time") {
-		return i + len(marker)
 	}
 	return 0
 }
