@@ -26,19 +26,25 @@ type destination struct {
 	replacer *files.Replacer
 }
 
-// outputs says how many histories a command can write.
-type outputs bool
+// outputs is the flags that a command has for where it writes.
+type outputs int
 
 const (
-	oneOutput   outputs = false // -o
-	manyOutputs outputs = true  // -o, --out-dir and -w
+	oneOutput   outputs = iota // -o
+	oneInPlace                 // -o and -w
+	manyOutputs                // -o, --out-dir and -w
 )
 
 func (d *destination) define(command *cobra.Command, n outputs) {
 	heading(command, "Writing", func(flags *pflag.FlagSet) {
 		flags.StringVarP(&d.output, "output", "o", "", "write to `FILE`, not standard output; .gz and .zst are compressed")
 		typedOnly(command, "output")
-		if n == manyOutputs {
+		switch n {
+		case oneOutput:
+		case oneInPlace:
+			flags.BoolVarP(&d.inPlace, "write", "w", false, "replace the file")
+			typedOnly(command, "write")
+		case manyOutputs:
 			flags.StringVar(&d.outDir, "out-dir", "", "write each file under `DIR`, in the folders that it was found in")
 			flags.BoolVarP(&d.inPlace, "write", "w", false, "replace each file, and archive what winnow restore needs to undo that")
 			typedOnly(command, "out-dir", "write")

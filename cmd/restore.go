@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/winnow/winnow/compact"
+	"github.com/winnow/winnow/internal/archive"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/internal/source"
@@ -28,13 +29,14 @@ func restoreCommand(a *app) *cobra.Command {
 		Short:   "Undo compaction, from the archive",
 		Long: `Restore gives back the history that compact was given, byte for byte, however many times it has
 been compacted with --archive or -w. In a history that has grown since, the new messages stay.
-It names whatever it cannot put back, and then exits with 1.`,
-		Example: `  winnow restore session.jsonl -o original.jsonl
+It exits with 0 only if it gave back everything, and otherwise names what is missing.`,
+		Example: `  winnow restore @last -w
+  winnow restore session.jsonl -o original.jsonl
   winnow restore smaller.json --archive originals/ > history.json`,
 		RunE: func(_ *cobra.Command, args []string) error { return a.restore(args, &flags) },
 	}
 	flags.archive.define(command, "look only in `DIR` (default: the archive of -w, and those that placeholders name)")
-	flags.to.define(command, oneOutput)
+	flags.to.define(command, oneInPlace)
 	flags.read.define(command)
 	return command
 }
@@ -47,28 +49,60 @@ func (a *app) restore(args []string, flags *restoreFlags) error {
 	if err := flags.to.check(inputs); err != nil {
 		return err
 	}
-	archive, err := flags.archive.orDefault()
+	store, err := flags.archive.orDefault()
 	if err != nil {
 		return err
 	}
+	if named := flags.archive.folder; named != "" && !isFolder(named) {
+		return fmt.Errorf("--archive: there is no folder %s", named)
+	}
 	return each(a, inputs, func(file files.Input, r io.Reader) (*compact.Restored, error) {
-		restored, err := compact.Restore(r, compact.RestoreOptions{Input: compact.Input(flags.read.of(file)), Archive: archive, Follow: flags.archive.folder == ""})
+		options := compact.RestoreOptions{Input: compact.Input(flags.read.of(file)), Archive: store, Follow: flags.archive.folder == ""}
+		restored, err := compact.Restore(r, options)
 		if err != nil {
 			return nil, err
 		}
 		defer restored.Close()
-		switch {
-		case restored.Rounds+restored.Blocks == 0 && len(restored.Missing) > 0:
-			causes := strings.Join(append(restored.Missing[:1:1], restored.Warnings...), "; ")
-			return nil, fmt.Errorf("none of its %s can be restored (%s); pass the --archive DIR that it was compacted with", display.Plural(len(restored.Missing), "placeholder"), causes)
-		case staysPacked(restored, flags.to.path(file), a.terminal):
-			return restored, flags.to.writeExactly(file, a.stdout, restored.Write)
+		if err := flags.refuse(restored); err != nil {
+			return nil, err
 		}
-		return restored, flags.to.write(file, a.stdout, restored.WriteUncompressed)
+		return restored, flags.write(a, file, r, restored)
 	}, func(file files.Input, restored *compact.Restored) error {
-		a.reportRestored(file.Path, restored)
+		a.reportRestored(file.Path, restored, flags.to.inPlace)
+		if flags.to.inPlace && restored.Rounds+restored.Blocks > 0 {
+			a.noteResuming(file.Path, file.Path)
+		}
 		return nil
 	})
+}
+
+// refuse says why what was restored must not be written, if there is a reason.
+func (f *restoreFlags) refuse(restored *compact.Restored) error {
+	untouched := restored.Rounds+restored.Blocks == 0
+	switch named := f.archive.folder; {
+	case untouched && len(restored.Missing) > 0:
+		causes := strings.Join(append(restored.Missing[:1:1], restored.Warnings...), "; ")
+		return fmt.Errorf("nothing can be restored (%s); pass the --archive DIR that it was compacted with", causes)
+	case untouched && named != "" && !archive.Disk(named).Exists():
+		return fmt.Errorf("--archive: %s is not an archive, or has lost its patches", named)
+	case f.to.inPlace && restored.Blocks > 0 && len(restored.Missing) > 0: // the missing patch would not fit the result
+		return fmt.Errorf("it was left as it is, since only a part can be restored (missing: %s); -o FILE writes that part", restored.Missing[0])
+	}
+	return nil
+}
+
+func (f *restoreFlags) write(a *app, file files.Input, r io.Reader, restored *compact.Restored) error {
+	switch {
+	case f.to.inPlace && restored.Rounds+restored.Blocks == 0:
+		return nil
+	case f.to.inPlace && staysPacked(restored, file.Path, false):
+		return f.to.replaceExactly(r, restored.Write)
+	case f.to.inPlace:
+		return f.to.replace(r, restored.WriteUncompressed)
+	case staysPacked(restored, f.to.path(file), a.terminal):
+		return f.to.writeExactly(file, a.stdout, restored.Write)
+	}
+	return f.to.write(file, a.stdout, restored.WriteUncompressed)
 }
 
 // staysPacked reports whether an input that was compressed comes back as that
@@ -86,7 +120,7 @@ func staysPacked(restored *compact.Restored, path string, terminal bool) bool {
 	return !strings.HasPrefix(strings.ToLower(filepath.Ext(path)), ".json")
 }
 
-func (a *app) reportRestored(name string, restored *compact.Restored) {
+func (a *app) reportRestored(name string, restored *compact.Restored, inPlace bool) {
 	a.warn(name, restored.Warnings...)
 	for _, missing := range restored.Missing {
 		a.note("%s: not restored: %s", name, missing)
@@ -100,6 +134,8 @@ func (a *app) reportRestored(name string, restored *compact.Restored) {
 		done = append(done, "put back "+display.Plural(restored.Blocks, "block"))
 	}
 	switch {
+	case len(done) == 0 && inPlace:
+		a.note("%s: nothing to restore; left as it is", name)
 	case len(done) == 0:
 		a.note("%s: nothing to restore; written as it is", name)
 	case restored.Exact:

@@ -39,7 +39,9 @@ func interruptedWrite(t *testing.T, run func(write *exec.Cmd)) (replaced bool) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	restores()
+	if !bytes.Equal(now, original) { // otherwise there may be no archive yet
+		restores()
+	}
 	if output, err := winnow("compact", "-w").CombinedOutput(); err != nil { // whatever was left behind
 		t.Fatalf("%v: %s", err, output)
 	}

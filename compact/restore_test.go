@@ -160,12 +160,30 @@ func TestRestoreNamesWhatIsMissing(t *testing.T) {
 	input := u.sample("support.json")
 	compacted := u.compact(input, compact.Options{Bare: true})
 	u.must(os.Remove(u.files("*/*.patch")[0]))
-	u.restores(u.reloaded(compacted), u.reloaded(input))
-	u.must(os.WriteFile(u.files("*.txt")[0], []byte("something else"), 0o600))
-	got, restored, err := u.tryRestore(compacted)
+	got, restored, err := u.tryRestore(u.reloaded(compacted))
 	u.must(err)
-	if len(restored.Missing) != 1 || !strings.Contains(restored.Missing[0], "damaged") || bytes.Contains(got, []byte("something else")) {
+	if !bytes.Equal(got, u.reloaded(input)) || len(restored.Missing) != 1 || !strings.Contains(restored.Missing[0], "left no placeholder") {
+		t.Errorf("with no patch: %d bytes, missing %q", len(got), restored.Missing)
+	}
+	u.must(os.WriteFile(u.files("*.txt")[0], []byte("something else"), 0o600))
+	got, restored, err = u.tryRestore(compacted)
+	u.must(err)
+	if len(restored.Missing) != 2 || !strings.Contains(restored.Missing[0], "damaged") || bytes.Contains(got, []byte("something else")) {
 		t.Errorf("with a damaged original, missing %q", restored.Missing)
+	}
+}
+
+func TestRestoreNoticesStepsCutFromARequestThatWasReloaded(t *testing.T) {
+	u := newUndoing(t)
+	input := u.sample("incident.json")
+	compacted := u.compact(input, compact.Options{Keep: 3, Window: 3})
+	_, restored, err := u.tryRestore(u.reloaded(compacted))
+	u.must(err)
+	if len(restored.Missing) != 1 || !strings.Contains(restored.Missing[0], "removed blocks") {
+		t.Errorf("missing %q", restored.Missing)
+	}
+	if _, restored, err = u.tryRestore(u.reloaded(input)); err != nil || len(restored.Missing) > 0 {
+		t.Errorf("the uncompacted history: %v, missing %q", err, restored.Missing)
 	}
 }
 

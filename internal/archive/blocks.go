@@ -63,6 +63,8 @@ func (r *restorer) fromPatches(blocks []placed) (grafts []source.Graft, err erro
 		b, found := byPlace[key[:min(len(key), nameDigits)]]
 		return found && !r.done[key] && b.key() == key
 	}
+	var keys []string
+	offers := map[string][]*patch{}
 	for _, p := range r.patches {
 		if p.undone || !slices.ContainsFunc(p.Anchors, isOpen) {
 			continue
@@ -74,20 +76,28 @@ func (r *restorer) fromPatches(blocks []placed) (grafts []source.Graft, err erro
 			if !isOpen(patched.Key) {
 				continue
 			}
-			b := byPlace[patched.Key[:nameDigits]]
-			bodies := b.t.Bodies(b.block)
-			if len(patched.Hunks) != len(bodies) {
-				continue
+			if b := byPlace[patched.Key[:nameDigits]]; len(p.hunksOf[patched.Key]) == len(b.t.Bodies(b.block)) {
+				keys, offers[patched.Key] = append(keys, patched.Key), append(offers[patched.Key], p)
 			}
-			for i, body := range bodies {
-				graft := p.grafts[patched.Hunks[i]]
-				graft.Span = body.Body
-				grafts = append(grafts, graft)
-			}
-			r.restored(patched.Key)
-			if !slices.Contains(r.partial, p) {
-				r.partial = append(r.partial, p)
-			}
+		}
+	}
+	for _, key := range keys {
+		if r.done[key] {
+			continue
+		}
+		p, err := r.choose(offers[key], func(p *patch) string { return p.contentOf(key) })
+		if err != nil {
+			return nil, err
+		}
+		b := byPlace[key[:nameDigits]]
+		for i, body := range b.t.Bodies(b.block) {
+			graft := p.grafts[p.hunksOf[key][i]]
+			graft.Span = body.Body
+			grafts = append(grafts, graft)
+		}
+		r.restored(key)
+		if !slices.Contains(r.partial, p) {
+			r.partial = append(r.partial, p)
 		}
 	}
 	return grafts, nil
@@ -122,6 +132,7 @@ func (r *restorer) fromOriginals(blocks []placed) (grafts []source.Graft) {
 			grafts = append(grafts, source.Splice{Span: body.Body, Text: text}.Graft())
 		}
 		r.restored(b.key())
+		r.unpatched = true
 	}
 	return grafts
 }

@@ -25,13 +25,22 @@ const (
 type header struct {
 	Version int    `json:"winnow_patch"`
 	Name    string `json:"name"` // the input's base name
-	Input   extent `json:"input"`
-	Output  extent `json:"output"`
+	// Origin is a hash of the input's full path. Patches of the first release have none.
+	Origin string `json:"origin,omitempty"`
+	Input  extent `json:"input"`
+	Output extent `json:"output"`
 	// Stem is the start of the output that holds all its messages and edits, and that appending leaves as it is.
 	Stem        extent             `json:"stem,omitzero"`
 	Anchors     []string           `json:"anchors,omitempty"` // a sample of the blocks' keys
+	Gap         gap                `json:"gap,omitzero"`
 	Encoding    source.Encoding    `json:"encoding,omitempty"`
 	Compression source.Compression `json:"compression,omitempty"`
+}
+
+// gap tells that a history which has been saved again lacks blocks that the patch removed.
+type gap struct {
+	Beside  string `json:"beside"`         // the name of a place that stayed
+	Removed uint64 `json:"removed,string"` // the hash of a block that went
 }
 
 // extent is the first Size bytes of a text.
@@ -67,9 +76,10 @@ type patch struct {
 	undone  bool
 
 	index
-	file   fs.File
-	grafts []source.Graft // one for each hunk
-	packed *io.SectionReader
+	file    fs.File
+	grafts  []source.Graft   // one for each hunk
+	hunksOf map[string][]int // by a block's key
+	packed  *io.SectionReader
 }
 
 func (p *patch) readHeader(store Store) error {
@@ -113,7 +123,9 @@ func (p *patch) load(store Store) (err error) {
 		p.grafts = append(p.grafts, source.Graft{Span: jsonspan.Span{Start: h.Start, End: h.End}, From: content, Part: jsonspan.Span{Start: at, End: at + h.Size}})
 		at, end = at+h.Size, h.End
 	}
+	p.hunksOf = make(map[string][]int, len(p.Blocks))
 	for _, block := range p.Blocks {
+		p.hunksOf[block.Key] = block.Hunks
 		for _, i := range block.Hunks {
 			sound = sound && i >= 0 && i < len(p.Hunks)
 		}
@@ -123,6 +135,15 @@ func (p *patch) load(store Store) (err error) {
 	}
 	p.packed = io.NewSectionReader(content, at, info.Size()-at)
 	return nil
+}
+
+// contentOf returns what a loaded patch puts back for a block, however the JSON is spelled.
+func (p *patch) contentOf(key string) string {
+	graft := p.grafts[p.hunksOf[key][0]]
+	content := make([]byte, graft.Part.Len())
+	_, _ = graft.From.ReadAt(content, graft.Part.Start) // load has verified it
+	value, _ := jsonspan.Parse(content, 0)
+	return string(value.AppendCompact(nil))
 }
 
 // writePatch writes the patch that undoes splices of input.

@@ -3,10 +3,6 @@ package archive
 import (
 	"fmt"
 	"io"
-	"maps"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/winnow/winnow/internal/format"
 	"github.com/winnow/winnow/internal/source"
@@ -34,22 +30,26 @@ type restorer struct {
 	Restored
 	options format.Options
 	done    map[string]bool // the keys of the blocks that were put back
-	partial []*patch        // those that gave single blocks
+	partial []*patch        // those that fit only in part
+	origin  string          // of the file
+	// unpatched says that a block was put back from the file that its placeholder names, since no patch had it.
+	unpatched bool
 }
 
 func (c *Catalog) newRestorer(text *source.Source, options format.Options) (*restorer, error) {
 	options.Count, options.Counter = transcript.Chars4, nil // the quickest, since no count is used
-	return &restorer{Catalog: c, Restored: Restored{Text: text}, options: options, done: map[string]bool{}}, c.add(c.store.Folder())
+	r := &restorer{Catalog: c, Restored: Restored{Text: text}, options: options, done: map[string]bool{}, origin: originOf(options.Name)}
+	return r, c.add(c.store.Folder())
 }
 
 // Restore undoes every run of compaction that text has been through.
 func (c *Catalog) Restore(text *source.Source, options format.Options) (*Restored, error) {
 	r, err := c.newRestorer(text, options)
+	var file *format.File
 	for changed := true; changed && err == nil; {
 		if changed, err = r.undoRound(); changed || err != nil {
 			continue
 		}
-		var file *format.File
 		if file, err = format.Read(r.Text, r.options); err != nil {
 			if r.Exact { // it was read with options that are not given now
 				return &r.Restored, nil
@@ -63,7 +63,7 @@ func (c *Catalog) Restore(text *source.Source, options format.Options) (*Restore
 	if err != nil {
 		return nil, err
 	}
-	r.explain()
+	r.explain(file)
 	return &r.Restored, nil
 }
 
@@ -88,7 +88,11 @@ func (r *restorer) undoRound() (bool, error) {
 	if len(found) == 0 {
 		return false, nil
 	}
-	return true, r.apply(r.choose(found), exact)
+	p, err := r.choose(found, func(p *patch) string { return p.Input.SHA256 })
+	if err != nil {
+		return false, err
+	}
+	return true, r.apply(p, exact)
 }
 
 func (r *restorer) longestStems(extents map[int64]extent) (found []*patch) {
@@ -104,18 +108,6 @@ func (r *restorer) longestStems(extents map[int64]extent) (found []*patch) {
 	return found
 }
 
-// choose picks among patches for the same output: the one for a file of this name, or else the newest.
-func (r *restorer) choose(found []*patch) *patch {
-	named := slices.DeleteFunc(slices.Clone(found), func(p *patch) bool { return p.Name != filepath.Base(r.options.Name) })
-	if len(named) > 0 {
-		found = named
-	}
-	if slices.ContainsFunc(found, func(p *patch) bool { return p.Input != found[0].Input }) {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("different inputs gave this same output, and the latest was restored; for an earlier one, move %s away", found[0].path))
-	}
-	return found[0]
-}
-
 func (r *restorer) apply(p *patch, exact bool) error {
 	if err := p.load(r.store); err != nil {
 		return err
@@ -124,10 +116,14 @@ func (r *restorer) apply(p *patch, exact bool) error {
 		return fmt.Errorf("%s is damaged: it is not for the output that it is named for", p.path)
 	}
 	p.undone = true
-	r.setText(r.Text.Grafted(p.grafts))
+	compacted := r.Text
+	r.setText(compacted.Grafted(p.grafts))
 	r.Rounds++
 	if !exact {
-		return nil
+		if splices := format.Reattach(compacted, r.Text, p.Input.Size-(p.Output.Size-p.Stem.Size)); len(splices) > 0 {
+			r.setText(r.Text.Spliced(splices))
+		}
+		return compacted.Err()
 	}
 	extents, err := measure(r.Text, r.Text.Size())
 	if err != nil {
@@ -145,23 +141,4 @@ func (r *restorer) apply(p *patch, exact bool) error {
 
 func (r *restorer) setText(text *source.Source) {
 	r.Text, r.Exact, r.Packed, r.Compression = text, false, nil, source.Uncompressed
-}
-
-// explain adds what is missing besides the results that undoBlocks named.
-func (r *restorer) explain() {
-	for _, p := range r.partial {
-		var kinds []string
-		for _, kind := range slices.Sorted(maps.Keys(p.Removed)) {
-			kinds = append(kinds, fmt.Sprintf("%d %s", p.Removed[kind], kind))
-		}
-		if len(kinds) > 0 {
-			r.Missing = append(r.Missing, fmt.Sprintf("removed blocks (%s): the history has been rewritten around their places; their text is in %s", strings.Join(kinds, ", "), p.path))
-		}
-	}
-	if r.Exact && len(r.Missing) == 0 {
-		return
-	}
-	for _, u := range r.unreadable {
-		r.Warnings = append(r.Warnings, u.err.Error())
-	}
 }

@@ -27,6 +27,9 @@ const (
 // that turns output back into input. An output with no edits needs neither.
 func Save(store Store, input *format.File, output *format.Edited, plans []transcript.Plan) error {
 	if len(output.Splices) == 0 {
+		if disk, ok := store.(Disk); ok { // restoring tells an archive that was not needed from a mistyped one
+			return disk.create()
+		}
 		return nil
 	}
 	i := index{Hunks: reversed(output.Splices), Removed: map[string]int{}}
@@ -37,6 +40,7 @@ func Save(store Store, input *format.File, output *format.Edited, plans []transc
 	if err != nil {
 		return err
 	}
+	h.Gap = gapOf(input, output.File, plans)
 	fill := func(w io.Writer) error { return writePatch(w, h, i, input.Source, output.Splices) }
 	content, err := sum(fill)
 	if err != nil {
@@ -97,7 +101,8 @@ func (i *index) addBlocks(store Store, input *format.File, output *format.Edited
 }
 
 func describe(input *source.Source, output *format.File, i index) (header, error) {
-	h := header{Version: patchVersion, Name: filepath.Base(input.Name), Encoding: input.Encoding, Compression: input.Compression}
+	h := header{Version: patchVersion, Name: filepath.Base(input.Name), Origin: originOf(input.Name)}
+	h.Encoding, h.Compression = input.Encoding, input.Compression
 	for n := 0; n < len(i.Blocks); n += len(i.Blocks)/mostAnchors + 1 {
 		h.Anchors = append(h.Anchors, i.Blocks[n].Key)
 	}
@@ -112,6 +117,22 @@ func describe(input *source.Source, output *format.File, i index) (header, error
 		h.Stem = outputs[stem]
 	}
 	return h, err
+}
+
+// gapOf returns the zero gap if nothing was removed, or no call or result stays.
+func gapOf(input, output *format.File, plans []transcript.Plan) (g gap) {
+	if !slices.ContainsFunc(plans, func(plan transcript.Plan) bool { return len(plan.Removed) > 0 }) {
+		return g
+	}
+	places, present := placesOf(output), hashesIn(output)
+	for n, t := range input.Transcripts {
+		for _, block := range slices.Sorted(maps.Keys(plans[n].Removed)) {
+			if hash := t.Blocks[block].Hash; !present[hash] && len(places) > 0 {
+				return gap{Beside: places[len(places)-1].at.name(), Removed: hash}
+			}
+		}
+	}
+	return g
 }
 
 // stemSize is 0 where every edit comes after the messages, since the input might then start with the stem too.

@@ -45,14 +45,27 @@ func (d Disk) Folder() string { return string(d) }
 
 // Put writes a private file durably.
 func (d Disk) Put(path string, fill func(io.Writer) error) error {
-	// The folder of patches is also what tells an archive from a folder of histories.
-	if err := makeFolder(filepath.Join(d.Folder(), patchFolder)); err != nil {
-		return fmt.Errorf("making the archive: %w", err)
+	if err := d.create(); err != nil {
+		return err
 	}
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s is in the archive's way: it is not a plain file", path)
 	}
 	return files.Write(path, files.WriteOptions{Mode: 0o600, Deny: 0o077, Durable: true}, fill)
+}
+
+// create makes the folder of patches, which is also what tells an archive from a folder of histories.
+func (d Disk) create() error {
+	if err := makeFolder(filepath.Join(d.Folder(), patchFolder)); err != nil {
+		return fmt.Errorf("making the archive: %w", err)
+	}
+	return nil
+}
+
+// Exists reports whether the folder has been made an archive.
+func (d Disk) Exists() bool {
+	_, err := os.Stat(filepath.Join(d.Folder(), patchFolder))
+	return err == nil
 }
 
 // makeFolder is os.MkdirAll with each new entry on disk.
@@ -90,11 +103,7 @@ func Owns(path string) bool {
 	if name == patchFolder || filepath.Base(folder) == patchFolder {
 		return true
 	}
-	if !isOriginalName(name) {
-		return false
-	}
-	_, err := os.Stat(filepath.Join(folder, patchFolder))
-	return err == nil
+	return isOriginalName(name) && Disk(folder).Exists()
 }
 
 func isOriginalName(name string) bool {

@@ -127,6 +127,7 @@ func (a *claudeArrangement) lastRequests() []int32 {
 				era++
 			}
 			boundaries = boundaries[:last]
+			a.endWithLastStep(until, boundaries, i)
 		}
 		step := records[i].step
 		for at := parents[i]; step > 0 && at != transcript.None && walkedIn[at] != era; at = parents[at] {
@@ -137,6 +138,25 @@ func (a *claudeArrangement) lastRequests() []int32 {
 		}
 	}
 	return until
+}
+
+// endWithLastStep covers the last response before a compaction, and what followed it. No request
+// held those records, yet it was the compaction that took them out, and not a rewind.
+func (a *claudeArrangement) endWithLastStep(until []int32, earlier []claudeBoundary, boundary int) {
+	records, first := a.tree.records, 0
+	if len(earlier) > 0 {
+		first = int(earlier[len(earlier)-1].record)
+	}
+	for last := boundary - 1; last >= first && !records[boundary].aside; last-- {
+		if step := records[last].step; step > 0 && !records[last].aside {
+			for i := last; i < boundary; i++ {
+				if !records[i].aside {
+					until[i] = max(until[i], step)
+				}
+			}
+			return
+		}
+	}
 }
 
 // live returns the messages that the client sends for a chain, in order. Parallel

@@ -1,0 +1,103 @@
+package archive
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/internal/facts"
+	"github.com/winnow/winnow/internal/format"
+	"github.com/winnow/winnow/internal/handoff"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// explain adds what is missing from the restored file, besides the results that undoBlocks named.
+func (r *restorer) explain(file *format.File) {
+	r.noteUnplaced(file)
+	for _, p := range r.partial {
+		var kinds []string
+		for _, kind := range slices.Sorted(maps.Keys(p.Removed)) {
+			kinds = append(kinds, fmt.Sprintf("%d %s", p.Removed[kind], kind))
+		}
+		if len(kinds) > 0 {
+			r.miss("removed blocks (%s): the history has been rewritten around their places; their text is in %s", strings.Join(kinds, ", "), p.path)
+		}
+	}
+	noPatch := "no patch for it is in " + strings.Join(r.folders, " or ")
+	if r.unpatched {
+		r.miss("whatever left no placeholder, such as removed steps, thinking and trimmed fields: %s", noPatch)
+	}
+	for _, t := range file.Transcripts {
+		if trace := r.traceIn(t); trace != "" && len(r.Missing) == 0 {
+			r.miss("%s: %s", trace, noPatch)
+		}
+	}
+	if r.Exact && len(r.Missing) == 0 {
+		return
+	}
+	for _, u := range r.unreadable {
+		r.Warnings = append(r.Warnings, u.err.Error())
+	}
+}
+
+func (r *restorer) miss(format string, args ...any) {
+	r.Missing = append(r.Missing, fmt.Sprintf(format, args...))
+}
+
+// noteUnplaced finds the patches that removed blocks from this history and rewrote none that is still in it.
+func (r *restorer) noteUnplaced(file *format.File) {
+	if r.Exact || !slices.ContainsFunc(r.patches, func(p *patch) bool { return !p.undone && p.Gap.Beside != "" }) {
+		return
+	}
+	present := hashesIn(file)
+	places := map[string]bool{}
+	for _, b := range placesOf(file) {
+		places[b.at.name()] = true
+	}
+	for _, p := range r.patches {
+		if !p.undone && places[p.Gap.Beside] && !present[p.Gap.Removed] && !slices.Contains(r.partial, p) {
+			if err := p.load(r.store); err != nil {
+				r.miss("removed blocks: %v", err)
+			} else {
+				r.partial = append(r.partial, p)
+			}
+		}
+	}
+}
+
+func hashesIn(file *format.File) map[uint64]bool {
+	hashes := map[uint64]bool{}
+	for _, t := range file.Transcripts {
+		for i := range t.Blocks {
+			hashes[t.Blocks[i].Hash] = true
+		}
+	}
+	return hashes
+}
+
+// traceIn describes what a compaction that has not been undone left in a history, other than placeholders, or returns "".
+func (r *restorer) traceIn(t *transcript.Transcript) string {
+	opening := true
+	for i := range t.Blocks {
+		b := &t.Blocks[i]
+		if b.Kind == transcript.Summary && b.Marked {
+			return fmt.Sprintf("the steps that the ledger at line %d stands for", b.Line)
+		}
+		if opening = opening && !b.FromModel(); !opening || b.Kind != transcript.User && b.Kind != transcript.Summary {
+			continue
+		}
+		text := t.Text(i)
+		carried, _, _ := facts.Parse(text)
+		switch {
+		case !handoff.Opens(text) && carried.StepsBefore > 0:
+			return fmt.Sprintf("the steps that the case facts at line %d stand for", b.Line)
+		case handoff.Opens(text) && r.Rounds+r.Blocks == 0: // otherwise this may well be a fresh start that was compacted later
+			return fmt.Sprintf("the steps that the handoff at line %d stands for", b.Line)
+		}
+	}
+	if slices.ContainsFunc(t.Steps, func(step transcript.Step) bool { return step.Rewritten > 0 }) {
+		return "what a compaction, which its usage records, took out"
+	}
+	return ""
+}
