@@ -88,7 +88,7 @@ func (f *File) detect(at place) (history, bool) {
 	searched := 0
 	for entry := range at.value.Items() {
 		if len(entry.Raw()) >= shortestEntry {
-			d.entry(entry)
+			f.weigh(&d, entry)
 		}
 		if searched++; d.claim >= certain || searched > searchedItems && d.claim == notMine || searched > f.Source.MaxParts() {
 			break
@@ -98,6 +98,15 @@ func (f *File) detect(at place) (history, bool) {
 		d.request(at.parent)
 	}
 	return history{place: at, format: d.best, claim: d.claim}, d.claim > notMine
+}
+
+// weigh asks the formats about an entry, unless it has too many parts to be read, which each of them would go through.
+func (f *File) weigh(d *detector, entry jsonspan.Value) {
+	if limit := f.Source.MaxParts(); len(entry.Raw()) > limit && entry.Get("role").Exists() && firstMember(entry, "content", "parts").Len() > limit {
+		f.Source.Fail(source.TooMany(0, limit, "blocks"))
+		return
+	}
+	d.entry(entry)
 }
 
 // usualFormat returns the first format that a history of the file tells, for those that tell none.

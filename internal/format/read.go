@@ -105,7 +105,7 @@ func (f *File) read() (err error) {
 	scanner, entries := f.Source.Scan(), detector{candidates: f.candidates}
 	for entries.claim < certain && scanner.Next() {
 		for _, target := range f.path.follow(scanner.Record()) {
-			entries.entry(target.value)
+			f.weigh(&entries, target.value)
 		}
 		if entries.claim > notMine {
 			continue
@@ -130,7 +130,12 @@ func (f *File) readRecords(kind *format) error {
 		entries.add(entry)
 		r.entry(entry)
 	}
-	for scanner.Next() {
+	size := f.Source.Size()
+	for forecastAt := size / 16; scanner.Next(); {
+		if read := scanner.Record().Span().Start; read > forecastAt {
+			b.ExpectTimes(float64(size) / float64(read))
+			forecastAt = read + size/4
+		}
 		if len(f.path) == 0 {
 			add(scanner.Record())
 			continue

@@ -9,8 +9,9 @@ const (
 	// maxBroken is the most lines that are passed over as broken.
 	maxBroken = 10_000
 	// A broken value is parsed again from each of its lines that might start a record, until the parses that
-	// failed add up to this many times the input.
-	maxRetries = 8
+	// failed add up to maxRetries times the input, and freeRetries bytes more.
+	maxRetries  = 2
+	freeRetries = 16 << 20
 
 	// An input may have freeParts parts, or one for each partSize bytes if that is more.
 	freeParts = 500_000

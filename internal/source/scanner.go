@@ -162,7 +162,7 @@ func (s *Scanner) reject(rest []byte, err *jsonspan.SyntaxError) {
 		cause = "the JSON is truncated: it is not finished on this line"
 	}
 	s.passOver(Problem{first, fmt.Sprintf("%s (offset %d)", cause, err.Offset)})
-	if s.failed += err.Offset - start; s.failed > maxRetries*s.source.size+windowSize && s.err == nil {
+	if s.failed += err.Offset - start; s.failed > maxRetries*s.source.size+freeRetries && s.err == nil {
 		s.giveUp("too many lines open a value that is never finished")
 	}
 	// The indented lines of a broken value are not records of their own.
