@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"path/filepath"
 	"time"
 
 	"github.com/winnow/winnow/internal/display"
@@ -46,17 +47,18 @@ func WriteSessions(w io.Writer, list []Session, options SessionsOptions) error {
 	if len(list) == 0 {
 		return nil
 	}
+	const widestProject = 14
 	t := &table{columns: []column{
 		{title: "name", style: cyan}, {title: "updated"}, {title: "client"}, {title: "tokens", right: true}, {title: "file", right: true},
-		{title: "project", clip: clipStart}, {title: "title", clip: clipEnd},
+		{title: "project"}, {title: "title", clip: clipEnd},
 	}}
 	for _, s := range list {
 		tokens, project := "", ""
 		if s.Tokens > 0 {
 			tokens = display.Tokens(s.Tokens)
 		}
-		if options.AllProjects {
-			project = s.Project
+		if options.AllProjects && s.Project != "" {
+			project = clipEnd(filepath.Base(s.Project), widestProject)
 		}
 		t.add(sessions.Sign+s.ShortID, s.Updated.Local().Format(sessions.TimeLayout), s.Client, tokens, fileSize(s.Bytes), project, s.Title)
 	}

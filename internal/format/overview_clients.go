@@ -26,8 +26,10 @@ func (r *OverviewReader) ClaudeCode(log *io.SectionReader) (o Overview) {
 			o.noteClaudeTitle(r.parse(line))
 		}
 	}
+	read, command := 0, ""
 	for line := range r.forward(log) {
 		record := r.parse(line)
+		read += len(line)
 		o.noteClaudeTitle(record)
 		if o.Folder == "" {
 			o.Folder = record.Get("cwd").Str()
@@ -35,13 +37,15 @@ func (r *OverviewReader) ClaudeCode(log *io.SectionReader) (o Overview) {
 		if kind := record.Get("type"); kind.Is("user") || kind.Is("assistant") {
 			o.ID, o.Subagent = cmp.Or(o.ID, record.Get("sessionId").Str()), record.Get("isSidechain").Bool()
 			if kind.Is("user") && !record.Get("isMeta").Bool() && !record.Get("isCompactSummary").Bool() {
-				o.Prompt = typedText(record.Get("message", "content"))
+				content := record.Get("message", "content")
+				o.Prompt, command = typedText(content), cmp.Or(command, agent.SlashCommand(content.Str()))
 			}
-			if o.Prompt != "" || kind.Is("assistant") && !record.Get("message", "model").Is(syntheticModel) {
+			if o.Prompt != "" || read > tailBytes {
 				break
 			}
 		}
 	}
+	o.Prompt = cmp.Or(o.Prompt, command)
 	return o
 }
 

@@ -31,6 +31,9 @@ func claudeCode() *client {
 		return Log{ID: id, project: project, subagent: strings.Contains(rest, "/") || strings.HasPrefix(id, "agent-")}, isLog
 	}
 	c.titleOf = func(log Log) string {
+		if !log.hasFolder {
+			return ""
+		}
 		side, _ := os.ReadFile(filepath.Join(strings.TrimSuffix(log.Path, ".jsonl"), "custom-title.json"))
 		return format.ClaudeSideTitle(side)
 	}

@@ -76,7 +76,9 @@ type Log struct {
 
 	client   *client
 	subagent bool
-	project  string // the name of the project's folder that it is in, if the client has those
+	// hasFolder says that a folder of the same name, less the suffix, stands beside it.
+	hasFolder bool
+	project   string // the name of the project's folder that it is in, if the client has those
 }
 
 // logs lists a client's logs. Unreadable hears of each folder that is there and cannot be listed.
@@ -88,10 +90,11 @@ func (c *client) logs(unreadable func(error)) (logs []Log) {
 		if os.IsPermission(err) {
 			unreadable(err)
 		}
-		for _, entry := range entries {
+		for i, entry := range entries {
 			below := filepath.Join(relative, entry.Name())
 			if log, ok := c.identify(filepath.ToSlash(below)); ok && !entry.IsDir() {
 				log.Path, log.Relative, log.client = filepath.Join(root, below), filepath.Join(c.name, below), c
+				log.hasFolder = i > 0 && entries[i-1].Name() == log.ID // they are sorted
 				logs = append(logs, log)
 			} else if (entry.IsDir() || entry.Type()&fs.ModeSymlink != 0) && depth < deepest && !holdsNoLogs(entry.Name()) {
 				walk(root, below, depth+1)

@@ -25,15 +25,14 @@ type Written struct {
 
 // Recognize tells from its ends which client's session a file is. It reports false for any other file, and for a subagent's log.
 func Recognize(path string) (Written, bool) {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return Written{}, false
 	}
 	var (
 		reader format.OverviewReader
 		c      *client
 	)
-	if _, err := lend(path, info.Size(), func(content *io.SectionReader) { c = clientOf(reader.Format(content)) }); err != nil || c == nil {
+	if _, err := lend(path, func(content *io.SectionReader, _ bool) { c = clientOf(reader.Format(content)) }); err != nil || c == nil {
 		return Written{}, false
 	}
 	s, _ := Log{Path: path, client: c}.read(&reader) // one that cannot be read is not listed

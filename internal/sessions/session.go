@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"syscall"
 	"time"
 
 	"github.com/winnow/winnow/internal/format"
@@ -37,18 +39,12 @@ type Listing struct {
 // read describes a log by its two ends.
 func (log Log) read(reader *format.OverviewReader) (Session, error) {
 	const longestTitle, longestMasked = 120, 1 << 10
-	info, err := os.Stat(log.Path)
-	if err != nil {
-		return Session{}, err
-	}
-	if !info.Mode().IsRegular() { // opening a pipe could block for good
-		return Session{}, fmt.Errorf("%s is not a plain file", log.Path)
-	}
 	var o format.Overview
-	whole, err := lend(log.Path, info.Size(), func(content *io.SectionReader) { o = log.client.overview(reader, content) })
-	if !whole {
-		o.Updated, o.Tokens = time.Time{}, 0
-	}
+	info, err := lend(log.Path, func(content *io.SectionReader, whole bool) {
+		if o = log.client.overview(reader, content); !whole {
+			o.Updated, o.Tokens = time.Time{}, 0
+		}
+	})
 	if err != nil {
 		return Session{}, err
 	}
@@ -76,17 +72,21 @@ func (log Log) read(reader *format.OverviewReader) (Session, error) {
 
 // lend has use read a log. The end of a compressed one cannot be reached without
 // unpacking all of it, so use gets only the start of a long one, and whole is false.
-func lend(path string, size int64, use func(*io.SectionReader)) (whole bool, err error) {
+func lend(path string, use func(content *io.SectionReader, whole bool)) (fs.FileInfo, error) {
 	const mostUnpacked = 256 << 10
-	file, err := os.Open(path)
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // opening a pipe could otherwise block for good
 	if err != nil {
-		return false, err
+		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // it was only read
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return nil, cmp.Or(err, fmt.Errorf("%s is not a plain file", path))
+	}
 	compression := source.CompressionNamed(path)
 	if compression == source.Uncompressed {
-		use(io.NewSectionReader(file, 0, size))
-		return true, nil
+		use(io.NewSectionReader(file, 0, info.Size()), true)
+		return info, nil
 	}
 	var start []byte
 	err = compression.Unpack(file, func(r io.Reader) (err error) {
@@ -94,8 +94,8 @@ func lend(path string, size int64, use func(*io.SectionReader)) (whole bool, err
 		return err
 	})
 	if err != nil {
-		return false, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	use(io.NewSectionReader(bytes.NewReader(start), 0, int64(len(start))))
-	return len(start) < mostUnpacked, nil
+	use(io.NewSectionReader(bytes.NewReader(start), 0, int64(len(start))), len(start) < mostUnpacked)
+	return info, nil
 }

@@ -123,11 +123,14 @@ func (t task) refused(stderr string) bool {
 	return strings.HasPrefix(string(said), "winnow: "+t.args[1]) && !strings.Contains(string(said), "\ngoroutine ")
 }
 
-// environment keeps the user's own settings and archive out of the measurements.
+// environment keeps the user's own settings, archive and sessions out of the measurements.
 func (b *bench) environment() []string {
 	kept := slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "WINNOW_") })
 	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "AppData", "LocalAppData"} {
 		kept = append(kept, name+"="+filepath.Join(b.folder, "home"))
+	}
+	for _, name := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "PI_CODING_AGENT_SESSION_DIR", "COPILOT_HOME"} {
+		kept = append(kept, name+"="+filepath.Join(b.folder, clientsFolder, name))
 	}
 	return append(kept, "WINNOW_CONFIG="+b.path(noSettings))
 }

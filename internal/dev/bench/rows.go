@@ -62,6 +62,7 @@ func rows() []row {
 		{"speed/compact-bare", speed(5, (*bench).claudeLogs, ".", "compact", "--bare", "--out-dir", outFolder)},
 		{"speed/compact", speed(3.5, (*bench).claudeLogs, ".", "compact", "--out-dir", outFolder)},
 		{"speed/compact-deep", speed(2, (*bench).claudeLogs, ".", "compact", "--deep", "--out-dir", outFolder)},
+		{"speed/sessions", listSessions},
 		{"start/hook", startHook(2000)},
 		{"start/hook-digest", startHook(30_000)},
 		{"start/analyze", startAnalyze()},
