@@ -33,7 +33,8 @@ func TestExportImportsAgain(t *testing.T) {
 	if got := list(t, other, Scope{}); !slices.Equal(got, records) {
 		t.Errorf("got %+v", got)
 	}
-	if _, err := other.Import(t.Context(), "more", strings.NewReader(`{"id":1,"text":"its id is taken"}`)); err != nil || len(list(t, other, Scope{})) != len(records)+1 {
+	taken := strings.NewReader(`{"id":1,"text":"its id is taken"}`)
+	if _, err := other.Import(t.Context(), "more", taken); err != nil || len(list(t, other, Scope{})) != len(records)+1 {
 		t.Errorf("got %v", err)
 	}
 }

@@ -43,7 +43,9 @@ var liveRules = sync.OnceValue(func() []liveRule {
 		rule("status", `\bstatus (?:of|for) (?:\w+ )?`+shipment+`(?: \S+)?`+is+`((?:`+underway+`)\b|\w+)`),
 		rule("order shipment package parcel delivery reservation booking flight",
 			shipment+`(?: \S*\d\S*)? (?:is|are) (?:(?:now|still|currently) )?["']?(`+underway+`)(?:["'.,;)]|\s*$| and\b| so\b| but\b)`),
-		rule("price rate", `\b(?:(?:current|latest|today's) (?:\S+ ){0,4}?(?:price|rate)|(?:stock|share) price|exchange rate)\b[^.;!?\n$€£¥\d]{0,40}?`+is+`(`+money+`|`+number+`)`),
+		rule("price rate",
+			`\b(?:(?:current|latest|today's) (?:\S+ ){0,4}?(?:price|rate)|(?:stock|share) price|exchange rate)\b[^.;!?\n$€£¥\d]{0,40}?`+
+				is+`(`+money+`|`+number+`)`),
 		rule("余额 库存", `(?:余额|库存)[^\d。；\n]{0,6}(`+number+`)`),
 		rule("订单状态", `订单状态[为是：: ]+([^\s，。；\[]+)`),
 	}

@@ -165,8 +165,8 @@ func TestEmbeddings(t *testing.T) {
 	}
 	embed(all)
 	embed(0)
-	if got := search(t, store, query+" deploying "+apiKey, Scope{}); !slices.ContainsFunc(got[:2], func(text string) bool { return strings.HasPrefix(text, "Webhook") }) ||
-		!slices.ContainsFunc(got[:2], func(text string) bool { return strings.HasPrefix(text, "Deploys") }) {
+	got := search(t, store, query+" deploying "+apiKey, Scope{})
+	if best := strings.Join(got[:2], " "); !strings.Contains(best, "Webhook") || !strings.Contains(best, "Deploys") {
 		t.Errorf("the rankings were not combined: %q", got)
 	}
 	if requests := server.Requests(); strings.Contains(string(requests[len(requests)-1].Body), apiKey) {

@@ -13,13 +13,16 @@ var (
 	}
 	backReferences = texts.Cues{
 		"above", "earlier", "so far", "as before", "last time", "the same", "the previous", "the other", "the rest", "again", "instead", "still",
-		"you just", "you said", "you mentioned", "you suggested", "you wrote", "you made", "you found", "you did", "did you", "have you", "your",
-		"go ahead", "go on", "carry on", "keep going", "continue", "proceed", "undo", "retry",
-		"dafür", "dazu", "damit", "davon", "nochmal", "weiter", "lo mismo", "de nuevo", "otra vez", "continúa", "sigue", "la même chose", "encore",
-		"продолж*", "ещё раз", "继续", "刚才", "上面", "这个", "那个", "它", "それ", "これ", "その", "続け", "さっき", "그것", "그거", "계속", "방금",
+		"you just", "you said", "you mentioned", "you suggested", "you wrote", "you made", "you found", "you did", "did you", "have you",
+		"your", "go ahead", "go on", "carry on", "keep going", "continue", "proceed", "undo", "retry",
+		"dafür", "dazu", "damit", "davon", "nochmal", "weiter", "lo mismo", "de nuevo", "otra vez", "continúa", "sigue",
+		"la même chose", "encore", "продолж*", "ещё раз",
+		"继续", "刚才", "上面", "这个", "那个", "它", "それ", "これ", "その", "続け", "さっき", "그것", "그거", "계속", "방금",
 	}
 	impersonalIts = texts.Cues{"time is it", "is it going to", "is it true", "is it possible", "does it take to", "does it mean to", "it cost to"}
-	replies       = texts.Cues{"yes", "yeah", "yep", "no", "nope", "but", "sure", "i see", "i understand", "sounds", "looks", "ja", "nein", "sí", "oui", "да", "нет"}
+	replies       = texts.Cues{
+		"yes", "yeah", "yep", "no", "nope", "but", "sure", "i see", "i understand", "sounds", "looks", "ja", "nein", "sí", "oui", "да", "нет",
+	}
 	// edits presuppose something to change.
 	edits = texts.Cues{
 		"fix", "add", "remove", "delete", "rename", "change", "update", "revert", "move", "use", "try", "run", "rerun", "check", "verify", "apply",

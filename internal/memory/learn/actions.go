@@ -98,7 +98,7 @@ func nameHas(tool string, list texts.WordList) bool {
 
 // isInstructive tells a failure that says something about the work from a slip with the agent's own tools.
 func isInstructive(action handoff.Action) bool {
-	var slips = texts.Cues{
+	slips := texts.Cues{
 		"request interrupted", "sibling tool call", "inputvalidationerror", "cancelled parallel", "aborted by user", "requires approval",
 		"requested permissions",
 	}

@@ -63,7 +63,7 @@ func (e *extraction) take(t turn) {
 		t.Request = strings.TrimSpace(rest)
 	}
 	done, result := t.done(), t.result()
-	if isChore(t.Request) && t.failures() == nil || done == "" && asksForReading(t.Request) {
+	if isChore(t.Request) && t.failures() == nil || done == "" && asksForLiveValue(t.Request) {
 		return
 	}
 	if !isSmallTalk(t.Request) {
@@ -100,7 +100,7 @@ func (e *extraction) hear(request string) {
 	if words == "" {
 		return
 	}
-	if e.topic == "" || !e.stated && !isProblem(e.topic) || !e.answer && !leans(request) {
+	if e.topic == "" || !e.stated && !isProblem(e.topic) || !e.answer && !isFollowUp(request) {
 		if e.stated || !isProblem(e.topic) {
 			e.pending = nil
 		}
@@ -168,7 +168,7 @@ func (t turn) findings(result string) string {
 
 // readsOut reports whether the reply lists what a live system holds, which can be looked up again.
 func (t turn) readsOut() bool {
-	var cues = texts.Cues{
+	cues := texts.Cues{
 		"here are the details", "here are the available", "here are some available", "details are as follows", "available seats",
 		"seats available", "methods available",
 	}

@@ -75,7 +75,7 @@ func awaitsUser(reply, substance string) bool {
 
 // deadEnds returns the sentences that say that something was tried in vain.
 func deadEnds(remark string) (sentences []string) {
-	var cues = texts.Cues{
+	cues := texts.Cues{
 		"didn't help", "did not help", "didn't work", "did not work", "didn't fix", "did not fix", "made no difference", "had no effect",
 		"i tried", "made it worse", "没有效果", "没用", "无效",
 	}

@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/handoff"
 	"github.com/winnow/winnow/internal/texts"
 )
@@ -32,7 +33,9 @@ func statement(request string) string {
 			break
 		}
 	}
-	for _, marks := range [][2]string{{"PR description:\n", "<instructions>"}, {"\nISSUE:\n", "\nINSTRUCTIONS:"}, {"NEW TASK DESCRIPTION ---------------------", "\n-----"}} {
+	for _, marks := range [][2]string{
+		{"PR description:\n", "<instructions>"}, {"\nISSUE:\n", "\nINSTRUCTIONS:"}, {"NEW TASK DESCRIPTION ---------------------", "\n-----"},
+	} {
 		if _, rest, found := strings.Cut(request, marks[0]); found {
 			request, _, _ = strings.Cut(rest, marks[1])
 		}
@@ -42,14 +45,15 @@ func statement(request string) string {
 
 // wording returns a request without greetings, thanks and pasted output, but with the error in that.
 func wording(request string) string {
-	var courtesies = texts.Cues{"can you help", "could you help", "can you assist", "could you assist"}
+	courtesies := texts.Cues{"can you help", "could you help", "can you assist", "could you assist"}
 	const mostWords = 9 // a longer sentence says more than its courtesy
 	request = withShortCode(request)
 	words := handoff.WithoutPastes(request)
 	var kept []string
 	for sentence := range texts.Sentences(handoff.Opening(words, mostScanned)) {
 		phrase := texts.PhraseOf(sentence)
-		if courteous := phrase.StartsWith(texts.Cues{"thank*"}) || phrase.StartsWith(courtesies) && phrase.Contains(texts.Cues{"with that", "with this"}); !isSmallTalk(sentence) && (!courteous || wordCount(sentence) > mostWords) {
+		courteous := phrase.StartsWith(texts.Cues{"thank*"}) || phrase.StartsWith(courtesies) && phrase.Contains(texts.Cues{"with that", "with this"})
+		if !isSmallTalk(sentence) && (!courteous || wordCount(sentence) > mostWords) {
 			kept = append(kept, sentence)
 		}
 	}
@@ -86,14 +90,14 @@ func withShortCode(text string) string {
 // errorLine returns the first line of a program's output that names an error, or "".
 func errorLine(output string) string {
 	for line := range strings.Lines(output) {
-		if handoff.NamesError(line) {
+		if agent.NamesError(line) {
 			return texts.Clip(line, longestError)
 		}
 	}
 	return ""
 }
 
-// isSmallTalk is true of a request that asks for nothing: a greeting, thanks, assent a check that the model answers, or a client's notice.
+// isSmallTalk is true of a request that asks for nothing: a greeting, thanks, assent, a check that the model answers, or a client's notice.
 func isSmallTalk(request string) bool {
 	var (
 		words texts.WordList = `hi hello hey thanks thank you very much so for your the help ok okay yes yeah yep no nope sure please go ahead on do it
@@ -111,7 +115,8 @@ func isSmallTalk(request string) bool {
 // isChore is true of a request only to commit or push, whose outcome the repository records.
 func isChore(request string) bool {
 	const mostWords = 10
-	return wordCount(request) <= mostWords && texts.PhraseOf(request).Contains(texts.Cues{"commit", "push"}) && !texts.PhraseOf(request).Contains(texts.Cues{"why", "fail*", "fix", "error*", "how", "what", "hook*", "broke*", "reject*"})
+	return wordCount(request) <= mostWords && mentions(request, texts.Cues{"commit", "push"}) &&
+		!mentions(request, troubles) && !mentions(request, texts.Cues{"how", "what", "hook*", "reject*"})
 }
 
 func isProblem(request string) bool {
@@ -119,23 +124,22 @@ func isProblem(request string) bool {
 	return wordCount(request) >= leastWords && !isChore(request)
 }
 
-// leans reports whether a later request needs an earlier one to be understood.
-func leans(request string) bool {
-	var (
-		alwaysLeans, neverLeans = 12, 40 // words
-		openings                = texts.Cues{
-			"yes", "yeah", "no", "ok", "okay", "sure", "and", "also", "then", "so", "actually", "thanks", "thank you", "great", "hmm", "oh", "that",
-			"it", "this", "i'll", "i understand", "i appreciate", "i see", "alright", "right", "but",
-		}
-	)
+// isFollowUp reports whether a later request needs an earlier one to be understood.
+func isFollowUp(request string) bool {
+	const shortestStandalone, longestFollowUp = 12, 40 // words
+	openings := texts.Cues{
+		"yes", "yeah", "no", "ok", "okay", "sure", "and", "also", "then", "so", "actually", "thanks", "thank you", "great", "hmm", "oh",
+		"i'll", "i understand", "i appreciate", "i see", "alright", "right", "but",
+	}
+	references := texts.Cues{"it", "that", "those", "these", "them", "this", "instead"}
 	n := wordCount(request)
-	return n < alwaysLeans || n < neverLeans && (texts.PhraseOf(request).StartsWith(openings) || texts.PhraseOf(request).Contains(texts.Cues{"it", "that", "those", "these", "them", "this", "instead"}))
+	return n < shortestStandalone || n < longestFollowUp && (texts.PhraseOf(request).StartsWith(openings) || mentions(request, references))
 }
 
-// asksForReading is true of a question whose answer is soon out of date.
-func asksForReading(request string) bool {
+// asksForLiveValue is true of a question whose answer is soon out of date.
+func asksForLiveValue(request string) bool {
+	const mostWords = 25
 	var (
-		mostWords = 25
 		questions = texts.Cues{"what", "what's", "how much", "how many", "where is", "where's", "is", "check", "get", "latest"}
 		readings  = texts.Cues{
 			"weather", "exchange rate", "stock price", "share price", "news", "my balance", "account balance", "in stock", "order status",
@@ -159,8 +163,8 @@ func isStanding(instruction, request string) bool {
 		// A wish about the matter at hand.
 		wishes  = texts.Cues{"i'd prefer", "would prefer", "i don't", "i do not", "we don't", "for now", "this time", "that time"}
 		passing = texts.Cues{"yet", "right now", "today", "this", "these", "that one", "it", "them", "anything", "here"}
-		typed   = 600 // bytes; a longer request is a brief, and its prohibitions are part of the task
 	)
+	const longestTyped = 600 // bytes; a longer request is a brief, and its prohibitions are part of the task
 	phrase := texts.PhraseOf(instruction)
 	first, _ := utf8.DecodeRuneInString(instruction)
 	switch {
@@ -168,8 +172,9 @@ func isStanding(instruction, request string) bool {
 		return false
 	case phrase.Contains(wishes):
 		return phrase.Contains(texts.Cues{"always", "ever", "from now on", "going forward", "in future", "in the future", "in general"})
-	case len(request) > typed: // a lower-case start is the middle of a wrapped sentence
+	case len(request) > longestTyped: // a lower-case start is the middle of a wrapped sentence
 		return phrase.Contains(lasting) && !unicode.IsLower(first)
 	}
-	return phrase.Contains(lasting) || !phrase.Contains(passing) && (phrase.Contains(forbidding) || phrase.Contains(texts.Cues{"use"}) && phrase.Contains(choosing))
+	restricts := phrase.Contains(forbidding) || phrase.Contains(texts.Cues{"use"}) && phrase.Contains(choosing)
+	return phrase.Contains(lasting) || restricts && !phrase.Contains(passing)
 }
