@@ -54,12 +54,15 @@ func newBill(t *transcript.Transcript) bill {
 			usage.Output = output[i+1]
 		}
 		first := len(b.charges)
-		if own, billed := prices.chargeStep(i, usage, recorded); billed {
+		own, billed := prices.chargeStep(i, usage, recorded)
+		if billed {
 			b.charges = append(b.charges, own)
 			b.rates[i].divide(m.Price, &own, carried)
 		}
 		b.charges = prices.appendExtraCalls(b.charges, i)
-		b.requests[i] = Request{Step: i + 1, Line: step.Line, Time: step.Time, Subagent: step.Subagent, Recorded: recorded}
+		b.requests[i] = Request{
+			Step: i + 1, Line: step.Line, Time: step.Time, Subagent: step.Subagent, Recorded: recorded, ContextTokens: step.Size(), Unbilled: !billed,
+		}
 		b.requests[i].addCharges(b.charges[first:])
 		b.inputTokens += b.requests[i].InputTokens
 		b.requests[i].RunningTotal = b.inputTokens
@@ -101,13 +104,18 @@ func (t *Cost) add(c *charge) {
 	t.InputDollars += c.inputDollars
 	t.OutputDollars += c.outputDollars
 	t.UncachedDollars += c.dollars() - c.inputDollars + c.uncachedDollars
+	t.SearchDollars += c.searchDollars
+	if c.inherited {
+		t.InheritedDollars += c.dollars()
+	}
 	if !c.priced {
 		t.UnpricedRequests += int(c.requests)
+		t.UnpricedTokens += c.input + c.output
 	}
 }
 
 func (t *Cost) round() {
-	for _, dollars := range []*float64{&t.Dollars, &t.InputDollars, &t.OutputDollars, &t.UncachedDollars} {
+	for _, dollars := range []*float64{&t.Dollars, &t.InputDollars, &t.OutputDollars, &t.SearchDollars, &t.UncachedDollars, &t.InheritedDollars} {
 		*dollars = rounded(*dollars)
 	}
 }

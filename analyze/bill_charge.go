@@ -126,3 +126,23 @@ func millisOf(t time.Time) int64 {
 	}
 	return t.UnixMilli()
 }
+
+// chargesOf returns a profile's charges. One that Read did not make, such as one decoded from JSON, has
+// only its Requests and its Cost. Its last charge then carries what the requests do not show.
+func chargesOf(p *Profile) []charge {
+	if p.charges != nil || len(p.Requests) == 0 {
+		return p.charges
+	}
+	charges, m := make([]charge, len(p.Requests)), &model.Model{Name: p.Model}
+	for i, r := range p.Requests {
+		charges[i] = charge{
+			millis: millisOf(r.Time), model: m, requests: 1, recorded: r.Recorded, priced: p.Cost != nil && (r.Dollars > 0 || p.Cost.UnpricedRequests == 0),
+			input: r.InputTokens, cacheRead: r.CacheReadTokens, cacheWrite: r.CacheWriteTokens, output: r.OutputTokens,
+			inputDollars: r.Dollars, uncachedDollars: r.UncachedDollars,
+		}
+	}
+	if last := &charges[len(charges)-1]; p.Cost != nil {
+		last.outputDollars, last.searchDollars = p.Cost.OutputDollars, p.Cost.SearchDollars
+	}
+	return charges
+}

@@ -15,6 +15,7 @@ type Profile struct {
 	Model   string `json:"model"`
 	Session string `json:"session,omitempty"` // the client's id for it
 	Parent  string `json:"parent,omitempty"`  // for a subagent's log, the Session that started it
+	Project string `json:"project,omitempty"` // the folder that it started in
 
 	// NotUnderstood says what in the history was not understood, where that is enough to make the figures unreliable.
 	NotUnderstood string `json:"not_understood,omitempty"`
@@ -50,6 +51,10 @@ type Profile struct {
 	// With Options.Detail:
 	Blocks      []Block `json:"blocks,omitempty"`       // all that is not a result, in file order
 	ShowCommand string  `json:"show_command,omitempty"` // prints a result, given its Ref as one more argument
+
+	// What a Billing reads:
+	charges       []charge
+	sourceHistory *sourceHistory
 }
 
 // Kinds divides a context's tokens by what they are.
@@ -163,6 +168,11 @@ type Request struct {
 	Time     time.Time `json:"time,omitzero"`
 	Subagent bool      `json:"subagent,omitempty"`
 
+	// ContextTokens is the size of the request. InputTokens is what was billed for it, which is more
+	// where the model made several passes or compacted the history, and 0 where it is Unbilled.
+	ContextTokens int  `json:"context_tokens"`
+	Unbilled      bool `json:"unbilled,omitempty"` // the response is a copy, such as one that a compaction kept
+
 	InputTokens  int  `json:"input_tokens"`
 	RunningTotal int  `json:"running_total"` // of InputTokens, up to and with this request
 	OutputTokens int  `json:"output_tokens"`
@@ -187,12 +197,16 @@ type Request struct {
 
 // Cost is a session's bill in US dollars, at list prices.
 type Cost struct {
-	Dollars         float64 `json:"dollars"` // InputDollars and OutputDollars
+	Dollars         float64 `json:"dollars"` // InputDollars, OutputDollars and SearchDollars
 	InputDollars    float64 `json:"input_dollars"`
 	OutputDollars   float64 `json:"output_dollars"`
-	UncachedDollars float64 `json:"uncached_dollars"` // what Dollars would be without the prompt cache
+	SearchDollars   float64 `json:"search_dollars,omitempty"` // the fees for web searches that the provider ran
+	UncachedDollars float64 `json:"uncached_dollars"`         // what Dollars would be without the prompt cache
+	// InheritedDollars is the part of Dollars that a fork is known to have copied from its parent.
+	InheritedDollars float64 `json:"inherited_dollars,omitempty"`
 	// UnpricedRequests went to a model with no known price, and are left out.
 	UnpricedRequests int `json:"unpriced_requests,omitempty"`
+	UnpricedTokens   int `json:"unpriced_tokens,omitempty"` // their input and output
 }
 
 // Finding is one kind of waste or risk in a session, with all of its places.

@@ -13,6 +13,9 @@ type Options struct {
 	// Detail adds what a picture of the session needs: a preview of each result and
 	// block, every jump and place, and each request's context by kind.
 	Detail bool
+	// ForBilling lets a Billing divide its costs by source. It is also faster, since
+	// the profiles then have only their names, their requests and their cost.
+	ForBilling bool
 }
 
 // File is what was found in one input.
@@ -32,6 +35,10 @@ func Read(r io.Reader, options Options) (*File, error) {
 	file := &File{Warnings: input.Warnings(), Partial: len(input.Broken) > 0}
 	for _, t := range input.Transcripts {
 		t.FitToUsage()
+		if options.ForBilling {
+			file.Profiles = append(file.Profiles, billingProfile(t, options.Input.Name))
+			continue
+		}
 		file.Profiles = append(file.Profiles, newSession(t).profile(options, transcript.ConversationPrefix(input.Transcripts, t)))
 	}
 	if err := input.Source.Err(); err != nil {

@@ -46,11 +46,11 @@ func (s *session) explainBreak(i int) (cause, fix string) {
 	const afterPause = "Compact or start afresh after a pause, when the cache is gone and an edit costs nothing."
 	before, step := &s.Steps[i-1], &s.Steps[i]
 	hour := before.Usage.CacheWriteHour > 0 || step.Usage.CacheWriteHour > 0
-	pause := step.Time.Sub(before.Time)
+	m, pause := s.ModelOf(step), step.Time.Sub(before.Time)
 	switch {
 	case before.Model != step.Model && before.Model != "" && step.Model != "":
 		return "after a change of model", "Keep to one model, or compact just before changing it: each has its own cache."
-	case !s.ModelOf(step).CacheExpired(before.Time, step.Time, hour):
+	case !m.CacheExpired(before.Time, step.Time, hour):
 		return "because something early in the request changed, or the provider dropped it",
 			s.forUser(remedies{
 				client:    "Settle the MCP servers, plugins and effort level before a session starts, and leave them as they are.",
@@ -59,8 +59,13 @@ func (s *session) explainBreak(i int) (cause, fix string) {
 	case pause >= time.Hour:
 		return fmt.Sprintf("after a pause of %.1f hours", pause.Hours()), afterPause
 	}
-	if fix = afterPause; s.Model.Vendor == model.Anthropic {
-		fix = s.forUser(remedies{client: afterPause, developer: `Cache for an hour ("ttl": "1h"), or compact after a pause, when an edit costs nothing.`})
+	longer := map[model.Vendor]string{
+		model.Anthropic: `Cache for an hour ("ttl": "1h")`,
+		model.OpenAI:    `Ask for a longer cache where the model has one ("prompt_cache_retention": "24h")`,
+		model.Google:    "Keep the fixed part in an explicit cache (cachedContents)",
+	}
+	if fix = afterPause; longer[m.Vendor] != "" {
+		fix = s.forUser(remedies{client: afterPause, developer: longer[m.Vendor] + ", or compact after a pause, when an edit costs nothing."})
 	}
 	return fmt.Sprintf("after a pause of %.0f minutes", pause.Minutes()), fix
 }

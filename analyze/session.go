@@ -75,7 +75,7 @@ func (s *session) profile(options Options, conversation string) *Profile {
 		BySource: s.bySource, Jumps: s.jumps(options.Detail),
 		CompactSaves: s.plainSaving, DeepSaves: s.deepSaving, CompactCommand: s.compactCommand(),
 	}
-	p.NotUnderstood = s.Doubt
+	p.NotUnderstood, p.Project, p.charges = s.Doubt, display.Line(s.Project), s.bill.charges
 	if p.CountMethod == transcript.Estimate {
 		p.CountCaveat = s.Model.Caveat
 	}

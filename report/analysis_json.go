@@ -17,13 +17,14 @@ type jsonAnalysis struct {
 	w       *bufio.Writer // keeps its first error for Flush
 	options AnalysisOptions
 	started bool
+	billing *analyze.Billing
 	value   bytes.Buffer
 	encoder *json.Encoder // into value
 	err     error
 }
 
 func newJSONAnalysis(w io.Writer, options AnalysisOptions) Analysis {
-	j := &jsonAnalysis{w: bufio.NewWriterSize(w, 32<<10), options: options}
+	j := &jsonAnalysis{w: bufio.NewWriterSize(w, 32<<10), options: options, billing: newBilling("")}
 	j.encoder = newJSONEncoder(&j.value)
 	return j
 }
@@ -33,6 +34,7 @@ func (j *jsonAnalysis) Add(p *analyze.Profile) error {
 	if !j.started {
 		opening, j.started = `{"schema":`+strconv.Itoa(schemaVersion)+`,"transcripts":[`+"\n", true
 	}
+	j.billing.Add(p)
 	summary := struct {
 		analyze.Profile
 		Results  []analyze.Result  `json:"results,omitempty"` // these two hide the profile's
@@ -70,7 +72,8 @@ func (j *jsonAnalysis) write(punctuation string, value []byte) {
 
 func (j *jsonAnalysis) Close() error {
 	if j.started {
-		j.write("\n]}\n", nil)
+		j.write("\n],\n"+`"total":`, j.encode(j.billing.Statement().Total))
+		j.write("}\n", nil)
 	}
-	return j.w.Flush()
+	return cmp.Or(j.err, j.w.Flush())
 }

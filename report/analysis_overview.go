@@ -21,10 +21,9 @@ type overview struct {
 	sources  sourceSums
 	rules    recurrences
 	subjects recurrences // by rule and subject
-	input    inputTally
-	cost     analyze.Cost
+	billing  *analyze.Billing
 
-	tokens, saving, deepSaving, guessed, notUnderstood int
+	tokens, saving, deepSaving, guessed, notUnderstood, subagentRequests int
 }
 
 type sessionRow struct {
@@ -45,16 +44,13 @@ type sourcedResult struct {
 }
 
 func newOverview(options AnalysisOptions) overview {
-	return overview{options: options, tools: map[string]analyze.Tool{}, rules: recurrences{}, subjects: recurrences{}}
+	return overview{options: options, tools: map[string]analyze.Tool{}, rules: recurrences{}, subjects: recurrences{}, billing: newBilling("session")}
 }
 
 func (o *overview) add(p *analyze.Profile) {
-	cost := cmp.Or(p.Cost, &analyze.Cost{UnpricedRequests: len(p.Requests)})
-	o.cost.Dollars += cost.Dollars
-	o.cost.OutputDollars += cost.OutputDollars
-	o.cost.UncachedDollars += cost.UncachedDollars
-	o.cost.UnpricedRequests += cost.UnpricedRequests
-	o.input.add(p)
+	cost := cmp.Or(p.Cost, &analyze.Cost{})
+	o.billing.Add(p)
+	o.subagentRequests += len(p.Requests) - p.Steps
 	o.tokens += p.Tokens
 	o.sources.add(p.BySource)
 	if p.CompactCommand != "" {
@@ -92,6 +88,21 @@ func (o *overview) topResults() []sourcedResult {
 	return first(ranked(o.results, o.options, func(r sourcedResult) weight { return weightOfResult(r.Result) }), o.options.Top)
 }
 
+// leaveOutCopies takes the requests that forks copied off their rows, so that the rows add up to the total.
+func (o *overview) leaveOutCopies(bySession analyze.Statement) {
+	if bySession.CopiedRequests == 0 {
+		return
+	}
+	own := map[string]analyze.Group{}
+	for _, g := range bySession.Groups {
+		own[g.Key] = g
+	}
+	for i := range o.sessions {
+		row := &o.sessions[i]
+		row.input, row.dollars = own[row.source].InputTokens, own[row.source].Dollars
+	}
+}
+
 // families returns the sessions with their subagents' logs folded into them.
 // A subagent whose parent is not among them stands alone.
 func (o *overview) families() (rows []sessionRow) {
@@ -122,19 +133,15 @@ func (o *overview) families() (rows []sessionRow) {
 }
 
 func (o *overview) write(out page) {
+	statement := o.billing.Statement()
+	o.leaveOutCopies(statement)
 	families, folder := o.families(), o.commonFolder()
 	facts := []string{display.Plural(len(families), "session")}
 	if folded := len(o.sessions) - len(families); folded > 0 {
 		facts = append(facts, display.Plural(folded, "subagent log"))
 	}
-	out.title(cmp.Or(folder, "."), append(facts, "results counted by "+o.input.method)...)
-	summary := []string{
-		o.headline(),
-		o.input.String(), "Cost: unknown, as no model has a known price; --model or the models setting gives one.",
-	}
-	if o.cost.UnpricedRequests < o.input.requests {
-		summary[2] = describeCost(&o.cost, "")
-	}
+	out.title(cmp.Or(folder, "."), append(facts, "results counted by "+statement.CountMethod)...)
+	summary := append([]string{o.headline()}, describeTotal(statement, o.subagentRequests)...)
 	if o.guessed > 0 {
 		summary = append(summary, fmt.Sprintf("Counts for %s are a guess, made without the model's own tokenizer.", display.Plural(o.guessed, "transcript")))
 	}

@@ -37,15 +37,19 @@ type resultRow struct {
 const csvHeader = "source,id,tool,step,line,tokens,bytes,live,error,resent,resent_tokens,dollars,call,format,model,count_method,session,parent,schema"
 
 func (r *resultRow) cells() []string {
-	dollars := ""
-	if r.Dollars != nil {
-		dollars = strconv.FormatFloat(*r.Dollars, 'f', -1, 64)
-	}
 	return []string{
 		csvText(r.Source), csvText(r.ID), csvText(r.Tool), strconv.Itoa(r.Step), strconv.Itoa(r.Line), strconv.Itoa(r.Tokens), strconv.Itoa(r.Bytes),
-		strconv.FormatBool(r.Live), strconv.FormatBool(r.Error), strconv.Itoa(r.Resent), strconv.Itoa(r.ResentTokens), dollars,
+		strconv.FormatBool(r.Live), strconv.FormatBool(r.Error), strconv.Itoa(r.Resent), strconv.Itoa(r.ResentTokens), csvDollars(r.Dollars),
 		csvText(r.Call), r.Format, csvText(r.Model), r.CountMethod, csvText(r.Session), csvText(r.Parent), strconv.Itoa(r.Schema),
 	}
+}
+
+// csvDollars is empty for an unknown amount.
+func csvDollars(dollars *float64) string {
+	if dollars == nil {
+		return ""
+	}
+	return strconv.FormatFloat(*dollars, 'f', -1, 64)
 }
 
 // csvText keeps a spreadsheet from taking text for a formula.

@@ -33,7 +33,7 @@ func (v sessionView) write(out page) {
 	v.writeResults(out)
 	out.tables(v.kinds(), v.tools())
 	if len(v.Requests) > 0 {
-		out.paragraph(v.growth(), v.largestJump(), v.input(), describeCost(v.Cost, v.Model))
+		out.paragraph(append([]string{v.growth(), v.largestJump()}, v.bill()...)...)
 	}
 	v.writeFindings(out)
 	if savings := describeSavings(v.CompactSaves, v.DeepSaves, v.Tokens); len(savings) > 0 && v.CompactCommand != "" {
@@ -176,7 +176,7 @@ func (v sessionView) growth() string {
 	var sizes []int
 	compactions := 0
 	for _, r := range v.Requests[:v.Steps] {
-		sizes = append(sizes, min(r.InputTokens, v.PeakTokens))
+		sizes = append(sizes, min(cmp.Or(r.ContextTokens, r.InputTokens), v.PeakTokens))
 		if r.Compacted {
 			compactions++
 		}
@@ -194,8 +194,8 @@ func (v sessionView) growth() string {
 	return text
 }
 
-func (v sessionView) input() string {
-	var tally inputTally
-	tally.add(v.Profile)
-	return tally.String()
+func (v sessionView) bill() []string {
+	billing := newBilling("")
+	billing.Add(v.Profile)
+	return describeTotal(billing.Statement(), len(v.Requests)-v.Steps)
 }
