@@ -6,9 +6,10 @@ import (
 	"github.com/winnow/winnow/internal/texts"
 )
 
-// Where room is scarce, a line of code may lose its end:
+// Where room is scarce, a line of code may lose its end, and only declarations keep their numbers:
 //
-//	28→  var noise = context.createScriptProcessor(…
+//	12→function addNoise(…
+//	…var noise = context.createScriptProcessor(…
 //
 // A line is always kept from its start. Stretches from its middle would hold more values, and nobody could read them.
 
@@ -25,7 +26,7 @@ const (
 func (r *lineReader) addClipped(start int, line string, parts lineParts, parent int32, traits trait) int32 {
 	from := start + parts.padding
 	switch {
-	case r.d.bare && parts.numbered && (traits&declares == 0 || parts.indent > 0):
+	case parts.numbered && r.layout.kind == sourceText && (traits&declares == 0 || r.d.bare && parts.indent > 0):
 		from = start + len(line) - len(parts.body)
 	case parts.numbered, parts.hit:
 		traits |= located

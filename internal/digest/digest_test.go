@@ -129,8 +129,9 @@ func TestScarceRoomClipsCodeButNotErrors(t *testing.T) {
 		t.Errorf("no line is clipped:\n%s", got[1].Kept)
 	}
 	for line := range strings.SplitSeq(got[1].Kept, "\n") {
-		if start, clipped := strings.CutSuffix(line, "…"); strings.Contains("\n"+program("cart"), "\n"+start+"\n") == clipped ||
-			!strings.Contains("\n"+program("cart"), "\n"+start) {
+		start, clipped := strings.CutSuffix(strings.TrimPrefix(line, "…"), "…")
+		original, isWhole := "\n"+program("cart"), strings.Contains(program("cart"), start+"\n")
+		if isWhole == clipped || !strings.Contains(original, "\n"+start) && !strings.Contains(original, "\t"+start) {
 			t.Errorf("%q is neither a whole line nor a marked start of one", line)
 		}
 	}

@@ -79,7 +79,7 @@ func (r *jsonReader) member(key []byte, v jsonspan.Value, parent int32, prominen
 		shape := shapeOf(raw)
 		r.seen[shape]++
 		if r.seen[shape] == 1 {
-			u.worth = worthFailure
+			u.worth, u.traits = worthFailure, u.traits|failure
 			if len(r.seen) <= essentialErrors || parent == noParent {
 				u.traits |= essential
 			}

@@ -22,7 +22,8 @@ func isGap(line string) bool {
 
 // hasUnnumberedGaps reports whether text is an earlier digest whose lines can no longer be counted.
 func hasUnnumberedGaps(text string) bool {
-	return (strings.HasPrefix(text, ellipsis) || strings.Contains(text, "\n"+ellipsis)) && !strings.Contains(text, lineGap) && !strings.HasSuffix(text, "\n"+ellipsis)
+	hasGaps := strings.HasPrefix(text, ellipsis) || strings.Contains(strings.TrimSuffix(text, ellipsis), "\n"+ellipsis)
+	return hasGaps && !strings.Contains(text, lineGap)
 }
 
 func renderLines(d *document, text string) string {

@@ -1,5 +1,7 @@
 package digest
 
+import "slices"
+
 // What a unit is worth in itself, on the scale where an ordinary unseen identifier is worth 1.
 const (
 	worthFailure     = 6.0
@@ -35,7 +37,10 @@ func (d *document) setScales(ageFactor float32) {
 	if d.clipped && !d.Report {
 		d.worthScale = ageFactor * scarceScale
 	}
-	if d.tight && d.Mark.Failed {
+	switch {
+	case d.tight && d.Mark.Failed:
 		d.essentialScale *= failedFactor
+	case d.clipped && !slices.ContainsFunc(d.units, func(u unit) bool { return u.traits&failure != 0 }):
+		d.essentialScale = d.worthScale // the placeholder already says that it went well
 	}
 }

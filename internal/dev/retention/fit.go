@@ -12,7 +12,7 @@ import (
 
 const (
 	// penalty is the strength of the regularisation, in needed values.
-	penalty = 3
+	penalty = 5
 	// trainingShare is the budget under which values are observed. Their features hardly depend on it.
 	trainingShare = 0.2
 )
