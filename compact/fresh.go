@@ -31,8 +31,10 @@ type FactRule = struct{ Key, Tool, Path, Pattern string }
 // FreshOptions say what a fresh start holds. With none set, it is a handoff that is extracted offline.
 type FreshOptions struct {
 	Input Input
-	Keep  int    // how many of the latest steps follow the handoff, whole
-	Next  string // the user's next request, to end on
+	Keep  int // how many of the latest steps follow the handoff, whole
+	// Next is the user's next request, to end on. A Claude Code or Codex log only
+	// quotes it in the handoff: pass it to the client as the prompt when you resume.
+	Next string
 	// System, unless it is empty, replaces the system prompt.
 	System string
 	// Empty carries nothing over but the system prompt, the tools and the Pins.
@@ -174,6 +176,10 @@ func newRestart(ctx context.Context, t *transcript.Transcript, options FreshOpti
 		}
 		s.handoff.Notes = notes
 	}
+	next := s.Next
+	if t.Rules.Client { // a client does not answer a request that ends its log, so it is asked on resuming
+		s.handoff.Coming, next = next, ""
+	}
 	s.factsFound = s.handoff.Facts.Len()
 	whole := s.handoff
 	s.handoff = s.Fit(whole, s.MaxTokens)
@@ -183,9 +189,9 @@ func newRestart(ctx context.Context, t *transcript.Transcript, options FreshOpti
 	switch {
 	case !s.Empty || whole.Notes != "" || len(s.Pins) > 0 && !s.PinsInSystem:
 		s.text = s.handoff.String()
-		s.plan = s.Plan(s.text, handoff.Acknowledgement, s.Next)
-	case s.Next == "" && t.Rules.Client: // a client resumes no session without an exchange
-		s.plan = s.Plan(handoff.NothingCarried, handoff.NothingToRecall, "")
+		s.plan = s.Plan(s.text, handoff.Acknowledgement, next)
+	case t.Rules.Client: // a client resumes no session without an exchange
+		s.plan = s.Plan(handoff.EmptyStart(s.Next), handoff.NothingToRecall, "")
 	default:
 		s.plan = s.Plan("", "", s.Next)
 	}

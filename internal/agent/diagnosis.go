@@ -68,6 +68,21 @@ func isCount(word string) bool {
 	return strings.Trim(word, "0123456789") == "" && strings.Trim(word, "0") != ""
 }
 
+// IsLogLine reports whether a trimmed line is a stack frame, a compiler's message or an entry of a log.
+func IsLogLine(line string) bool {
+	line = texts.Head(line, 300)
+	if _, _, hasPlace := cutLocation(line); hasPlace && !isSentence(line) || hasPlace && isFrame(line) || strings.HasPrefix(line, `File "`) {
+		return true
+	}
+	if strings.HasPrefix(line, "at ") && strings.HasSuffix(line, ")") || strings.Contains(line, " @ ") && strings.Count(line, " ") == 2 && strings.Contains(line, ":") {
+		return true
+	}
+	words := strings.Fields(line)
+	return slices.ContainsFunc(words[:min(len(words), 4)], func(word string) bool {
+		return isLogLevel(strings.Trim(word, "[]")) || strings.HasPrefix(word, "level=")
+	})
+}
+
 // diagnosis sorts the lines of an output by how much they say.
 type diagnosis struct {
 	located []string // an error at a file and line

@@ -53,6 +53,15 @@ func Files(tool string, arguments jsonspan.Value) []Access {
 
 const patchOpening = "*** Begin Patch"
 
+// IsPatch reports whether a shell command is one of Codex's patches.
+func IsPatch(command string) bool { return strings.Contains(command, patchOpening) }
+
+// IsFileTool reports whether a tool's name says that it reads or changes a file.
+func IsFileTool(tool string) bool {
+	name := plainName(tool)
+	return actionOf(name, jsonspan.Value{}) != 0 || name == "applypatch" || strings.HasPrefix(name, "strreplace")
+}
+
 func ownFiles(tool string, arguments jsonspan.Value) []Access {
 	command := ownCommand(arguments)
 	for _, text := range []string{command, arguments.Str(), firstString(arguments, "patch", "input")} {
@@ -131,7 +140,8 @@ func patchFiles(patch string) (files []Access) {
 // shellFiles recognises the usual ways to print, write and edit a file from a shell.
 func shellFiles(script, folder string) (files []Access) {
 	commands := splitScript(script)
-	for _, words := range commands {
+	for _, command := range commands {
+		words := command.words
 		if len(words) == 2 && words[0] == "cd" {
 			folder = inFolder(folder, words[1])
 			continue
@@ -211,6 +221,28 @@ func commandFiles(words []string) (files []Access) {
 			files = append(files, Access{Path: last, Action: Edit})
 		} else if len(operands) == 2 {
 			files = append(files, Access{Path: last, Action: Read, First: first, Last: end, Alone: !piped && first > 0 && end > 0})
+		}
+	}
+	return files
+}
+
+// FilesInResult returns the files that a result says were changed. SWE-agent's editor names its file only
+// there, and a patch's result still names its files after the patch itself was cleared.
+func FilesInResult(tool, output string) (files []Access) {
+	if _, shown, found := strings.Cut(output, "[File: "); found && (tool == "create" || tool == "edit" || tool == "insert") {
+		name, _, _ := strings.Cut(shown, " (")
+		return []Access{{Path: name, Action: Edit}}
+	}
+	listed, found := strings.CutPrefix(output, "Success. Updated the following files:\n")
+	if !found {
+		return nil
+	}
+	for line := range strings.Lines(listed) {
+		switch change, name, _ := strings.Cut(strings.TrimSpace(line), " "); change {
+		case "A", "M":
+			files = append(files, Access{Path: name, Action: Edit})
+		case "D":
+			files = append(files, Access{Path: name, Action: Delete})
 		}
 	}
 	return files

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -92,7 +93,7 @@ func isRelative(path string) bool {
 func movesShell(arguments jsonspan.Value) bool {
 	command := ownCommand(arguments)
 	return containsAny(command, "cd", "pushd", "popd") && folderOf(arguments) == "" &&
-		slices.ContainsFunc(splitScript(command), func(words []string) bool { return words[0] == "cd" || words[0] == "pushd" || words[0] == "popd" })
+		slices.ContainsFunc(splitScript(command), func(p pipeline) bool { return texts.WordList("cd pushd popd").Has(p.words[0]) })
 }
 
 // placeOf returns all that a call says of where its file is, besides the path: the server, and a repository, revision or host.

@@ -67,13 +67,13 @@ func isNoise(words []string, i int) bool {
 		}
 		return r
 	}, strings.ToLower(strings.Join(words[max(0, i-3):i], "")))
-	for _, name := range [...]string{"requestid", "reqid", "traceid", "spanid", "correlationid", "rayid", "timestamp", "goroutine", "attempt", "retry", "retryafter",
-		"elapsed", "duration", "durationms"} {
+	for _, name := range [...]string{"requestid", "reqid", "traceid", "spanid", "correlationid", "rayid", "timestamp", "retryafter", "durationms"} {
 		if strings.HasSuffix(label, name) {
 			return true
 		}
 	}
-	return i > 0 && (strings.EqualFold(strings.TrimSuffix(words[i-1], ":"), "pid") || strings.EqualFold(words[i-1], "request") && len(word) >= 8)
+	const counters texts.WordList = "pid goroutine attempt try retry elapsed duration"
+	return i > 0 && (counters.Has(strings.ToLower(strings.TrimSuffix(words[i-1], ":"))) || strings.EqualFold(words[i-1], "request") && len(word) >= 8)
 }
 
 // hasClockTime reports whether a word is a time of day with its seconds, perhaps with a date and a zone.

@@ -2,25 +2,40 @@ package agent
 
 import "strings"
 
-// splitScript splits a shell script into commands and those into words, without
-// their quotes. A pipeline is one command. Here-documents are left out.
-func splitScript(script string) (commands [][]string) {
+// pipeline is one command of a script, with whatever it is piped to.
+type pipeline struct {
+	text  string   // as it was written
+	words []string // without their quotes
+}
+
+// splitScript splits a shell script into pipelines. Comments and here-documents are left out.
+func splitScript(script string) (commands []pipeline) {
 	var words []string
-	hereEnd := ""
+	start, hereEnd := script, ""
+	finish := func() {
+		if len(words) > 0 {
+			commands, words = append(commands, pipeline{strings.TrimSpace(start[:len(start)-len(script)]), words}), nil
+		}
+	}
 	for script != "" {
 		var word string
+		if len(words) == 0 {
+			start = script
+		}
 		switch c := script[0]; {
 		case c == ' ' || c == '\t':
 			script = script[1:]
 		case c == '\n' || c == ';' || strings.HasPrefix(script, "&&") || strings.HasPrefix(script, "||"):
-			if len(words) > 0 {
-				commands, words = append(commands, words), nil
-			}
+			finish()
 			if c == '\n' && hereEnd != "" {
 				_, script, _ = strings.Cut(script, "\n"+hereEnd)
 				hereEnd = ""
 			}
 			script = strings.TrimLeft(script, "\n;&|")
+		case c == '#':
+			finish()
+			comment, _, _ := strings.Cut(script, "\n")
+			script = script[len(comment):]
 		case c == '|' || c == '>' || c == '<':
 			end := len(script) - len(strings.TrimLeft(script, string(c)))
 			words, script = append(words, script[:end]), script[end:]
@@ -36,15 +51,13 @@ func splitScript(script string) (commands [][]string) {
 			}
 		}
 	}
-	if len(words) > 0 {
-		commands = append(commands, words)
-	}
+	finish()
 	return commands
 }
 
 func cutWord(script string) (word, rest string) {
 	var text strings.Builder
-	quote, i := byte(0), 0
+	quote, depth, i := byte(0), 0, 0 // depth counts the open $(
 	for ; i < len(script); i++ {
 		switch c := script[i]; {
 		case c == quote:
@@ -54,15 +67,35 @@ func cutWord(script string) (word, rest string) {
 			if script[i] != '\n' {
 				text.WriteByte(script[i])
 			}
+		case quote != '\'' && strings.HasPrefix(script[i:], "$(cat <<"): // a message, which may hold any quote
+			end := hereDocumentEnd(script[i:])
+			text.WriteString(script[i : i+end])
+			if i += end - 1; quote == 0 {
+				depth++
+			}
 		case quote != 0:
+			text.WriteByte(c)
+		case c == '(' && (depth > 0 || i > 0 && script[i-1] == '$'):
+			depth++
+			text.WriteByte(c)
+		case c == ')' && depth > 0:
+			depth--
 			text.WriteByte(c)
 		case c == '\'' || c == '"':
 			quote = c
-		case strings.IndexByte(" \t\n;|<>", c) >= 0 || strings.HasPrefix(script[i:], "&&"):
+		case depth == 0 && (strings.IndexByte(" \t\n;|<>", c) >= 0 || strings.HasPrefix(script[i:], "&&")):
 			return text.String(), script[i:]
 		default:
 			text.WriteByte(c)
 		}
 	}
 	return text.String(), ""
+}
+
+// hereDocumentEnd returns where the here-document ends that the first line of script opens.
+func hereDocumentEnd(script string) int {
+	first, body, _ := strings.Cut(script, "\n")
+	_, name, _ := strings.Cut(first, "<<")
+	_, after, _ := strings.Cut(body, "\n"+strings.Trim(name, `-'" `))
+	return len(script) - len(after)
 }

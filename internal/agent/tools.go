@@ -2,57 +2,11 @@ package agent
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/texts"
 )
-
-// IsTodoTool reports whether a tool keeps the agent's to-do list, be it to write or to read it.
-func IsTodoTool(tool string) bool {
-	switch name := plainName(tool); name {
-	case "updateplan", "taskcreate", "taskupdate", "tasklist", "taskget", "tasktracker":
-		return true
-	default:
-		return strings.Contains(name, "todo") && !strings.Contains(name, "todoist")
-	}
-}
-
-// PlanChange says what a call does to the agent's to-do list or plan.
-type PlanChange uint8
-
-// The changes.
-const (
-	NoPlanChange  PlanChange = iota
-	WholeTodoList            // it gives the whole list, so earlier calls no longer matter
-	OneTodo                  // it adds or changes one entry
-	WrittenPlan              // it puts a plan in prose to the user
-)
-
-// ChangesPlan says whether a call sets the agent's to-do list or plan.
-func ChangesPlan(tool string, arguments jsonspan.Value) PlanChange {
-	switch name := plainName(tool); {
-	case TodoList(tool, arguments).Exists():
-		return WholeTodoList
-	case name == "exitplanmode":
-		return WrittenPlan
-	case IsTodoTool(tool) && arguments.Len() > 0 && !containsAny(name, "read", "get") && name != "tasklist" && !arguments.Get("command").Is("view"):
-		return OneTodo
-	}
-	return NoPlanChange
-}
-
-// TodoList returns the array of entries, if a call gives the whole to-do list.
-func TodoList(tool string, arguments jsonspan.Value) jsonspan.Value {
-	for _, call := range slices.Backward(append(ScriptCalls(arguments), Call{tool, arguments})) {
-		for _, key := range [...]string{"todos", "plan", "task_list", "todoList"} {
-			if list := call.Arguments.Get(key); list.IsArray() && IsTodoTool(call.Tool) {
-				return list
-			}
-		}
-	}
-	return jsonspan.Value{}
-}
 
 // LoadedSkill returns the name of the skill that a call loads, or "". Codex and others load one by reading its SKILL.md.
 func LoadedSkill(tool string, arguments jsonspan.Value) string {
@@ -79,6 +33,59 @@ func IsSubagent(tool string) bool {
 	default:
 		return strings.Contains(name, "subagent") || strings.HasPrefix(name, "delegate") || strings.HasSuffix(name, "agent") && !strings.HasPrefix(name, "transfer")
 	}
+}
+
+// Report returns a subagent's findings without the client's notes on them, or "" if the result only says that it was started.
+func Report(output string) string {
+	if hasAnyPrefix(output, "Async agent launched", "You are the newly spawned agent", `{"agent_id"`) {
+		return ""
+	}
+	output, _, _ = strings.Cut(output, "\nagentId: ")
+	return output
+}
+
+// ReplyText returns what a call says to the user, for the agents that speak through a tool, or "".
+func ReplyText(tool string, arguments jsonspan.Value) string {
+	if !texts.WordList("attempt_completion plan_mode_respond ask_followup_question finish").Has(tool) {
+		return ""
+	}
+	return firstString(arguments, "result", "response", "question", "message")
+}
+
+// UsersAnswer returns what the user chose, if a result answers a question that the agent put through a tool, or "".
+func UsersAnswer(tool, output string) string {
+	if !texts.WordList("askuserquestion requestuserinput askuser question").Has(plainName(tool)) {
+		return ""
+	}
+	if lead, answers, found := strings.Cut(output, `: "`); found && strings.Contains(lead, "answered") {
+		output = `"` + answers
+	}
+	output, _, _ = strings.Cut(output, ". You can now continue")
+	return output
+}
+
+// IsHousekeeping reports whether a tool is one with which an agent runs its own session: lists, plans, skills, subagents and waiting.
+func IsHousekeeping(tool string) bool {
+	const names texts.WordList = `think skill toolsearch exitplanmode enterplanmode askuserquestion requestuserinput taskstop bashoutput killshell
+		killbash writestdin wait sendinput sendmessage monitor schedulewakeup teamcreate teamdelete submit finish`
+	return IsTodoTool(tool) || IsSubagent(tool) || names.Has(plainName(tool))
+}
+
+// IsClientTool reports whether a tool's name is one that coding clients give their own tools, as opposed to those of some business.
+func IsClientTool(tool string) bool {
+	const names texts.WordList = "bash shell shellcommand localshell exec execcommand executebash executecommand runshellcommand grep glob viewimage"
+	return IsHousekeeping(tool) || IsWeb(tool) || IsFileTool(tool) || IsSearch(tool, jsonspan.Value{}) || names.Has(plainName(tool))
+}
+
+// IsSearch reports whether a call searches or lists files.
+func IsSearch(tool string, arguments jsonspan.Value) bool {
+	return arguments.Get("pattern").Exists() || texts.WordList("ls listfiles listdirectory listdir searchfiles").Has(plainName(tool))
+}
+
+// IsWeb reports whether a tool searches the web or shows a page.
+func IsWeb(tool string) bool {
+	name := plainName(tool)
+	return strings.HasPrefix(name, "web") || strings.Contains(name, "browser")
 }
 
 // plainName is a tool's name without its server, case or punctuation.

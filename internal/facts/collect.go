@@ -38,7 +38,10 @@ func (s *Set) Collect(t *transcript.Transcript, blocks []int) {
 func (s *Set) Hear(from, text string, step int) {
 	p := passage{set: s, from: from, step: s.StepsBefore + step}
 	s.applyRules(from, text, jsonspan.Value{}, p.step, s.loose)
-	p.read(secret.Mask(texts.Shorten(text, mostSpokenBytes)))
+	if text = secret.Mask(texts.Shorten(text, mostSpokenBytes)); from == FromUser {
+		text = withoutLogs(text)
+	}
+	p.read(text)
 }
 
 func (s *Set) result(t *transcript.Transcript, block int) {
@@ -62,6 +65,9 @@ func (s *Set) result(t *transcript.Transcript, block int) {
 	s.applyRules(b.Tool, text, parsed, step, subject)
 
 	command := agent.Command(arguments)
+	if command != "" && agent.BodyStart(text) > 0 {
+		text = agent.ReadOutput(text).Text
+	}
 	switch {
 	case command == "" && isWorkbench(b.Tool, arguments):
 		return
@@ -74,11 +80,15 @@ func (s *Set) result(t *transcript.Transcript, block int) {
 	if b.IsError {
 		return
 	}
+	known := len(s.Records)
 	d := document{set: s, tool: tool, step: step, subject: subject, named: named, asked: command == ""}
 	if parsed.Exists() {
 		d.read(parsed, names)
 	} else {
 		d.text(text, names, nil)
+	}
+	for _, r := range s.Records[known:] {
+		r.fromShell = command != ""
 	}
 }
 
@@ -97,11 +107,7 @@ func parseLeading(text string) jsonspan.Value {
 // isWorkbench reports whether a tool shows files, pages or the agent's own notes. They can
 // be read again, and the figures in them are not the case's.
 func isWorkbench(tool string, arguments jsonspan.Value) bool {
-	name := strings.Join(wordsOf(tool), "")
-	return len(agent.Files(tool, arguments)) > 0 || agent.IsSubagent(tool) || arguments.Get("pattern").Exists() || arguments.IsString() ||
-		strings.Contains(name, "todo") || strings.HasPrefix(name, "web") || strings.Contains(name, "browser") ||
-		texts.WordList(`ls listfiles listdirectory think skill toolsearch updateplan exitplanmode enterplanmode askuserquestion taskcreate
-		taskupdate tasklist taskget taskstop bashoutput killshell writestdin wait sendinput sendmessage monitor`).Has(name)
+	return len(agent.Files(tool, arguments)) > 0 || arguments.IsString() || agent.IsSearch(tool, arguments) || agent.IsWeb(tool) || agent.IsHousekeeping(tool)
 }
 
 // call marks what a call names as discussed, and keeps the values that it was given.

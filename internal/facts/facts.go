@@ -46,6 +46,8 @@ type Record struct {
 
 	step int  // of the latest fact or mention
 	bulk bool // it is one of many ids in a log or a listing, and counts only if it is discussed
+	// fromShell says that it first came up in a command's output.
+	fromShell bool
 }
 
 // Set is the facts of one conversation. The zero Set is empty and ready.

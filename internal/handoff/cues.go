@@ -15,49 +15,14 @@ const (
 	mostScanned = 16 << 10
 )
 
-// instructionsIn returns the sentences that tell the agent how to work from now on.
-func instructionsIn(request string) (instructions []string) {
-	const (
-		// These count at the start of a clause, where they are commands and not remarks.
-		commands = " always | never | don't | dont | do not | only | avoid | remember | keep | prefer | stop | ensure | no more | use only | under no | whenever | every time | " +
-			"stick to | stick with | reply in | answer in | respond in | write in | call me | address me | important | rule | no new | without asking | ask me | ask before | use "
-		anywhere = " from now on | going forward | in future | in the future | at all times | make sure | be sure to | you must | must not | must never | must always | must stay | must be | must remain |" +
-			" should never | should always | you should not | you shouldn't | i prefer | i'd prefer | i would prefer | i don't want | i do not want | i only want | we don't want | we never | we always |" +
-			" not allowed | is off limits | niemals | bitte nicht | bitte immer | bitte nur | auf keinen fall | ab jetzt | nunca | siempre | a partir de ahora | jamais | toujours |" +
-			" désormais | всегда | никогда |不要|必须|始终|务必|禁止|常に|必ず|ないで|항상|절대"
-		remarks = " never mind | don't know | more information | don't worry | don't think | don't understand | don't have | don't see | don't remember | only if | keep going | stop it | never came | never arrived | never received | never got "
-		leads   = " please also and but just then ok okay oh note btw so now "
-	)
-	request = WithoutPastes(request)
-	instructions = listedUnder(request, " rules | constraints | requirements | guidelines | conventions | always | never ")
-	for sentence := range texts.AllSentences(request) {
-		phrase := texts.PhraseOf(texts.Head(sentence, longestSentence))
-		if len(sentence) > longestSentence || len(sentence) < 12 || strings.ContainsAny(sentence[len(sentence)-1:], "?:") || phrase.Has(remarks) || !isProse(sentence) {
-			continue
-		}
-		commanding := phrase.Has(anywhere)
-		for _, clause := range strings.FieldsFunc(sentence, func(r rune) bool { return strings.ContainsRune(",;:(—", r) }) {
-			words := texts.Words(clause)
-			for len(words) > 0 && texts.Among(words[0], leads) {
-				words = words[1:]
-			}
-			commanding = commanding || len(words) > 1 && !strings.HasSuffix(words[1], "ed") && texts.Phrase(" "+strings.Join(words, " ")+" ").Opens(commands)
-		}
-		if commanding {
-			instructions = append(instructions, sentence)
-		}
-	}
-	return instructions
-}
-
 // listedUnder returns the items of the lists whose headings hold one of the cues.
-func listedUnder(text, cues string) (items []string) {
+func listedUnder(text string, cues texts.Cues) (items []string) {
 	listing := false
 	for line := range texts.Lines(text) {
 		switch item := texts.WithoutBullet(line); {
 		case line == "":
 		case line[0] == '#' || strings.HasSuffix(strings.TrimRight(line, "*"), ":") || strings.HasPrefix(line, "**") && strings.HasSuffix(line, "**"):
-			listing = texts.PhraseOf(line).Has(cues)
+			listing = texts.PhraseOf(line).Contains(cues)
 		case listing && item != line && item != "":
 			items = append(items, gist(item, longestSentence))
 		default:
@@ -82,7 +47,7 @@ func WithoutPastes(request string) string {
 		}
 	}
 	if len(kept) == 1 && kept[0] == Pasted {
-		return texts.Head(request, longestSubject)
+		return texts.Clip(request, longestSubject)
 	}
 	return strings.Join(kept, "\n\n")
 }
@@ -90,103 +55,104 @@ func WithoutPastes(request string) string {
 // isProse tells a sentence from a line of pasted code or output.
 func isProse(sentence string) bool {
 	head, _, _ := strings.Cut(sentence, " ")
-	return !strings.ContainsAny(head, "[{}<=$❯│") && !strings.HasSuffix(head, `":`) && strings.Count(head, ":") < 2 && !strings.Contains(sentence, "   ") && !strings.HasSuffix(sentence, "{") && !strings.HasSuffix(sentence, ";") &&
-		!texts.Among(strings.ToLower(head), " error: warning: fatal: hint: remote: panic: usage: ")
+	return !strings.ContainsAny(head, "[{}<=$❯│") && !strings.HasSuffix(head, `":`) && strings.Count(head, ":") < 2 &&
+		!strings.Contains(sentence, "   ") && !strings.HasSuffix(sentence, "{") && !strings.HasSuffix(sentence, ";") &&
+		!texts.WordList("error: warning: fatal: hint: remote: panic: usage:").Has(strings.ToLower(head))
 }
+
+var (
+	causeCues = texts.Cues{
+		"root cause", "the cause", "caused by", "the culprit", "the bug is", "the problem is", "the issue is", "the real issue", "the real problem",
+		"turns out", "i decided", "we decided", "decision", "i chose", "i'll go with", "going with", "ruled out", "ursache", "la causa", "原因",
+	}
+	resultCues = texts.Cues{
+		"found", "confirmed", "because", "instead of", "rather than", "fixed", "pass", "passes", "passed", "passing", "fails", "failing", "is done",
+		"are done", "complete", "committed", "merged", "works", "already", "doesn't", "does not", "isn't", "is not", "refunded", "booked", "cancelled", "the fix",
+	}
+	planCues = texts.Cues{"let me", "let's", "now let", "i'll", "i will", "i'm going", "now i", "next", "checking", "running"}
+	// deadEndCues say that an approach is given up.
+	deadEndCues = texts.Cues{
+		"didn't work", "did not work", "won't work", "will not work", "wouldn't work", "can't work", "didn't help", "did not help", "doesn't help",
+		"does not help", "didn't fix", "did not fix", "made no difference", "had no effect", "made it worse", "made things worse", "dead end", "red herring",
+		"different approach", "another approach", "wrong approach", "ruled out", "rules out", "abandon*", "i reverted", "i'll revert", "let me revert",
+		"reverting", "backing out", "backed out", "giving up on", "i tried", "we tried", "not viable", "hat nicht funktioniert", "no funcionó",
+	}
+	leftCues = texts.Cues{
+		"still need*", "still to", "not yet", "haven't yet", "remains to", "left to do", "next step*", "todo", "did not run", "didn't run", "couldn't",
+		"could not", "waiting for", "waiting on", "you'll need to", "please send", "please confirm", "please provide", "let me know if you want",
+	}
+	goAheadCues = texts.Cues{
+		"yes", "yeah", "yep", "ok", "okay", "sure", "go", "continue", "proceed", "keep going", "carry on", "do it", "do that", "please do", "try again",
+		"sounds good", "looks good", "lgtm", "ja", "weiter", "sí", "oui", "да", "继续", "好", "はい",
+	}
+)
 
 // findingsIn returns the sentences that state a result or a decision, and whether one is likely to matter after the turn.
 func findingsIn(text string) (findings string, lasting bool) {
-	const (
-		causes = " root cause | the cause | caused by | the culprit | the bug is | the problem is | the issue is | the real issue | the real problem | turns out | " +
-			"i decided | we decided | decision | i chose | i'll go with | going with | ruled out | ursache | la causa |原因"
-		results = " found | confirmed | because | instead of | rather than | fixed | pass | passes | passed | passing | fails | failing | is done | are done | complete | " +
-			"committed | merged | works | already | doesn't | does not | isn't | is not | refunded | booked | cancelled | the fix "
-		plans = " let me | let's | now let | i'll | i will | i'm going | now i | next | checking | running "
-	)
+	const shortest = 25
 	var kept []string
 	for sentence := range texts.AllSentences(texts.Head(text, mostScanned)) {
 		phrase := texts.PhraseOf(sentence)
-		strong := phrase.Has(causes) && !phrase.Opens(" let me | now let ")
-		if len(sentence) >= 25 && (strong || !strings.HasSuffix(sentence, ":") && phrase.Has(results) && !phrase.Opens(plans) && !phrase.Has(" let me | will | to ensure | next step ")) {
-			kept, lasting = append(kept, sentence), lasting || strong
+		isCause := phrase.Contains(causeCues) && !phrase.StartsWith(texts.Cues{"let me", "now let"})
+		isPlan := strings.HasSuffix(sentence, ":") || phrase.StartsWith(planCues) || phrase.Contains(texts.Cues{"let me", "will", "to ensure", "next step"})
+		if len(sentence) >= shortest && (isCause || !isPlan && phrase.Contains(resultCues)) {
+			kept, lasting = append(kept, sentence), lasting || isCause
 		}
 	}
 	return strings.Join(kept, " "), lasting
 }
 
+func hasDecision(text string) bool { return texts.PhraseOf(text).Contains(causeCues) }
+
+// abandonmentIn returns the sentence in which the agent gives an approach up, with those around it that say what and why.
+func abandonmentIn(text string) string {
+	sentences := slices.Collect(texts.AllSentences(texts.Head(text, mostScanned)))
+	i := slices.IndexFunc(sentences, func(sentence string) bool {
+		phrase := texts.PhraseOf(sentence)
+		isOwnWork := len(text) < 2*longestSentence || phrase.Contains(texts.Cues{"i", "i'll", "we", "me", "my"}) // a long answer explains other things too
+		return isOwnWork && phrase.Contains(deadEndCues) && !strings.HasSuffix(sentence, "?") && !phrase.Contains(texts.Cues{"if"})
+	})
+	if i < 0 {
+		return ""
+	}
+	return gist(strings.Join(sentences[max(0, i-1):min(len(sentences), i+2)], " "), longestSentence)
+}
+
+// goesOn reports whether a request carries on the task that a reply stopped in: it answers the reply's question, or says to go ahead.
+func goesOn(reply, request string) bool {
+	const few, some = 5, 12 // words
+	words := texts.Words(texts.Head(request, longestSentence))
+	phrase := texts.PhraseOfWords(words)
+	if phrase.Contains(texts.Cues{"now", "next"}) && !phrase.Contains(texts.Cues{"continue"}) {
+		return false
+	}
+	return strings.HasSuffix(strings.TrimRight(reply, "*_ "), "?") && len(words) <= 3*some ||
+		phrase.StartsWith(goAheadCues) && len(words) <= some || strings.HasSuffix(request, "?") && len(words) < few
+}
+
+// isDecision reports whether an old request says what the user wants, as a question or a bare "go on" does not.
+func isDecision(request string) bool {
+	const fewest = 4 // words
+	cues := texts.Cues{
+		"let's", "lets", "i'd like", "i would like", "i want", "i'd suggest", "i suggest", "i'm fine", "instead", "rather", "go with", "option", "we should",
+		"we need", "we don't", "don't", "no need", "keep", "leave", "skip", "only", "default", "decided", "use",
+	}
+	return len(strings.Fields(request)) >= fewest && isProse(request) && texts.PhraseOf(request).Contains(cues)
+}
+
 // openItemsIn returns what a reply asks of the user or says is left.
 func openItemsIn(reply string) (items []string) {
-	const (
-		most = 8
-		left = " still need| still to | not yet | haven't yet | remains to | left to do | next step| todo | did not run | didn't run | couldn't | could not | waiting for | waiting on | " +
-			"you'll need to | please send | please confirm | please provide | let me know if you want "
-	)
+	const most, shortest = 8, 20
 	reply = texts.Tail(reply, mostScanned)
-	items = listedUnder(reply, left+"| to do | remaining | open item| open question| follow up")
+	items = listedUnder(reply, slices.Concat(leftCues, texts.Cues{"to do", "remaining", "open item*", "open question*", "follow up*"}))
 	for sentence := range texts.AllSentences(reply) {
 		asks := strings.HasSuffix(sentence, "?") || strings.HasSuffix(sentence, "？")
 		heads := strings.HasSuffix(sentence, ":") || strings.HasSuffix(sentence, "**")
-		if len(sentence) > 20 && !heads && (asks || texts.PhraseOf(sentence).Has(left)) {
+		if len(sentence) > shortest && !heads && (asks || texts.PhraseOf(sentence).Contains(leftCues)) {
 			if item := gist(sentence, longestSentence); !slices.ContainsFunc(items, func(listed string) bool { return strings.Contains(listed, item) }) {
 				items = append(items, item)
 			}
 		}
 	}
-	return items[max(0, len(items)-most):]
-}
-
-// withOneLiners turns a fenced block of one line, which is often the answer itself, into inline code.
-func withOneLiners(text string) string {
-	parts := strings.Split(text, "```")
-	for i := 1; i < len(parts); i += 2 {
-		if _, code, _ := strings.Cut(strings.TrimSpace("."+parts[i]), "\n"); code != "" && !strings.Contains(code, "\n") {
-			parts[i] = "`" + strings.TrimSpace(code) + "`"
-		} else {
-			parts[i] = "```" + parts[i] + "```"
-		}
-	}
-	return strings.Join(parts, "")
-}
-
-// withoutLocalLinks leaves only the text of Markdown's links to files.
-func withoutLocalLinks(text string) string {
-	parts := strings.Split(text, "](")
-	for i := 1; i < len(parts); i++ {
-		if target, rest, closed := strings.Cut(parts[i], ")"); closed && !strings.Contains(target, "://") && strings.ContainsAny(target, "/:") && !strings.Contains(target, " ") {
-			parts[i] = "]" + rest
-		} else {
-			parts[i] = "](" + parts[i]
-		}
-	}
-	return strings.Join(parts, "")
-}
-
-// gist puts text on one line of about n bytes, without its code, tables and markup.
-func gist(text string, n int) string {
-	var lines []string
-	for line := range texts.Lines(withOneLiners(texts.Shorten(text, mostScanned))) {
-		if strings.Trim(line, "-: ") != "" && line[0] != '|' {
-			lines = append(lines, strings.TrimLeft(line, "# "))
-		}
-	}
-	line := strings.Join(lines, " ")
-	if line == "" {
-		line = text
-	}
-	if cheer, rest, _ := strings.Cut(line, "! "); rest != "" && !strings.Contains(cheer, " ") {
-		line = rest
-	}
-	return cut(texts.Clip(withoutLocalLinks(strings.ReplaceAll(line, "**", "")), 2*mostScanned), n)
-}
-
-// cut keeps a line's opening, where a report gives its result, and if there is room its end, where it asks or proposes.
-func cut(line string, n int) string {
-	const roomForEnd, ellipsis = 450, " … "
-	if len(line) <= n+len(ellipsis) {
-		return line
-	}
-	if n < roomForEnd {
-		return texts.Clip(line, n)
-	}
-	return strings.Replace(texts.Shorten(line, n), texts.Gap, ellipsis, 1)
+	return last(items, most)
 }

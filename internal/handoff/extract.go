@@ -17,16 +17,32 @@ const mostText = 256 << 10
 // theGoal stands for the first request, which has a section of its own.
 const theGoal = "(the original goal)"
 
+// fromNotification marks an Outcome that the client announced.
+const fromNotification = "notification"
+
 // progress is what extraction remembers between blocks.
 type progress struct {
-	asked      int    // the step before the latest request
-	message    int    // 1 + the message that the latest request came from
-	command    string // a slash command that the model has not answered yet
-	concluded  bool   // no call has followed the Reply
-	summarized int    // the step that the Summary reaches
-	changed    recency
-	read       recency
-	tools      map[string]int // into Done
+	turnState
+	merged     int            // the step that a merged handoff reached
+	summarized int            // the step that the Summary reaches
+	listed     int            // the step at which the to-do list last changed
+	benchCalls int            // to a shell or on files
+	caseCalls  int            // to the tools of some business, such as a refund
+	readAt     map[string]int // the step at which a file of each base name was last read
+	changed    fileLog
+	read       fileLog
+	tools      map[string]int                // into Done
+	running    map[string]agent.ShellCommand // by the client's name for the process
+}
+
+// turnState says how far the latest request has got.
+type turnState struct {
+	asked     int    // the step before the first of the open requests
+	message   int    // 1 + the message that the latest request came from
+	command   string // a slash command that the model has not answered yet
+	concluded bool   // no call has followed the Reply
+	notified  bool   // the client has spoken since the Reply
+	answered  bool   // the request has had its answer, and what goes on now was started by the client
 }
 
 // Absorb takes in blocks, which are in the order that they were sent and follow
@@ -41,7 +57,7 @@ func (h *Handoff) Absorb(t *transcript.Transcript, blocks []int) error {
 				return err
 			}
 		case transcript.Injected:
-			h.noteCommand(t.Text(i))
+			h.injected(t.Text(i), b)
 		case transcript.Summary:
 			h.clientSummary(t.Text(i), b.Step)
 		case transcript.Assistant:
@@ -62,7 +78,7 @@ func (h *Handoff) step(n int) int { return h.Facts.StepsBefore + n }
 
 // IsFiller reports whether text is one of the turns that winnow adds around a handoff.
 func IsFiller(text string) bool {
-	return text == Acknowledgement || text == StepsFollow || text == ReadyForNext || text == NothingCarried
+	return text == Acknowledgement || text == StepsFollow || text == ReadyForNext || strings.HasPrefix(text, NothingCarried)
 }
 
 func (h *Handoff) user(text string, b *transcript.Block) (err error) {
@@ -79,6 +95,7 @@ func (h *Handoff) user(text string, b *transcript.Block) (err error) {
 	words = clean(words)
 	h.Intend(words)
 	h.addInstructions(words)
+	h.noteUsersCommand(words, h.step(b.Step))
 	h.command = ""
 	if h.message == b.Message+1 {
 		if h.Goal == h.Latest {
@@ -94,23 +111,46 @@ func (h *Handoff) user(text string, b *transcript.Block) (err error) {
 
 // Intend makes a request the goal, if there is none but a greeting.
 func (h *Handoff) Intend(words string) {
-	const greetings = " hi | hello | hey | hallo | hola | bonjour | good morning | good afternoon |你好|こんにちは"
-	if h.Goal == "" || len(h.Goal) < 20 && texts.PhraseOf(h.Goal).Opens(greetings) && len(strings.Fields(h.Goal)) < 3 {
-		h.Goal = clean(words)
+	greetings := texts.Cues{"hi", "hello", "hey", "hallo", "hola", "bonjour", "good morning", "good afternoon", "你好", "こんにちは"}
+	if h.Goal == "" || len(h.Goal) < 20 && texts.PhraseOf(h.Goal).StartsWith(greetings) && len(strings.Fields(h.Goal)) < 3 {
+		h.Goal, h.GoalFinished = clean(words), false
 	}
 }
 
 func clean(text string) string {
-	return strings.Clone(secret.Mask(texts.Shorten(strings.TrimSpace(text), mostText)))
+	return strings.Clone(secret.Mask(agent.WithoutColours(texts.Shorten(strings.TrimSpace(text), mostText))))
 }
 
-// request closes the turn so far and opens another.
+// request opens a turn. If the one before had no answer, its requests stay open.
 func (h *Handoff) request(words string, step int) {
-	if h.concluded {
-		h.Outcomes = slices.DeleteFunc(h.Outcomes, func(o Outcome) bool { return o.passing })
+	const mostOpen = 4
+	if h.Latest != "" && !h.concluded && !h.answered {
+		if !strings.HasPrefix(words, h.Latest) { // otherwise it was sent again, perhaps with more
+			h.Earlier = append(h.Earlier, h.Latest)
+		} else if h.Goal == h.Latest {
+			h.Goal = words
+		}
+		if len(h.Earlier) > mostOpen { // the first set the task, and the last steer it
+			h.addOutcome(Outcome{Step: step, Asked: WithoutPastes(h.Earlier[1])})
+			h.Earlier = slices.Delete(h.Earlier, 1, 2)
+		}
+		h.retireReply()
+		h.Latest = words
+		return
 	}
-	for i := range h.Outcomes {
-		h.Outcomes[i].passing = false
+	h.GoalFinished = h.GoalFinished || h.Latest != "" && h.Goal != words && !goesOn(h.Reply.Text, words)
+	h.closeTurn()
+	h.Latest, h.turnState = words, turnState{asked: step, message: h.message}
+}
+
+// closeTurn makes an outcome of the answered requests.
+func (h *Handoff) closeTurn() {
+	h.keepRemarks(0)
+	h.Outcomes = slices.DeleteFunc(h.Outcomes, func(o Outcome) bool { return o.passing })
+	for _, request := range h.Earlier {
+		if request != h.Goal {
+			h.addOutcome(Outcome{Step: h.asked, Asked: WithoutPastes(request)})
+		}
 	}
 	o := Outcome{Step: max(h.Reply.Step, h.asked), Asked: WithoutPastes(h.Latest), From: facts.FromAgent, Text: h.Reply.Text}
 	if !h.concluded && len(o.Text) < longestSentence { // it was cut short, and said only what it would do next
@@ -119,22 +159,34 @@ func (h *Handoff) request(words string, step int) {
 	if h.Latest == h.Goal && h.Latest != "" {
 		o.Asked = theGoal
 	}
-	if o.Text != "" || o.Asked != "" && o.Asked != theGoal && h.Latest != words {
+	if o.Text != "" || o.Asked != "" && o.Asked != theGoal {
 		h.addOutcome(o)
 	}
-	h.Latest, h.asked, h.Reply, h.concluded, h.LastCalls = words, step, Said{}, false, nil
+	h.Earlier, h.Reply, h.LastCalls = nil, Said{}, nil
 }
 
-// noteCommand remembers a slash command. It is a request only if the model, not the client, answers it.
-func (h *Handoff) noteCommand(text string) {
-	if _, name, found := strings.Cut(text, "<command-name>"); found {
-		name, _, _ = strings.Cut(name, "<")
-		_, arguments, _ := strings.Cut(text, "<command-args>")
-		arguments, _, _ = strings.Cut(arguments, "<")
-		h.command = clean(name + " " + arguments)
-	} else if strings.Contains(text, "<local-command-std") {
+// injected takes in what the client said. A slash command is a request only if the model, not the client, answers it.
+func (h *Handoff) injected(text string, b *transcript.Block) {
+	h.notified = true
+	if command := agent.SlashCommand(text); command != "" {
+		h.command = clean(command)
+	} else if b.Origin == agent.OriginCommandOutput || agent.TextOrigin(text) == agent.OriginCommandOutput {
 		h.command = ""
+	} else if summary, result := agent.Notification(text); summary != "" && agent.TextOrigin(text) == agent.OriginNotification {
+		h.addOutcome(Outcome{Step: h.step(b.Step), From: fromNotification, Text: clean(summary + ". " + result), passing: true})
 	}
+}
+
+// resume notes that the model has taken another step. If only the client prompted that, the request stays answered.
+// An agent with tasks left on its list had not answered: it was waiting.
+func (h *Handoff) resume(step int) {
+	h.answerCommand(step)
+	if h.concluded && h.notified && h.step(step) > h.Reply.Step && h.Reply.Text != "" && !h.hasTasksLeft() {
+		h.keepRemarks(0)
+		h.addOutcome(Outcome{Step: h.Reply.Step, From: facts.FromAgent, Text: h.Reply.Text, passing: h.answered && len(h.Reply.Text) < longestSentence})
+		h.answered, h.Reply, h.LastCalls = true, Said{}, nil
+	}
+	h.notified = false
 }
 
 func (h *Handoff) answerCommand(step int) {
@@ -150,43 +202,51 @@ func (h *Handoff) clientSummary(text string, step int) {
 		return
 	}
 	h.Facts.Hear(facts.FromAgent, text, step)
-	for _, opening := range []string{"Primary Request and Intent", "Summary:"} {
-		if i := strings.Index(text, opening); i >= 0 {
-			text = text[i:]
-			break
-		}
-	}
-	h.Summary, h.summarized = clean(text), h.step(step)
+	h.Summary, h.summarized = clean(agent.SummaryBody(text)), h.step(step)
 }
 
 func (h *Handoff) agent(text string, step int) {
 	if text = strings.TrimSpace(text); text == "" || IsFiller(text) || text == NothingToRecall && step == 1 {
 		return
 	}
-	h.answerCommand(step)
+	h.resume(step)
 	h.Facts.Hear(facts.FromAgent, text, step)
 	text = clean(text)
+	if reason := abandonmentIn(text); reason != "" && h.isCoding() {
+		h.abandon(Call{Step: h.step(step), Tool: facts.FromAgent, Subject: reason})
+	}
 	if h.Reply.Step == h.step(step) && h.concluded {
 		text = texts.Shorten(h.Reply.Text+"\n"+text, mostText)
 	} else {
-		h.keepFindings()
+		h.retireReply()
 	}
 	h.Reply, h.concluded = Said{h.step(step), text}, true
 }
 
-// keepFindings saves what a reply established, before a later one of the same turn takes its place.
-func (h *Handoff) keepFindings() {
-	const report = 400 // a longer text that ended a response was written for the user
-	if h.concluded && len(h.Reply.Text) > report {
+// retireReply makes room for a later reply of the same turn.
+func (h *Handoff) retireReply() {
+	const mostRemarks = 7
+	if h.concluded && len(h.Reply.Text) > longestSentence { // a longer text that ended a response was written for the user
 		h.addOutcome(Outcome{Step: h.Reply.Step, From: facts.FromAgent, Text: h.Reply.Text})
-	} else if text, lasting := findingsIn(h.Reply.Text); text != "" {
-		h.addOutcome(Outcome{Step: h.Reply.Step, From: facts.FromAgent, Text: text, passing: !lasting})
+	} else if h.Reply.Text != "" {
+		h.Remarks = append(h.Remarks, h.Reply)
+	}
+	h.Reply = Said{}
+	h.keepRemarks(mostRemarks)
+}
+
+// keepRemarks keeps the last n remarks, and of the others only what they established.
+func (h *Handoff) keepRemarks(n int) {
+	for ; len(h.Remarks) > n; h.Remarks = h.Remarks[1:] {
+		if text, lasting := findingsIn(h.Remarks[0].Text); text != "" {
+			h.addOutcome(Outcome{Step: h.Remarks[0].Step, From: facts.FromAgent, Text: text, passing: !lasting})
+		}
 	}
 }
 
 func (h *Handoff) addOutcome(o Outcome) {
 	const most = 200
-	o.Asked, o.Text = gist(o.Asked, longestAsked), gist(o.Text, longestOutcome)
+	o.Asked, o.Text = gist(o.Asked, longestAsked), gist(o.Text, longestAnswer)
 	at := len(h.Outcomes)
 	for at > 0 && h.Outcomes[at-1].Step > o.Step {
 		at--
@@ -203,14 +263,4 @@ func (o Outcome) isFinding() bool { return o.Asked == "" && (o.From == facts.Fro
 func least(outcomes []Outcome) int {
 	const recent = 4
 	return max(0, slices.IndexFunc(outcomes[:max(0, len(outcomes)-recent)], Outcome.isFinding))
-}
-
-func (h *Handoff) addInstructions(words string) {
-	const most = 60
-	for _, instruction := range instructionsIn(words) {
-		h.Instructions = append(slices.DeleteFunc(h.Instructions, func(old string) bool { return old == instruction }), instruction)
-		if len(h.Instructions) > most { // the earliest set the terms, and the latest are in force
-			h.Instructions = slices.Delete(h.Instructions, most/2, most/2+1)
-		}
-	}
 }

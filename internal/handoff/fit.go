@@ -14,8 +14,9 @@ import (
 const (
 	longestAsked   = 500
 	longestOutcome = 1000
-	longestReply   = 3000
-	mostFilesRead  = 20
+	longestAnswer  = 2200 // the outcome that the latest request follows
+	longestReply   = 6000
+	mostFilesRead  = 12
 )
 
 // Each section's claim on the room. What one does not need goes to the others.
@@ -29,9 +30,13 @@ const (
 	replyShare        = 15
 	instructionsShare = 15
 	todoShare         = 10
-	errorsShare       = 8
+	openShare         = 8
+	errorsShare       = 15
 	doneShare         = 8
-	readShare         = 3
+	readShare         = 6
+	commandsShare     = 25
+	stepsShare        = 20
+	abandonedShare    = 12
 )
 
 // Fit returns the handoff cut down to limit tokens. Pins, notes and the latest
@@ -49,9 +54,7 @@ func (h *Handoff) Fit(limit int, count func(string) int) *Handoff {
 		request /= 2
 	}
 	whole := *h
-	whole.Changed.Paths = h.changed.paths()
-	whole.Read.Paths = without(h.read.paths(), whole.Changed.Paths)
-	whole.Errors = slices.DeleteFunc(slices.Clone(h.Errors), h.movedOn)
+	whole.listFiles()
 	whole.Open = openItemsIn(texts.Defuse(h.Reply.Text))
 	ranking := h.Facts.Ranked()
 	most := limit*bytesPerToken/requestShare + 1
@@ -62,17 +65,6 @@ func (h *Handoff) Fit(limit int, count func(string) int) *Handoff {
 	return whole.within(unit, request, ranking)
 }
 
-// without drops the paths that are among others, be they relative or absolute.
-func without(paths, others []string) []string {
-	endings := map[string]bool{}
-	for _, other := range others {
-		for found := true; found; _, other, found = strings.Cut(other, "/") {
-			endings[other] = true
-		}
-	}
-	return slices.DeleteFunc(paths, func(path string) bool { return endings[path] })
-}
-
 // largest returns the greatest n up to most that fits, or 0.
 func largest(most int, fits func(n int) bool) int {
 	return sort.Search(most, func(n int) bool { return !fits(n + 1) })
@@ -80,40 +72,80 @@ func largest(most int, fits func(n int) bool) int {
 
 // within gives each section its share times unit bytes.
 func (h *Handoff) within(unit, request int, ranking facts.Ranking) *Handoff {
-	factsUnit := unit
+	coding, factsUnit, replyUnit := h.isCoding(), unit, unit
 	if len(h.Changed.Paths) > 0 { // the state of such work is in its files
 		factsUnit = unit / 3
+	}
+	if coding {
+		replyUnit *= 4
 	}
 	fitted := &Handoff{
 		Through:      h.Through,
 		Summary:      shorten(h.Summary, summaryShare*unit),
-		Reply:        Said{h.Reply.Step, shorten(h.Reply.Text, min(replyShare*unit, longestReply))},
-		Outcomes:     fitOutcomes(h.Outcomes, outcomesShare*unit),
+		Reply:        Said{h.Reply.Step, shorten(h.Reply.Text, min(replyShare*replyUnit, longestReply))},
 		Goal:         shorten(h.Goal, requestShare*unit),
+		GoalFinished: h.GoalFinished,
 		Instructions: fitInstructions(h.Instructions, instructionsShare*unit),
 		Done:         fitWork(h.Done, doneShare*unit),
-		Changed:      h.Changed.fit(changedShare*unit, len(h.Changed.Paths), true),
-		Read:         h.Read.fit(readShare*unit, mostFilesRead, false),
+		Changed:      h.Changed.fit(changedShare*unit, len(h.Changed.Paths)),
+		Read:         h.Read.fit(readShare*unit, mostFilesRead),
+		Commands:     h.fitCommands(commandsShare * unit),
+		Abandoned:    newest(h.Abandoned, abandonedShare*unit, attemptLine),
 		Errors:       newest(h.Errors, errorsShare*unit, callLine),
-		Todo:         fitTodo(h.Todo, todoShare*unit),
+		Todo:         fitTodo(h.Todo, todoShare*replyUnit),
 		Notes:        h.Notes,
 		Latest:       texts.Shorten(h.Latest, max(request, requestShare*unit)),
+		Coming:       shorten(h.Coming, requestShare*unit),
 		Facts:        *ranking.About(factsShare*factsUnit, seenShare*factsUnit),
-		progress:     progress{asked: h.asked, message: h.message, command: h.command, concluded: h.concluded, summarized: h.summarized},
+		progress:     progress{turnState: h.turnState, summarized: h.summarized, listed: h.listed, benchCalls: h.benchCalls, caseCalls: h.caseCalls},
+	}
+	if unit > 0 {
+		fitted.Place = h.Place
+	}
+	if len(fitted.Errors) == 0 && unit > 0 { // the latest failure always stays
+		fitted.Errors = append(fitted.Errors, last(h.Errors, 1)...)
+	}
+	for i, earlier := range h.Earlier {
+		room := requestShare * unit
+		if i == 0 { // it set the task
+			room *= 3
+		}
+		if text := shorten(earlier, room); text != "" {
+			fitted.Earlier = append(fitted.Earlier, text)
+		}
 	}
 	if h.Goal == h.Latest {
 		fitted.Goal = fitted.Latest
+	} else if len(fitted.Earlier) > 0 && h.Goal == h.Earlier[0] {
+		fitted.Goal = fitted.Earlier[0]
 	}
+	outcomes := h.Outcomes
 	if h.concluded {
-		fitted.Open = newest(h.Open, errorsShare*unit, texts.Quote)
-		if len(h.Reply.Text) > longestSentence {
-			fitted.Outcomes = fitOutcomes(slices.DeleteFunc(slices.Clone(h.Outcomes), func(o Outcome) bool { return o.passing }), outcomesShare*unit)
-		}
-	} else {
-		fitted.LastCalls = newest(h.LastCalls, errorsShare*unit, callLine)
+		fitted.Open = newest(h.Open, openShare*unit, texts.Quote)
 	}
+	if h.concluded && len(h.Reply.Text) > longestSentence {
+		outcomes = slices.DeleteFunc(slices.Clone(outcomes), func(o Outcome) bool { return o.passing })
+	}
+	fitted.LastCalls = newest(h.LastCalls, stepsShare*unit/2, stepLine)
+	fitted.Remarks = newest(h.Remarks, stepsShare*unit, func(remark Said) string { return remark.Text })
+	fitted.Outcomes = fitOutcomes(outcomes, outcomesShare*unit, coding)
 	fitted.index()
 	return fitted
+}
+
+// fitCommands drops the oldest commands, but the last of each purpose only after all the others.
+func (h *Handoff) fitCommands(room int) []Command {
+	kept := slices.Clone(h.Commands)
+	for len(newest(kept, room, h.commandLine)) < len(kept) {
+		spare := 0
+		for i, c := range slices.Backward(kept) {
+			if slices.ContainsFunc(kept[i+1:], func(later Command) bool { return later.purpose == c.purpose }) {
+				spare = i
+			}
+		}
+		kept = slices.Delete(kept, spare, spare+1)
+	}
+	return kept
 }
 
 // index rebuilds what extraction looks things up in.
@@ -123,10 +155,11 @@ func (h *Handoff) index() {
 		h.tools[work.Tool] = i
 	}
 	for _, path := range h.Changed.Paths {
-		h.changed.use(path)
+		_, deleted := slices.BinarySearch(h.Changed.Deleted, path)
+		h.changed.use(path, deleted)
 	}
 	for _, path := range h.Read.Paths {
-		h.read.use(path)
+		h.read.use(path, false)
 	}
 }
 
@@ -151,32 +184,55 @@ func newest[T any](items []T, room int, line func(T) string) []T {
 }
 
 // fitOutcomes gives older outcomes less room than newer ones, and then drops the least.
-func fitOutcomes(outcomes []Outcome, room int) []Outcome {
-	const shortest, overhead, mostFindings = 160, 35, 8
-	fitted, size, findings := slices.Clone(outcomes), 0, 0
+// Focused outcomes have been shortened by their age already, so they are cut only as far as the room demands.
+func fitOutcomes(outcomes []Outcome, room int, focused bool) []Outcome {
+	const mostFindings = 8
+	fitted, findings := slices.Clone(outcomes), 0
 	for i, o := range slices.Backward(outcomes) {
-		if o.isFinding() {
-			findings++
-			if findings > mostFindings {
+		if o.isFinding() && !focused {
+			if findings++; findings > mostFindings {
 				fitted = slices.Delete(fitted, i, i+1)
 			}
 		}
 	}
-	for i := range fitted {
-		o, age := &fitted[i], len(fitted)-1-i
-		n := max(shortest, min(longestOutcome, room/4)*2/(2+age))
-		if o.From == FromSummary {
-			n = max(n, min(longestOutcome, room/4))
-		}
-		o.Asked, o.Text = texts.Clip(o.Asked, min(longestAsked, max(n, room/8))), cut(o.Text, n)
-		size += len(o.Asked) + len(o.Text) + overhead
+	newestSize := min(longestOutcome, room/4)
+	if focused {
+		most := longestAnswer * (2 + len(fitted))
+		newestSize = largest(most, func(n int) bool { return sizeOf(shortened(fitted, n, room, true)) <= room })
 	}
-	for size > room {
+	fitted = shortened(fitted, newestSize, room, focused)
+	for size := sizeOf(fitted); size > room; {
 		i := least(fitted)
-		size -= len(fitted[i].Asked) + len(fitted[i].Text) + overhead
+		size -= sizeOf(fitted[i : i+1])
 		fitted = slices.Delete(fitted, i, i+1)
 	}
 	return fitted
+}
+
+// shortened cuts the newest outcome to n bytes, and older ones to less.
+func shortened(outcomes []Outcome, n, room int, focused bool) []Outcome {
+	const shortest = 160
+	outcomes = slices.Clone(outcomes)
+	age := 0
+	for i := range slices.Backward(outcomes) {
+		o, size := &outcomes[i], max(shortest, n*2/(2+age))
+		if o.From == FromSummary {
+			size = max(size, min(n, longestOutcome))
+		}
+		if o.Asked != "" || !focused { // there, an answer ages by turns and not by the findings after it
+			age++
+		}
+		o.Asked, o.Text = cut(o.Asked, min(longestAsked, max(size, room/8))), cut(o.Text, size)
+	}
+	return outcomes
+}
+
+func sizeOf(outcomes []Outcome) (size int) {
+	const overhead = 35
+	for _, o := range outcomes {
+		size += len(o.Asked) + len(o.Text) + overhead
+	}
+	return size
 }
 
 func fitInstructions(instructions []string, room int) []string {
@@ -187,31 +243,33 @@ func fitInstructions(instructions []string, room int) []string {
 	return kept
 }
 
-// fitWork drops subjects first, and then the tools that were used least.
+// fitWork drops subjects first, and then the tools that were used least. What the text does not show takes no room.
 func fitWork(done []Work, room int) []Work {
 	done = slices.SortedStableFunc(slices.Values(done), func(a, b Work) int { return b.Calls - a.Calls })
+	unshown := slices.DeleteFunc(slices.Clone(done), func(w Work) bool { return w.shown })
+	done = slices.DeleteFunc(done, func(w Work) bool { return !w.shown })
 	for subjects := mostSubjects; ; subjects /= 2 {
 		for i := range done {
-			done[i].Subjects = slices.Clone(done[i].Subjects[max(0, len(done[i].Subjects)-subjects):])
+			done[i].Subjects = slices.Clone(last(done[i].Subjects, subjects))
 		}
 		n := len(newest(done, room, workLine))
 		if n == len(done) || subjects == 0 {
-			return done[:n]
+			return append(unshown, done[:n]...)
 		}
 	}
 }
 
 // fitTodo keeps what is left to do ahead of what is done.
 func fitTodo(todo []Task, room int) []Task {
-	const mostCompleted = 5
+	const mostCompleted = 3
 	kept, open := slices.Clone(todo), 0
 	for _, task := range todo {
-		if task.Status != completed {
+		if !task.isClosed() {
 			open++
 		}
 	}
 	for len(kept) > open+mostCompleted || len(newest(kept, room, taskLine)) < len(kept) {
-		i := slices.IndexFunc(kept, func(t Task) bool { return t.Status == completed })
+		i := slices.IndexFunc(kept, Task.isClosed)
 		if i < 0 {
 			i = len(kept) - 1
 		}
@@ -220,13 +278,18 @@ func fitTodo(todo []Task, room int) []Task {
 	return kept
 }
 
-// fit abbreviates the paths' folder, unless they are wanted whole and fit so, and then drops the oldest.
-func (f Files) fit(room, most int, whole bool) Files {
-	fitted := Files{Paths: f.Paths[max(0, len(f.Paths)-most):]}
-	if !whole || len(newest(fitted.Paths, room, fitted.line)) < len(fitted.Paths) {
-		fitted.root = commonFolder(newest(fitted.Paths, room, path.Base))
-	}
+// fit abbreviates the paths' folder, where that saves room, and then drops the oldest.
+func (f Files) fit(room, most int) Files {
+	fitted := Files{Paths: last(f.Paths, most), Deleted: f.Deleted}
+	fitted.root = commonFolder(newest(fitted.Paths, room, path.Base))
 	fitted.Paths = newest(fitted.Paths, room, fitted.line)
+	fitted.Deleted = slices.DeleteFunc(slices.Sorted(slices.Values(fitted.Paths)), func(name string) bool {
+		_, gone := slices.BinarySearch(f.Deleted, name)
+		return !gone
+	})
+	if fitted.root != "" { // the same paths must get the same folder in the next round
+		fitted.root = commonFolder(fitted.Paths)
+	}
 	fitted.LeftOut = f.LeftOut + len(f.Paths) - len(fitted.Paths)
 	return fitted
 }

@@ -74,7 +74,7 @@ func (f *Fold) cut(history []int, keep int) int {
 // Extract reads the folded part, after whatever a client's own compaction hid but left in the file.
 func (f *Fold) Extract(options facts.Options) (*Handoff, error) {
 	t, h := f.t, &Handoff{}
-	h.Facts.Rules = options.Rules
+	h.Facts.Rules, h.Place.Folder = options.Rules, oneLine(t.Folder, longestResult)
 	var blocks []int
 	hidden := map[uint64]bool{}
 	for i := range t.Blocks {
@@ -93,6 +93,8 @@ func (f *Fold) Extract(options facts.Options) (*Handoff, error) {
 	if err := h.Absorb(t, blocks); err != nil {
 		return nil, err
 	}
+	h.Place.takeRecorded(t)
+	h.focus()
 	h.Facts.Pin(options.Pins...)
 	if len(f.kept) > 0 && t.Blocks[f.kept[0]].Kind == transcript.User {
 		if words := agent.OwnWords(t.Text(f.kept[0])); !IsFiller(words) {

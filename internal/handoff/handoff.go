@@ -41,6 +41,16 @@ type Handoff struct {
 	Notes  string `json:"notes,omitempty"`
 	Latest string `json:"latest_request"`
 
+	Place        Place     `json:"workplace"`
+	Commands     []Command `json:"commands"`
+	Abandoned    []Call    `json:"abandoned"`    // what was tried, with the reason for giving it up as its Result
+	Remarks      []Said    `json:"last_remarks"` // what the agent said between the LastCalls, before the Reply
+	GoalFinished bool      `json:"goal_finished"`
+	// Earlier are the requests that were still unanswered when the Latest came, oldest first.
+	Earlier []string `json:"earlier_requests"`
+	// Coming is a request that the user will send once the session is resumed. It is not carried to the next round.
+	Coming string `json:"-"`
+
 	Facts facts.Set `json:"-"`
 
 	progress
@@ -71,6 +81,9 @@ type Work struct {
 	Calls    int      `json:"calls"`
 	Failed   int      `json:"failed"`
 	Subjects []string `json:"subjects,omitempty"` // the latest few
+
+	// shown says that the text lists it. A count of edits or shell commands tells the next agent nothing, but one of refunds does.
+	shown bool
 }
 
 // Call is one use of a tool.
@@ -79,12 +92,15 @@ type Call struct {
 	Tool    string `json:"tool"`
 	Subject string `json:"subject"`
 	Result  string `json:"result"`
+
+	evidence string // of a failure: the lines that name what failed
 }
 
 // Files lists paths, the most recently used last.
 type Files struct {
 	Paths   []string `json:"paths"`
 	LeftOut int      `json:"left_out"`
+	Deleted []string `json:"deleted,omitempty"` // those of the Paths that are gone, sorted
 
 	root string // the folder that the text abbreviates
 }
@@ -94,6 +110,7 @@ type Task struct {
 	ID     string `json:"id,omitempty"`
 	Text   string `json:"text"`
 	Status string `json:"status"`
+	Detail string `json:"detail,omitempty"`
 }
 
 // Summarize sets the summary. Unless it takes in the one before, that becomes an outcome.
@@ -102,4 +119,11 @@ func (h *Handoff) Summarize(text string, takesInEarlier bool) {
 		h.addOutcome(Outcome{Step: h.summarized, From: FromSummary, Text: h.Summary})
 	}
 	h.Summary, h.summarized = text, h.Through
+}
+
+// isCoding reports whether the session works mostly on files or in a shell. Its state is then in the files,
+// and old turns matter little. In any other session, such as a support case, the conversation is all there is.
+func (h *Handoff) isCoding() bool {
+	const few = 3
+	return h.benchCalls > 0 && h.caseCalls == 0 || h.benchCalls >= few && few*h.benchCalls > h.caseCalls
 }

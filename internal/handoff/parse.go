@@ -1,9 +1,12 @@
 package handoff
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/facts"
 	"github.com/winnow/winnow/internal/texts"
 )
@@ -34,18 +37,44 @@ func (h *Handoff) merge(text string) (rest string, err error) {
 	if _, err := fmt.Sscanf(first[strings.Index(first, tag):], stamp, &version, &h.Through); version != Version || err != nil { //nolint:gocritic // Opens found the tag
 		return "", fmt.Errorf("the history opens with a handoff of version %d, and this winnow reads version %d; upgrade winnow", version, Version)
 	}
-	h.Facts.StepsBefore, h.summarized, h.asked = max(h.Facts.StepsBefore, h.Through-1), h.Through, h.Through
+	h.Facts.StepsBefore, h.summarized, h.merged, h.listed = max(h.Facts.StepsBefore, h.Through-1), h.Through, h.Through, h.Through
 	if h.Through == 0 {
 		h.Facts.StepsBefore = -1
 	}
 	rest = h.parseSections(text)
 	h.index()
+	h.restoreTurn()
 	return rest, nil
+}
+
+// restoreTurn works out what the text does not state: the step at which the latest request came, and what holds only while it runs.
+func (h *Handoff) restoreTurn() {
+	for _, o := range h.Outcomes {
+		if o.Asked != "" {
+			h.asked = o.Step
+		}
+	}
+	for i, o := range h.Outcomes {
+		h.Outcomes[i].passing = o.Step >= h.asked && (o.From == fromNotification || o.From != facts.FromAgent && agent.IsSubagent(o.From)) && !h.concluded
+	}
+	if h.Place.PullRequest != "" && h.Place.PullBranch == "" {
+		h.Place.PullBranch = h.Place.Branch
+	}
+	h.benchCalls = len(h.Changed.Paths) + len(h.Read.Paths) + len(h.Commands)
+	for _, work := range h.Done {
+		if !agent.IsClientTool(work.Tool) {
+			h.caseCalls += work.Calls
+		}
+	}
+	if h.GoalFinished || len(h.Remarks) > 0 { // only a coding session's handoff has these
+		h.benchCalls = max(h.benchCalls, 3, h.caseCalls)
+	}
+	h.Place.named = h.Place.Folder != ""
 }
 
 // parseSections returns what follows the last section.
 func (h *Handoff) parseSections(text string) string {
-	head, goalIsLatest := "", false
+	head, goalLine := "", ""
 	for text != "" {
 		var line string
 		line, text, _ = strings.Cut(text, "\n")
@@ -53,17 +82,25 @@ func (h *Handoff) parseSections(text string) string {
 		case strings.HasPrefix(line, "## "):
 			head = line[len("## "):]
 		case head == nextHead:
-			h.concluded = strings.HasPrefix(line, answered)
-			if goalIsLatest {
+			h.answered = strings.HasPrefix(line, answered+resumed)
+			h.concluded = strings.HasPrefix(line, answered) && !h.answered
+			if goalLine == sameGoal {
 				h.Goal = h.Latest
+			} else if goalLine == firstGoal && len(h.Earlier) > 0 {
+				h.Goal = h.Earlier[0]
 			}
 			return text
 		case strings.HasPrefix(line, "```") && head == goalHead:
 			h.Goal, text, _ = strings.Cut(text, "\n"+line+"\n")
 		case strings.HasPrefix(line, "```") && head == latestHead:
+			if h.Latest != "" {
+				h.Earlier = append(h.Earlier, h.Latest)
+			}
 			h.Latest, text, _ = strings.Cut(text, "\n"+line+"\n")
-		case line == sameGoal:
-			goalIsLatest = true
+		case strings.HasPrefix(line, "```") && head == comingHead:
+			_, text, _ = strings.Cut(text, "\n"+line+"\n")
+		case line == sameGoal || line == firstGoal:
+			goalLine = line
 		case line != "":
 			h.parseLine(head, line)
 		}
@@ -92,8 +129,28 @@ func (h *Handoff) parseLine(head, line string) {
 		h.Read.parseLine(line)
 	case errorsHead:
 		h.Errors = append(h.Errors, parseCall(item))
-	case lastCallsHead:
-		h.LastCalls = append(h.LastCalls, parseCall(item))
+	case lastCallsHead, lastStepsHead:
+		if call := parseCall(item); call.Tool == remarkLabel {
+			h.Remarks = append(h.Remarks, Said{call.Step, call.Subject})
+		} else {
+			call.Result = cmp.Or(call.Result, resultDone)
+			h.LastCalls = append(h.LastCalls, call)
+		}
+	case goalHead:
+		if goal, finished := strings.CutPrefix(line, finishedGoal); finished {
+			h.Goal, h.GoalFinished = unquoted(goal), true
+		}
+	case placeHead:
+		for _, f := range h.Place.fields() {
+			if value, found := strings.CutPrefix(item, f.label+": "); found {
+				*f.value = unquoted(value)
+			}
+		}
+	case commandsHead:
+		call := parseCall(item)
+		h.Commands = append(h.Commands, newCommand(call.Step, call.Subject, call.Result, call.Tool == userRanLabel))
+	case abandonedHead:
+		h.Abandoned = append(h.Abandoned, parseCall(item))
 	case todoHead:
 		h.Todo = append(h.Todo, parseTask(item))
 	}
@@ -139,10 +196,11 @@ func parseOutcome(line string) Outcome {
 func parseCall(line string) Call {
 	step, fields := parseFields(line)
 	fields = append(fields, "", "", "", "")
-	return Call{step, fields[0], fields[1], fields[3]}
+	return Call{Step: step, Tool: fields[0], Subject: fields[1], Result: fields[3]}
 }
 
 func parseWork(line string) (w Work) {
+	w.shown = true
 	counts, subjects, _ := strings.Cut(line, ": ")
 	_, _ = fmt.Sscanf(counts, "%s ×%d, %d failed", &w.Tool, &w.Calls, &w.Failed) // the last is optional
 	for {
@@ -160,6 +218,9 @@ func parseTask(line string) (t Task) {
 		t.ID, line, _ = strings.Cut(numbered, " ")
 	}
 	t.Text = unquoted(line)
+	if _, rest, ok := texts.Unquote(line); ok {
+		t.Detail = parseCall(rest).Subject
+	}
 	return t
 }
 
@@ -167,11 +228,15 @@ func (f *Files) parseLine(line string) {
 	if root, found := strings.CutPrefix(line, rootLine); found {
 		f.root = unquoted(root)
 	} else if item, found := strings.CutPrefix(line, "- "); found {
+		item, deleted := strings.CutSuffix(item, deletedMark)
 		path := unquoted(item)
 		if rest, under := strings.CutPrefix(path, "…"); under && f.root != "" {
 			path = f.root + rest
 		}
-		f.Paths = append(f.Paths, path)
+		if f.Paths = append(f.Paths, path); deleted {
+			f.Deleted = append(f.Deleted, path)
+			slices.Sort(f.Deleted)
+		}
 	} else {
 		_, _ = fmt.Sscanf(line, leftOutLine, &f.LeftOut) // any other line says nothing
 	}

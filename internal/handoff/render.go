@@ -1,8 +1,8 @@
 package handoff
 
 import (
-	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/winnow/winnow/internal/display"
@@ -30,57 +30,176 @@ const (
 	changedHead      = "Files changed"
 	readHead         = "Files read"
 	errorsHead       = "Errors still open"
-	lastCallsHead    = "Last calls"
+	lastStepsHead    = "Last steps"
+	lastCallsHead    = "Last calls" // what the first release wrote in place of lastStepsHead
+	placeHead        = "Workplace"
+	commandsHead     = "Commands"
+	abandonedHead    = "Tried and abandoned"
+	comingHead       = "Coming request"
 	openHead         = "Open items"
 	todoHead         = "To-do list"
 	latestHead       = "Latest request"
 	nextHead         = "Next"
 
-	replyLine   = "Your last words, at step %d:"
-	sameGoal    = "The latest request, below."
-	rootLine    = "… stands for "
-	leftOutLine = "(%d more left out)"
-	field       = " | "
+	replyLine    = "Your last words, at step %d:"
+	sameGoal     = "The latest request, below."
+	firstGoal    = "The first of the latest requests, below."
+	finishedGoal = "Finished: "
+	deletedMark  = " (deleted)"
+	severalLine  = "These came in a row, oldest first, and belong together:"
+	rootLine     = "… stands for "
+	leftOutLine  = "(%d more left out)"
+	field        = " | "
 
 	answered   = "You have answered that request."
 	unfinished = "That request is not finished."
+	resumed    = " The client then started more work, which is still under way."
 	carryOn    = " Go on from here. Any later message is newer than all of this."
+)
+
+// The labels of a Command's line.
+const (
+	workedLabel  = "worked"
+	userRanLabel = "the user ran"
+	folderLabel  = "in"
 )
 
 // String returns the handoff as Markdown. Call it on what Fit returns.
 func (h *Handoff) String() string {
+	return fmt.Sprintf(preface, Version, h.Through) + join(h.sections())
+}
+
+type section struct{ head, body string }
+
+// join leaves out the empty sections.
+func join(sections []section) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, preface, Version, h.Through)
-	section := func(head, body string) {
-		if body != "" {
-			text.WriteString("\n\n## " + head + "\n" + body)
+	for _, s := range sections {
+		if s.body != "" {
+			text.WriteString("\n\n## " + s.head + "\n" + s.body)
 		}
 	}
-	section(summaryHead, blockquote(h.Summary))
-	if h.Reply.Text != "" {
-		section(replyHead, fmt.Sprintf(replyLine, h.Reply.Step)+"\n"+blockquote(h.Reply.Text))
-	}
-	section(outcomesHead, list(h.Outcomes, outcomeLine))
-	if h.Goal == h.Latest && len(h.Goal) > longestSentence {
-		section(goalHead, sameGoal)
-	} else {
-		section(goalHead, fence(h.Goal))
-	}
-	section(instructionsHead, list(h.Instructions, texts.Quote))
-	section(factsHead, h.continuing().String())
-	section(notesHead, h.Notes)
-	section(doneHead, list(h.Done, workLine))
-	section(changedHead, h.Changed.String())
-	if len(h.Read.Paths) > 0 {
-		section(readHead, h.Read.String())
-	}
-	section(errorsHead, list(h.Errors, callLine))
-	section(lastCallsHead, list(h.LastCalls, callLine))
-	section(openHead, list(h.Open, texts.Quote))
-	section(todoHead, list(h.Todo, taskLine))
-	section(latestHead, fence(h.Latest))
-	section(nextHead, h.next())
 	return text.String()
+}
+
+func (h *Handoff) sections() []section {
+	reply, read := "", ""
+	if h.Reply.Text != "" {
+		reply = fmt.Sprintf(replyLine, h.Reply.Step) + "\n" + blockquote(h.Reply.Text)
+	}
+	if len(h.Read.Paths) > 0 {
+		read = h.Read.String()
+	}
+	return []section{
+		{summaryHead, blockquote(h.Summary)},
+		{replyHead, reply},
+		{placeHead, h.Place.String()},
+		{outcomesHead, list(h.Outcomes, outcomeLine)},
+		{goalHead, h.goalText()},
+		{instructionsHead, list(h.Instructions, texts.Quote)},
+		{factsHead, h.continuing().String()},
+		{notesHead, h.Notes},
+		{doneHead, list(slices.DeleteFunc(slices.Clone(h.Done), func(w Work) bool { return !w.shown }), workLine)},
+		{changedHead, h.Changed.String()},
+		{readHead, read},
+		{commandsHead, list(h.Commands, h.commandLine)},
+		{abandonedHead, list(h.Abandoned, attemptLine)},
+		{errorsHead, list(h.Errors, callLine)},
+		{lastStepsHead, list(h.lastSteps(), stepLine)},
+		{openHead, list(h.Open, texts.Quote)},
+		{todoHead, list(h.Todo, taskLine)},
+		{latestHead, h.requestsText()},
+		{comingHead, fence(h.Coming)},
+		{nextHead, h.next()},
+	}
+}
+
+// EmptyStart returns the opening of a session that carries nothing over, with the request that the user will send, if any.
+func EmptyStart(coming string) string {
+	return NothingCarried + join([]section{{comingHead, fence(coming)}})
+}
+
+func (h *Handoff) goalText() string {
+	const longestFinished = 240
+	switch {
+	case h.GoalFinished && h.Goal != "":
+		return finishedGoal + texts.Quote(cut(strings.Join(strings.Fields(h.Goal), " "), longestFinished))
+	case len(h.Goal) > longestSubject && len(h.Earlier) > 0 && h.Goal == h.Earlier[0]:
+		return firstGoal
+	case len(h.Goal) > longestSentence && h.Goal == h.Latest:
+		return sameGoal
+	}
+	return fence(h.Goal)
+}
+
+func (h *Handoff) requestsText() string {
+	if len(h.Earlier) == 0 {
+		return fence(h.Latest)
+	}
+	text := severalLine
+	for _, request := range h.Earlier {
+		text += "\n" + fence(request)
+	}
+	return text + "\n" + fence(h.Latest)
+}
+
+type placeField struct {
+	label string
+	value *string
+}
+
+func (p *Place) fields() []placeField {
+	return []placeField{
+		{"folder", &p.Folder}, {"branch", &p.Branch}, {"branch that you last saw", &p.LastBranch}, {"worktree", &p.Worktree},
+		{"pull request", &p.PullRequest}, {"branch of that pull request", &p.PullBranch},
+	}
+}
+
+func (p Place) String() string {
+	if p.PullBranch == p.Branch {
+		p.PullBranch = ""
+	}
+	known := slices.DeleteFunc(p.fields(), func(f placeField) bool { return *f.value == "" })
+	return list(known, func(f placeField) string { return f.label + ": " + pathText(*f.value) })
+}
+
+func (h *Handoff) commandLine(c Command) string {
+	label := workedLabel
+	if c.ByUser {
+		label = userRanLabel
+	}
+	line := fmt.Sprintf("step %d", c.Step) + labelled(label, c.Text)
+	if c.Folder != "" && c.Folder != h.Place.Folder {
+		line += labelled(folderLabel, c.Folder)
+	}
+	return line
+}
+
+// lastSteps returns the remarks and the calls in the order that they happened.
+func (h *Handoff) lastSteps() []Call {
+	var steps []Call
+	for _, remark := range h.Remarks {
+		steps = append(steps, Call{Step: remark.Step, Tool: remarkLabel, Subject: remark.Text, Result: resultDone})
+	}
+	return slices.SortedStableFunc(slices.Values(append(steps, h.LastCalls...)), func(a, b Call) int { return a.Step - b.Step })
+}
+
+// remarkLabel has a space, so that no tool can have it as its name.
+const remarkLabel = "you said"
+
+func stepLine(c Call) string {
+	if c.Result == resultDone {
+		return fmt.Sprintf("step %d", c.Step) + labelled(c.Tool, c.Subject)
+	}
+	return callLine(c)
+}
+
+func attemptLine(c Call) string {
+	line := fmt.Sprintf("step %d", c.Step) + labelled(c.Tool, c.Subject)
+	if c.Result != "" {
+		line += labelled("why", c.Result)
+	}
+	return line
 }
 
 // continuing returns the facts as the next history counts: its first step, the acknowledgement, stands for the last one here.
@@ -96,6 +215,8 @@ func (h *Handoff) next() string {
 		return carryOn[1:]
 	case h.concluded:
 		return answered + carryOn
+	case h.answered:
+		return answered + resumed + carryOn
 	}
 	return unfinished + carryOn
 }
@@ -167,19 +288,27 @@ func taskLine(t Task) string {
 	if t.ID != "" {
 		line += "#" + t.ID + " "
 	}
-	return line + texts.Quote(t.Text)
+	if line += texts.Quote(t.Text); t.Detail != "" {
+		line += labelled("detail", t.Detail)
+	}
+	return line
 }
 
 func (f Files) line(path string) string {
+	mark := ""
+	if _, gone := slices.BinarySearch(f.Deleted, path); gone {
+		mark = deletedMark
+	}
 	if rest, under := strings.CutPrefix(path, f.root); under && f.root != "" {
 		path = "…" + rest
 	}
-	return pathText(path)
+	return pathText(path) + mark
 }
 
 // pathText quotes only a path that could pass for something else.
 func pathText(path string) string {
-	if quoted := texts.Quote(path); strings.ContainsAny(path, ` "`) || !strings.Contains(path, `\`) && len(quoted) != len(path)+2 || strings.Contains(path, "<") {
+	quoted := texts.Quote(path)
+	if strings.ContainsAny(path, ` "<`) || !strings.Contains(path, `\`) && len(quoted) != len(path)+2 {
 		return quoted
 	}
 	return display.Line(path)
@@ -198,28 +327,3 @@ func (f Files) String() string {
 	}
 	return strings.Join(lines, "\n")
 }
-
-// State returns the handoff as a JSON object. Call it on what Fit returns.
-func (h *Handoff) State() ([]byte, error) {
-	pins := map[string]string{}
-	for _, pin := range h.Facts.Pins {
-		pins[pin.Key] = pin.Value
-	}
-	full := *h
-	full.Outcomes, full.Instructions, full.Done = orEmpty(h.Outcomes), orEmpty(h.Instructions), orEmpty(h.Done)
-	full.LastCalls, full.Open, full.Todo = orEmpty(h.LastCalls), orEmpty(h.Open), orEmpty(h.Todo)
-	var state strings.Builder
-	encoder := json.NewEncoder(&state)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(struct {
-		Schema int `json:"schema"`
-		*Handoff
-		Answered bool              `json:"answered"`
-		Pins     map[string]string `json:"pins"`
-		Records  []*facts.Record   `json:"facts"`
-	}{Version, &full, h.concluded, pins, orEmpty(h.Facts.Records)})
-	return []byte(state.String()), err
-}
-
-func orEmpty[T any](items []T) []T { return append([]T{}, items...) }

@@ -1,11 +1,10 @@
 package handoff
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/secret"
 	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -24,10 +23,12 @@ type Turn struct {
 // An Action is a call and how it ended.
 type Action struct {
 	Tool, Subject string
-	Program       string // of a shell command, such as "go test"
-	OnFile        bool   // a tool that reads or edits a file
+	Program       string        // of a shell command, such as "go test"
+	Purpose       agent.Purpose // of a shell command
+	Housekeeping  bool          // a tool with which the agent runs its own session
+	OnFile        bool          // a tool that reads or edits a file
 	Failed        bool
-	Error         string
+	Error         string // the diagnosis
 }
 
 // Turns divides a session's own history, what a compaction hid included, at the
@@ -40,7 +41,7 @@ func Turns(t *transcript.Transcript) (turns []Turn, err error) {
 			turn.Changed = h.changed.paths()
 			turns = append(turns, turn)
 		}
-		turn, h.changed = Turn{}, recency{}
+		turn, h.changed = Turn{}, fileLog{}
 	}
 	for i := range t.Blocks {
 		b := &t.Blocks[i]
@@ -88,40 +89,33 @@ func (turn *Turn) goOn(h *Handoff, step int) {
 
 func (turn *Turn) noteResult(h *Handoff, t *transcript.Transcript, block int) {
 	b, arguments := &t.Blocks[block], t.Arguments(block)
-	if b.Pair == transcript.None || isTodo(b.Tool) || isGlance(b.Tool, arguments) {
+	if b.Pair == transcript.None || agent.IsTodoTool(b.Tool) || agent.IsSearch(b.Tool, arguments) {
+		return
+	}
+	output := outputOf(t, block)
+	if output.Failed && agent.NeverRan(output.Text) {
 		return
 	}
 	h.Touch(t, b.Pair)
-	action := Action{Tool: nameOf(b), Subject: subjectOf(b.Tool, arguments), Program: program(agent.Command(arguments)), Failed: b.IsError}
-	action.OnFile = action.Program == "" && len(agent.Files(b.Tool, arguments)) > 0
-	if b.IsError {
-		text := t.Text(block)
-		if strings.HasPrefix(text, declined) { // it never ran
+	action := Action{Tool: nameOf(b.Tool), Subject: subjectOf(b.Tool, arguments), Failed: output.Failed}
+	if command, isShell := h.commandOf(b.Tool, arguments, output); isShell {
+		runs := agent.Invocations(command.Text)
+		main := agent.MainInvocation(runs)
+		if main.Purpose == agent.Look || output.Process != "" {
 			return
 		}
-		action.Error = errorIn(telling(text))
+		action.Subject, action.Program, action.Purpose = texts.Clip(brief(runs), longestSubject), oneLine(main.Program, longestSubject), main.Purpose
+	} else {
+		action.OnFile, action.Housekeeping = len(agent.Files(b.Tool, arguments)) > 0, agent.IsHousekeeping(b.Tool) || arguments.IsString()
+	}
+	if output.Failed {
+		action.Error = agent.Diagnosis(secret.Mask(texts.Shorten(output.Text, mostScanned)), longestResult)
 	}
 	turn.Actions = append(turn.Actions, action)
 }
 
-// telling narrows a failed result to the lines that name an error outright, if it has any. Codex's heading is left out.
-func telling(result string) string {
-	if heading, output, found := strings.Cut(result, "\nOutput:"); found && strings.Contains(heading, "Wall time") {
-		result = output
-	}
-	var lines []string
-	for line := range strings.Lines(texts.Shorten(result, mostScanned)) {
-		if NamesError(line) {
-			lines = append(lines, line)
-		}
-	}
-	return strings.TrimSpace(cmp.Or(strings.Join(slices.Compact(lines), ""), result))
-}
-
 // NamesError reports whether a line of a program's output states an error.
-func NamesError(line string) bool {
-	return texts.Phrase(strings.ToLower(line)).Has("error:|panic:|fatal:|exception:")
-}
+func NamesError(line string) bool { return agent.NamesError(line) }
 
 // Findings returns the sentences of the remarks that name a cause or a decision, or if all is set any result.
 func (turn *Turn) Findings(all bool) (findings []string) {
@@ -131,13 +125,4 @@ func (turn *Turn) Findings(all bool) (findings []string) {
 		}
 	}
 	return slices.Compact(findings)
-}
-
-// Opening returns about the first n bytes of a text on one line, to the end of a sentence if one is near.
-func Opening(text string, n int) string {
-	line := gist(text, mostScanned)
-	if end := strings.LastIndex(texts.Head(line, n), ". "); len(line) > n && end > 2*n/3 {
-		return line[:end+1]
-	}
-	return texts.Clip(line, n)
 }

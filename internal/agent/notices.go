@@ -1,0 +1,32 @@
+package agent
+
+import "strings"
+
+// SlashCommand returns the slash command that an injected text records, as the user typed it, or "".
+func SlashCommand(text string) string {
+	if name := within(text, "command-name"); name != "" {
+		return strings.TrimSpace(name + " " + within(text, "command-args"))
+	}
+	return ""
+}
+
+// Notification returns what a client's notice of finished background work says: one line, and the work's result if it gives one.
+func Notification(text string) (summary, result string) {
+	if summary = within(text, "summary"); summary != "" {
+		return summary, within(text, "result")
+	}
+	if report := within(text, "subagent_notification"); report != "" {
+		return "A subagent has finished", report
+	}
+	return "", ""
+}
+
+// SummaryBody returns a client's summary of a compacted history without the lines that introduce it.
+func SummaryBody(text string) string {
+	for _, opening := range [...]string{"Primary Request and Intent", "Summary:"} {
+		if i := strings.Index(text, opening); i >= 0 {
+			return text[i:]
+		}
+	}
+	return text
+}

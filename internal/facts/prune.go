@@ -1,0 +1,81 @@
+package facts
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/texts"
+)
+
+// withoutLogs drops the stack frames and log lines in what a user pasted, and the rest of a paste that is mostly those.
+// Of such a line it keeps the things that it names outright, such as "order A-4471". A pasted record stays whole.
+func withoutLogs(text string) string {
+	var kept strings.Builder
+	for _, passage := range agent.SplitPastes(text) {
+		lines, logged := slices.Collect(strings.Lines(passage.Text)), 0
+		for _, line := range lines {
+			if line = strings.TrimSpace(line); agent.IsLogLine(line) {
+				logged++
+			} else if strings.HasPrefix(line, "❯ ") || strings.HasPrefix(line, "$ ") {
+				logged += len(lines)
+			}
+		}
+		for _, line := range lines {
+			if isLog := passage.Pasted && 3*logged >= len(lines) || agent.IsLogLine(strings.TrimSpace(line)) && logged > 1; !isLog {
+				kept.WriteString(line)
+				continue
+			}
+			for _, v := range scan(line) {
+				if value := line[v.start:v.end]; v.kind == id && things.Has(v.label) && !texts.IsHash(value) && len(lines) <= mostIDsInText {
+					kept.WriteString(v.label + " " + value + "\n\n")
+				}
+			}
+		}
+	}
+	return kept.String()
+}
+
+// Prune drops what is a fact about nothing, which work on code is full of: bare hashes and numbers, old links, and
+// figures that came up in passing. What came from step recent on is judged more gently. Current is what the handoff says of the work now.
+func (s *Set) Prune(recent int, current string) {
+	const mostCommits, mostPulls = 3, 4
+	count := map[string]int{}
+	for i, r := range slices.Backward(s.Records) {
+		r.Facts = slices.DeleteFunc(r.Facts, func(f Fact) bool {
+			return s.worth(r, &f) != committed && (isStale(r, &f, recent) || r.ID == "" && f.kind == link && strings.Contains(current, f.Value))
+		})
+		if len(r.Facts) > 0 {
+			count[r.Kind]++
+		}
+		tells := slices.ContainsFunc(r.Facts, func(f Fact) bool { return f.Key != context })
+		keep := tells
+		switch {
+		case slices.ContainsFunc(r.Facts, func(f Fact) bool { return s.worth(r, &f) == committed }), r.ID == "":
+		case r.Kind == "commit":
+			keep = tells && count[r.Kind] <= mostCommits
+		case r.Kind == "pull":
+			keep = tells && count[r.Kind] <= mostPulls
+		case !r.Discussed:
+			keep = tells && r.step >= recent && texts.Mentions(current, r.ID) || tells && !r.fromShell
+		case !tells && !texts.IsHash(r.ID):
+			named := r.Kind != unknownKind
+			keep = r.Raised && (named || r.ID[0] != '#' || r.step >= recent) || named && r.step >= recent
+		}
+		if !keep {
+			s.Records = slices.Delete(s.Records, i, i+1)
+		}
+	}
+	s.byID = nil
+}
+
+// isStale reports whether a value that belongs to nothing has had its day. An amount of money or an address for mail never has.
+func isStale(r *Record, f *Fact, recent int) bool {
+	if r.ID != "" || f.kind == email || f.kind == amount && len(f.Value) > len("$1") {
+		return false
+	}
+	if f.From == FromUser && f.kind != link && f.kind != amount {
+		return false
+	}
+	return f.Step < recent || f.From == FromAgent && f.kind != link && f.kind != date
+}

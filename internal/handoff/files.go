@@ -1,0 +1,122 @@
+package handoff
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// fileLog holds the order in which paths were last used, and which of them are gone.
+type fileLog struct {
+	used    map[string]int
+	deleted map[string]bool
+	byBase  map[string][]string // the latest few paths with each base name
+	clock   int
+}
+
+// find returns the path under which a file is known, or "". A relative path and an absolute one that ends in it are one file.
+func (l *fileLog) find(name string) string {
+	if l.used[name] > 0 {
+		return name
+	}
+	for _, other := range slices.Backward(l.byBase[path.Base(name)]) {
+		if l.used[other] > 0 && (isEnding(name, other) || isEnding(other, name)) {
+			return other
+		}
+	}
+	return ""
+}
+
+// use notes a path, in the longer of its two forms.
+func (l *fileLog) use(name string, deleted bool) {
+	const mostNamesakes = 16
+	if l.used == nil {
+		l.used, l.deleted, l.byBase = map[string]int{}, map[string]bool{}, map[string][]string{}
+	}
+	name = strings.TrimPrefix(name, "./")
+	if known := l.find(name); len(known) >= len(name) {
+		name = known
+	} else {
+		delete(l.used, known)
+		l.byBase[path.Base(name)] = last(append(l.byBase[path.Base(name)], name), mostNamesakes)
+	}
+	l.clock++
+	l.used[name], l.deleted[name] = l.clock, deleted
+}
+
+// isEnding reports whether short is the relative form of an absolute path.
+func isEnding(short, long string) bool {
+	return short != "" && path.IsAbs(long) && strings.HasSuffix(long, "/"+short)
+}
+
+// markDeleted marks the files that a removal took: itself, or what was in it.
+func (l *fileLog) markDeleted(removed string) {
+	removed = strings.TrimSuffix(strings.TrimPrefix(removed, "./"), "/")
+	for name := range l.used {
+		if name == removed || strings.HasPrefix(name, removed+"/") || !path.IsAbs(removed) && (strings.Contains(name, "/"+removed+"/") || isEnding(removed, name)) {
+			l.deleted[name] = true
+		}
+	}
+}
+
+func (l *fileLog) paths() []string {
+	return slices.SortedFunc(maps.Keys(l.used), func(a, b string) int { return l.used[a] - l.used[b] })
+}
+
+// Touch notes the files that a call reads or changes, unless it failed. Absorb does so for its own blocks.
+func (h *Handoff) Touch(t *transcript.Transcript, call int) {
+	b, arguments := &t.Blocks[call], t.Arguments(call)
+	failed := b.Pair != transcript.None && t.Blocks[b.Pair].IsError
+	command := agent.Command(arguments)
+	for _, file := range agent.Files(b.Tool, arguments) {
+		if !failed || file.Action != agent.Read && command != "" && !agent.IsPatch(command) { // a script can change a file and fail later
+			h.useFile(file)
+		}
+	}
+}
+
+// touchResult notes the files of a result's call, or failing that those that the result names.
+func (h *Handoff) touchResult(t *transcript.Transcript, result int, output agent.Output) {
+	b := &t.Blocks[result]
+	if len(agent.Files(b.Tool, t.Arguments(result))) > 0 {
+		h.Touch(t, b.Pair)
+		return
+	}
+	for _, file := range agent.FilesInResult(b.Tool, output.Text) {
+		h.useFile(file)
+	}
+}
+
+func (h *Handoff) useFile(file agent.Access) {
+	const mostSearched = 2000 // paths; beyond that a removal marks only its own, to keep the work linear
+	name := oneLine(file.Path, longestResult)
+	switch file.Action {
+	case agent.Read:
+		h.read.use(name, false)
+		if h.readAt == nil {
+			h.readAt = map[string]int{}
+		}
+		h.readAt[path.Base(name)] = h.Through
+	case agent.Delete:
+		if len(h.changed.used)+len(h.read.used) < mostSearched && path.Ext(name) == "" { // it may be a folder
+			h.changed.markDeleted(name)
+			h.read.markDeleted(name)
+		}
+		h.changed.use(name, true)
+	default:
+		h.changed.use(name, false)
+	}
+}
+
+// listFiles sets Changed and Read. A file that was changed is not listed as read too.
+func (h *Handoff) listFiles() {
+	h.Changed.Paths = h.changed.paths()
+	h.Changed.Deleted = slices.DeleteFunc(slices.Sorted(slices.Values(h.Changed.Paths)), func(name string) bool { return !h.changed.deleted[name] })
+	h.Read.Paths = slices.DeleteFunc(h.read.paths(), func(name string) bool {
+		return h.read.deleted[name] || h.changed.find(name) != ""
+	})
+}

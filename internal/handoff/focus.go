@@ -1,0 +1,262 @@
+package handoff
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/facts"
+	"github.com/winnow/winnow/internal/texts"
+)
+
+// focus drops what the work has left behind, however much room there is. Fit then cuts only for size.
+// A merged handoff that nothing has followed stays as it is.
+func (h *Handoff) focus() {
+	if h.merged > 0 && h.Through == h.merged {
+		return
+	}
+	h.lapseErrors()
+	if !h.isCoding() {
+		h.focusCase()
+		return
+	}
+	topic := h.topic()
+	h.focusSteps()
+	h.focusOutcomes(topic)
+	h.focusCommands()
+	h.focusReads()
+	h.focusTodo()
+	h.Facts.Prune(h.recentFrom(), strings.Join(h.current(), "\n"))
+	const rememberedFor = 80 // steps
+	h.Abandoned = slices.DeleteFunc(h.Abandoned, func(attempt Call) bool {
+		return h.Through-attempt.Step > rememberedFor && attempt.Step < h.recentFrom() && topic.shared(attempt.Subject+" "+attempt.Result) < 2 ||
+			attempt.Tool == facts.FromAgent && (attempt.Step == h.Reply.Step || len(h.Remarks) > 0 && attempt.Step >= h.Remarks[0].Step)
+	})
+}
+
+// focusCase leaves a session that is not about code nearly whole.
+func (h *Handoff) focusCase() {
+	h.keepRemarks(0)
+	h.GoalFinished = false // a case is about its first request until it ends
+	for i := range h.Done {
+		h.Done[i].shown = true
+	}
+	if h.concluded {
+		h.LastCalls = nil
+	}
+}
+
+// focusReads keeps the files that were read lately, and those that the user or the current work names.
+func (h *Handoff) focusReads() {
+	const recent = 30 // steps
+	named := strings.Join(append(h.current(), h.Goal), " ")
+	from := min(h.Through-recent, max(h.recentFrom(), h.Through-3*recent))
+	for name := range h.read.used {
+		if base := path.Base(name); max(h.readAt[base], h.merged) < from && !strings.Contains(named, base) {
+			delete(h.read.used, name)
+		}
+	}
+}
+
+// recentFrom returns the step at which the turn before the latest began.
+func (h *Handoff) recentFrom() int {
+	turns := 0
+	for _, o := range slices.Backward(h.Outcomes) {
+		if o.Asked != "" && o.Text != "" {
+			if turns++; turns == 2 {
+				return o.Step
+			}
+		}
+	}
+	return 0
+}
+
+// current returns the texts that say what the work is about now.
+func (h *Handoff) current() []string {
+	current := append(slices.Clone(h.Earlier), h.Latest, h.Reply.Text)
+	for _, remark := range h.Remarks {
+		current = append(current, remark.Text)
+	}
+	for _, call := range h.LastCalls {
+		current = append(current, call.Subject)
+	}
+	for _, task := range h.Todo {
+		if !task.isClosed() {
+			current = append(current, task.Text)
+		}
+	}
+	return current
+}
+
+// topic is the words of the current work that few other turns use.
+type topic map[string]bool
+
+func longWords(text string) []string {
+	const shortest = 5
+	words := slices.DeleteFunc(texts.Words(texts.Shorten(text, mostScanned)), func(word string) bool { return len(word) < shortest })
+	slices.Sort(words)
+	return slices.Compact(words)
+}
+
+func (h *Handoff) topic() topic {
+	uses := map[string]int{}
+	for _, o := range h.Outcomes {
+		for _, word := range longWords(o.Asked + " " + o.Text) {
+			uses[word]++
+		}
+	}
+	words := topic{}
+	for _, word := range longWords(strings.Join(h.current(), " ")) {
+		words[word] = uses[word] <= 2+len(h.Outcomes)/4
+	}
+	return words
+}
+
+func (t topic) shared(text string) (n int) {
+	for _, word := range longWords(text) {
+		if t[word] {
+			n++
+		}
+	}
+	return n
+}
+
+// focusSteps shortens the last steps. A reply that reports on the turn takes their place.
+func (h *Handoff) focusSteps() {
+	const latest, longestRemark = 2, 280
+	if h.concluded && len(h.Reply.Text) > longestSentence {
+		h.keepRemarks(0)
+		h.LastCalls = nil
+	}
+	for i, remark := range slices.Backward(h.Remarks) {
+		findings, _ := findingsIn(remark.Text)
+		switch {
+		case len(h.Remarks)-i <= latest:
+			h.Remarks[i].Text = gist(remark.Text, 2*longestRemark)
+		case findings != "" || strings.Contains(remark.Text, "`") || len(remark.Text) > longestSubject:
+			h.Remarks[i].Text = gist(remark.Text, longestRemark)
+		default: // it only says what comes next
+			h.Remarks = slices.Delete(h.Remarks, i, i+1)
+		}
+	}
+	for i, call := range slices.Backward(h.LastCalls) {
+		if h.Place.Folder != "" {
+			call.Subject = strings.TrimPrefix(call.Subject, h.Place.Folder+"/")
+		}
+		h.LastCalls[i].Subject = texts.Clip(call.Subject, longestSubject+longestSubject/2)
+	}
+}
+
+// focusOutcomes keeps the current turn's findings, the answer that the latest request follows, and less of each turn before.
+// Of old turns it keeps what the user decided, and the answers that bear on the current work.
+func (h *Handoff) focusOutcomes(topic topic) {
+	const (
+		mostFindings, mostReports, mostOld = 5, 4, 4
+		recentTurns, related               = 3, 3
+		recentSteps, sameBatch             = 25, 3
+		oldAnswer, recentAnswer            = 200, 340 // bytes
+	)
+	turns, findings, reports, old, reported := 0, 0, 0, 0, 0
+	for i := range slices.Backward(h.Outcomes) {
+		o, keep := &h.Outcomes[i], true
+		isAnswer, isRecent := o.Asked != "" && o.Text != "", h.Through-o.Step <= recentSteps
+		if isAnswer {
+			turns++
+		}
+		switch {
+		case o.From == FromSummary:
+		case o.Asked == "" && o.From == facts.FromAgent:
+			keep = findings < mostFindings && (!o.passing && turns <= 1 || o.passing && isRecent && len(o.Text) > longestSubject/3 ||
+				topic.shared(o.Text) >= related)
+			if findings += count(keep); turns > 0 {
+				o.Text = cut(o.Text, recentAnswer)
+			}
+		case o.passing: // a subagent's report or a notification; the agent may be working through the last batch
+			reported = max(reported, o.Step)
+			keep = reports < mostReports && reported-o.Step <= sameBatch && (isRecent || topic.shared(o.Text) >= related)
+			reports, o.Text = reports+count(keep), cut(o.Text, longestOutcome)
+		case o.Asked == "": // an accepted plan, or the user's answer to a question
+			if turns > 0 {
+				o.Text = cut(o.Text, recentAnswer)
+			}
+		case turns == 1 && isAnswer:
+			o.Text = cut(o.Text, h.roomForLastAnswer())
+		case turns <= recentTurns:
+			o.Text = Opening(o.Text, recentAnswer)
+		default:
+			o.Asked, o.Text = texts.Clip(o.Asked, recentAnswer), Opening(o.Text, oldAnswer)
+			bears := topic.shared(o.Asked+" "+o.Text) >= related && isProse(o.Asked)
+			if !bears && !hasDecision(o.Text) {
+				o.Text = ""
+			}
+			keep = isDecision(o.Asked) && old < 2*mostOld || o.Text != "" && old < mostOld
+			old += count(keep)
+		}
+		if !keep {
+			h.Outcomes = slices.Delete(h.Outcomes, i, i+1)
+		}
+	}
+}
+
+func count(is bool) int {
+	if is {
+		return 1
+	}
+	return 0
+}
+
+// roomForLastAnswer is more where the latest request leans on that answer, as "yes, do that" does, or has only just begun.
+func (h *Handoff) roomForLastAnswer() int {
+	const short, young = 200, 12 // bytes and steps
+	first := h.Latest
+	if len(h.Earlier) > 0 {
+		first = h.Earlier[0]
+	}
+	switch {
+	case h.concluded:
+		return longestOutcome * 2 / 3
+	case len(first) < short:
+		return longestAnswer
+	case h.Through-h.asked < young:
+		return longestOutcome
+	}
+	return longestOutcome / 2
+}
+
+// focusCommands keeps the newest command of each program that checks the work, and the others while they are recent.
+func (h *Handoff) focusCommands() {
+	const recent = 50 // steps
+	seen, ofPurpose := map[string]int{}, map[agent.Purpose]int{}
+	for i, c := range slices.Backward(h.Commands) {
+		seen[c.program]++
+		ofPurpose[c.purpose]++
+		isRecent := h.Through-c.Step <= recent
+		isWhole := c.purpose >= agent.Build && len(c.Text) < len(c.program)+len(" -race -count=1 ./...") // it checks everything
+		keep := ofPurpose[c.purpose] == 1 && c.purpose != agent.Publish || isWhole ||
+			seen[c.program] == 1 && (isRecent || c.purpose >= agent.Format || c.repeated) || seen[c.program] <= 2+count(c.purpose == agent.Test) && isRecent
+		if c.ByUser {
+			keep = !strings.Contains(h.Latest, "❯ ") && !strings.Contains(h.Latest, "$ ") && (isRecent || c.Step >= h.recentFrom())
+		}
+		if !keep {
+			h.Commands = slices.Delete(h.Commands, i, i+1)
+		}
+	}
+}
+
+// focusTodo drops a list that an earlier request finished, and the details of all but the next few tasks.
+func (h *Handoff) focusTodo() {
+	const mostDetailed = 3
+	open := 0
+	for i, task := range h.Todo {
+		if !task.isClosed() {
+			open++
+		}
+		if task.isClosed() || open > mostDetailed {
+			h.Todo[i].Detail = ""
+		}
+	}
+	if open == 0 && h.listed < h.asked {
+		h.Todo = nil
+	}
+}

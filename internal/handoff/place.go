@@ -1,0 +1,175 @@
+package handoff
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/texts"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// Place is where the work happens. What the session does not show is empty.
+type Place struct {
+	Folder string `json:"folder,omitempty"`
+	Branch string `json:"branch,omitempty"`
+	// LastBranch is the branch that the agent last saw, where the client has recorded another since.
+	LastBranch  string `json:"last_branch,omitempty"`
+	Worktree    string `json:"worktree,omitempty"`
+	PullRequest string `json:"pull_request,omitempty"` // the latest that is open: its address, or #number
+	// PullBranch is the PullRequest's branch.
+	PullBranch string `json:"pull_request_branch,omitempty"`
+
+	named bool // a call named the Folder as its own
+}
+
+// prefix is how a script starts that goes to the folder that it is in already.
+func (p *Place) prefix() string { return "cd " + p.Folder + " && " }
+
+// follow learns from a command and its output.
+func (p *Place) follow(command agent.ShellCommand, runs []agent.Invocation, output string, failed bool) {
+	if command.Folder != "" && (!p.named || agent.MainInvocation(runs).Purpose != agent.Look) {
+		p.Folder, p.named = oneLine(command.Folder, longestResult), true
+	}
+	for _, run := range runs {
+		switch program := run.Words[0]; {
+		case program == "git" && !p.isElsewhere(run):
+			if !failed {
+				p.followGit(run)
+			}
+			if branch := branchIn(run, output, len(runs) == 1); branch != "" {
+				p.Branch = oneLine(branch, longestSubject)
+			}
+		case (program == "gh" || program == "glab") && !failed:
+			p.followPullRequest(run, output)
+		}
+	}
+}
+
+// isElsewhere reports whether a command went to a scratch repository.
+func (p *Place) isElsewhere(run agent.Invocation) bool {
+	scratch := func(text string) bool { return strings.Contains(text, "/tmp") || strings.Contains(text, "$") }
+	return !scratch(p.Folder) && (scratch(run.Setup) || strings.HasPrefix(run.Text, "git -C") && scratch(strings.Fields(run.Text + " .")[2]))
+}
+
+func operandsOf(words []string) []string {
+	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return word == "" || word[0] == '-' })
+}
+
+// valueOf returns the word after the first of the flags, or after its equals sign.
+func valueOf(words []string, flags texts.WordList) string {
+	for i, word := range words {
+		if flag, value, joined := strings.Cut(word, "="); flags.Has(flag) && joined {
+			return value
+		} else if flags.Has(word) && i+1 < len(words) {
+			return words[i+1]
+		}
+	}
+	return ""
+}
+
+func (p *Place) followGit(run agent.Invocation) {
+	operands, branch := operandsOf(run.Words), ""
+	switch run.Program {
+	case "git checkout", "git switch":
+		branch = valueOf(run.Words, "-b -B -c -C --create")
+		if branch == "" && len(operands) == 3 && !slices.Contains(run.Words, "--") && !slices.Contains(run.Words, "--detach") && isBranchName(operands[2]) {
+			branch = operands[2]
+		}
+	case "git branch":
+		if valueOf(run.Words, "-m -M") != "" && (len(operands) == 3 || len(operands) == 4 && operands[2] == p.Branch) {
+			branch = operands[len(operands)-1]
+		}
+	case "git worktree":
+		if len(operands) > 3 && operands[2] == "add" {
+			branch = valueOf(run.Words, "-b -B")
+			if folders := slices.DeleteFunc(operands[3:], func(word string) bool { return word == branch }); len(folders) > 0 {
+				p.Worktree = oneLine(folders[0], longestResult)
+			}
+		} else if len(operands) > 3 && operands[2] == "remove" && path.Base(operands[3]) == path.Base(p.Worktree) {
+			p.Worktree = ""
+		}
+	}
+	if branch != "" && !strings.Contains(branch, "$") {
+		p.Branch = oneLine(branch, longestSubject)
+	}
+}
+
+// isBranchName tells a branch from the file or commit that git checkout also takes.
+func isBranchName(word string) bool {
+	extension := path.Ext(word)
+	return !texts.IsHash(word) && !strings.ContainsAny(word, "~^") && !strings.HasSuffix(word, "/") && !strings.HasPrefix(word, "origin/") &&
+		!strings.HasSuffix(word, "HEAD") && (extension == "" || len(extension) > 1 && texts.IsDigit(extension[1]))
+}
+
+// branchIn returns the last branch that git's output names as the current one. Alone says that the output is all this command's.
+func branchIn(run agent.Invocation, output string, alone bool) (branch string) {
+	if slices.Contains(run.Words, "--show-current") || slices.Contains(run.Words, "--abbrev-ref") && run.Words[len(run.Words)-1] == "HEAD" {
+		if alone && !strings.ContainsAny(output, " \n") && output != "HEAD" {
+			return output
+		}
+		return ""
+	}
+	for line := range strings.Lines(texts.Head(output, mostScanned)) {
+		words := strings.Fields(texts.Head(line, longestResult))
+		switch {
+		case len(words) < 2:
+		case strings.HasPrefix(line, "Switched to ") || strings.HasPrefix(line, "Already on "):
+			branch = strings.Trim(words[len(words)-1], "'")
+		case run.Program == "git status" && strings.HasPrefix(line, "On branch "):
+			branch = words[len(words)-1]
+		case run.Program == "git status" && words[0] == "##" && (strings.Contains(words[1], "...") || len(words) == 2 && strings.HasPrefix(output, line)):
+			branch, _, _ = strings.Cut(words[1], "...")
+		case run.Program == "git branch" && words[0] == "*" && words[1][0] != '(':
+			branch = words[1]
+		case run.Program == "git commit" && words[0][0] == '[' && strings.HasSuffix(words[1], "]") && texts.IsHash(strings.TrimSuffix(words[1], "]")):
+			branch = words[0][1:]
+		case len(words) > 3 && words[1] == "(HEAD" && words[2] == "->":
+			branch = strings.TrimRight(words[3], ",)")
+		}
+	}
+	return branch
+}
+
+func (p *Place) followPullRequest(run agent.Invocation, output string) {
+	operands := operandsOf(run.Words)
+	if len(operands) < 3 || operands[1] != "pr" && operands[1] != "mr" {
+		return
+	}
+	number := ""
+	if len(operands) > 3 && strings.Trim(path.Base(operands[3]), "#0123456789") == "" {
+		number = strings.TrimPrefix(path.Base(operands[3]), "#")
+	}
+	isKnown := number == "" || number == strings.TrimPrefix(path.Base(p.PullRequest), "#")
+	switch action := operands[2]; {
+	case action == "create":
+		for word := range strings.FieldsSeq(texts.Shorten(output, mostScanned)) {
+			if folder, _ := path.Split(word); strings.HasSuffix(folder, "/pull/") || strings.HasSuffix(folder, "/merge_requests/") {
+				p.PullRequest, p.PullBranch = oneLine(word, longestResult), p.Branch
+			}
+		}
+	case action == "close" || action == "merge" && !slices.Contains(run.Words, "--auto"),
+		action == "view" && (strings.Contains(output, "MERGED") || strings.Contains(output, `"CLOSED"`) || strings.Contains(output, "\tCLOSED")):
+		if isKnown {
+			p.PullRequest, p.PullBranch = "", ""
+		}
+	case !isKnown && (action == "checkout" || p.PullRequest == ""):
+		p.PullRequest, p.PullBranch = "#"+number, ""
+	}
+}
+
+// takeRecorded adds what the client wrote in its log. Claude Code records the folder and the branch with every message, so
+// it sees what the user does outside the session. Codex records the branch once, so there the agent's own commands know better.
+func (p *Place) takeRecorded(t *transcript.Transcript) {
+	if t.Folder != "" && !p.named {
+		p.Folder = oneLine(t.Folder, longestResult)
+	}
+	branch := oneLine(t.Branch, longestSubject)
+	if branch == "" || branch == "HEAD" || branch == p.Branch {
+		return
+	}
+	if p.Branch == "" || t.Format == "claude-code" {
+		p.Branch, p.LastBranch = branch, p.Branch
+	}
+}

@@ -1,0 +1,72 @@
+package handoff
+
+import (
+	"strings"
+
+	"github.com/winnow/winnow/internal/texts"
+)
+
+// withOneLiners turns a fenced block of one line, which is often the answer itself, into inline code.
+func withOneLiners(text string) string {
+	parts := strings.Split(text, "```")
+	for i := 1; i < len(parts); i += 2 {
+		if _, code, _ := strings.Cut(strings.TrimSpace("."+parts[i]), "\n"); code != "" && !strings.Contains(code, "\n") {
+			parts[i] = "`" + strings.TrimSpace(code) + "`"
+		} else {
+			parts[i] = "```" + parts[i] + "```"
+		}
+	}
+	return strings.Join(parts, "")
+}
+
+// withoutLocalLinks leaves only the text of Markdown's links to files.
+func withoutLocalLinks(text string) string {
+	parts := strings.Split(text, "](")
+	for i := 1; i < len(parts); i++ {
+		if target, rest, closed := strings.Cut(parts[i], ")"); closed && !strings.Contains(target, "://") && strings.ContainsAny(target, "/:") && !strings.Contains(target, " ") {
+			parts[i] = "]" + rest
+		} else {
+			parts[i] = "](" + parts[i]
+		}
+	}
+	return strings.Join(parts, "")
+}
+
+// gist puts text on one line of about n bytes, without its code, tables and markup.
+func gist(text string, n int) string {
+	var lines []string
+	for line := range texts.Lines(withOneLiners(texts.Shorten(text, mostScanned))) {
+		if strings.Trim(line, "-: ") != "" && line[0] != '|' {
+			lines = append(lines, strings.TrimLeft(line, "# "))
+		}
+	}
+	line := strings.Join(lines, " ")
+	if line == "" {
+		line = text
+	}
+	if cheer, rest, _ := strings.Cut(line, "! "); rest != "" && !strings.Contains(cheer, " ") {
+		line = rest
+	}
+	return cut(texts.Clip(withoutLocalLinks(strings.ReplaceAll(line, "**", "")), 2*mostScanned), n)
+}
+
+// cut keeps a line's opening, where a report gives its result, and if there is room its end, where it asks or proposes.
+func cut(line string, n int) string {
+	const roomForEnd, ellipsis = 450, " … "
+	if len(line) <= n+len(ellipsis) {
+		return line
+	}
+	if n < roomForEnd {
+		return texts.Clip(line, n)
+	}
+	return strings.Replace(texts.Shorten(line, n), texts.Gap, ellipsis, 1)
+}
+
+// Opening returns about the first n bytes of a text on one line, to the end of a sentence if one is near.
+func Opening(text string, n int) string {
+	line := gist(text, mostScanned)
+	if end := strings.LastIndex(texts.Head(line, n), ". "); len(line) > n && end > 2*n/3 {
+		return line[:end+1]
+	}
+	return texts.Clip(line, n)
+}
