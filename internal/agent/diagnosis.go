@@ -90,9 +90,10 @@ type diagnosis struct {
 	placed  []string // a file and line with some other message
 	hinted  []string // a word such as "cannot" or "denied"
 
-	file        string // the last line that was only a path, under which ESLint lists its findings
-	frame       string // the innermost frame of a Python traceback that is not a library's
-	underFailed bool   // the lines since a failed test's name have all been indented
+	file        string   // the last line that was only a path, under which ESLint lists its findings
+	frame       string   // the innermost frame of a Python traceback that is not a library's
+	logged      []string // the last lines of the running test, which go test -v prints before its name
+	underFailed bool     // the lines since a failed test's name have all been indented
 }
 
 func diagnose(output string) (d diagnosis) {
@@ -127,12 +128,17 @@ func (d *diagnosis) read(line string) {
 			place := strings.Fields(strings.Split(line, " +0x")[0])
 			add(&d.located, strings.Trim(place[len(place)-1], "()")+": "+d.named[last])
 			d.named = d.named[:last]
+		} else if hasPlace && !isLibrary(line) {
+			add(&d.placed, strings.Split(line, " +0x")[0])
 		}
+	case strings.HasPrefix(line, "=== RUN"), strings.HasPrefix(line, "--- PASS"):
+		d.logged = nil
 	case hasPlace && isAside(message), isFooter(lower), isSuccess(line):
 	case hasPlace && (column || d.underFailed || hintsAtError(strings.ToLower(message))):
 		add(&d.located, line)
 	case hasPlace:
 		add(&d.placed, line)
+		d.logged = append(d.logged[max(0, len(d.logged)-1):], line)
 	case d.file != "" && texts.IsDigit(line[0]) && strings.Contains(line, "  error  "):
 		add(&d.located, d.file+":"+line)
 	case d.frame != "" && namesException(line):
@@ -140,7 +146,10 @@ func (d *diagnosis) read(line string) {
 		d.frame = ""
 	case hasAnyPrefix(line, "--- FAIL", "FAILED ", "FAIL ", "● ", "✗ ", "✕ ", "× ", "not ok "):
 		add(&d.named, line)
-		d.underFailed = true
+		for _, logged := range slices.Backward(d.logged) {
+			add(&d.located, logged)
+		}
+		d.underFailed, d.logged = true, nil
 	case NamesError(line) || hasAnyPrefix(line, "E  ", "CONFLICT", "error[", "ERROR ", "! ["):
 		add(&d.named, strings.TrimPrefix(line, "E  "))
 	case hintsAtError(lower):

@@ -79,6 +79,8 @@ func programWords(words []string) []string {
 		case len(words) > 2 && (first == "timeout" || strings.HasPrefix(first, "python") && words[1] == "-m" ||
 			texts.WordList("uv poetry pipenv bundle pnpm").Has(first) && (words[1] == "exec" || words[1] == "run" && first != "pnpm")):
 			words = words[2:]
+		case first == "mise" && len(words) > 3 && words[2] == "--":
+			words = words[3:]
 		case first == "git" && len(words) > 3 && (words[1] == "-C" || words[1] == "-c"):
 			words = append([]string{first}, words[3:]...)
 		case first == "git" && len(words) > 2 && words[1] == "--no-pager":

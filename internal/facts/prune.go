@@ -42,7 +42,7 @@ func (s *Set) Prune(recent int, current string) {
 	const mostCommits, mostPulls = 3, 4
 	count := map[string]int{}
 	for i, r := range slices.Backward(s.Records) {
-		r.Facts = slices.DeleteFunc(r.Facts, func(f Fact) bool {
+		r.Facts = slices.DeleteFunc(slices.Clone(r.Facts), func(f Fact) bool {
 			return s.worth(r, &f) != committed && (isStale(r, &f, recent) || r.ID == "" && f.kind == link && strings.Contains(current, f.Value))
 		})
 		if len(r.Facts) > 0 {
@@ -53,14 +53,15 @@ func (s *Set) Prune(recent int, current string) {
 		switch {
 		case slices.ContainsFunc(r.Facts, func(f Fact) bool { return s.worth(r, &f) == committed }), r.ID == "":
 		case r.Kind == "commit":
-			keep = tells && count[r.Kind] <= mostCommits
+			keep = slices.ContainsFunc(r.Facts, func(f Fact) bool { return !f.spoken() }) && count[r.Kind] <= mostCommits
 		case r.Kind == "pull":
 			keep = tells && count[r.Kind] <= mostPulls
 		case !r.Discussed:
 			keep = tells && r.step >= recent && texts.Mentions(current, r.ID) || tells && !r.fromShell
 		case !tells && !texts.IsHash(r.ID):
 			named := r.Kind != unknownKind
-			keep = r.Raised && (named || r.ID[0] != '#' || r.step >= recent) || named && r.step >= recent
+			isData := len(r.Facts) > 0 && strings.Contains(r.Facts[0].Value, `":`)
+			keep = r.Raised && !isData && (named || r.ID[0] != '#' || r.step >= recent) || named && r.step >= recent
 		}
 		if !keep {
 			s.Records = slices.Delete(s.Records, i, i+1)
@@ -69,13 +70,20 @@ func (s *Set) Prune(recent int, current string) {
 	s.byID = nil
 }
 
-// isStale reports whether a value that belongs to nothing has had its day. An amount of money or an address for mail never has.
+// isStale reports whether a value that belongs to nothing has had its day. A sum of money never has, nor has the one figure or date that a user gave.
 func isStale(r *Record, f *Fact, recent int) bool {
-	if r.ID != "" || f.kind == email || f.kind == amount && len(f.Value) > len("$1") {
+	const few = 6 // values in one message; more are pasted data
+	if r.ID != "" || f.kind == amount && len(f.Value) > len("$1") {
 		return false
 	}
-	if f.From == FromUser && f.kind != link && f.kind != amount {
-		return false
+	if f.From != FromUser {
+		return f.Step < recent || f.From == FromAgent && f.kind != date
 	}
-	return f.Step < recent || f.From == FromAgent && f.kind != link && f.kind != date
+	together := 0
+	for _, other := range r.Facts {
+		if other.Step == f.Step && other.From == FromUser {
+			together++
+		}
+	}
+	return together > few || f.kind == amount || f.kind == link && f.Step < recent
 }

@@ -49,7 +49,10 @@ func (h *Handoff) commandOf(tool string, arguments jsonspan.Value, output agent.
 
 // ran takes in how a shell command ended, and returns its call as the last steps show it.
 func (h *Handoff) ran(call Call, command agent.ShellCommand, output agent.Output) Call {
-	runs := agent.Invocations(strings.TrimPrefix(command.Text, h.Place.prefix()))
+	runs := agent.Invocations(command.Text)
+	for i := range runs { // the Place says that already
+		runs[i].Setup = strings.TrimPrefix(runs[i].Setup, "cd "+h.Place.Folder+" && ")
+	}
 	main := agent.MainInvocation(runs)
 	call.Subject = brief(runs)
 	failed := output.Failed || main.Purpose >= agent.Build && agent.ShowsFailure(output.Text) || main.Purpose > agent.Look && wasNotFound(output.Text)

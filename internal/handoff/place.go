@@ -1,6 +1,7 @@
 package handoff
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -14,18 +15,16 @@ import (
 type Place struct {
 	Folder string `json:"folder,omitempty"`
 	Branch string `json:"branch,omitempty"`
-	// LastBranch is the branch that the agent last saw, where the client has recorded another since.
+	// LastBranch is the branch that the agent last made, where the client has recorded another since.
 	LastBranch  string `json:"last_branch,omitempty"`
 	Worktree    string `json:"worktree,omitempty"`
 	PullRequest string `json:"pull_request,omitempty"` // the latest that is open: its address, or #number
 	// PullBranch is the PullRequest's branch.
 	PullBranch string `json:"pull_request_branch,omitempty"`
 
-	named bool // a call named the Folder as its own
+	named bool   // a call named the Folder as its own
+	made  string // the last branch that the agent made
 }
-
-// prefix is how a script starts that goes to the folder that it is in already.
-func (p *Place) prefix() string { return "cd " + p.Folder + " && " }
 
 // follow learns from a command and its output.
 func (p *Place) follow(command agent.ShellCommand, runs []agent.Invocation, output string, failed bool) {
@@ -38,7 +37,7 @@ func (p *Place) follow(command agent.ShellCommand, runs []agent.Invocation, outp
 			if !failed {
 				p.followGit(run)
 			}
-			if branch := branchIn(run, output, len(runs) == 1); branch != "" {
+			if branch := branchIn(run, output, len(runs) == 1); branch != "" && !texts.IsHash(branch) {
 				p.Branch = oneLine(branch, longestSubject)
 			}
 		case (program == "gh" || program == "glab") && !failed:
@@ -74,6 +73,7 @@ func (p *Place) followGit(run agent.Invocation) {
 	switch run.Program {
 	case "git checkout", "git switch":
 		branch = valueOf(run.Words, "-b -B -c -C --create")
+		p.made = cmp.Or(branch, p.made)
 		if branch == "" && len(operands) == 3 && !slices.Contains(run.Words, "--") && !slices.Contains(run.Words, "--detach") && isBranchName(operands[2]) {
 			branch = operands[2]
 		}
@@ -146,7 +146,7 @@ func (p *Place) followPullRequest(run agent.Invocation, output string) {
 	case action == "create":
 		for word := range strings.FieldsSeq(texts.Shorten(output, mostScanned)) {
 			if folder, _ := path.Split(word); strings.HasSuffix(folder, "/pull/") || strings.HasSuffix(folder, "/merge_requests/") {
-				p.PullRequest, p.PullBranch = oneLine(word, longestResult), p.Branch
+				p.PullRequest, p.PullBranch = oneLine(word, longestResult), cmp.Or(oneLine(valueOf(run.Words, "--head -H"), longestSubject), p.Branch)
 			}
 		}
 	case action == "close" || action == "merge" && !slices.Contains(run.Words, "--auto"),
@@ -170,6 +170,9 @@ func (p *Place) takeRecorded(t *transcript.Transcript) {
 		return
 	}
 	if p.Branch == "" || t.Format == "claude-code" {
-		p.Branch, p.LastBranch = branch, p.Branch
+		if p.LastBranch = ""; p.Branch == p.made {
+			p.LastBranch = p.Branch
+		}
+		p.Branch = branch
 	}
 }
