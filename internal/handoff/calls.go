@@ -152,7 +152,7 @@ func (h *Handoff) result(t *transcript.Transcript, block int) {
 	}
 }
 
-// noteLast adds to the last calls. Of calls in a row that do the same, the last is enough.
+// noteLast adds to the last calls. Of calls that do the same, the last is enough.
 func (h *Handoff) noteLast(call Call) {
 	h.LastCalls = slices.DeleteFunc(h.LastCalls, func(old Call) bool {
 		return old.Subject == call.Subject && (old.Tool == call.Tool || old.Result == resultRunning)

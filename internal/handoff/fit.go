@@ -35,7 +35,8 @@ const (
 	doneShare         = 8
 	readShare         = 6
 	commandsShare     = 25
-	stepsShare        = 20
+	remarksShare      = 20
+	callsShare        = 8
 	abandonedShare    = 12
 )
 
@@ -126,8 +127,8 @@ func (h *Handoff) within(unit, request int, ranking facts.Ranking) *Handoff {
 	if h.concluded && len(h.Reply.Text) > longestSentence {
 		outcomes = slices.DeleteFunc(slices.Clone(outcomes), func(o Outcome) bool { return o.passing })
 	}
-	fitted.LastCalls = newest(h.LastCalls, stepsShare*unit/2, stepLine)
-	fitted.Remarks = newest(h.Remarks, stepsShare*unit, func(remark Said) string { return remark.Text })
+	fitted.LastCalls = newest(h.LastCalls, callsShare*unit, callLine)
+	fitted.Remarks = newest(h.Remarks, remarksShare*unit, func(remark Said) string { return remark.Text })
 	fitted.Outcomes = fitOutcomes(outcomes, outcomesShare*unit, coding)
 	fitted.index()
 	return fitted
@@ -222,7 +223,7 @@ func shortened(outcomes []Outcome, n, room int, focused bool) []Outcome {
 		if o.Asked != "" || !focused { // there, an answer ages by turns and not by the findings after it
 			age++
 		}
-		o.Asked, o.Text = cut(o.Asked, min(longestAsked, max(size, room/8))), cut(o.Text, size)
+		o.Asked, o.Text = cutEnd(o.Asked, min(longestAsked, max(size, room/8))), cut(o.Text, size)
 	}
 	return outcomes
 }

@@ -37,12 +37,16 @@ func (h *Handoff) focus() {
 
 // focusCase leaves a session that is not about code nearly whole.
 func (h *Handoff) focusCase() {
+	const mostCalls = 4
 	h.keepRemarks(0)
 	h.GoalFinished = false // a case is about its first request until it ends
 	for i := range h.Done {
 		h.Done[i].shown = true
 	}
-	if h.concluded {
+	for i, o := range h.Outcomes {
+		h.Outcomes[i].Text = cut(o.Text, longestOutcome)
+	}
+	if h.LastCalls = last(h.LastCalls, mostCalls); h.concluded {
 		h.LastCalls = nil
 	}
 }

@@ -50,14 +50,21 @@ func gist(text string, n int) string {
 	return cut(texts.Clip(withoutLocalLinks(strings.ReplaceAll(line, "**", "")), 2*mostScanned), n)
 }
 
-// cut keeps a line's opening, where a report gives its result, and if there is room its end, where it asks or proposes.
-func cut(line string, n int) string {
-	const roomForEnd, ellipsis = 450, " … "
+// cutEnd keeps a line's opening. It leaves alone what it has cut before.
+func cutEnd(line string, n int) string {
 	if len(line) <= n+len(ellipsis) {
 		return line
 	}
-	if n < roomForEnd {
-		return texts.Clip(line, n)
+	return texts.Clip(line, n)
+}
+
+const ellipsis = " … "
+
+// cut keeps a line's opening, where a report gives its result, and if there is room its end, where it asks or proposes.
+func cut(line string, n int) string {
+	const roomForEnd = 450
+	if n < roomForEnd || len(line) <= n+len(ellipsis) {
+		return cutEnd(line, n)
 	}
 	return strings.Replace(texts.Shorten(line, n), texts.Gap, ellipsis, 1)
 }
