@@ -3,6 +3,7 @@ package cmd_test
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,8 +22,14 @@ var standIns = map[string]string{
 	"logs/incident.json": "incident.json",
 	"logs/support.json":  "support.json",
 	"logs/session.jsonl": "claude-code.jsonl",
+}
 
-	"../.claude/projects/shelf/session.jsonl": "claude-code.jsonl", // in the temporary home
+// ownSession is the id of the sample that plays the reader's latest Claude Code session.
+const ownSession = "4a37fa2d-f2d7-440f-8785-9faeecc3f80c"
+
+// dashed is a folder's path as Claude Code names a project after it.
+func dashed(folder string) string {
+	return regexp.MustCompile(`[^A-Za-z0-9]`).ReplaceAllString(folder, "-")
 }
 
 // prelude makes "go run ." the binary under test, and keeps a pipe from hiding that winnow failed.
@@ -94,7 +101,9 @@ func newDesk(t *testing.T) desk {
 	}
 	d, samples := desk{root, filepath.Join(root, "project")}, filepath.Join("testdata", "transcripts")
 	err = os.CopyFS(filepath.Join(d.work, samples), os.DirFS(filepath.Join("..", samples)))
-	for name, sample := range standIns {
+	copies := maps.Clone(standIns)
+	copies[filepath.Join("..", ".claude", "projects", dashed(d.work), ownSession+".jsonl")] = "claude-code.jsonl"
+	for name, sample := range copies {
 		content, readErr := os.ReadFile(filepath.Join("..", samples, sample))
 		file := filepath.Join(d.work, name)
 		err = cmp.Or(err, readErr, os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, content, 0o644))
@@ -129,5 +138,5 @@ func (d desk) run(t *testing.T, e example) string {
 	if status != 0 && status != e.exit {
 		t.Fatalf("exit status %d (%v) from:\n%s\n%s", status, err, e.script, output)
 	}
-	return strings.ReplaceAll(string(output), d.root, "/home/dev")
+	return strings.NewReplacer(d.root, "/home/dev", dashed(d.root), "-home-dev").Replace(string(output))
 }

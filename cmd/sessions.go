@@ -14,6 +14,7 @@ import (
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/internal/sessions"
+	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/report"
 )
 
@@ -82,6 +83,7 @@ func (a *app) noteUnreadable(index *sessions.Index) {
 
 // withSessions puts logs in place of the arguments that name sessions. Without such a name it looks in no client's folder.
 func (a *app) withSessions(args []string) (inputs []files.Input, err error) {
+	const longestTitle = 40
 	index := sync.OnceValue(sessions.NewIndex)
 	for _, argument := range args {
 		switch {
@@ -91,7 +93,7 @@ func (a *app) withSessions(args []string) (inputs []files.Input, err error) {
 		case argument != sessions.All:
 			var s sessions.Session
 			if s, err = index().Named(argument); err == nil {
-				a.note("%s is %s, %q (%s, %s)", argument, s.ShortID, s.Title, s.Client, s.Updated.Local().Format(sessions.TimeLayout))
+				a.note("%s is %s, %q (%s, %s)", argument, s.ShortID, texts.Clip(s.Title, longestTitle), s.Client, s.Updated.Local().Format(sessions.TimeLayout))
 				inputs = append(inputs, files.Input{Path: s.Path})
 			}
 		case len(index().Logs) == 0:

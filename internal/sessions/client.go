@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/winnow/winnow/internal/files"
@@ -74,7 +75,9 @@ type Log struct {
 	Relative string
 	ID       string // "" if the path does not say
 
-	client   *client
+	client *client
+	// indexed says that it was found by listing the folders, so that the client's other files may be read too.
+	indexed  bool
 	subagent bool
 	// hasFolder says that a folder of the same name, less the suffix, stands beside it.
 	hasFolder bool
@@ -94,6 +97,7 @@ func (c *client) logs(unreadable func(error)) (logs []Log) {
 			below := filepath.Join(relative, entry.Name())
 			if log, ok := c.identify(filepath.ToSlash(below)); ok && !entry.IsDir() {
 				log.Path, log.Relative, log.client = filepath.Join(root, below), filepath.Join(c.name, below), c
+				log.indexed = true
 				log.hasFolder = i > 0 && entries[i-1].Name() == log.ID // they are sorted
 				logs = append(logs, log)
 			} else if (entry.IsDir() || entry.Type()&fs.ModeSymlink != 0) && depth < deepest && !holdsNoLogs(entry.Name()) {
@@ -113,10 +117,15 @@ func holdsNoLogs(name string) bool {
 }
 
 // logAt returns the log at a path, if that is in one of the client's folders.
+// It follows the links to a folder only if the path could be in it.
 func (c *client) logAt(path string) (log Log, ok bool) {
-	path = filepath.Join(files.Resolve(filepath.Dir(path)), filepath.Base(path))
+	path = files.Absolute(path)
 	for _, folder := range c.folders {
-		if relative, err := filepath.Rel(files.Resolve(folder), path); err == nil && filepath.IsLocal(relative) {
+		inside := path
+		if !files.Within(folder, path) && slices.Contains(strings.Split(path, string(filepath.Separator)), filepath.Base(folder)) {
+			folder, inside = files.Resolve(folder), filepath.Join(files.Resolve(filepath.Dir(path)), filepath.Base(path))
+		}
+		if relative, err := filepath.Rel(folder, inside); err == nil && filepath.IsLocal(relative) {
 			log, ok = c.identify(filepath.ToSlash(relative))
 			log.Path, log.client = path, c
 			return log, ok

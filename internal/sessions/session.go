@@ -49,7 +49,7 @@ func (log Log) read(reader *format.OverviewReader) (Session, error) {
 		return Session{}, err
 	}
 	log.ID = cmp.Or(log.ID, o.ID)
-	if o.UserTitle == "" && log.client.titleOf != nil {
+	if o.UserTitle == "" && log.indexed && log.client.titleOf != nil {
 		o.UserTitle = log.client.titleOf(log)
 	}
 	if o.Updated.IsZero() {
