@@ -9,7 +9,7 @@ const (
 	gapCost      = 2  // a line with an ellipsis
 	numberCost   = 3  // the line number or count in a gap
 	excerptCost  = 2  // what a placeholder grows by when something stands under it
-	jsonNoteCost = 10 // and what it grows by inside JSON
+	jsonNoteCost = 10 // what it also grows by inside JSON
 
 	// nearlyWhole is the share of a result from which a digest is not worth its gaps.
 	nearlyWhole = 0.85
@@ -20,7 +20,7 @@ const (
 type chooser struct {
 	notes     *Notes
 	documents []document
-	room      int    // what is left of it
+	room      int    // the tokens that are left
 	picks     []pick // in the order taken
 }
 
@@ -182,7 +182,7 @@ func (c *chooser) take(document, i int32) {
 	if d.whole || d.units[i].chosen {
 		return
 	}
-	var needed []int32
+	needed := make([]int32, 0, 16) // on the stack, as a rule
 	cost := d.openingCost()
 	for at := i; at != noParent && !d.units[at].chosen; at = d.units[at].parent {
 		needed, cost = append(needed, at), cost+d.costOf(at)

@@ -12,7 +12,8 @@ func isDeclaration(body string, indent int) bool {
 	keyword, rest, _ := strings.Cut(body, " ")
 	switch keyword {
 	case "func", "def", "defp", "defmodule", "class", "fn", "function", "fun", "sub", "interface", "struct", "enum", "trait", "impl", "module", "namespace",
-		"pub", "pub(crate)", "export", "public", "private", "protected", "internal", "abstract", "typedef", "#define", "CREATE", "message", "service", "rpc", "resource":
+		"pub", "pub(crate)", "export", "public", "private", "protected", "internal", "abstract", "typedef", "#define",
+		"CREATE", "message", "service", "rpc", "resource":
 		return rest != "" && rest[0] != '=' && rest[0] != ':' && (indent == 0 || !isSentence(body))
 	case "async", "static", "override", "data", "sealed", "open":
 		return isDeclaration(rest, indent) || strings.HasSuffix(body, "{") && strings.Contains(rest, "(")
@@ -39,7 +40,8 @@ func isCodeLike(body string) bool {
 	case '{', '}', ';', '(', '[':
 		return !texts.IsDigit(body[0]) && body[0] != '[' && !strings.HasPrefix(body, `{"`)
 	case ')', ',', ':', ']':
-		return len(body) < 4 || strings.Contains(body, " = ") || strings.Contains(body, " := ") || strings.HasPrefix(body, "if ") || strings.HasPrefix(body, "for ")
+		return len(body) < 4 || strings.Contains(body, " = ") || strings.Contains(body, " := ") ||
+			strings.HasPrefix(body, "if ") || strings.HasPrefix(body, "for ")
 	}
 	return strings.HasPrefix(body, "//") || strings.HasPrefix(body, "import ") || strings.HasPrefix(body, "return ") || strings.Contains(body, " = ")
 }
@@ -120,7 +122,8 @@ func isFailure(body string) bool {
 	}
 	return anyWord(body, func(word []byte, start, end int) bool {
 		before, after := body[:start], body[end:]
-		if strings.HasSuffix(before, " 0 ") || before == "0 " || strings.HasSuffix(before, "/") || strings.HasPrefix(after, "/") || strings.HasPrefix(after, "=0") || strings.HasPrefix(after, ": 0") {
+		isZeroCount := strings.HasSuffix(before, " 0 ") || before == "0 " || strings.HasPrefix(after, "=0") || strings.HasPrefix(after, ": 0")
+		if isZeroCount || strings.HasSuffix(before, "/") || strings.HasPrefix(after, "/") {
 			return false
 		}
 		switch string(word) {
@@ -139,7 +142,8 @@ func isFailure(body string) bool {
 func isStatus(line string) bool {
 	return anyWord(line, func(word []byte, start, _ int) bool {
 		switch string(word) {
-		case "passed", "failed", "passing", "failing", "exit", "exited", "succeeded", "success", "successful", "successfully", "finished", "completed", "returncode":
+		case "passed", "failed", "passing", "failing", "exit", "exited", "succeeded", "success",
+			"successful", "successfully", "finished", "completed", "returncode":
 			return true
 		case "ok", "pass", "fail", "done", "tests", "ran", "found", "total", "build", "summary":
 			return strings.Trim(line[:start], " =-*✓") == ""

@@ -67,7 +67,8 @@ func clauseEnd(code string) int {
 		case words < 2:
 		case c == '(' && next != ')', c == ',', c == ';', c == '>' && next == '<':
 			return i + 1
-		case c == ' ' && (words >= longestClause && wasInWord || next == '{' || next == '|' || next == '/' && code[i+2] == '/' || next == '&' && code[i+2] == '&'):
+		case c == ' ' && (words >= longestClause && wasInWord || next == '{' || next == '|'),
+			strings.HasPrefix(code[i:], " //"), strings.HasPrefix(code[i:], " &&"):
 			return i
 		}
 	}

@@ -41,32 +41,38 @@ func TestEachKindKeepsWhatMatters(t *testing.T) {
 		},
 		{
 			name: "log",
-			text: repeated(200, "10:00:00 INFO served request %d in 3ms") + "10:00:01 ERROR disk is full\n" + repeated(100, "10:00:02 INFO served request %d in 4ms") + "exit status 2",
+			text: repeated(200, "10:00:00 INFO served request %d in 3ms") + "10:00:01 ERROR disk is full\n" +
+				repeated(100, "10:00:02 INFO served request %d in 4ms") + "exit status 2",
 			want: []string{"request 1 in 3ms\n… 199 more like this\n10:00:01 ERROR disk is full", "exit status 2"},
 		},
 		{
 			name: "tests",
-			text: repeated(90, "--- PASS: TestCase%dWorks (0.00s)") + "    tax_test.go:9: got 3, want 4\n--- FAIL: TestTax (0.01s)\n" + repeated(90, "--- PASS: TestOther%dWorks (0.00s)") + "FAIL",
+			text: repeated(90, "--- PASS: TestCase%dWorks (0.00s)") + "    tax_test.go:9: got 3, want 4\n--- FAIL: TestTax (0.01s)\n" +
+				repeated(90, "--- PASS: TestOther%dWorks (0.00s)") + "FAIL",
 			want: []string{"got 3, want 4\n--- FAIL: TestTax", "… 89 more like this"},
 		},
 		{
 			name: "traceback",
-			text: repeated(150, "loading shard %d of the index") + "Traceback (most recent call last):\n  File \"job.py\", line 7, in run\n    load()\nKeyError: 'region'",
+			text: repeated(150, "loading shard %d of the index") +
+				"Traceback (most recent call last):\n  File \"job.py\", line 7, in run\n    load()\nKeyError: 'region'",
 			want: []string{`File "job.py", line 7`, "KeyError: 'region'"},
 		},
 		{
 			name: "diff",
-			text: "diff --git a/cart.go b/cart.go\nindex 1a2b3c4..5d6e7f8\n@@ -1,40 +1,41 @@\n" + repeated(150, " \ttotal += step(%d)") + "+func clearCart() {}\n",
+			text: "diff --git a/cart.go b/cart.go\nindex 1a2b3c4..5d6e7f8\n@@ -1,40 +1,41 @@\n" +
+				repeated(150, " \ttotal += step(%d)") + "+func clearCart() {}\n",
 			want: []string{"diff --git a/cart.go", "@@ -1,40 +1,41 @@", "+func clearCart() {}"}, not: []string{"index"},
 		},
 		{
 			name: "report", report: true,
-			text: repeated(60, "I went on to look through part %d of the material that seemed to be related.") + "Sales fell by a tenth.\nSource: https://example.com/q3 (2026-10-02)\n",
+			text: repeated(60, "I went on to look through part %d of the material that seemed to be related.") +
+				"Sales fell by a tenth.\nSource: https://example.com/q3 (2026-10-02)\n",
 			want: []string{"Sales fell by a tenth.\nSource: https://example.com/q3 (2026-10-02)"},
 		},
 		{
 			name: "json",
-			text: `{"orders":[` + strings.ReplaceAll(repeated(60, `{"id":"o%d","status":"shipped","padding":"some words here"},`), "\n", "") + `{"id":"o61","padding":"x","status":"lost"}]}`,
+			text: `{"orders":[` + strings.ReplaceAll(repeated(60, `{"id":"o%d","status":"shipped","padding":"some words here"},`), "\n", "") +
+				`{"id":"o61","padding":"x","status":"lost"}]}`,
 			want: []string{`{"id":"o61","status":"lost"}`, " cut\","}, not: []string{"{}"},
 		},
 		{
@@ -100,7 +106,8 @@ func TestRoomGoesToValuesNotVisibleElsewhere(t *testing.T) {
 	notes := digest.NewNotes(tokenizer)
 	notes.Show("use knownName")
 	filler := repeated(40, "line %d")
-	got := notes.Choose([]digest.Result{resultOf(filler + "use knownName\nuse freshName\n" + filler), resultOf(filler + "use freshName\n" + filler)}, digest.Room{Tokens: 80})
+	results := []digest.Result{resultOf(filler + "use knownName\nuse freshName\n" + filler), resultOf(filler + "use freshName\n" + filler)}
+	got := notes.Choose(results, digest.Room{Tokens: 80})
 	if both := got[0].Kept + got[1].Kept; strings.Count(both, "freshName") != 1 || strings.Contains(both, "knownName") {
 		t.Errorf("want freshName once and knownName never:\n%s", both)
 	}
@@ -166,6 +173,22 @@ func TestExcerptHoldsOnAnyText(t *testing.T) {
 			checkVerbatim(t, seed, sources[i].Text(), strings.Join(lines, "\n"))
 		}
 		if used > room || room > 300 && room < sources[1].Tokens/2 && used < room*8/10 {
+			t.Fatalf("seed %d: %d tokens in a room of %d", seed, used, room)
+		}
+	}
+}
+
+// TestScarceRoomHoldsOnAnyText checks that clipped digests fit their room, and are verbatim and in order.
+func TestScarceRoomHoldsOnAnyText(t *testing.T) {
+	for seed := range uint64(300) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		results := []digest.Result{resultOf(randomText(random) + program("cart")), resultOf(repeated(9, "line %d") + randomText(random))}
+		room, used := 60+random.IntN(500), 0
+		for i, got := range digest.NewNotes(tokenizer).Choose(results, digest.Room{Tokens: room}) {
+			used += tokenizer.Count(got.Text())
+			checkVerbatim(t, seed, results[i].Text(), got.Kept)
+		}
+		if used > room {
 			t.Fatalf("seed %d: %d tokens in a room of %d", seed, used, room)
 		}
 	}

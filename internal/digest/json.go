@@ -85,7 +85,7 @@ func (r *jsonReader) member(key []byte, v jsonspan.Value, parent int32, prominen
 			}
 		}
 	case isState(key):
-		// A status that differs from those before it is news, however far down it stands.
+		// A status that differs from those before it matters, however far down it stands.
 		shape := shapeOf(raw)
 		r.seen[shape]++
 		if r.seen[shape] == 1 {
@@ -102,7 +102,7 @@ func (r *jsonReader) member(key []byte, v jsonspan.Value, parent int32, prominen
 	return i
 }
 
-// isShortList reports whether a value is a few scalars, which part of would pass for all.
+// isShortList reports whether a value is a few scalars, to be kept whole, since a part of it would pass for all.
 func isShortList(v jsonspan.Value) bool {
 	return v.IsArray() && v.Span().Len() <= longLine/2 && !bytes.ContainsAny(v.Raw()[1:], "{[\n")
 }

@@ -27,8 +27,8 @@ type layout struct {
 }
 
 func detectLayout(d *document, text string) (l layout) {
-	var lines, numbered, hits, codeLike, declarations, sentences, headings int
-	shapes := map[uint32]bool{}
+	var lines, numbered, hits, codeLike, declarations, headings int
+	bodies := make([]string, 0, sampledLines)
 	for line := range strings.Lines(text[agent.BodyStart(text):]) {
 		parts := splitLine(strings.TrimRight(line[:min(len(line), longClaim)], " \t\r\n"), true)
 		if parts.body == "" || isGap(line) {
@@ -37,9 +37,8 @@ func detectLayout(d *document, text string) (l layout) {
 		numbered, hits = numbered+count(parts.numbered), hits+count(parts.hit)
 		declares := isDeclaration(parts.body, parts.indent)
 		codeLike, declarations = codeLike+count(declares || isCodeLike(parts.body)), declarations+count(declares)
-		sentences, headings = sentences+count(isSentence(parts.body)), headings+count(strings.HasPrefix(parts.body, "## "))
-		shapes[shapeOf(parts.body)] = true
-		lines++
+		headings += count(strings.HasPrefix(parts.body, "## "))
+		bodies, lines = append(bodies, parts.body), lines+1
 		if lines == sampledLines {
 			break
 		}
@@ -53,13 +52,28 @@ func detectLayout(d *document, text string) (l layout) {
 		l.kind = searchText
 	case 3*codeLike > lines, isFile && (l.markdown || 10*codeLike > lines || declarations > 1):
 		l.kind = sourceText
-	case 3*len(shapes) < lines: // nobody writes like that
-	case l.markdown, 2*sentences > lines:
+	case (l.markdown || 2*countFunc(bodies, isSentence) > lines) && 3*countShapes(bodies) >= lines: // prose does not repeat itself as a log does
 		l.kind = proseText
 	}
 	return l
 }
 
+func countShapes(lines []string) int {
+	shapes := map[uint32]bool{}
+	for _, line := range lines {
+		shapes[shapeOf(line)] = true
+	}
+	return len(shapes)
+}
+
+func countFunc(lines []string, matches func(string) bool) (n int) {
+	for _, line := range lines {
+		n += count(matches(line))
+	}
+	return n
+}
+
+// count is 1 if something is true, for adding up.
 func count(is bool) int {
 	if is {
 		return 1

@@ -6,8 +6,8 @@ import (
 )
 
 const (
-	leastRun         = 4 // like lines that are worth a count
-	leastBoilerplate = 8 // and that are all boilerplate, whatever ids they hold
+	leastRun         = 4 // the number of like lines from which a gap gives their count
+	leastBoilerplate = 8 // the number from which they are boilerplate, whatever ids they hold
 	essentialErrors  = 4
 	contextLines     = 3 // around an error, that may say where it was or what was expected
 	statusLines      = 4 // how far from the end to look for a final status
@@ -27,7 +27,7 @@ func (r *lineReader) noteLogLine(i int32) {
 	r.runs[shape] = run{lines: r.runs[shape].lines + 1}
 }
 
-// skips reports whether a line of a huge result is anything but a new error.
+// skips reports whether a line far down a huge result is left unread. Only new errors are read there.
 func (r *lineReader) skips(line string) bool {
 	if r.layout.kind != logText || len(line) > longLine {
 		return true
@@ -48,7 +48,7 @@ func (r *lineReader) weighLog() {
 			if u.traits&failure != 0 {
 				errors = append(errors, line.unit)
 			}
-			if mostlyRuns && u.cost > fillerTokens { // there, any line that differs is news
+			if mostlyRuns && u.cost > fillerTokens { // among many like lines, one that differs stands out
 				u.worth += worthRun
 			}
 			r.weighRun(u, like.lines)
@@ -57,7 +57,7 @@ func (r *lineReader) weighLog() {
 		case like.lines >= leastRun:
 			u.traits |= repetitive
 		}
-		if like.seen > 0 && u.worth < worthClaim { // saying a thing again makes it no claim
+		if like.seen > 0 && u.worth < worthClaim { // a repeated line has no worth of its own
 			u.worth = 0
 		}
 	}

@@ -36,7 +36,7 @@ var FeatureNames = [featureCount]string{
 	"FileName", "Reference", "Mixed", "Called", "Declared", "InError", "Uncommented", "Distinct",
 }
 
-// Observe, if it is set, is given the features of the values that compete for room. Only the fitter sets it.
+// Observe is given the features of the values that compete for room, unless it is nil. Only the fitter sets it.
 var Observe func(texts.Key, Features)
 
 const (

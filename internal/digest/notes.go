@@ -102,7 +102,7 @@ func (n *Notes) Mention(text string, step int, byUser bool) {
 	}
 }
 
-// mentionStems brings a value's share in its stems back up to 1.
+// mentionStems counts a mention of a value for its stems. Each value adds at most 1, so only what has decayed is added again.
 func (n *Notes) mentionStems(v *value, step int32) {
 	renewed := float32(1)
 	if v.mentioned > 0 {

@@ -47,12 +47,14 @@ func (n *Notes) render(d *document) Digest {
 	}
 	digest := Digest{Mark: d.Mark}
 	digest.Mark.Excerpt = d.taken > 0
-	if d.taken > 0 && d.isJSON {
+	switch {
+	case d.taken == 0:
+	case d.isJSON:
 		digest.JSON = true
 		digest.Kept, digest.Mark.Note = renderJSON(d, d.Text())
-	} else if d.taken > 0 && (d.clipped || d.bare) {
+	case d.clipped, d.bare:
 		digest.Kept = renderClipped(d, d.Text())
-	} else if d.taken > 0 {
+	default:
 		digest.Kept = renderLines(d, d.Text())
 	}
 	if d.bare {

@@ -14,7 +14,7 @@ const (
 	exported                  // ParseRefs
 	constant                  // MAX_SIZE
 	fileName                  // refs.go
-	reference                 // A-4471, HAT136, order_5521: made for people to quote
+	reference                 // A-4471, HAT136, order_5521: an id that people quote
 	mixed                     // sha256, utf8
 	opaque                    // 9f3c2ab, 1766620800
 	date

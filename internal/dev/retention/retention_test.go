@@ -17,8 +17,10 @@ func TestNeededValuesAndWhatKeepsThem(t *testing.T) {
 	result := "7\tcall keptName now\nloneName\nsee shownAgain and userName and unusedName"
 	session := &Session{Entries: []Entry{
 		{Kind: transcript.User, Text: "fix userName"},
-		{Kind: transcript.ToolUse}, {Kind: transcript.ToolResult, Text: result},
-		{Kind: transcript.ToolUse}, {Kind: transcript.ToolResult, Text: "shownAgain"},
+		{Kind: transcript.ToolUse},
+		{Kind: transcript.ToolResult, Text: result},
+		{Kind: transcript.ToolUse},
+		{Kind: transcript.ToolResult, Text: "shownAgain"},
 		{Kind: transcript.ToolUse, Text: "keptName loneName shownAgain userName newName"},
 	}}
 	cut := session.Cuts(Rule{Shares: []float64{0}})[0]
