@@ -26,6 +26,9 @@ func (b placed) key() string { return b.at.key(b.t.Text(b.block)) }
 func placesOf(file *format.File) (blocks []placed) {
 	seen := places{}
 	for _, t := range file.Transcripts {
+		if t.Source != file.Source { // a trace, whose blocks do not stand in the file as they are
+			continue
+		}
 		for block, at := range seen.of(t, openingOf(t), nil) {
 			blocks = append(blocks, placed{t, block, at})
 		}

@@ -20,7 +20,7 @@ var anthropic = format{
 
 func claimsAnthropic(entry jsonspan.Value) claim {
 	role, ok := roleOf(entry)
-	if !ok || role == transcript.ToolResult || !entry.Get("content").Exists() {
+	if !ok || role == transcript.ToolResult || !entry.Get("content").Exists() || role == transcript.Assistant && entry.Get("tool_calls").Len() > 0 {
 		return notMine
 	}
 	for block := range entry.Get("content").Items() {
@@ -53,6 +53,8 @@ type anthropicReader struct {
 
 func newAnthropicReader(b *transcript.Builder, request jsonspan.Value) reader {
 	b.AssumeModel()
+	b.Rules.Partial = request.Get("thread", "type").Is("continue")
+	b.Rules.Trimmed = request.Get(contextManagement).Exists()
 	b.ManualThinking = request.Get("thinking", "type").Is("enabled")
 	addTools(b, request.Get("tools"))
 	addSystem(b, request.Get("system"))
@@ -120,5 +122,5 @@ func addAnthropicBlock(b *transcript.Builder, kind transcript.Kind, v jsonspan.V
 
 var thinkingShape transcript.Shape = fixedShape(func(block jsonspan.Value, c *transcript.Content) {
 	c.Text = block.Get("thinking").AppendText(c.Text)
-	c.Encrypted += len(block.Get("signature").Or(block.Get("data")).Bytes())
+	c.Encrypted += len(firstMember(block, "signature", "data", "thinkingSignature").Bytes())
 })

@@ -59,7 +59,7 @@ func (f *File) doubts() (doubts []string) {
 // raiseDoubts sets Doubt on the histories whose figures cannot be trusted.
 func (f *File) raiseDoubts() {
 	for _, t := range f.Transcripts {
-		t.Doubt = cmp.Or(unreadDoubt(t), t.UsageDoubt())
+		t.Doubt = cmp.Or(t.Doubt, unreadDoubt(t), t.UsageDoubt())
 	}
 	if first := f.Transcripts[0]; first.Doubt == "" {
 		first.Doubt = f.outsideDoubt()
@@ -125,6 +125,9 @@ func unreadDoubt(t *transcript.Transcript) string {
 func nameOfUnread(t *transcript.Transcript, b *transcript.Block) string {
 	if b.Undecoded {
 		return fmt.Sprintf("%s blocks in an unknown form", b.Kind)
+	}
+	if isStoredParts(t.Source.Value(b.Body)) {
+		return "message parts stored as JSON inside a string"
 	}
 	if name := fieldName(t, b.Span); name != "" {
 		return name

@@ -15,6 +15,7 @@ import (
 var formats = []*format{
 	&anthropic, &openAIChat, &responses, &gemini, &bedrock, &vercelModel, &vercelUI, &langChain,
 	&claudeCode, &codex, &cline, &sweAgent, &miniSWEAgent, &openHands, &claudeStream, &geminiCLI,
+	&openAIAgents, &agentsState, &mastra, &adk, &pi, &opencode, &atif, &copilot, &qwenCode, &genAIMessages, &otel, &langSmith, &anthropicThread,
 }
 
 // format describes one way to store a history: a list of entries, which are the
@@ -26,12 +27,19 @@ type format struct {
 
 	claims        func(entry jsonspan.Value) claim
 	claimsRequest func(request jsonspan.Value) claim // optional
+	// holds returns the list of entries of a document that is certainly this format's own, or a missing value. It is optional.
+	holds func(document jsonspan.Value) jsonspan.Value
 	// sent returns the part of an entry that is meant for the model. It is optional: by default that is all of it.
 	sent func(entry jsonspan.Value) jsonspan.Value
 	// ordersEntries says that the reader, and not the order of the file, decides what is live.
 	ordersEntries bool
 	// newReader starts on a history. Request is missing where there is none.
 	newReader func(b *transcript.Builder, request jsonspan.Value) reader
+
+	// A trace has no reader. Opens recognises its first record, and collect takes each. A file with fewer than leastRequests is something else.
+	opens         func(record jsonspan.Value) bool
+	collect       func(t *trace, record jsonspan.Value)
+	leastRequests int
 }
 
 // reader turns the entries of one history into messages and blocks.
@@ -52,6 +60,8 @@ const (
 	certain        // no other format has it
 	dialect        // certain, and a variant of a format that may be certain of it too
 )
+
+func claimsNothing(jsonspan.Value) claim { return notMine }
 
 // Names lists the formats by the names that Options.Format takes.
 func Names() []string {

@@ -79,8 +79,7 @@ func (r *geminiReader) entry(v jsonspan.Value) {
 	b := r.b
 	b.Message(role, v)
 	for part := range v.Get("parts").Items() {
-		addGeminiPart(b, role, part)
-		b.CarrySignature(len(b.Blocks)-1, firstMember(part, "thoughtSignature", "thought_signature").Bytes())
+		addSignedPart(b, role, part)
 		switch block := &b.Blocks[len(b.Blocks)-1]; {
 		case block.Kind == transcript.User:
 			r.unsigned = nil
@@ -111,6 +110,18 @@ func (r *geminiReader) close(entries *list) transcript.Editor {
 			return `{"role":"user",` + parts(text)
 		},
 	}
+}
+
+// addGeminiParts adds the parts of a content.
+func addGeminiParts(b *transcript.Builder, kind transcript.Kind, content jsonspan.Value) {
+	for part := range content.Get("parts").Items() {
+		addSignedPart(b, kind, part)
+	}
+}
+
+func addSignedPart(b *transcript.Builder, kind transcript.Kind, part jsonspan.Value) {
+	addGeminiPart(b, kind, part)
+	b.CarrySignature(len(b.Blocks)-1, firstMember(part, "thoughtSignature", "thought_signature").Bytes())
 }
 
 // addGeminiPart adds one block. Kind is what its text counts as.

@@ -88,7 +88,7 @@ func (r *langChainReader) entry(v jsonspan.Value) {
 
 func (r *langChainReader) metadata(fields jsonspan.Value) {
 	b, step, metadata := r.b, r.b.LastStep(), fields.Get("response_metadata")
-	step.Model = b.Intern(firstMember(metadata, "model_name", "model", "model_id", "modelId", "model_version").Or(fields.Get("additional_kwargs", "model")))
+	step.Model = b.Intern(langChainModel(fields))
 	b.AssumeVendor(vendorOf(metadata.Get("model_provider").Str(), model.OpenAI))
 	b.SetModel(step.Model)
 	if usage := fields.Get("usage_metadata"); usage.IsObject() {
@@ -98,6 +98,11 @@ func (r *langChainReader) metadata(fields jsonspan.Value) {
 	for _, usage := range []jsonspan.Value{metadata.Get("usage"), metadata.Get("token_usage"), metadata.Get("tokenUsage")} {
 		b.DropWhenFresh(usage)
 	}
+}
+
+// langChainModel finds a response's model, which a streamed one has only among its additional fields.
+func langChainModel(fields jsonspan.Value) jsonspan.Value {
+	return firstMember(fields.Get("response_metadata"), "model_name", "model", "model_id", "modelId", "model_version").Or(fields.Get("additional_kwargs", "model"))
 }
 
 // langChainCall is one of the places where a message stores a call.
@@ -111,6 +116,9 @@ func (r *langChainReader) response(fields, content jsonspan.Value) {
 		for call := range fields.Get(key).Items() {
 			calls = append(calls, langChainCall{call, call.Get("id"), call.Get("name"), call.Get("args")})
 		}
+	}
+	if extra := fields.Get("additional_kwargs"); !content.IsArray() && firstMember(extra, "thinking_blocks", "reasoning_details").Exists() {
+		addGatewayThinking(b, extra)
 	}
 	if !content.IsArray() {
 		addContent(b, transcript.Assistant, content)

@@ -14,6 +14,9 @@ type listEditor struct {
 	*list
 	// textMessage returns an entry that holds only text, for User, Assistant or System.
 	textMessage func(role transcript.Kind, text string) string
+	// placedMessage is used in its place where an entry must fit its neighbours.
+	placedMessage func(newMessage) string
+	spared        map[int]bool // entries that stay although their messages go
 	// Where a request holds the system prompt apart from its history, systemKey
 	// is that member and systemValue, unless it is a string, its JSON. Then historyKey is where a bare
 	// array goes when it has to become a request.
@@ -32,17 +35,27 @@ func (e *listEditor) Edit(t *transcript.Transcript, c *transcript.Change) ([]sou
 	if p := c.Parameter; p != nil {
 		change.around = append(change.around, setMember(t.Source.Value(t.Request), p.Key, p.JSON))
 	}
-	for _, insert := range c.Inserts {
-		at := len(e.entries)
-		if insert.Before != transcript.None {
-			at = max(0, e.indexOf(t.Messages[insert.Before].Span))
-		}
-		change.added[at] = append(change.added[at], e.textMessage(insert.Role, insert.Text))
+	for at, messages := range e.newMessages(t, c.Inserts) {
+		change.added[at] = append(change.added[at], e.write(t.Source, at, messages)...)
 	}
 	if t.Rules.Alternating && len(c.Gone)+len(c.Inserts) > 0 {
 		change.alternate(t.Source)
 	}
 	return change.apply(t.Source), nil
+}
+
+// write returns the entries for new messages that go before an entry.
+func (e *listEditor) write(src *source.Source, at int, messages []newMessage) (entries []string) {
+	if e.placedMessage == nil {
+		for _, m := range messages {
+			entries = append(entries, e.textMessage(m.role, m.text))
+		}
+		return entries
+	}
+	for _, m := range e.place(src, at, messages) {
+		entries = append(entries, e.placedMessage(m))
+	}
+	return entries
 }
 
 // listChange is the edits to one list.
@@ -59,17 +72,20 @@ func (c *listChange) apply(src *source.Source) []source.Splice {
 	return slices.Concat(splices, c.around, c.edit(src, c.removed, c.added))
 }
 
-// goneEntries returns the entries whose messages all go. A fresh start also
-// drops dead messages, and a message without blocks goes with the one before it.
+// goneEntries returns the entries whose messages all go. Dead messages go in a fresh start, and with the summary
+// that hides them. A message without blocks goes with the one before it.
 func (e *listEditor) goneEntries(t *transcript.Transcript, c *transcript.Change) map[int]bool {
-	removed, gone := map[int]bool{}, false
+	removed, gone, dropsDead := map[int]bool{}, false, c.Fresh != ""
+	for block := range c.Removed {
+		dropsDead = dropsDead || t.Blocks[block].Kind == transcript.Summary
+	}
 	for index, message := range t.Messages {
 		if blocks := t.Blocks[message.First:message.End]; len(blocks) > 0 {
-			gone = c.Gone[index] || c.Fresh != "" && !slices.ContainsFunc(blocks, func(b transcript.Block) bool { return b.Live })
+			gone = c.Gone[index] || dropsDead && !slices.ContainsFunc(blocks, func(b transcript.Block) bool { return b.Live })
 		}
 		if i := e.indexOf(message.Span); i != transcript.None {
 			earlierGone, shared := removed[i]
-			removed[i] = gone && (earlierGone || !shared)
+			removed[i] = gone && (earlierGone || !shared) && !e.spared[i]
 		}
 	}
 	return removed
@@ -100,7 +116,7 @@ func (e *listEditor) setSystem(t *transcript.Transcript, text string, c *listCha
 	case e.noSystemRole && !hasKey && !inList:
 		return fmt.Errorf("this %s file holds messages only, with no place for a system prompt; set one where the messages are sent", t.Format)
 	case !hasKey || inList && !e.noSystemRole:
-		c.added[0] = append(c.added[0], e.textMessage(transcript.System, text))
+		c.added[0] = append(c.added[0], e.write(t.Source, 0, []newMessage{{role: transcript.System, text: text}})...)
 	case t.Request.Len() > 0:
 		c.around = append(c.around, setMember(t.Source.Value(t.Request), e.systemKey, value(text)))
 	default:

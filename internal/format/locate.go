@@ -27,7 +27,7 @@ type history struct {
 	key    string // of the array in the request
 	// doubtful marks an empty list deep in a record, which is a history only beside others.
 	doubtful bool
-	picked   bool // by the path, and not found by searching
+	picked   bool // by the path or by its format, so what stands beside it is known not to be part of it
 }
 
 // locate finds the histories in one record.
@@ -47,6 +47,9 @@ func (f *File) search(found []history, at place, depth int) []history {
 		return found
 	}
 	at.describe()
+	if own := f.ownDocument(at); own.format != nil {
+		return f.search(append(found, own), at.child(at.value.Get("subagent_trajectories"), ""), depth+1) // ATIF's
+	}
 	var empty []history
 	for _, key := range historyKeys {
 		h, ok := f.detect(at.child(at.value.Get(key), ""))
@@ -79,10 +82,23 @@ func (f *File) search(found []history, at place, depth int) []history {
 	return found
 }
 
+// ownDocument returns the history of a document that a format recognises as a whole. Failing that, its format is nil.
+func (f *File) ownDocument(at place) history {
+	for _, kind := range f.candidates {
+		if kind.holds == nil || !at.value.IsObject() {
+			continue
+		}
+		if entries := kind.holds(at.value); entries.IsArray() {
+			return history{place: at.child(entries, ""), format: kind, claim: certain, key: "entries", picked: true}
+		}
+	}
+	return history{}
+}
+
 // detect reports whether a place holds an array of entries, or an empty one, and in which format.
 func (f *File) detect(at place) (history, bool) {
 	d := detector{candidates: f.candidates}
-	if at.value.IsArray() && !at.value.First().Exists() {
+	if at.value.IsArray() && !at.value.First().Exists() && f.candidates[0].newReader != nil {
 		d.weigh(f.candidates[0], possible)
 	}
 	searched := 0

@@ -17,7 +17,7 @@ func mediaOf(part jsonspan.Value) (info model.Media, ok bool) {
 	case "image", "image-data", "image-url", "image-file-id":
 		data = part.Get("source", "data").Or(firstMember(part, "data", "image", "base64", "url"))
 	case "image_url", "input_image", "computer_screenshot":
-		data = part.Get("image_url", "url").Or(part.Get("image_url"))
+		data = part.Get("image_url", "url").Or(firstMember(part, "image_url", "image"))
 	case "document":
 		if kind := part.Get("source", "type"); kind.Is("text") || kind.Is("content") {
 			return info, false

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/winnow/winnow/internal/agent"
@@ -56,12 +57,39 @@ func addText(b *transcript.Builder, kind transcript.Kind, entry, text jsonspan.V
 		kind = transcript.Injected
 	}
 	block := transcript.Block{Kind: kind, Shape: stringShape{}}
+	if isStoredParts(text) && entry.Span() == text.Span() {
+		block.Kind, block.Fixed = transcript.Other, true
+	}
 	if kind == transcript.Injected {
 		block.Origin = cmp.Or(agent.TextOrigin(text.Str()), agent.OriginClient)
 	} else if kind == transcript.System && b.Rules.Client {
 		block.Origin = agent.TextOrigin(text.Str())
 	}
 	b.Add(block, entry, text)
+}
+
+// isStoredParts recognises a message's parts that were saved as JSON inside a string, as a database row has them.
+func isStoredParts(text jsonspan.Value) bool {
+	const openingSize = 48
+	raw := text.Raw()
+	if len(raw) < openingSize || raw[0] != '"' || raw[1] != '[' && raw[1] != '{' {
+		return false
+	}
+	opening := strings.NewReplacer(`\"`, "", " ", "").Replace(string(raw[1:openingSize]))
+	return opensWithAny(opening, "{format:2,", "[{type:text,", "[{type:tool_use,", "[{type:tool_result,", "[{type:tool-call,", "[{type:tool-result,")
+}
+
+// recordResponse notes the model and the usage, either of which may be missing, of the response that is being read.
+func recordResponse(b *transcript.Builder, name, usage jsonspan.Value) {
+	step := b.LastStep()
+	if name.IsString() {
+		step.Model = b.Intern(name)
+		b.SetModel(step.Model)
+	}
+	if usage.IsObject() {
+		recordUsage(step, usage)
+		keepMessageUsage(b, usage)
+	}
 }
 
 // addPart adds a part that is text, media or unknown.

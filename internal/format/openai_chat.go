@@ -25,6 +25,8 @@ func claimsChat(entry jsonspan.Value) claim {
 		return notMine
 	case entry.Get("tool_calls").Len() > 0, entry.Get("function_call").IsObject(), entry.Get("tool_call_id").IsString():
 		return certain
+	case role == transcript.Assistant && firstMember(entry, "thinking_blocks", "reasoning_details").Len() > 0:
+		return likely
 	case !entry.Get("content").Exists():
 		return notMine
 	case role == transcript.System || role == transcript.ToolResult:
@@ -50,6 +52,7 @@ type chatReader struct{ b *transcript.Builder }
 
 func startChat(b *transcript.Builder, request jsonspan.Value) *chatReader {
 	b.AssumeModel()
+	b.ManualThinking = request.Get("thinking", "type").Is("enabled")
 	addTools(b, request.Get("tools").Or(request.Get("functions")))
 	return &chatReader{b}
 }
@@ -65,8 +68,8 @@ func (r *chatReader) entry(v jsonspan.Value) {
 	case transcript.ToolResult:
 		r.result(v, content)
 	case transcript.Assistant:
-		r.reasoning(v)
-		addContent(b, transcript.Assistant, content.Or(v.Get("refusal")))
+		addGatewayThinking(b, v)
+		addAnthropicContent(b, transcript.Assistant, content.Or(v.Get("refusal")))
 		r.calls(v)
 		r.usage(v)
 	default:
@@ -86,13 +89,7 @@ func (r *chatReader) result(v, content jsonspan.Value) {
 	}
 	status, isOutput := bytes.CutPrefix(content.Raw(), []byte(`"`+returnCode))
 	failed := v.Get("error").Bool() || v.Get("is_error").Bool() || isOutput && isFailure(status) || endsInFailure(content.First().Get("text").Or(content).Raw())
-	r.b.Add(transcript.Block{Kind: transcript.ToolResult, ID: id.Str(), Tool: r.b.Intern(v.Get("name")), IsError: failed, Shape: textParts}, v, content)
-}
-
-func (r *chatReader) reasoning(v jsonspan.Value) {
-	if reasoning := v.Get("reasoning_content").Or(v.Get("reasoning")); len(reasoning.Bytes()) > 0 {
-		r.b.Add(transcript.Block{Kind: transcript.Thinking, Fixed: true, Shape: stringShape{}}, reasoning, reasoning)
-	}
+	r.b.Add(transcript.Block{Kind: transcript.ToolResult, ID: id.Str(), Tool: r.b.Intern(firstMember(v, "name", "tool_name")), IsError: failed, Shape: textParts}, v, content)
 }
 
 func (r *chatReader) calls(v jsonspan.Value) {
@@ -115,7 +112,7 @@ func (r *chatReader) usage(v jsonspan.Value) {
 		keepMessageUsage(b, usage)
 	}
 	if b.Model.Name == "" {
-		b.SetModel(response.Get("model").Str())
+		b.SetModel(modelNamedIn(response))
 	}
 }
 

@@ -54,13 +54,24 @@ func (p *place) describe() {
 		config = parsed(config.Str())
 	}
 	p.model = cmp.Or(
-		firstMember(v, "model", "modelId", "model_name").Str(),
+		modelNamedIn(v),
 		firstMember(p.response, "model", "modelVersion").Str(),
 		v.Get("info", "agent_info", "llm").Str(),             // tau2
 		v.Get("info", "config", "model", "model_name").Str(), // mini-swe-agent
 		config.Get("agent", "model", "name").Str(),           // SWE-agent
 		p.model,
 	)
+}
+
+// modelNamedIn returns the model that an object names, at its top or in its metadata or settings.
+func modelNamedIn(v jsonspan.Value) string {
+	for _, holder := range [...]jsonspan.Value{v, v.Get("metadata"), v.Get("config"), v.Get("providerData")} {
+		name := firstMember(holder, "model", "modelId", "model_name", "model_id", "modelName", "modelID")
+		if name = firstMember(name, "modelId", "id", "name").Or(name); len(name.Bytes()) > 0 {
+			return name.Str()
+		}
+	}
+	return ""
 }
 
 func scalar(v jsonspan.Value) string {

@@ -53,7 +53,7 @@ func planRewrites(t *transcript.Transcript, plan *transcript.Plan, random *rand.
 		case block.Fixed || random.IntN(4) == 0:
 		case block.Kind == transcript.ToolResult:
 			with.Text = []string{placeholder.Over(""), placeholder.Over("kept " + text + "."), placeholder.Within(arguments), placeholder.Within("[1]")}[random.IntN(4)]
-			plan.Rewrite(i, with)
+			plan.Rewrite(i, t.Fit(i, with))
 		case block.Kind == transcript.ToolUse:
 			plan.Rewrite(i, transcript.Rewrite{Text: arguments})
 		case block.Kind == transcript.User || block.Kind == transcript.System:

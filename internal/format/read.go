@@ -103,7 +103,12 @@ func Read(src *source.Source, options Options) (*File, error) {
 func (f *File) read() (err error) {
 	defer transcript.RecoverLimit(&err)
 	scanner, entries := f.Source.Scan(), detector{candidates: f.candidates}
-	for entries.claim < certain && scanner.Next() {
+	for first := true; entries.claim < certain && scanner.Next(); first = false {
+		if first {
+			if isTrace, err := f.readTrace(f.traceFormat(scanner.Record())); isTrace {
+				return err
+			}
+		}
 		for _, target := range f.path.follow(scanner.Record()) {
 			f.weigh(&entries, target.value)
 		}
@@ -199,7 +204,9 @@ func (f *File) explainNothing(scanner *source.Scanner) error {
 	if err == nil && len(scanner.Broken) > 0 {
 		err = scanner.Broken[0]
 	}
-	switch {
+	switch refusal := knownUnreadable(f.Source); {
+	case refusal != nil:
+		return refusal
 	case f.Source.Err() != nil, err != nil && mentionsMessages(f.Source):
 		return err
 	case err != nil:

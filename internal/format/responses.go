@@ -21,13 +21,15 @@ var responses = format{
 		}
 		return notMine
 	},
-	newReader: func(b *transcript.Builder, request jsonspan.Value) reader {
-		b.AssumeModel()
-		b.Rules.Partial = !request.Get("previous_response_id").Or(request.Get("conversation")).IsNull()
-		addTools(b, request.Get("tools"))
-		addSystem(b, request.Get("instructions"))
-		return &itemReader{b: b, reasoning: transcript.None, inRequest: request.Exists()}
-	},
+	newReader: func(b *transcript.Builder, request jsonspan.Value) reader { return startItems(b, request) },
+}
+
+func startItems(b *transcript.Builder, request jsonspan.Value) *itemReader {
+	b.AssumeModel()
+	b.Rules.Partial = !request.Get("previous_response_id").Or(request.Get("conversation")).IsNull()
+	addTools(b, request.Get("tools"))
+	addSystem(b, request.Get("instructions"))
+	return &itemReader{b: b, reasoning: transcript.None, inRequest: request.Exists()}
 }
 
 func claimsItem(item jsonspan.Value) claim {
@@ -50,16 +52,24 @@ func claimsItem(item jsonspan.Value) claim {
 type itemReader struct {
 	b         *transcript.Builder
 	inRequest bool
+	fromSDK   bool // the items are in the spelling of the Agents SDK, which may show only late in a history
 	// retold says that the items are a client's retelling of earlier history, and so no steps.
 	retold     bool
 	responding bool // the last item was the model's
 	reasoning  int  // the block of the reasoning that led to the current items, or None
 }
 
-func (r *itemReader) entry(v jsonspan.Value) { r.item(v, v) }
+func (r *itemReader) entry(v jsonspan.Value) {
+	r.fromSDK = r.fromSDK || isAgentsItem(v)
+	r.b.SetModel(v.Get("providerData", "model").Str())
+	r.item(v, v)
+}
 
 func (r *itemReader) close(entries *list) transcript.Editor {
 	editor := &listEditor{list: entries, textMessage: textItem}
+	if r.fromSDK {
+		r.b.Format, editor.textMessage = "openai-agents", agentsTextItem
+	}
 	if r.inRequest {
 		editor.systemKey = "instructions"
 	}
@@ -91,10 +101,13 @@ func (r *itemReader) item(entry, v jsonspan.Value) {
 	case isCall:
 		r.open(transcript.Assistant, entry, v)
 		r.call(tool, v)
+	case strings.HasSuffix(kind, "_call_result"):
+		r.open(transcript.ToolResult, entry, v)
+		addAgentsResult(b, v)
 	case kind == "tool_search_output": // it loads tools
 		server := v.Get("execution").Is("server")
 		r.open(roleIf(server, transcript.ToolResult), entry, v)
-		b.Add(transcript.Block{Kind: transcript.ToolResult, ID: v.Get("call_id").Str(), Tool: "tool_search", Server: server, Shape: jsonShape}, v, v.Get("tools"))
+		b.Add(transcript.Block{Kind: transcript.ToolResult, ID: callID(v).Str(), Tool: "tool_search", Server: server, Shape: jsonShape}, v, v.Get("tools"))
 	case strings.HasSuffix(kind, "_call_output"):
 		r.open(transcript.ToolResult, entry, v)
 		r.output(kind, v)
@@ -103,6 +116,8 @@ func (r *itemReader) item(entry, v jsonspan.Value) {
 		b.Add(transcript.Block{Kind: transcript.Other, Shape: unknownShape}, v, v)
 	}
 }
+
+func callID(item jsonspan.Value) jsonspan.Value { return firstMember(item, "call_id", "callId") }
 
 // roleIf is the role of an item that may be part of a response.
 func roleIf(fromModel bool, otherwise transcript.Kind) transcript.Kind {
@@ -120,13 +135,14 @@ func (r *itemReader) open(role transcript.Kind, entry, v jsonspan.Value) {
 		role = transcript.User
 	}
 	r.b.Message(role, entry)
-	if r.reasoning != transcript.None && (v.Get("role").Exists() || v.Get("call_id").IsString()) {
+	if r.reasoning != transcript.None && (v.Get("role").Exists() || callID(v).IsString()) {
 		r.b.DropWith(r.reasoning, v.Get("id"))
+		r.b.DropWith(r.reasoning, v.Get("providerData", "id"))
 	}
 }
 
 func (r *itemReader) call(tool string, v jsonspan.Value) {
-	b, name, id := r.b, v.Get("name"), v.Get("call_id")
+	b, name, id := r.b, v.Get("name"), callID(v)
 	server := !id.IsString() && tool != "function" || v.Get("execution").Is("server")
 	call := transcript.Block{Kind: transcript.ToolUse, ID: id.Str(), Tool: tool, Server: server, Shape: argumentsShape{}}
 	if name.IsString() {
@@ -151,7 +167,7 @@ func (r *itemReader) call(tool string, v jsonspan.Value) {
 
 func (r *itemReader) output(kind string, v jsonspan.Value) {
 	output := v.Get("output")
-	result := transcript.Block{Kind: transcript.ToolResult, ID: v.Get("call_id").Or(v.Get("id")).Str(), Shape: outputShape{}}
+	result := transcript.Block{Kind: transcript.ToolResult, ID: callID(v).Or(v.Get("id")).Str(), Shape: outputShape{}}
 	switch {
 	case kind == "computer_call_output": // it must stay a screenshot
 		result.Shape = mediaShape

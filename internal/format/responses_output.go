@@ -10,13 +10,13 @@ import (
 )
 
 var reasoningShape transcript.Shape = fixedShape(func(item jsonspan.Value, c *transcript.Content) {
-	for _, key := range []string{"summary", "content"} {
+	for _, key := range []string{"summary", "content", "rawContent"} {
 		for part := range item.Get(key).Items() {
 			c.Break()
 			c.Text = part.Get("text").AppendText(c.Text)
 		}
 	}
-	c.Encrypted += len(item.Get("encrypted_content").Bytes())
+	c.Encrypted += len(item.Get("encrypted_content").Or(firstMember(item.Get("providerData"), "encrypted_content", "encryptedContent")).Bytes())
 })
 
 // outputShape is a function's output: a string or parts. Codex wraps a command's
@@ -52,7 +52,7 @@ func commandWrapper(output jsonspan.Value) jsonspan.Value {
 // outputFailed reads the exit status that the shell tool and Codex's tools report in their output.
 func outputFailed(output jsonspan.Value) bool {
 	for run := range output.Items() {
-		if outcome := run.Get("outcome"); outcome.Get("exit_code").Int() != 0 || outcome.Get("type").Is("timeout") {
+		if outcome := run.Get("outcome"); firstMember(outcome, "exit_code", "exitCode").Int() != 0 || outcome.Get("type").Is("timeout") {
 			return true
 		}
 	}

@@ -45,15 +45,22 @@ func sentMessage(record jsonspan.Value) jsonspan.Value {
 	if message.IsObject() {
 		return message
 	}
-	if kind.Is("user") || kind.Is("assistant") {
+	if kind.Is("user") || kind.Is("assistant") || isToolRecord(kind.Bytes()) {
 		return record
 	}
 	return jsonspan.Value{}
 }
 
+// isToolRecord recognises, by its type, a record in which a client's fork keeps calls or results.
+func isToolRecord(kind []byte) bool {
+	return keyHas(kind, "tool", "function") && keyHas(kind, "call", "result", "output", "response")
+}
+
 // sentCodexItem is the part of a rollout's record that a model is sent.
 func sentCodexItem(record jsonspan.Value) jsonspan.Value {
 	if item := record.Get("payload"); record.Get("type").Is("response_item") && !item.Get("type").Is("ghost_snapshot") {
+		return item
+	} else if item.Exists() && isToolRecord(record.Get("type").Bytes()) {
 		return item
 	}
 	return jsonspan.Value{}

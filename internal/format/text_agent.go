@@ -67,7 +67,7 @@ func (r *textReader) entry(v jsonspan.Value) {
 	r.b.Message(role, v)
 	content := v.Get("content")
 	if role == transcript.Assistant {
-		r.reasoning(v)
+		addGatewayThinking(r.b, v)
 		r.usage(v)
 	}
 	if len(content.Raw()) > len(`""`) && content.IsString() {

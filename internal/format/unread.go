@@ -36,7 +36,7 @@ func (f *File) start(kind *format, b *transcript.Builder, h history) reader {
 		return a
 	}
 	readSurroundings(b, h)
-	if !h.picked { // a path that leads to the list itself says that only the list is meant
+	if !h.picked {
 		a.auditRequest(h)
 	}
 	return a

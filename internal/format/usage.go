@@ -21,6 +21,9 @@ func recordUsage(step *transcript.Step, usage jsonspan.Value) {
 	case usage.Get("promptTokenCount").Exists():
 		step.Usage = inclusiveUsage(usage.Get("promptTokenCount"), usage.Get("cachedContentTokenCount"), usage.Get("candidatesTokenCount"))
 		step.Usage.Output += countOf(usage, "thoughtsTokenCount")
+	case usage.Get("prompt_token_count").Exists(): // as Google's Python SDK spells it
+		step.Usage = inclusiveUsage(usage.Get("prompt_token_count"), usage.Get("cached_content_token_count"), usage.Get("candidates_token_count"))
+		step.Usage.Output += countOf(usage, "thoughts_token_count")
 	case usage.Get("inputTokens").Exists():
 		step.Usage = model.Usage{
 			Input: countOf(usage, "inputTokens"), Output: countOf(usage, "outputTokens"),

@@ -1,8 +1,10 @@
 package format
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/source"
@@ -34,23 +36,41 @@ func keepMessageUsage(b *transcript.Builder, usage jsonspan.Value) {
 	b.DropWhenFresh(usage)
 }
 
+// keepClientUsage is keepUsage for a client that takes a total within it for the size of its context. An edit corrects that total.
+func keepClientUsage(b *transcript.Builder, usage, total jsonspan.Value) {
+	if total.Int()+usage.Get("input").Int() > 0 {
+		keepUsage(b, usage, len(b.Messages)-1)
+		b.UsagePlaces[len(b.UsagePlaces)-1].Total = total.Span()
+	}
+}
+
 // staleUsageNotes returns, for the output of an edit, a note for each history whose old usage gives it the wrong size.
 func staleUsageNotes(before, after *File) (notes []source.Splice) {
 	const slack = 100
 	for i, t := range after.Transcripts {
 		was, _ := before.Transcripts[i].Unlogged()
 		now, _ := t.Unlogged()
-		if was = max(0, was); now <= was+slack && t.UsageDoubt() == "" {
+		place, found := lastLiveUsage(t)
+		if was = max(0, was); !found || place.Total.Len() == 0 && now <= was+slack && t.UsageDoubt() == "" {
 			continue
 		}
-		for _, place := range slices.Backward(t.UsagePlaces) {
-			if m := place.Message; m == transcript.None || t.Messages[m].First < t.Messages[m].End && t.Blocks[t.Messages[m].First].Live {
-				notes = append(notes, setMember(t.Source.Value(place.Span), usageNote, fmt.Sprintf(`{"version":1,"unlogged":%d}`, was)))
-				break
-			}
+		notes = append(notes, setMember(t.Source.Value(place.Span), usageNote, fmt.Sprintf(`{"version":1,"unlogged":%d}`, was)))
+		if place.Total.Len() > 0 {
+			step := &t.Steps[t.Blocks[t.Messages[place.Message].First].Step-1]
+			notes = append(notes, source.Splice{Span: place.Total, Text: strconv.Itoa(step.Estimate + was + step.Usage.Output)})
 		}
 	}
+	slices.SortStableFunc(notes, func(a, b source.Splice) int { return cmp.Compare(a.Start, b.Start) })
 	return notes
+}
+
+func lastLiveUsage(t *transcript.Transcript) (transcript.UsagePlace, bool) {
+	for _, place := range slices.Backward(t.UsagePlaces) {
+		if m := place.Message; m == transcript.None || t.Messages[m].First < t.Messages[m].End && t.Blocks[t.Messages[m].First].Live {
+			return place, true
+		}
+	}
+	return transcript.UsagePlace{}, false
 }
 
 // withLaterSplices adds to sorted splices some that were made for their output. Those are sorted too, and each lies

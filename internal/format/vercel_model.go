@@ -19,6 +19,9 @@ var vercelModel = format{
 			if part.Get("toolCallId").IsString() && entry.Get("role").Exists() && (part.Get("type").Is("tool-call") || part.Get("type").Is("tool-result")) {
 				return certain
 			}
+			if part.Get("providerOptions").IsObject() && entry.Get("role").Exists() {
+				return likely
+			}
 		}
 		return claimsPlain(entry)
 	},
@@ -38,6 +41,9 @@ type vercelReader struct {
 // provider notes whose model wrote a part, from the provider's own data on it.
 // OpenAI refuses an item that keeps its id but has lost its reasoning.
 func (r *vercelReader) provider(data jsonspan.Value) {
+	if r.reasoning != transcript.None { // OpenRouter repeats the signed thinking on the calls
+		r.b.DropWith(r.reasoning, data.Get("openrouter", "reasoning_details"))
+	}
 	switch {
 	case data.Get("anthropic").Exists() || data.Get("bedrock").Exists():
 		r.b.AssumeVendor(model.Anthropic)
@@ -48,6 +54,17 @@ func (r *vercelReader) provider(data jsonspan.Value) {
 	}
 }
 
+// messageStart reads the part in which the SDK keeps the model and usage of one of Claude's responses, and reports whether it is that.
+func (r *vercelReader) messageStart(role transcript.Kind, part jsonspan.Value) bool {
+	if role != transcript.Assistant || !part.Get("kind").Is("anthropic.message_start") {
+		return false
+	}
+	start := firstMember(part, "providerMetadata", "providerOptions").Get("anthropic")
+	recordResponse(r.b, start.Get("model"), start.Get("usage"))
+	r.b.Ignore(part)
+	return true
+}
+
 func (r *vercelReader) addReasoning(part jsonspan.Value) {
 	r.reasoning = r.b.Add(transcript.Block{Kind: transcript.Thinking, Shape: vercelReasoningShape}, part, part)
 }
@@ -55,8 +72,14 @@ func (r *vercelReader) addReasoning(part jsonspan.Value) {
 var vercelReasoningShape transcript.Shape = fixedShape(func(part jsonspan.Value, c *transcript.Content) {
 	c.Text = firstMember(part, "text", "reasoning").AppendText(c.Text)
 	c.Encrypted += len(firstMember(part, "signature", "data").Bytes())
-	for _, data := range firstMember(part, "providerOptions", "providerMetadata").Members() {
-		c.Encrypted += len(firstMember(data, "signature", "redactedData", "reasoningEncryptedContent").Bytes())
+	if len(c.Text) == 0 { // version 4, as Mastra stores it
+		gatewayThinkingShape.Decode(part.Get("details"), c)
+	}
+	for _, data := range firstMember(part, "providerOptions", "providerMetadata", "metadata").Members() {
+		for detail := range data.Get("reasoning_details").Items() {
+			c.Encrypted += len(firstMember(detail, "signature", "data").Bytes())
+		}
+		c.Encrypted += len(firstMember(data, "signature", "redactedData", "reasoningEncryptedContent", "reasoningOpaque").Bytes())
 	}
 })
 
@@ -95,7 +118,9 @@ func (r *vercelModelReader) entry(v jsonspan.Value) {
 			r.addReasoning(part)
 		case "tool-approval-request", "tool-approval-response": // the SDK's own, which go with their message
 		default:
-			addPart(b, role, part)
+			if !r.messageStart(role, part) {
+				addPart(b, role, part)
+			}
 		}
 	}
 }

@@ -31,7 +31,7 @@ var vercelUI = format{
 	newReader: func(b *transcript.Builder, request jsonspan.Value) reader {
 		b.AssumeModel()
 		addSystem(b, firstMember(request, "instructions", "system"))
-		return &vercelUIReader{vercelReader{b: b}}
+		return &vercelUIReader{vercelReader: vercelReader{b: b}}
 	},
 }
 
@@ -39,45 +39,84 @@ func isToolPart(kind []byte) bool {
 	return bytes.HasPrefix(kind, []byte("tool-")) || string(kind) == "dynamic-tool"
 }
 
-type vercelUIReader struct{ vercelReader }
+type vercelUIReader struct {
+	vercelReader
+	isMastra  bool
+	stepStart int              // the first block of the current step
+	markers   []jsonspan.Value // its parts that are no blocks
+}
 
 func (r *vercelUIReader) entry(v jsonspan.Value) {
 	role, ok := knownRole(r.b, v)
 	if !ok {
 		return
 	}
+	r.b.EndStep()
+	r.b.Message(role, v)
+	r.parts(role, v)
+}
+
+// parts reads the parts of the open message, and version 4's copies of them.
+func (r *vercelUIReader) parts(role transcript.Kind, v jsonspan.Value) {
 	b := r.b
-	b.EndStep()
-	b.Message(role, v)
-	r.reasoning = transcript.None
-	stepStart := len(b.Blocks)
-	copies := map[string]jsonspan.Value{} // version 4 lists each call again
+	if role == transcript.Assistant {
+		b.SetModel(modelNamedIn(v))
+	}
+	r.reasoning, r.stepStart, r.markers = transcript.None, len(b.Blocks), nil
+	first, copies := len(b.Blocks), map[string]jsonspan.Value{}
 	for invocation := range v.Get("toolInvocations").Items() {
 		copies[invocation.Get("toolCallId").Str()] = invocation
 	}
 	for part := range v.Get("parts").Items() {
-		r.provider(firstMember(part, "providerMetadata", "callProviderMetadata"))
-		switch kind := part.Get("type").Bytes(); {
-		case string(kind) == "step-start":
-			if role == transcript.Assistant && len(b.Blocks) > stepStart {
-				b.OpenStep(b.LineOf(part))
-				stepStart, r.reasoning = len(b.Blocks), transcript.None
+		r.part(role, part, copies)
+	}
+	r.endStep()
+	content := v.Get("content")
+	if v.Get("parts").Len() == 0 {
+		addContent(b, role, content)
+		return
+	}
+	b.Ignore(content, v.Get("reasoning"))
+	for i := len(b.Blocks) - 1; i >= first && content.IsString(); i-- {
+		if b.Blocks[i].Kind == role && b.Text(i) == content.Str() {
+			b.AddCopy(i, content, stringShape{})
+			if r.isMastra { // which would bring the text back from its copy
+				b.DropWith(i, content)
 			}
-		case string(kind) == "reasoning":
-			r.addReasoning(part)
-		case isToolPart(kind):
-			r.tool(part, string(kind), copies)
-		case !bytes.HasPrefix(kind, []byte("data-")) && !bytes.HasPrefix(kind, []byte("source")): // those are only displayed
-			addPart(b, role, part)
-		default:
-			b.Ignore(part)
+			break
 		}
 	}
-	if v.Get("parts").Exists() {
-		b.Ignore(v.Get("content"), v.Get("reasoning"), v.Get("toolInvocations")) // version 4's copies
-	} else {
-		addContent(b, role, v.Get("content"))
+}
+
+func (r *vercelUIReader) part(role transcript.Kind, part jsonspan.Value, copies map[string]jsonspan.Value) {
+	b := r.b
+	r.provider(firstMember(part, "providerMetadata", "callProviderMetadata"))
+	switch kind := part.Get("type").Bytes(); {
+	case string(kind) == "step-start":
+		if role == transcript.Assistant && len(b.Blocks) > r.stepStart {
+			r.endStep()
+			b.OpenStep(b.LineOf(part))
+		}
+		r.markers = append(r.markers, part)
+	case r.messageStart(role, part):
+		r.markers = append(r.markers, part)
+	case string(kind) == "reasoning":
+		r.addReasoning(part)
+	case isToolPart(kind):
+		r.tool(part, string(kind), copies)
+	case bytes.HasPrefix(kind, []byte("data-")) || bytes.HasPrefix(kind, []byte("source")) || string(kind) == "error": // those are only displayed
+		b.Ignore(part)
+	default:
+		addPart(b, role, part)
 	}
+}
+
+// endStep has the parts that only mark a step go when all of its blocks do.
+func (r *vercelUIReader) endStep() {
+	for _, marker := range r.markers {
+		r.b.DropWithAll(r.stepStart, len(r.b.Blocks), marker)
+	}
+	r.reasoning, r.stepStart, r.markers = transcript.None, len(r.b.Blocks), nil
 }
 
 func (r *vercelUIReader) tool(part jsonspan.Value, kind string, copies map[string]jsonspan.Value) {
@@ -93,12 +132,23 @@ func (r *vercelUIReader) tool(part jsonspan.Value, kind string, copies map[strin
 	delete(copies, block.ID)
 	b.AddCopy(call, second.Get("args"), argumentsShape{})
 	b.DropWith(call, second)
+	b.Ignore(second)
 
 	block.Kind, block.Fixed, block.Shape = transcript.ToolResult, server, valueShape{}
 	switch string(state.Bytes()) {
 	case "output-available":
+		if output := v.Get("output"); output.IsObject() || output.IsArray() {
+			block.Shape = typedOutputOf(part)
+		}
 		b.Add(block, part, v.Get("output"))
 	case "result":
+		if sent := part.Get("providerMetadata", "mastra", "modelOutput"); sent.Get("type").IsString() { // what toModelOutput made of the result
+			block.Shape = vercelOutputShape{}
+			b.Add(block, part, sent)
+			b.Ignore(v.Get("result"))
+			return
+		}
+		block.IsError = v.Get("isError").Bool()
 		b.AddCopy(b.Add(block, part, v.Get("result")), second.Get("result"), valueShape{})
 	case "output-error":
 		block.IsError, block.Shape = true, stringShape{}
@@ -111,9 +161,9 @@ func (r *vercelUIReader) tool(part jsonspan.Value, kind string, copies map[strin
 
 func (r *vercelUIReader) close(entries *list) transcript.Editor {
 	added := 0
-	return &listEditor{list: entries, textMessage: func(role transcript.Kind, text string) string {
+	return typedOutputEditor{&listEditor{list: entries, textMessage: func(role transcript.Kind, text string) string {
 		added++
 		id := xxhash.Sum64String(fmt.Sprint(len(entries.entries), added, text))
 		return fmt.Sprintf(`{"id":"winnow-%016x","role":"%s","parts":[{"type":"text","text":%s}]}`, id, role, jsonspan.Quote(text))
-	}}
+	}}}
 }

@@ -26,6 +26,7 @@ const AllSteps = math.MaxInt32
 type UsagePlace struct {
 	Span    jsonspan.Span
 	Message int
+	Total   jsonspan.Span // the number within it that a client takes for the size of its context, if one does
 }
 
 // shareTotals gives the steps usage where a file records only that of the whole session.
@@ -46,13 +47,15 @@ func (t *Transcript) shareTotals() {
 			steps = steps[len(steps)-1:]
 		}
 	}
-	shareUsage(steps, total)
+	shareUsage(steps, total, 0)
 }
 
 // UsageSum is usage that was recorded only for several steps together.
 type UsageSum struct {
 	Steps []int // indexes into Steps
 	Usage model.Usage
+	// OwnOverhead is what each of the session's own requests held beyond the file, where that is known. Subagents' held something else.
+	OwnOverhead int
 }
 
 func (t *Transcript) shareSums() {
@@ -61,19 +64,22 @@ func (t *Transcript) shareSums() {
 		for i, step := range sum.Steps {
 			steps[i] = &t.Steps[step]
 		}
-		shareUsage(steps, sum.Usage)
+		shareUsage(steps, sum.Usage, sum.OwnOverhead)
 	}
 }
 
 // shareUsage divides a total so that the parts add up to it. Each request gets its estimate and an
 // equal part of the rest, which is mostly tools and prompts that all of them hold.
-func shareUsage(steps []*Step, total model.Usage) {
+func shareUsage(steps []*Step, total model.Usage, ownOverhead int) {
 	sizes, estimated := make([]int, len(steps)), 0
-	for _, step := range steps {
-		estimated += step.Estimate
-	}
 	for i, step := range steps {
-		sizes[i] = step.Estimate + max(0, total.Prompt()-estimated)/len(steps) + 1
+		if sizes[i] = step.Estimate + 1; !step.Subagent {
+			sizes[i] += ownOverhead
+		}
+		estimated += sizes[i]
+	}
+	for i := range steps {
+		sizes[i] += max(0, total.Prompt()-estimated) / len(steps)
 	}
 	prompts := divide(total.Prompt(), sizes)
 	// The first request reads the cache only as far as the others cannot have.

@@ -1,0 +1,46 @@
+package format
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/source"
+)
+
+// unreadable is a client's log that winnow knows and does not read.
+type unreadable struct{ client, reason string }
+
+func (u unreadable) Error() string {
+	return "this is " + u.client + ", which winnow does not read: " + u.reason
+}
+
+// Is has a folder's search skip such a log, as it does any file that holds no history.
+func (unreadable) Is(target error) bool { return target == ErrNoTranscript }
+
+// knownUnreadable recognises Cursor's and Aider's logs by how they open. It returns nil for anything else.
+func knownUnreadable(src *source.Source) error {
+	const sample = 64 << 10
+	head := bytes.TrimLeft(src.Bytes(jsonspan.Span{End: min(src.Size(), sample)}), "\ufeff \t\r\n")
+	has := func(text string) bool { return bytes.Contains(head, []byte(text)) }
+	opening := string(head[:min(len(head), 300)])
+	first, isJSON := parsed(string(head[:bytes.IndexByte(append(head[:len(head):len(head)], '\n'), '\n')])), opensWithAny(opening, "{", "[")
+	switch {
+	case opensWithAny(opening, "# aider chat started at", "TO LLM 2"):
+		return unreadable{"a log of Aider", "it is text for people, with no tool calls or results and no sure way to tell its messages apart"}
+	case first.Get("role").IsString() && first.Get("message", "content").Exists() && first.Len() == 2,
+		opensWithAny(opening, "user:") && has("<user_query>"),
+		!isJSON && strings.Contains(opening, "Exported on") && strings.Contains(opening, "from Cursor"):
+		return unreadable{"a transcript of Cursor", "it leaves out the tools' results, which are most of a context, so any figure would be wrong"}
+	case opensWithAny(opening, "SQLite format 3") && (has("cursorDiskKV") || has("CREATE TABLE blobs")), isJSON && (has(`"bubbleId"`) || has(`"composerId"`)):
+		return unreadable{"a chat store of Cursor", "it holds what the editor shows, and not what the model was sent"}
+	}
+	return nil
+}
+
+// isCursorEvent recognises a tool call in the stream that Cursor's agent prints, which otherwise looks like Claude Code's.
+func isCursorEvent(event jsonspan.Value) bool {
+	return event.Get("type").Is("tool_call") && event.Get("tool_call").IsObject()
+}
+
+const cursorStreamDoubt = "it is the event stream of Cursor's agent, which winnow does not read: its tool events hold what the editor shows, and not what the model was sent"

@@ -1,0 +1,201 @@
+package format
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/placeholder"
+	"github.com/winnow/winnow/internal/source"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// typedOutputShape is the output of a tool in a UI message, where it is an object or array. The tool's own code reads it
+// again (toModelOutput, outputSchema), so it keeps its keys and whole records, and its placeholder is stored beside it:
+//
+//	"callProviderMetadata":{"winnow":{"version":1,"placeholder":"[winnow/1 …]","of":"HASH OF THE OUTPUT"}}
+type typedOutputShape struct{ placeholder, of string }
+
+func typedOutputOf(part jsonspan.Value) typedOutputShape {
+	note := part.Get("callProviderMetadata", usageNote)
+	return typedOutputShape{note.Get("placeholder").Str(), note.Get("of").Str()}
+}
+
+func hashOfOutput(compact []byte) string { return strconv.FormatUint(xxhash.Sum64(compact), 16) }
+
+func (s typedOutputShape) Decode(body jsonspan.Value, c *transcript.Content) {
+	output := body.AppendCompact(nil)
+	if mark, _, ok := placeholder.Parse(s.placeholder); ok && s.of == hashOfOutput(output) { // or else the original is back
+		c.Text, c.Shown = append(c.Text, mark.Within(string(output))...), output
+	} else {
+		c.Text = append(c.Text, output...)
+	}
+}
+
+func (s typedOutputShape) Encode(body jsonspan.Value, with transcript.Rewrite) string {
+	_, output, _ := s.split(body, with.Text)
+	return output
+}
+
+// split returns the placeholder and the output that new text stands for. Text of another type than the output is fitted first.
+func (s typedOutputShape) split(body jsonspan.Value, text string) (mark placeholder.Mark, output string, marked bool) {
+	if mark, output, marked = placeholder.Parse(text); !marked {
+		output = text
+	}
+	if v := asJSON(output); !v.Exists() || v.IsArray() != body.IsArray() {
+		return s.split(body, s.Fit(body, text))
+	}
+	return mark, output, marked
+}
+
+// Fit shrinks the output to about the size of the text, and keeps of it what the text keeps.
+func (typedOutputShape) Fit(body jsonspan.Value, text string) string {
+	mark, kept, marked := placeholder.Parse(text)
+	whole := string(body.AppendCompact(nil))
+	s := shrinker{kept: kept, notice: text}
+	if marked {
+		mark.Excerpt = true
+		s.notice = mark.Over("")
+	}
+	output := whole
+	if kept != whole {
+		output = string(parsed(s.shrink(parsed(whole), len(kept), longField)).AppendCompact(nil))
+	}
+	if !marked {
+		return output
+	}
+	return mark.Within(output)
+}
+
+// Strings from these sizes on are shortened: in an object, and in a record of a list.
+const (
+	longField  = 200
+	longRecord = 600
+)
+
+// shrinker makes a JSON value smaller without changing its shape.
+type shrinker struct {
+	kept   string // what should stay, as a digest worded it
+	notice string // goes in the first string that is shortened
+}
+
+// shrink returns v in about room bytes, or as few as its shape allows.
+func (s *shrinker) shrink(v jsonspan.Value, room, longString int) string {
+	size := len(v.Raw())
+	switch {
+	case size <= max(room, longField):
+	case v.IsString() && size > longString:
+		return jsonspan.Quote(s.text(v.Str()))
+	case v.IsArray():
+		return s.list(v, room)
+	case v.IsObject():
+		var splices []source.Splice
+		for _, member := range v.Members() {
+			splices = append(splices, source.Splice{Span: member.Span(), Text: s.shrink(member, room*len(member.Raw())/size, longString)})
+		}
+		return spliced(v, splices...)
+	}
+	return string(v.Raw())
+}
+
+// keeps reports whether the digest has a text, which is escaped there if the digest is JSON.
+func (s *shrinker) keeps(text string) bool {
+	quoted := jsonspan.Quote(text)
+	return strings.Contains(s.kept, text) || strings.Contains(s.kept, quoted[1:len(quoted)-1])
+}
+
+func (s *shrinker) text(text string) string {
+	const shortLine, opening = 8, 80
+	if _, rest, marked := placeholder.Parse(text); marked {
+		text = rest
+	}
+	var lines []string
+	for line := range strings.Lines(text) {
+		if line = strings.TrimRight(line, "\r\n"); len(strings.TrimSpace(line)) >= shortLine && s.keeps(line) && !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	if len(lines) == 0 { // as much of its opening as the digest has
+		end := opening + sort.Search(max(0, min(len(text), len(s.kept))-opening), func(n int) bool { return !s.keeps(strings.ToValidUTF8(text[:opening+n], "")) })
+		lines = append(lines, strings.ToValidUTF8(text[:min(end, len(text))], ""))
+	}
+	if s.notice != "" {
+		lines, s.notice = slices.Insert(lines, 0, s.notice), ""
+	}
+	return strings.Join(lines, "\n") + "…"
+}
+
+// list keeps, in their order, the records of which the digest has most. One always stays, since code may count on that.
+func (s *shrinker) list(v jsonspan.Value, room int) string {
+	records, counts := slices.Collect(v.Items()), map[string]int{}
+	for _, record := range records {
+		eachLeaf(record, func(leaf string) { counts[leaf]++ })
+	}
+	order, scores := make([]int, len(records)), make([]float64, len(records))
+	for i, record := range records {
+		order[i] = i
+		eachLeaf(record, func(leaf string) {
+			const shortest, longest = 3, 40
+			if leaf := strings.ToValidUTF8(leaf[:min(len(leaf), longest)], ""); len(leaf) >= shortest && s.keeps(leaf) {
+				scores[i] += 1 / float64(cmp.Or(counts[leaf], len(records))) // a value that all records share tells none apart
+			}
+		})
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
+	kept, size := map[int]string{}, 0
+	for _, i := range order {
+		record := s.shrink(records[i], 0, longRecord)
+		if size += len(record); size > room && len(kept) > 0 {
+			break
+		}
+		kept[i] = record
+	}
+	var items []string
+	for _, i := range slices.Sorted(maps.Keys(kept)) {
+		items = append(items, kept[i])
+	}
+	return "[" + strings.Join(items, ",") + "]"
+}
+
+func eachLeaf(v jsonspan.Value, visit func(string)) {
+	if !v.IsArray() && !v.IsObject() {
+		visit(string(leafText(v)))
+	}
+	for child := range children(v) {
+		eachLeaf(child, visit)
+	}
+}
+
+// typedOutputEditor stores the placeholders of typed outputs.
+type typedOutputEditor struct{ *listEditor }
+
+func (e typedOutputEditor) Edit(t *transcript.Transcript, c *transcript.Change) ([]source.Splice, error) {
+	for _, i := range slices.Sorted(maps.Keys(c.Rewrites)) {
+		shape, typed := t.Blocks[i].Shape.(typedOutputShape)
+		if !typed {
+			continue
+		}
+		part := t.Source.Value(t.Blocks[i].Span)
+		mark, output, marked := shape.split(part.Get("output"), c.Rewrites[i].Text)
+		if !marked {
+			continue
+		}
+		note := fmt.Sprintf(`{"version":1,"placeholder":%s,"of":"%s"}`, jsonspan.Quote(mark.Over("")), hashOfOutput(parsed(output).AppendCompact(nil)))
+		if metadata := part.Get("callProviderMetadata"); metadata.IsObject() {
+			c.Splices = append(c.Splices, setMember(metadata, usageNote, note))
+		} else {
+			c.Splices = append(c.Splices, setMember(part, "callProviderMetadata", `{"`+usageNote+`":`+note+"}"))
+		}
+	}
+	if err := source.Sort(c.Splices); err != nil {
+		return nil, err
+	}
+	return e.listEditor.Edit(t, c)
+}
