@@ -137,13 +137,18 @@ func (h *Handoff) result(t *transcript.Transcript, block int) {
 	switch {
 	case isShell:
 		call = h.ran(call, command, output)
+		if len(agent.Files(b.Tool, arguments)) == 0 && call.looks && call.Result == resultDone {
+			call.excerpt = oneLine(output.Text, longestResult)
+		}
 	case output.Failed:
 		call.Result = resultFailed
 		if !agent.IsSearch(b.Tool, arguments) && !(h.isCoding() && agent.IsHousekeeping(b.Tool)) {
 			h.toolFailed(call, output.Text)
 		}
 	default:
-		h.toolWorked(call, agent.Files(b.Tool, arguments))
+		files := agent.Files(b.Tool, arguments)
+		call.looks = agent.IsSearch(b.Tool, arguments) || len(files) > 0 && files[0].Action == agent.Read
+		h.toolWorked(call, files)
 		h.updateTodo(b.Tool, arguments, output.Text)
 		h.keepReport(call, b.Tool, arguments, output.Text)
 	}
@@ -155,7 +160,7 @@ func (h *Handoff) result(t *transcript.Transcript, block int) {
 // noteLast adds to the last calls. Of calls that do the same, the last is enough.
 func (h *Handoff) noteLast(call Call) {
 	h.LastCalls = slices.DeleteFunc(h.LastCalls, func(old Call) bool {
-		return old.Subject == call.Subject && (old.Tool == call.Tool || old.Result == resultRunning)
+		return old.Subject == call.Subject && (old.Tool == call.Tool && old.Result == call.Result || old.Result == resultRunning)
 	})
 	h.LastCalls = last(append(h.LastCalls, call), mostLastCalls)
 }

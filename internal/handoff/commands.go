@@ -54,7 +54,7 @@ func (h *Handoff) ran(call Call, command agent.ShellCommand, output agent.Output
 		runs[i].Setup = strings.TrimPrefix(runs[i].Setup, "cd "+h.Place.Folder+" && ")
 	}
 	main := agent.MainInvocation(runs)
-	call.Subject = brief(runs)
+	call.Subject, call.looks = brief(runs), main.Purpose == agent.Look
 	failed := output.Failed || main.Purpose >= agent.Build && agent.ShowsFailure(output.Text) || main.Purpose > agent.Look && wasNotFound(output.Text)
 	h.Place.follow(command, runs, output.Text, failed)
 	switch {

@@ -118,15 +118,16 @@ func abandonmentIn(text string) string {
 	return gist(strings.Join(sentences[max(0, i-1):min(len(sentences), i+2)], " "), longestSentence)
 }
 
-// goesOn reports whether a request carries on the task that a reply stopped in: it answers the reply's question, or says to go ahead.
-func goesOn(reply, request string) bool {
+// goesOn reports whether a request carries on the task that a reply stopped in: it says to go ahead or,
+// early in the session, it answers the reply's question. Later replies often end on a question that only offers more.
+func goesOn(reply, request string, early bool) bool {
 	const few, some = 5, 12 // words
 	words := texts.Words(texts.Head(request, longestSentence))
 	phrase := texts.PhraseOfWords(words)
 	if phrase.Contains(texts.Cues{"now", "next"}) && !phrase.Contains(texts.Cues{"continue"}) {
 		return false
 	}
-	return strings.HasSuffix(strings.TrimRight(reply, "*_ "), "?") && len(words) <= 3*some ||
+	return early && strings.HasSuffix(strings.TrimRight(reply, "*_ "), "?") && len(words) <= 3*some ||
 		phrase.StartsWith(goAheadCues) && len(words) <= some || strings.HasSuffix(request, "?") && len(words) < few
 }
 

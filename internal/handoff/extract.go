@@ -138,7 +138,7 @@ func (h *Handoff) request(words string, step int) {
 		h.Latest = words
 		return
 	}
-	h.GoalFinished = h.GoalFinished || h.Latest != "" && h.Goal != words && !goesOn(h.Reply.Text, words)
+	h.GoalFinished = h.GoalFinished || h.Latest != "" && h.Goal != words && !goesOn(h.Reply.Text, words, h.recentFrom() == 0)
 	h.closeTurn()
 	h.Latest, h.turnState = words, turnState{asked: step, message: h.message}
 }
@@ -246,6 +246,9 @@ func (h *Handoff) keepRemarks(n int) {
 
 func (h *Handoff) addOutcome(o Outcome) {
 	const most = 200
+	if h.isCoding() {
+		o.Text = withTablesAsText(o.Text)
+	}
 	o.Asked, o.Text = gist(o.Asked, longestAsked), gist(o.Text, longestAnswer)
 	at := len(h.Outcomes)
 	for at > 0 && h.Outcomes[at-1].Step > o.Step {

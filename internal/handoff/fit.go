@@ -16,7 +16,7 @@ const (
 	longestOutcome = 1000
 	longestAnswer  = 2200 // the outcome that the latest request follows
 	longestReply   = 6000
-	mostFilesRead  = 15
+	mostFilesRead  = 12
 )
 
 // Each section's claim on the room. What one does not need goes to the others.

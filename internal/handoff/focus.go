@@ -128,7 +128,7 @@ func (t topic) shared(text string) (n int) {
 
 // focusSteps shortens the last steps. A reply that reports on the turn takes their place.
 func (h *Handoff) focusSteps() {
-	const latest, longestRemark = 2, 280
+	const latest, mostLooks, longestRemark = 2, 3, 280
 	if h.concluded && len(h.Reply.Text) > longestSentence {
 		h.keepRemarks(0)
 		h.LastCalls = nil
@@ -144,7 +144,15 @@ func (h *Handoff) focusSteps() {
 			h.Remarks = slices.Delete(h.Remarks, i, i+1)
 		}
 	}
+	looks := 0
 	for i, call := range slices.Backward(h.LastCalls) {
+		if looks += count(call.looks); call.looks && looks > mostLooks {
+			h.LastCalls = slices.Delete(h.LastCalls, i, i+1)
+			continue
+		}
+		if call.excerpt != "" && call.Step == h.Through {
+			h.LastCalls[i].Result = call.excerpt
+		}
 		if h.Place.Folder != "" {
 			call.Subject = strings.TrimPrefix(call.Subject, h.Place.Folder+"/")
 		}

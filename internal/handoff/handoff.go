@@ -93,6 +93,8 @@ type Call struct {
 	Subject string `json:"subject"`
 	Result  string `json:"result"`
 
+	looks    bool   // it only read or searched
+	excerpt  string // the start of a long output, which is shown if the agent has not acted on it yet
 	evidence string // of a failure: the lines that name what failed
 }
 

@@ -19,6 +19,18 @@ func withOneLiners(text string) string {
 	return strings.Join(parts, "")
 }
 
+// withTablesAsText turns the rows of Markdown tables into lines that gist keeps. A review's findings often stand in one.
+func withTablesAsText(text string) string {
+	var plain strings.Builder
+	for line := range strings.Lines(texts.Shorten(text, mostScanned)) {
+		if row := strings.TrimSpace(line); strings.HasPrefix(row, "|") && strings.Trim(row, "|-: ") != "" {
+			line = strings.Trim(row, "| ") + ";\n"
+		}
+		plain.WriteString(line)
+	}
+	return plain.String()
+}
+
 // withoutLocalLinks leaves only the text of Markdown's links to files.
 func withoutLocalLinks(text string) string {
 	parts := strings.Split(text, "](")
