@@ -69,6 +69,11 @@ func (h *Handoff) ran(call Call, command agent.ShellCommand, output agent.Output
 		h.commandWorked(call, runs)
 		for _, run := range runs {
 			h.noteCommand(run, call.Step, command.Folder)
+			for _, pattern := range operandsOf(run.Words) {
+				if run.Program == "rm" && run.Setup == "" && strings.Contains(pattern, "*") {
+					h.markDeleted(pattern)
+				}
+			}
 		}
 		if main.Purpose != agent.Look || len(output.Text) <= longestSubject {
 			call.Result = cmp.Or(oneLine(lastLines(output.Text, longestSubject), longestResult), resultDone)

@@ -53,12 +53,32 @@ func isEnding(short, long string) bool {
 	return short != "" && path.IsAbs(long) && strings.HasSuffix(long, "/"+short)
 }
 
-// markDeleted marks the files that a removal took: itself, or what was in it.
-func (l *fileLog) markDeleted(removed string) {
+// markDeleted marks the files that a removal took. A relative path starts in the working folder, if that is known.
+func (h *Handoff) markDeleted(removed string) {
+	for _, log := range []*fileLog{&h.changed, &h.read} {
+		if path.IsAbs(removed) || h.Place.Folder == "" {
+			log.markDeleted(removed, !strings.HasPrefix(removed, "*"))
+		} else {
+			log.markDeleted(removed, false)
+			log.markDeleted(path.Join(h.Place.Folder, removed), false)
+		}
+	}
+}
+
+// markDeleted marks the files in a folder, or those that a pattern matches. Anywhere lets it match in the middle of an absolute path.
+func (l *fileLog) markDeleted(removed string, anywhere bool) {
+	const mostSearched = 2000 // paths; beyond that the work would not stay linear
+	if len(l.used) > mostSearched {
+		return
+	}
 	removed = strings.TrimSuffix(strings.TrimPrefix(removed, "./"), "/")
+	depth := strings.Count(removed, "/") + 1
 	for name := range l.used {
-		if name == removed || strings.HasPrefix(name, removed+"/") || !path.IsAbs(removed) && (strings.Contains(name, "/"+removed+"/") || isEnding(removed, name)) {
-			l.deleted[name] = true
+		parts := strings.Split(name, "/")
+		for start := 0; start+depth <= len(parts) && (start == 0 || anywhere && path.IsAbs(name)); start++ {
+			if matches, _ := path.Match(removed, strings.Join(parts[start:start+depth], "/")); matches { // a bad pattern matches nothing
+				l.deleted[name] = true
+			}
 		}
 	}
 }
@@ -92,7 +112,6 @@ func (h *Handoff) touchResult(t *transcript.Transcript, result int, output agent
 }
 
 func (h *Handoff) useFile(file agent.Access) {
-	const mostSearched = 2000 // paths; beyond that a removal marks only its own, to keep the work linear
 	name := oneLine(file.Path, longestResult)
 	switch file.Action {
 	case agent.Read:
@@ -102,9 +121,8 @@ func (h *Handoff) useFile(file agent.Access) {
 		}
 		h.readAt[path.Base(name)] = h.Through
 	case agent.Delete:
-		if len(h.changed.used)+len(h.read.used) < mostSearched && path.Ext(name) == "" { // it may be a folder
-			h.changed.markDeleted(name)
-			h.read.markDeleted(name)
+		if path.Ext(name) == "" { // it may be a folder
+			h.markDeleted(name)
 		}
 		h.changed.use(name, true)
 	default:
