@@ -10,6 +10,7 @@ import (
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/strategy"
 )
 
 // remedies words one piece of advice for each kind of user. Claude Code's and Codex's fall back on client.
@@ -85,7 +86,7 @@ func (s *session) compactFor(results []int) string {
 
 // deepFor is compact --deep, or "" if that would leave the history alone or most of some blocks are too recent to fold.
 func (s *session) deepFor(blocks []int) string {
-	recent := s.FirstOfLast(recentSteps)
+	recent := s.FirstOfLast(strategy.DefaultKeep)
 	old := slices.DeleteFunc(slices.Clone(blocks), func(i int) bool { return s.Blocks[i].Step >= recent })
 	if s.deepSaving == 0 || 2*s.tokensOf(old) < s.tokensOf(blocks) {
 		return ""

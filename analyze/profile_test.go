@@ -123,7 +123,8 @@ func TestChineseIsNotFourCharactersAToken(t *testing.T) {
 }
 
 func TestSavingLeavesRecentAndSmallResults(t *testing.T) {
-	equal(t, "the saving", profileOf(t, newHistory().work(2, 1000).work(5, 80).work(3, 1000), "chars4").CompactSaves, 1700)
+	// The small results take more than their share, so the two large ones keep a tenth.
+	equal(t, "the saving", profileOf(t, newHistory().work(2, 1000).work(5, 80).work(3, 1000), "chars4").CompactSaves, 1800)
 }
 
 func TestAPreviewMasksACredentialAtItsCut(t *testing.T) {

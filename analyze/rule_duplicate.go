@@ -1,13 +1,17 @@
 package analyze
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/winnow/winnow/internal/digest"
+)
 
 var duplicateResult = rule{
 	Rule: Rule{"duplicate-result", "The same result is in the context more than once."},
 	find: func(s *session) []Finding {
 		var copies []int
 		for i := range s.duplicates {
-			if b := &s.Blocks[i]; b.Tokens > smallResult && !b.IsError {
+			if b := &s.Blocks[i]; b.Tokens > digest.SmallResult && !b.IsError {
 				copies = append(copies, i)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/digest"
 )
 
 var supersededRead = rule{
@@ -12,7 +13,7 @@ var supersededRead = rule{
 		var reads []int
 		later := agent.Superseded(s.Transcript, s.live)
 		for i := range later {
-			if _, same := s.duplicates[i]; !same && s.Blocks[i].Tokens > smallResult && !s.Blocks[i].Marked {
+			if _, same := s.duplicates[i]; !same && s.Blocks[i].Tokens > digest.SmallResult && !s.Blocks[i].Marked {
 				reads = append(reads, i)
 			}
 		}

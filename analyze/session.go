@@ -6,6 +6,7 @@ import (
 
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/strategy"
 
 	"github.com/winnow/winnow/internal/secret"
 	"github.com/winnow/winnow/internal/transcript"
@@ -22,9 +23,10 @@ type session struct {
 	writable       bool
 	input          Input
 
-	plainSaving, deepSaving int   // of compact, and of compact --deep
-	unlogged                []int // by request, what it held beyond its blocks; negative where the estimates run high
-	replyFraming            int   // what every request has for the reply to come
+	plainSaving, deepSaving int             // of compact, and of compact --deep
+	plain                   *strategy.Draft // an estimate of what compact would do
+	unlogged                []int           // by request, what it held beyond its blocks; negative where the estimates run high
+	replyFraming            int             // what every request has for the reply to come
 	bySource                []Source
 	dividedBlocks           map[int][]share // the blocks that divided has looked at
 	refs                    []string        // by block, with Options.Detail
@@ -63,7 +65,8 @@ func (s *session) profile(options Options, conversation string) *Profile {
 		s.nameBlocks(conversation)
 	}
 	s.addGrowth(s.bill.requests)
-	s.input, s.bySource, s.plainSaving, s.deepSaving = options.Input, s.divideBySource(), s.compactSaves(), s.deepSaves()
+	s.input, s.bySource = options.Input, s.divideBySource()
+	s.estimateSavings()
 	p := &Profile{
 		Source: display.Line(s.Name), Path: options.Input.Name, Format: s.Format,
 		Model: display.Line(s.Model.Name), Session: display.Line(s.Session), Parent: display.Line(s.Parent),

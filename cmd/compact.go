@@ -20,6 +20,9 @@ type compactRun struct {
 	to      destination
 	archive archiveFlag
 	dryRun  bool
+	// reportFile is where the outcomes go as JSON, if anywhere.
+	reportFile string
+	outcomes   []compact.Outcome
 }
 
 func compactCommand(a *app) *cobra.Command {
@@ -27,25 +30,28 @@ func compactCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:     "compact [PATH...]",
 		GroupID: groupShrink,
-		Short:   "Write the history with digests in place of old tool results",
-		Long: `Compact replaces older tool results with a placeholder and the lines or fields that the agent is
-likeliest to need, verbatim. The output has the input's format, and its bytes outside the edits.
-It is validated before it is written, and a second run changes nothing.`,
+		Short:   "Write a smaller history that the provider still accepts",
+		Long: `Compact replaces older tool results with the lines or fields that the agent is likeliest to need.
+With --deep it folds whole steps into a short account of them, and keeps the user's messages.
+The output has the input's format. It is validated before it is written, and a second run
+changes nothing. Most people need only --deep, --budget, and -o or -w.`,
 		Example: `  winnow compact history.json -o smaller.json
-  winnow compact history.json --budget 60k --archive .winnow
-  winnow compact case.json --fields lookup_order=order_id,amount,status
+  winnow compact @last --deep -w
+  winnow compact history.json --deep --budget 60k --archive .winnow
   winnow compact logs/ --bare --out-dir small/`,
 		RunE: func(command *cobra.Command, args []string) error { return run.run(a, command, args) },
 	}
-	run.policy.define(command)
+	run.policy.define(command, func() {
+		run.to.define(command, manyOutputs)
+		heading(command, "Writing", func(flags *pflag.FlagSet) {
+			run.archive.define(command, "save the originals in `DIR`, for show, restore and the agent itself")
+			flags.BoolVar(&run.dryRun, "dry-run", false, "list the edits and write nothing")
+			flags.StringVar(&run.reportFile, "report", "", "write the outcome to `FILE` as JSON, for programs")
+			typedOnly(command, "dry-run", "report")
+		})
+	})
 	run.facts.define(command)
 	defineContextEditing(command, &run.policy.chosen.Editing)
-	run.to.define(command, manyOutputs)
-	heading(command, "Writing", func(flags *pflag.FlagSet) {
-		run.archive.define(command, "save the originals in `DIR`, for show, restore and the agent itself")
-		flags.BoolVar(&run.dryRun, "dry-run", false, "list the edits and write nothing")
-		typedOnly(command, "dry-run")
-	})
 	run.read.define(command)
 	return command
 }
@@ -75,7 +81,7 @@ func (c *compactRun) run(a *app, command *cobra.Command, args []string) error {
 	if options.Archive, err = c.archive.forCompacting(c.to.inPlace, c.dryRun); err != nil {
 		return err
 	}
-	return each(a, inputs, func(file files.Input, r io.Reader) (*compact.Result, error) {
+	err = each(a, inputs, func(file files.Input, r io.Reader) (*compact.Result, error) {
 		return c.compact(a.stdout, file, r, options)
 	}, func(file files.Input, result *compact.Result) error {
 		err := c.report(a, file, result)
@@ -84,6 +90,10 @@ func (c *compactRun) run(a *app, command *cobra.Command, args []string) error {
 		}
 		return err
 	})
+	if err != nil || c.reportFile == "" {
+		return err
+	}
+	return writeFile(c.reportFile, files.WriteOptions{}, func(w io.Writer) error { return report.WriteOutcomes(w, c.outcomes) })
 }
 
 func (c *compactRun) compact(stdout io.Writer, file files.Input, r io.Reader, options compact.Options) (*compact.Result, error) {
@@ -105,6 +115,9 @@ func (c *compactRun) compact(stdout io.Writer, file files.Input, r io.Reader, op
 
 func (c *compactRun) report(a *app, file files.Input, result *compact.Result) error {
 	a.warn(file.Path, result.Warnings...)
+	if c.reportFile != "" {
+		c.outcomes = append(c.outcomes, result.Outcomes...)
+	}
 	if c.dryRun {
 		if err := report.WriteEdits(a.stdout, result.Outcomes); err != nil {
 			return err

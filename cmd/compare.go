@@ -24,15 +24,15 @@ func compareCommand(a *app) *cobra.Command {
 		GroupID: groupInspect,
 		Short:   "Replay a session under each policy, and recommend one",
 		Long: `Compare replays a session, request by request: left alone, with a sliding window, keeping the last
-three steps' results, with digests, with digests only when they pay, and with a summary. It shows
-what each would have cost, and how many of the values that the agent used it would still have seen.
+three steps' results, with digests, with digests only when they pay, with a summary, and with ledgers.
+It shows what each would have cost, and how many of the values that the agent used it would still have seen.
 Flags and settings of compact add a policy of your own.`,
 		Example: `  winnow compare session.jsonl
   winnow compare logs/ --budget 80k --keep 5 --format markdown`,
 		RunE: func(command *cobra.Command, args []string) error { return run.run(a, command, args) },
 	}
 	formatFlag(command, &run.format, report.ComparisonFormats()...)
-	run.policy.define(command)
+	run.policy.define(command, nil)
 	run.read.define(command)
 	return command
 }

@@ -17,17 +17,24 @@ type policyFlags struct {
 	fields fieldFlags
 }
 
-func (p *policyFlags) define(command *cobra.Command) {
+// define adds the flags. Next, if set, adds those that the help lists straight after the most needed.
+func (p *policyFlags) define(command *cobra.Command, next func()) {
 	o := &p.chosen
 	o.Keep = compact.DefaultKeep
-	heading(command, "What stays", func(flags *pflag.FlagSet) {
+	heading(command, "Most needed", func(flags *pflag.FlagSet) {
+		flags.BoolVar(&o.Deep, "deep", false, "fold old steps into ledgers, with their calls, thinking and injected text")
+		budgetFlag(flags, &o.Budget, "budget", "cut only until the whole context fits `N|P%` tokens")
+		flags.BoolVar(&o.WhenWorthwhile, "when-worthwhile", false, "in a loop, edit only when that pays for the lost cache, or a limit demands it")
 		countFlag(flags, &o.Keep, "keep", "leave the last `STEPS` as they are")
+	})
+	if next != nil {
+		next()
+	}
+	heading(command, "What stays", func(flags *pflag.FlagSet) {
 		flags.StringSliceVar(&o.ExcludeTools, "exclude-tool", nil, "leave the results of tools that match `GLOB`; can be repeated")
 		flags.StringArrayVar(&o.Protect, "protect", nil, "leave results whose text or call matches `REGEXP`; can be repeated")
-		budgetFlag(flags, &o.Budget, "budget", "cut only until the whole context fits `N|P%` tokens")
 		budgetFlag(flags, &o.ResultsBudget, "results-budget", "cut only until all tool results fit `N|P%` tokens")
 		flags.BoolVar(&o.Summarize, "summarize", false, "if nothing else meets the budget, put a handoff in place of older steps")
-		flags.BoolVar(&o.WhenWorthwhile, "when-worthwhile", false, "edit only when that pays for the lost cache, or the window demands it")
 	})
 	heading(command, "What goes", func(flags *pflag.FlagSet) {
 		flags.BoolVar(&o.Bare, "bare", false, "leave only a placeholder, with no digest")
@@ -39,7 +46,7 @@ func (p *policyFlags) define(command *cobra.Command) {
 		flags.BoolVar(&o.ClearInputs, "clear-inputs", false, "clear the long arguments of older calls")
 		countFlag(flags, &o.Window, "window", "keep only the last `STEPS`, with the first and latest request")
 	})
-	allowInProject(command, "keep", "exclude-tool", "protect", "budget", "results-budget", "summarize", "when-worthwhile",
+	allowInProject(command, "deep", "keep", "exclude-tool", "protect", "budget", "results-budget", "summarize", "when-worthwhile",
 		"bare", "placeholder", "skip", "max-result-tokens", "drop-thinking", "clear-inputs", "window")
 	sectionOnly(command, "max-result-tokens")
 }

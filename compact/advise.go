@@ -12,6 +12,7 @@ import (
 	"github.com/winnow/winnow/internal/format"
 	"github.com/winnow/winnow/internal/model"
 	"github.com/winnow/winnow/internal/related"
+	"github.com/winnow/winnow/internal/strategy"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -91,8 +92,11 @@ func Advise(r io.Reader, options AdviseOptions) (*AdviseResult, error) {
 }
 
 func advise(t *transcript.Transcript, options AdviseOptions, readOnly bool) (Advice, error) {
-	j := newJob(t, &policy{Options: Options{Keep: DefaultKeep, Now: options.Now}}, 0)
-	j.run()
+	plain, err := strategy.Plan(t, strategy.Options{Keep: DefaultKeep, Now: options.Now})
+	if err != nil {
+		return Advice{}, err
+	}
+	_, compacted := plain.Sizes()
 	summary, err := newRestart(context.Background(), t, FreshOptions{})
 	if err != nil {
 		return Advice{}, err
@@ -100,7 +104,7 @@ func advise(t *transcript.Transcript, options AdviseOptions, readOnly bool) (Adv
 	size := t.Size()
 	a := Advice{
 		Source: t.Name, Relation: "unknown", CountMethod: t.CountMethod(), Tokens: size.Tokens, Window: t.Model.Window,
-		StaleTokens: max(0, size.Tokens-j.now.context), CacheExpired: j.cacheExpired(), ReadOnly: readOnly,
+		StaleTokens: max(0, size.Tokens-compacted.Context), CacheExpired: plain.CacheExpired(), ReadOnly: readOnly,
 	}
 	if a.Window > 0 && t.Rules.Client && t.Peak() > a.Window { // the session has shown that its window is larger
 		a.Window = max(largeWindow, t.Peak())
@@ -109,7 +113,7 @@ func advise(t *transcript.Transcript, options AdviseOptions, readOnly bool) (Adv
 	handoffTokens := -t.Saved(&transcript.Plan{Inserts: summary.plan.Inserts}, len(t.Steps)+1)
 	a.Choices = []Choice{
 		{Name: AdviseContinue, Tokens: size.Tokens},
-		a.choice(t, AdviseCompact, j.now.context, j.pending().tail),
+		a.choice(t, AdviseCompact, compacted.Context, plain.CacheCost().Rewritten),
 		a.choice(t, AdviseSummary, base+handoffTokens, handoffTokens),
 		a.choice(t, AdviseEmpty, base, 0),
 	}

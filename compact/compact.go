@@ -1,16 +1,18 @@
 package compact
 
 import (
+	"fmt"
 	"io"
+	"maps"
 	"slices"
 
-	"github.com/winnow/winnow/internal/format"
+	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/fields"
+	"github.com/winnow/winnow/internal/placeholder"
+	"github.com/winnow/winnow/internal/strategy"
 	"github.com/winnow/winnow/internal/transcript"
 )
-
-// attempts is how often a budget is planned for. Sizes are predicted, and the
-// output as it is read again can come out a few tokens larger.
-const attempts = 3
 
 // Result is a compacted input, and what was done to each conversation in it.
 type Result struct {
@@ -22,6 +24,7 @@ type Result struct {
 type Outcome struct {
 	Source                      string // Input.Name, and the place in it if it holds several conversations
 	CountMethod                 string // "estimate", "chars4" or "api"
+	Changed                     bool
 	Before, After               int
 	ResultsBefore, ResultsAfter int    // the part that is tool results
 	Edits                       []Edit // in the order of the history
@@ -31,6 +34,8 @@ type Outcome struct {
 	CacheExpired bool // by Options.Now, which makes the edits free
 	// ValuesCut counts the exact values that went with the window, and ValuesCarried those kept as case facts.
 	ValuesCut, ValuesCarried int
+	// Ledgers counts those that were written, and StepsFolded the steps that they stand for.
+	Ledgers, StepsFolded int
 	// Deferred says why nothing was edited yet, and Shortfall what is in the way of a budget.
 	Deferred, Shortfall string
 	// Betas is set where the editing was left to the server: the request needs them in its anthropic-beta header.
@@ -40,7 +45,7 @@ type Outcome struct {
 // Edit is one block that was changed or removed.
 type Edit struct {
 	// Strategy is "repeat", "error", "superseded", "media", "digest", "placeholder",
-	// "fields", "cap", "thinking", "input", "window", "facts" or "summary".
+	// "fields", "cap", "thinking", "input", "window", "facts", "summary", "ledger", "paste" or "reminder".
 	Strategy      string
 	Step, Line    int    // in the input
 	ID, Tool      string // for a call or a result
@@ -49,7 +54,7 @@ type Edit struct {
 
 // Compact reads a history, or a file of several, and makes it smaller.
 func Compact(r io.Reader, options Options) (*Result, error) {
-	policy, err := options.policy()
+	engine, err := options.forEngine()
 	if err != nil {
 		return nil, err
 	}
@@ -59,40 +64,107 @@ func Compact(r io.Reader, options Options) (*Result, error) {
 	}
 	margins := make([]int, len(file.Transcripts))
 	for attempt := 1; ; attempt++ {
-		result, plans, retry, err := compactFile(file, policy, margins)
-		if err != nil {
+		all := make([]planned, len(file.Transcripts))
+		plans := make([]transcript.Plan, len(all))
+		for i, t := range file.Transcripts {
+			engine.Margin = margins[i]
+			if all[i], err = plan(t, engine, &options.Editing); err != nil {
+				return nil, err
+			}
+			plans[i] = all[i].plan
+		}
+		result, retry := &Result{}, false
+		if result.Output, err = carryOut(file, plans); err != nil {
 			return nil, err
 		}
-		if !retry || attempt == attempts {
-			return result, result.save(options.Archive, plans)
+		for i, p := range all {
+			var missed bool
+			margins[i], missed = p.draft.WiderMargin(strategy.SizesOf(result.edited.Transcripts[i]))
+			retry = retry || missed
 		}
+		if retry && attempt < strategy.Attempts {
+			continue
+		}
+		for i, p := range all {
+			outcome := p.outcome(strategy.SizesOf(result.edited.Transcripts[i]))
+			outcome.Changed = !p.plan.Empty() && result.Changed()
+			result.Outcomes = append(result.Outcomes, outcome)
+			result.Warnings = append(result.Warnings, p.warnings...)
+		}
+		result.Warnings = append(result.Warnings, fieldWarnings(all, engine.Fields)...)
+		return result, result.save(options.Archive, plans)
 	}
 }
 
-// compactFile plans and applies once. Where a budget was missed only by a
-// wrong prediction, it widens that transcript's margin and asks for a retry.
-func compactFile(file *format.File, policy *policy, margins []int) (result *Result, plans []transcript.Plan, retry bool, err error) {
-	jobs := make([]*job, len(file.Transcripts))
-	for i, t := range file.Transcripts {
-		jobs[i] = newJob(t, policy, margins[i])
-		jobs[i].runWithContextEditing()
-		if jobs[i].err != nil {
-			return nil, nil, false, jobs[i].err
+// planned is what was decided for one conversation.
+type planned struct {
+	t               *transcript.Transcript
+	draft           *strategy.Draft
+	plan            transcript.Plan
+	betas, warnings []string
+}
+
+func plan(t *transcript.Transcript, options strategy.Options, editing *ContextEditing) (p planned, err error) {
+	local, warnings, err := editing.local(t, options)
+	if err != nil {
+		return p, err
+	}
+	draft, err := strategy.Plan(t, local)
+	if err != nil {
+		return p, err
+	}
+	p = planned{t: t, draft: draft, plan: draft.Plan(), warnings: warnings}
+	if editing.onServer() {
+		p.plan, p.betas, err = editing.askServer(t, options)
+	}
+	return p, err
+}
+
+func (p planned) outcome(after strategy.Sizes) Outcome {
+	before, _ := p.draft.Sizes()
+	o := Outcome{
+		Source: p.t.Name, CountMethod: p.t.CountMethod(),
+		Before: before.Context, After: after.Context, ResultsBefore: before.Results, ResultsAfter: after.Results,
+		Deferred: p.draft.Deferred, Betas: p.betas, Shortfall: p.draft.Shortfall(after),
+	}
+	o.ValuesCut, o.ValuesCarried = p.draft.ValuesCut()
+	for i, block := range p.t.LiveBlocks() {
+		if name, tokens := p.draft.Change(i); name != "" {
+			o.Edits = append(o.Edits, Edit{Strategy: name, Step: block.Step, Line: block.Line, ID: block.ID, Tool: block.Tool, Before: block.Tokens, After: tokens})
 		}
-		plans = append(plans, jobs[i].plan)
 	}
-	result = &Result{}
-	if result.Output, err = carryOut(file, plans); err != nil {
-		return nil, nil, false, err
-	}
-	for i, j := range jobs {
-		after := sizesOf(result.edited.Transcripts[i])
-		result.Outcomes = append(result.Outcomes, j.outcome(after))
-		result.Warnings = append(result.Warnings, j.warnings...)
-		if over := j.limits.excess(after); over > 0 && j.excess() <= 0 {
-			margins[i], retry = max(margins[i], after.context-j.now.context)+over, true
+	for _, insert := range p.plan.Inserts {
+		if fold, _, isLedger := placeholder.ParseFold(insert.Text); isLedger {
+			o.Ledgers, o.StepsFolded = o.Ledgers+1, o.StepsFolded+fold.Steps()
 		}
 	}
-	result.Warnings = slices.Concat(result.Warnings, fieldWarnings(jobs))
-	return result, plans, retry, nil
+	if len(o.Edits) > 0 {
+		o.BreakEven, o.CacheExpired = p.draft.BreakEven(), p.draft.CacheExpired()
+	}
+	return o
+}
+
+// fieldWarnings names the field rules that found nothing to work on.
+func fieldWarnings(all []planned, rules []fields.Rule) (warnings []string) {
+	if len(rules) == 0 {
+		return nil
+	}
+	unmatched, covered := map[string]int{}, false
+	for _, p := range all {
+		for _, i := range p.draft.Unmatched() {
+			unmatched[p.t.Blocks[i].Tool]++
+		}
+		for _, i := range agent.LiveResults(p.t) {
+			_, found := fields.For(rules, p.t.Blocks[i].Tool)
+			covered = covered || found
+		}
+	}
+	for _, tool := range slices.Sorted(maps.Keys(unmatched)) {
+		warnings = append(warnings, fmt.Sprintf("the field list for %s matches nothing in %s, so none of their fields were trimmed",
+			tool, display.Plural(unmatched[tool], "result")))
+	}
+	if !covered {
+		warnings = append(warnings, "no field rule matches a tool that was called")
+	}
+	return warnings
 }

@@ -4,15 +4,15 @@ import (
 	"io"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/winnow/winnow/internal/format"
+	"github.com/winnow/winnow/internal/replay"
+	"github.com/winnow/winnow/internal/strategy"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
 const (
-	comparedWindow = 10 // steps
-	summaryEvery   = 20 // steps
-
 	// A policy is recommended only if it shows this share of the values that were later used,
 	leastVisible = 0.95
 	// and over a simpler one only if it costs this much less.
@@ -25,6 +25,9 @@ type Comparison struct {
 	Model       string `json:"model"`
 	CountMethod string `json:"count_method"`
 	Requests    int    `json:"requests"`
+	// PlannedEvery is 1 where the policies acted before each request. On a very long
+	// conversation they act only before every so many, which keeps the time about linear.
+	PlannedEvery int `json:"planned_every"`
 	// ValuesUsed counts the exact values that calls took from results, and from nowhere else.
 	ValuesUsed int `json:"values_used"`
 	// Priced says that the model has a known price. Otherwise a Replay has a BillShare and no Bill.
@@ -58,9 +61,9 @@ type CompareResult struct {
 }
 
 // Compare replays each conversation in an input, request by request, under the
-// usual policies, and under the options if they ask for anything else.
+// usual policies, and under the options if they ask for anything else. It writes nothing to an Archive.
 func Compare(r io.Reader, options Options) (*CompareResult, error) {
-	own, err := options.policy()
+	own, err := options.forEngine()
 	if err != nil {
 		return nil, err
 	}
@@ -70,33 +73,60 @@ func Compare(r io.Reader, options Options) (*CompareResult, error) {
 	}
 	result := &CompareResult{Warnings: file.Warnings()}
 	for _, t := range file.Transcripts {
-		result.Comparisons = append(result.Comparisons, compare(t, own))
+		policies := usualPolicies()
+		if !options.areDefaults() {
+			local, warnings, err := options.Editing.local(t, own)
+			if err != nil {
+				return nil, err
+			}
+			policies = append(policies, replay.Policy{Name: "settings", Command: "winnow compact, with these flags and settings", Compact: &local})
+			result.Warnings = append(result.Warnings, warnings...)
+		}
+		c, err := compare(t, policies)
+		if err != nil {
+			return nil, err
+		}
+		result.Comparisons = append(result.Comparisons, c)
 	}
 	return result, file.Source.Err()
 }
 
-func compare(t *transcript.Transcript, own *policy) Comparison {
-	s := newScript(t)
-	c := Comparison{Source: t.Name, Model: t.Model.Name, CountMethod: t.CountMethod(), Requests: len(s.steps), ValuesUsed: len(s.used), Priced: t.Model.Price != nil}
-	usual := func(o Options) *policy { return &policy{Options: o} }
-	policies := []replayPolicy{
-		{"leave", "", usual(Options{Skip: []string{byDigest}}), 0},
-		{"window", "winnow compact --window 10 --keep 10", usual(Options{Window: comparedWindow, Keep: comparedWindow, Skip: []string{byDigest}}), 0},
-		{"last-three", "winnow compact --bare", usual(Options{Keep: DefaultKeep, Bare: true}), 0},
-		{"digests", "winnow compact", usual(Options{Keep: DefaultKeep}), 0},
-		{"when-worthwhile", "winnow compact --when-worthwhile", usual(Options{Keep: DefaultKeep, WhenWorthwhile: true}), 0},
-		{"summary", "winnow fresh --keep 3 (every 20 steps)", usual(Options{Keep: DefaultKeep, Skip: []string{byDigest}}), summaryEvery},
+func (o Options) areDefaults() bool {
+	o.Input, o.Now = Input{}, time.Time{}
+	return reflect.DeepEqual(o, Options{Keep: DefaultKeep})
+}
+
+func usualPolicies() []replay.Policy {
+	const window, summaryEvery = 10, 20 // steps
+	return []replay.Policy{
+		{Name: "leave"},
+		{Name: "window", Command: "winnow compact --window 10 --keep 10", Compact: &strategy.Options{Window: window, Keep: window}},
+		{Name: "last-three", Command: "winnow compact --bare", Compact: &strategy.Options{Keep: DefaultKeep, Bare: true}},
+		{Name: "digests", Command: "winnow compact", Compact: &strategy.Options{Keep: DefaultKeep}},
+		{Name: "when-worthwhile", Command: "winnow compact --when-worthwhile", Compact: &strategy.Options{Keep: DefaultKeep, WhenWorthwhile: true}},
+		{Name: "summary", Command: "winnow fresh --keep 3 (every 20 steps)", FreshEvery: summaryEvery},
+		{Name: "deep", Command: "winnow compact --deep --when-worthwhile", Compact: &strategy.Options{Keep: DefaultKeep, Deep: true, WhenWorthwhile: true}},
 	}
-	chosen := own.Options
-	chosen.Input = Input{}
-	if !reflect.DeepEqual(chosen, Options{Keep: DefaultKeep}) {
-		policies = append(policies, replayPolicy{"settings", "winnow compact, with these flags and settings", own, 0})
+}
+
+func compare(t *transcript.Transcript, policies []replay.Policy) (Comparison, error) {
+	session := replay.NewSession(t)
+	c := Comparison{
+		Source: t.Name, Model: t.Model.Name, CountMethod: t.CountMethod(), Priced: t.Model.Price != nil,
+		Requests: session.Requests(), ValuesUsed: session.ValuesUsed(), PlannedEvery: session.PlannedEvery(),
 	}
 	for _, p := range policies {
-		c.Replays = append(c.Replays, s.replay(p))
+		r, err := session.Run(p)
+		if err != nil {
+			return c, err
+		}
+		c.Replays = append(c.Replays, Replay{
+			Policy: p.Name, Command: p.Command, Final: r.Final, Peak: r.Peak, TotalInput: r.TotalInput,
+			ValuesVisible: r.ValuesVisible, OverWindow: r.OverWindow, bill: r.Bill,
+		})
 	}
 	c.conclude()
-	return c
+	return c, nil
 }
 
 // SumComparisons adds up comparisons that Compare made with the same options.
@@ -112,9 +142,10 @@ func SumComparisons(comparisons []Comparison) Comparison {
 			total.Model = ""
 		}
 		total.Requests += c.Requests
+		total.PlannedEvery = max(total.PlannedEvery, c.PlannedEvery)
 		total.ValuesUsed += c.ValuesUsed
 		total.Priced = total.Priced && c.Priced
-		for n, r := range c.Replays {
+		for n, r := range c.Replays[:min(len(c.Replays), len(total.Replays))] {
 			sum := &total.Replays[n]
 			sum.Final, sum.Peak = max(sum.Final, r.Final), max(sum.Peak, r.Peak)
 			sum.TotalInput += r.TotalInput

@@ -14,6 +14,7 @@ import (
 	"github.com/winnow/winnow/internal/facts"
 	"github.com/winnow/winnow/internal/handoff"
 	"github.com/winnow/winnow/internal/secret"
+	"github.com/winnow/winnow/internal/strategy"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -197,7 +198,10 @@ func newRestart(ctx context.Context, t *transcript.Transcript, options FreshOpti
 	}
 	s.warnOfDroppedCalls()
 	s.setSystem()
-	if dropped := dropStaleThinking(t, &s.plan); len(dropped) > 0 {
+	if dropped := strategy.StaleThinking(t, &s.plan); len(dropped) > 0 {
+		for _, i := range dropped {
+			s.plan.Remove(i)
+		}
 		s.warn("dropped %s from the kept steps, since %s binds thinking to the history before it", display.Plural(len(dropped), "thinking block"), modelName(t))
 	}
 	// Clients name a session's file after its id, so with the same id a second run could overwrite one that has gone on.

@@ -10,6 +10,7 @@ import (
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/handoff"
 	"github.com/winnow/winnow/internal/secret"
+	"github.com/winnow/winnow/internal/strategy"
 	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -42,10 +43,12 @@ func (s *restart) summarize(ctx context.Context) (summary string, err error) {
 				results += b.Tokens
 			}
 		}
-		budget := sizesOf(s.t).results - results + max(room-(size-results), results/leastShare, 1)
-		j := newJob(s.t, &policy{Options: Options{Keep: s.Keep, ResultsBudget: Budget{Tokens: budget}, ClearInputs: true}}, 0)
-		j.run()
-		turns = turnsOf(s.t, s.Folded, j.text)
+		budget := strategy.SizesOf(s.t).Results - results + max(room-(size-results), results/leastShare, 1)
+		shorter, err := strategy.Plan(s.t, strategy.Options{Keep: s.Keep, ResultsBudget: strategy.Budget{Tokens: budget}, ClearInputs: true})
+		if err != nil {
+			return "", err
+		}
+		turns = turnsOf(s.t, s.Folded, shorter.Text)
 	}
 	for _, part := range pack(turns, room, count) {
 		prompt := "<transcript>\n" + part + "</transcript>\n\nSummarize this transcript."

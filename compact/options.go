@@ -8,13 +8,16 @@ import (
 	"strings"
 	"time"
 
+	"github.com/winnow/winnow/internal/archive"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/facts"
 	"github.com/winnow/winnow/internal/fields"
+	"github.com/winnow/winnow/internal/strategy"
+	"github.com/winnow/winnow/internal/transcript"
 )
 
 // DefaultKeep is the usual value of Options.Keep.
-const DefaultKeep = 3
+const DefaultKeep = strategy.DefaultKeep
 
 // Options say what Compact may do. With only Keep set, it puts digests in place
 // of older results, which then keep about 15% of their size.
@@ -23,6 +26,10 @@ type Options struct {
 	// Keep is how many of the latest steps stay as they are. Only Fields,
 	// MaxResultTokens and a model's rule for thinking reach into them.
 	Keep int
+
+	// Deep folds the older steps into ledgers, with their calls, thinking and injected text.
+	// With no Budget it aims at the fixed prompt and a fifth of the rest.
+	Deep bool
 
 	Bare        bool   // placeholders without digests
 	Placeholder string // the text of those; it implies Bare
@@ -79,51 +86,34 @@ type Budget struct {
 	Share  float64 // a fraction: 0.2 is a fifth
 }
 
-// The strategies, by the names that Edit.Strategy and Options.Skip use.
-const (
-	byRepeat      = "repeat"
-	byError       = "error"
-	bySuperseded  = "superseded"
-	byMedia       = "media"
-	byDigest      = "digest"
-	byPlaceholder = "placeholder"
-	byFields      = "fields"
-	byCap         = "cap"
-	byThinking    = "thinking"
-	byInput       = "input"
-	byWindow      = "window"
-	byFacts       = "facts"
-	bySummary     = "summary"
-)
-
-// policy is options that have been checked.
-type policy struct {
-	Options
-	protect []*regexp.Regexp
-	fields  []fields.Rule
-	rules   []facts.Rule
-}
-
 // Check reports what is wrong with the options, as Compact would.
 func (o Options) Check() error {
-	_, err := o.policy()
+	_, err := o.forEngine()
 	return err
 }
 
-func (o Options) policy() (*policy, error) {
-	p := &policy{Options: o}
-	p.Bare = o.Bare || o.Placeholder != ""
+// forEngine checks the options and compiles their patterns.
+func (o Options) forEngine() (strategy.Options, error) {
+	e := strategy.Options{
+		Keep: o.Keep, Bare: o.Bare || o.Placeholder != "", Placeholder: o.Placeholder, Skip: o.Skip, Deep: o.Deep, Summarize: o.Summarize,
+		ExcludeTools: o.ExcludeTools, Budget: strategy.Budget(o.Budget), ResultsBudget: strategy.Budget(o.ResultsBudget),
+		MaxResultTokens: o.MaxResultTokens, DropThinking: o.DropThinking, ClearInputs: o.ClearInputs, Window: o.Window,
+		Pins: o.Pins, PinsInSystem: o.PinsInSystem, WhenWorthwhile: o.WhenWorthwhile, Now: o.Now,
+	}
+	o.Editing.addTo(&e)
+	if o.Archive != nil {
+		e.OriginalPath = func(t *transcript.Transcript, block int) string { return archive.OriginalOf(t, block).Path(o.Archive) }
+	}
 	problems := []error{o.Editing.check()}
-	if min(o.Keep, o.Window, o.MaxResultTokens, o.Budget.Tokens, o.ResultsBudget.Tokens) < 0 || min(o.Budget.Share, o.ResultsBudget.Share) < 0 {
+	if min(o.Keep, o.Window, o.MaxResultTokens, o.Budget.Tokens, o.ResultsBudget.Tokens) < 0 || !(min(o.Budget.Share, o.ResultsBudget.Share) >= 0) {
 		problems = append(problems, errors.New("sizes and numbers of steps cannot be negative"))
 	}
 	if o.Placeholder != "" && strings.TrimSpace(o.Placeholder) == "" {
 		problems = append(problems, errors.New("the placeholder is blank, which providers refuse"))
 	}
-	skippable := []string{byRepeat, byError, bySuperseded, byMedia, byDigest}
 	for _, name := range o.Skip {
-		if !slices.Contains(skippable, name) {
-			problems = append(problems, display.Unknown("strategy", name, skippable))
+		if !slices.Contains(strategy.Skippable(), name) {
+			problems = append(problems, display.Unknown("strategy", name, strategy.Skippable()))
 		}
 	}
 	for _, pattern := range o.Protect {
@@ -131,19 +121,15 @@ func (o Options) policy() (*policy, error) {
 		if err != nil {
 			problems = append(problems, fmt.Errorf("the pattern to protect, %q: %w", pattern, err))
 		}
-		p.protect = append(p.protect, expression)
+		e.Protect = append(e.Protect, expression)
 	}
 	for _, rule := range o.Fields {
-		p.fields, problems = append(p.fields, fields.Rule(rule)), append(problems, fields.Rule(rule).Check())
+		e.Fields, problems = append(e.Fields, fields.Rule(rule)), append(problems, fields.Rule(rule).Check())
 	}
-	if o.Summarize && !p.budgeted() {
+	if o.Summarize && !e.Budgeted() {
 		problems = append(problems, errors.New("summarizing is a budget's last resort, so it needs one; to summarize in any case, use fresh"))
 	}
 	rules, err := facts.Compile(o.FactRules)
-	p.rules = rules
-	return p, errors.Join(append(problems, err)...)
+	e.FactRules = rules
+	return e, errors.Join(append(problems, err)...)
 }
-
-func (p *policy) uses(strategy string) bool { return !slices.Contains(p.Skip, strategy) }
-
-func (p *policy) budgeted() bool { return p.Budget != Budget{} || p.ResultsBudget != Budget{} }

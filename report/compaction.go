@@ -18,12 +18,14 @@ func DescribeCompaction(outcomes []compact.Outcome) string {
 	if len(outcomes) == 0 {
 		return ""
 	}
-	var before, after, cut, carried int
+	var before, after, cut, carried, ledgers, folded int
 	counts := map[string]int{}
 	for _, o := range outcomes {
 		before += o.Before
 		after += o.After
 		cut += o.ValuesCut
+		ledgers += o.Ledgers
+		folded += o.StepsFolded
 		carried += o.ValuesCarried
 		for _, edit := range o.Edits {
 			counts[edit.Strategy]++
@@ -34,7 +36,8 @@ func DescribeCompaction(outcomes []compact.Outcome) string {
 		line = display.Plural(len(outcomes), "conversation") + ", "
 	}
 	if len(first.Betas) > 0 {
-		return line + fmt.Sprintf("%s tokens (%s), left to the server: send the request with the header anthropic-beta: %s", display.Tokens(before), first.CountMethod, strings.Join(first.Betas, ","))
+		return line + fmt.Sprintf("%s tokens (%s), left to the server: send the request with the header anthropic-beta: %s",
+			display.Tokens(before), first.CountMethod, strings.Join(first.Betas, ","))
 	}
 	if len(counts) == 0 {
 		reason := "nothing needs to go"
@@ -43,8 +46,12 @@ func DescribeCompaction(outcomes []compact.Outcome) string {
 		}
 		return line + fmt.Sprintf("%s tokens (%s), unchanged: %s", display.Tokens(before), first.CountMethod, cmp.Or(first.Deferred, reason))
 	}
+	var done []string
+	if delete(counts, "ledger"); ledgers > 0 {
+		done = append(done, display.Plural(folded, "step")+" folded into "+display.Plural(ledgers, "ledger"))
+	}
 	line += fmt.Sprintf("%s → %s tokens (%+.0f%%, %s): %s", display.Tokens(before), display.Tokens(after),
-		100*float64(after-before)/float64(max(before, 1)), first.CountMethod, countEdits(counts))
+		100*float64(after-before)/float64(max(before, 1)), first.CountMethod, strings.Join(append(done, countEdits(counts)...), ", "))
 	if counts["window"] > 0 {
 		line += fmt.Sprintf("; %s cut off, %d carried as case facts", display.Plural(cut, "exact value"), carried)
 	}
@@ -58,8 +65,7 @@ func DescribeCompaction(outcomes []compact.Outcome) string {
 	return line
 }
 
-func countEdits(counts map[string]int) string {
-	var parts []string
+func countEdits(counts map[string]int) (parts []string) {
 	for _, strategy := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) }) {
 		noun, done := strategy, ""
 		switch strategy {
@@ -81,12 +87,16 @@ func countEdits(counts map[string]int) string {
 			noun, done = "block", " outside the window"
 		case "summary":
 			noun, done = "block", " summarized"
+		case "paste":
+			noun, done = "paste", " digested"
+		case "reminder":
+			noun, done = "repeated reminder", " dropped"
 		case "facts":
 			noun, done = "prompt", " given case facts"
 		}
 		parts = append(parts, display.Plural(counts[strategy], noun)+done)
 	}
-	return strings.Join(parts, ", ")
+	return parts
 }
 
 // WriteEdits lists the edits of each conversation that has any.
@@ -111,4 +121,38 @@ func WriteEdits(w io.Writer, outcomes []compact.Outcome) error {
 		}
 	}
 	return nil
+}
+
+// outcomeJSON is one conversation of WriteOutcomes.
+type outcomeJSON struct {
+	Source       string         `json:"source"`
+	Changed      bool           `json:"changed"`
+	CountMethod  string         `json:"count_method"`
+	Before       int            `json:"tokens_before"`
+	After        int            `json:"tokens_after"`
+	Edits        map[string]int `json:"edits"` // how many blocks, by strategy
+	StepsFolded  int            `json:"steps_folded"`
+	BreakEven    int            `json:"break_even_requests"`
+	CacheExpired bool           `json:"cache_expired"`
+	Deferred     string         `json:"deferred,omitempty"`
+	Shortfall    string         `json:"shortfall,omitempty"`
+	Betas        []string       `json:"betas,omitempty"`
+}
+
+// WriteOutcomes writes what was done to each conversation as JSON.
+func WriteOutcomes(w io.Writer, outcomes []compact.Outcome) error {
+	all := make([]outcomeJSON, len(outcomes))
+	for n, o := range outcomes {
+		all[n] = outcomeJSON{
+			Source: o.Source, Changed: o.Changed, CountMethod: o.CountMethod, Before: o.Before, After: o.After, Edits: map[string]int{},
+			StepsFolded: o.StepsFolded, BreakEven: o.BreakEven, CacheExpired: o.CacheExpired, Deferred: o.Deferred, Shortfall: o.Shortfall, Betas: o.Betas,
+		}
+		for _, edit := range o.Edits {
+			all[n].Edits[edit.Strategy]++
+		}
+	}
+	return writeJSON(w, struct {
+		Schema      int           `json:"schema"`
+		Transcripts []outcomeJSON `json:"transcripts"`
+	}{schemaVersion, all})
 }

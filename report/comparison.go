@@ -57,6 +57,9 @@ func WriteComparison(w io.Writer, comparisons []compact.Comparison, options Comp
 	if len(comparisons) > 1 {
 		p.note("Final and peak are the largest of any conversation.")
 	}
+	if total.PlannedEvery > 1 {
+		p.note(fmt.Sprintf("Too long to plan before each request: the policies acted before one request in %d at the least.", total.PlannedEvery))
+	}
 	recommend(p, total)
 	p.paragraph(replayCaveat)
 	_, err := io.WriteString(w, p.String())

@@ -56,6 +56,11 @@ func (r Rule) Check() error {
 // Covers reports whether the rule is for a tool.
 func (r Rule) Covers(tool string) bool { return match.Match(tool, r.Tool) }
 
+// AnyCovers reports whether one of some globs matches a tool.
+func AnyCovers(globs []string, tool string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool { return match.Match(tool, glob) })
+}
+
 // For joins the rules that cover a tool into one, and reports whether there were any.
 func For(rules []Rule, tool string) (joined Rule, found bool) {
 	joined.Tool = tool

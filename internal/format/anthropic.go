@@ -12,7 +12,7 @@ import (
 var anthropic = format{
 	name:          "anthropic",
 	vendor:        model.Anthropic,
-	rules:         transcript.Rules{UniqueIDs: true, ResultsFirst: true, NoEmptyText: true},
+	rules:         transcript.Rules{UniqueIDs: true, ResultsFirst: true, NoEmptyText: true, SystemLeads: true},
 	claims:        claimsAnthropic,
 	claimsRequest: claimsAnthropicRequest,
 	newReader:     newAnthropicReader,

@@ -2,6 +2,7 @@ package format
 
 import (
 	"errors"
+	"maps"
 	"strings"
 
 	"github.com/winnow/winnow/internal/jsonspan"
@@ -21,12 +22,17 @@ func (e *claudeEditor) Edit(t *transcript.Transcript, c *transcript.Change) ([]s
 		return nil, errors.New("a Claude Code log holds no system prompt; pass one to the client with --append-system-prompt")
 	case c.Fresh != "":
 		return e.freshSession(t, c), nil
-	case len(c.Inserts) > 0:
+	case len(c.Inserts) > 0 && !c.Folds:
 		return nil, errors.New("messages can be added to a Claude Code log only in a fresh start")
 	}
 	splices := append(e.rewriteUsage(t, c), c.Splices...)
 	if len(c.Gone) > 0 {
-		splices = append(splices, (&claudeRemoval{claudeEditor: e, src: t.Source, gone: c.Gone}).splices()...)
+		m, folded := &claudeRemoval{claudeEditor: e, src: t.Source, gone: maps.Clone(c.Gone), fold: &claudeFold{}}, foldedMessages(t, c)
+		if c.Folds {
+			maps.DeleteFunc(m.gone, func(message int, _ bool) bool { return folded[message] })
+			m.fold = m.planFold(t, c, folded)
+		}
+		splices = append(splices, m.splices()...)
 	}
 	return splices, nil
 }
@@ -36,7 +42,8 @@ func (e *claudeEditor) Edit(t *transcript.Transcript, c *transcript.Change) ([]s
 type claudeRemoval struct {
 	*claudeEditor
 	src  *source.Source
-	gone map[int]bool    // by message
+	gone map[int]bool // by message
+	fold *claudeFold
 	heir map[int32]int32 // for a removed record, its nearest ancestor that stays
 }
 
@@ -54,17 +61,24 @@ func (m *claudeRemoval) splices() (splices []source.Splice) {
 		}
 		if m.removes(int32(i)) {
 			removed[int(r.entry)] = true
+		} else if uuid, moved := m.fold.parents[int32(i)]; moved {
+			splices = append(splices, setMember(m.src.Value(m.entries[r.entry]), "parentUuid", uuid))
 		} else if m.removes(parent) {
 			splices = append(splices, setMember(m.src.Value(m.entries[r.entry]), "parentUuid", m.uuid(m.survivor(parent))))
 		}
 	}
-	for _, entry := range m.tree.leafEntries {
-		splices = append(splices, m.repoint(m.src.Value(m.entries[entry]).Get("leafUuid"))...)
+	for n, entry := range m.tree.leafEntries {
+		leaf := m.src.Value(m.entries[entry]).Get("leafUuid")
+		if chain := m.fold.chain; len(chain) > 0 && n == len(m.tree.leafEntries)-1 { // an earlier record might lead into a folded branch
+			splices = append(splices, source.Splice{Span: leaf.Span(), Text: chain[len(chain)-1].uuid})
+		} else {
+			splices = append(splices, m.repoint(leaf)...)
+		}
 	}
 	for i := range m.tree.boundaries {
 		splices = append(splices, m.mendBoundary(&m.tree.boundaries[i])...)
 	}
-	return append(splices, m.edit(m.src, removed, nil)...)
+	return append(splices, m.edit(m.src, removed, m.fold.added)...)
 }
 
 // survivor returns the record itself if it stays, or else its nearest ancestor that does.
@@ -108,7 +122,12 @@ func (m *claudeRemoval) mendBoundary(boundary *claudeBoundary) []source.Splice {
 	record := m.src.Value(m.entries[m.tree.records[boundary.record].entry])
 	list, segment := record.Get("compactMetadata", "preservedMessages"), record.Get("compactMetadata", "preservedSegment")
 	splices := m.repoint(record.Get("logicalParentUuid"))
-	splices = append(append(splices, m.repoint(list.Get("anchorUuid"))...), m.repoint(segment.Get("anchorUuid"))...)
+	for _, anchor := range []jsonspan.Value{list.Get("anchorUuid"), segment.Get("anchorUuid")} {
+		if m.fold.bypassed[m.tree.find(idOf(anchor))] {
+			splices = append(splices, source.Splice{Span: anchor.Span(), Text: m.uuid(boundary.record)})
+		}
+		splices = append(splices, m.repoint(anchor)...)
+	}
 
 	preserved := m.tree.preserved(boundary)
 	var kept []string
@@ -117,7 +136,9 @@ func (m *claudeRemoval) mendBoundary(boundary *claudeBoundary) []source.Splice {
 			kept = append(kept, m.uuid(i))
 		}
 	}
-	if len(kept) == len(preserved) {
+	if len(m.fold.chain) > 0 && m.fold.chain[0].record == boundary.record && len(preserved) > 0 {
+		kept = m.fold.between(preserved)
+	} else if len(kept) == len(preserved) {
 		return splices
 	}
 	if uuids := list.Get("uuids"); uuids.Exists() {

@@ -43,12 +43,7 @@ func (s *claudeSession) add(inserts []transcript.Insert, beside jsonspan.Span) {
 				`"content":[{"type":"text","text":` + jsonspan.Quote(insert.Text) + `}],"stop_reason":"end_turn"}`
 		}
 		line := `{"parentUuid":` + s.parent + `,"isSidechain":false,"type":"` + insert.Role.String() + `","message":` + message + `,"uuid":"` + id + `"`
-		old := s.t.Source.Value(beside)
-		for _, key := range []string{"timestamp", "userType", "cwd", "version", "gitBranch"} {
-			if v := old.Get(key); v.IsString() {
-				line += `,"` + key + `":` + string(v.Raw())
-			}
-		}
+		line += stringMembers(s.t.Source.Value(beside), "timestamp", "userType", "cwd", "version", "gitBranch")
 		s.lines = append(s.lines, line+`,"sessionId":`+jsonspan.Quote(s.id)+"}")
 		s.parent = `"` + id + `"`
 	}

@@ -49,7 +49,12 @@ func (e *codexEditor) Edit(t *transcript.Transcript, c *transcript.Change) ([]so
 		}
 		change.around = append(change.around, setMember(t.Source.Value(e.header), "base_instructions", baseInstructions(*c.System)))
 	}
-	e.moveItems(t, c, change)
+	rest := c
+	// A compaction would also replace what a fork has from its parent's file, and the first rollouts had none.
+	if c.Folds && !e.legacy && (!t.Rules.Partial || len(t.Compactions) > 0) {
+		rest = e.fold(t, c, change)
+	}
+	e.moveItems(t, rest, change)
 	if end := len(e.entries); e.tokenCount.Len() > 0 {
 		change.added[end] = append(change.added[end], e.record(t, "event_msg", e.newTokenCount(t, c)))
 	}

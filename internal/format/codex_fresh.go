@@ -19,18 +19,9 @@ func (e *codexEditor) freshSession(t *transcript.Transcript, c *transcript.Chang
 		}
 	}
 	keep := func(message transcript.Message) {
-		if message.Role == transcript.System {
-			return
+		if message.Role != transcript.System {
+			lines = append(lines, e.record(t, "response_item", editedItem(t, c, message)))
 		}
-		record := editedValue(t.Source, message.Span, c.Splices)
-		item := record.Get("payload").Or(record)
-		text := string(item.Raw())
-		if record.Get("type").Is("compacted") {
-			text = codexMessage(transcript.User, item.Get("message").Str())
-		} else if !item.Get("type").Exists() { // the client would pass over it
-			text = spliced(item, setMember(item, "type", `"message"`))
-		}
-		lines = append(lines, e.record(t, "response_item", text))
 	}
 	walkFresh(t, c, jsonspan.Span{}, add, keep)
 	return e.replaceAll(t.Source, lines)

@@ -63,6 +63,7 @@ func decodePart(part jsonspan.Value, c *transcript.Content) {
 		c.Text = textOf(part).AppendText(c.Text)
 	case isFixedPart(part):
 		proseShape.Decode(part, c)
+		c.LoadsTools = c.LoadsTools || part.Get("type").Is("tool_reference")
 	default: // it outlasts a rewrite, so it is sized apart from the text
 		c.Encrypted += len(part.Raw())
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // reservedTags open the blocks that winnow and the clients give a meaning to.
-var reservedTags = []string{"case-facts", "memory-notes", "system-reminder", "transcript"}
+var reservedTags = []string{"case-facts", "ledger", "memory-notes", "system-reminder", "transcript"}
 
 // Defuse keeps text from opening or closing a reserved block.
 func Defuse(text string) string { return escapeTags(text, "&lt;") }

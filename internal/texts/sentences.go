@@ -81,3 +81,9 @@ func endsInAbbreviation(text string) bool {
 	}
 	return len(word) <= 2 && word != "" && strings.Trim(word, "0123456789") == "" && strings.HasSuffix(text, "m "+word) // am 14. Juni
 }
+
+// EndsWithQuestion reports whether there is a question among the last words of a text.
+func EndsWithQuestion(text string) bool {
+	const ending = 200 // bytes
+	return strings.ContainsAny(Tail(text, ending), "?？")
+}

@@ -2,7 +2,6 @@ package transcript
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 
@@ -10,7 +9,6 @@ import (
 
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/model"
-	"github.com/winnow/winnow/internal/placeholder"
 )
 
 // Builder is how a format's reader fills in a Transcript: a Message, then its
@@ -170,26 +168,11 @@ func (b *Builder) fill(index int, block *Block, body jsonspan.Value) *Content {
 	for _, m := range c.Media {
 		block.Bytes += m.Bytes
 	}
-	if block.Kind == ToolResult {
-		var mark placeholder.Mark
-		mark, _, block.Marked = placeholder.Parse(view(c.Text))
-		block.original = int32(min(mark.Tokens, math.MaxInt32))
-		block.IsError = block.IsError || mark.Failed || opensWithError(view(c.Text))
-	}
+	block.readMarks(view(c.Text))
 	if b.counter.tokenizer != 0 {
 		b.measure(index, block, body, c)
 	}
 	return c
-}
-
-// opensWithError recognises a failure in the formats, and from the agents, that do not flag one.
-func opensWithError(text string) bool {
-	for _, opening := range []string{"Error:", "ERROR:", "Error executing", "Traceback (most recent call last)", `{"error":"`, `{"error": "`, `{"error":{`, `{"error": {`} {
-		if strings.HasPrefix(text, opening) {
-			return !strings.HasPrefix(text[len(opening):], `"`)
-		}
-	}
-	return false
 }
 
 // AddCopy notes a second place where a block's content is stored, to be edited with it.

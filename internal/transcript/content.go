@@ -32,10 +32,11 @@ type Content struct {
 	// Frame is a client's wording around Text. It outlasts a rewrite and counts as framing.
 	Frame []byte
 	// Shown is what the model reads, where Text is only the telling part of it. A rewrite replaces it all.
-	Shown     []byte
-	Media     []model.Media
-	Encrypted int  // bytes of signatures and encrypted text, which stand for text that the model reads
-	Fixed     bool // it holds something that cannot be replaced or stand beside a placeholder
+	Shown      []byte
+	Media      []model.Media
+	Encrypted  int  // bytes of signatures and encrypted text, which stand for text that the model reads
+	LoadsTools bool // tools are available only for as long as it is in the history
+	Fixed      bool // it holds something that cannot be replaced or stand beside a placeholder
 }
 
 // reset empties c, and keeps its memory.

@@ -19,6 +19,9 @@ type Plan struct {
 	// Fresh makes the result a new session: no dead parts, no recorded usage,
 	// and this id where the format has one.
 	Fresh string
+	// Folds says that the inserts stand for what is removed. A client's log then
+	// keeps those records outside its context, since they hold the session's bill.
+	Folds bool
 }
 
 // Parameter is a member of a request.
@@ -66,19 +69,12 @@ func (p *Plan) Remove(block int) {
 	delete(p.Rewrites, block)
 }
 
-// TokensAfter is a block's size, without framing, once the plan is carried out.
-func (t *Transcript) TokensAfter(p *Plan, block int) int {
-	b := &t.Blocks[block]
-	rewrite, rewritten := p.Rewrites[block]
-	switch {
-	case p.Removed[block]:
-		return 0
-	case !rewritten:
-		return b.Tokens
-	case rewrite.KeepMedia:
-		return t.Count(rewrite.Text) + b.MediaTokens
+// SizeOf is a block's size, without framing, with new content.
+func (t *Transcript) SizeOf(block int, with Rewrite) int {
+	if with.KeepMedia {
+		return t.Count(with.Text) + t.Blocks[block].MediaTokens
 	}
-	return t.Count(rewrite.Text)
+	return t.Count(with.Text)
 }
 
 // Saved is how much smaller the plan makes the request of the given step. For
@@ -86,12 +82,12 @@ func (t *Transcript) TokensAfter(p *Plan, block int) int {
 func (t *Transcript) Saved(p *Plan, step int) int {
 	saved := 0
 	for i, b := range t.LiveBlocks() {
-		switch {
+		switch rewrite, rewritten := p.Rewrites[i]; {
 		case b.Step >= step || b.Lapsed && b.Until < step:
 		case p.Removed[i]:
 			saved += b.Tokens + b.Framing
-		default:
-			saved += b.Tokens - t.TokensAfter(p, i)
+		case rewritten:
+			saved += b.Tokens - t.SizeOf(i, rewrite)
 		}
 	}
 	for _, insert := range p.Inserts {

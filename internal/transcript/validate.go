@@ -15,6 +15,8 @@ type Rules struct {
 	NoEmptyText   bool // nor an empty message
 	// ReasoningLeads says that reasoning is sent only with the item that it led to.
 	ReasoningLeads bool
+	// SystemLeads says that a system message within the history has to be followed by a response.
+	SystemLeads bool
 	// OptionalResults says that results are plain text, which no provider matches to calls.
 	OptionalResults bool
 	// Partial says that the history goes on from one kept elsewhere, which may hold the calls to its first results.

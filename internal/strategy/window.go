@@ -1,10 +1,9 @@
-package compact
+package strategy
 
 import (
 	"slices"
 
 	"github.com/winnow/winnow/internal/handoff"
-	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -12,41 +11,33 @@ import (
 const windowBridge = "(Some steps are left out here.)"
 
 // slideWindow removes the steps before the last few. The system prompt and the first and latest request stay.
-func (j *job) slideWindow() {
-	if j.Window == 0 {
-		return
+func slideWindow(v *View) (p Proposal) {
+	if v.Window == 0 {
+		return p
 	}
-	before := j.t.Live[:j.windowStart()]
-	stays := j.requestsIn(before)
-	var cut []int
-	for _, i := range before {
-		if !stays[i] {
-			cut = append(cut, i)
-		}
+	before := v.t.Live[:firstOfStep(v.t, v.t.FirstOfLast(max(v.Window, v.Keep)))]
+	stays := v.requestsIn(before)
+	cut := slices.DeleteFunc(slices.Clone(before), func(i int) bool { return stays[i] })
+	if !slices.ContainsFunc(cut, v.isOfStep) {
+		return p
 	}
-	if !slices.ContainsFunc(cut, j.isOfStep) {
-		return
+	if p.Edits = removals(Window, cut); v.t.Rules.Alternating {
+		p.Inserts = v.bridgeUserTurns(slices.DeleteFunc(slices.Clone(before), func(i int) bool { return !stays[i] }))
 	}
-	j.remove(cut, byWindow)
-	j.cut = cut
-	if j.t.Rules.Alternating {
-		j.bridgeUserTurns(before)
-	}
+	return p
 }
 
 // isOfStep reports whether a block is part of a real step, and not of a turn that winnow added.
-func (j *job) isOfStep(i int) bool {
-	if block := &j.t.Blocks[i]; block.Kind != transcript.Assistant {
+func (v *View) isOfStep(i int) bool {
+	if block := &v.t.Blocks[i]; block.Kind != transcript.Assistant {
 		return block.FromModel()
 	}
-	text := j.t.Text(i)
+	text := v.t.Text(i)
 	return text != windowBridge && !handoff.IsFiller(text)
 }
 
-// windowStart returns where in the live blocks the window's first step starts.
-func (j *job) windowStart() int {
-	t := j.t
-	first := t.FirstOfLast(max(j.Window, j.Keep))
+// firstOfStep returns where in the live blocks a step starts, or the earlier one whose call it answers.
+func firstOfStep(t *transcript.Transcript, first int) int {
 	start := len(t.Live)
 	for at, i := range slices.Backward(t.Live) {
 		block := &t.Blocks[i]
@@ -63,13 +54,13 @@ func (j *job) windowStart() int {
 
 // isRequest reports whether a block says what the user wants, in their words or in a summary of them.
 func isRequest(block *transcript.Block) bool {
-	return block.Kind == transcript.User || block.Kind == transcript.Summary
+	return block.Kind == transcript.User || block.Kind == transcript.Summary && !block.Marked
 }
 
 // requestsIn picks what stays of the blocks before the window: system messages,
 // the first turn, the latest request, and what leads up to the window's first step.
-func (j *job) requestsIn(before []int) map[int]bool {
-	t, stays := j.t, map[int]bool{}
+func (v *View) requestsIn(before []int) map[int]bool {
+	t, stays := v.t, map[int]bool{}
 	first, latest := transcript.None, transcript.None
 	for _, i := range t.Live {
 		if isRequest(&t.Blocks[i]) {
@@ -83,7 +74,8 @@ func (j *job) requestsIn(before []int) map[int]bool {
 	for _, i := range before {
 		block := &t.Blocks[i]
 		opening = opening && !block.FromModel() && (!isRequest(block) || block.Message == first)
-		stays[i] = opening || t.Messages[block.Message].Role == transcript.System || !block.FromModel() && (block.Message == first || block.Message == latest)
+		inRequest := !block.FromModel() && (block.Message == first || block.Message == latest)
+		stays[i] = opening || inRequest || t.Messages[block.Message].Role == transcript.System
 	}
 	for _, i := range slices.Backward(before) {
 		if t.Blocks[i].FromModel() || t.Messages[t.Blocks[i].Message].Role == transcript.Assistant && !stays[i] {
@@ -94,39 +86,18 @@ func (j *job) requestsIn(before []int) map[int]bool {
 	return stays
 }
 
-func (j *job) bridgeUserTurns(blocks []int) {
+// bridgeUserTurns puts a short reply between the messages of the given blocks.
+func (v *View) bridgeUserTurns(blocks []int) (inserts []transcript.Insert) {
 	previous := transcript.None
 	for _, i := range blocks {
-		message := j.t.Blocks[i].Message
-		if role := j.t.Messages[message].Role; j.plan.Removed[i] || role == transcript.System || message == previous {
+		message := v.t.Blocks[i].Message
+		if v.t.Messages[message].Role == transcript.System || message == previous {
 			continue
 		}
 		if previous != transcript.None {
-			j.insert(transcript.Insert{Before: message, Role: transcript.Assistant, Text: windowBridge})
+			inserts = append(inserts, transcript.Insert{Before: message, Role: transcript.Assistant, Text: windowBridge})
 		}
 		previous = message
 	}
-}
-
-// countCutValues counts the exact values that stood only in what the window cut, and those of them that a text carries.
-func (j *job) countCutValues(carrier string) {
-	lost := map[texts.Key]bool{}
-	for _, i := range j.cut {
-		for value := range texts.Values(j.t.Text(i)) {
-			lost[texts.KeyOf(value)] = true
-		}
-	}
-	forget := func(text string) {
-		for value := range texts.Values(text) {
-			delete(lost, texts.KeyOf(value))
-		}
-	}
-	for i := range j.t.LiveBlocks() {
-		if !j.plan.Removed[i] {
-			forget(j.t.Text(i))
-		}
-	}
-	j.valuesCut = len(lost)
-	forget(carrier)
-	j.valuesCarried = j.valuesCut - len(lost)
+	return inserts
 }

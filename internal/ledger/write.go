@@ -1,0 +1,224 @@
+package ledger
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/digest"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// storyShare is the part of the room that goes to entries before any line is quoted. What quotations leave goes to entries too.
+const storyShare = 0.45
+
+// History is what ledgers are written from.
+type History struct {
+	Transcript *transcript.Transcript
+	// Text returns the text of a result or an injected block, without any placeholder.
+	Text func(block int) string
+	// Numbers is StepNumbers.
+	Numbers []int
+	// Needless holds the results that later ones have outdated, which are not quoted.
+	Needless map[int]bool
+	// Notes knows what stays visible, and what the user and the agent have mentioned.
+	Notes *digest.Notes
+}
+
+// Fill gives each ledger the entries for its run of blocks. Together they take about the room, in tokens,
+// beside their tags. First comes the story, by what matters most; then one choice of lines is made across all runs.
+func (h *History) Fill(ledgers []Ledger, runs [][]int, room int) {
+	byRun := make([][]*event, len(runs))
+	for n, blocks := range runs {
+		byRun[n] = h.eventsOf(blocks)
+	}
+	events := slices.Concat(byRun...)
+	markOvertaken(events)
+	waiting := rank(events)
+
+	waiting, spent := h.list(waiting, int(storyShare*float64(room)))
+	for _, e := range events {
+		if e.listed {
+			h.Notes.Show(e.Subject + "\n" + strings.Join(e.Quotes, "\n"))
+		}
+	}
+	spent += h.quote(events, room-spent)
+	// A subject can no longer grow, since quotations may hold what it would add.
+	h.list(slices.DeleteFunc(waiting, func(c choice) bool { return c.fuller && len(c.Quotes) > 0 }), room-spent)
+
+	// A text counts a little differently from the sum of its lines.
+	for _, l := range ledgers {
+		room += h.Transcript.Tokenizer().Count(l.String())
+	}
+	for {
+		over := -room
+		for n, events := range byRun {
+			ledgers[n].Entries = listed(events)
+			over += h.Transcript.Tokenizer().Count(ledgers[n].String())
+		}
+		if over <= 0 || !h.trim(events, over) {
+			return
+		}
+	}
+}
+
+func listed(events []*event) (entries []Entry) {
+	for _, e := range events {
+		if e.listed {
+			entries = append(entries, e.Entry)
+		}
+	}
+	return entries
+}
+
+// trim takes back about so many tokens, and reports whether there were any: the last of
+// several quotations under each entry from the oldest on, and failing those whole entries.
+func (h *History) trim(events []*event, tokens int) bool {
+	left := tokens
+	for _, e := range events {
+		if last := len(e.Quotes) - 1; e.listed && last > 0 && left > 0 {
+			left, e.Quotes = left-h.Transcript.Tokenizer().Count(quoteMark+e.Quotes[last]+"\n"), e.Quotes[:last]
+		}
+	}
+	if left < tokens {
+		return true
+	}
+	for _, e := range events {
+		if e.listed && left > 0 {
+			left, e.listed = left-h.size(e.Entry), false
+		}
+	}
+	return left < tokens
+}
+
+func markOvertaken(events []*event) {
+	worked := map[eventKey]bool{}
+	for _, e := range slices.Backward(events) {
+		key := eventKey{verb: e.Verb, tool: e.Tool, subject: e.Subject}
+		e.overtaken = e.Outcome == Failed && worked[key]
+		worked[key] = worked[key] || e.Outcome == ""
+	}
+}
+
+// importance says how much the next agent would miss an entry, from 0 to 10.
+func (e *event) importance() float64 {
+	switch looks := e.Verb == Read || e.Verb == Ran && agent.OnlyLooks(e.Subject) || agent.Searches(e.Tool); {
+	case e.Verb == Asked || e.Outcome == Refused && len(e.Quotes) > 0: // the user's own decision
+		return 10
+	case e.trivial:
+		return 0
+	case e.Verb == Replied, e.Verb == Edited, e.Verb == Wrote, e.Verb == Deleted:
+		return 9
+	case e.Verb == Planned:
+		return 7
+	case looks:
+		return 1.5
+	case e.overtaken:
+		return 3
+	case e.Outcome != "":
+		return 7
+	case e.Verb == Ran, e.Verb == Called:
+		return min(4+float64(e.Times), 8) // what is run again and again is how this project is built and tested
+	case e.Verb == Said && isFinding(e.Subject):
+		return 6
+	}
+	return 1
+}
+
+// choice is to list an event, or to give a listed one its fuller subject.
+type choice struct {
+	*event
+	fuller bool
+	worth  float64
+}
+
+// rank orders the choices by importance. The oldest event counts for about half of what it would as the newest.
+func rank(events []*event) (choices []choice) {
+	const fullerWorth = 0.55
+	for n, e := range events {
+		worth := e.importance() * (0.55 + 0.45*float64(n+1)/float64(len(events)))
+		if worth > 0 {
+			choices = append(choices, choice{e, false, worth})
+		}
+		if e.fuller != "" {
+			choices = append(choices, choice{e, true, fullerWorth * worth})
+		}
+	}
+	slices.SortStableFunc(choices, func(a, b choice) int { return cmp.Compare(b.worth, a.worth) })
+	return choices
+}
+
+// list makes the choices that fit the room, in order, and returns the others.
+func (h *History) list(choices []choice, room int) (left []choice, spent int) {
+	const leastEntry = 5 // tokens
+	for n, c := range choices {
+		if room-spent < leastEntry {
+			return append(left, choices[n:]...), spent
+		}
+		if c.listed && !c.fuller {
+			continue
+		}
+		entry, was := c.Entry, 0
+		if c.fuller {
+			entry.Subject = c.event.fuller
+		}
+		if c.listed {
+			was = h.size(c.Entry)
+		}
+		cost := h.size(entry) - was
+		if cost > room-spent {
+			left = append(left, c)
+			continue
+		}
+		c.Entry, c.listed, spent = entry, true, spent+cost
+		if c.fuller {
+			c.after = c.afterFuller
+		}
+	}
+	return left, spent
+}
+
+func (h *History) size(e Entry) int {
+	count := h.Transcript.Tokenizer().Count
+	size := count(e.heading())
+	for _, quote := range e.Quotes {
+		size += count(quoteMark + quote + "\n")
+	}
+	return size
+}
+
+// quote adds the lines likeliest to be needed, and lists the events that they stand under.
+func (h *History) quote(events []*event, room int) (spent int) {
+	var sources []digest.Source
+	var owners []*event
+	step := 0
+	for _, e := range events {
+		if len(e.sources) > 0 {
+			step = e.sources[len(e.sources)-1].Step
+		}
+		if text := e.after; text != "" {
+			e.sources = append(e.sources, digest.Source{Text: func() string { return text }, Step: step, Tokens: h.Transcript.Tokenizer().Count(text)})
+		}
+		heading := 0
+		if !e.listed && len(e.sources) > 0 {
+			heading = h.size(e.Entry)
+		}
+		for _, source := range e.sources {
+			source.Heading = heading
+			sources, owners = append(sources, source), append(owners, e)
+		}
+	}
+	for n, lines := range h.Notes.Excerpt(sources, room) {
+		e := owners[n]
+		if len(lines) > 0 && !e.listed {
+			e.listed, spent = true, spent+h.size(e.Entry)
+		}
+		for _, line := range lines {
+			if e.Outcome == "" || len(e.Quotes) == 0 || !strings.Contains(e.Quotes[0], line) { // the diagnosis may have it
+				e.Quotes, spent = append(e.Quotes, line), spent+h.Transcript.Tokenizer().Count(quoteMark+line+"\n")
+			}
+		}
+	}
+	return spent
+}

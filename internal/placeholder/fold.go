@@ -1,0 +1,50 @@
+package placeholder
+
+import (
+	"fmt"
+	"strings"
+)
+
+// The tags around a ledger. The number is the format's version.
+const (
+	foldOpener = `<ledger winnow="1" `
+	foldCloser = "</ledger>"
+)
+
+// Fold is what the opening tag of a ledger says of the steps that the ledger stands for:
+//
+//	<ledger winnow="1" steps="3-41" tokens="52310">
+//	<ledger winnow="1" steps="3-41" tokens="52310" kept="1">
+type Fold struct {
+	First, Last int // the steps' numbers before any was folded
+	Tokens      int // their size
+	Kept        int // how many steps between those two were not folded
+}
+
+// Steps is how many steps were folded.
+func (f Fold) Steps() int { return f.Last - f.First + 1 - f.Kept }
+
+// Around returns a ledger with the given lines, each of which ends in a line feed.
+func (f Fold) Around(lines string) string {
+	kept := ""
+	if f.Kept > 0 {
+		kept = fmt.Sprintf(` kept="%d"`, f.Kept)
+	}
+	return fmt.Sprintf("%ssteps=\"%d-%d\" tokens=\"%d\"%s>\n%s%s", foldOpener, f.First, f.Last, f.Tokens, kept, lines, foldCloser)
+}
+
+// ParseFold recognises text that Around wrote, and returns what it was given.
+func ParseFold(text string) (f Fold, lines string, ok bool) {
+	rest, opens := strings.CutPrefix(text, foldOpener)
+	if !opens {
+		return Fold{}, "", false
+	}
+	tag, rest, _ := strings.Cut(rest, "\n")
+	lines, closes := strings.CutSuffix(rest, foldCloser)
+	const required = 3 // of the four figures
+	read, _ := fmt.Sscanf(tag, `steps="%d-%d" tokens="%d" kept="%d"`, &f.First, &f.Last, &f.Tokens, &f.Kept)
+	if read < required || !closes || min(f.First, f.Tokens, f.Kept, f.Steps()) < 0 {
+		return Fold{}, "", false
+	}
+	return f, lines, true
+}

@@ -1,0 +1,209 @@
+package strategy
+
+import (
+	"slices"
+
+	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/ledger"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+const (
+	// With no budget, all but the fixed prompt is brought down to deepShare of its first
+	// size, but not below leastDeep tokens. Less than twice that is left alone.
+	deepShare = 0.2
+	leastDeep = 6000
+
+	// Ledgers have enough with ampleShare of the text that they stand for, and further room goes to
+	// whole steps. With less than scantShare, new ledgers take room from earlier ones.
+	ampleShare = 0.25
+	scantShare = 0.05
+	// Where the aim cannot be reached, ledgers still get floorShare of what they stand for, since what they lose is lost for good.
+	floorShare = 0.08
+
+	// leastLedgers is the least that ledgers can say anything in, beside their tags. It is in tokens.
+	leastLedgers = 150
+)
+
+// foldSteps puts a ledger in place of each run of old steps, and a digest in place of each long paste.
+func foldSteps(v *View) Proposal {
+	fixed := v.fixedPrompt(v.before)
+	limit, over := v.deepLimit(fixed)
+	if !over || v.t.FirstOfLast(1) == 0 {
+		return Proposal{}
+	}
+	limit -= v.reserve() + v.unloggedGrowth(limit)
+	f := newFolder(v)
+	l := f.layOut(f.afterLastLedger(), f.firstKept(), false)
+	if l.room(limit) < min(l.share(scantShare), (l.room(limit)+f.ledgerTokens())/2) && f.mayRefold(limit-fixed) {
+		l = f.layOut(0, l.to, true)
+	}
+	if v.aim.Context > 0 && l.room(limit) < l.share(scantShare) {
+		l.dropKeptThinking()
+	}
+	room := l.room(limit)
+	floor := max(leastLedgers, min(int(floorShare*float64(l.original)), (limit-fixed)/3))
+	if room < leastLedgers && len(l.runs) > 0 || v.aim.Context == 0 && room < floor {
+		if l.steps == 0 && len(l.pastes) == 0 && l.text <= l.tags+floor*3/2 { // as an earlier run left it
+			return Proposal{}
+		}
+		p, _ := l.propose(floor)
+		p.OverBudget = true
+		return p
+	}
+	l = l.keepMoreSteps(limit, ampleShare)
+	p, used := l.propose(l.room(limit))
+	if spare := l.room(limit) - used; spare > (limit-fixed)/10 { // the ledgers had no more to say
+		if wider := l.keepMoreSteps(limit, float64(used)/float64(max(l.text, 1))); wider != l {
+			p, _ = wider.propose(wider.room(limit))
+		}
+	}
+	return p
+}
+
+// deepLimit returns the size to aim at, and whether the context is over it.
+func (v *View) deepLimit(fixed int) (limit int, over bool) {
+	if v.aim.Context > 0 {
+		return v.aim.Context, v.excess() > 0
+	}
+	rest := max(leastDeep, int(deepShare*float64(v.first.Context-fixed)))
+	if window := v.t.Model.Window; window > 0 {
+		rest = max(leastDeep, min(rest, window/2-fixed))
+	}
+	// The size of the fixed prompt is an estimate, which must not make a second run fold more.
+	return fixed + rest, v.first.Context-fixed > 2*leastDeep && v.now.Context > fixed+rest+rest/10
+}
+
+// fixedPrompt is the part of the context that is no conversation: the system prompt, the tools, and the client's lists and instructions.
+func (v *View) fixedPrompt(now Sizes) int {
+	fixed := now.Context
+	for _, block := range v.t.LiveBlocks() {
+		if block.Kind != transcript.System && block.Kind != transcript.Tools && agent.RoleOf(block.Origin) != agent.Standing {
+			fixed -= block.Weight()
+		}
+	}
+	return max(0, fixed)
+}
+
+// unloggedGrowth is how much the part of the size that is no block rises once the context is at a limit.
+// Where the estimates run higher than recorded usage that part is negative, and it shrinks with the blocks.
+func (v *View) unloggedGrowth(limit int) int {
+	step := v.t.LastRecorded()
+	unlogged, _ := v.t.Unlogged()
+	if step == 0 || unlogged >= 0 {
+		return 0
+	}
+	return max(0, v.t.UnloggedBeside(limit-max(0, v.t.UnloggedBeside(0, step)), step)-unlogged)
+}
+
+// mayRefold reports whether earlier ledgers may be written again, which loses the prompt cache from the first of them on.
+func (f *folder) mayRefold(rest int) bool {
+	return f.ledgerTokens() > 0 && (f.aim.Context > 0 || f.ledgerTokens() > rest*3/2)
+}
+
+// keepMoreSteps keeps the newest of the old steps whole, for as long as the ledgers
+// still get the given share of the text that they stand for. One step is always folded.
+func (l *layout) keepMoreSteps(limit int, share float64) *layout {
+	folded := map[int]bool{}
+	for _, r := range l.runs {
+		for _, i := range r.blocks {
+			folded[i] = true
+		}
+	}
+	room, text, to, steps := l.room(limit), l.text, l.to, l.steps
+	for at := l.to - 1; at > l.from && steps > 1; at-- {
+		i := l.t.Live[at]
+		block := &l.t.Blocks[i]
+		if folded[i] && block.IsLedger() {
+			break
+		}
+		if folded[i] && !(block.Signed && bindsThinking(l.t)) {
+			room, text = room-l.weight(i), text-l.quotable(i)
+		}
+		room -= l.pastedIn(i)
+		if float64(room) < share*float64(text) {
+			break
+		}
+		if before := &l.t.Blocks[l.t.Live[at-1]]; folded[i] && block.FromModel() && (!before.FromModel() || before.Step != block.Step) {
+			to, steps = at, steps-1
+		}
+	}
+	if to == l.to {
+		return l
+	}
+	wider := l.layOut(l.from, firstOfStep(l.t, l.t.Blocks[l.t.Live[to]].Step), l.refolds)
+	if wider.room(limit) < leastLedgers {
+		return l
+	}
+	return wider
+}
+
+// propose writes the ledgers and the digests of pastes in a room, and returns how much of it they use.
+func (l *layout) propose(room int) (p Proposal, used int) {
+	p = Proposal{Folds: true, Edits: slices.Clone(l.drops)}
+	for _, r := range l.runs {
+		p.Edits = append(p.Edits, removals(Ledger, r.blocks)...)
+	}
+	if l.estimating {
+		return l.estimate(p, min(room, l.text*3/4))
+	}
+	history := l.history()
+	pasteEdits, used := l.digestPastes(history.Notes, room)
+	p.Edits = append(p.Edits, pasteEdits...)
+
+	ledgers, runs := make([]ledger.Ledger, len(l.runs)), make([][]int, len(l.runs))
+	for n, r := range l.runs {
+		ledgers[n], runs[n] = r.empty, r.blocks
+	}
+	history.Fill(ledgers, runs, room-used-recordTokens)
+	used -= l.tags
+	for n, r := range l.runs {
+		text := ledgers[n].String()
+		p.Inserts = append(p.Inserts, transcript.Insert{Before: r.before, Role: transcript.User, Text: text})
+		used += l.t.Tokenizer().Count(text) + l.t.Model.Framing.Message
+	}
+	return p, used
+}
+
+// estimate has one of the blocks that go stand for all that would be written.
+func (l *layout) estimate(p Proposal, used int) (Proposal, int) {
+	for _, paste := range l.pastes {
+		p.Edits = append(p.Edits, Edit{Block: paste.block, Name: Paste, Estimated: l.tokens(paste.block) - paste.tokens})
+	}
+	if last := len(p.Edits) - 1; last >= 0 {
+		p.Edits[last].Remove, p.Edits[last].MayGrow = false, true
+		p.Edits[last].Estimated += used + l.tags
+	}
+	return p, used
+}
+
+// history gathers what the ledgers are written from.
+func (l *layout) history() *ledger.History {
+	folded := map[int]bool{}
+	for _, r := range l.runs {
+		for _, i := range r.blocks {
+			folded[i] = true
+		}
+	}
+	// What the agent wrote tells which values matter, although it does not stay visible.
+	written := func(i int) bool {
+		return l.t.Blocks[i].Kind == transcript.Assistant || l.t.Blocks[i].Kind == transcript.ToolUse
+	}
+	notes := l.notes(func(i int) bool { return folded[i] && !written(i) })
+	for _, r := range l.runs {
+		for _, i := range r.blocks {
+			if written(i) {
+				notes.Hide(l.Text(i))
+			}
+		}
+	}
+	needless := map[int]bool{}
+	first := max(0, slices.IndexFunc(l.results, func(i int) bool { return folded[i] }))
+	for i := range agent.Duplicates(l.t, l.results[first:]) {
+		needless[i] = true
+	}
+	for i := range agent.Superseded(l.t, l.results[first:]) {
+		needless[i] = true
+	}
+	return &ledger.History{Transcript: l.t, Text: l.unmarked, Numbers: l.numbers, Needless: needless, Notes: notes}
+}

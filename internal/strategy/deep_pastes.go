@@ -1,0 +1,104 @@
+package strategy
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/digest"
+	"github.com/winnow/winnow/internal/handoff"
+	"github.com/winnow/winnow/internal/placeholder"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+const (
+	// longPaste is the size in tokens from which pasted code or output gets a digest.
+	longPaste = 500
+	// pasteFavour is how much more of a paste is kept than of the rest, since the user chose it.
+	pasteFavour = 1.5
+)
+
+// paste is a message of the user's that holds long pasted text.
+type paste struct {
+	block  int
+	tokens int // of that text
+}
+
+func (l *layout) notePaste(i int) {
+	if block := &l.t.Blocks[i]; block.Tokens < longPaste || block.Fixed || l.changes[i].name != "" {
+		return
+	}
+	text, p := l.t.Text(i), paste{block: i}
+	if handoff.Opens(text) || strings.Contains(text, "<case-facts") || strings.Contains(text, placeholder.Tag) { // winnow's own
+		return
+	}
+	for _, passage := range agent.SplitPastes(text) {
+		p.tokens += l.longPasteTokens(passage)
+	}
+	if p.tokens > 0 {
+		l.pastes = append(l.pastes, p)
+	}
+}
+
+// longPasteTokens is the size of a passage that gets a digest, and 0 for any other.
+func (v *View) longPasteTokens(passage agent.Passage) int {
+	if !passage.Pasted {
+		return 0
+	}
+	if tokens := v.t.Tokenizer().Count(passage.Text); tokens >= longPaste {
+		return tokens
+	}
+	return 0
+}
+
+func (l *layout) pastedIn(block int) int {
+	if n, found := slices.BinarySearchFunc(l.pastes, block, func(p paste, block int) int { return cmp.Compare(p.block, block) }); found {
+		return l.pastes[n].tokens
+	}
+	return 0
+}
+
+// digestPastes keeps the user's own sentences, and gives the pasted text its part of the room.
+func (l *layout) digestPastes(notes *digest.Notes, room int) (edits []Edit, used int) {
+	var pasted []digest.Result
+	total := 0
+	passages := make([][]agent.Passage, len(l.pastes))
+	for n, p := range l.pastes {
+		passages[n], total = agent.SplitPastes(l.t.Text(p.block)), total+p.tokens
+		for at, passage := range passages[n] {
+			tokens := l.longPasteTokens(passage)
+			if passages[n][at].Pasted = tokens > 0; tokens == 0 {
+				continue
+			}
+			notes.Hide(passage.Text)
+			m := placeholder.Mark{Tool: "paste", Tokens: tokens, Original: l.markFor(p.block).Original}
+			text := withoutFences(passage.Text)
+			pasted = append(pasted, digest.Result{Text: func() string { return text }, Mark: m, Step: l.t.Blocks[p.block].Step, Limit: tokens - 1})
+		}
+	}
+	share := min(pasteFavour*float64(total)/float64(max(l.text, 1)), (1+float64(total)/float64(max(l.text, 1)))/2)
+	digests := notes.Choose(pasted, digest.Room{Tokens: int(share * float64(room))})
+	for n, p := range l.pastes {
+		var text strings.Builder
+		for _, passage := range passages[n] {
+			if passage.Pasted {
+				passage.Text, used, digests = digests[0].Text()+"\n", used+digests[0].Tokens, digests[1:]
+			}
+			text.WriteString(passage.Text)
+		}
+		edits = append(edits, Edit{Block: p.block, Name: Paste, Rewrite: transcript.Rewrite{Text: text.String(), KeepMedia: true}})
+	}
+	return edits, used
+}
+
+// withoutFences drops the lines that open and close code, of which a digest might keep only one.
+func withoutFences(text string) string {
+	var kept strings.Builder
+	for line := range strings.Lines(text) {
+		if !strings.HasPrefix(strings.TrimSpace(line), "```") {
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
+}

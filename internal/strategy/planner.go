@@ -1,0 +1,169 @@
+package strategy
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// Draft is a history with the edits that were planned for it.
+type Draft struct {
+	View
+	// Deferred says why nothing was edited yet, if that is so.
+	Deferred string
+
+	overBudget bool // a strategy stopped short of the budget on purpose
+	err        error
+}
+
+// Plan decides on the edits of one transcript.
+func Plan(t *transcript.Transcript, options Options) (*Draft, error) {
+	start := newView(t, &options)
+	d := start.draft()
+	if d.Deferred = start.untriggered(); d.Deferred == "" && !options.OnlyThinking {
+		if d.Deferred = start.notWorthwhile(); d.Deferred != "" {
+			return d, nil
+		}
+		d = start.planEdits()
+		saved := d.Saved()
+		if len(d.changes) == 0 || saved >= options.ClearAtLeast || d.err != nil {
+			return d, d.err
+		}
+		d = start.draft()
+		d.Deferred = fmt.Sprintf("an edit would save %d tokens, and must save at least %d", saved, options.ClearAtLeast)
+	}
+	d.run(Strategy{Thinking, keepThinkingTurns}) // which has no trigger
+	return d, nil
+}
+
+// Estimate returns about the sizes that Plan would, in a small part of the time:
+// digests and ledgers get their room, but are not written. Its plan cannot be carried out.
+func Estimate(t *transcript.Transcript, options Options) *Draft {
+	return newView(t, &options).estimate()
+}
+
+func (v View) estimate() *Draft {
+	v.estimating = true
+	return v.planEdits()
+}
+
+// draft starts a plan with no edits.
+func (v View) draft() *Draft {
+	v.plan, v.changes, v.trimmed, v.now = transcript.Plan{}, map[int]change{}, map[int]string{}, v.before
+	return &Draft{View: v}
+}
+
+// untriggered says why it is too early to edit, or is "".
+func (v *View) untriggered() string {
+	if v.TriggerTokens > 0 && v.before.Context <= v.TriggerTokens {
+		return fmt.Sprintf("not over the trigger of %s tokens", display.Tokens(v.TriggerTokens))
+	}
+	if v.TriggerUses > 0 && len(liveCalls(v.t)) <= v.TriggerUses {
+		return "not over the trigger of " + display.Plural(v.TriggerUses, "tool use")
+	}
+	return ""
+}
+
+func (v View) planEdits() *Draft {
+	d := v.draft()
+	d.run(requested...)
+	if d.Deep {
+		d.run(Strategy{Ledger, foldSteps})
+	}
+	if !d.Deep || d.ResultsBudget != (Budget{}) {
+		for _, strategy := range cheapestFirst {
+			if d.needsMore() && (strategy.Name == Placeholder || d.uses(strategy.Name)) {
+				d.runAsNeeded(strategy)
+			}
+		}
+	}
+	if d.Summarize && d.asked.excess(d.now) > 0 && d.err == nil {
+		// If a summary misses the budget too, it has to gain much for all that it loses.
+		if least, possible := leastWithSummary(&v); possible && (d.asked.excess(least) <= 0 || least.Context < d.now.Context*2/3) {
+			d = v.draft()
+			d.run(lastResort...)
+		}
+	}
+	d.recordUnmarked()
+	return d
+}
+
+// run takes all that the strategies propose.
+func (d *Draft) run(strategies ...Strategy) {
+	for _, strategy := range strategies {
+		proposal := strategy.Propose(&d.View)
+		proposal.Separable = false
+		d.accept(strategy.Name, proposal)
+	}
+}
+
+// runAsNeeded takes a strategy's edits only until the budget is met.
+func (d *Draft) runAsNeeded(strategy Strategy) { d.accept(strategy.Name, strategy.Propose(&d.View)) }
+
+func (d *Draft) accept(name string, p Proposal) {
+	d.err, d.overBudget, d.plan.Folds = cmp.Or(d.err, p.Err), d.overBudget || p.OverBudget, d.plan.Folds || p.Folds
+	for _, edit := range p.Edits {
+		if p.Separable && !d.needsMore() {
+			break
+		}
+		edit.Name = cmp.Or(edit.Name, name)
+		d.apply(edit)
+	}
+	for _, insert := range p.Inserts {
+		d.plan.Inserts = append(d.plan.Inserts, insert)
+		d.now.Context += d.t.Count(insert.Text) + d.t.Model.Framing.Message
+	}
+	if p.System != nil {
+		d.plan.System = p.System
+		d.now.Context += d.t.Count(*p.System) + d.t.Model.Framing.Message
+	}
+	if len(p.Edits)+len(p.Inserts) > 0 || p.System != nil {
+		for _, edit := range removals(Thinking, StaleThinking(d.t, &d.plan)) {
+			d.apply(edit)
+		}
+	}
+}
+
+// apply is the one place where a block's planned state changes.
+func (d *Draft) apply(e Edit) {
+	if d.plan.Removed[e.Block] {
+		return
+	}
+	if e.Name == Fields && e.Digest == nil {
+		d.trimmed[e.Block] = e.Text
+	}
+	block, was := &d.t.Blocks[e.Block], d.tokens(e.Block)
+	c, framing := change{name: e.Name, digest: e.Digest}, 0
+	if e.Remove {
+		d.plan.Remove(e.Block)
+		framing = block.Framing
+	} else {
+		if c.tokens = e.Estimated + d.t.SizeOf(e.Block, e.Rewrite); c.tokens >= was && !e.MayGrow {
+			return
+		}
+		d.plan.Rewrite(e.Block, e.Rewrite)
+	}
+	d.changes[e.Block] = c
+	if !block.Lapsed {
+		d.now.Context -= was - c.tokens + framing
+	}
+	if block.Kind == transcript.ToolResult {
+		d.now.Results -= was - c.tokens
+	}
+}
+
+// Plan returns the edits, for a format to carry out.
+func (d *Draft) Plan() transcript.Plan { return d.plan }
+
+// Sizes returns the size of the history, and that which is predicted once it is edited.
+func (d *Draft) Sizes() (before, after Sizes) { return d.before, d.now }
+
+// Saved is by how many tokens the edits are predicted to make the context smaller.
+func (d *Draft) Saved() int { return max(0, d.before.Context-d.now.Context) }
+
+// Change returns the name of a block's edit and the block's size after it, or "" if it has none.
+func (d *Draft) Change(block int) (name string, tokens int) {
+	return d.changes[block].name, d.tokens(block)
+}

@@ -1,0 +1,83 @@
+package strategy
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/winnow/winnow/internal/facts"
+	"github.com/winnow/winnow/internal/handoff"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// fillerTokens is room enough for the short turns around a handoff.
+const fillerTokens = 80
+
+// leastWithSummary returns the sizes with the smallest handoff in place of all but the kept steps. They
+// do not depend on how earlier runs have shortened those steps, so a second run decides as the first did.
+func leastWithSummary(start *View) (least Sizes, possible bool) {
+	folded := handoff.NewFold(start.t, start.Keep).Folded
+	if !slices.ContainsFunc(folded, start.isOfStep) {
+		return Sizes{}, false
+	}
+	d := start.draft()
+	d.accept(Summary, Proposal{Edits: removals(Summary, folded)})
+	d.run(Strategy{Fields, trimFields}, Strategy{Cap, capResults})
+	return Sizes{d.now.Context + leastCarried + fillerTokens, d.now.Results}, true
+}
+
+// summarize puts a handoff in place of the older steps. As many of the newest stay whole as fit beside it.
+func summarize(v *View) Proposal {
+	fold := handoff.NewFold(v.t, v.stepsBesideHandoff())
+	options := facts.Options{Rules: v.FactRules, Limit: handoff.DefaultLimit}
+	if !v.PinsInSystem {
+		options.Pins = v.Pins
+	}
+	if v.aim.Context > 0 {
+		options.Limit = min(max(v.aim.Context-v.without(fold.Folded).Context-v.reserve()-fillerTokens, leastCarried), options.Limit)
+	}
+	h, err := fold.Extract(options)
+	if err != nil {
+		return Proposal{Err: err}
+	}
+	plan := fold.Plan(fold.Fit(h, options.Limit).String(), handoff.Acknowledgement, "")
+	if v.t.Rules.Client { // it puts the messages in order itself, so it needs no turns between them
+		plan.Inserts = plan.Inserts[:1]
+	}
+	return Proposal{Edits: removals(Summary, slices.Sorted(maps.Keys(plan.Removed))), Inserts: plan.Inserts, Folds: true}
+}
+
+// stepsBesideHandoff is the most steps that fit the budget beside a handoff of the usual size, and no fewer than Keep.
+func (v *View) stepsBesideHandoff() int {
+	tooMany := func(steps int) bool {
+		folded := handoff.NewFold(v.t, steps).Folded
+		left := v.without(folded)
+		left.Context += handoff.DefaultLimit + fillerTokens
+		return v.aim.excess(left)+v.reserve() > 0 || !slices.ContainsFunc(folded, v.isOfStep)
+	}
+	fits, fails := v.Keep, len(v.t.Steps)
+	for fits+1 < fails {
+		if middle := (fits + fails) / 2; tooMany(middle) {
+			fails = middle
+		} else {
+			fits = middle
+		}
+	}
+	return fits
+}
+
+// without returns the sizes once some blocks, which are in order, have gone with the thinking that depends on them.
+func (v *View) without(blocks []int) Sizes {
+	left, gone := v.now, map[int]bool{}
+	if len(blocks) > 0 {
+		blocks = slices.Concat(blocks, doomedThinking(v.t, blocks[0]))
+	}
+	for _, i := range blocks {
+		if !gone[i] {
+			gone[i], left.Context = true, left.Context-v.weight(i)
+			if v.t.Blocks[i].Kind == transcript.ToolResult {
+				left.Results -= v.tokens(i)
+			}
+		}
+	}
+	return left
+}
