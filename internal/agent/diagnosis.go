@@ -17,6 +17,9 @@ func Diagnosis(output string, n int) string {
 	var chosen []string
 	room := n
 	for _, line := range DiagnosisLines(output) {
+		if len(chosen) > 0 && room > n/4 { // the message may stand apart from its place, so part of it is better than none
+			n = room - len(separator+"…")
+		}
 		line = texts.Clip(line, n)
 		if room -= len(line) + len(separator); room < 0 && len(chosen) > 0 {
 			break

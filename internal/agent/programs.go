@@ -138,7 +138,7 @@ func purposeOf(words []string, program string) Purpose {
 	names := strings.FieldsFunc(path.Base(name)+" "+subcommand, func(r rune) bool { return strings.ContainsRune(" :-_.", r) })
 	switch {
 	case lookers.Has(name), name == "git" && gitLooks.Has(subcommand), texts.WordList("--help --version -h -V version").Has(words[len(words)-1]),
-		name == "go" && texts.WordList("env list doc").Has(subcommand):
+		slices.Contains(words, "--collect-only"), name == "go" && texts.WordList("env list doc").Has(subcommand):
 		return Look
 	case program == "git push" || (name == "gh" || name == "glab") && containsAny(subcommand, "create", "merge"):
 		return Publish

@@ -61,7 +61,7 @@ func (s *Set) Prune(recent int, current string) {
 		case !tells && !texts.IsHash(r.ID):
 			named := r.Kind != unknownKind
 			isData := len(r.Facts) > 0 && strings.Contains(r.Facts[0].Value, `":`)
-			keep = r.Raised && !isData && (named || r.ID[0] != '#' || r.step >= recent) || named && r.step >= recent
+			keep = r.Raised && !isData && (named || r.ID[0] != '#' || r.step >= recent) || named && r.step >= recent && len(r.Facts) > 0
 		}
 		if !keep {
 			s.Records = slices.Delete(s.Records, i, i+1)
@@ -85,5 +85,5 @@ func isStale(r *Record, f *Fact, recent int) bool {
 			together++
 		}
 	}
-	return together > few || f.kind == amount || f.kind == link && f.Step < recent
+	return together > few || f.kind == amount || (f.kind == link || f.kind == percent) && f.Step < recent
 }

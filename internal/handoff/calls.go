@@ -56,7 +56,7 @@ func (h *Handoff) call(t *transcript.Transcript, block int) {
 	h.resume(b.Step)
 	h.concluded = false
 	h.count(b.Tool, arguments)
-	if b.Pair == transcript.None {
+	if b.Pair == transcript.None && !b.Server {
 		h.noteLast(Call{Step: h.step(b.Step), Tool: nameOf(b.Tool), Subject: subjectOf(b.Tool, arguments), Result: resultNone})
 		h.Touch(t, block)
 		h.updateTodo(b.Tool, arguments, "")
@@ -183,7 +183,7 @@ func (h *Handoff) keepReport(call Call, tool string, arguments jsonspan.Value, o
 	} else if plan := arguments.Get("plan").Str(); plan != "" {
 		o.Text = plan
 	} else if report := agent.Report(output); agent.IsSubagent(tool) && len(report) > 2*longestResult {
-		o.Text, o.passing = report, true
+		o.Text, o.passing = fromFirstHeading(report), true
 	}
 	if o.Text = clean(o.Text); o.Text != "" {
 		h.addOutcome(o)

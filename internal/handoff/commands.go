@@ -107,7 +107,8 @@ func lastLines(text string, n int) string {
 
 // noteCommand keeps a command that the next agent may want to run again.
 func (h *Handoff) noteCommand(run agent.Invocation, step int, folder string) {
-	if run.Purpose < agent.Publish || strings.Contains(run.Text, placeholder.Tag) {
+	readsScript := run.Purpose == agent.Run && strings.Contains(run.Text, " <<") // which is not in its text
+	if run.Purpose < agent.Publish || readsScript || strings.Contains(run.Text, placeholder.Tag) {
 		return
 	}
 	longest := longestCommand

@@ -102,6 +102,16 @@ func findingsIn(text string) (findings string, lasting bool) {
 	return strings.Join(kept, " "), lasting
 }
 
+// isAgenda reports whether a remark between calls holds a list, which the agent then works through.
+func isAgenda(remark string) bool {
+	const fewest = 3
+	items := 0
+	for line := range texts.Lines(texts.Head(remark, mostScanned)) {
+		items += count(line != "" && line[0] != '#' && texts.WithoutBullet(line) != line)
+	}
+	return items >= fewest
+}
+
 func hasDecision(text string) bool { return texts.PhraseOf(text).Contains(causeCues) }
 
 // abandonmentIn returns the sentence in which the agent gives an approach up, with those around it that say what and why.

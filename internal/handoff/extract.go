@@ -173,7 +173,7 @@ func (h *Handoff) injected(text string, b *transcript.Block) {
 	} else if b.Origin == agent.OriginCommandOutput || agent.TextOrigin(text) == agent.OriginCommandOutput {
 		h.command = ""
 	} else if summary, result := agent.Notification(text); summary != "" && agent.TextOrigin(text) == agent.OriginNotification {
-		h.addOutcome(Outcome{Step: h.step(b.Step), From: fromNotification, Text: clean(summary + ". " + result), passing: true})
+		h.addOutcome(Outcome{Step: h.step(b.Step), From: fromNotification, Text: clean(summary + ". " + fromFirstHeading(result)), passing: true})
 	}
 }
 
@@ -238,8 +238,10 @@ func (h *Handoff) retireReply() {
 // keepRemarks keeps the last n remarks, and of the others only what they established.
 func (h *Handoff) keepRemarks(n int) {
 	for ; len(h.Remarks) > n; h.Remarks = h.Remarks[1:] {
-		if text, lasting := findingsIn(h.Remarks[0].Text); text != "" {
-			h.addOutcome(Outcome{Step: h.Remarks[0].Step, From: facts.FromAgent, Text: text, passing: !lasting})
+		if remark := h.Remarks[0]; h.isCoding() && isAgenda(remark.Text) {
+			h.addOutcome(Outcome{Step: remark.Step, From: facts.FromAgent, Text: remark.Text, passing: !hasDecision(remark.Text), agenda: true})
+		} else if text, lasting := findingsIn(remark.Text); text != "" {
+			h.addOutcome(Outcome{Step: remark.Step, From: facts.FromAgent, Text: text, passing: !lasting})
 		}
 	}
 }

@@ -201,7 +201,11 @@ func sameToolchain(a, b agent.Invocation) bool {
 	return x == y || isTaskRunner(a) || isTaskRunner(b) || node.Has(x) && underNode.Has(y) || node.Has(y) && underNode.Has(x)
 }
 
-// lapseErrors drops the errors that the work has left behind. A failing check stays until it is run again, and so does the latest failure of a command.
+func isFailedTest(failure Call) bool {
+	return agent.MainInvocation(agent.Invocations(failure.Subject)).Purpose == agent.Test && !isMisuse(failure.Result)
+}
+
+// lapseErrors drops the errors that the work has left behind. A failing test stays until it is run again, and so does the latest failure of a command.
 func (h *Handoff) lapseErrors() {
 	const afterEdit, afterOther = 10, 40 // steps
 	latest := true
@@ -210,7 +214,7 @@ func (h *Handoff) lapseErrors() {
 		if agent.IsFileTool(failure.Tool) || h.changed.used[failure.Subject]+h.read.used[failure.Subject] > 0 {
 			lapsed = age > afterEdit
 		} else {
-			lapsed = !latest && age > afterOther && agent.MainInvocation(agent.Invocations(failure.Subject)).Purpose != agent.Test
+			lapsed = !latest && age > afterOther && !isFailedTest(failure)
 			latest = false
 		}
 		if lapsed {

@@ -27,7 +27,7 @@ func (h *Handoff) focus() {
 	h.focusCommands()
 	h.focusReads()
 	h.focusTodo()
-	h.Facts.Prune(h.recentFrom(), strings.Join(h.current(), "\n"))
+	h.Facts.Prune(h.recentFrom(), strings.Join(h.current(), "\n")+list(h.Commands, h.commandLine))
 	const rememberedFor = 80 // steps
 	h.Abandoned = slices.DeleteFunc(h.Abandoned, func(attempt Call) bool {
 		return h.Through-attempt.Step > rememberedFor && attempt.Step < h.recentFrom() && topic.shared(attempt.Subject+" "+attempt.Result) < 2 ||
@@ -164,12 +164,12 @@ func (h *Handoff) focusSteps() {
 // Of old turns it keeps what the user decided, and the answers that bear on the current work.
 func (h *Handoff) focusOutcomes(topic topic) {
 	const (
-		mostFindings, mostReports, mostOld = 5, 4, 4
+		mostFindings, mostReports, mostOld = 4, 4, 3
 		recentTurns, related               = 3, 3
 		recentSteps, sameBatch             = 25, 3
 		oldAnswer, recentAnswer            = 200, 340 // bytes
 	)
-	turns, findings, reports, old, reported := 0, 0, 0, 0, 0
+	turns, findings, reports, old, reported, hasAgenda := 0, 0, 0, 0, 0, false
 	for i := range slices.Backward(h.Outcomes) {
 		o, keep := &h.Outcomes[i], true
 		isAnswer, isRecent := o.Asked != "" && o.Text != "", h.Through-o.Step <= recentSteps
@@ -178,9 +178,12 @@ func (h *Handoff) focusOutcomes(topic topic) {
 		}
 		switch {
 		case o.From == FromSummary:
+		case o.agenda && turns == 0 && !hasAgenda:
+			hasAgenda, o.Text = true, cut(o.Text, longestOutcome+longestAsked)
 		case o.Asked == "" && o.From == facts.FromAgent:
-			keep = findings < mostFindings && (!o.passing && turns <= 1 || o.passing && isRecent && len(o.Text) > longestSubject/3 ||
-				topic.shared(o.Text) >= related)
+			bears := topic.shared(o.Text) >= related
+			keep = findings < mostFindings && isRecent && len(o.Text) > longestSubject/3 && (turns == 0 || !o.passing) || h.answered && !o.passing && turns == 0 ||
+				findings < mostFindings/2 && (!o.passing && turns <= 1 || bears && (turns == 0 || !o.passing))
 			if findings += count(keep); turns > 0 {
 				o.Text = cut(o.Text, recentAnswer)
 			}
@@ -194,7 +197,7 @@ func (h *Handoff) focusOutcomes(topic topic) {
 			}
 		case turns == 1 && isAnswer:
 			o.Text = cut(o.Text, h.roomForLastAnswer())
-		case turns <= recentTurns:
+		case turns <= 1 || turns <= recentTurns && (isRecent || topic.shared(o.Asked+" "+o.Text) >= related):
 			o.Text = Opening(o.Text, recentAnswer)
 		default:
 			o.Asked, o.Text = texts.Clip(o.Asked, recentAnswer), Opening(o.Text, oldAnswer)
@@ -202,7 +205,7 @@ func (h *Handoff) focusOutcomes(topic topic) {
 			if !bears && !hasDecision(o.Text) {
 				o.Text = ""
 			}
-			keep = isDecision(o.Asked) && old < 2*mostOld || o.Text != "" && old < mostOld
+			keep = (turns <= recentTurns && o.Asked != theGoal || isDecision(o.Asked)) && old < 2*mostOld || o.Text != "" && old < mostOld
 			old += count(keep)
 		}
 		if !keep {
@@ -228,7 +231,7 @@ func (h *Handoff) roomForLastAnswer() int {
 	switch {
 	case h.concluded:
 		return longestOutcome * 2 / 3
-	case len(first) < short:
+	case len(first) < short && (h.Through-h.asked < 2*young || texts.PhraseOf(first).StartsWith(goAheadCues)):
 		return longestAnswer
 	case h.Through-h.asked < young:
 		return longestOutcome
@@ -247,6 +250,9 @@ func (h *Handoff) focusCommands() {
 		isWhole := c.purpose >= agent.Build && len(c.Text) < len(c.program)+len(" -race -count=1 ./...") // it checks everything
 		keep := ofPurpose[c.purpose] == 1 && c.purpose != agent.Publish || isWhole ||
 			seen[c.program] == 1 && (isRecent || c.purpose >= agent.Format || c.repeated) || seen[c.program] <= 2+count(c.purpose == agent.Test) && isRecent
+		if c.purpose == agent.Run && strings.HasSuffix(c.Text, "…") && strings.Contains(c.Text, " -c ") { // a script that was written for its moment
+			keep = isRecent && seen[c.program] == 1
+		}
 		if c.ByUser {
 			keep = !strings.Contains(h.Latest, "❯ ") && !strings.Contains(h.Latest, "$ ") && (isRecent || c.Step >= h.recentFrom())
 		}
@@ -256,9 +262,9 @@ func (h *Handoff) focusCommands() {
 	}
 }
 
-// focusTodo drops a list that an earlier request finished, and the details of all but the next few tasks.
+// focusTodo drops a list that an earlier request finished or that the agent has long left alone, and the details of all but the next few tasks.
 func (h *Handoff) focusTodo() {
-	const mostDetailed = 3
+	const mostDetailed, forgottenAfter = 3, 3 // tasks and turns
 	open := 0
 	for i, task := range h.Todo {
 		if !task.isClosed() {
@@ -268,7 +274,11 @@ func (h *Handoff) focusTodo() {
 			h.Todo[i].Detail = ""
 		}
 	}
-	if open == 0 && h.listed < h.asked {
+	turnsSince := 0
+	for _, o := range h.Outcomes {
+		turnsSince += count(o.Asked != "" && o.Step > h.listed)
+	}
+	if open == 0 && h.listed < h.asked || turnsSince > forgottenAfter {
 		h.Todo = nil
 	}
 }

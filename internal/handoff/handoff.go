@@ -70,6 +70,7 @@ type Outcome struct {
 	Text  string `json:"text,omitempty"`
 
 	passing bool // it is left out once its turn has a conclusion
+	agenda  bool // the agent listed here what it would do
 }
 
 // FromSummary marks an Outcome that was the summary of an earlier round.

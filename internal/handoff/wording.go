@@ -19,6 +19,14 @@ func withOneLiners(text string) string {
 	return strings.Join(parts, "")
 }
 
+// fromFirstHeading drops the few sentences with which a subagent works up to its report.
+func fromFirstHeading(report string) string {
+	if i := strings.Index(texts.Head(report, longestAsked), "\n#"); i >= 0 && texts.PhraseOf(report[:i]).Contains(texts.Cues{"i have", "let me", "now i"}) {
+		return report[i:]
+	}
+	return report
+}
+
 // withTablesAsText turns the rows of Markdown tables into lines that gist keeps. A review's findings often stand in one.
 func withTablesAsText(text string) string {
 	var plain strings.Builder
