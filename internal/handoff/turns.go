@@ -114,9 +114,6 @@ func (turn *Turn) noteResult(h *Handoff, t *transcript.Transcript, block int) {
 	turn.Actions = append(turn.Actions, action)
 }
 
-// NamesError reports whether a line of a program's output states an error.
-func NamesError(line string) bool { return agent.NamesError(line) }
-
 // Findings returns the sentences of the remarks that name a cause or a decision, or if all is set any result.
 func (turn *Turn) Findings(all bool) (findings []string) {
 	for _, remark := range turn.Remarks {

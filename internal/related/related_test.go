@@ -86,6 +86,8 @@ func TestRelations(t *testing.T) {
 		"New task: prepare an RCA":                      related.Loose,
 		"Write a poem about the ocean":                  related.Unrelated,
 		"Thanks. On an unrelated note, where is Quito?": related.Unrelated,
+		"New topic: compile a Java app":                 related.Unrelated,
+		"New topic: what is Zig, and who made it?":      related.Unrelated,
 		"New topic - why does it still time out?":       related.FollowUp,
 	} {
 		if got, reason := related.Judge(session, request); got != want {

@@ -88,7 +88,8 @@ func (r *request) reference() string {
 		return cue
 	}
 	for i, word := range r.words {
-		if isEverydayWord(word) || word == "a" || word == "an" || word == "my" { // a pronoun after this may mean the request's own thing
+		introduces := word == "a" || word == "an" || word == "my" || isEverydayWord(word) || r.changesSubject && slices.Contains(r.topics, word)
+		if introduces { // a pronoun after this may mean the request's own thing
 			break
 		}
 		isTime := word == "this" && times.Has(r.word(i+1))

@@ -106,8 +106,9 @@ func (s *session) noteDomains() {
 func (s *session) overlap(r *request) (share float64, shared []string) {
 	for i, stem := range r.stems {
 		weight := 0.0
+		expected := !r.changesSubject && domainOfStem()[stem]&s.domains&work != 0
 		switch {
-		case s.said[stem] > 1 || s.said[stem] == 1 && s.length < longConversation || domainOfStem()[stem]&s.domains&work != 0:
+		case s.said[stem] > 1 || s.said[stem] == 1 && s.length < longConversation || expected:
 			weight = saidWeight
 		case s.said[stem] == 1:
 			weight = onceWeight

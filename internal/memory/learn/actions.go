@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/handoff"
 	"github.com/winnow/winnow/internal/texts"
 )
@@ -38,8 +39,8 @@ func (t turn) failures() (failures []string) {
 			worked[name] = action
 			continue
 		}
-		cause := texts.Clip(causeIn(action.Error), longestError)
-		if len(failures) == mostFailures || !isInstructive(action) || t.isOwnSlip(action) || cause == "" || slices.Contains(errors, cause) {
+		cause := texts.Clip(action.Error, longestError)
+		if len(failures) == mostFailures || !isDeed(action) || t.isOwnSlip(action) || cause == "" || slices.Contains(errors, cause) {
 			continue
 		}
 		text := fmt.Sprintf("Tried: %s\nFailed: %s", describe(action), cause)
@@ -70,45 +71,15 @@ func describe(action handoff.Action) string {
 	if name, _, _ := strings.Cut(action.Program, " "); strings.HasPrefix(command, "cd ") {
 		command = command[strings.Index(command, " "+name+" ")+1:]
 	}
-	return "`" + texts.Clip(withoutPlumbing(command), longestCall) + "`"
+	return "`" + texts.Clip(command, longestCall) + "`"
 }
 
 // isDeed tells a call that does or tests something from one that looks something up or manages the session.
 func isDeed(action handoff.Action) bool {
-	const verbs = "get list search read find view fetch query lookup glob grep ls open scroll goto describe show retrieve screenshot snapshot"
-	looking := texts.Cues{
-		"git status", "git diff", "git log", "git show", "git branch", "git add", "git rev", "git ls", "git grep", "git blame", "git remote",
-		"git merge base", "gh", "mkdir", "chmod",
-	}
+	const lookups texts.WordList = `get list search read find view fetch query lookup open scroll goto describe show retrieve
+		screenshot snapshot calculate`
 	if action.Program != "" {
-		return !texts.PhraseOf(action.Program).StartsWith(looking)
+		return action.Purpose == agent.Publish || !texts.PhraseOf(action.Program).StartsWith(texts.Cues{"gh", "git add", "mkdir", "chmod"})
 	}
-	return !action.OnFile && !isPlumbing(action.Tool) && !nameHas(action.Tool, verbs)
-}
-
-// isPlumbing is true of the tools with which an agent runs its own session.
-func isPlumbing(tool string) bool {
-	return tool == "exec" || tool == "SendMessage" || nameHas(tool, "think calculate task agent team ask plan skill wait stdin submit finish killshell output")
-}
-
-// nameHas reports whether a word of a tool's name, or all of it, is in the list.
-func nameHas(tool string, list texts.WordList) bool {
-	return list.Has(strings.ToLower(tool)) || slices.ContainsFunc(texts.NameParts(tool), list.Has)
-}
-
-// isInstructive tells a failure that says something about the work from a slip with the agent's own tools.
-func isInstructive(action handoff.Action) bool {
-	slips := texts.Cues{
-		"request interrupted", "sibling tool call", "inputvalidationerror", "cancelled parallel", "aborted by user", "requires approval",
-		"requested permissions",
-	}
-	return isDeed(action) && !texts.PhraseOf(action.Error).Contains(slips)
-}
-
-// causeIn returns an error without the exit status that opens it.
-func causeIn(failure string) string {
-	if rest, found := strings.CutPrefix(failure, "Exit code "); found {
-		return strings.TrimLeft(rest, "0123456789 ")
-	}
-	return failure
+	return !action.OnFile && !action.Housekeeping && !agent.IsClientTool(action.Tool) && !slices.ContainsFunc(texts.NameParts(action.Tool), lookups.Has)
 }

@@ -6,86 +6,59 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/memory"
-	"github.com/winnow/winnow/internal/texts"
 )
 
-// A purpose is what a project's routine command is for.
-type purpose struct {
-	label string
-	words texts.WordList // one of them names the program or its task
+// routines are the commands that every session in a project needs again.
+var routines = []struct {
+	purpose agent.Purpose
+	label   string
+}{
+	{agent.Test, "Run the tests with"}, {agent.Build, "Build with"}, {agent.Lint, "Lint and check with"}, {agent.Format, "Format the code with"},
 }
 
-var purposes = []purpose{
-	{"Run the tests with", "test tests pytest jest vitest rspec phpunit tox unittest"},
-	{"Build with", "build compile"},
-	{"Lint with", "lint eslint clippy vet flake8 pylint rubocop"},
-	{"Format the code with", "fmt format gofmt prettier black"},
-	{"Check types with", "typecheck tsc mypy pyright"},
-}
-
-// noteCommands keeps, for each purpose, the command that worked most often, and a general one if there is any.
-// It means nothing without its project.
+// noteCommands keeps, for each routine, the command that worked most often, and a general one if there is any.
+// It would mean nothing without its project.
 func (e *extraction) noteCommands() {
 	if e.scope.Project == "" {
 		return
 	}
-	for _, p := range purposes {
-		runs := map[string]int{}
-		var latest turn
-		for _, t := range e.turns {
-			for _, action := range t.Actions {
-				for command := range strings.SplitSeq(action.Subject, "&&") {
-					if command = withoutPlumbing(command); action.Program != "" && !action.Failed && p.isServedBy(command) {
-						runs[generalized(command)]++
-						latest = t
-					}
+	runs := map[agent.Purpose]map[string]int{}
+	for _, routine := range routines {
+		runs[routine.purpose] = map[string]int{}
+	}
+	for _, t := range e.turns {
+		for _, action := range t.Actions {
+			if action.Program == "" || action.Failed {
+				continue
+			}
+			for _, run := range agent.Invocations(action.Subject) {
+				if counts := runs[run.Purpose]; counts != nil {
+					counts[generalized(run)]++
 				}
 			}
 		}
-		if len(runs) > 0 {
-			best := slices.MinFunc(slices.Collect(maps.Keys(runs)), func(a, b string) int {
-				return cmp.Or(strings.Count(a, "…")-strings.Count(b, "…"), runs[b]-runs[a], len(a)-len(b), strings.Compare(a, b))
+	}
+	for _, routine := range routines {
+		if counts := runs[routine.purpose]; len(counts) > 0 {
+			best := slices.MinFunc(slices.Collect(maps.Keys(counts)), func(a, b string) int {
+				return cmp.Or(strings.Count(a, "…")-strings.Count(b, "…"), counts[b]-counts[a], len(a)-len(b), strings.Compare(a, b))
 			})
-			e.add(latest, memory.Outcome, p.label+" `"+best+"`")
+			e.add(e.turns[len(e.turns)-1], memory.Outcome, routine.label+" `"+best+"`")
 		}
 	}
 }
 
-// isServedBy goes by the words before a command's first option or path.
-func (p purpose) isServedBy(command string) bool {
-	const mostWords = 3
-	const others texts.WordList = "git gh echo cd ls cat rm mv cp mkdir touch grep rg find which test"
-	words := strings.Fields(command)
-	if len(words) == 0 || strings.ContainsAny(command, ";`\n") || others.Has(words[0]) {
-		return false
-	}
-	for i, word := range words[:min(len(words), mostWords)] {
-		if i > 0 && word != "-m" && strings.ContainsAny(word, `-./"'`) {
-			break
-		}
-		if slices.ContainsFunc(texts.Words(word), p.words.Has) {
-			return true
+// generalized cuts a command at the first argument that may be for one occasion: a file, a test's name or a long option.
+func generalized(run agent.Invocation) string {
+	words := strings.Fields(run.Text)
+	for i := slices.Index(words, run.Words[0]) + 1; i > 0 && i < len(words); i++ {
+		word := words[i]
+		isPath := word != "./..." && word != "." && strings.ContainsAny(word, `./"'…`)
+		if isPath || word == "-run" || word == "-k" || word != "--" && strings.HasPrefix(word, "--") {
+			return strings.Join(words[:i], " ") + " …"
 		}
 	}
-	return false
-}
-
-// generalized cuts a command at the first argument that picks a file or a test for one occasion.
-func generalized(command string) string {
-	words := strings.Fields(command)
-	for i, word := range words[1:] {
-		if word != "./..." && word != "." && strings.ContainsAny(word, `./"'…`) || word == "-run" || word == "-k" {
-			return strings.Join(words[:i+1], " ") + " …"
-		}
-	}
-	return command
-}
-
-// withoutPlumbing returns a command without what is done with its output.
-func withoutPlumbing(command string) string {
-	for _, plumbing := range []string{" 2>", " | tail", " | head", " | grep", " <<"} {
-		command, _, _ = strings.Cut(command, plumbing)
-	}
-	return strings.TrimSpace(command)
+	return strings.Join(words, " ")
 }

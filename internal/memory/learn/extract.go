@@ -22,7 +22,7 @@ const mostFailures, mostFindings, mostActions, mostFiles = 3, 2, 4, 6
 func (s *Session) Extract() []memory.Record {
 	e := extraction{Session: s}
 	e.usesTools = slices.ContainsFunc(s.turns, func(t turn) bool { return len(t.Actions)+len(t.Changed)+len(t.Remarks) > 0 })
-	e.servesUser = slices.ContainsFunc(s.turns, turn.servesUser)
+	e.servesUser = !s.coding && slices.ContainsFunc(s.turns, turn.servesUser)
 	for _, t := range s.turns {
 		e.take(t)
 	}
@@ -88,7 +88,7 @@ func (e *extraction) take(t turn) {
 	case !e.hasLastingResult(t, asked, result+findings):
 	case result != "":
 		e.add(t, memory.Outcome, task, asked, labelled("Outcome", result), findings, done)
-	case findings != "" || t.servesUser():
+	case findings != "" || e.servesUser && t.servesUser():
 		e.add(t, memory.Attempt, task, asked, findings, done)
 	}
 	e.pending, e.newTopic = nil, false

@@ -18,6 +18,7 @@ type Session struct {
 	scope     memory.Scope
 	named     memory.Scope // the part of the scope that the user named
 	delegated bool         // it is a subagent's
+	coding    bool         // it is a coding client's
 	turns     []turn
 }
 
@@ -59,7 +60,7 @@ func Read(r io.Reader, reading format.Options, options Options) (*File, error) {
 
 func newSession(t *transcript.Transcript, options Options) (*Session, error) {
 	turns, err := handoff.Turns(t)
-	s := &Session{source: t.Name, scope: options.Scope, named: options.Scope, delegated: t.Parent != ""}
+	s := &Session{source: t.Name, scope: options.Scope, named: options.Scope, delegated: t.Parent != "", coding: t.Rules.Client}
 	s.scope.Project = cmp.Or(s.named.Project, options.Project, memory.ProjectOf(t.Folder))
 	date := options.Undated
 	for _, each := range turns {

@@ -19,10 +19,11 @@ var (
 		"fehler*", "warum", "erreur*", "错误", "失败", "报错", "超时", "问题", "为什么", "エラー", "ошибк*",
 	}
 	explanations = texts.Cues{
-		"because", "cause*", "due to", "reason", "turns out", "that's why", "so that", "otherwise", "which means", "the problem", "the bug", "fix*",
+		"because", "cause*", "due to", "reason", "turns out", "that's why", "so that", "otherwise", "which means", "the problem", "the bug", "the issue",
 		"instead", "rather than", "decided", "chose", "trade off*", "tradeoff*", "workaround", "requires", "must", "by default", "depends on",
-		"weil", "ursache", "porque", "parce que", "因为", "原因", "потому",
+		"didn't help", "did not help", "didn't work", "did not work", "weil", "ursache", "porque", "parce que", "因为", "原因", "потому",
 	}
+	repairs = texts.Cues{"fix*"}
 	// surroundings are in the errors that come from how a machine or a service is set up, which will be the same next month.
 	surroundings = texts.Cues{
 		"permission*", "permitted", "denied", "unauthorized", "forbidden", "quota", "command not found", "not installed", "no module named",
@@ -46,14 +47,18 @@ func (e *extraction) hasLastingResult(t turn, asked, said string) bool {
 		longestNudge  = 20 // words; a longer request asks for more than a status
 		leastAnalysis = 80 // words
 	)
-	troubled, explained := mentions(asked, troubles), mentions(said, explanations)
+	troubled, explained := mentions(asked, troubles), mentions(said, explanations) || mentions(said, repairs)
 	analysed := wordCount(t.Reply) >= leastAnalysis && mentions(t.Reply, explanations)
 	switch {
 	case e.delegated: // its parent has what mattered of the rest
 		return troubled && explained
+	case t.Reply == "" && e.coding: // the user broke in, and a later turn has the end of it
+		return mentions(said, explanations)
+	case t.Reply == "" && !e.servesUser:
+		return troubled || explained
 	case wordCount(t.Request) <= longestNudge && mentions(t.Request, progress) && !troubled && len(t.Changed) == 0:
 		return false
-	case troubled, explained && e.usesTools, analysed, t.servesUser():
+	case troubled, explained && e.usesTools, analysed, e.servesUser && t.servesUser():
 		return true
 	}
 	answers := e.usesTools && (strings.ContainsAny(texts.Head(t.Request, longestAsked), "?？") || wordCount(t.Reply) >= leastAnalysis)
