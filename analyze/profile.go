@@ -171,7 +171,7 @@ type Request struct {
 	// ContextTokens is the size of the request. InputTokens is what was billed for it, which is more
 	// where the model made several passes or compacted the history, and 0 where it is Unbilled.
 	ContextTokens int  `json:"context_tokens"`
-	Unbilled      bool `json:"unbilled,omitempty"` // the response is a copy, such as one that a compaction kept
+	Unbilled      bool `json:"unbilled,omitempty"` // the response is a copy, such as one that a fresh start kept
 
 	InputTokens  int  `json:"input_tokens"`
 	RunningTotal int  `json:"running_total"` // of InputTokens, up to and with this request

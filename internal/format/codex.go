@@ -154,7 +154,7 @@ func (r *codexReader) item(entry, item jsonspan.Value) {
 	r.prompts.item(item.Get("content"), r.items.retold || r.model == "") // no turn of Codex's own has begun
 	if step := b.LastStep(); len(b.Steps) > steps {
 		step.Time, step.Model = timeOf(entry.Get("timestamp")), r.model
-		r.billing.openStep(step, r.items.retold)
+		r.billing.openStep(step)
 	}
 	if m := b.Messages[message]; r.items.retold && m.First < m.End && bytes.HasPrefix(item.Get("content").First().Get("text").Bytes(), []byte(codexSummary)) {
 		b.Blocks[m.First].Kind = transcript.Summary

@@ -82,11 +82,9 @@ func timeOfUUID(v jsonspan.Value) time.Time {
 	return time.Unix(id.Time().UnixTime()).UTC()
 }
 
-// openStep sees each new step. One that a compaction wrote again is a copy.
-func (c *codexBilling) openStep(step *transcript.Step, retold bool) {
-	if step.Unbilled = retold; !retold {
-		c.lastLine = noUsageLine
-	}
+// openStep takes each new step.
+func (c *codexBilling) openStep(step *transcript.Step) {
+	c.lastLine = noUsageLine
 	if step.Inherited = !c.inheritedAt.IsZero(); step.Inherited {
 		step.Time = c.inheritedAt
 	}
@@ -123,7 +121,7 @@ func (r *codexReader) bill(record, counts jsonspan.Value, line usageLine) {
 
 	step, id := r.b.LastStep(), r.requestID(usage)
 	r.b.EndStep()
-	if step != nil && !step.Recorded() && !step.Unbilled {
+	if step != nil && !step.Recorded() {
 		step.Usage, step.RequestID = usage, id
 		return
 	}

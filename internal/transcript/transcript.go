@@ -181,7 +181,7 @@ type Step struct {
 	RequestID uint64
 	// Inherited says that the session which this one was forked from made the request.
 	Inherited bool
-	// Unbilled says that no request was made: the response is a copy, such as one that a compaction kept.
+	// Unbilled says that no request was made: the response is a copy, such as one that a fresh start kept.
 	Unbilled bool
 	// Extra holds what was billed beside Usage.
 	Extra []ExtraCall
