@@ -41,6 +41,15 @@ func (l Level) Compare(other Level) int {
 type Outcome struct {
 	Level    Level     `json:"level"` // the heaviest of the verdicts'
 	Verdicts []Verdict `json:"verdicts"`
+	Skipped  []Skipped `json:"skipped,omitempty"`
+	// Warnings tell of limits whose tool or path matched nothing. They do not change Level.
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Skipped is a file that was found beside the transcripts and is something else.
+type Skipped struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
 }
 
 // Verdict is the judgement of one conversation, of an input that could not be
@@ -77,7 +86,9 @@ type Violation struct {
 type Gate struct {
 	options  GateOptions
 	verdicts []Verdict
+	skipped  []Skipped
 	growth   *growthCheck // nil without a baseline
+	scopes   scopes
 }
 
 // NewGate checks the options.
@@ -89,7 +100,7 @@ func NewGate(options GateOptions) (*Gate, error) {
 	if problems != nil {
 		return nil, problems
 	}
-	g := &Gate{options: options}
+	g := &Gate{options: options, scopes: newScopes(options.Limits)}
 	g.options.Limits = slices.Clone(options.Limits)
 	if options.Baseline != nil {
 		g.growth = newGrowthCheck(options.Baseline, options.Live)
@@ -102,6 +113,7 @@ func NewGate(options GateOptions) (*Gate, error) {
 func (g *Gate) Judge(file *File) {
 	for i, p := range file.Profiles {
 		limits := g.limitsFor(p.Path)
+		g.scopes.match(p.Path, p.ByTool)
 		verdict := Verdict{Source: p.Source, Path: p.Path, CountMethod: p.CountMethod, Recorded: p.Recorded, Tokens: p.Tokens, PeakTokens: p.PeakTokens}
 		if verdict.Defaults = len(limits) == 0; verdict.Defaults {
 			limits = defaultLimitsFor(p)
@@ -155,14 +167,20 @@ func (g *Gate) notUnderstood(p *Profile) Violation {
 
 // Unreadable records an input that could not be read, so that the outcome is no pass.
 func (g *Gate) Unreadable(path string, cause error) {
+	g.scopes.match(path, nil)
 	v := Violation{Rule: unreadableRule, Level: Unjudged, Message: display.Line(cause.Error())}
 	g.verdicts = append(g.verdicts, Verdict{Source: display.Line(path), Path: path, Violations: []Violation{v}}.settled())
+}
+
+// Skip records a file that is no transcript, so that the outcome lists it.
+func (g *Gate) Skip(path string, cause error) {
+	g.skipped = append(g.skipped, Skipped{path, display.Line(cause.Error())})
 }
 
 // Outcome returns the judgement so far. With nothing to judge, its level is Unjudged.
 func (g *Gate) Outcome() Outcome {
 	if len(g.verdicts) == 0 {
-		return Outcome{Level: Unjudged, Verdicts: []Verdict{}}
+		return Outcome{Level: Unjudged, Verdicts: []Verdict{}, Skipped: slices.Clip(g.skipped)}
 	}
 	verdicts := slices.Clip(g.verdicts)
 	if g.growth != nil {
@@ -173,7 +191,7 @@ func (g *Gate) Outcome() Outcome {
 		verdicts = append(verdicts, Verdict{Source: "the input", Violations: []Violation{v}}.settled())
 	}
 	heaviest := slices.MaxFunc(verdicts, func(a, b Verdict) int { return a.Level.Compare(b.Level) })
-	return Outcome{Level: heaviest.Level, Verdicts: verdicts}
+	return Outcome{Level: heaviest.Level, Verdicts: verdicts, Skipped: slices.Clip(g.skipped), Warnings: g.scopes.unmatched()}
 }
 
 // allEmpty reports whether every input was read, and none had any content: the export, not the agent, is at fault then.

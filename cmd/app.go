@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/files"
 )
 
 // The exit statuses other than 0. Of several, the highest is returned.
@@ -34,15 +35,20 @@ type app struct {
 	status   int
 	// onTrouble, if set, also hears of each input that could not be handled.
 	onTrouble func(name string, err error)
+	// onSkip, if set, hears of each file that was found and holds no transcript. If it returns false, that file is trouble.
+	onSkip func(file files.Input, cause error) bool
+	// outputFile is where standard output goes, or nil if that is unknown.
+	outputFile fs.FileInfo
 }
 
 func newApp(stdin, stdout, stderr *os.File) *app {
 	a := &app{stdin: stdin, stderr: stderr, terminal: isTerminal(stdout)}
+	a.outputFile, _ = stdout.Stat()
 	var output io.Writer = stdout
 	if isTerminal(stderr) {
 		a.progress.terminal = stderr
 		a.stderr = a.progress.around(stderr)
-		if info, err := stdout.Stat(); err != nil || !info.Mode().IsRegular() {
+		if a.outputFile == nil || !a.outputFile.Mode().IsRegular() {
 			output = a.progress.around(stdout)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -12,6 +14,7 @@ import (
 
 	"github.com/winnow/winnow/analyze"
 	"github.com/winnow/winnow/internal/files"
+	"github.com/winnow/winnow/internal/format"
 	"github.com/winnow/winnow/report"
 )
 
@@ -46,7 +49,12 @@ Limits for one tool or path, and limits that only warn, go under limits in .winn
 	command.Flags().BoolVar(&c.gate.AllowPartial, "allow-partial", false, "only warn of lines that cannot be read")
 	heading(command, "Limits (the value \"off\" lifts one)", func(flags *pflag.FlagSet) {
 		c.limits.define(command)
-		flags.StringVar(&c.baseline, "baseline", "", "compare with `FILE`, an earlier analyze --format json")
+		flags.Var(&parsed{parse: func(path string) error {
+			if c.baseline = path; path == "" {
+				return errors.New("it is empty; name a file that winnow analyze --format json wrote")
+			}
+			return nil
+		}}, "baseline", "compare with `FILE`, an earlier analyze --format json")
 	})
 	allowInProject(command, "live", "allow-partial", "baseline")
 	c.read.define(command)
@@ -58,11 +66,12 @@ func (a *app) check(args []string, c *checking) error {
 	if err != nil {
 		return err
 	}
+	a.onTrouble = gate.Unreadable
+	a.onSkip = func(file files.Input, cause error) bool { return a.skipInGate(gate, file, cause) }
 	inputs, err := a.inputs(args)
 	if err != nil {
 		return err
 	}
-	a.onTrouble = gate.Unreadable
 	err = each(a, inputs, func(file files.Input, r io.Reader) (*analyze.File, error) {
 		return analyze.Read(r, analyze.Options{Input: analyze.Input(c.read.of(file))})
 	}, func(file files.Input, found *analyze.File) error {
@@ -75,6 +84,9 @@ func (a *app) check(args []string, c *checking) error {
 	}
 	outcome := gate.Outcome()
 	a.noteUnjudged(outcome)
+	for _, warning := range outcome.Warnings {
+		a.note("warning: %s", warning)
+	}
 	if outcome.Level == analyze.Failed {
 		a.fail(exitFailed)
 	}
@@ -82,7 +94,25 @@ func (a *app) check(args []string, c *checking) error {
 	return report.WriteGate(a.stdout, outcome, c.output)
 }
 
+// skipInGate skips a file that holds no transcript, unless it is named like one and is not even sound JSON.
+func (a *app) skipInGate(gate *analyze.Gate, file files.Input, cause error) bool {
+	info, _ := os.Stat(file.Path)
+	switch {
+	case os.SameFile(info, a.outputFile): // the shell has made the report's file, which is still empty
+		return true
+	case files.NamedLikeTranscript(file.Path) && format.IsNotJSON(cause):
+		return false
+	case filepath.Base(file.Path) == projectFile && a.settings.named == "" && !a.settings.hasRead(file.Path):
+		a.warn(file.Path, "these settings are not in force, since winnow looks only in the working folder and above; name them with --config")
+	}
+	gate.Skip(file.Path, cause)
+	return true
+}
+
 func (a *app) newGate(c *checking) (_ *analyze.Gate, err error) {
+	for _, name := range emptyLimitVariables() {
+		a.note("warning: %s is empty, so it sets nothing", name)
+	}
 	c.gate.Limits, err = c.limits.with(&a.settings)
 	if err = errors.Join(err, c.read.prepare(a)); err != nil {
 		return nil, err

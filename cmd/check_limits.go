@@ -4,13 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"path/filepath"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/winnow/winnow/analyze"
-
 	"github.com/winnow/winnow/internal/display"
 )
 
@@ -69,8 +71,8 @@ func (m maximum) parse(text string) (float64, error) {
 
 func (s *limitsSetting) define(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringSliceVar(&s.FailOn, "fail-on", nil, "fail on the findings of `RULE`, or of all")
-	flags.StringSliceVar(&s.WarnOn, "warn-on", nil, "warn of the findings of `RULE`, or of all")
+	rulesFlag(flags, &s.FailOn, "fail-on", "fail on the findings of `RULE`, or of all")
+	rulesFlag(flags, &s.WarnOn, "warn-on", "warn of the findings of `RULE`, or of all")
 	rules := []string{"all"}
 	for _, rule := range analyze.Rules() {
 		rules = append(rules, cobra.CompletionWithDesc(rule.Name, rule.Summary))
@@ -87,6 +89,42 @@ func (s *limitsSetting) define(command *cobra.Command) {
 		}}, m.name, m.usage)
 		allowInProject(command, m.name)
 	}
+}
+
+// rulesFlag defines a flag that takes names of rules, and can be repeated.
+func rulesFlag(flags *pflag.FlagSet, target *[]string, name, usage string) {
+	flags.Var(&parsed{parse: func(text string) error {
+		if len(splitRules(text)) == 0 {
+			return errors.New(`it is empty; name a rule, "all", or "off" for none`)
+		}
+		*target = append(*target, text)
+		return nil
+	}}, name, usage)
+}
+
+func splitRules(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == '"' || unicode.IsSpace(r) })
+}
+
+// limitKeys names the flags of check that set a limit.
+func limitKeys() []string {
+	keys := []string{"fail-on", "warn-on", "baseline"}
+	for _, m := range new(limitsSetting).maxima() {
+		keys = append(keys, m.name)
+	}
+	return keys
+}
+
+// emptyLimitVariables lists the variables for limits that are set to nothing, as CI sets one whose value is missing.
+func emptyLimitVariables() (names []string) {
+	for _, key := range append(limitKeys(), "config") {
+		for _, name := range []string{variable("check." + key), variable(key)} {
+			if value, set := os.LookupEnv(name); set && value == "" {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
 }
 
 // with returns the flags' limits and then those of the limits setting.
@@ -124,7 +162,7 @@ func (s *limitsSetting) limits(dir string) (limits []analyze.Limit, err error) {
 		rules []string
 		warn  bool
 	}{{s.FailOn, s.Level == "warning"}, {s.WarnOn, true}} {
-		for rule := range strings.FieldsFuncSeq(strings.Join(list.rules, ","), func(r rune) bool { return r == ',' || r == ' ' }) {
+		for _, rule := range splitRules(strings.Join(list.rules, ",")) {
 			if strings.HasPrefix(rule, "max-") {
 				return nil, fmt.Errorf("%s is a limit, not a rule; give it a value of its own", rule)
 			}

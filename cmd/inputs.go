@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"slices"
 
 	"github.com/winnow/winnow/internal/archive"
 	"github.com/winnow/winnow/internal/display"
@@ -26,6 +27,9 @@ func (a *app) inputs(args []string) ([]files.Input, error) {
 		return nil, err
 	}
 	inputs := files.ExpandInputs(named, archive.Owns)
+	if a.onSkip == nil { // only a gate has to account for every file
+		inputs = slices.DeleteFunc(inputs, func(file files.Input) bool { return errors.Is(file.Err, files.ErrBrokenLink) })
+	}
 	return inputs, a.guard.checkInputs(inputs)
 }
 
@@ -64,7 +68,7 @@ func each[T any](a *app, inputs []files.Input, work func(files.Input, io.Reader)
 	for file, result := range files.InOrder(inputs, runtime.GOMAXPROCS(0), read) {
 		a.progress.advance(file.Size)
 		switch {
-		case file.Found && errors.Is(result.err, format.ErrNoTranscript):
+		case file.Found && errors.Is(result.err, format.ErrNoTranscript) && (a.onSkip == nil || a.onSkip(file, result.err)):
 			skipped++
 		case result.err != nil:
 			a.trouble(file.Path, result.err)

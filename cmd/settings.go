@@ -100,7 +100,7 @@ func (s *settings) apply(command *cobra.Command, note func(format string, args .
 	known := knownSettings{}
 	known.add(command.Root())
 	known.noteMistypedVariables(note)
-	if s.files, err = loadSettings(s.named, known); err != nil {
+	if err := s.load(command, known, note); err != nil {
 		return err
 	}
 	command.Flags().VisitAll(func(flag *pflag.Flag) {
@@ -117,6 +117,34 @@ func (s *settings) apply(command *cobra.Command, note func(format string, args .
 		}
 	})
 	return err
+}
+
+// load reads the settings files. What would make a setting vanish without being wrong in itself, such as a key
+// with no value, stops check, which must not pass for want of a limit. Other commands go on after a warning.
+func (s *settings) load(command *cobra.Command, known knownSettings, note func(format string, args ...any)) (err error) {
+	var lost []error
+	if command.Flags().Changed("config") && s.named == "" {
+		lost = append(lost, errors.New("--config: it is empty; name a file"))
+	}
+	search := settingsSearch{listsFolders: s.section != "hook"} // which starts on every tool call
+	s.files = search.find(s.named)
+	lost = append(lost, search.misnamed...)
+	for _, file := range s.files {
+		err = errors.Join(err, file.load(known))
+		lost = append(lost, file.lost...)
+	}
+	if s.section == "check" {
+		return errors.Join(err, errors.Join(lost...))
+	}
+	for _, problem := range lost {
+		note("warning: %v", problem)
+	}
+	return err
+}
+
+// hasRead reports whether a file is one of the settings files.
+func (s *settings) hasRead(path string) bool {
+	return slices.ContainsFunc(s.files, func(file *settingsFile) bool { return isSameFile(path, file.path) })
 }
 
 func (s assignment) set(flag *pflag.Flag) error {

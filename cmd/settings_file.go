@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -19,8 +20,6 @@ import (
 	"github.com/winnow/winnow/internal/display"
 )
 
-const projectFile = ".winnow.yaml"
-
 // listSettings are the settings that are lists of records and have no flag. Any file may hold them.
 var listSettings = []string{"models", "tools", "limits", "fact-rules"}
 
@@ -30,51 +29,21 @@ type settingsFile struct {
 	found  bool // in the working folder or above, so perhaps a stranger's
 	values map[string][]string
 	lists  map[string][]any // the entries of the listSettings, still to be decoded
-}
-
-// loadSettings reads the named file or else the nearest one, and then the user's own.
-func loadSettings(named string, known knownSettings) (files []*settingsFile, err error) {
-	if named = cmp.Or(named, os.Getenv(configVariable)); named != "" {
-		files = append(files, &settingsFile{path: named})
-	} else if path := nearestProjectFile(); path != "" {
-		files = append(files, &settingsFile{path: path, found: true})
-	}
-	// A relative HOME would make a stranger's folder the user's own.
-	if folder, err := os.UserConfigDir(); err == nil && filepath.IsAbs(folder) {
-		if path := filepath.Join(folder, "winnow", "config.yaml"); isFile(path) {
-			files = append(files, &settingsFile{path: path})
-		}
-	}
-	for _, file := range files {
-		err = errors.Join(err, file.load(known))
-	}
-	return files, err
-}
-
-func nearestProjectFile() string {
-	folder, err := os.Getwd()
-	for relative := projectFile; err == nil; relative = filepath.Join("..", relative) {
-		if path := filepath.Join(folder, projectFile); isFile(path) && isFile(relative) {
-			return relative
-		} else if isFile(path) {
-			return path
-		}
-		if filepath.Dir(folder) == folder {
-			break
-		}
-		folder = filepath.Dir(folder)
-	}
-	return ""
+	lost   []error          // what the file says that sets nothing
 }
 
 func (f *settingsFile) load(known knownSettings) (problems error) {
 	f.values, f.lists = map[string][]string{}, map[string][]any{}
 	yaml := viper.New()
-	yaml.SetConfigFile(f.path)
 	yaml.SetConfigType("yaml")
-	if err := yaml.ReadInConfig(); err != nil {
+	text, err := os.ReadFile(f.path)
+	if err == nil {
+		err = yaml.ReadConfig(bytes.NewReader(text))
+	}
+	if err != nil {
 		return fmt.Errorf("%s: %s", f.path, explainYAML(cmp.Or(errors.Unwrap(err), err)))
 	}
+	f.lost = lostSettings(f.path, text, known)
 	for _, spelled := range slices.Sorted(slices.Values(yaml.AllKeys())) {
 		if err := f.take(strings.ReplaceAll(spelled, "_", "-"), yaml.Get(spelled), known); err != nil {
 			problems = errors.Join(problems, fmt.Errorf("%s: %w", f.path, err))

@@ -114,6 +114,23 @@ func defaultsNote(outcome analyze.Outcome) string {
 	return "Default limits, for " + display.Plural(n, "transcript") + ": " + strings.Join(limits, ", ") + "."
 }
 
+// skippedNote names the first of the files that were skipped, or says nothing.
+func skippedNote(outcome analyze.Outcome) string {
+	const mostNamed = 20
+	var names []string
+	for _, file := range first(outcome.Skipped, mostNamed) {
+		names = append(names, inert(file.Path))
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	text := "Skipped " + display.Plural(len(outcome.Skipped), "file") + " with no transcript: " + strings.Join(names, ", ")
+	if more := len(outcome.Skipped) - len(names); more > 0 {
+		text += fmt.Sprintf(" and %d more", more)
+	}
+	return text + "."
+}
+
 // explain is a violation in full, for formats that show each on its own.
 func explain(verdict analyze.Verdict, v analyze.Violation) (lines []string) {
 	lines = []string{verdict.Source + ": " + v.Message}
@@ -137,9 +154,8 @@ func severity(level analyze.Level) string {
 	return "error"
 }
 
-// checkoutPath is a verdict's file from the working folder, which in CI is the checkout. It is "" if there is no file.
-func checkoutPath(verdict analyze.Verdict) string {
-	path := verdict.Path
+// checkoutPath is a file's path from the working folder, which in CI is the checkout. It is "" if there is no file.
+func checkoutPath(path string) string {
 	if path == "" || path == "-" {
 		return ""
 	}

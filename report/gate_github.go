@@ -15,7 +15,7 @@ func gateGitHub(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
 	// GitHub shows only a step's first ten, so the files take turns.
 	var rounds [][]string
 	for _, verdict := range outcome.Verdicts {
-		path := checkoutPath(verdict)
+		path := checkoutPath(verdict.Path)
 		for i, v := range verdict.Violations {
 			place := ""
 			if path != "" {
@@ -28,5 +28,12 @@ func gateGitHub(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
 			rounds[i] = append(rounds[i], fmt.Sprintf("::%s %stitle=winnow %s::%s\n", severity(v.Level), place, v.Rule, text))
 		}
 	}
-	return []byte(strings.Join(slices.Concat(rounds...), "") + strings.TrimSpace(summarize(outcome)+" "+defaultsNote(outcome)) + "\n"), nil
+	var notes []string
+	for _, warning := range outcome.Warnings {
+		notes = append(notes, "::warning title=winnow limits::"+message.Replace(inert(warning))+"\n")
+	}
+	if note := skippedNote(outcome); note != "" {
+		notes = append(notes, "::notice title=winnow skipped::"+message.Replace(note)+"\n")
+	}
+	return []byte(strings.Join(append(slices.Concat(rounds...), notes...), "") + strings.TrimSpace(summarize(outcome)+" "+defaultsNote(outcome)) + "\n"), nil
 }

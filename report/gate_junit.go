@@ -22,7 +22,8 @@ type junitSuites struct {
 	junitCounts
 	Suite struct {
 		junitCounts
-		Cases []junitCase `xml:"testcase"`
+		Cases    []junitCase `xml:"testcase"`
+		Warnings string      `xml:"system-err,omitempty"`
 	} `xml:"testsuite"`
 }
 
@@ -33,7 +34,12 @@ type junitCase struct {
 	Time      int           `xml:"time,attr"`
 	Failure   *junitProblem `xml:"failure"`
 	Error     *junitProblem `xml:"error"`
+	Skipped   *junitSkip    `xml:"skipped"`
 	Warnings  string        `xml:"system-out,omitempty"`
+}
+
+type junitSkip struct {
+	Message string `xml:"message,attr"`
 }
 
 type junitProblem struct {
@@ -45,7 +51,7 @@ type junitProblem struct {
 // gateJUnit makes a test of each transcript, with at most one problem, since most readers show no second.
 func gateJUnit(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
 	var suites junitSuites
-	counts := junitCounts{Name: "winnow check", Tests: len(outcome.Verdicts)}
+	counts := junitCounts{Name: "winnow check", Tests: len(outcome.Verdicts) + len(outcome.Skipped), Skipped: len(outcome.Skipped)}
 	for _, verdict := range outcome.Verdicts {
 		var problems, warnings []string
 		for _, v := range verdict.Violations {
@@ -57,7 +63,7 @@ func gateJUnit(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
 				problems = append(problems, lines...)
 			}
 		}
-		test := junitCase{Name: inert(verdict.Source), Classname: "winnow", File: inert(checkoutPath(verdict)), Warnings: strings.Join(warnings, "\n")}
+		test := junitCase{Name: inert(verdict.Source), Classname: "winnow", File: inert(checkoutPath(verdict.Path)), Warnings: strings.Join(warnings, "\n")}
 		if len(problems) > 0 {
 			problem := &junitProblem{inert(verdict.Violations[0].Message), verdict.Violations[0].Rule, strings.Join(problems, "\n")}
 			if verdict.Level == analyze.Unjudged {
@@ -67,6 +73,13 @@ func gateJUnit(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
 			}
 		}
 		suites.Suite.Cases = append(suites.Suite.Cases, test)
+	}
+	for _, file := range outcome.Skipped {
+		test := junitCase{Name: inert(file.Path), Classname: "winnow", File: inert(checkoutPath(file.Path)), Skipped: &junitSkip{inert(file.Reason)}}
+		suites.Suite.Cases = append(suites.Suite.Cases, test)
+	}
+	for _, warning := range outcome.Warnings {
+		suites.Suite.Warnings += "warning: " + inert(warning) + "\n"
 	}
 	suites.junitCounts, suites.Suite.junitCounts = counts, counts
 	text, err := xml.MarshalIndent(suites, "", "  ")

@@ -30,13 +30,20 @@ type sarifRun struct {
 		} `json:"driver"`
 	} `json:"tool"`
 	Invocations [1]struct {
-		Successful bool `json:"executionSuccessful"`
+		Successful    bool                `json:"executionSuccessful"`
+		Notifications []sarifNotification `json:"toolExecutionNotifications,omitempty"`
 	} `json:"invocations"`
 	Results []sarifResult `json:"results"`
 }
 
 type sarifText struct {
 	Text string `json:"text"`
+}
+
+// sarifNotification is about the run, and raises no alert.
+type sarifNotification struct {
+	Level   string    `json:"level"`
+	Message sarifText `json:"message"`
 }
 
 type sarifRule struct {
@@ -81,6 +88,15 @@ func gateSARIF(outcome analyze.Outcome, options GateOptions) ([]byte, error) {
 	}
 	// In a message, brackets make a link and braces a placeholder.
 	literal := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
+	notify := func(level, text string) {
+		run.Invocations[0].Notifications = append(run.Invocations[0].Notifications, sarifNotification{level, sarifText{literal.Replace(inert(text))}})
+	}
+	for _, warning := range outcome.Warnings {
+		notify("warning", warning)
+	}
+	for _, file := range first(outcome.Skipped, mostSARIFResults) {
+		notify("note", "skipped "+file.Path+": "+file.Reason)
+	}
 	seen := map[[sha256.Size]byte]int{}
 	for _, verdict := range outcome.Verdicts {
 		uri := sarifURI(verdict)
@@ -102,7 +118,7 @@ func gateSARIF(outcome analyze.Outcome, options GateOptions) ([]byte, error) {
 
 // sarifURI is the verdict's file. GitHub refuses a result with no place, so what has none is put at the checkout's root.
 func sarifURI(verdict analyze.Verdict) string {
-	address := url.URL{Path: cmp.Or(checkoutPath(verdict), ".")}
+	address := url.URL{Path: cmp.Or(checkoutPath(verdict.Path), ".")}
 	if filepath.IsAbs(address.Path) {
 		address.Scheme, address.Path = "file", "/"+strings.TrimPrefix(address.Path, "/")
 	}

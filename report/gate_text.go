@@ -131,7 +131,10 @@ func largestNote(outcome analyze.Outcome) string {
 func gateMarkdown(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
 	var out markdownPage
 	out.block("## winnow check")
-	out.paragraph(summarize(outcome), largestNote(outcome), defaultsNote(outcome))
+	out.paragraph(summarize(outcome), largestNote(outcome), defaultsNote(outcome), skippedNote(outcome))
+	for _, warning := range outcome.Warnings {
+		out.block("**warning**: " + markdownText(warning))
+	}
 	verdicts := slices.DeleteFunc(slices.Clone(outcome.Verdicts), func(v analyze.Verdict) bool { return v.Level == analyze.Passed })
 	slices.SortStableFunc(verdicts, func(a, b analyze.Verdict) int { return b.Level.Compare(a.Level) })
 	for i, verdict := range verdicts {

@@ -14,6 +14,19 @@ import (
 // Stdin is the path that stands for standard input.
 const Stdin = "-"
 
+// ErrBrokenLink is the Err of a link that was found under a transcript's name, and leads nowhere or in a circle.
+var ErrBrokenLink = errors.New("the link leads to no file")
+
+// NamedLikeTranscript reports whether a file's extension is one that histories are saved under, compressed or not.
+func NamedLikeTranscript(path string) bool {
+	name := strings.ToLower(filepath.Base(path))
+	if strings.HasPrefix(name, "._") || strings.HasPrefix(name, ".#") { // what macOS and Emacs put beside a file
+		return false
+	}
+	name = strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".zst")
+	return slices.Contains([]string{".json", ".jsonl", ".ndjson", ".traj"}, filepath.Ext(name))
+}
+
 // Input is one input.
 type Input struct {
 	Path string
@@ -90,7 +103,11 @@ func (w *walker) visit(file Input, resolved string) {
 	info, err := os.Stat(file.Path)
 	switch {
 	case file.Found && (w.isArchived(file.Path) || Unfinished(file.Path)): // they hold copies of histories
-	case file.Found && err != nil && !errors.Is(err, fs.ErrPermission): // a broken or circular link
+	case file.Found && err != nil && !errors.Is(err, fs.ErrPermission):
+		if NamedLikeTranscript(file.Path) {
+			file.Err = ErrBrokenLink
+			w.files = append(w.files, file)
+		}
 	case err != nil:
 		file.Err = err
 		w.files = append(w.files, file)

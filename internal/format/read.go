@@ -209,14 +209,16 @@ func (f *File) explainNothing(scanner *source.Scanner) error {
 		return refusal
 	case f.Source.Err() != nil, err != nil && mentionsMessages(f.Source):
 		return err
-	case err != nil:
+	case err != nil && holdsSoundJSON(f.Source):
 		return fmt.Errorf("%w: %w", ErrNoTranscript, err)
+	case err != nil:
+		return notJSON{fmt.Errorf("%w: %w", ErrNoTranscript, err)}
+	case !scanner.Record().Exists():
+		return notJSON{fmt.Errorf("%w: the input is empty", ErrNoTranscript)}
 	case f.options.Path != "":
 		return fmt.Errorf("%w at the path %q; it must lead to a list of messages, to an object that holds one, or to single messages", ErrNoTranscript, f.options.Path)
 	case f.options.Format != "":
 		return fmt.Errorf("%w in the %s format; leave out --input-format to have it detected", ErrNoTranscript, f.options.Format)
-	case f.Source.Size() == 0:
-		return fmt.Errorf("%w: the input is empty", ErrNoTranscript)
 	}
 	return fmt.Errorf("%w: it holds no messages in a known format; if they are nested, say where with --path", ErrNoTranscript)
 }

@@ -1,0 +1,131 @@
+package cmd
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/internal/display"
+)
+
+const (
+	projectFile = ".winnow.yaml"
+	userFile    = "config.yaml"
+)
+
+// settingsSearch finds the settings files, and the files that were meant to be.
+type settingsSearch struct {
+	listsFolders bool // whether to look for misnamed files at all
+	misnamed     []error
+}
+
+// find returns the named file or else the nearest one, and then the user's own.
+func (s *settingsSearch) find(named string) (files []*settingsFile) {
+	if named = cmp.Or(named, os.Getenv(configVariable)); named != "" {
+		files = append(files, &settingsFile{path: named})
+	} else if path := s.nearestProjectFile(); path != "" {
+		files = append(files, &settingsFile{path: path, found: true})
+	}
+	// A relative HOME would make a stranger's folder the user's own.
+	if folder, err := os.UserConfigDir(); err == nil && filepath.IsAbs(folder) {
+		folder = filepath.Join(folder, "winnow")
+		s.noteMisnamed(folder, userFile)
+		if path := filepath.Join(folder, userFile); isFile(path) {
+			files = append(files, &settingsFile{path: path})
+		}
+	}
+	return files
+}
+
+func (s *settingsSearch) nearestProjectFile() string {
+	folder, err := os.Getwd()
+	for relative := "."; err == nil; relative = filepath.Join("..", relative) {
+		shown := folder // a link on the way makes the relative path lead elsewhere
+		if isSameFile(relative, folder) {
+			shown = relative
+		}
+		s.noteMisnamed(shown, projectFile)
+		if path := filepath.Join(shown, projectFile); isFile(path) {
+			return path
+		}
+		if filepath.Dir(folder) == folder {
+			break
+		}
+		folder = filepath.Dir(folder)
+	}
+	return ""
+}
+
+func isSameFile(a, b string) bool {
+	first, _ := os.Stat(a)
+	second, _ := os.Stat(b)
+	return os.SameFile(first, second)
+}
+
+// noteMisnamed notes the files in a folder that nearly have the right name, and what has that name but is no file.
+func (s *settingsSearch) noteMisnamed(folder, right string) {
+	if !s.listsFolders {
+		return
+	}
+	entries, _ := os.ReadDir(folder) // a folder that cannot be listed may still have the right file
+	for _, entry := range entries {
+		name := entry.Name()
+		if !isNearName(name, right) {
+			continue
+		}
+		switch path := filepath.Join(folder, name); {
+		case name == right && !isFile(path):
+			s.misnamed = append(s.misnamed, fmt.Errorf("%s cannot be read: it is a folder or a link to nothing", path))
+		case name == right, !isFile(path), isSameFile(path, filepath.Join(folder, right)):
+		case right == userFile, name[0] == '.' && filepath.Ext(name) != ".json", setsLimits(path): // winnow.yml may be a workflow, and JSON a report
+			s.misnamed = append(s.misnamed, fmt.Errorf("%s is not read; settings go in %s, or name a file with --config", path, right))
+		}
+	}
+}
+
+// isNearName reports whether a name is the right one but for its case, its leading dot, a slip, or another extension for settings.
+// A name with a further part, such as .winnow.ci.yaml or .winnow.yaml.bak, is meant to be different.
+func isNearName(name, right string) bool {
+	const shortest, longest = len("winnow"), len(".winnowrc.yaml.txt")
+	if len(name) < shortest || len(name) > longest {
+		return false
+	}
+	split := func(name string) (stem, extension string) {
+		stem, extension, _ = strings.Cut(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), "."), ".")
+		return strings.TrimSuffix(stem, "rc"), strings.TrimSuffix(extension, ".txt")
+	}
+	stem, extension := split(name)
+	rightStem, _ := split(right)
+	if stem != rightStem && (stem == "window" || display.Nearest(stem, []string{rightStem}, 1) == "") {
+		return false
+	}
+	return slices.Contains([]string{"yaml", "yml", "ymal", "yam", "yalm", "json", "toml", "ini", "conf", "cfg", ""}, extension)
+}
+
+// setsLimits reports whether a file has a limit among its first keys, in YAML, JSON or TOML.
+func setsLimits(path string) bool {
+	const sample = 16 << 10
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close() //nolint:errcheck // it was only read
+	text, _ := io.ReadAll(io.LimitReader(file, sample))
+	spelled := strings.ReplaceAll(strings.ToLower(string(text)), "_", "-")
+	for entry := range strings.FieldsFuncSeq(spelled, func(r rune) bool { return r == '\n' || r == '{' || r == ',' }) {
+		key := strings.Trim(entry[:max(0, strings.IndexAny(entry, ":="))], "\ufeff \t\"'")
+		if isLimitKey(key) || key == "limits" {
+			return true
+		}
+	}
+	return false
+}
+
+// isLimitKey reports whether a key is a flag of check that sets a limit.
+func isLimitKey(key string) bool {
+	return slices.Contains(limitKeys(), strings.TrimPrefix(key, "check."))
+}
