@@ -28,7 +28,7 @@ type File struct {
 // Read profiles the conversations in r. The result holds no reference to r.
 // Errors do not repeat the input's name.
 func Read(r io.Reader, options Options) (*File, error) {
-	input, err := format.Open(r, format.Options(options.Input))
+	input, err := format.Stream(r, format.Options(options.Input))
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/winnow/winnow/internal/display"
@@ -13,9 +14,15 @@ var invalidHistory = rule{
 		if len(s.Faults) == 0 {
 			return nil
 		}
-		stepAt := map[int]int{} // by line
+		type spot struct {
+			line int
+			id   string
+		}
+		places := map[spot]Place{}
 		for i := range s.Blocks {
-			stepAt[s.Blocks[i].Line] = s.Blocks[i].Step
+			b := &s.Blocks[i]
+			places[spot{b.Line, ""}] = Place{Step: b.Step, Ref: s.ref(i)}
+			places[spot{b.Line, b.ID}] = places[spot{b.Line, ""}]
 		}
 		fault := s.Faults[0]
 		f := Finding{Tokens: s.size.Tokens, Fix: repairOf(fault.Rule)}
@@ -24,7 +31,9 @@ var invalidHistory = rule{
 			f.Message += either(len(s.Faults)-1, " There is one more fault.", " There are %d more faults.")
 		}
 		for _, fault := range s.Faults {
-			f.Places = append(f.Places, Place{Step: stepAt[fault.Line], Line: fault.Line, ID: display.Line(fault.ID)})
+			place := cmp.Or(places[spot{fault.Line, fault.ID}], places[spot{fault.Line, ""}])
+			place.Line, place.ID = fault.Line, display.Line(fault.ID)
+			f.Places = append(f.Places, place)
 		}
 		return []Finding{f}
 	},

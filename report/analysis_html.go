@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/winnow/winnow/analyze"
@@ -17,7 +18,9 @@ import (
 //go:embed html
 var htmlAssets embed.FS
 
-var htmlScripts = []string{"dom.js", "words.js", "growth.js", "treemap.js", "table.js", "session.js", "overview.js", "main.js"}
+var htmlScripts = []string{
+	"dom.js", "words.js", "address.js", "table.js", "rows.js", "jumps.js", "growth.js", "treemap.js", "findings.js", "session.js", "overview.js", "main.js",
+}
 
 const (
 	htmlOverviewResults = 5
@@ -43,25 +46,33 @@ const htmlHead = `<!doctype html>
 // htmlAnalysis writes a page that draws itself. A transcript's text gets there only as JSON, and the
 // script sets it only as text. A session's detail is a block of its own, parsed when the session is opened.
 type htmlAnalysis struct {
-	w       io.Writer
-	options AnalysisOptions
-	started bool
+	w        io.Writer
+	options  AnalysisOptions
+	overview overview
 }
 
 func newHTMLAnalysis(w io.Writer, options AnalysisOptions) Analysis {
-	return &htmlAnalysis{w: w, options: options}
+	return &htmlAnalysis{w: w, options: options, overview: newOverview(AnalysisOptions{Top: 1})} // the page ranks results itself
 }
 
 func (h *htmlAnalysis) Add(p *analyze.Profile) error {
-	if !h.started {
-		h.started = true
+	if len(h.overview.sessions) == 0 {
 		if err := h.writeHead(); err != nil {
 			return err
 		}
 	}
-	summary := htmlSummary{Profile: *p, Growth: growthPoints(p), ResultCount: len(p.Results)}
-	detail := htmlDetail{h.options.topResults(p), p.Requests}
-	summary.Results, summary.Requests = first(detail.Results, htmlOverviewResults), nil
+	h.overview.add(p)
+	view := sessionView{p, h.options}
+	detail := htmlDetail{Results: h.options.topResults(p), Requests: p.Requests, Jumps: append([]analyze.Jump{}, p.Jumps...), Findings: p.Findings}
+	detail.Blocks = topBlocks(p.Blocks, detail.Results, h.options.Top)
+	summary := htmlSummary{
+		Profile: *p, Headline: view.headline(), Doubt: view.doubt(), Savings: describeSavings(p.CompactSaves, p.DeepSaves, p.Tokens),
+		Growth: growthPoints(p), Rules: []string{}, ResultCount: len(p.Results), Cut: len(detail.Results)+len(detail.Blocks) < len(p.Results)+len(p.Blocks),
+	}
+	for _, f := range p.Findings {
+		summary.Rules = append(summary.Rules, f.Rule)
+	}
+	summary.Results, summary.Requests, summary.Jumps, summary.Findings, summary.Blocks = first(detail.Results, htmlOverviewResults), nil, nil, nil, nil
 	if err := writeHTMLData(h.w, "summary", summary); err != nil {
 		return err
 	}
@@ -71,13 +82,45 @@ func (h *htmlAnalysis) Add(p *analyze.Profile) error {
 // htmlSummary is what the overview needs of a session.
 type htmlSummary struct {
 	analyze.Profile
-	Growth      []int `json:"growth"`
-	ResultCount int   `json:"result_count"`
+	Headline    []string `json:"headline"`
+	Doubt       string   `json:"doubt,omitempty"`
+	Savings     []string `json:"savings,omitempty"`
+	Growth      []int    `json:"growth"`
+	Rules       []string `json:"rules"` // of its findings
+	ResultCount int      `json:"result_count"`
+	Cut         bool     `json:"cut,omitempty"` // Top left rows out
 }
 
 type htmlDetail struct {
 	Results  []analyze.Result  `json:"results"`
+	Blocks   []analyze.Block   `json:"blocks"`
 	Requests []analyze.Request `json:"requests"`
+	Jumps    []analyze.Jump    `json:"jumps"`
+	Findings []analyze.Finding `json:"findings"`
+}
+
+// htmlOverview is what several sessions add up to.
+type htmlOverview struct {
+	Headline  string           `json:"headline"`
+	Doubt     string           `json:"doubt,omitempty"`
+	Sources   []analyze.Source `json:"sources"`
+	Rules     []recurrence     `json:"rules,omitempty"`
+	Recurring []recurrence     `json:"recurring,omitempty"`
+}
+
+// topBlocks returns the n largest blocks and the calls of some results, or all for an n of 0.
+func topBlocks(blocks []analyze.Block, results []analyze.Result, n int) []analyze.Block {
+	if n <= 0 {
+		return blocks
+	}
+	kept := map[string]bool{}
+	for _, r := range results {
+		kept[r.CallRef] = true
+	}
+	for _, b := range first(ranked(blocks, AnalysisOptions{}, func(b analyze.Block) weight { return weight{tokens: b.Tokens} }), n) {
+		kept[b.Ref] = true
+	}
+	return slices.DeleteFunc(slices.Clone(blocks), func(b analyze.Block) bool { return !kept[b.Ref] })
 }
 
 // growthPoints is the session's own requests in a few points, each the largest of its stretch.
@@ -127,7 +170,11 @@ func writeHTMLData[T any](w io.Writer, class string, data T) error {
 }
 
 func (h *htmlAnalysis) Close() (err error) {
-	if h.started {
+	o := &h.overview
+	if len(o.sessions) > 1 {
+		err = writeHTMLData(h.w, "overview", htmlOverview{o.headline(), o.doubt(), o.sources.bySize(), o.rules.ranked(), o.subjects.recurring()})
+	}
+	if len(o.sessions) > 0 && err == nil {
 		_, err = io.WriteString(h.w, "</body>\n</html>\n")
 	}
 	return err

@@ -25,8 +25,8 @@ type sessionView struct {
 
 func (v sessionView) write(out page) {
 	out.title(v.Source, v.Format, cmp.Or(v.Model, "no model named"), display.Plural(v.Steps, "step"), v.size())
-	if v.NotUnderstood != "" {
-		out.paragraph("This history was not understood, so the figures below may be wrong: " + v.NotUnderstood + ".")
+	if doubt := v.doubt(); doubt != "" {
+		out.paragraph(doubt)
 	}
 	out.paragraph(append(v.headline(), v.caveat())...)
 	writeSources(out, v.BySource, v.Tokens, "count", v.options)
@@ -47,6 +47,13 @@ func (v sessionView) size() string {
 		return fmt.Sprintf("%s tokens (recorded; parts by %s)", display.Tokens(v.Tokens), v.CountMethod)
 	}
 	return fmt.Sprintf("~%s tokens (%s)", display.Tokens(v.Tokens), v.CountMethod)
+}
+
+func (v sessionView) doubt() string {
+	if v.NotUnderstood == "" {
+		return ""
+	}
+	return "This history was not understood, so the figures below may be wrong: " + v.NotUnderstood + "."
 }
 
 func (v sessionView) caveat() string {
@@ -114,6 +121,8 @@ func (v sessionView) writeResults(out page) {
 		share, picture := "gone", ""
 		if r.Live {
 			share, picture = percent(r.Tokens, v.Tokens), bar(r.Tokens, largest, barWidth)
+		} else if r.Step > v.Steps {
+			share = "subagent"
 		}
 		t.add(display.Tokens(r.Tokens), share, picture, strconv.Itoa(r.Step), clipStart(r.Tool, toolWidth), describeCall(r),
 			strconv.Itoa(r.Resent)+"×", dollarsIfAny(r.Dollars))

@@ -161,7 +161,7 @@ func describeJump(jump analyze.Jump) string {
 		}
 	}
 	if rest > 0 {
-		parts = append(parts, display.Tokens(rest)+" more")
+		parts = append(parts, display.Tokens(rest)+" from others")
 	}
 	if jump.RemovedTokens > 0 && worthSaying(jump.RemovedTokens, jump.Tokens) {
 		parts = append(parts, "less "+display.Tokens(jump.RemovedTokens)+" removed or overestimated")

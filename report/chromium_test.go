@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 	"time"
 
@@ -20,6 +21,7 @@ type chromium struct {
 	answers  *bufio.Reader
 	session  string
 	lastID   int
+	touch    bool
 	// faults are the page's exceptions and log entries, and its requests for anything but itself.
 	faults []string
 }
@@ -50,7 +52,7 @@ func startChromium(t *testing.T) *chromium {
 	must(t, browser.Start())
 	must(t, commandsIn.Close())
 	must(t, answersOut.Close())
-	must(t, answers.SetReadDeadline(time.Now().Add(3*time.Minute)))
+	must(t, answers.SetReadDeadline(time.Now().Add(5*time.Minute)))
 	t.Cleanup(func() {
 		_ = commands.Close() // which ends the browser
 		stuck := time.AfterFunc(10*time.Second, func() { _ = browser.Process.Kill() })
@@ -66,6 +68,7 @@ func startChromium(t *testing.T) *chromium {
 	for _, domain := range []string{"Page", "Runtime", "Log", "Network"} {
 		c.call(t, domain+".enable", nil)
 	}
+	c.call(t, "Emulation.setFocusEmulationEnabled", params{"enabled": true})
 	return c
 }
 
@@ -149,4 +152,76 @@ func (c *chromium) expect(t *testing.T, expression, want string) {
 	if got := c.eval(t, expression); got != want {
 		t.Errorf("%s\n got %q\nwant %q", expression, got, want)
 	}
+}
+
+// resize sets the screen's width. A narrow one is a phone's, which is tapped and not clicked.
+func (c *chromium) resize(t *testing.T, width int) {
+	t.Helper()
+	c.touch = width < 500
+	c.call(t, "Emulation.setDeviceMetricsOverride", params{"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": c.touch})
+	c.call(t, "Emulation.setTouchEmulationEnabled", params{"enabled": c.touch})
+}
+
+// click scrolls to the element that an expression gives, and clicks or taps its middle. It fails if that is hidden or covered.
+func (c *chromium) click(t *testing.T, element string) {
+	t.Helper()
+	at := gjson.Parse(c.eval(t, `((e) => {
+		e.scrollIntoView({block: "center"});
+		const box = e.getBoundingClientRect(), x = box.x + box.width / 2, y = box.y + box.height / 2;
+		return JSON.stringify({x, y, reached: e.contains(document.elementFromPoint(x, y))});
+	})(`+element+`)`))
+	if !at.Get("reached").Bool() {
+		t.Fatalf("%s cannot be reached, at %s", element, at)
+	}
+	// A tap becomes a click some time after the finger lifts.
+	c.eval(t, `window.clicked = false, addEventListener("click", () => (window.clicked = true), {once: true, capture: true})`)
+	x, y := at.Get("x").Num, at.Get("y").Num
+	if c.touch {
+		c.call(t, "Input.dispatchTouchEvent", params{"type": "touchStart", "touchPoints": []params{{"x": x, "y": y}}})
+		c.call(t, "Input.dispatchTouchEvent", params{"type": "touchEnd", "touchPoints": []params{}})
+		c.waitFor(t, "window.clicked")
+		return
+	}
+	for _, event := range []string{"mousePressed", "mouseReleased"} {
+		c.call(t, "Input.dispatchMouseEvent", params{"type": event, "x": x, "y": y, "button": "left", "clickCount": 1})
+	}
+}
+
+// press presses keys, each a character or a name such as Tab.
+func (c *chromium) press(t *testing.T, keys ...string) {
+	t.Helper()
+	for _, key := range keys {
+		code := map[string]int{"Tab": 9, "Enter": 13, " ": 32, "ArrowRight": 39}[key]
+		text := map[string]string{"Enter": "\r"}[key]
+		if len(key) == 1 {
+			text = key
+		}
+		c.call(t, "Input.dispatchKeyEvent", params{"type": "keyDown", "key": key, "text": text, "windowsVirtualKeyCode": code})
+		c.call(t, "Input.dispatchKeyEvent", params{"type": "keyUp", "key": key, "windowsVirtualKeyCode": code})
+	}
+}
+
+// typeInto types into a field, or picks from a list by the first letters of an entry.
+func (c *chromium) typeInto(t *testing.T, element, text string) {
+	t.Helper()
+	c.expect(t, element+".focus(), document.activeElement === "+element, "true")
+	c.press(t, strings.Split(text, "")...)
+}
+
+func (c *chromium) reload(t *testing.T) {
+	t.Helper()
+	c.send(t, "Page.reload", nil)
+	c.await(t, func(message gjson.Result) bool { return message.Get("method").Str == "Page.loadEventFired" })
+}
+
+// waitFor waits until an expression is true, for what the page does after an event has been handled.
+func (c *chromium) waitFor(t *testing.T, expression string) {
+	t.Helper()
+	const frames = 300
+	for range frames {
+		if c.eval(t, expression) == "true" {
+			return
+		}
+	}
+	t.Fatalf("%s never came true", expression)
 }

@@ -86,9 +86,7 @@ func TestHTMLHoldsTextOnlyAsData(t *testing.T) {
 func TestHTMLInChromium(t *testing.T) {
 	c, incident := startChromium(t), sampleProfile(t, "incident.json")
 	const (
-		rows     = `$$("tbody tr:not(.detail)")`
-		firstRow = `[...$("tbody tr").cells].slice(0, 3).map((cell) => cell.textContent)`
-		filter   = `$("input").value = %q, $("input").dispatchEvent(new Event("input"))`
+		firstRow = `[...` + rowLines + `[0].cells].slice(0, 3).map((cell) => cell.textContent)`
 	)
 	largest := incident.Results[0]
 	largestRow := fmt.Sprintf("%s,%d,%s", display.Tokens(largest.Tokens), largest.Step, largest.Tool)
@@ -98,10 +96,10 @@ func TestHTMLInChromium(t *testing.T) {
 		c.expect(t, `$(".figure strong").textContent`, display.Tokens(incident.Tokens))
 		c.expect(t, `$$(".finding h3")[0].textContent`, incident.Findings[0].Rule)
 		c.expect(t, firstRow, largestRow)
-		c.expect(t, `$("tbody tr").click(), $(".detail pre").textContent`, largest.Preview)
-		c.expect(t, `$(".more button").click(), `+rows+`.length`, "40")
-		c.expect(t, `$$("th button")[1].click(), $$("th button")[1].click(), $("tbody tr").cells[1].textContent`, "1")
-		c.expect(t, fmt.Sprintf(filter, largest.ID)+", "+rows+`.length`, "1")
+		c.click(t, rowLines+"[0]")
+		c.expect(t, `$(".detail .text").textContent`, largest.Preview)
+		c.typeInto(t, searchBox, largest.ID)
+		c.expect(t, rowLines+`.length`, "1")
 	})
 
 	t.Run("map", func(t *testing.T) {
@@ -109,7 +107,7 @@ func TestHTMLInChromium(t *testing.T) {
 		const zoom, trail = `$(".map > .box > button").click(), `, `$$(".trail button").map((b) => b.firstChild.data)`
 		c.expect(t, `Math.abs($(".map > .box").offsetWidth / $(".map").offsetWidth - `+fmt.Sprint(float64(incident.ByKind.ToolResult)/float64(incident.Tokens))+`) < 0.01`, "true")
 		c.expect(t, zoom+zoom+trail, "Everything,Tool results,"+largest.Tool)
-		c.expect(t, zoom+rows+`.length + " " + `+firstRow, "1 "+largestRow)
+		c.expect(t, zoom+openLine+`.cells[0].textContent`, display.Tokens(largest.Tokens))
 		c.expect(t, `$(".trail button").click(), `+trail, "Everything")
 		c.expect(t, `$$(".switch button")[1].click(), $(".trail b").textContent`, display.Tokens(incident.TotalInputTokens))
 	})
@@ -142,7 +140,7 @@ func TestHTMLInChromium(t *testing.T) {
 		c.eval(t, `$("tbody a").click()`)
 		c.expect(t, `$("h1").textContent + " " + `+firstRow, "logs/incident.json "+largestRow)
 		c.eval(t, `location.hash = 1`)
-		c.expect(t, `$(".lead").textContent`, "The context holds no tool results.")
+		c.expect(t, `$(".lead").textContent.endsWith("The context holds no tool results.")`, "true")
 		c.eval(t, `$(".top a").click()`)
 		c.expect(t, `$("h1").textContent`, "logs/")
 	})
@@ -151,22 +149,32 @@ func TestHTMLInChromium(t *testing.T) {
 		var page bytes.Buffer
 		writeHTML(t, &page, report.AnalysisOptions{Top: 2, Sort: "cost"}, incident)
 		c.open(t, page.Bytes())
-		c.expect(t, `[`+rows+`.length, $("[aria-sort=descending]").textContent, $(".map > .box b").textContent]`, "2,Cost,"+display.Tokens(incident.ByKind.ToolResult))
+		c.expect(t, `[`+rowLines+`.length, `+rowsCard+`.querySelector("[aria-sort=descending]").textContent, $(".map > .box b").textContent]`, "2,Cost,"+display.Tokens(incident.ByKind.ToolResult))
+		c.expect(t, rowsCard+`.querySelector("header").textContent.includes("2 of 40 results")`, "true")
 	})
 
 	t.Run("markup stays text", func(t *testing.T) {
 		hostile := detailedProfile(t, markup, callsTo(markup, 2, func(int) string { return markup }))
 		c.open(t, htmlOf(t, hostile, detailedProfile(t, "b.json", callsTo("__proto__", 1, func(int) string { return "constructor" }))))
-		c.expect(t, `[$$("img").length, window.ran, $$("script").length]`, "0,,5")
+		c.expect(t, `[$$("img").length, window.ran, $$("script").length]`, "0,,6")
 		c.eval(t, `location.hash = 1`)
-		c.expect(t, `$("tbody tr").click(), $(".map > .box > button").dispatchEvent(new PointerEvent("pointermove")), $(".detail pre").textContent`, markup)
+		c.expect(t, rowLines+`[0].click(), $(".map > .box > button").dispatchEvent(new PointerEvent("pointermove")), $(".detail .text").textContent`, markup)
 		c.expect(t, `[$("h1").textContent, $$("img").length, window.ran]`, markup+",0,")
 	})
 
 	t.Run("5,000 results draw few elements", func(t *testing.T) {
 		c.open(t, htmlOf(t, manyResults(t)))
 		c.expect(t, `$$("*").length < 1500`, "true")
-		c.expect(t, fmt.Sprintf(filter, "row 4321 ")+`, $("tbody tr").cells[1].textContent`, "4321")
+		c.typeInto(t, searchBox, "row 4321")
+		c.expect(t, rowLines+`[0].cells[1].textContent`, "4321")
+	})
+
+	t.Run("a large folder says that its list is cut", func(t *testing.T) {
+		long := manyResults(t)
+		c.open(t, htmlOf(t, long, long, incident))
+		c.expect(t, rowsCard+`.querySelector("header p").firstChild.data.slice(0, 25)`, "Only 15 of 10,040 results")
+		c.click(t, withText(".link", "List them all"))
+		c.expect(t, rowsTotals+`.split(" · ")[0]`, "10,040 results")
 	})
 }
 

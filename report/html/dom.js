@@ -6,7 +6,7 @@ function fill(element, attributes, children) {
     else if (name === "style") Object.entries(value).forEach(([property, text]) => element.style.setProperty(property, text));
     else if (value !== undefined) element.setAttribute(name, value);
   }
-  for (const child of children.flat(2)) if (child) element.append(child);
+  for (const child of children.flat(Infinity)) if (child) element.append(child);
   return element;
 }
 
@@ -31,7 +31,33 @@ const swatch = (color) => html("i.swatch", { style: { background: color } });
 
 const figure = (label, value, note) => html("div.figure", html("span", label), html("strong", value), html("small", note));
 
-const meter = (share) => html("span.meter", html("i", { style: { width: `${100 * share}%` } }));
+const meter = (share, color) => html("span.meter", html("i", { style: { width: `${100 * share}%`, background: color } }));
+
+// The width at which page.css leaves out minor columns.
+const narrow = matchMedia("(max-width: 860px)");
+
+// onPress acts on the keys that press a button.
+function onPress(event, act) {
+  if (event.key !== "Enter" && event.key !== " ") return;
+  event.preventDefault();
+  act();
+}
+
+// copyable is text to paste, with a button that copies it. Where the browser forbids that, the text is left selected.
+function copyable(text) {
+  const code = html("code", text);
+  const button = html("button.copy", { "aria-live": "polite", click: copy, blur: () => refill(button, "Copy") }, "Copy");
+  async function copy() {
+    try {
+      await navigator.clipboard.writeText(text);
+      refill(button, "Copied");
+    } catch {
+      getSelection().selectAllChildren(code);
+      refill(button, document.execCommand("copy") ? "Copied" : "Selected");
+    }
+  }
+  return html("div.copyable", code, button);
+}
 
 // onWidth draws once an element has a width, and again when that changes.
 function onWidth(element, draw) {

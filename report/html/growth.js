@@ -1,26 +1,32 @@
 // The context at each request, stacked by kind.
 
-function growthCard(session) {
-  const points = session.requests.filter((request) => !request.subagent).map((request) => growthPoint(request, request.by_kind));
+function growthCard(session, showRows) {
+  const { requests, jumps, rows } = detailOf(session);
+  const points = requests.slice(0, session.steps).map((request) => growthPoint(request, request.by_kind));
   points.push(growthPoint({ step: points.length + 1, next: true }, session.by_kind));
-  for (const result of session.results) {
-    const point = result.step <= session.steps && points[result.step];
-    if (point && (result.resent || result.live) && result.tokens > (point.gained?.tokens ?? 0)) point.gained = result;
-  }
+  for (const jump of jumps) points[jump.step].jump = jump;
   const shown = kinds.filter((kind) => points.some((point) => point.parts[kind] > 0));
-  const chart = html("div.growth", { tabindex: 0, role: "img", "aria-label": "The context at each request. The arrow keys step through it." });
+  const label = "The context at each request. The arrow keys step through it, and Enter lists what a request added.";
+  const chart = html("div.growth", { tabindex: 0, role: "application", "aria-label": label });
+  const panel = jumpsPanel(points, jumps, rows, showRows);
   const key = (mark, name) => html("span", mark, name);
-  return card(
+  const element = card(
     "Context at each request",
-    "Every request sends all of it again.",
-    onWidth(chart, (width) => drawGrowth(chart, width, points, shown, session.window)),
+    "Every request sends all of it again. Choose a request or a jump to see what was added.",
+    onWidth(chart, (width) => drawGrowth(chart, width, { points, shown, limit: session.window, marked: largestJumps(jumps), open: panel.open })),
     html(
       "div.legend",
       shown.toReversed().map((kind) => key(swatch(kindColor(kind)), kindNames[kind])),
       points.some((point) => point.compacted) && key(html("i.mark.compaction"), "Compaction"),
       points.some((point) => point.cache_break) && key(html("i.mark.cache-break"), "Cache break"),
     ),
+    panel.element,
   );
+  const showRequest = (step) => {
+    panel.open(step);
+    panel.opened.focus();
+  };
+  return { element, showRequest };
 }
 
 // Where the estimates run above the recorded size, the parts shrink to fit it.
@@ -30,13 +36,13 @@ function growthPoint(request, byKind) {
   return { ...request, total, scale, parts: Object.fromEntries(kinds.map((kind) => [kind, Math.max(0, byKind[kind] ?? 0) * scale])) };
 }
 
-// columnsOf merges neighbours where there are more points than pixels, keeping the largest and every mark.
+// columnsOf merges neighbours where there are more points than pixels, keeping the largest, the one that rose most, and every mark.
 function columnsOf(points, count) {
   const columns = [];
   points.forEach((point, i) => {
-    const column = (columns[Math.floor((i * count) / points.length)] ??= { point });
+    const column = (columns[Math.floor((i * count) / points.length)] ??= { point, risen: point });
     if (point.total > column.point.total) column.point = point;
-    if (point.gained?.tokens > (column.gained?.tokens ?? 0)) column.gained = point.gained;
+    if (point.jump?.tokens > (column.risen.jump?.tokens ?? 0)) column.risen = point;
     column.compacted ||= point.compacted;
     column.cacheBreak ||= point.cache_break;
   });
@@ -50,9 +56,9 @@ function ticks(top, count) {
   return Array.from({ length: Math.floor(top / stride) + 1 }, (_, i) => i * stride);
 }
 
-function drawGrowth(chart, width, points, shown, limit) {
+function drawGrowth(chart, width, { points, shown, limit, marked, open }) {
   const height = chart.clientHeight;
-  const [left, top, right, bottom] = [42, 16, width - 2, height - 24];
+  const [left, top, right, bottom] = [42, 28, width - 2, height - 24];
   const columns = columnsOf(points, Math.min(points.length, Math.max(1, right - left)));
   const peak = Math.max(1, most(points, (point) => point.total));
   const showsLimit = limit < 1.5 * peak;
@@ -79,20 +85,30 @@ function drawGrowth(chart, width, points, shown, limit) {
     layers.reverse(),
     showsLimit && [across(limit, "limit"), svg("text", { x: left + 6, y: y(limit) + 14 }, `window, ${tokens(limit)}`)],
     marks,
-    jumpLabels(columns, peak, x, y),
     cursor,
+    jumpMarks(marked, (i) => Math.floor((i * columns.length) / points.length), columns, x, y, open),
   ));
 
   let current = -1;
+  const columnAt = (event) => Math.floor(((event.clientX - chart.getBoundingClientRect().left - left) * columns.length) / (right - left));
   const point = (column, pageY) => {
     current = Math.max(0, Math.min(columns.length - 1, column));
     fill(cursor, { x: x(current), width: Math.max(1, x(1) - left) }, []);
-    showTooltip(chart.getBoundingClientRect().left + x(current + 0.5), pageY, describeRequest(columns[current]));
+    showTooltip(chart.getBoundingClientRect().left + x(current + 0.5), pageY, describeRequest(columns[current].risen));
   };
-  chart.onpointermove = (event) => point(Math.floor(((event.clientX - chart.getBoundingClientRect().left - left) * columns.length) / (right - left)), event.clientY);
+  const openCurrent = () => {
+    hideTooltip();
+    open(columns[Math.max(0, current)].risen.step);
+  };
+  chart.onpointermove = (event) => point(columnAt(event), event.clientY);
+  chart.onclick = (event) => {
+    point(columnAt(event), event.clientY);
+    openCurrent();
+  };
   chart.onkeydown = (event) => {
     const move = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     if (move) point(current + move, chart.getBoundingClientRect().top);
+    onPress(event, openCurrent);
   };
   chart.onpointerleave = chart.onblur = () => {
     cursor.setAttribute("width", 0);
@@ -100,30 +116,36 @@ function drawGrowth(chart, width, points, shown, limit) {
   };
 }
 
-// jumpLabels names the few results that made the context leap, as far as their labels do not overlap.
-function jumpLabels(columns, peak, x, y) {
-  const [mostLabels, leastShare, letterWidth, longestName] = [3, 0.08, 7.5, 24];
-  const labels = [];
-  const jumps = columns.map((column, i) => ({ ...column, i })).filter(({ gained }) => gained?.tokens >= leastShare * peak);
-  for (const { point, gained, i } of jumps.sort((a, b) => b.gained.tokens - a.gained.tokens)) {
-    const text = `${toolName(gained).slice(-longestName)} +${tokens(gained.tokens)}`;
-    const end = Math.max(x(i), x(0) + text.length * letterWidth);
-    const start = end - text.length * letterWidth;
-    if (labels.length === mostLabels || labels.some((label) => label.start < end && start < label.end)) continue;
-    labels.push({ start, end, element: svg("text", { class: "jump", x: end, y: y(point.total) - 5, "text-anchor": "end" }, text) });
-  }
-  return labels.map((label) => label.element);
+// jumpMarks numbers the largest jumps on the chart. One that would cover a larger one stands beside it.
+function jumpMarks(jumps, columnOf, columns, x, y, open) {
+  const [radius, reach] = [9, 14]; // a finger gets more room than is drawn
+  const placed = [];
+  return jumps.map((jump, i) => {
+    const at = columnOf(jump.step);
+    const [tipX, tipY] = [x(at), y(columns[at].point.total)];
+    let [cx, cy] = [tipX - radius, tipY - radius - 4];
+    while (placed.some(([px, py]) => Math.hypot(px - cx, py - cy) < 2 * reach)) cx += tipX < x(0) + 6 * reach ? radius : -radius;
+    placed.push([cx, cy]);
+    const click = (event) => {
+      event.stopPropagation();
+      hideTooltip();
+      open(jump.step + 1);
+    };
+    return svg("g", { class: "jump-mark", click },
+      svg("line", { x1: cx, y1: cy, x2: tipX, y2: tipY }),
+      svg("circle", { cx, cy, r: reach, class: "reach" }),
+      svg("circle", { cx, cy, r: radius }),
+      svg("text", { x: cx, y: cy + 4, "text-anchor": "middle" }, String(i + 1)));
+  });
 }
 
-function describeRequest({ point, gained: result, compacted, cacheBreak }) {
-  const row = (name, value) => html("div.row", html("span", name), html("b", value));
+function describeRequest(point) {
   return [
-    html("div.row.title", html("span", point.next ? "The next request" : `Request ${point.step}`), html("b", tokens(point.total))),
-    kinds.toReversed().filter((kind) => point.parts[kind] >= 1).map((kind) => row([swatch(kindColor(kind)), kindNames[kind]], tokens(point.parts[kind]))),
-    point.dollars && row("Input cost", dollars(point.dollars)),
-    result && html("p", `New: ${tokens(result.tokens)} from ${toolName(result)} ${shortCall(result, 1)}`),
+    figureLine(requestName(point), tokens(point.total), "title"),
+    kindLines(point),
+    point.dollars && figureLine("Input cost", dollars(point.dollars)),
+    point.jump && html("p", `${signed(point.jump.tokens)} since the one before. New: ${describeSources(point.jump, 3)}.`),
     point.scale < 0.95 && html("p", "Less was recorded than the log holds, so the parts are scaled down."),
-    compacted && html("p", "The history was compacted before it."),
-    cacheBreak && html("p", "It paid again for much that had been cached."),
+    requestNotes(point),
   ];
 }

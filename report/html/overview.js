@@ -1,29 +1,57 @@
 // The page that leads to each of several sessions.
 
-function overviewPage(sessions) {
+// Up to so many results, the overview reads every session's rows at once.
+const mostEagerResults = 10000;
+
+function overviewPage(sessions, { headline, doubt, sources, rules, recurring }) {
   const folder = commonFolder(sessions.map((session) => session.source));
   const link = (session) => html("a", { href: `#${session.number}`, title: session.source }, html("bdi", session.source.slice(folder.length)));
   const total = (of) => sum(sessions, of);
-  const context = total((session) => session.tokens);
   const subagents = total((session) => (session.parent ? 1 : 0));
   const unpriced = total((session) => (!session.cost || session.cost.unpriced_requests ? 1 : 0));
   const methods = [...new Set(sessions.map((session) => session.count_method))].join(", ");
-  const results = sessions.flatMap((session) => session.results.map((result) => ({ ...result, session })));
-  const sessionColumn = { title: "Session", value: (result) => result.session.source, cell: (result) => link(result.session), classes: "name.path.minor" };
-  return [
-    html("div.intro", html("h1", folder || "Sessions"), html("p.facts", `results counted by ${methods}`),
-      html("p.lead", "Tool results are ", html("b", percent(total((session) => session.by_kind.tool_result), context)), ` of the ${tokens(context)} tokens that these contexts hold.`)),
+
+  const resultCount = total((session) => session.result_count);
+  const listsAll = resultCount <= mostEagerResults || address.get("all");
+  const rows = sessions.flatMap((session) => (listsAll ? detailOf(session).rows : (session.results ?? []).map((result) => resultRow(session, result))));
+  const sessionColumn = { title: "Session", value: (row) => row.session.source, cell: (row) => link(row.session), classes: "name.path.minor" };
+  const table = rowsTable(rows, { rowKey: (row) => `${row.session.number}:${row.ref}`, moreColumns: [sessionColumn] });
+  const listed = rows.filter(isResult).length;
+  const listAll = () => {
+    address.set({ all: "yes" });
+    route().reveal();
+  };
+  const note = listed === resultCount ? "Of all sessions." : [
+    `Only ${exact(listed)} of ${plural(resultCount, "result")} are listed, the first of each session. `,
+    !listsAll && html("button.link", { click: listAll }, "List them all"),
+  ];
+
+  const content = [
+    intro(folder || "Sessions", [`results counted by ${methods}`], [headline], doubt),
     html("div.figures",
-      figure("Sessions", exact(sessions.length - subagents), subagents ? `and ${plural(subagents, "subagent log")}` : plural(total((session) => session.steps), "step")),
+      figure("Sessions", exact(sessions.length - subagents), subagents ? `and ${plural(subagents, "subagent log")}` : plural(total((s) => s.steps), "step")),
       figure("Highest peak", tokens(most(sessions, (session) => session.peak_tokens)), "tokens"),
       figure("Total input", tokens(total((session) => session.total_input_tokens)), "over all requests"),
       costFigure(sessions.map((session) => session.cost).filter(Boolean), unpriced && plural(unpriced, "session")),
-      savingFigure(total((session) => session.compact_saves_tokens), context)),
+      savingFigure(sessions)),
     card("Sessions", "Choose one to open it.", sessionsTable(sessions, link)),
-    results.length > 0 && card("Tools", "Their results in all sessions.", toolsTable(sessions)),
-    results.length > 0 && card("Tool results", "The first few of each session.", resultsTable(results, [sessionColumn]).element),
-    sessions.some((session) => session.findings.length) && card("Findings", "By rule, in all sessions.", rulesTable(sessions, link)),
+    sourcesCard(sources ?? [], "Sessions", rows, table.go),
+    recurring && card("What recurs", `Findings that several sessions share. ${commandNote}`, recurringFindings(recurring, (r) => link(sessions[r.session - 1]))),
+    rules && card("Findings", "By rule, in all sessions.", rulesTable(rules, (rule) => link(sessions[rule.session - 1]))),
+    resultCount > 0 && card("Tools", "Their results in all sessions, live or not.", toolsTable(sessions, table.go)),
+    card("Results and other blocks", note, table.element),
   ];
+  return { content, reveal: table.reveal };
+}
+
+function recurringFindings(recurring, link) {
+  const shown = 5;
+  const article = (group) => findingArticle(group.worst,
+    [html("small", group.worst.subject), html("small", `${tokens(group.tokens)} tokens in ${plural(group.sessions, "session")}`)],
+    ["Worst in ", link(group), ": "]);
+  return html("div.findings",
+    recurring.slice(0, shown).map(article),
+    recurring.length > shown && html("details", html("summary", `${recurring.length - shown} more`), recurring.slice(shown).map(article)));
 }
 
 function commonFolder(sources) {
@@ -39,64 +67,59 @@ function sparkline(points) {
 }
 
 function sessionsTable(rows, link) {
-  const name = (session) => [html("div.line.path", link(session)), html("div.line.preview", [session.parent && "subagent", session.format, session.model].filter(Boolean).join(" · "))];
+  const facts = (session) => [session.parent && "subagent", session.format, session.model].filter(Boolean);
+  const name = (session) => [html("div.line.path", link(session)), html("div.line.preview", facts(session).join(" · "))];
+  const growth = (session) => session.peak_tokens - (session.growth[0] ?? 0);
   return sortableTable({
-    rows,
+    name: "sessions",
+    rows: () => rows,
     noun: "session",
-    sortBy: firstSort(rows, (session) => session.cost, "Peak", "Input"),
-    searchText: (session) => [session.source, session.format, session.model, ...session.findings.map((finding) => finding.rule)].join("\n"),
+    sortBy: firstSort(rows, (session) => session.cost?.dollars, "Peak", "Input"),
+    searchText: (session) => [session.source, ...facts(session), ...session.rules].join("\n"),
     columns: [
       sizeColumn("Peak", rows, (session) => session.peak_tokens),
       { title: "Session", value: (session) => session.source, cell: name, classes: "wide" },
-      { title: "Growth", value: (session) => session.peak_tokens - (session.growth[0] ?? 0), cell: (session) => sparkline(session.growth), classes: "number.minor" },
+      { title: "Growth", value: growth, cell: (session) => sparkline(session.growth), classes: "number.minor" },
       numberColumn("Now", (session) => session.tokens, tokens, "minor"),
       numberColumn("Steps", (session) => session.steps, exact, "short.minor"),
-      numberColumn("Input", (session) => session.total_input_tokens, tokens, "minor"),
-      numberColumn("Cost", (session) => session.cost?.dollars, dollars),
-      numberColumn("Findings", (session) => session.findings.length, exact, "minor"),
+      ...costColumns(rows, (session) => session.total_input_tokens, (session) => session.cost?.dollars, "Input"),
+      numberColumn("Findings", (session) => session.rules.length, exact, "minor"),
     ],
   }).element;
 }
 
-// groupsOf returns the items that share a key, for each key.
-function groupsOf(items, key) {
-  const groups = new Map();
-  for (const item of items) (groups.get(key(item)) ?? groups.set(key(item), []).get(key(item))).push(item);
-  return [...groups.values()];
-}
-
-function toolsTable(sessions) {
+function toolsTable(sessions, showRows) {
   const rows = groupsOf(sessions.flatMap((session) => session.by_tool), (tool) => tool.tool).map((uses) => ({
-    name: toolName(uses[0]),
+    tool: uses[0].tool,
     sessions: uses.length,
     ...Object.fromEntries(["tokens", "results", "resent_tokens", "dollars"].map((key) => [key, sum(uses, (use) => use[key])])),
   }));
+  const name = (tool) => html("button.link.line", { click: () => showRows({ source: sourceKey({ kind: "tool_result", name: tool.tool }) }) }, toolName(tool));
   return sortableTable({
-    rows,
+    name: "tools",
+    rows: () => rows,
     noun: "tool",
     firstRows: 8,
     sortBy: firstSort(rows, (tool) => tool.dollars, "Tokens", "Sent in all"),
     columns: [
       sizeColumn("Tokens", rows, (tool) => tool.tokens),
-      { title: "Tool", value: (tool) => tool.name, classes: "wide" },
+      { title: "Tool", value: toolName, cell: name, classes: "wide" },
       numberColumn("Sessions", (tool) => tool.sessions, exact, "minor"),
       numberColumn("Results", (tool) => tool.results, exact, "minor"),
-      numberColumn("Sent in all", (tool) => tool.resent_tokens, tokens, "minor"),
-      numberColumn("Cost", (tool) => tool.dollars || undefined, dollars),
+      ...costColumns(rows, (tool) => tool.resent_tokens, (tool) => tool.dollars),
     ],
   }).element;
 }
 
-function rulesTable(sessions, link) {
-  const findings = sessions.flatMap((session) => session.findings.map((finding) => ({ ...finding, session }))).sort((a, b) => b.tokens - a.tokens);
-  const rows = groupsOf(findings, (finding) => finding.rule).map((same) => ({ ...same[0], sessions: same.length, tokens: sum(same, (finding) => finding.tokens) }));
+function rulesTable(rows, link) {
   return sortableTable({
-    rows,
+    name: "rules",
+    rows: () => rows,
     noun: "rule",
     columns: [
       sizeColumn("Tokens", rows, (rule) => rule.tokens),
-      { title: "Rule", value: (rule) => rule.rule, classes: "name" },
-      { title: "Worst in", value: (rule) => rule.session.source, cell: (rule) => link(rule.session), classes: "wide.path" },
+      { title: "Rule", value: (rule) => rule.worst.rule, classes: "name" },
+      { title: "Worst in", value: (rule) => rule.source, cell: link, classes: "wide.path" },
       numberColumn("Sessions", (rule) => rule.sessions, exact, "minor"),
     ],
   }).element;

@@ -1,25 +1,28 @@
-// The context as nested boxes: kind, then tool, then result.
+// The context as nested boxes: kind, then source, then result or block.
 
 const mostBoxes = 120; // among one box's children; the rest share a box that opens too
 
 // A view says what a box's area is.
 const mapViews = [
-  { name: "Context now", ofKind: (s, kind) => s.by_kind[kind], ofTool: (t) => t.live_tokens, ofResult: (r) => (r.live ? r.tokens : 0) },
-  { name: "All requests", ofKind: (s, kind) => sum(s.requests, (r) => r.by_kind[kind]), ofTool: (t) => t.resent_tokens, ofResult: (r) => r.resent_tokens },
+  { name: "Context now", ofKind: (s, kind) => s.by_kind[kind], ofRow: (row) => (row.live ? row.tokens : 0), ofSource: (source) => source.tokens },
+  {
+    name: "All requests",
+    ofKind: (s, kind) => sum(detailOf(s).requests, (request) => Math.max(0, request.by_kind[kind] ?? 0)),
+    ofRow: sentTokens,
+    ofSource: (source) => source.resent_tokens,
+  },
 ];
 
 function mapTree(session, view) {
-  const results = new Map(session.by_tool.map((tool) => [tool.tool, []]));
-  for (const result of session.results) {
-    results.get(result.tool).push({ name: shortCall(result, 1), size: view.ofResult(result), kind: "tool_result", result });
-  }
-  const tools = session.by_tool.map((tool) => {
-    const listed = results.get(tool.tool);
-    const unlisted = { name: "Not listed", size: view.ofTool(tool) - sum(listed, (node) => node.size), kind: "tool_result" }; // left out by --top
-    return branch(toolName(tool), "tool_result", [...listed, unlisted]);
-  });
-  const ofKind = (kind) => (kind === "tool_result" ? branch(kindNames[kind], kind, tools) : { name: kindNames[kind], kind, size: view.ofKind(session, kind) });
-  return branch("Everything", "", kinds.map(ofKind));
+  const leaf = (row) => ({ name: shortCall(row, 1) || `Step ${row.step}`, size: view.ofRow(row), kind: row.kind, row });
+  const listed = groupsOf(detailOf(session).rows, sourceKey).map((same) => branch(same[0].name || "(no call)", same[0].kind, same.map(leaf)));
+  const unlogged = session.by_source.filter((source) => source.kind === "unlogged").map((source) => ({ ...source, size: view.ofSource(source) }));
+  return branch("Everything", "", kinds.map((kind) => {
+    const [size, sources] = [view.ofKind(session, kind), [...listed, ...unlogged].filter((node) => node.kind === kind && node.size > 0)];
+    const rest = { name: "Not listed", size: size - sum(sources, (node) => node.size), kind }; // such as what --top left out
+    if (sources.length === 1 && rest.size <= 0 && kind !== "tool_result") return { ...sources[0], name: kindNames[kind] };
+    return sources.length ? branch(kindNames[kind], kind, [...sources, rest]) : { name: kindNames[kind], kind, size };
+  }));
 }
 
 function branch(name, kind, nodes) {
@@ -59,7 +62,7 @@ function squarify(nodes, width, height) {
   return boxes;
 }
 
-function mapCard(session, showResult) {
+function mapCard(session, showRows) {
   const [area, trail, views] = [html("div.map", { pointerleave: hideTooltip }), html("nav.trail"), html("div.switch")];
   let path;
 
@@ -83,14 +86,14 @@ function mapCard(session, showResult) {
       [w, h] = [w - gap, h - gap];
       if (w < 1 || h < 1) return null;
       const here = [...above, node];
-      const nests = node.children && !node.closed && w > 56 && h > 2 * header;
+      const nests = node.children && !node.closed && (above === path || node.kind === "tool_result") && w > 56 && h > 2 * header;
       const open = () => {
         if (node.children) zoom(here);
-        else if (node.result && above === path) showResult(node.result);
+        else if (node.row && above === path) showRows({ source: sourceKey(node.row), row: node.row.ref });
         else if (above.length > path.length) zoom(above);
       };
       const describe = (event) => showTooltip(event.clientX, event.clientY, describeBox(node, path[0].size));
-      const style = { left: `${x}px`, top: `${y}px`, width: `${w}px`, height: `${h}px`, "--color": node.result?.error ? "var(--failed)" : kindColor(node.kind) };
+      const style = { left: `${x}px`, top: `${y}px`, width: `${w}px`, height: `${h}px`, "--color": node.row?.error ? "var(--failed)" : kindColor(node.kind) };
       return html(`div.box.${nests ? "group" : "leaf"}.${node.closed ? "rest" : ""}`, { style },
         html("button", { click: open, pointermove: describe, tabindex: above === path ? 0 : -1, "aria-label": `${node.name}, ${tokens(node.size)} tokens` },
           w > 44 && h > 19 && [html("span", node.name), (w > 110 || (!nests && h > 38)) && html("b", tokens(node.size))]),
@@ -99,13 +102,13 @@ function mapCard(session, showResult) {
   }
 
   choose(mapViews[0]);
-  return card("Where the tokens are", "Choose a box to zoom in, and a result to read it. Failed results are red.", html("div.bar", trail, views), onWidth(area, () => zoom(path)));
+  return card("Where the tokens are", "Choose a box to zoom in, and the smallest to read it. Failed results are red.", html("div.bar", trail, views), onWidth(area, () => zoom(path)));
 }
 
-function describeBox({ name, size, result }, whole) {
+function describeBox({ name, size, row }, whole) {
   return [
-    html("div.row.title", html("span", result ? toolName(result) : name), html("b", `${tokens(size)} · ${percent(size, whole)}`)),
-    result && html("p", result.call),
-    result && html("p", `Step ${result.step}, sent ${plural(result.resent, "time")}${result.error ? ", failed" : ""}`),
+    figureLine(row ? rowName(row) : name, `${tokens(size)} · ${percent(size, whole)}`, "title"),
+    row?.call && html("p", row.call),
+    row && html("p", `Step ${row.step}, sent ${plural(row.resent, "time")}${row.error ? ", failed" : ""}`),
   ];
 }

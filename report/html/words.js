@@ -19,6 +19,13 @@ const kindColor = (kind) => `var(--${kind})`;
 const sum = (items, of) => items.reduce((total, item) => total + (of(item) ?? 0), 0);
 const most = (items, of) => items.reduce((top, item) => Math.max(top, of(item) ?? 0), 0);
 
+// groupsOf returns the items that share a key, for each key.
+function groupsOf(items, key) {
+  const groups = new Map();
+  for (const item of items) (groups.get(key(item)) ?? groups.set(key(item), []).get(key(item))).push(item);
+  return [...groups.values()];
+}
+
 function tokens(n) {
   if (n < 1000) return String(Math.round(n));
   if (n < 99950) return `${(n / 1e3).toFixed(1)}k`;
@@ -41,8 +48,19 @@ const exact = (n) => n.toLocaleString("en-US");
 const plural = (n, noun) => `${exact(n)} ${noun}${n === 1 ? "" : "s"}`;
 const toolName = (item) => item.tool || "(no call)";
 
+const sourceKey = ({ kind, name }) => `${kind}:${name}`;
+
+// sourceLabel names a source among those of other kinds.
+function sourceLabel({ kind, name }) {
+  if (kind === "tool_result") return name ? `${name} results` : "results with no call";
+  if (kind === "unlogged" && name !== "not in the log") return `${name} (not in the log)`;
+  return name + ({ tool_use: " arguments", tools: " definitions" }[kind] ?? "");
+}
+
+const shellWord = (text) => (/^[\w.,:/=-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`);
+
 // shortCall cuts a path that opens a call down to its last parts, which tell most.
-function shortCall({ call, id }, parts) {
+function shortCall({ call = "", id = "" }, parts) {
   const [path] = call.match(/^(?:[A-Za-z]:)?[\w.@~/\\-]+(?= |$)/) ?? [""];
   const names = path.split(/[/\\]/);
   if (names.length <= parts + 1) return call || id;

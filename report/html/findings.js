@@ -1,0 +1,39 @@
+// Findings, each with its fix.
+
+const placeName = (place) => `${place.step ? `step ${place.step}, ` : ""}line ${place.line}`;
+
+function findingArticle(finding, facts, opening) {
+  return html("article.finding",
+    html("div", html("h3", finding.rule), facts),
+    html("div",
+      html("p", opening, [finding.message, finding.advice].filter(Boolean).join(" ")),
+      finding.fix.startsWith("winnow ") ? copyable(finding.fix) : html("p.fix", finding.fix),
+      finding.settings && copyable(finding.settings)));
+}
+
+// findingsCard links a finding to its rows, or else to its requests in the chart.
+function findingsCard(session, showRows, showRequest) {
+  const { findings, byRef } = detailOf(session);
+
+  function places(finding, number) {
+    const more = finding.count > 1 ? ` and ${exact(finding.count - 1)} more` : "";
+    if (byRef.has(finding.ref)) {
+      const listed = finding.places.filter((place) => byRef.has(place.ref)).length;
+      const choose = () => showRows({ finding: number, source: "all", row: finding.ref });
+      return [html("button.link", { click: choose }, placeName(finding), more), listed < finding.count && html("small", `${exact(listed)} of them are in this page`)];
+    }
+    const link = (place) => (!finding.ref && place.step > 0 && place.step <= session.steps
+      ? html("button.link", { click: () => showRequest(place.step) }, placeName(place))
+      : html("small", placeName(place)));
+    return [link(finding), more && html("details", html("summary", more.trim()), finding.places.slice(1).map(link))];
+  }
+
+  const whole = session.compact_command && html("article.finding",
+    html("div", html("h3", "Shrink it")),
+    html("div", html("p", session.savings.join(" ")), copyable(session.compact_command)));
+  return card("Findings", findings.length ? `The weightiest first. ${commandNote}` : "None.", html("div.findings",
+    findings.map((finding, i) => findingArticle(finding, [html("small", `${tokens(finding.tokens)} tokens`), places(finding, i + 1)])),
+    session.savings?.length > 0 && whole));
+}
+
+const commandNote = "Run a command from the folder where this report was made; it writes a new file there.";
