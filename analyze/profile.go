@@ -17,6 +17,10 @@ type Profile struct {
 	Parent  string `json:"parent,omitempty"`  // for a subagent's log, the Session that started it
 	Project string `json:"project,omitempty"` // the folder that it started in
 
+	// Title is a client's name for the session, or else the start of its first prompt. Only a client's log has one.
+	Title   string    `json:"title,omitempty"`
+	Updated time.Time `json:"updated,omitzero"` // the time of its last step, if the file has it
+
 	// NotUnderstood says what in the history was not understood, where that is enough to make the figures unreliable.
 	NotUnderstood string `json:"not_understood,omitempty"`
 

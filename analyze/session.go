@@ -79,6 +79,9 @@ func (s *session) profile(options Options, conversation string) *Profile {
 		CompactSaves: s.plainSaving, DeepSaves: s.deepSaving, CompactCommand: s.compactCommand(),
 	}
 	p.NotUnderstood, p.Project, p.charges = s.Doubt, display.Line(s.Project), s.bill.charges
+	if p.Title = s.title(); p.Steps > 0 {
+		p.Updated = s.Steps[p.Steps-1].Time
+	}
 	if p.CountMethod == transcript.Estimate {
 		p.CountCaveat = s.Model.Caveat
 	}
@@ -88,6 +91,16 @@ func (s *session) profile(options Options, conversation string) *Profile {
 	}
 	p.ByTool, p.Findings = byTool(p.Results), s.findings(options.Detail)
 	return p
+}
+
+func (s *session) title() string {
+	title := s.Title
+	for i := 0; i < len(s.Blocks) && title == "" && s.Rules.Client; i++ {
+		if s.Blocks[i].Kind == transcript.User {
+			title = agent.OwnWords(s.Text(i))
+		}
+	}
+	return phrase(title)
 }
 
 func kindsOf(size transcript.Size) Kinds {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -101,11 +102,12 @@ type htmlDetail struct {
 
 // htmlOverview is what several sessions add up to.
 type htmlOverview struct {
-	Headline  string           `json:"headline"`
-	Doubt     string           `json:"doubt,omitempty"`
-	Sources   []analyze.Source `json:"sources"`
-	Rules     []recurrence     `json:"rules,omitempty"`
-	Recurring []recurrence     `json:"recurring,omitempty"`
+	Headline  string            `json:"headline"`
+	Doubt     string            `json:"doubt,omitempty"`
+	Sources   []analyze.Source  `json:"sources"`
+	Bill      analyze.Statement `json:"bill"` // by session, with each request once
+	Rules     []recurrence      `json:"rules,omitempty"`
+	Recurring []recurrence      `json:"recurring,omitempty"`
 }
 
 // topBlocks returns the n largest blocks and the calls of some results, or all for an n of 0.
@@ -127,7 +129,7 @@ func topBlocks(blocks []analyze.Block, results []analyze.Result, n int) []analyz
 func growthPoints(p *analyze.Profile) []int {
 	sizes := make([]int, p.Steps)
 	for i := range sizes {
-		sizes[i] = p.Requests[i].InputTokens
+		sizes[i] = cmp.Or(p.Requests[i].ContextTokens, p.Requests[i].InputTokens)
 	}
 	return peaks(sizes, htmlOverviewPoints)
 }
@@ -172,7 +174,10 @@ func writeHTMLData[T any](w io.Writer, class string, data T) error {
 func (h *htmlAnalysis) Close() (err error) {
 	o := &h.overview
 	if len(o.sessions) > 1 {
-		err = writeHTMLData(h.w, "overview", htmlOverview{o.headline(), o.doubt(), o.sources.bySize(), o.rules.ranked(), o.subjects.recurring()})
+		err = writeHTMLData(h.w, "overview", htmlOverview{
+			Headline: o.headline(), Doubt: o.doubt(), Sources: o.sources.bySize(), Bill: o.billing.Statement(),
+			Rules: o.rules.ranked(), Recurring: o.subjects.recurring(),
+		})
 	}
 	if len(o.sessions) > 0 && err == nil {
 		_, err = io.WriteString(h.w, "</body>\n</html>\n")

@@ -28,6 +28,7 @@ type overview struct {
 
 type sessionRow struct {
 	source, id, parent string
+	title, day         string
 	spent                    // by the session itself
 	subagents          int   // logs of their own that it started
 	bySubagents        spent // by those
@@ -64,7 +65,8 @@ func (o *overview) add(p *analyze.Profile) {
 		o.guessed++
 	}
 	o.sessions = append(o.sessions, sessionRow{
-		source: p.Source, id: p.Session, parent: p.Parent, spent: spent{p.Steps, p.Tokens, p.PeakTokens, p.TotalInputTokens, cost.Dollars},
+		source: p.Source, id: p.Session, parent: p.Parent, title: p.Title, day: dayOf(p.Updated),
+		spent: spent{p.Steps, p.Tokens, p.PeakTokens, p.TotalInputTokens, cost.Dollars},
 	})
 	for _, tool := range p.ByTool {
 		sum := o.tools[tool.Tool]
@@ -192,19 +194,21 @@ func sessionTable(rows []sessionRow, folder string) *table {
 		{title: "steps", right: true},
 		{title: "input", right: true},
 		{title: "cost", right: true},
+		{title: "updated"},
+		{title: "title", clip: clipEnd},
 		{title: "session", clip: clipStart},
 	}}
-	add := func(s spent, now, name string) {
-		t.add(display.Tokens(s.peak), now, strconv.Itoa(s.steps), display.Tokens(s.input), dollarsIfAny(s.dollars), name)
+	add := func(s spent, now, day, title, name string) {
+		t.add(display.Tokens(s.peak), now, strconv.Itoa(s.steps), display.Tokens(s.input), dollarsIfAny(s.dollars), day, title, name)
 	}
 	for _, row := range rows {
 		name := strings.TrimPrefix(row.source, folder)
 		if row.parent != "" {
 			name += " (subagent)"
 		}
-		add(row.spent, display.Tokens(row.tokens), name)
+		add(row.spent, display.Tokens(row.tokens), row.day, row.title, name)
 		if row.subagents > 0 {
-			add(row.bySubagents, "", "└ "+display.Plural(row.subagents, "subagent"))
+			add(row.bySubagents, "", "", "", "└ "+display.Plural(row.subagents, "subagent"))
 		}
 	}
 	return t

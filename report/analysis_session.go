@@ -25,6 +25,9 @@ type sessionView struct {
 
 func (v sessionView) write(out page) {
 	out.title(v.Source, v.Format, cmp.Or(v.Model, "no model named"), display.Plural(v.Steps, "step"), v.size())
+	if about := strings.Trim(dayOf(v.Updated)+" · "+v.Title, " ·"); about != "" {
+		out.note(about)
+	}
 	if doubt := v.doubt(); doubt != "" {
 		out.paragraph(doubt)
 	}

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/winnow/winnow/analyze"
 	"github.com/winnow/winnow/internal/agent"
@@ -27,6 +28,14 @@ func clipCall(call string, width int) string {
 		return clipStart(call, width)
 	}
 	return clipEnd(call, width)
+}
+
+// dayOf is the local date of a time, or "" for none.
+func dayOf(at time.Time) string {
+	if at.IsZero() {
+		return ""
+	}
+	return at.Local().Format(time.DateOnly)
 }
 
 func dollarsIfAny(dollars float64) string {

@@ -15,6 +15,9 @@ const describedBytes = 300
 func Describe(arguments jsonspan.Value) string {
 	text := Command(arguments)
 	if calls := ScriptCalls(arguments); text == "" && len(calls) > 0 {
+		if Command(calls[0].Arguments) != "" { // a command speaks for itself
+			return Describe(calls[0].Arguments)
+		}
 		return strings.TrimSpace(calls[0].Tool + " " + Describe(calls[0].Arguments))
 	}
 	if text == "" {

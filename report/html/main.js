@@ -19,7 +19,7 @@ function route(event) {
   refill(main, page.content).dataset.page = session ? "session" : "overview";
   if (!session && left && event) {
     scrollTo(0, left.scroll);
-    (main.querySelectorAll("a")[left.link] ?? main.querySelector(`a[href="#${left.number}"]`))?.focus({ preventScroll: true });
+    (main.querySelectorAll("a")[left.link] ?? main.querySelector(`a[href='#${left.number}']`))?.focus({ preventScroll: true });
   } else if (address.get("row")) {
     page.reveal();
   } else if (event) {

@@ -3,12 +3,12 @@
 // Up to so many results, the overview reads every session's rows at once.
 const mostEagerResults = 10000;
 
-function overviewPage(sessions, { headline, doubt, sources, rules, recurring }) {
+function overviewPage(sessions, { headline, doubt, sources, bill, rules, recurring }) {
   const folder = commonFolder(sessions.map((session) => session.source));
   const link = (session) => html("a", { href: `#${session.number}`, title: session.source }, html("bdi", session.source.slice(folder.length)));
   const total = (of) => sum(sessions, of);
   const subagents = total((session) => (session.parent ? 1 : 0));
-  const unpriced = total((session) => (!session.cost || session.cost.unpriced_requests ? 1 : 0));
+  const copies = bill.copied_requests ? `, without ${exact(bill.copied_requests)} that forks copied` : "";
   const methods = [...new Set(sessions.map((session) => session.count_method))].join(", ");
 
   const resultCount = total((session) => session.result_count);
@@ -31,10 +31,10 @@ function overviewPage(sessions, { headline, doubt, sources, rules, recurring }) 
     html("div.figures",
       figure("Sessions", exact(sessions.length - subagents), subagents ? `and ${plural(subagents, "subagent log")}` : plural(total((s) => s.steps), "step")),
       figure("Highest peak", tokens(most(sessions, (session) => session.peak_tokens)), "tokens"),
-      figure("Total input", tokens(total((session) => session.total_input_tokens)), "over all requests"),
-      costFigure(sessions.map((session) => session.cost).filter(Boolean), unpriced && plural(unpriced, "session")),
+      figure("Total input", tokens(bill.total.input_tokens), `over ${plural(bill.total.requests, "request")}${copies}`),
+      costFigure(sessions.some((session) => session.cost) && bill.total),
       savingFigure(sessions)),
-    card("Sessions", "Choose one to open it.", sessionsTable(sessions, link)),
+    card("Sessions", "Choose one to open it.", sessionsTable(sessions, bill, link)),
     sourcesCard(sources ?? [], "Sessions", rows, table.go),
     recurring && card("What recurs", `Findings that several sessions share. ${commandNote}`, recurringFindings(recurring, (r) => link(sessions[r.session - 1]))),
     rules && card("Findings", "By rule, in all sessions.", rulesTable(rules, (rule) => link(sessions[rule.session - 1]))),
@@ -66,8 +66,10 @@ function sparkline(points) {
   return svg("svg", { class: "sparkline", viewBox: `0 0 ${points.length || 1} 1`, preserveAspectRatio: "none" }, svg("path", { d: `M0 1${edge}V1Z` }));
 }
 
-function sessionsTable(rows, link) {
-  const facts = (session) => [session.parent && "subagent", session.format, session.model].filter(Boolean);
+function sessionsTable(rows, bill, link) {
+  const bills = new Map(bill.groups.map((group) => [group.key, group])); // without what a fork copied, so that the rows add up
+  const billOf = (session) => bills.get(session.source) ?? { input_tokens: 0 };
+  const facts = (session) => [session.parent && "subagent", dayOf(session.updated), session.title, session.format, session.model].filter(Boolean);
   const name = (session) => [html("div.line.path", link(session)), html("div.line.preview", facts(session).join(" · "))];
   const growth = (session) => session.peak_tokens - (session.growth[0] ?? 0);
   return sortableTable({
@@ -82,7 +84,7 @@ function sessionsTable(rows, link) {
       { title: "Growth", value: growth, cell: (session) => sparkline(session.growth), classes: "number.minor" },
       numberColumn("Now", (session) => session.tokens, tokens, "minor"),
       numberColumn("Steps", (session) => session.steps, exact, "short.minor"),
-      ...costColumns(rows, (session) => session.total_input_tokens, (session) => session.cost?.dollars, "Input"),
+      ...costColumns(rows, (session) => billOf(session).input_tokens, (session) => billOf(session).dollars, "Input"),
       numberColumn("Findings", (session) => session.rules.length, exact, "minor"),
     ],
   }).element;

@@ -7,10 +7,11 @@ function sessionPage(session) {
   const bySubagents = requests.length - session.steps;
   const theirs = bySubagents > 1 ? `steps ${session.steps + 1} to ${requests.length}` : `step ${requests.length}`;
   const steps = plural(session.steps, "step") + (bySubagents ? `, and ${theirs} by subagents` : "");
+  const facts = [session.title, dayOf(session.updated), session.format, session.model, steps, session.parent && "a subagent's log"];
   const listed = rows.filter(isResult).length;
   const cut = session.cut ? ` --top left in this page ${exact(listed)} of ${plural(session.result_count, "result")}, and only the largest of the rest.` : "";
   const content = [
-    intro(session.source, [session.format, session.model, steps, session.parent && "a subagent's log"], session.headline, session.doubt),
+    intro(session.source, facts, session.headline, session.doubt),
     sessionFigures(session, requests),
     growth.element,
     sourcesCard(session.by_source, "Count", rows, table.go),
@@ -60,14 +61,14 @@ function sessionFigures(session, requests) {
     figure("Context now", tokens(session.tokens), session.recorded ? "tokens, from recorded usage" : `tokens (${session.count_method})`),
     figure("Peak", tokens(session.peak_tokens), window ? `${percent(session.peak_tokens, window)} of the ${tokens(window)} window` : "the window is not known"),
     figure("Total input", tokens(session.total_input_tokens), `over ${plural(requests.length, "request")}`),
-    costFigure(cost ? [cost] : [], cost?.unpriced_requests && plural(cost.unpriced_requests, "request")),
+    costFigure(cost),
     savingFigure([session]));
 }
 
-function costFigure(costs, unpriced) {
-  if (!costs.length) return figure("Cost", "–", "no price is known");
-  const note = unpriced ? `${unpriced} without a price` : `${dollars(sum(costs, (cost) => cost.uncached_dollars)) || "$0"} without the cache`;
-  return figure("Cost", dollars(sum(costs, (cost) => cost.dollars)) || "$0", note);
+function costFigure(cost) {
+  if (!cost) return figure("Cost", "–", "no price is known");
+  const unpriced = cost.unpriced_requests && `${plural(cost.unpriced_requests, "request")} without a price`;
+  return figure("Cost", dollars(cost.dollars) || "$0", unpriced || `${dollars(cost.uncached_dollars) || "$0"} without the cache`);
 }
 
 function savingFigure(sessions) {

@@ -46,6 +46,7 @@ function percent(part, whole) {
 
 const exact = (n) => n.toLocaleString("en-US");
 const plural = (n, noun) => `${exact(n)} ${noun}${n === 1 ? "" : "s"}`;
+const dayOf = (time) => time && new Date(time).toLocaleDateString("en-CA"); // 2026-03-01
 const toolName = (item) => item.tool || "(no call)";
 
 const sourceKey = ({ kind, name }) => `${kind}:${name}`;
