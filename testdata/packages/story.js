@@ -45,3 +45,16 @@ export const responses = [
   { calls: [["open_job", { ...dock, work: "replace the battery" }]] },
   { text: "JOB-4388 is open, due at 15:00." },
 ].map(({ text = "", calls = [] }, step) => ({ text, calls: calls.map(([name, args], i) => ({ id: `call_${step + 1}${i + 1}`, name, args })) }));
+
+// outcome runs a call as a harness would: it gives the result as text, and whether the tool threw.
+export function outcome({ name, args }) {
+  try {
+    const value = tools[name].run(args);
+    return { text: typeof value === "string" ? value : JSON.stringify(value), failed: false };
+  } catch (error) {
+    return { text: error.message, failed: true };
+  }
+}
+
+// inputTokens makes up the usage of a request that holds a value.
+export const inputTokens = (value) => 300 + Math.round(JSON.stringify(value).length / 3.5);
