@@ -180,7 +180,7 @@ func topSources(g *analyze.Group, width int) string {
 		}
 		if len(named) == 0 {
 			label = clipEnd(label, width-len(share))
-		} else if widthOf(strings.Join(append(named, label+share), ", ")) > width {
+		} else if shareOfBill(g, source) < wholeBill/100 || widthOf(strings.Join(append(named, label+share), ", ")) > width {
 			break
 		}
 		named = append(named, label+share)
