@@ -145,6 +145,13 @@ func TestHTMLInChromium(t *testing.T) {
 		c.expect(t, `$("h1").textContent`, "logs/")
 	})
 
+	t.Run("a saving too small to offer", func(t *testing.T) {
+		slight := *incident
+		slight.CompactSaves, slight.DeepSaves = 1, 1
+		c.open(t, htmlOf(t, &slight))
+		c.expect(t, `$$(".finding").length`, strconv.Itoa(len(incident.Findings)))
+	})
+
 	t.Run("top and sort", func(t *testing.T) {
 		var page bytes.Buffer
 		writeHTML(t, &page, report.AnalysisOptions{Top: 2, Sort: "cost"}, incident)
