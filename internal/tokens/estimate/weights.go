@@ -46,9 +46,9 @@ func Decode(file []byte) (*Model, error) {
 	for state, row := range transitions {
 		for first, between := range row {
 			weight := m.weight(EdgeCell(state, Class(first)))
-			m.moves[state<<4|first] = move(weight, between)
+			m.moves[state*int(Classes)+first] = move(weight, between)
 			for second, next := range transitions[between] {
-				m.doubleMoves[state<<8|first<<4|second] = move(weight+m.weight(EdgeCell(between, Class(second))), next)
+				m.doubleMoves[state*moveRow+first<<4+second] = move(weight+m.weight(EdgeCell(between, Class(second))), next)
 			}
 		}
 	}
@@ -59,4 +59,4 @@ func (m *Model) weight(cell int) uint16 {
 	return binary.LittleEndian.Uint16(m.cells[2*cell : 2*cell+2])
 }
 
-func move(weight uint16, state int) uint32 { return uint32(weight)<<16 | uint32(state)<<8 }
+func move(weight uint16, state int) uint32 { return uint32(weight)<<16 | uint32(state*moveRow) }
