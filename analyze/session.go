@@ -95,7 +95,7 @@ func (s *session) profile(options Options, conversation string) *Profile {
 
 func (s *session) title() string {
 	title := s.Title
-	for i := 0; i < len(s.Blocks) && title == "" && s.Rules.Client; i++ {
+	for i := 0; i < len(s.Blocks) && title == "" && s.Rules.SavedByClient(); i++ {
 		if s.Blocks[i].Kind == transcript.User {
 			title = agent.OwnWords(s.Text(i))
 		}

@@ -32,7 +32,8 @@ func (r *reading) define(command *cobra.Command) {
 	heading(command, "Reading", func(flags *pflag.FlagSet) {
 		r.options.Count = transcript.Estimate
 		flags.StringVar(&r.options.Model, "model", "", "count and price for the model `NAME`, not the transcript's own")
-		choiceFlag(command, &r.options.Count, "count", "`METHOD`: estimate, chars4, or api to ask Anthropic", transcript.Estimate, transcript.Chars4, transcript.API)
+		choiceFlag(command, &r.options.Count, "count", "`METHOD`: estimate, chars4, or api to ask Anthropic",
+			transcript.Estimate, transcript.Chars4, transcript.API)
 		choiceFlag(command, &r.options.Format, "input-format", "read as the format `NAME` in place of detecting it", format.Names()...)
 		flags.StringVar(&r.options.Path, "path", "", "find the messages at this `GJSON` path, such as runs.#.messages")
 	})

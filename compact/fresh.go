@@ -178,7 +178,7 @@ func newRestart(ctx context.Context, t *transcript.Transcript, options FreshOpti
 		s.handoff.Notes = notes
 	}
 	next := s.Next
-	if t.Rules.Client { // a client does not answer a request that ends its log, so it is asked on resuming
+	if t.Rules.SavedByClient() { // a client does not answer a request that ends its log, so it is asked on resuming
 		s.handoff.Coming, next = next, ""
 	}
 	s.factsFound = s.handoff.Facts.Len()
@@ -191,7 +191,7 @@ func newRestart(ctx context.Context, t *transcript.Transcript, options FreshOpti
 	case !s.Empty || whole.Notes != "" || len(s.Pins) > 0 && !s.PinsInSystem:
 		s.text = s.handoff.String()
 		s.plan = s.Plan(s.text, handoff.Acknowledgement, next)
-	case t.Rules.Client: // a client resumes no session without an exchange
+	case t.Rules.SavedByClient(): // a client resumes no session without an exchange
 		s.plan = s.Plan(handoff.EmptyStart(s.Next), handoff.NothingToRecall, "")
 	default:
 		s.plan = s.Plan("", "", s.Next)

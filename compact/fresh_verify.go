@@ -19,7 +19,7 @@ func (s *restart) verify(after *transcript.Transcript) (start Start, err error) 
 		Before: s.t.Size().Tokens, After: clientOverhead(s.t),
 		Handoff: s.text, HandoffTokens: s.t.Tokenizer().Count(s.text), FactsFound: s.factsFound, NeedsUserTurn: true,
 	}
-	if s.t.Rules.Client {
+	if s.t.Rules.SavedByClient() {
 		start.Session = s.plan.Fresh
 	}
 	holder := cmp.Or(s.text, s.system)

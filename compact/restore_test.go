@@ -125,6 +125,11 @@ func TestRestoreLogThatGrew(t *testing.T) {
 		grown := append(u.compact(start, compact.Options{Keep: 1, Bare: true}), rest...)
 		u.restores(grown, whole)
 		u.restores(u.compact(grown, harshly), whole)
+
+		deep := compact.Options{Deep: true, Keep: 1, Budget: compact.Budget{Tokens: 1}}
+		grown = append(u.compact(start, deep), rest...)
+		u.restores(grown, whole)
+		u.restores(u.compact(grown, deep), whole)
 	}
 }
 

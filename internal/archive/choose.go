@@ -27,7 +27,8 @@ func (r *restorer) choose(found []*patch, content func(*patch) string) (*patch, 
 		return found[0], nil
 	}
 	if own := patchesWhere(found, func(p *patch) bool { return p.Origin == r.origin && p.Origin != "" }); len(own) > 0 {
-		if warning := "this file was compacted to the same text from different contents, and the latest was restored"; !agree(own) && !slices.Contains(r.Warnings, warning) {
+		const warning = "this file was compacted to the same text from different contents, and the latest was restored"
+		if !agree(own) && !slices.Contains(r.Warnings, warning) {
 			r.Warnings = append(r.Warnings, warning)
 		}
 		return own[0], nil

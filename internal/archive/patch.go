@@ -120,7 +120,8 @@ func (p *patch) load(store Store) (err error) {
 	sound, at, end := json.Unmarshal(second, &p.index) == nil, int64(len(first)+len(second)), int64(0)
 	for _, h := range p.Hunks {
 		sound = sound && end <= h.Start && h.Start <= h.End && h.End <= p.Output.Size && h.Size >= 0 && h.Size <= info.Size()-at
-		p.grafts = append(p.grafts, source.Graft{Span: jsonspan.Span{Start: h.Start, End: h.End}, From: content, Part: jsonspan.Span{Start: at, End: at + h.Size}})
+		replaced, original := jsonspan.Span{Start: h.Start, End: h.End}, jsonspan.Span{Start: at, End: at + h.Size}
+		p.grafts = append(p.grafts, source.Graft{Span: replaced, From: content, Part: original})
 		at, end = at+h.Size, h.End
 	}
 	p.hunksOf = make(map[string][]int, len(p.Blocks))

@@ -170,8 +170,10 @@ func (r *OverviewReader) Pi(log *io.SectionReader) (o Overview) {
 			o.ID, o.Folder = record.Get("id").Str(), record.Get("cwd").Str()
 		}
 		if message := record.Get("message"); message.Get("role").Is("user") {
-			o.Prompt = typedText(message.Get("content"))
-			break
+			if text := typedText(message.Get("content")); !agent.IsOneElement(text) { // as a ledger is
+				o.Prompt = text
+				break
+			}
 		}
 	}
 	return o

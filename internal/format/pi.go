@@ -12,7 +12,7 @@ import (
 var pi = format{
 	name:   "pi",
 	vendor: model.Anthropic,
-	rules:  transcript.Rules{OptionalResults: true, Trimmed: true}, // pi makes up a result for a call that has none
+	rules:  transcript.Rules{OptionalResults: true, Trimmed: true, Resumed: true}, // pi makes up a result for a call that has none
 	claims: func(entry jsonspan.Value) claim {
 		kind, message := entry.Get("type"), entry.Get("message")
 		isHeader := kind.Is("session") && entry.Get("id").IsString() && entry.Get("cwd").IsString()

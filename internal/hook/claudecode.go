@@ -113,8 +113,8 @@ func slotsOf(tool string, response jsonspan.Value) (slots []slot) {
 		add(response)
 	case response.Get("isImage").Bool(), response.Get("structuredPatch").Exists(): // not text; an edit, of which the model reads only that it was made
 	default:
-		for _, v := range []jsonspan.Value{response.Get("stdout"), response.Get("stderr"), response.Get("file", "content"), response.Get("content"), response.Get("result")} {
-			if v.IsString() {
+		for _, path := range [][]string{{"stdout"}, {"stderr"}, {"file", "content"}, {"content"}, {"result"}} {
+			if v := response.Get(path...); v.IsString() {
 				add(v)
 			}
 		}

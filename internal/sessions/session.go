@@ -64,9 +64,12 @@ func (log Log) read(reader *format.OverviewReader) (Session, error) {
 	title := cmp.Or(o.UserTitle, o.Title, o.Prompt)
 	title = texts.Clip(secret.Mask(texts.Head(title, longestMasked)), longestTitle)
 	return Session{
-		Listing: Listing{ID: log.ID, Client: log.client.name, Title: title, Project: o.Folder, Path: log.Path, Updated: o.Updated, Tokens: o.Tokens, Bytes: info.Size()},
-		log:     log,
-		listed:  !log.subagent && !o.Subagent && (o.ID != "" || o.Prompt != "" || o.Tokens > 0),
+		Listing: Listing{
+			ID: log.ID, Client: log.client.name, Title: title, Project: o.Folder,
+			Path: log.Path, Updated: o.Updated, Tokens: o.Tokens, Bytes: info.Size(),
+		},
+		log:    log,
+		listed: !log.subagent && !o.Subagent && (o.ID != "" || o.Prompt != "" || o.Tokens > 0),
 	}, nil
 }
 

@@ -23,7 +23,12 @@ type Rules struct {
 	Partial bool
 	// Trimmed says that the program which kept the history may have sent more or less than it holds.
 	Trimmed bool
+	// Resumed says that a client saves the history and resumes it by its id, though it is held to a provider's rules.
+	Resumed bool
 }
+
+// SavedByClient reports whether the history is a session of a client, which goes on only when it is asked something.
+func (r Rules) SavedByClient() bool { return r.Client || r.Resumed }
 
 // Fault is a reason for which a provider or client would refuse the history.
 type Fault struct {
