@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // The states of a Todo.
@@ -46,6 +47,25 @@ func TodoOf(item jsonspan.Value, result string) Todo {
 		todo.Status = Pending
 	}
 	return todo
+}
+
+// TodoArguments turns what Describe made of a call that changes one entry back into its arguments.
+func TodoArguments(description string) jsonspan.Value {
+	const keys texts.WordList = "taskId subject description activeForm status owner"
+	var members []string
+	key, value := "", ""
+	for word := range strings.FieldsSeq(description + " owner=") { // which ends the last value
+		if name, start, found := strings.Cut(word, "="); found && keys.Has(name) {
+			if key != "" {
+				members = append(members, jsonspan.Quote(key)+":"+jsonspan.Quote(value))
+			}
+			key, value = name, start
+		} else {
+			value += " " + word
+		}
+	}
+	arguments, _ := jsonspan.ParseString("{" + strings.Join(members, ",") + "}") // Quote writes valid JSON
+	return arguments
 }
 
 // IsTodoTool reports whether a tool keeps the agent's to-do list, be it to write or to read it.

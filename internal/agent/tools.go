@@ -54,7 +54,7 @@ func ReplyText(tool string, arguments jsonspan.Value) string {
 
 // UsersAnswer returns what the user chose, if a result answers a question that the agent put through a tool, or "".
 func UsersAnswer(tool, output string) string {
-	if !texts.WordList("askuserquestion requestuserinput askuser question").Has(plainName(tool)) {
+	if !AsksUser(tool) {
 		return ""
 	}
 	if lead, answers, found := strings.Cut(output, `: "`); found && strings.Contains(lead, "answered") {
@@ -73,13 +73,13 @@ func IsHousekeeping(tool string) bool {
 
 // IsClientTool reports whether a tool's name is one that coding clients give their own tools, as opposed to those of some business.
 func IsClientTool(tool string) bool {
-	const names texts.WordList = "bash shell shellcommand localshell exec execcommand executebash executecommand runshellcommand grep glob viewimage"
-	return IsHousekeeping(tool) || IsWeb(tool) || IsFileTool(tool) || IsSearch(tool, jsonspan.Value{}) || names.Has(plainName(tool))
+	const names texts.WordList = "bash shell shellcommand localshell exec execcommand executebash executecommand runshellcommand viewimage"
+	return IsHousekeeping(tool) || IsWeb(tool) || IsFileTool(tool) || Searches(tool) || names.Has(plainName(tool))
 }
 
 // IsSearch reports whether a call searches or lists files.
 func IsSearch(tool string, arguments jsonspan.Value) bool {
-	return arguments.Get("pattern").Exists() || texts.WordList("ls listfiles listdirectory listdir searchfiles").Has(plainName(tool))
+	return arguments.Get("pattern").Exists() || Searches(tool) && !IsHousekeeping(tool)
 }
 
 // IsWeb reports whether a tool searches the web or shows a page.

@@ -44,15 +44,23 @@ func (s *Set) Hear(from, text string, step int) {
 	p.read(text)
 }
 
+// HearTool adds the facts in some lines of a tool's result, where the result itself is gone.
+func (s *Set) HearTool(tool, text string, step int) { s.Hear(sourceName(tool), text, step) }
+
+// sourceName is a tool's name as the source of a fact. A tool must not pass for the user or the agent.
+func sourceName(tool string) string {
+	if tool = keyOf(tool); tool == FromUser || tool == FromAgent {
+		return tool + "_tool"
+	}
+	return tool
+}
+
 func (s *Set) result(t *transcript.Transcript, block int) {
 	b, arguments, text := &t.Blocks[block], t.Arguments(block), t.Text(block)
 	if b.Marked {
 		_, text, _ = placeholder.Parse(text)
 	}
-	tool, step := keyOf(b.Tool), s.StepsBefore+b.Step
-	if tool == FromUser || tool == FromAgent { // a tool must not pass for either
-		tool += "_tool"
-	}
+	tool, step := sourceName(b.Tool), s.StepsBefore+b.Step
 	names := wordsOf(tool)
 	about, named := identify(arguments, names, jsonspan.Value{})
 	subject := func() *Record {

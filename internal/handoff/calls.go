@@ -58,7 +58,7 @@ func (h *Handoff) call(t *transcript.Transcript, block int) {
 	h.count(b.Tool, arguments)
 	if b.Pair == transcript.None && !b.Server {
 		h.noteLast(Call{Step: h.step(b.Step), Tool: nameOf(b.Tool), Subject: subjectOf(b.Tool, arguments), Result: resultNone})
-		h.Touch(t, block)
+		h.touch(b.Tool, arguments, false)
 		h.updateTodo(b.Tool, arguments, "")
 	}
 }
@@ -115,13 +115,12 @@ func outputOf(t *transcript.Transcript, block int) agent.Output {
 	return output
 }
 
-func (h *Handoff) result(t *transcript.Transcript, block int) {
-	b, arguments := &t.Blocks[block], t.Arguments(block)
-	if agent.ReplyText(b.Tool, arguments) != "" {
+// finished takes in a call's result.
+func (h *Handoff) finished(tool string, arguments jsonspan.Value, output agent.Output, step int) {
+	if agent.ReplyText(tool, arguments) != "" {
 		return
 	}
-	output := outputOf(t, block)
-	call := Call{Step: h.step(b.Step), Tool: nameOf(b.Tool), Subject: subjectOf(b.Tool, arguments), Result: resultDone}
+	call := Call{Step: h.step(step), Tool: nameOf(tool), Subject: subjectOf(tool, arguments), Result: resultDone}
 	if reason, refused := agent.Refusal(output.Text); refused {
 		h.declined(call, reason)
 		return
@@ -132,27 +131,31 @@ func (h *Handoff) result(t *transcript.Transcript, block int) {
 			return
 		}
 	}
-	h.touchResult(t, block, output)
-	command, isShell := h.commandOf(b.Tool, arguments, output)
+	if !h.touch(tool, arguments, output.Failed) {
+		for _, file := range agent.FilesInResult(tool, output.Text) {
+			h.useFile(file)
+		}
+	}
+	command, isShell := h.commandOf(tool, arguments, output)
 	switch {
 	case isShell:
 		call = h.ran(call, command, output)
-		if len(agent.Files(b.Tool, arguments)) == 0 && call.looks && call.Result == resultDone {
+		if len(agent.Files(tool, arguments)) == 0 && call.looks && call.Result == resultDone {
 			call.excerpt = oneLine(output.Text, longestResult)
 		}
 	case output.Failed:
 		call.Result = resultFailed
-		if !agent.IsSearch(b.Tool, arguments) && !(h.isCoding() && agent.IsHousekeeping(b.Tool)) {
+		if !agent.IsSearch(tool, arguments) && !(h.isCoding() && agent.IsHousekeeping(tool)) {
 			h.toolFailed(call, output.Text)
 		}
 	default:
-		files := agent.Files(b.Tool, arguments)
-		call.looks = agent.IsSearch(b.Tool, arguments) || len(files) > 0 && files[0].Action == agent.Read
+		files := agent.Files(tool, arguments)
+		call.looks = agent.IsSearch(tool, arguments) || len(files) > 0 && files[0].Action == agent.Read
 		h.toolWorked(call, files)
-		h.updateTodo(b.Tool, arguments, output.Text)
-		h.keepReport(call, b.Tool, arguments, output.Text)
+		h.updateTodo(tool, arguments, output.Text)
+		h.keepReport(call, tool, arguments, output.Text)
 	}
-	if !agent.IsTodoTool(b.Tool) && agent.ChangesPlan(b.Tool, arguments) == agent.NoPlanChange {
+	if !agent.IsTodoTool(tool) && agent.ChangesPlan(tool, arguments) == agent.NoPlanChange {
 		h.noteLast(call)
 	}
 }

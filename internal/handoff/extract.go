@@ -23,16 +23,18 @@ const fromNotification = "notification"
 // progress is what extraction remembers between blocks.
 type progress struct {
 	turnState
-	merged     int            // the step that a merged handoff reached
-	summarized int            // the step that the Summary reaches
-	listed     int            // the step at which the to-do list last changed
-	benchCalls int            // to a shell or on files
-	caseCalls  int            // to the tools of some business, such as a refund
-	readAt     map[string]int // the step at which a file of each base name was last read
-	changed    fileLog
-	read       fileLog
-	tools      map[string]int                // into Done
-	running    map[string]agent.ShellCommand // by the client's name for the process
+	merged         int            // the step that a merged handoff reached
+	foldedSteps    int            // in the ledgers so far
+	summarized     int            // the step that the Summary reaches
+	listed         int            // the step at which the to-do list last changed
+	lastCompaction int            // the step after which the client last compacted, or -1
+	benchCalls     int            // to a shell or on files
+	caseCalls      int            // to the tools of some business, such as a refund
+	readAt         map[string]int // the step at which a file of each base name was last read
+	changed        fileLog
+	read           fileLog
+	tools          map[string]int                // into Done
+	running        map[string]agent.ShellCommand // by the client's name for the process
 }
 
 // turnState says how far the latest request has got.
@@ -49,8 +51,15 @@ type turnState struct {
 // any that it took before. The time is linear in their size. A handoff or a
 // block of facts in the first user text is merged; a newer version is an error.
 func (h *Handoff) Absorb(t *transcript.Transcript, blocks []int) error {
+	h.lastCompaction = -1
+	for _, step := range t.Compactions {
+		h.lastCompaction = step
+	}
 	for _, i := range blocks {
 		b := &t.Blocks[i]
+		if h.merged > 0 && h.Through == h.merged { // a client's log still counts the steps that the merged handoff stands for
+			h.Facts.StepsBefore = min(h.Facts.StepsBefore, h.merged+count(b.FromModel())-b.Step)
+		}
 		switch b.Kind {
 		case transcript.User:
 			if err := h.user(t.Text(i), b); err != nil {
@@ -59,13 +68,17 @@ func (h *Handoff) Absorb(t *transcript.Transcript, blocks []int) error {
 		case transcript.Injected:
 			h.injected(t.Text(i), b)
 		case transcript.Summary:
+			if b.IsLedger() {
+				h.absorbLedger(t.Text(i))
+				continue
+			}
 			h.clientSummary(t.Text(i), b.Step)
 		case transcript.Assistant:
 			h.agent(t.Text(i), b.Step)
 		case transcript.ToolUse:
 			h.call(t, i)
 		case transcript.ToolResult:
-			h.result(t, i)
+			h.finished(b.Tool, t.Arguments(i), outputOf(t, i), b.Step)
 			h.Facts.Collect(t, []int{i})
 		}
 		h.Through = max(h.Through, h.step(b.Step))
@@ -86,6 +99,10 @@ func (h *Handoff) user(text string, b *transcript.Block) (err error) {
 		if text, err = h.merge(text); err != nil {
 			return err
 		}
+		h.Facts.StepsBefore -= b.Step * count(h.merged > 0)
+	} else if Opens(text) && b.Step <= h.lastCompaction {
+		h.takePins(text)
+		return nil
 	}
 	words := agent.OwnWords(text)
 	if words == "" || IsFiller(words) {
@@ -212,6 +229,7 @@ func (h *Handoff) agent(text string, step int) {
 	h.resume(step)
 	h.Facts.Hear(facts.FromAgent, text, step)
 	text = clean(text)
+	h.Place.hear(text)
 	if reason := abandonmentIn(text); reason != "" && h.isCoding() {
 		h.abandon(Call{Step: h.step(step), Tool: facts.FromAgent, Subject: reason})
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/internal/agent"
-	"github.com/winnow/winnow/internal/transcript"
+	"github.com/winnow/winnow/internal/jsonspan"
 )
 
 // fileLog holds the order in which paths were last used, and which of them are gone.
@@ -87,28 +87,15 @@ func (l *fileLog) paths() []string {
 	return slices.SortedFunc(maps.Keys(l.used), func(a, b string) int { return l.used[a] - l.used[b] })
 }
 
-// Touch notes the files that a call reads or changes, unless it failed. Absorb does so for its own blocks.
-func (h *Handoff) Touch(t *transcript.Transcript, call int) {
-	b, arguments := &t.Blocks[call], t.Arguments(call)
-	failed := b.Pair != transcript.None && t.Blocks[b.Pair].IsError
-	command := agent.Command(arguments)
-	for _, file := range agent.Files(b.Tool, arguments) {
+// touch notes the files that a call reads or changes, unless it failed. It reports whether the call names any.
+func (h *Handoff) touch(tool string, arguments jsonspan.Value, failed bool) bool {
+	files, command := agent.Files(tool, arguments), agent.Command(arguments)
+	for _, file := range files {
 		if !failed || file.Action != agent.Read && command != "" && !agent.IsPatch(command) { // a script can change a file and fail later
 			h.useFile(file)
 		}
 	}
-}
-
-// touchResult notes the files of a result's call, or failing that those that the result names.
-func (h *Handoff) touchResult(t *transcript.Transcript, result int, output agent.Output) {
-	b := &t.Blocks[result]
-	if len(agent.Files(b.Tool, t.Arguments(result))) > 0 {
-		h.Touch(t, b.Pair)
-		return
-	}
-	for _, file := range agent.FilesInResult(b.Tool, output.Text) {
-		h.useFile(file)
-	}
+	return len(files) > 0
 }
 
 func (h *Handoff) useFile(file agent.Access) {

@@ -75,19 +75,14 @@ func (f *Fold) cut(history []int, keep int) int {
 func (f *Fold) Extract(options facts.Options) (*Handoff, error) {
 	t, h := f.t, &Handoff{}
 	h.Facts.Rules, h.Place.Folder = options.Rules, oneLine(t.Folder, longestResult)
-	var blocks []int
-	hidden := map[uint64]bool{}
-	for i := range t.Blocks {
-		b := &t.Blocks[i]
-		if t.CompactedAway(b) {
-			blocks, hidden[b.Hash] = append(blocks, i), true
-		} else if !b.Live && b.Kind == transcript.ToolUse { // a subagent's or an abandoned branch's edits are still on disk
-			h.Touch(t, i)
-		}
+	blocks := withOriginals(t, f.Folded)
+	absorbed := make([]bool, len(t.Blocks))
+	for _, i := range blocks {
+		absorbed[i] = true
 	}
-	for _, i := range f.Folded { // a compaction may repeat the user's messages
-		if b := &t.Blocks[i]; b.Kind != transcript.User || !hidden[b.Hash] || b.Step > t.Compactions[len(t.Compactions)-1] {
-			blocks = append(blocks, i)
+	for i := range t.Blocks {
+		if b := &t.Blocks[i]; !b.Live && !absorbed[i] && b.Kind == transcript.ToolUse { // a subagent's or an abandoned branch's edits are still on disk
+			h.touch(b.Tool, t.Arguments(i), b.Pair != transcript.None && t.Blocks[b.Pair].IsError)
 		}
 	}
 	if err := h.Absorb(t, blocks); err != nil {

@@ -241,3 +241,9 @@ func (f *Files) parseLine(line string) {
 		_, _ = fmt.Sscanf(line, leftOutLine, &f.LeftOut) // any other line says nothing
 	}
 }
+
+// takePins keeps the pins of a handoff whose history the file still has, so that nothing else of it is needed.
+func (h *Handoff) takePins(text string) {
+	carried, _, _ := facts.Parse(text)
+	h.Facts.Pin(carried.Pins...)
+}

@@ -23,6 +23,7 @@ type Place struct {
 	PullBranch string `json:"pull_request_branch,omitempty"`
 
 	named bool   // a call named the Folder as its own
+	ended bool   // a pull request was merged or closed
 	made  string // the last branch that the agent made
 }
 
@@ -144,18 +145,43 @@ func (p *Place) followPullRequest(run agent.Invocation, output string) {
 	isKnown := number == "" || number == strings.TrimPrefix(path.Base(p.PullRequest), "#")
 	switch action := operands[2]; {
 	case action == "create":
-		for word := range strings.FieldsSeq(texts.Shorten(output, mostScanned)) {
-			if folder, _ := path.Split(word); strings.HasSuffix(folder, "/pull/") || strings.HasSuffix(folder, "/merge_requests/") {
-				p.PullRequest, p.PullBranch = oneLine(word, longestResult), cmp.Or(oneLine(valueOf(run.Words, "--head -H"), longestSubject), p.Branch)
-			}
+		if address := pullRequestIn(output); address != "" {
+			p.PullRequest, p.PullBranch = address, cmp.Or(oneLine(valueOf(run.Words, "--head -H"), longestSubject), p.Branch)
 		}
 	case action == "close" || action == "merge" && !slices.Contains(run.Words, "--auto"),
 		action == "view" && (strings.Contains(output, "MERGED") || strings.Contains(output, `"CLOSED"`) || strings.Contains(output, "\tCLOSED")):
 		if isKnown {
-			p.PullRequest, p.PullBranch = "", ""
+			p.PullRequest, p.PullBranch, p.ended = "", "", true
 		}
 	case !isKnown && (action == "checkout" || p.PullRequest == ""):
 		p.PullRequest, p.PullBranch = "#"+number, ""
+	}
+}
+
+// pullRequestIn returns the last address of a pull request in a text, or "".
+func pullRequestIn(text string) (address string) {
+	for word := range strings.FieldsFuncSeq(texts.Shorten(text, mostScanned), func(r rune) bool { return r <= ' ' || strings.ContainsRune("()<>*`\",", r) }) {
+		folder, number := path.Split(strings.TrimRight(word, "."))
+		if (strings.HasSuffix(folder, "/pull/") || strings.HasSuffix(folder, "/merge_requests/")) && number != "" && texts.IsDigit(number[0]) {
+			address = oneLine(folder+number, longestResult)
+		}
+	}
+	return address
+}
+
+// hear takes the pull request that the agent says it opened, since a tool or a subagent may have done that out of sight.
+func (p *Place) hear(text string) {
+	if !strings.Contains(text, "/pull/") && !strings.Contains(text, "/merge_requests/") {
+		return
+	}
+	for line := range texts.Lines(texts.Head(text, mostScanned)) {
+		address, phrase := pullRequestIn(line), texts.PhraseOf(line)
+		if address == "" || address == p.PullRequest || phrase.Contains(texts.Cues{"merged", "closed"}) {
+			continue
+		}
+		if p.PullRequest == "#"+path.Base(address) || !p.ended && p.PullRequest == "" && phrase.Contains(texts.Cues{"created", "opened"}) {
+			p.PullRequest = address
+		}
 	}
 }
 
@@ -169,7 +195,7 @@ func (p *Place) takeRecorded(t *transcript.Transcript) {
 	if branch == "" || branch == "HEAD" || branch == p.Branch {
 		return
 	}
-	if p.Branch == "" || t.Format == "claude-code" {
+	if p.Branch == "" || t.Format == claudeCode {
 		if p.LastBranch = ""; p.Branch == p.made {
 			p.LastBranch = p.Branch
 		}

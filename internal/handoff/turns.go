@@ -43,9 +43,9 @@ func Turns(t *transcript.Transcript) (turns []Turn, err error) {
 		}
 		turn, h.changed = Turn{}, fileLog{}
 	}
-	for i := range t.Blocks {
+	for _, i := range withOriginals(t, t.Live) {
 		b := &t.Blocks[i]
-		if !b.Live && !t.CompactedAway(b) {
+		if b.IsLedger() {
 			continue
 		}
 		if b.Kind == transcript.ToolResult {
@@ -96,7 +96,7 @@ func (turn *Turn) noteResult(h *Handoff, t *transcript.Transcript, block int) {
 	if output.Failed && agent.NeverRan(output.Text) {
 		return
 	}
-	h.Touch(t, b.Pair)
+	h.touch(b.Tool, arguments, output.Failed)
 	action := Action{Tool: nameOf(b.Tool), Subject: subjectOf(b.Tool, arguments), Failed: output.Failed}
 	if command, isShell := h.commandOf(b.Tool, arguments, output); isShell {
 		runs := agent.Invocations(command.Text)
