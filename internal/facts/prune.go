@@ -37,9 +37,9 @@ func withoutLogs(text string) string {
 }
 
 // Prune drops what is a fact about nothing, which work on code is full of: bare hashes and numbers, old links, and
-// figures that came up in passing. What came from step recent on is judged more gently. Current is what the handoff says of the work now.
-func (s *Set) Prune(recent int, current string) {
-	const mostCommits, mostPulls = 3, 4
+// figures that came up in passing. What came from step recent on is judged more gently. Current is what the handoff says of the work now, and goal the part of the first request that it always shows.
+func (s *Set) Prune(recent int, current, goal string) {
+	const mostCommits, mostPulls = 2, 3
 	count := map[string]int{}
 	for i, r := range slices.Backward(s.Records) {
 		r.Facts = slices.DeleteFunc(slices.Clone(r.Facts), func(f Fact) bool {
@@ -61,7 +61,7 @@ func (s *Set) Prune(recent int, current string) {
 		case !tells && !texts.IsHash(r.ID):
 			named := r.Kind != unknownKind
 			isData := len(r.Facts) > 0 && strings.Contains(r.Facts[0].Value, `":`)
-			keep = r.Raised && !isData && (named || r.ID[0] != '#' || r.step >= recent) || named && r.step >= recent && len(r.Facts) > 0
+			keep = !texts.Mentions(goal, r.ID) && r.Raised && !isData && (named || r.ID[0] != '#' || r.step >= recent) || named && r.step >= recent && len(r.Facts) > 0
 		}
 		if !keep {
 			s.Records = slices.Delete(s.Records, i, i+1)

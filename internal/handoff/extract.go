@@ -57,8 +57,8 @@ func (h *Handoff) Absorb(t *transcript.Transcript, blocks []int) error {
 	}
 	for _, i := range blocks {
 		b := &t.Blocks[i]
-		if h.merged > 0 && h.Through == h.merged { // a client's log still counts the steps that the merged handoff stands for
-			h.Facts.StepsBefore = min(h.Facts.StepsBefore, h.merged+count(b.FromModel())-b.Step)
+		if h.merged > 0 && h.Through == h.merged && b.FromModel() && t.Text(i) != Acknowledgement {
+			h.Facts.StepsBefore = h.merged + 1 - b.Step // a client's log still counts the steps that the merged handoff stands for
 		}
 		switch b.Kind {
 		case transcript.User:

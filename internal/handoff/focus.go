@@ -27,7 +27,7 @@ func (h *Handoff) focus() {
 	h.focusCommands()
 	h.focusReads()
 	h.focusTodo()
-	h.Facts.Prune(h.recentFrom(), strings.Join(h.current(), "\n")+list(h.Commands, h.commandLine))
+	h.Facts.Prune(h.recentFrom(), strings.Join(h.current(), "\n")+list(h.Commands, h.commandLine), texts.Head(h.Goal, longestSubject))
 	const rememberedFor = 80 // steps
 	h.Abandoned = slices.DeleteFunc(h.Abandoned, func(attempt Call) bool {
 		return h.Through-attempt.Step > rememberedFor && attempt.Step < h.recentFrom() && topic.shared(attempt.Subject+" "+attempt.Result) < 2 ||
@@ -138,7 +138,7 @@ func (h *Handoff) focusSteps() {
 		switch {
 		case len(h.Remarks)-i <= latest:
 			h.Remarks[i].Text = gist(remark.Text, 2*longestRemark)
-		case findings != "" || strings.Contains(remark.Text, "`") || len(remark.Text) > longestSubject:
+		case findings != "" || strings.Contains(remark.Text, "`") && len(remark.Text) > longestSubject/2 || len(remark.Text) > longestSubject:
 			h.Remarks[i].Text = gist(remark.Text, longestRemark)
 		default: // it only says what comes next
 			h.Remarks = slices.Delete(h.Remarks, i, i+1)
@@ -182,7 +182,7 @@ func (h *Handoff) focusOutcomes(topic topic) {
 			hasAgenda, o.Text = true, cut(o.Text, longestOutcome+longestAsked)
 		case o.Asked == "" && o.From == facts.FromAgent:
 			bears := topic.shared(o.Text) >= related
-			keep = findings < mostFindings && isRecent && len(o.Text) > longestSubject/3 && (turns == 0 || !o.passing) || h.answered && !o.passing && turns == 0 ||
+			keep = findings < mostFindings && isRecent && len(o.Text) > longestSubject/2 && (turns == 0 || !o.passing) || h.answered && !o.passing && turns == 0 ||
 				findings < mostFindings/2 && (!o.passing && turns <= 1 || bears && (turns == 0 || !o.passing))
 			if findings += count(keep); turns > 0 {
 				o.Text = cut(o.Text, recentAnswer)
@@ -197,15 +197,15 @@ func (h *Handoff) focusOutcomes(topic topic) {
 			}
 		case turns == 1 && isAnswer:
 			o.Text = cut(o.Text, h.roomForLastAnswer())
-		case turns <= 1 || turns <= recentTurns && (isRecent || topic.shared(o.Asked+" "+o.Text) >= related):
-			o.Text = Opening(o.Text, recentAnswer)
+		case turns <= 1 || turns <= recentTurns && (isRecent && turns < recentTurns || topic.shared(o.Asked+" "+texts.Head(o.Text, recentAnswer)) >= related):
+			o.Asked, o.Text = texts.Clip(o.Asked, recentAnswer), Opening(o.Text, recentAnswer)
 		default:
 			o.Asked, o.Text = texts.Clip(o.Asked, recentAnswer), Opening(o.Text, oldAnswer)
-			bears := topic.shared(o.Asked+" "+o.Text) >= related && isProse(o.Asked)
+			bears := topic.shared(o.Asked+" "+o.Text) > related && isProse(o.Asked)
 			if !bears && !hasDecision(o.Text) {
 				o.Text = ""
 			}
-			keep = (turns <= recentTurns && o.Asked != theGoal || isDecision(o.Asked)) && old < 2*mostOld || o.Text != "" && old < mostOld
+			keep = (turns < recentTurns && o.Asked != theGoal || isDecision(o.Asked)) && old < 2*mostOld || o.Text != "" && old < mostOld
 			old += count(keep)
 		}
 		if !keep {
