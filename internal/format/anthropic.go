@@ -76,7 +76,7 @@ func (r *anthropicReader) entry(v jsonspan.Value) {
 	b.Message(role, v)
 	addAnthropicContent(b, role, content)
 	if usage := v.Get("usage"); role == transcript.Assistant && usage.Exists() { // a response, saved whole
-		recordAnthropicUsage(b.LastStep(), usage)
+		recordUsage(b.LastStep(), usage)
 		keepMessageUsage(b, usage)
 	}
 }

@@ -59,7 +59,7 @@ func (f *File) doubts() (doubts []string) {
 // raiseDoubts sets Doubt on the histories whose figures cannot be trusted.
 func (f *File) raiseDoubts() {
 	for _, t := range f.Transcripts {
-		t.Doubt = cmp.Or(t.Doubt, unreadDoubt(t), t.UsageDoubt())
+		t.Doubt = cmp.Or(t.Doubt, unreadDoubt(t), t.UsageDoubt(), f.skippedRecordsDoubt(t))
 	}
 	if first := f.Transcripts[0]; first.Doubt == "" {
 		first.Doubt = f.outsideDoubt()
@@ -118,7 +118,7 @@ func unreadDoubt(t *transcript.Transcript) string {
 	if unread.total < leastTokens || share < largeShare || unread.total < largeTokens && share < mostShare {
 		return ""
 	}
-	return fmt.Sprintf("%.0f%% of it (about %s tokens) is not %s as winnow knows it: %s", 100*share, display.Tokens(unread.total), t.Format, &unread)
+	return fmt.Sprintf("%.0f%% of it (about %s tokens) is content that the %s format does not have: %s", 100*share, display.Tokens(unread.total), t.Format, &unread)
 }
 
 // nameOfUnread says what a block is in the file's own terms. It returns "" for the few that are known, but have no kind of their own.
@@ -167,6 +167,47 @@ func fieldName(t *transcript.Transcript, span jsonspan.Span) string {
 }
 
 func quoted(name []byte) string { return fmt.Sprintf("%.40q", name) }
+
+// skippedRecordsDoubt is for a client's log, whose unknown records are taken to be for display. That no longer
+// holds if the conversation lacks its responses or most of its results, and such records could be them.
+func (f *File) skippedRecordsDoubt(t *transcript.Transcript) string {
+	const leastRecords = 2
+	calls, unanswered, read := 0, 0, 0
+	for i := range t.Blocks {
+		b := &t.Blocks[i]
+		if read += b.TokensAtFirst(); b.Kind == transcript.ToolUse && !b.Server {
+			if calls++; b.Pair == transcript.None {
+				unanswered++
+			}
+		}
+	}
+	if !t.Rules.Client || t.Source != f.Source || len(f.found) > 0 || len(t.Steps) > 0 && (unanswered < leastRecords || unanswered <= calls/2) {
+		return ""
+	}
+	var skipped unreadParts
+	records, next := 0, 0
+	for scanner := f.Source.Scan(); scanner.Next(); {
+		record := scanner.Record()
+		for next < len(t.Messages) && t.Messages[next].Span.Start < record.Span().Start {
+			next++
+		}
+		kind, wasRead := record.Get("type").Bytes(), next < len(t.Messages) && t.Messages[next].Span.Start < record.Span().End
+		if size := newContent(record, nil); !wasRead && size >= leastBesideContent && len(kind) > 0 && !isBookkeeping(kind) {
+			records++
+			skipped.add("records of the type "+quoted(kind), scanner.Line(record.Span().Start), size/4)
+		}
+	}
+	if records < leastRecords || skipped.total < largeTokens || float64(skipped.total) < largeShare*float64(read+skipped.total) {
+		return ""
+	}
+	return fmt.Sprintf("responses or results are missing, and about %s tokens are in records that the %s format does not have: %s", display.Tokens(skipped.total), t.Format, &skipped)
+}
+
+// isBookkeeping recognises, by its type, a record that clients keep for themselves.
+func isBookkeeping(kind []byte) bool {
+	return string(kind) == "event_msg" || keyHas(kind, "session", "system", "context", "state", "snapshot", "progress", "attachment", "queue", "hook",
+		"permission", "prompt", "summary", "title", "info", "error", "stream", "start")
+}
 
 // outsideDoubt looks at what a document holds apart from the histories that were found in it by searching.
 // If that is most of its content, they may be fragments of a history in a form that is not known.

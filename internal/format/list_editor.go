@@ -77,7 +77,7 @@ func (c *listChange) apply(src *source.Source) []source.Splice {
 func (e *listEditor) goneEntries(t *transcript.Transcript, c *transcript.Change) map[int]bool {
 	removed, gone, dropsDead := map[int]bool{}, false, c.Fresh != ""
 	for block := range c.Removed {
-		dropsDead = dropsDead || t.Blocks[block].Kind == transcript.Summary
+		dropsDead = dropsDead || t.Blocks[block].Kind == transcript.Summary && !t.Blocks[block].IsLedger()
 	}
 	for index, message := range t.Messages {
 		if blocks := t.Blocks[message.First:message.End]; len(blocks) > 0 {

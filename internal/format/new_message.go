@@ -25,7 +25,7 @@ type newMessage struct {
 
 // hash is a number for an id, which is the same on every run and unique in the list.
 func (m newMessage) hash() uint64 {
-	return xxhash.Sum64String(fmt.Sprint(m.position, m.previous.Span(), m.text) + string(m.next.Or(m.previous).Raw()))
+	return xxhash.Sum64String(fmt.Sprint(m.position, m.text) + string(m.next.AppendCompact(m.previous.AppendCompact(nil))))
 }
 
 // newMessages groups a change's inserts by the entry that they go before, which at the end is len(l.entries).

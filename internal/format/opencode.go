@@ -151,7 +151,7 @@ func (r *opencodeReader) text(kind transcript.Kind, part jsonspan.Value) {
 
 func (r *opencodeReader) tool(part, state jsonspan.Value) {
 	b := r.b
-	b.Ignore(part)
+	b.Ignore(state.Get("output"), state.Get("error"), state.Get("title"), state.Get("attachments"))
 	block := transcript.Block{Kind: transcript.ToolUse, ID: part.Get("callID").Str(), Tool: b.Intern(part.Get("tool")), Shape: argumentsShape{}}
 	call := b.Add(block, part, state.Get("input"))
 	body := firstMember(state, "output", "error")

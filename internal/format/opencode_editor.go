@@ -15,7 +15,8 @@ import (
 	"github.com/winnow/winnow/internal/transcript"
 )
 
-// opencodeEditor edits content in place. To add or remove messages it writes the live ones alone, in the order that they are sent.
+// opencodeEditor edits content in place. To add or remove messages it writes the list again, in the order that it is sent.
+// A removed response stays without its parts, so that its usage is kept and nothing of it is sent.
 type opencodeEditor struct {
 	*list
 	live []int // of messages
@@ -29,7 +30,7 @@ func (e *opencodeEditor) Edit(t *transcript.Transcript, c *transcript.Change) ([
 		return c.Splices, nil
 	}
 	export := t.Source.Value(t.Request)
-	out := opencodeList{session: jsonspan.Quote(t.Session), renames: len(t.Compactions) > 0 || c.Fresh != "", parents: map[string]string{}}
+	out := opencodeList{source: t.Source, session: jsonspan.Quote(t.Session), renames: len(t.Compactions) > 0 || c.Fresh != "", parents: map[string]string{}}
 	splices := transcript.RemoveWithin(export.Get("info"), export.Get("info", "revert").MemberSpan()) // what it undid is gone
 	if out.fresh = c.Fresh; out.fresh != "" {
 		out.session = jsonspan.Quote("ses_" + strings.ReplaceAll(c.Fresh, "-", ""))
@@ -38,30 +39,62 @@ func (e *opencodeEditor) Edit(t *transcript.Transcript, c *transcript.Change) ([
 		}
 	}
 	for _, message := range t.Messages {
-		info := t.Source.Value(message.Span).Get("info")
-		out.models[min(1, int(message.Role/transcript.Assistant))] = info
-	}
-	added := e.newMessages(t, c.Inserts)
-	for _, index := range e.live {
-		message := t.Messages[index]
-		at := e.indexOf(message.Span)
-		out.insert(e.place(t.Source, at, added[at]))
-		if !c.Gone[index] && (message.First < message.End || c.Fresh == "") {
-			out.keep(editedValue(t.Source, message.Span, c.Splices))
+		if message.Role == transcript.Assistant {
+			out.response = message.Span
+		} else {
+			out.prompt = message.Span
 		}
 	}
-	out.insert(e.place(t.Source, len(e.entries), added[len(e.entries)]))
+	e.write(&out, t, c)
 	return append(splices, e.replaceAll(t.Source, out.messages)...), nil
+}
+
+func (e *opencodeEditor) write(out *opencodeList, t *transcript.Transcript, c *transcript.Change) {
+	added := e.newMessages(t, c.Inserts)
+	isLive := map[int]bool{}
+	for _, index := range e.live {
+		isLive[index] = true
+	}
+	staysHidden := len(t.Compactions) > 0 && len(e.live) > 1 && !c.Gone[e.live[0]] && !c.Gone[e.live[1]] // behind the compaction's request and summary
+	for index, message := range t.Messages {
+		if out.renames && !isLive[index] && c.Fresh == "" {
+			out.keepUnsent(t.Source.Value(message.Span), staysHidden)
+		}
+	}
+	order := e.live
+	if !out.renames { // the live messages are in file order, so the others keep their places
+		order = make([]int, len(t.Messages))
+		for i := range order {
+			order[i] = i
+		}
+	}
+	var pending []newMessage
+	for n, index := range order {
+		message := t.Messages[index]
+		at := e.indexOf(message.Span)
+		if pending = append(pending, added[at]...); !staysHidden || n > 1 { // nothing before the summary would be sent
+			out.insert(e.place(t.Source, at, pending))
+			pending = nil
+		}
+		if isLive[index] && !c.Gone[index] && (message.First < message.End || c.Fresh == "") {
+			out.keep(editedValue(t.Source, message.Span, c.Splices))
+		} else if c.Fresh == "" {
+			out.keepUnsent(t.Source.Value(message.Span), false)
+		}
+	}
+	out.insert(e.place(t.Source, len(e.entries), append(pending, added[len(e.entries)]...)))
 }
 
 // opencodeList writes messages whose ids and times rise, since opencode sorts by them.
 type opencodeList struct {
 	messages []string
-	session  string            // as JSON
-	fresh    string            // the id of a new session
-	renames  bool              // the order has changed or the session is new, so the old ids will not do
-	models   [2]jsonspan.Value // the info of a user's message and of a response, to take the model from
-	parents  map[string]string // new ids by old, as JSON
+	session  string // as JSON
+	fresh    string // the id of a new session
+	renames  bool   // the order has changed or the session is new, so the old ids will not do
+	source   *source.Source
+	// The last message of the user and the last response, from which new ones take their model.
+	prompt, response jsonspan.Span
+	parents          map[string]string // new ids by old, as JSON
 
 	lastID, lastPrompt string
 	lastTime           int
@@ -117,6 +150,15 @@ func (l *opencodeList) keep(entry jsonspan.Value) {
 	l.messages = append(l.messages, spliced(entry, splices...))
 }
 
+// keepUnsent keeps a message that is out of the context: whole if it is hidden anyway, and otherwise only the usage of a response.
+func (l *opencodeList) keepUnsent(entry jsonspan.Value, hidden bool) {
+	if hidden {
+		l.keep(entry)
+	} else if entry.Get("info", "tokens").Exists() {
+		l.keep(parsed(spliced(entry, setMember(entry, "parts", "[]"))))
+	}
+}
+
 const opencodeNoTokens = `{"input":0,"output":0,"reasoning":0,"cache":{"read":0,"write":0}}`
 
 func (l *opencodeList) insert(messages []newMessage) {
@@ -125,10 +167,10 @@ func (l *opencodeList) insert(messages []newMessage) {
 		l.lastID = l.nextID(beside)
 		l.lastTime = max(l.lastTime, beside.Get("time", "created").Int()-m.count+m.position)
 		id := jsonspan.Quote(l.lastID)
-		fields := fmt.Sprintf(`%s"time":{"created":%d}`, copyMembers(l.models[0], "agent", "model"), l.lastTime)
+		fields := fmt.Sprintf(`%s"time":{"created":%d}`, copyMembers(l.source.Value(l.prompt).Get("info"), "agent", "model"), l.lastTime)
 		if m.role == transcript.Assistant {
 			fields = fmt.Sprintf(`%s"parentID":%s,"cost":0,"tokens":%s,"finish":"stop","time":{"created":%d,"completed":%[4]d}`,
-				copyMembers(l.models[1], "mode", "agent", "path", "modelID", "providerID"), cmp.Or(l.lastPrompt, id), opencodeNoTokens, l.lastTime)
+				copyMembers(l.source.Value(l.response).Get("info"), "mode", "agent", "path", "modelID", "providerID"), cmp.Or(l.lastPrompt, id), opencodeNoTokens, l.lastTime)
 		} else {
 			l.lastPrompt = id
 		}

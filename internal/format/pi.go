@@ -2,6 +2,7 @@ package format
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/model"
@@ -77,7 +78,7 @@ func (r *piReader) entry(v jsonspan.Value) {
 func (r *piReader) message(node *treeNode, v, message jsonspan.Value) {
 	b, content := r.b, message.Get("content")
 	b.Ignore(message.Get("details"), message.Get("errorMessage"))
-	switch string(message.Get("role").Bytes()) {
+	switch strings.ToLower(message.Get("role").Str()) {
 	case "system":
 		node.system = true
 		r.system(v, message)
@@ -87,20 +88,20 @@ func (r *piReader) message(node *treeNode, v, message jsonspan.Value) {
 	case "assistant":
 		node.unsent = message.Get("stopReason").Is("error") || message.Get("stopReason").Is("aborted")
 		r.response(v, message)
-	case "toolResult":
+	case "toolresult":
 		b.Message(transcript.ToolResult, v)
 		result := transcript.Block{Kind: transcript.ToolResult, ID: message.Get("toolCallId").Str(), Tool: b.Intern(message.Get("toolName")), Shape: textParts}
 		result.IsError = message.Get("isError").Bool()
 		b.Add(result, content, content)
-	case "bashExecution": // a command that the user ran
+	case "bashexecution": // a command that the user ran
 		node.unsent = message.Get("excludeFromContext").Bool()
 		b.Message(transcript.User, v)
 		addContent(b, transcript.Injected, message.Get("command"))
 		addContent(b, transcript.Injected, message.Get("output"))
-	case "custom", "hookMessage":
+	case "custom", "hookmessage":
 		b.Message(transcript.User, v)
 		addContent(b, transcript.Injected, content)
-	case "branchSummary", "compactionSummary":
+	case "branchsummary", "compactionsummary":
 		r.summary(v, message.Get("summary"))
 	default:
 		b.Message(transcript.User, v)
@@ -226,5 +227,5 @@ func (r *piReader) close(entries *list) transcript.Editor {
 	r.applyEdits()
 	r.arrange()
 	markCopiesUnbilled(r.b.Steps, func(*transcript.Step) bool { return true }) // a request that was cut off, or a message that winnow wrote
-	return &piEditor{list: entries, piReader: r}
+	return &piEditor{list: entries, entryTree: &r.entryTree, header: r.header}
 }

@@ -14,10 +14,12 @@ import (
 	"github.com/winnow/winnow/internal/transcript"
 )
 
-// piEditor edits content in place. To add or remove entries it writes the live path alone, as one new chain.
+// piEditor adds and removes messages by giving entries new parents. What is removed stays in the file as a dead branch,
+// with its usage. A fresh start, and a file from before entries had ids, get the live path alone.
 type piEditor struct {
 	*list
-	piReader *piReader
+	*entryTree
+	header int // an entry, or None
 }
 
 func (e *piEditor) Edit(t *transcript.Transcript, c *transcript.Change) ([]source.Splice, error) {
@@ -28,58 +30,91 @@ func (e *piEditor) Edit(t *transcript.Transcript, c *transcript.Change) ([]sourc
 	if err := source.Sort(c.Splices); err != nil || len(c.Gone)+len(c.Inserts) == 0 && c.Fresh == "" {
 		return c.Splices, err
 	}
-	r, chain := e.piReader, piChain{parent: "null", fresh: c.Fresh != ""}
-	if r.header != transcript.None {
-		header := t.Source.Value(e.entries[r.header])
+	alone := c.Fresh != "" || len(e.byID) < len(e.nodes)
+	chain := e.chain(t, c, alone)
+	if alone {
+		return e.replaceAll(t.Source, e.lines(t, c, chain)), nil
+	}
+	if last := chain.links[max(0, len(chain.links)-1):]; len(last) == 0 || last[0].entry < e.nodes[len(e.nodes)-1].entry { // pi goes on from the last line
+		chain.addNew(len(e.entries), `"type":"custom","customType":"winnow"`)
+	}
+	change := &listChange{list: e.list, added: map[int][]string{}}
+	for _, link := range chain.links {
+		if link.isNew {
+			change.added[link.entry] = append(change.added[link.entry], spliced(link.value, link.splices...))
+		} else {
+			change.around = append(change.around, link.splices...)
+		}
+	}
+	return append(change.apply(t.Source), c.Splices...), nil
+}
+
+// lines returns a header and a chain's entries.
+func (e *piEditor) lines(t *transcript.Transcript, c *transcript.Change, chain *piChain) (lines []string) {
+	if e.header != transcript.None {
+		header := t.Source.Value(e.entries[e.header])
 		splices := []source.Splice{setMember(header, "version", strconv.Itoa(max(2, header.Get("version").Int())))}
-		if chain.fresh {
+		if c.Fresh != "" {
 			splices = append(splices, setMember(header, "id", jsonspan.Quote(c.Fresh)))
 		}
-		chain.lines = append(chain.lines, spliced(header, splices...))
+		lines = append(lines, spliced(header, splices...))
 	}
-	inserts := map[int][]transcript.Insert{}
+	for _, link := range chain.links {
+		if usage := link.value.Get("message", "usage"); c.Fresh != "" && usage.Exists() {
+			link.splices = append(link.splices, source.Splice{Span: usage.Span(), Text: piNoUsage})
+		}
+		lines = append(lines, spliced(link.value, link.splices...))
+	}
+	return lines
+}
+
+// chain returns the new path. With alone, it leaves out what is not sent, and its values are the entries with the change's edits.
+func (e *piEditor) chain(t *transcript.Transcript, c *transcript.Change, alone bool) *piChain {
+	chain := &piChain{parent: "null", model: e.lastResponse(t)}
+	inserts, inContext := map[int][]transcript.Insert{}, map[int]bool{}
 	for _, insert := range c.Inserts {
 		inserts[insert.Before] = append(inserts[insert.Before], insert)
 	}
-	chain.model = e.lastResponse(t)
-	for _, index := range e.order() {
-		node := r.nodes[index]
-		entry := editedValue(t.Source, e.entries[node.entry], c.Splices)
-		if chain.time = entry.Get("timestamp"); node.unsent {
-			continue
-		}
-		gone := node.first < node.end && c.Gone[node.end-1]
-		if node.compacts && node.end-node.first > 1 && (gone || len(inserts[node.end-1]) > 0) {
-			chain.add(parsed(`{"type":"message",` + copyMembers(entry, "timestamp") + `"message":` + string(entry.Get("systemMessage").Raw()) + "}"))
-		}
-		for message := node.first; message < node.end; message++ {
-			if !node.compacts || gone {
-				chain.insert(inserts[message])
-			}
-		}
-		if !gone {
-			chain.add(entry)
-		}
-		for message := node.first; message < node.end && node.compacts && !gone; message++ { // a compaction hides all that stands before it
-			chain.insert(inserts[message])
-		}
-	}
-	chain.insert(inserts[transcript.None])
-	return e.replaceAll(t.Source, chain.lines), nil
-}
-
-// order returns the nodes to write: the settings and extension state from before the last compaction, and then the context.
-func (e *piEditor) order() (order []int) {
-	r, inContext := e.piReader, map[int]bool{}
-	for _, node := range r.context {
+	for _, node := range e.context {
 		inContext[node] = true
 	}
-	for _, node := range r.pathTo(len(r.nodes) - 1) {
-		if !inContext[node] && r.nodes[node].first == r.nodes[node].end {
-			order = append(order, node)
+	hidesOlder, firstKept, started := false, transcript.None, false // firstKept is a link
+	var compaction treeNode
+	if len(e.context) > 0 && e.nodes[e.context[0]].compacts {
+		compaction = e.nodes[e.context[0]]
+		hidesOlder = !c.Gone[compaction.end-1]
+	}
+	for _, index := range e.pathTo(len(e.nodes) - 1) {
+		node := e.nodes[index]
+		entry, isMessage := t.Source.Value(e.entries[node.entry]), node.first < node.end
+		if chain.time = entry.Get("timestamp"); alone {
+			entry = editedValue(t.Source, e.entries[node.entry], c.Splices)
+		}
+		if inContext[index] && !started { // what goes before or with the summary comes first, though the compaction stands later
+			started, firstKept = true, len(chain.links)
+			if compaction.end-compaction.first > 1 && !hidesOlder {
+				chain.addNew(node.entry, `"type":"message","message":`+string(t.Source.Bytes(t.Messages[compaction.first].Span)))
+			}
+			for message := compaction.first; message < compaction.end; message++ {
+				chain.insert(node.entry, inserts[message])
+			}
+		}
+		switch {
+		case node.compacts && inContext[index] && hidesOlder:
+			chain.addCompaction(node.entry, entry, firstKept)
+		case isMessage && (!inContext[index] || node.compacts) && (alone || !hidesOlder):
+		case alone && node.unsent, c.Fresh != "" && entry.Get("type").Is("usage"):
+		default:
+			if isMessage {
+				chain.insert(node.entry, inserts[node.first])
+			}
+			if !isMessage || !c.Gone[node.first] {
+				chain.add(piLink{entry: node.entry, value: entry})
+			}
 		}
 	}
-	return append(order, r.context...)
+	chain.insert(len(e.entries), inserts[transcript.None])
+	return chain
 }
 
 // lastResponse returns the members that name the model of the last response. Pi goes on with the model that its last one names.
@@ -95,45 +130,55 @@ func (e *piEditor) lastResponse(t *transcript.Transcript) string {
 	return ""
 }
 
-// piChain writes entries so that each is the child of the one before.
+// piChain is a path of entries, each the child of the one before.
 type piChain struct {
-	lines  []string
-	parent string // as JSON
+	links  []piLink
+	parent string // the last one's id, as JSON
 	model  string
 	time   jsonspan.Value
-	fresh  bool
+}
+
+type piLink struct {
+	entry   int // which it is, or for a new one which it goes before
+	isNew   bool
+	id      string
+	value   jsonspan.Value
+	splices []source.Splice // to value
 }
 
 const piNoUsage = `{"input":0,"output":0,"cacheRead":0,"cacheWrite":0,"totalTokens":0,"cost":{"input":0,"output":0,"cacheRead":0,"cacheWrite":0,"total":0}}`
 
-func (c *piChain) add(entry jsonspan.Value) {
-	if c.fresh && entry.Get("type").Is("usage") {
-		return
+func (c *piChain) add(link piLink) {
+	if link.id = string(link.value.Get("id").Raw()); link.id == "" {
+		link.id = fmt.Sprintf(`"%012x"`, xxhash.Sum64String(fmt.Sprint(link.entry, c.parent, string(link.value.Raw())))>>16)
+		link.splices = append(link.splices, setMember(link.value, "id", link.id))
 	}
-	id := string(entry.Get("id").Raw())
-	if id == "" {
-		id = fmt.Sprintf(`"%012x"`, xxhash.Sum64String(c.parent+string(entry.Raw()))>>16)
+	if string(link.value.Get("parentId").Raw()) != c.parent {
+		link.splices = append(link.splices, setMember(link.value, "parentId", c.parent))
 	}
-	splices := []source.Splice{setMember(entry, "id", id), setMember(entry, "parentId", c.parent)}
-	if entry.Get("type").Is("compaction") { // what it kept now follows it
-		splices = append(splices, setMember(entry, "firstKeptEntryId", id))
-		splices = append(splices, transcript.RemoveWithin(entry, entry.Get("firstKeptEntryIndex").MemberSpan())...)
-	}
-	if usage := entry.Get("message", "usage"); c.fresh && usage.Exists() {
-		splices = append(splices, source.Splice{Span: usage.Span(), Text: piNoUsage})
-	}
-	c.lines, c.parent = append(c.lines, spliced(entry, splices...)), id
+	c.links, c.parent = append(c.links, link), link.id
 }
 
-func (c *piChain) insert(inserts []transcript.Insert) {
+// addCompaction adds a compaction that keeps the links from firstKept on.
+func (c *piChain) addCompaction(entry int, value jsonspan.Value, firstKept int) {
+	c.add(piLink{entry: entry, value: value})
+	link := &c.links[len(c.links)-1]
+	link.splices = append(link.splices, setMember(value, "firstKeptEntryId", c.links[firstKept].id))
+	link.splices = append(link.splices, transcript.RemoveWithin(value, value.Get("firstKeptEntryIndex").MemberSpan())...)
+}
+
+func (c *piChain) addNew(before int, members string) {
+	c.add(piLink{entry: before, isNew: true, value: parsed(`{"timestamp":"` + timeOf(c.time).UTC().Format(millisecondTime) + `",` + members + "}")})
+}
+
+func (c *piChain) insert(before int, inserts []transcript.Insert) {
 	for _, insert := range inserts {
 		fields := ""
 		if insert.Role == transcript.Assistant {
 			fields = c.model + `"usage":` + piNoUsage + `,"stopReason":"stop",`
 		}
-		at := timeOf(c.time)
-		c.add(parsed(fmt.Sprintf(`{"type":"message","timestamp":"%s","message":{"role":"%s","content":[{"type":"text","text":%s}],%s"timestamp":%d}}`,
-			at.UTC().Format(millisecondTime), insert.Role, jsonspan.Quote(insert.Text), fields, max(0, at.UnixMilli()))))
+		c.addNew(before, fmt.Sprintf(`"type":"message","message":{"role":"%s","content":[{"type":"text","text":%s}],%s"timestamp":%d}`,
+			insert.Role, jsonspan.Quote(insert.Text), fields, max(0, timeOf(c.time).UnixMilli())))
 	}
 }
 

@@ -31,7 +31,7 @@ func randomPlans(file *format.File, choices uint64, text string) []transcript.Pl
 		case 2:
 			planWindow(t, plan, first, text)
 			plan.Fresh = freshID
-			if random.IntN(2) == 0 && t.Format != "claude-code" && t.Format != "cline" {
+			if random.IntN(2) == 0 && !slices.Contains([]string{"claude-code", "cline", "google-adk", "pi", "opencode"}, t.Format) {
 				plan.System = new("Be brief. " + text)
 			}
 		case 3:

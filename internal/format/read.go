@@ -103,9 +103,11 @@ func Read(src *source.Source, options Options) (*File, error) {
 func (f *File) read() (err error) {
 	defer transcript.RecoverLimit(&err)
 	scanner, entries := f.Source.Scan(), detector{candidates: f.candidates}
-	for first := true; entries.claim < certain && scanner.Next(); first = false {
-		if first {
-			if isTrace, err := f.readTrace(f.traceFormat(scanner.Record())); isTrace {
+	var traced *format
+	for entries.claim < certain && scanner.Next() {
+		if traced == nil && entries.claim == notMine {
+			traced = f.traceFormat(scanner.Record())
+			if isTrace, err := f.readTrace(traced); isTrace {
 				return err
 			}
 		}

@@ -77,6 +77,8 @@ func (a *auditor) cover(first int) (bytes int) {
 	for i := first; i < len(a.b.Blocks); i++ {
 		if body := a.b.Blocks[i].Body; body.Len() > 0 {
 			a.covered, bytes = append(a.covered, body), bytes+body.Len()
+		} else if span := a.b.Blocks[i].Span; span.Len() > 0 { // its content may be in another of its members
+			a.covered = append(a.covered, jsonspan.Span{Start: span.Start + 1, End: span.Start + 1})
 		}
 	}
 	slices.SortFunc(a.covered, func(x, y jsonspan.Span) int { return cmp.Or(cmp.Compare(x.Start, y.Start), cmp.Compare(y.End, x.End)) })

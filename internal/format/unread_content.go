@@ -31,7 +31,7 @@ func isMetadata(key []byte) bool {
 
 // isAboutTheRun reports whether a key beside a history names a setting, the answer, a verdict or a copy.
 func isAboutTheRun(key []byte) bool {
-	if keyHas(key, "tool", "function") && keyHas(key, "result", "output", "response") {
+	if keyHas(key, "outputs", "results") || keyHas(key, "tool", "function") && keyHas(key, "result", "output", "response") {
 		return false
 	}
 	return isLabel(key) || isMetadata(key) || slices.Contains(historyKeys, string(key)) || keyHas(key,

@@ -140,6 +140,10 @@ func (d *Draft) apply(e Edit) {
 		d.plan.Remove(e.Block)
 		framing = block.Framing
 	} else {
+		if e.Name != Fields { // the user has asked for another shape
+			fitted := d.t.Fit(e.Block, e.Rewrite)
+			e.Rewrite, e.MayGrow = fitted, e.MayGrow && (fitted == e.Rewrite || block.Marked)
+		}
 		if c.tokens = e.Estimated + d.t.SizeOf(e.Block, e.Rewrite); c.tokens >= was && !e.MayGrow {
 			return
 		}

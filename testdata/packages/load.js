@@ -10,6 +10,7 @@ const rewrites = [
   ["compact", "--keep", "1"],
   ["compact", "--keep", "0", "--bare", "--drop-thinking"],
   ["compact", "--keep", "1", "--window", "2"],
+  ["compact", "--deep", "--keep", "1"],
   ["fresh", "--summary", summary],
   ["fresh", "--summary", summary, "--keep", "4", "--next", "Tell the riders."],
 ];

@@ -98,7 +98,7 @@ const load = (text) =>
     const calls = messages.flatMap((message) => message.tool_calls ?? []).map(({ id }) => id);
     assert.deepEqual(messages.filter(({ role }) => role === "tool").map((message) => message.tool_call_id), calls);
     assert.deepEqual(calls, JSON.parse(text).messages.flatMap(({ parts }) => parts).flatMap(({ callID }) => callID ?? []));
-    assert(!JSON.stringify(messages).includes("Are you on duty"), "a dead message is live again");
+    assert(!JSON.stringify(messages).includes('"Are you on duty?"'), "a dead message is live again");
     return messages;
   });
 

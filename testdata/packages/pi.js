@@ -55,7 +55,7 @@ const load = (text) =>
     const calls = messages.flatMap(({ content }) => content).filter(({ type }) => type === "toolCall");
     assert.deepEqual(messages.filter(({ role }) => role === "toolResult").map(({ toolCallId }) => toolCallId), calls.map(({ id }) => id));
     assert.equal(messages[0].role, "system");
-    assert(!/west zone|Are you on duty/.test(JSON.stringify(messages)), "a dead message is live again");
+    assert(!/"(Check the west zone.|Are you on duty\?)"/.test(JSON.stringify(messages)), "a dead message is live again");
     return messages;
   });
 
