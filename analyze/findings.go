@@ -8,6 +8,7 @@ import (
 
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/parallel"
 )
 
 const (
@@ -29,6 +30,7 @@ type rule struct {
 	// urgent puts its findings ahead of all that are only waste.
 	urgent bool
 	// find takes time linear in the session, and leaves the name of the rule to its caller. Where it leaves Fix empty, Advice takes its place.
+	// Rules run at the same time, so it must not change the session.
 	find func(*session) []Finding
 }
 
@@ -61,8 +63,13 @@ func Rules() []Rule {
 
 func (s *session) findings(allPlaces bool) []Finding {
 	urgent, others := []Finding{}, []Finding{}
-	for _, r := range rules {
-		for _, f := range r.find(s) {
+	found, searches := make([][]Finding, len(rules)), []func(){}
+	for i, r := range slices.Backward(rules) { // the last reads the most text, so it starts first
+		searches = append(searches, func() { found[i] = r.find(s) })
+	}
+	s.together(searches...)
+	for i, r := range rules {
+		for _, f := range found[i] {
 			f.Rule = r.Name
 			if f.Fix == "" { // no command would help this file
 				f.Fix, f.Advice = f.Advice, ""
@@ -79,6 +86,18 @@ func (s *session) findings(allPlaces bool) []Finding {
 	}
 	slices.SortStableFunc(others, func(a, b Finding) int { return cmp.Compare(b.Tokens, a.Tokens) })
 	return append(urgent, others...)
+}
+
+// together does some work on the session, on several cores if the session is long enough for that to pay.
+func (s *session) together(work ...func()) {
+	const longSession = 1000 // blocks
+	if len(s.Blocks) >= longSession {
+		parallel.Do(work...)
+		return
+	}
+	for _, do := range work {
+		do()
+	}
 }
 
 // matters reports whether so many wasted tokens of the live context are worth a finding.

@@ -157,6 +157,9 @@ func (s *session) returnedValues(blocks []int) (found []statedValue) {
 // referencesIn returns a result's amounts and codes such as ORD-88213, or none if it has many.
 func referencesIn(result string) (found []string) {
 	for line := range strings.Lines(result) {
+		if !mayHoldReference(line) {
+			continue
+		}
 		eachFact(line, func(value string, money bool) {
 			if (money && strings.Contains(value, ".") || isReference(value)) && len(found) <= mostStated && !slices.Contains(found, value) {
 				found = append(found, value)
@@ -170,6 +173,24 @@ func referencesIn(result string) (found []string) {
 		result = secret.Mask(result)
 	}
 	return slices.DeleteFunc(found, func(value string) bool { return !strings.Contains(result, value) })
+}
+
+// mayHoldReference quickly rules out most lines. An amount has a digit after its point, and a code
+// has a dash after a word that starts with a capital.
+func mayHoldReference(line string) bool {
+	for rest, found := line, true; found; {
+		if _, rest, found = strings.Cut(rest, "."); rest != "" && texts.IsDigit(rest[0]) {
+			return true
+		}
+	}
+	for before, rest, found := strings.Cut(line, "-"); found; before, rest, found = strings.Cut(rest, "-") {
+		for i := len(before) - 1; i >= 0 && (texts.IsAlnum(before[i]) || before[i] == '_'); i-- {
+			if texts.IsUpper(before[i]) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // isReference tells the number of an order or a ticket from that of a standard or a public advisory.

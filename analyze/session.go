@@ -3,6 +3,7 @@ package analyze
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/display"
@@ -29,6 +30,7 @@ type session struct {
 	replyFraming            int             // what every request has for the reply to come
 	bySource                []Source
 	dividedBlocks           map[int][]share // the blocks that divided has looked at
+	dividing                sync.Mutex      // guards dividedBlocks
 	refs                    []string        // by block, with Options.Detail
 
 	results    []int       // every result, as blocks in file order
@@ -64,16 +66,17 @@ func (s *session) profile(options Options, conversation string) *Profile {
 	if options.Detail {
 		s.nameBlocks(conversation)
 	}
+	s.input = options.Input
 	s.addGrowth(s.bill.requests)
-	s.input, s.bySource = options.Input, s.divideBySource()
-	s.estimateSavings()
+	var results []Result
+	s.together(s.estimateSavings, func() { results = s.describeResults(options.Detail) }, func() { s.bySource = s.divideBySource() })
 	p := &Profile{
 		Source: display.Line(s.Name), Path: options.Input.Name, Format: s.Format,
 		Model: display.Line(s.Model.Name), Session: display.Line(s.Session), Parent: display.Line(s.Parent),
 		CountMethod: s.CountMethod(), Recorded: s.size.Recorded,
 		Steps: len(s.OwnSteps()), Tokens: s.size.Tokens, PeakTokens: s.peak, PeakStep: s.peakStep, Window: s.Model.Window,
 		ByKind:   kindsOf(s.size),
-		Results:  s.describeResults(options.Detail),
+		Results:  results,
 		Requests: s.bill.requests, TotalInputTokens: s.bill.inputTokens, Cost: s.bill.total,
 		BySource: s.bySource, Jumps: s.jumps(options.Detail),
 		CompactSaves: s.plainSaving, DeepSaves: s.deepSaving, CompactCommand: s.compactCommand(),

@@ -88,6 +88,8 @@ func (s *session) divided(block int) []share {
 	if !isPrompt && b.Origin != agent.OriginToolList && b.Origin != agent.OriginMCPInstructions {
 		return nil
 	}
+	s.dividing.Lock()
+	defer s.dividing.Unlock()
 	parts, known := s.dividedBlocks[block]
 	if !known {
 		if isPrompt {

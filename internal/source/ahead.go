@@ -30,7 +30,6 @@ type chunk struct {
 
 var chunks = sync.Pool{New: func() any { return new(chunk) }}
 
-// parseChunk is safe for concurrent use if the source is concurrent.
 func (s *Source) parseChunk(start int64) *chunk {
 	c := chunks.Get().(*chunk)
 	c.base, c.end, c.records, c.taken = max(0, start-1), start+chunkSize, c.records[:0], 0

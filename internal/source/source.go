@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"slices"
+	"sync/atomic"
 
 	"github.com/winnow/winnow/internal/jsonspan"
 )
@@ -19,7 +20,7 @@ const heldSize = 16 << 20
 // ErrChanged means that bytes read a second time were not what they had been.
 var ErrChanged = errors.New("the file changed while it was being read; run again when nothing is writing to it")
 
-// Source is the text of one input. It is not safe for concurrent use.
+// Source is the text of one input. It is safe for concurrent use, unless Grafted made it.
 type Source struct {
 	Name        string
 	Encoding    Encoding
@@ -31,7 +32,7 @@ type Source struct {
 	stream io.ReaderAt // the text, when it is too large to hold or is a spliced view
 	// sequential says that stream cannot be read by several goroutines at once.
 	sequential bool
-	err        error
+	err        atomic.Pointer[error]
 }
 
 // file is what Open needs to come back to an input in place of holding it.
@@ -93,12 +94,17 @@ func (s *Source) All() jsonspan.Span { return jsonspan.Span{End: s.size} }
 
 // Err returns the first failure of Bytes or Value. Those return nothing in
 // place of an error, so check Err once, before trusting what came of them.
-func (s *Source) Err() error { return s.err }
+func (s *Source) Err() error {
+	if err := s.err.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
 
 // Fail records err for Err, unless there is an earlier one.
 func (s *Source) Fail(err error) {
-	if s.err == nil {
-		s.err = err
+	if err != nil {
+		s.err.CompareAndSwap(nil, &err)
 	}
 }
 
@@ -150,8 +156,8 @@ func (s *Source) WriteText(w io.Writer) error {
 	var buf []byte
 	for at := int64(0); at < s.size; at += chunk {
 		buf = s.read(jsonspan.Span{Start: at, End: min(at+chunk, s.size)}, buf)
-		if s.err != nil {
-			return fmt.Errorf("%s: %w", s.Name, s.err)
+		if err := s.Err(); err != nil {
+			return fmt.Errorf("%s: %w", s.Name, err)
 		}
 		if _, err := w.Write(buf); err != nil {
 			return err

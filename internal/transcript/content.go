@@ -77,24 +77,5 @@ func (t *Transcript) Content(block int) Content {
 // Text reads a block's text again. A call's text is its arguments.
 func (t *Transcript) Text(block int) string { return view(t.Content(block).Text) }
 
-// Arguments returns the arguments of a call, or of the call that a result
-// answers. Free text, as custom tools take, comes as a JSON string.
-func (t *Transcript) Arguments(block int) jsonspan.Value {
-	if t.Blocks[block].Kind == ToolResult {
-		if block = t.Blocks[block].Pair; block == None {
-			return jsonspan.Value{}
-		}
-	}
-	if body := t.Source.Value(t.Blocks[block].Body); body.IsObject() {
-		return body
-	}
-	text := t.Content(block).Text
-	v, err := jsonspan.Parse(text, 0)
-	if err != nil {
-		v, _ = jsonspan.Parse([]byte(jsonspan.Quote(view(text))), 0) // Quote writes valid JSON
-	}
-	return v
-}
-
 // view is text as a string without a copy, for as long as text is not changed.
 func view(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }

@@ -38,7 +38,7 @@ func (k Kind) String() string {
 // None stands where there is no index.
 const None = -1
 
-// Transcript is one conversation. It is not safe for concurrent use.
+// Transcript is one conversation. Several goroutines may read it at once.
 type Transcript struct {
 	Name    string // the source's name, and its place there if the file holds several
 	Format  string
@@ -72,10 +72,11 @@ type Transcript struct {
 	Faults []Fault
 	Editor Editor // nil where the format is read only
 
-	counter counter
-	fitted  bool // by FitToUsage
-	ties    []tie
-	copies  map[int][]Copy // by block, the second copies that a client might replay
+	counter   counter
+	arguments parsedArguments
+	fitted    bool // by FitToUsage
+	ties      []tie
+	copies    map[int][]Copy // by block, the second copies that a client might replay
 }
 
 // Message is one entry of the history that holds blocks.

@@ -1,0 +1,23 @@
+package parallel
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// Do starts the pieces of work in order, a few at a time, and returns when all are done.
+func Do(work ...func()) {
+	var next atomic.Int64
+	run := func() {
+		for i := next.Add(1) - 1; i < int64(len(work)); i = next.Add(1) - 1 {
+			work[i]()
+		}
+	}
+	var helpers sync.WaitGroup
+	for range min(len(work), runtime.GOMAXPROCS(0), queueSize) - 1 {
+		helpers.Go(run)
+	}
+	run()
+	helpers.Wait()
+}
