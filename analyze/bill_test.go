@@ -58,7 +58,8 @@ func TestAllThatWasBilledIsOnTheBill(t *testing.T) {
 			claudeLog("claude-opus-5", `"input_tokens":0,"output_tokens":0,"iterations":[{"type":"compaction",`+plain+`}]`), 0.6,
 		},
 		"two short passes are no long prompt": {
-			claudeLog("claude-sonnet-4-5", `"input_tokens":300000,"iterations":[{"type":"message","input_tokens":150000},{"type":"message","input_tokens":150000}]`), 0.9,
+			claudeLog("claude-sonnet-4-5",
+				`"input_tokens":300000,"iterations":[{"type":"message","input_tokens":150000},{"type":"message","input_tokens":150000}]`), 0.9,
 		},
 		"OpenAI's cache writes":   {chat(`"prompt_tokens":100000,"prompt_tokens_details":{"cache_write_tokens":100000}`, ""), 0.25},
 		"input without its cache": {chat(`"prompt_tokens":10000,"prompt_tokens_details":{"cached_tokens":100000}`, ""), 0.03},

@@ -80,7 +80,8 @@ func (f *settingsFile) take(key string, value any, known knownSettings) (err err
 	if slices.ContainsFunc(known[key], func(flag *pflag.Flag) bool { return f.maySet(flag, f.values[key]) }) {
 		return nil
 	}
-	return fmt.Errorf("%s could use the network, run a command or reach other files, which a file that was only found may not ask for; if you trust it, pass --config %s", key, f.path)
+	return fmt.Errorf("%s could use the network, run a command or reach other files, which a file that was only found may not ask for; "+
+		"if you trust it, pass --config %s", key, f.path)
 }
 
 // maySet reports whether the file is trusted to give the flag these values.

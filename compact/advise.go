@@ -106,7 +106,7 @@ func advise(t *transcript.Transcript, options AdviseOptions, readOnly bool) (Adv
 		Source: t.Name, Relation: "unknown", CountMethod: t.CountMethod(), Tokens: size.Tokens, Window: t.Model.Window,
 		StaleTokens: max(0, size.Tokens-compacted.Context), CacheExpired: plain.CacheExpired(), ReadOnly: readOnly,
 	}
-	if a.Window > 0 && t.Rules.Client && t.Peak() > a.Window { // the session has shown that its window is larger
+	if a.Window > 0 && !t.Model.WindowStated && t.Rules.Client && t.Peak() > a.Window { // the session has shown that its window is larger
 		a.Window = max(largeWindow, t.Peak())
 	}
 	base := min(size.Tokens, promptTokens(t)+clientOverhead(t))

@@ -135,7 +135,8 @@ func skippedNote(outcome analyze.Outcome) string {
 func explain(verdict analyze.Verdict, v analyze.Violation) (lines []string) {
 	lines = []string{verdict.Source + ": " + v.Message}
 	for _, r := range v.Blame {
-		lines = append(lines, strings.TrimSpace(fmt.Sprintf("- %s tokens, step %d, line %d, %s: %s %s", display.Tokens(r.Tokens), r.Step, r.Line, r.ID, r.Tool, r.Call)))
+		line := fmt.Sprintf("- %s tokens, step %d, line %d, %s: %s %s", display.Tokens(r.Tokens), r.Step, r.Line, r.ID, r.Tool, r.Call)
+		lines = append(lines, strings.TrimSpace(line))
 	}
 	if v.Fix != "" {
 		lines = append(lines, "Fix: "+v.Fix)

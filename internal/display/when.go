@@ -26,8 +26,14 @@ func ParseWhen(text string, now time.Time) (start, end time.Time, err error) {
 		layout       string
 		months, days int // how long it lasts
 	}{
-		{time.DateOnly, 0, 1}, {"20060102", 0, 1}, {"2006-01", 1, 0},
-		{time.RFC3339, 0, 0}, {"2006-01-02T15:04:05", 0, 0}, {"2006-01-02T15:04", 0, 0}, {time.DateTime, 0, 0}, {"2006-01-02 15:04", 0, 0},
+		{time.DateOnly, 0, 1},
+		{"20060102", 0, 1},
+		{"2006-01", 1, 0},
+		{time.RFC3339, 0, 0},
+		{"2006-01-02T15:04:05", 0, 0},
+		{"2006-01-02T15:04", 0, 0},
+		{time.DateTime, 0, 0},
+		{"2006-01-02 15:04", 0, 0},
 	} {
 		if start, err := time.ParseInLocation(form.layout, text, now.Location()); err == nil {
 			return start, start.AddDate(0, form.months, form.days), nil

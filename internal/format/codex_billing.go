@@ -113,21 +113,27 @@ func (r *codexReader) bill(record, counts jsonspan.Value, line usageLine) {
 	if usage.Prompt() == 0 {
 		return
 	}
+	// Until a fork's first own response, a token count only repeats the parent's last.
+	step, inherited := r.b.LastStep(), !c.inheritedAt.IsZero()
+	answered := step != nil && step.Inherited == inherited
+	if line == tokenCountLine && !answered {
+		return
+	}
 	if c.lastLine != noUsageLine && c.lastLine != line && c.lastUsage.Prompt() == usage.Prompt() && c.lastUsage.Output == usage.Output {
 		c.lastLine = noUsageLine
 		return
 	}
 	c.lastLine, c.lastUsage, usage.Tier = line, usage, c.tier
 
-	step, id := r.b.LastStep(), r.requestID(usage)
+	id := r.requestID(usage)
 	r.b.EndStep()
-	if step != nil && !step.Recorded() {
+	if answered && !step.Recorded() {
 		step.Usage, step.RequestID = usage, id
 		return
 	}
 	// A request that left no item, as a compaction does, was still paid for.
-	call := transcript.ExtraCall{Model: r.model, Time: c.inheritedAt, Usage: usage, RequestID: id, Inherited: !c.inheritedAt.IsZero()}
-	if !call.Inherited {
+	call := transcript.ExtraCall{Model: r.model, Time: c.inheritedAt, Usage: usage, RequestID: id, Inherited: inherited}
+	if !inherited {
 		call.Time = timeOf(record.Get("timestamp"))
 	}
 	if step == nil {

@@ -67,9 +67,15 @@ func TestCacheExpired(t *testing.T) {
 		minutes    time.Duration
 		hour, want bool
 	}{
-		{"claude-opus-5", 5, false, false}, {"claude-opus-5", 6, false, true}, {"claude-opus-5", 6, true, false}, {"claude-opus-5", 61, true, true},
-		{"gpt-5.4", 10, false, false}, {"gpt-5.4", 11, false, true}, {"o3", 11, false, true},
-		{"gpt-5.6-sol", 30, false, false}, {"gpt-6.1-sol", 31, false, true},
+		{"claude-opus-5", 5, false, false},
+		{"claude-opus-5", 6, false, true},
+		{"claude-opus-5", 6, true, false},
+		{"claude-opus-5", 61, true, true},
+		{"gpt-5.4", 10, false, false},
+		{"gpt-5.4", 11, false, true},
+		{"o3", 11, false, true},
+		{"gpt-5.6-sol", 30, false, false},
+		{"gpt-6.1-sol", 31, false, true},
 	} {
 		if got := Lookup(c.model, Other, nil).CacheExpired(start, start.Add(c.minutes*time.Minute), c.hour); got != c.want {
 			t.Errorf("%+v: got %v", c, got)

@@ -30,18 +30,18 @@ type Model struct {
 	KeepsThinking bool   // earlier turns' thinking counts as input
 	BindsThinking bool   // an edit invalidates all later thinking; assumed of an unknown Claude model
 	Window        int    // 0 if unknown
+	WindowStated  bool   // the user or the log gave Window, and not the table
 	Price         *Price // nil if unknown
 
-	vision        vision
-	windowIsUsers bool // an override gave Window
+	vision vision
 }
 
 // UseLoggedWindow prefers the window that a log records for the model called name to the table's, since a
 // client may allow less than the model does. The user's override stands, and so does another model's known window.
 func (m *Model) UseLoggedWindow(tokens int, name string) {
 	sameModel := name == "" || canonical(name) == canonical(m.Name)
-	if tokens > 0 && !m.windowIsUsers && (sameModel || m.Window == 0) {
-		m.Window = tokens
+	if tokens > 0 && !m.WindowStated && (sameModel || m.Window == 0) {
+		m.Window, m.WindowStated = tokens, true
 	}
 }
 

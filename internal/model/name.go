@@ -58,7 +58,9 @@ func vendorOf(id string) (vendor Vendor, named bool) {
 	if vendor := vendorOfWord(first); vendor != Other {
 		return vendor, true
 	}
-	others := [...]string{"deepseek", "qwen", "llama", "mistral", "mixtral", "codestral", "devstral", "grok", "kimi", "glm", "gemma", "minimax", "nova-", "command-"}
+	others := [...]string{
+		"deepseek", "qwen", "llama", "mistral", "mixtral", "codestral", "devstral", "grok", "kimi", "glm", "gemma", "minimax", "nova-", "command-",
+	}
 	return Other, slices.ContainsFunc(others[:], func(family string) bool { return strings.Contains(id, family) })
 }
 

@@ -20,7 +20,7 @@ func (m *Model) override(id string, overrides []Override) {
 			if strings.ContainsAny(o.Name, "*?") == glob && o.matches(m.Name, id) {
 				m.Known = true
 				if o.Window > 0 {
-					m.Window, m.windowIsUsers = o.Window, true
+					m.Window, m.WindowStated = o.Window, true
 				}
 				m.Price = o.apply(m.Price)
 			}
