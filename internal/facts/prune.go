@@ -60,7 +60,7 @@ func (s *Set) Prune(recent int, current, goal string) {
 			keep = tells && r.step >= recent && texts.Mentions(current, r.ID) || tells && !r.fromShell
 		case !tells && !texts.IsHash(r.ID):
 			named := r.Kind != unknownKind
-			isData := len(r.Facts) > 0 && strings.Contains(r.Facts[0].Value, `":`)
+			isData := len(r.Facts) > 0 && strings.Contains(r.Facts[0].Value, `":`) || !strings.ContainsAny(r.ID, digits) // a pasted field, or a variable
 			keep = !texts.Mentions(goal, r.ID) && r.Raised && !isData && (named || r.ID[0] != '#' || r.step >= recent) || named && r.step >= recent && len(r.Facts) > 0
 		}
 		if !keep {

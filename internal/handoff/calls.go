@@ -20,10 +20,11 @@ const (
 
 // The results of a call that has no output worth showing.
 const (
-	resultDone    = "done"
-	resultFailed  = "failed"
-	resultRunning = "still running"
-	resultNone    = "no result: the call was cut short or is still running"
+	resultDone     = "done"
+	resultFailed   = "failed"
+	resultDeclined = "declined by the user"
+	resultRunning  = "still running"
+	resultNone     = "no result: the call was cut short or is still running"
 )
 
 // nameOf makes a tool's name safe to write without quotes.
@@ -170,7 +171,7 @@ func (h *Handoff) noteLast(call Call) {
 
 // declined keeps a call that the user refused. Their reason is their own words, so it may hold instructions.
 func (h *Handoff) declined(call Call, reason string) {
-	call.Result = "declined by the user"
+	call.Result = resultDeclined
 	if reason = clean(reason); reason != "" {
 		call.Result += ": " + gist(reason, longestAsked)
 		h.addInstructions(reason)

@@ -158,7 +158,7 @@ func covers(run, failed agent.Invocation, evidence string) bool {
 		return run.Program == failed.Program && (!isScript || sharesOperand(run, failed)) || finishes && failed.Words[0] == "git" && failed.Purpose == agent.Chore
 	}
 	compiles := failed.Purpose == agent.Build || failed.Program == "go vet"
-	if run.Purpose != failed.Purpose && !(compiles && run.Purpose == agent.Test) || !sameToolchain(run, failed) {
+	if run.Purpose != failed.Purpose && !(compiles && (run.Purpose == agent.Test || run.Program == "go vet")) || !sameToolchain(run, failed) {
 		return false
 	}
 	if tag := valueOf(failed.Words, tags); tag != "" && tag != valueOf(run.Words, tags) && !isTaskRunner(run) {

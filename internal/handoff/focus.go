@@ -28,11 +28,19 @@ func (h *Handoff) focus() {
 	h.focusReads()
 	h.focusTodo()
 	h.Facts.Prune(h.recentFrom(), strings.Join(h.current(), "\n")+list(h.Commands, h.commandLine), texts.Head(h.Goal, longestSubject))
-	const rememberedFor = 80 // steps
-	h.Abandoned = slices.DeleteFunc(h.Abandoned, func(attempt Call) bool {
-		return h.Through-attempt.Step > rememberedFor && attempt.Step < h.recentFrom() && topic.shared(attempt.Subject+" "+attempt.Result) < 2 ||
-			attempt.Tool == facts.FromAgent && (attempt.Step == h.Reply.Step || len(h.Remarks) > 0 && attempt.Step >= h.Remarks[0].Step)
-	})
+	h.Abandoned = slices.DeleteFunc(h.Abandoned, func(attempt Call) bool { return !h.stillMatters(attempt, topic) })
+}
+
+// stillMatters reports whether the next agent might try again what was given up, and does not read of it in the last steps.
+func (h *Handoff) stillMatters(attempt Call, topic topic) bool {
+	const rememberedFor, related = 80, 2 // steps and words
+	switch {
+	case attempt.Tool == facts.FromAgent && (attempt.Step == h.Reply.Step || len(h.Remarks) > 0 && attempt.Step >= h.Remarks[0].Step):
+		return false
+	case attempt.Result == resultDeclined: // with no reason it may only have been a way to interrupt
+		return attempt.Step >= h.recentFrom() && h.Through-attempt.Step <= rememberedFor
+	}
+	return h.Through-attempt.Step <= rememberedFor || attempt.Step >= h.recentFrom() || topic.shared(attempt.Subject+" "+attempt.Result) >= related
 }
 
 // focusCase leaves a session that is not about code nearly whole.
@@ -146,7 +154,7 @@ func (h *Handoff) focusSteps() {
 	}
 	looks := 0
 	for i, call := range slices.Backward(h.LastCalls) {
-		if looks += count(call.looks); call.looks && looks > mostLooks {
+		if looks += count(call.looks); call.looks && looks > mostLooks || i < len(h.LastCalls)-1 && h.isListed(call) {
 			h.LastCalls = slices.Delete(h.LastCalls, i, i+1)
 			continue
 		}
@@ -158,6 +166,12 @@ func (h *Handoff) focusSteps() {
 		}
 		h.LastCalls[i].Subject = texts.Clip(call.Subject, longestSubject+longestSubject/2)
 	}
+}
+
+// isListed reports whether another section says all there is to say of a call.
+func (h *Handoff) isListed(call Call) bool {
+	return slices.ContainsFunc(h.Errors, func(failure Call) bool { return failure.Step == call.Step && failure.Subject == call.Subject }) ||
+		call.Result == resultDone && slices.ContainsFunc(h.Commands, func(c Command) bool { return c.Step == call.Step && c.Text == call.Subject })
 }
 
 // focusOutcomes keeps the current turn's findings, the answer that the latest request follows, and less of each turn before.
@@ -206,6 +220,8 @@ func (h *Handoff) focusOutcomes(topic topic) {
 				o.Text = ""
 			}
 			keep = (turns < recentTurns && o.Asked != theGoal || isDecision(o.Asked)) && old < 2*mostOld || o.Text != "" && old < mostOld
+			repeats := func(rule string) bool { return len(rule) > len(o.Asked)/2 && strings.Contains(o.Asked, rule) }
+			keep = keep && (o.Text != "" || !slices.ContainsFunc(h.Instructions, repeats))
 			old += count(keep)
 		}
 		if !keep {
