@@ -13,12 +13,12 @@ func Head(text string, n int) string {
 	for n > 0 && !utf8.RuneStart(text[n]) {
 		n--
 	}
-	return text[:n]
+	return text[:max(n, 0)]
 }
 
 // Tail returns at most the last n bytes of text, cut between characters.
 func Tail(text string, n int) string {
-	start := max(0, len(text)-n)
+	start := max(0, len(text)-max(n, 0))
 	for start < len(text) && !utf8.RuneStart(text[start]) {
 		start++
 	}

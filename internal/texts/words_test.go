@@ -51,3 +51,11 @@ func TestWholeValues(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+// Callers pass the room that they have left, which may be less than none.
+func TestCuttingToNoRoom(t *testing.T) {
+	const text = "some words"
+	if got := texts.Head(text, -1) + texts.Tail(text, -1) + texts.Clip(text, -1); got != "…" {
+		t.Errorf("got %q", got)
+	}
+}
