@@ -118,7 +118,7 @@ func (g *Gate) Judge(file *File) {
 		if verdict.Defaults = len(limits) == 0; verdict.Defaults {
 			limits = defaultLimitsFor(p)
 		}
-		verdict.Violations = newTrial(p, limits, g.options.Live).violations()
+		verdict.Violations = newSessionCheck(p, limits, g.options.Live).violations()
 		if g.growth != nil {
 			verdict.Violations = append(verdict.Violations, g.growth.judge(p, limits)...)
 		}

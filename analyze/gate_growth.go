@@ -35,7 +35,7 @@ func newGrowthCheck(baseline *Baseline, live bool) *growthCheck {
 	return g
 }
 
-// judge compares a session with its namesake, or keeps it for judgeRest.
+// judge compares a session with the baseline's of the same name, or keeps it for judgeRest.
 func (g *growthCheck) judge(p *Profile, set limitSet) []Violation {
 	now := sessionSize{p.Source, p.Path, p.CountMethod, p.Tokens, p.PeakTokens, p.ByTool}
 	before, ok := g.byKey[now.key()]
@@ -45,17 +45,17 @@ func (g *growthCheck) judge(p *Profile, set limitSet) []Violation {
 	}
 	g.matched[now.key()] = true
 	limits := set.inForce(growthLimit, "")
-	if unlike := countedUnlike(before, now, limits); unlike != nil {
+	if unlike := countMethodMismatch(before, now, limits); unlike != nil {
 		return unlike
 	}
 	subject := "the peak context"
 	if g.live {
 		subject = "the live context"
 	}
-	return grown(subject, g.sample(before), g.sample(now), limits, resultsWhere(p.Results, func(r *Result) bool { return r.Live || !g.live }))
+	return growthViolations(subject, g.sample(before), g.sample(now), limits, resultsWhere(p.Results, func(r *Result) bool { return r.Live || !g.live }))
 }
 
-// judgeRest compares the sessions that have no namesake with the baseline's that have none.
+// judgeRest compares the sessions that found no match by name with the baseline's that found none.
 // Sessions that are under different limits, such as those of two folders, are compared apart.
 func (g *growthCheck) judgeRest(limitsFor func(path string) limitSet) (verdicts []Verdict) {
 	scope := func(s sessionSize) string {
@@ -96,12 +96,12 @@ func (g *growthCheck) compareGroups(gone, all, now []sessionSize, limits []Limit
 	}
 	before, now = g.bySize(before), g.bySize(now)
 	largestBefore, largest := before[len(before)-1], now[len(now)-1]
-	if unlike := countedUnlike(largestBefore, largest, limits); unlike != nil {
+	if unlike := countMethodMismatch(largestBefore, largest, limits); unlike != nil {
 		return unlike
 	}
-	violations := grown("the maximum ("+largest.Source+")", g.sample(largestBefore), g.sample(largest), limits, nil)
+	violations := growthViolations("the maximum ("+largest.Source+")", g.sample(largestBefore), g.sample(largest), limits, nil)
 	if len(gone) > 0 && len(gone)+len(now) > 2 {
-		violations = append(grown("the median", g.median(before), g.median(now), limits, nil), violations...)
+		violations = append(growthViolations("the median", g.median(before), g.median(now), limits, nil), violations...)
 	}
 	return violations
 }
@@ -143,8 +143,8 @@ func (g *growthCheck) sample(sessions ...sessionSize) sample {
 	return mean
 }
 
-// grown objects to growth beyond the limits, and names the tool that grew most.
-func grown(subject string, before, now sample, limits []Limit, results []Result) []Violation {
+// growthViolations reports growth beyond the limits, and names the tool that grew most.
+func growthViolations(subject string, before, now sample, limits []Limit, results []Result) []Violation {
 	growth := fractionOf(now.tokens-before.tokens, before.tokens)
 	limit, over := exceeded(limits, growth)
 	if !over {
@@ -168,8 +168,8 @@ func grown(subject string, before, now sample, limits []Limit, results []Result)
 	return []Violation{v}
 }
 
-// countedUnlike refuses to take a change of the counting method for a change of size.
-func countedUnlike(before, now sessionSize, limits []Limit) []Violation {
+// countMethodMismatch refuses to take a change of the counting method for a change of size.
+func countMethodMismatch(before, now sessionSize, limits []Limit) []Violation {
 	if before.CountMethod == "" || before.CountMethod == now.CountMethod {
 		return nil
 	}

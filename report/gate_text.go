@@ -11,34 +11,34 @@ import (
 )
 
 const (
-	resultsPerObjection = 5
+	resultsPerGroup = 5
 	// markdownBytes leaves room below the 65,536 characters that a comment on GitHub may have.
 	markdownBytes = 60_000
 )
 
-// objection is a violation as people see it: those of single results over one limit are taken together.
-type objection struct {
+// violationGroup is a violation as people see it: those of single results over one limit are taken together.
+type violationGroup struct {
 	analyze.Violation
 	results int // how many it stands for, if it is of single results
 }
 
-func objections(verdict analyze.Verdict) (all []objection) {
+func groupViolations(verdict analyze.Verdict) (all []violationGroup) {
 	for _, v := range verdict.Violations {
 		if v.Rule != "max-result-tokens" && v.Rule != "max-result-share" {
-			all = append(all, objection{Violation: v})
+			all = append(all, violationGroup{Violation: v})
 			continue
 		}
-		i := slices.IndexFunc(all, func(o objection) bool { return o.Rule == v.Rule && o.Level == v.Level && o.Limit == v.Limit })
+		i := slices.IndexFunc(all, func(o violationGroup) bool { return o.Rule == v.Rule && o.Level == v.Level && o.Limit == v.Limit })
 		if i < 0 {
-			all = append(all, objection{v, 1})
-		} else if all[i].results++; all[i].results <= resultsPerObjection {
+			all = append(all, violationGroup{v, 1})
+		} else if all[i].results++; all[i].results <= resultsPerGroup {
 			all[i].Blame = slices.Concat(all[i].Blame, v.Blame)
 		}
 	}
 	return all
 }
 
-func (o objection) message() string {
+func (o violationGroup) message() string {
 	switch {
 	case o.results == 2:
 		return o.Message + "; so is 1 more"
@@ -48,7 +48,7 @@ func (o objection) message() string {
 	return o.Message
 }
 
-func (o objection) blame() *table {
+func (o violationGroup) blame() *table {
 	t := &table{columns: []column{
 		{title: "tokens", right: true, style: bold},
 		{title: "resent", right: true},
@@ -73,7 +73,7 @@ func (o objection) blame() *table {
 func gateTable(outcome analyze.Outcome, options GateOptions) ([]byte, error) {
 	out := terminalPage{color: options.Color}
 	for _, verdict := range outcome.Verdicts {
-		for _, o := range objections(verdict) {
+		for _, o := range groupViolations(verdict) {
 			if o.Rule == "unreadable" { // a terminal has already shown it, as an error
 				continue
 			}
@@ -138,7 +138,7 @@ func gateMarkdown(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
 	verdicts := slices.DeleteFunc(slices.Clone(outcome.Verdicts), func(v analyze.Verdict) bool { return v.Level == analyze.Passed })
 	slices.SortStableFunc(verdicts, func(a, b analyze.Verdict) int { return b.Level.Compare(a.Level) })
 	for i, verdict := range verdicts {
-		for n, o := range objections(verdict) {
+		for n, o := range groupViolations(verdict) {
 			var part markdownPage
 			if n == 0 {
 				part.block("### " + markdownText(verdict.Source))

@@ -12,8 +12,8 @@ import (
 // mostBlamed is how many results a violation names.
 const mostBlamed = 3
 
-// trial holds one conversation to its limits.
-type trial struct {
+// sessionCheck holds one conversation to its limits.
+type sessionCheck struct {
 	*Profile
 	limits limitSet
 
@@ -24,8 +24,8 @@ type trial struct {
 	found     []Violation
 }
 
-func newTrial(p *Profile, limits limitSet, live bool) *trial {
-	t := &trial{Profile: p, limits: limits, context: p.Tokens, contextIs: "the context is", judged: p.Results}
+func newSessionCheck(p *Profile, limits limitSet, live bool) *sessionCheck {
+	t := &sessionCheck{Profile: p, limits: limits, context: p.Tokens, contextIs: "the context is", judged: p.Results}
 	t.inContext = resultsWhere(p.Results, func(r *Result) bool { return r.Live })
 	switch {
 	case live:
@@ -46,7 +46,7 @@ func resultsWhere(results []Result, keep func(*Result) bool) (kept []Result) {
 	return kept
 }
 
-func (t *trial) violations() []Violation {
+func (t *sessionCheck) violations() []Violation {
 	t.judgeContext()
 	t.judgeResults()
 	t.judgeTools()
@@ -55,8 +55,8 @@ func (t *trial) violations() []Violation {
 	return t.found
 }
 
-// object records that a value is over a limit. The message goes on from the words for the value.
-func (t *trial) object(limit Limit, value float64, words string, blame []Result) *Violation {
+// addViolation records that a value is over a limit. The message goes on from the words for the value.
+func (t *sessionCheck) addViolation(limit Limit, value float64, words string, blame []Result) *Violation {
 	t.found = append(t.found, overLimit(limit, value, words, blame))
 	return &t.found[len(t.found)-1]
 }
@@ -73,7 +73,7 @@ func overLimit(limit Limit, value float64, words string, blame []Result) Violati
 	return v
 }
 
-// unjudged is the objection that a limit cannot be judged. That only warns if the limit only warns.
+// unjudged is the violation for a limit that cannot be judged. It is a warning if the limit is one.
 func (l Limit) unjudged(why, fix string) Violation {
 	v := Violation{Rule: l.Name, Level: Unjudged, Limit: l.Max, Message: why, Fix: fix}
 	if l.Warn {
@@ -82,8 +82,8 @@ func (l Limit) unjudged(why, fix string) Violation {
 	return v
 }
 
-// unknowable records that a limit needs the model's window or its price.
-func (t *trial) unknowable(limit Limit, what string) {
+// addUnknownModel records that a limit needs the model's window or its price.
+func (t *sessionCheck) addUnknownModel(limit Limit, what string) {
 	why, fix := fmt.Sprintf("the %s of the model %q is not known", what, t.Model), "give it under models in .winnow.yaml, or name another model with --model"
 	if t.Model == "" {
 		why, fix = "the transcript names no model, so its "+what+" is not known", "name one with --model"
@@ -91,27 +91,27 @@ func (t *trial) unknowable(limit Limit, what string) {
 	t.found = append(t.found, limit.unjudged(why, fix))
 }
 
-func (t *trial) judgeContext() {
+func (t *sessionCheck) judgeContext() {
 	words := t.contextIs + " " + exactTokens(t.context)
 	if limit, over := exceeded(t.limits.inForce(tokensLimit, ""), float64(t.context)); over {
-		t.object(limit, float64(t.context), words, t.inContext)
+		t.addViolation(limit, float64(t.context), words, t.inContext)
 	}
 
 	share := fractionOf(t.context, t.Window)
 	if limits := t.limits.inForce(windowShareLimit, ""); len(limits) > 0 && t.Window == 0 {
-		t.unknowable(limits[0], "window")
+		t.addUnknownModel(limits[0], "window")
 	} else if limit, over := exceeded(limits, share); over {
-		t.object(limit, share, fmt.Sprintf("%s, %s of the %s window", words, limit.shareOver(share), display.Tokens(t.Window)), t.inContext)
+		t.addViolation(limit, share, fmt.Sprintf("%s, %s of the %s window", words, limit.shareOver(share), display.Tokens(t.Window)), t.inContext)
 	}
 
 	tokens := tokensOfResults(t.inContext)
 	share = fractionOf(tokens, max(t.context, tokens))
 	if limit, over := exceeded(t.limits.inForce(allResultsLimit, ""), share); over {
-		t.object(limit, share, fmt.Sprintf("tool results are %s of the context (%s)", limit.shareOver(share), exactTokens(tokens)), t.inContext)
+		t.addViolation(limit, share, fmt.Sprintf("tool results are %s of the context (%s)", limit.shareOver(share), exactTokens(tokens)), t.inContext)
 	}
 }
 
-func (t *trial) judgeResults() {
+func (t *sessionCheck) judgeResults() {
 	for _, name := range []string{resultTokensLimit, resultShareLimit} {
 		limits := map[string][]Limit{}
 		for _, tool := range t.ByTool {
@@ -131,13 +131,13 @@ func (t *trial) judgeResults() {
 			if name == resultShareLimit {
 				words += ", " + limit.shareOver(value) + " of the context"
 			}
-			v := t.object(limit, value, words, t.judged[i:i+1])
+			v := t.addViolation(limit, value, words, t.judged[i:i+1])
 			v.Tool, v.ID = r.Tool, r.ID
 		}
 	}
 }
 
-func (t *trial) judgeTools() {
+func (t *sessionCheck) judgeTools() {
 	if !t.limits.has(toolTokensLimit) {
 		return
 	}
@@ -147,48 +147,48 @@ func (t *trial) judgeTools() {
 		tokens := tokensOfResults(own)
 		if limit, over := exceeded(t.limits.inForce(toolTokensLimit, tool.Tool), float64(tokens)); over {
 			words := fmt.Sprintf("%s returned %s in %s", tool.Tool, exactTokens(tokens), display.Plural(len(own), "result"))
-			t.object(limit, float64(tokens), words, own).Tool = tool.Tool
+			t.addViolation(limit, float64(tokens), words, own).Tool = tool.Tool
 		}
 	}
 }
 
 // judgeBill judges the whole session, live or not: it was all paid for.
-func (t *trial) judgeBill() {
+func (t *sessionCheck) judgeBill() {
 	if !t.limits.has(inputTokensLimit) && !t.limits.has(costLimit) {
 		return
 	}
-	dearest := slices.Clone(t.Results)
-	slices.SortStableFunc(dearest, func(a, b Result) int { return cmp.Or(cmp.Compare(b.Dollars, a.Dollars), b.ResentTokens-a.ResentTokens) })
+	byCost := slices.Clone(t.Results)
+	slices.SortStableFunc(byCost, func(a, b Result) int { return cmp.Or(cmp.Compare(b.Dollars, a.Dollars), b.ResentTokens-a.ResentTokens) })
 	if limit, over := exceeded(t.limits.inForce(inputTokensLimit, ""), float64(t.TotalInputTokens)); over {
 		words := fmt.Sprintf("%s sent %s", display.Plural(len(t.Requests), "request"), exactTokens(t.TotalInputTokens))
-		t.object(limit, float64(t.TotalInputTokens), words, dearest)
+		t.addViolation(limit, float64(t.TotalInputTokens), words, byCost)
 	}
 
 	bill := cmp.Or(t.Cost, &Cost{UnpricedRequests: len(t.Requests)})
 	applied := t.limits.inForce(costLimit, "")
 	if limit, over := exceeded(applied, bill.Dollars); over {
-		t.object(limit, bill.Dollars, "the session cost "+limit.dollarsOver(bill.Dollars), dearest)
+		t.addViolation(limit, bill.Dollars, "the session cost "+limit.dollarsOver(bill.Dollars), byCost)
 	}
-	results := resultsByToolName(dearest)
+	results := resultsByToolName(byCost)
 	for _, tool := range t.ByTool {
 		if tool.Tool == "" { // results with no call; the empty name stands for the session
 			continue
 		}
 		limits := t.limits.inForce(costLimit, tool.Tool)
 		if limit, over := exceeded(limits, tool.Dollars); over {
-			t.object(limit, tool.Dollars, "the results of "+tool.Tool+" cost "+limit.dollarsOver(tool.Dollars), results[tool.Tool]).Tool = tool.Tool
+			t.addViolation(limit, tool.Dollars, "the results of "+tool.Tool+" cost "+limit.dollarsOver(tool.Dollars), results[tool.Tool]).Tool = tool.Tool
 		}
 		applied = append(applied, limits...)
 	}
 	if len(applied) > 0 && bill.UnpricedRequests > 0 {
-		t.unknowable(slices.MaxFunc(applied, func(a, b Limit) int { return a.level().Compare(b.level()) }), "price")
+		t.addUnknownModel(slices.MaxFunc(applied, func(a, b Limit) int { return a.level().Compare(b.level()) }), "price")
 		if t.Cost != nil {
 			t.found[len(t.found)-1].Message = display.Plural(bill.UnpricedRequests, "request") + " went to a model whose price is not known"
 		}
 	}
 }
 
-func (t *trial) judgeFindings() {
+func (t *sessionCheck) judgeFindings() {
 	for _, finding := range t.Findings {
 		name := finding.Rule
 		if !t.limits.has(name) {
