@@ -128,8 +128,15 @@ func TextOrigin(text string) string {
 		folder, _, _ = strings.Cut(folder, "\n")
 		return SkillOrigin(path.Base(strings.ReplaceAll(strings.TrimSpace(folder), `\`, "/")))
 	}
+	if name, ok := strings.CutPrefix(text, "---\nname: "); ok { // the head of a SKILL.md
+		name, _, _ = strings.Cut(name, "\n")
+		return SkillOrigin(texts.Head(name, longestName))
+	}
 	if origin := openingOrigin(text); origin != "" {
 		return origin
+	}
+	if strings.HasPrefix(text, "# TODO LIST UPDATE") || strings.HasPrefix(text, "# task_progress") { // Cline's
+		return OriginTaskReminder
 	}
 	switch tag := openingTag(text); tag {
 	case "system-reminder":
@@ -152,7 +159,7 @@ func TextOrigin(text string) string {
 		return HookOrigin("context", "")
 	case "system_instruction", "user_instructions", "INSTRUCTIONS", "session_context":
 		return OriginInstructions
-	case "environment_context", "environment_details":
+	case "environment_context", "environment_details", "current_datetime":
 		return OriginEnvironment
 	case "skills_instructions":
 		return OriginSkillList

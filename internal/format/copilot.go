@@ -92,7 +92,8 @@ func (r *copilotReader) prompt(th *thread, v, data jsonspan.Value) {
 	own, sent := data.Get("content"), data.Get("transformedContent")
 	addContent(r.b, transcript.User, own)
 	if len(sent.Bytes()) > len(own.Bytes()) {
-		r.b.Add(transcript.Block{Kind: transcript.Injected, Origin: agent.OriginClient, Shape: textAround(own.Str())}, sent, sent)
+		origin := cmp.Or(agent.TextOrigin(sent.Str()), agent.OriginClient)
+		r.b.Add(transcript.Block{Kind: transcript.Injected, Origin: origin, Shape: textAround(own.Str())}, sent, sent)
 	}
 }
 
