@@ -104,14 +104,26 @@ func (o *overview) writeRecurring(out page, folder string) {
 	}
 }
 
-// describeSavings says what the plain compaction would save, and the deep one if that saves more.
-func describeSavings(plain, deep, tokens int) (sentences []string) {
-	if worthSaying(plain, tokens) {
-		sentences = append(sentences, fmt.Sprintf("winnow compact would save about %s of %s tokens (%s).", display.Tokens(plain), display.Tokens(tokens), percent(plain, tokens)))
+// describeSavings says what compact would save, or "" if that is little. It opens with --deep where that is the one to run.
+func describeSavings(plain, deep, tokens int, preferDeep bool) string {
+	share := func(saving int) string {
+		return fmt.Sprintf("about %s of %s tokens (%s)", display.Tokens(saving), display.Tokens(tokens), percent(saving, tokens))
 	}
-	if worthSaying(deep-plain, tokens) {
-		sentences = append(sentences, fmt.Sprintf("winnow compact --deep, which folds calls and thinking too, would save about %s of %s (%s).",
-			display.Tokens(deep), display.Tokens(tokens), percent(deep, tokens)))
+	switch {
+	case preferDeep && worthSaying(deep, tokens):
+		return fmt.Sprintf("winnow compact --deep would save %s; without --deep, %s.", share(deep), percent(plain, tokens))
+	case !worthSaying(plain, tokens):
+		return ""
+	case worthSaying(deep-plain, tokens):
+		return fmt.Sprintf("winnow compact would save %s, and with --deep %s.", share(plain), percent(deep, tokens))
 	}
-	return sentences
+	return "winnow compact would save " + share(plain) + "."
+}
+
+// savings describes what the session's CompactCommand would save.
+func (v sessionView) savings() string {
+	if v.CompactCommand == "" {
+		return ""
+	}
+	return describeSavings(v.CompactSaves, v.DeepSaves, v.Tokens, strings.Contains(v.CompactCommand, " --deep -o "))
 }

@@ -67,7 +67,7 @@ func (h *htmlAnalysis) Add(p *analyze.Profile) error {
 	detail := htmlDetail{Results: h.options.topResults(p), Requests: p.Requests, Jumps: append([]analyze.Jump{}, p.Jumps...), Findings: p.Findings}
 	detail.Blocks = topBlocks(p.Blocks, detail.Results, h.options.Top)
 	summary := htmlSummary{
-		Profile: *p, Headline: view.headline(), Doubt: view.doubt(), Savings: describeSavings(p.CompactSaves, p.DeepSaves, p.Tokens),
+		Profile: *p, Headline: view.headline(), Doubt: view.doubt(), Savings: view.savings(),
 		Growth: growthPoints(p), Rules: []string{}, ResultCount: len(p.Results), Cut: len(detail.Results)+len(detail.Blocks) < len(p.Results)+len(p.Blocks),
 	}
 	for _, f := range p.Findings {
@@ -85,7 +85,7 @@ type htmlSummary struct {
 	analyze.Profile
 	Headline    []string `json:"headline"`
 	Doubt       string   `json:"doubt,omitempty"`
-	Savings     []string `json:"savings,omitempty"`
+	Savings     string   `json:"savings,omitempty"`
 	Growth      []int    `json:"growth"`
 	Rules       []string `json:"rules"` // of its findings
 	ResultCount int      `json:"result_count"`

@@ -158,8 +158,8 @@ func (o *overview) write(out page) {
 	out.tables(o.resultTable(folder))
 	out.tables(o.ruleTable(folder))
 	o.writeRecurring(out, folder)
-	if savings := describeSavings(o.saving, o.deepSaving, o.tokens); len(savings) > 0 {
-		out.paragraph(savings...)
+	if savings := describeSavings(o.saving, o.deepSaving, o.tokens, false); savings != "" {
+		out.paragraph(savings)
 	}
 }
 

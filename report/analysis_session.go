@@ -39,8 +39,8 @@ func (v sessionView) write(out page) {
 		out.paragraph(append([]string{v.growth(), v.largestJump()}, v.bill()...)...)
 	}
 	v.writeFindings(out)
-	if savings := describeSavings(v.CompactSaves, v.DeepSaves, v.Tokens); len(savings) > 0 && v.CompactCommand != "" {
-		out.paragraph(savings...)
+	if savings := v.savings(); savings != "" {
+		out.paragraph(savings)
 		out.command(v.CompactCommand)
 	}
 }

@@ -160,10 +160,10 @@ func describeJump(jump analyze.Jump) string {
 			rest += source.Tokens
 		}
 	}
-	if rest > 0 {
+	if worthSaying(rest, jump.Tokens) {
 		parts = append(parts, display.Tokens(rest)+" from others")
 	}
-	if jump.RemovedTokens > 0 && worthSaying(jump.RemovedTokens, jump.Tokens) {
+	if worthSaying(jump.RemovedTokens, jump.Tokens) {
 		parts = append(parts, "less "+display.Tokens(jump.RemovedTokens)+" removed or overestimated")
 	}
 	return fmt.Sprintf("Largest jump: +%s after step %d (%s).", display.Tokens(jump.Tokens), jump.Step, strings.Join(parts, ", "))

@@ -28,9 +28,9 @@ function findingsCard(session, showRows, showRequest) {
     return [link(finding), more && html("details", html("summary", more.trim()), finding.places.slice(1).map(link))];
   }
 
-  const whole = session.compact_command && session.savings && html("article.finding",
+  const whole = session.savings && html("article.finding",
     html("div", html("h3", "Shrink it")),
-    html("div", html("p", session.savings.join(" ")), copyable(session.compact_command)));
+    html("div", html("p", session.savings), copyable(session.compact_command)));
   return card("Findings", findings.length ? `The weightiest first. ${commandNote}` : "None.", html("div.findings",
     findings.map((finding, i) => findingArticle(finding, [html("small", `${tokens(finding.tokens)} tokens`), places(finding, i + 1)])),
     whole));
