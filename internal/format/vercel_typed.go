@@ -61,6 +61,9 @@ func (typedOutputShape) Fit(body jsonspan.Value, text string) string {
 	whole := string(body.AppendCompact(nil))
 	s := shrinker{kept: kept, notice: text}
 	if marked {
+		if mark.Excerpt && kept != whole { // it says what the digest cut, which is not what is cut here
+			mark.Note = ""
+		}
 		mark.Excerpt = true
 		s.notice = mark.Over("")
 	}
@@ -134,19 +137,10 @@ func (s *shrinker) text(text string) string {
 
 // list keeps, in their order, the records of which the digest has most. One always stays, since code may count on that.
 func (s *shrinker) list(v jsonspan.Value, room int) string {
-	records, counts := slices.Collect(v.Items()), map[string]int{}
-	for _, record := range records {
-		eachLeaf(record, func(leaf string) { counts[leaf]++ })
-	}
-	order, scores := make([]int, len(records)), make([]float64, len(records))
-	for i, record := range records {
+	records := slices.Collect(v.Items())
+	order, scores := make([]int, len(records)), s.scores(records)
+	for i := range order {
 		order[i] = i
-		eachLeaf(record, func(leaf string) {
-			const shortest, longest = 3, 40
-			if leaf := strings.ToValidUTF8(leaf[:min(len(leaf), longest)], ""); len(leaf) >= shortest && s.keeps(leaf) {
-				scores[i] += 1 / float64(cmp.Or(counts[leaf], len(records))) // a value that all records share tells none apart
-			}
-		})
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
 	kept, size := map[int]string{}, 0
@@ -164,12 +158,40 @@ func (s *shrinker) list(v jsonspan.Value, room int) string {
 	return "[" + strings.Join(items, ",") + "]"
 }
 
-func eachLeaf(v jsonspan.Value, visit func(string)) {
-	if !v.IsArray() && !v.IsObject() {
-		visit(string(leafText(v)))
+// scores rates records by those of their values that the digest has. A value counts less the more records share it,
+// and more the fewer values its field takes, so that the one failed record among many good ones comes first.
+func (s *shrinker) scores(records []jsonspan.Value) []float64 {
+	const shortest, longest, outlier = 3, 40, 4
+	counts, kinds := map[leaf]float64{}, map[string]float64{}
+	for _, record := range records {
+		eachLeaf("", record, func(l leaf) {
+			if counts[l]++; counts[l] == 1 {
+				kinds[l.key]++
+			}
+		})
 	}
-	for child := range children(v) {
-		eachLeaf(child, visit)
+	scores := make([]float64, len(records))
+	for i, record := range records {
+		eachLeaf("", record, func(l leaf) {
+			if len(l.text) >= shortest && s.keeps(strings.ToValidUTF8(l.text[:min(len(l.text), longest)], "")) {
+				scores[i] += (1 + outlier/kinds[l.key]) / counts[l]
+			}
+		})
+	}
+	return scores
+}
+
+type leaf struct{ key, text string }
+
+func eachLeaf(key string, v jsonspan.Value, visit func(leaf)) {
+	if !v.IsArray() && !v.IsObject() {
+		visit(leaf{key, string(leafText(v))})
+	}
+	for item := range v.Items() {
+		eachLeaf(key, item, visit)
+	}
+	for key, member := range v.Members() {
+		eachLeaf(string(key), member, visit)
 	}
 }
 
