@@ -15,7 +15,6 @@ const (
 	featureSmallestResult        // values in the smallest result that has it: a short result answers a pointed question
 	featureProximity             // how close it stands to something that the user or agent mentioned
 	featureStems                 // how much the words that it is made of were mentioned lately
-	featureWritten               // the agent wrote it, in text that is no longer visible
 	featureFileName
 	featureReference
 	featureMixed // it has digits, and is no reference
@@ -32,7 +31,7 @@ type Features [featureCount]float32
 
 // FeatureNames are the names of the constants above, which the fitter writes into weights.go.
 var FeatureNames = [featureCount]string{
-	"Bias", "Age", "Span", "Lines", "SmallestResult", "Proximity", "Stems", "Written",
+	"Bias", "Age", "Span", "Lines", "SmallestResult", "Proximity", "Stems",
 	"FileName", "Reference", "Mixed", "Called", "Declared", "InError", "Uncommented", "Distinct",
 }
 
@@ -56,7 +55,6 @@ func (n *Notes) features(v *value) Features {
 		featureSmallestResult: log2(float32(min(v.smallestResult, 4000))),
 		featureProximity:      v.proximity,
 		featureStems:          n.stemMentions(v),
-		featureWritten:        when(v.mentioned > 0),
 		featureFileName:       when(v.spelling == fileName),
 		featureReference:      when(v.spelling == reference),
 		featureMixed:          when(v.spelling == mixed || v.spelling == opaque),

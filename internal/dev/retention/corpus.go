@@ -24,6 +24,8 @@ type Session struct {
 	Kind       string // the corpus's folder for its format
 	Repository string // the folder below that, which names where it came from
 	Entries    []Entry
+
+	format string
 }
 
 // Entry is a text that the model read or wrote.
@@ -57,7 +59,7 @@ func ReadCorpus(folder string) (sessions []*Session, err error) {
 		repository := filepath.Dir(path)
 		for _, t := range file.Transcripts {
 			for _, entries := range splitAtCompactions(t) {
-				sessions = append(sessions, &Session{path, filepath.Base(filepath.Dir(repository)), filepath.Base(repository), entries})
+				sessions = append(sessions, &Session{path, filepath.Base(filepath.Dir(repository)), filepath.Base(repository), entries, t.Format})
 			}
 		}
 	}

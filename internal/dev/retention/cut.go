@@ -17,17 +17,18 @@ type Cut struct {
 
 // Rule says where sessions are cut, and which are long enough.
 type Rule struct {
-	Shares     []float64 // of the steps that have calls
-	LeastSteps int
-	LeastBytes int // of results before the cut
+	Shares      []float64 // of the steps that have calls
+	LeastSteps  int
+	LeastBytes  int // of results before the cut
+	LeastTokens int // of a log's conversation before the cut
 }
 
 // RuleFor returns the rule by which a kind of session is scored. Customer service conversations are short.
 func RuleFor(kind string) Rule {
 	if strings.HasPrefix(kind, "tau") {
-		return Rule{[]float64{0.6}, 4, 2_000}
+		return Rule{Shares: []float64{0.6}, LeastSteps: 4, LeastBytes: 2_000}
 	}
-	return Rule{[]float64{0.4, 0.6, 0.8}, 20, 30_000}
+	return Rule{Shares: []float64{0.4, 0.6, 0.8}, LeastSteps: 20, LeastBytes: 30_000}
 }
 
 // Cuts returns the cuts after which some value was needed that stood only in results.

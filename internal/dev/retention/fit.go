@@ -33,39 +33,37 @@ func NewTraining(sessions []*Session) (*Training, error) {
 	for _, s := range sessions {
 		rule := RuleFor(s.Kind)
 		if len(rule.Shares) > 1 { // more cuts and shorter sessions than are scored
-			rule = Rule{[]float64{0.2, 0.35, 0.5, 0.65, 0.8, 0.9}, 6, 8_000}
+			rule = Rule{Shares: []float64{0.2, 0.35, 0.5, 0.65, 0.8, 0.9}, LeastSteps: 6, LeastBytes: 8_000}
 		}
-		err := training.add(s.Cuts(rule), func(c Cut) error {
-			_, err := c.CompactResults(trainingShare, 0)
-			return err
-		})
-		if err != nil {
-			return nil, err
+		var examples []example
+		for _, c := range s.Cuts(rule) {
+			e, err := c.observe()
+			if err != nil {
+				return nil, err
+			}
+			examples = append(examples, e)
 		}
+		training.add(examples)
 	}
 	return training, nil
 }
 
 // add records one session's cuts. Together they count for the square root of their needed values, so that no session dominates.
-func (t *Training) add(cuts []Cut, compact func(Cut) error) error {
+func (t *Training) add(examples []example) {
 	const leastNeeded = 10
-	first, needed := len(t.examples), 0
-	for _, c := range cuts {
-		e, err := observe(c, compact)
-		if err != nil {
-			return err
-		}
-		if len(e.needed) > 0 {
-			t.examples, needed = append(t.examples, e), needed+len(e.needed)
+	needed := 0
+	for _, e := range examples {
+		needed += len(e.needed)
+	}
+	for _, e := range examples {
+		if e.importance = 2 / math.Sqrt(float64(max(needed, leastNeeded))); len(e.needed) > 0 {
+			t.examples = append(t.examples, e)
 		}
 	}
-	for i := first; i < len(t.examples); i++ {
-		t.examples[i].importance = 2 / math.Sqrt(float64(max(needed, leastNeeded)))
-	}
-	return nil
 }
 
-func observe(c Cut, compact func(Cut) error) (example, error) {
+// observe returns the values that compete for room when the cut's results are compacted.
+func (c Cut) observe() (example, error) {
 	needed, seen := map[texts.Key]bool{}, map[texts.Key]bool{}
 	for value := range c.Needed {
 		needed[texts.KeyOf(value)] = true
@@ -81,7 +79,7 @@ func observe(c Cut, compact func(Cut) error) (example, error) {
 		e.candidates = append(e.candidates, features)
 	}
 	defer func() { digest.Observe = nil }()
-	err := compact(c)
+	_, err := c.CompactResults(trainingShare, 0)
 	return e, err
 }
 

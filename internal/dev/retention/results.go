@@ -21,6 +21,8 @@ type Score struct {
 	Needed, Kept  int
 	// What two simple policies keep in as many bytes as winnow used.
 	KeptByNewest, KeptByEnds int
+	// These are counted for the whole context only.
+	OverBudget, RequestsLost int
 }
 
 // Add adds another score to s.
@@ -32,6 +34,8 @@ func (s *Score) Add(other Score) {
 	s.Kept += other.Kept
 	s.KeptByNewest += other.KeptByNewest
 	s.KeptByEnds += other.KeptByEnds
+	s.OverBudget += other.OverBudget
+	s.RequestsLost += other.RequestsLost
 }
 
 // ScoreResults compacts a cut's results to a share of their tokens, leaving the last keep steps whole.
@@ -40,13 +44,17 @@ func (c Cut) ScoreResults(share float64, keep int) (Score, error) {
 	if err != nil {
 		return Score{}, err
 	}
-	before, room := textsOf(c.Before, isResult), totalBytes(after)
+	return c.score(textsOf(c.Before, isResult), after), nil
+}
+
+func (c Cut) score(before, after []string) Score {
+	room := totalBytes(after)
 	return Score{
 		Cuts: 1, Before: totalBytes(before), After: room, Needed: len(c.Needed),
 		Kept:         len(c.KeptIn(before, after)),
 		KeptByNewest: len(c.KeptIn(before, newest(before, room))),
 		KeptByEnds:   len(c.KeptIn(before, headsAndTails(before, room))),
-	}, nil
+	}
 }
 
 // CompactResults returns the texts of a cut's results after compaction.

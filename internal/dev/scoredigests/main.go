@@ -25,9 +25,9 @@ import (
 const allOwners = "(all)"
 
 type options struct {
-	budget, keep int
-	kinds        *regexp.Regexp
-	shipped      bool
+	budget, keep   int
+	kinds          *regexp.Regexp
+	shipped, whole bool
 }
 
 func main() {
@@ -37,13 +37,14 @@ func main() {
 	flag.IntVar(&o.keep, "keep", 3, "the latest `steps`, which stay whole")
 	flag.TextVar(o.kinds, "kinds", o.kinds, "score only the kinds that match this `regexp`")
 	flag.BoolVar(&o.shipped, "shipped", false, "use the program's own weights, and hold nothing out")
+	flag.BoolVar(&o.whole, "whole", false, "run compact --deep on clients' logs; the budget is then of all but the fixed prompt")
 	flag.Parse()
 	if flag.NArg() != 1 {
 		log.Fatal("usage: scoredigests [flags] CORPUS")
 	}
 	scores, err := o.score(flag.Arg(0))
 	if err == nil {
-		err = writeTable(os.Stdout, scores)
+		err = o.writeTable(os.Stdout, scores)
 	}
 	if err != nil {
 		log.Fatal(err)
@@ -75,42 +76,67 @@ func (o options) score(corpus string) (table, error) {
 			return nil, err
 		}
 	}
-	byOwner := map[string][]retention.Cut{}
+	scores, weights := table{}, map[string]digest.Features{}
 	for _, s := range sessions {
-		if o.kinds.MatchString(s.Kind) {
-			byOwner[s.Owner()] = append(byOwner[s.Owner()], s.Cuts(retention.RuleFor(s.Kind))...)
+		if !o.kinds.MatchString(s.Kind) {
+			continue
 		}
-	}
-	scores := table{}
-	for owner, cuts := range byOwner {
-		if training != nil && len(cuts) > 0 {
-			if digest.Weights, err = training.Fit(owner); err != nil {
+		if _, fitted := weights[s.Owner()]; !fitted && training != nil {
+			if weights[s.Owner()], err = training.Fit(s.Owner()); err != nil {
 				return nil, err
 			}
 		}
-		for _, cut := range cuts {
-			score, err := cut.ScoreResults(float64(o.budget)/100, o.keep)
-			if err != nil {
-				return nil, err
-			}
-			scores.add(cut.Session, score)
+		if training != nil {
+			digest.Weights = weights[s.Owner()]
+		}
+		if err := o.scoreSession(s, scores); err != nil {
+			return nil, err
 		}
 	}
 	return scores, nil
 }
 
-func writeTable(w io.Writer, scores table) error {
+func (o options) scoreSession(s *retention.Session, scores table) error {
+	share := float64(o.budget) / 100
+	if !o.whole {
+		for _, cut := range s.Cuts(retention.RuleFor(s.Kind)) {
+			score, err := cut.ScoreResults(share, o.keep)
+			if err != nil {
+				return err
+			}
+			scores.add(s, score)
+		}
+		return nil
+	}
+	cuts, err := s.LogCuts(retention.WholeRule())
+	for _, cut := range cuts {
+		score, err := cut.Score(share)
+		if err != nil {
+			return err
+		}
+		scores.add(s, score)
+	}
+	return err
+}
+
+func (o options) writeTable(w io.Writer, scores table) error {
 	percent := func(part, whole int) string { return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(whole)) }
-	rows := "kind\towner\tcuts\tvalues\tsize\twinnow\tnewest\thead and tail\n"
+	rows := "kind\towner\tcuts\tvalues\tsize\twinnow\tnewest\thead and tail"
+	if o.whole {
+		rows += "\tover budget\trequests lost"
+	}
 	for _, kind := range slices.Sorted(maps.Keys(scores)) {
 		for _, owner := range slices.Sorted(maps.Keys(scores[kind])) {
 			s := scores[kind][owner]
-			rows += fmt.Sprintf("%s\t%s\t%d\t%d\t%s\t%s\t%s\t%s\n", kind, owner, s.Cuts, s.Needed,
+			rows += fmt.Sprintf("\n%s\t%s\t%d\t%d\t%s\t%s\t%s\t%s", kind, owner, s.Cuts, s.Needed,
 				percent(s.After, s.Before), percent(s.Kept, s.Needed), percent(s.KeptByNewest, s.Needed), percent(s.KeptByEnds, s.Needed))
+			if o.whole {
+				rows += fmt.Sprintf("\t%d\t%d", s.OverBudget, s.RequestsLost)
+			}
 		}
 	}
 	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	if _, err := io.WriteString(columns, rows); err != nil {
+	if _, err := io.WriteString(columns, rows+"\n"); err != nil {
 		return err
 	}
 	return columns.Flush()
