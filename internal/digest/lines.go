@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 const (
@@ -81,7 +82,7 @@ func (r *lineReader) line(start int, line string) bool {
 		return false
 	}
 	parts := splitLine(line, r.layout.hasNumbers)
-	if parts.body == "" || isGap(line) {
+	if parts.body == "" || isGap(line) || r.d.bare && !strings.ContainsFunc(parts.body, texts.InWord) { // a lone bracket or fence is no quotation
 		return false
 	}
 	if r.layout.kind == proseText && len(r.d.units) > 0 && isSourceNote(parts.body) && len(line) < longLine {
