@@ -63,6 +63,7 @@ func (p *policyFlags) options(a *app, command *cobra.Command) (options compact.O
 	case options.Window > 0 && (!flags.Changed("keep") || a.settings.gave["keep"]):
 		options.Keep = min(options.Keep, options.Window)
 	}
+	options.KeepFewerToFit = options.Deep && !flags.Changed("keep")
 	if options.Fields, err = p.fields.rules(a); err != nil {
 		return options, err
 	}

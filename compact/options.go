@@ -30,6 +30,8 @@ type Options struct {
 	// Deep folds the older steps into ledgers, with their calls, thinking and injected text.
 	// With no Budget it aims at the fixed prompt and a fifth of the rest.
 	Deep bool
+	// KeepFewerToFit lets Deep keep fewer steps than Keep, but at least one, where nothing else meets the Budget.
+	KeepFewerToFit bool
 
 	Bare        bool   // placeholders without digests
 	Placeholder string // the text of those; it implies Bare
@@ -98,7 +100,7 @@ func (o Options) forEngine() (strategy.Options, error) {
 		Keep: o.Keep, Bare: o.Bare || o.Placeholder != "", Placeholder: o.Placeholder, Skip: o.Skip, Deep: o.Deep, Summarize: o.Summarize,
 		ExcludeTools: o.ExcludeTools, Budget: strategy.Budget(o.Budget), ResultsBudget: strategy.Budget(o.ResultsBudget),
 		MaxResultTokens: o.MaxResultTokens, DropThinking: o.DropThinking, ClearInputs: o.ClearInputs, Window: o.Window,
-		Pins: o.Pins, PinsInSystem: o.PinsInSystem, WhenWorthwhile: o.WhenWorthwhile, Now: o.Now,
+		KeepFewerToFit: o.KeepFewerToFit, Pins: o.Pins, PinsInSystem: o.PinsInSystem, WhenWorthwhile: o.WhenWorthwhile, Now: o.Now,
 	}
 	o.Editing.addTo(&e)
 	if o.Archive != nil {

@@ -85,10 +85,33 @@ func appendStrings(text []byte, v jsonspan.Value) []byte {
 	return text
 }
 
+// CommandSettings returns the short arguments beside a shell command, as key=value.
+func CommandSettings(arguments jsonspan.Value) (settings []string) {
+	const longest = 120 // bytes
+	if calls := ScriptCalls(arguments); len(calls) > 0 {
+		arguments = calls[0].Arguments
+	}
+	for key, value := range arguments.Members() {
+		switch string(key) {
+		case "command", "cmd", "description", "justification", "chars", "session_id":
+		default:
+			if raw := value.Raw(); len(raw) <= longest && value.Len() == 0 {
+				settings = append(settings, string(key)+"="+strings.Trim(string(raw), `"`))
+			}
+		}
+	}
+	return settings
+}
+
 // OnlyLooks reports whether a shell script does nothing but print.
 func OnlyLooks(script string) bool {
 	return !slices.ContainsFunc(Invocations(script), func(run Invocation) bool { return run.Purpose != Look }) &&
 		!slices.ContainsFunc(shellFiles(script, ""), func(file Access) bool { return file.Action != Read })
+}
+
+// ViewsTicket reports whether a shell script prints an issue or a pull request.
+func ViewsTicket(script string) bool {
+	return containsAny(script, " issue view", " pr view", " mr view")
 }
 
 // Searches reports whether a tool only finds or lists files, or other tools.

@@ -25,6 +25,7 @@ const (
 	OriginCommand         = "command" // a slash command or a shell command that the user ran in the client
 	OriginCommandOutput   = "command output"
 	OriginInterruption    = "interruption"
+	OriginEarlierReply    = "earlier reply"  // of the agent's, which a client's compaction kept
 	OriginClient          = "client message" // where nothing says more
 
 	originReminder = "system reminder"

@@ -102,7 +102,7 @@ func unreadDoubt(t *transcript.Transcript) string {
 	all := 0
 	for i := range t.Blocks {
 		b := &t.Blocks[i]
-		all += b.TokensAtFirst()
+		all += b.OriginalTokens()
 		if b.Kind != transcript.Other && !b.Undecoded {
 			continue
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/model"
 	"github.com/winnow/winnow/internal/transcript"
@@ -90,7 +91,11 @@ func (r *itemReader) item(entry, v jsonspan.Value) {
 		if role == transcript.Assistant && r.retold {
 			role = transcript.Summary
 		}
+		first := len(b.Blocks)
 		addContent(b, role, v.Get("content"))
+		for i := first; i < len(b.Blocks) && role == transcript.Summary; i++ {
+			b.Blocks[i].Origin = agent.OriginEarlierReply
+		}
 	case kind == "reasoning":
 		r.reasoning = transcript.None
 		r.open(transcript.Assistant, entry, v)

@@ -3,6 +3,8 @@ package ledger
 import (
 	"strings"
 
+	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/texts"
 )
 
@@ -13,10 +15,36 @@ const (
 	longestQuestion          = 240
 )
 
-// findings mark a remark that says what the agent learned or decided, and not only what it does next.
-var findings = texts.Cues{
-	"because", "cause*", "instead", "rather than", "found", "turns out", "the issue", "the problem", "the bug", "the fix", "the reason", "decid*",
-	"confirm*", "revert*", "wrong", "fail*", "doesn't", "does not", "didn't", "did not", "won't", "can't", "cannot", "isn't", "is not", "already", "actually",
+var (
+	// announcements open a sentence that only says what comes next, which the next entry says too.
+	announcements = texts.Cues{
+		"let me", "let's", "now let*", "now i", "now i'*", "i'll", "i will", "i'm", "i am", "next", "first", "then", "now update", "now add", "now run", "now the",
+	}
+	// reasons mark a sentence that gives a decision, however it opens.
+	reasons = texts.Cues{"because", "since", "instead", "rather than", "revert*", "decid*"}
+	// findings mark a remark that says what the agent learned.
+	findings = texts.Cues{
+		"cause*", "found", "turns out", "the issue", "the problem", "the bug", "the fix", "the reason", "confirm*", "wrong", "fail*", "pass*",
+		"doesn't", "does not", "didn't", "did not", "won't", "can't", "cannot", "isn't", "is not", "already", "actually",
+	}
+)
+
+// withoutAnnouncements returns what a remark between calls says beyond what comes next, or "" if that is next to nothing.
+func withoutAnnouncements(remark string) string {
+	const shortest = 16 // bytes
+	var kept strings.Builder
+	for line := range strings.Lines(remark) {
+		for sentence := range texts.Sentences(strings.TrimSpace(line)) {
+			if phrase := texts.PhraseOf(sentence); !phrase.StartsWith(announcements) || phrase.Contains(reasons) {
+				kept.WriteString(sentence + " ")
+			}
+		}
+		kept.WriteByte('\n')
+	}
+	if text := strings.TrimSpace(kept.String()); len(text) >= shortest {
+		return text
+	}
+	return ""
 }
 
 // setProse gives an event the opening of some prose for its subject, in two lengths.
@@ -55,7 +83,35 @@ func opening(text string, n int) (line, rest string) {
 	return strings.Join(strings.Fields(line), " "), rest
 }
 
-// isFinding reports whether a remark says more than what comes next. In any language, a long one usually does.
+// isFinding reports whether a remark says what was learned or decided. In any language, a long one usually does.
 func isFinding(remark string) bool {
-	return len(remark) > remarkLead*3/4 || texts.PhraseOf(remark).Contains(findings)
+	phrase := texts.PhraseOf(remark)
+	return len(remark) > remarkLead*3/4 || phrase.Contains(findings) || phrase.Contains(reasons)
+}
+
+// gistOf returns the opening of what a result says in sentences, as an issue, a page or a report does. A report's own summary comes first.
+func gistOf(result string) string {
+	const longest, leastWords = 700, 5
+	if json, err := jsonspan.ParseString(result); err == nil {
+		result = agent.ArgumentText(json)
+	}
+	var sentences []string
+	size, summarized := 0, false
+	for line := range texts.Lines(result) {
+		if !summarized && strings.HasPrefix(line, "#") && texts.PhraseOf(line).StartsWith(texts.Cues{"summary", "conclusion*", "root cause"}) {
+			sentences, size, summarized = nil, 0, true
+		}
+		if words := strings.Count(line, " ") + 1; size < longest && words >= leastWords && !strings.HasPrefix(line, "|") && !strings.HasPrefix(line, "#") {
+			sentences, size = append(sentences, texts.Head(line, 2*longest)), size+len(line)
+		}
+	}
+	return texts.Clip(strings.Join(sentences, " "), longest)
+}
+
+// endingOf returns a short output whole, and the last line of a longer one.
+func endingOf(output string) string {
+	if len(output) > longestEnding {
+		output = output[strings.LastIndexByte(output, '\n')+1:]
+	}
+	return texts.Clip(strings.ReplaceAll(output, "\n", " ⏎ "), longestEnding)
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // storyShare is the part of the room that goes to entries before any line is quoted. What quotations leave goes to entries too.
-const storyShare = 0.45
+const storyShare = 0.55
 
 // History is what ledgers are written from.
 type History struct {
@@ -44,8 +44,8 @@ func (h *History) Fill(ledgers []Ledger, runs [][]int, room int) {
 		}
 	}
 	spent += h.quote(events, room-spent)
-	// A subject can no longer grow, since quotations may hold what it would add.
-	h.list(slices.DeleteFunc(waiting, func(c choice) bool { return c.fuller && len(c.Quotes) > 0 }), room-spent)
+	// An entry with quotations gets no more detail, which they may hold already.
+	h.list(slices.DeleteFunc(waiting, func(c choice) bool { return c.detail != briefly && len(c.Quotes) > 0 }), room-spent)
 
 	// A text counts a little differently from the sum of its lines.
 	for _, l := range ledgers {
@@ -103,10 +103,10 @@ func markOvertaken(events []*event) {
 
 // importance says how much the next agent would miss an entry, from 0 to 10.
 func (e *event) importance() float64 {
-	switch looks := e.Verb == Read || e.Verb == Ran && agent.OnlyLooks(e.Subject) || agent.Searches(e.Tool); {
+	switch looks := e.Verb == Read || e.Verb == Ran && agent.OnlyLooks(e.Subject); {
 	case e.Verb == Asked || e.Outcome == Refused && len(e.Quotes) > 0: // the user's own decision
 		return 10
-	case e.trivial:
+	case e.trivial, agent.Searches(e.Tool): // a search is told only with what it found
 		return 0
 	case e.Verb == Replied, e.Verb == Edited, e.Verb == Wrote, e.Verb == Deleted:
 		return 9
@@ -121,28 +121,50 @@ func (e *event) importance() float64 {
 	case e.Verb == Ran, e.Verb == Called:
 		return min(4+float64(e.Times), 8) // what is run again and again is how this project is built and tested
 	case e.Verb == Said && isFinding(e.Subject):
-		return 6
+		return 6.5
+	case e.Verb == Said:
+		return 3
 	}
 	return 1
 }
 
-// choice is to list an event, or to give a listed one its fuller subject.
+// choice is to list an event with some detail, or to add that to a listed one.
 type choice struct {
 	*event
-	fuller bool
+	detail detail
 	worth  float64
 }
 
+type detail uint8
+
+const (
+	briefly detail = iota
+	withFullerSubject
+	withGist
+	withEnding
+)
+
 // rank orders the choices by importance. The oldest event counts for about half of what it would as the newest.
 func rank(events []*event) (choices []choice) {
-	const fullerWorth = 0.55
+	const fullerWorth, endingWorth, gistWorth = 0.55, 0.65, 6
+	const earliest = 6 // events, among which a gist may be the task itself
 	for n, e := range events {
-		worth := e.importance() * (0.55 + 0.45*float64(n+1)/float64(len(events)))
+		recency := 0.55 + 0.45*float64(n+1)/float64(len(events))
+		worth := e.importance() * recency
 		if worth > 0 {
-			choices = append(choices, choice{e, false, worth})
+			choices = append(choices, choice{e, briefly, worth})
 		}
 		if e.fuller != "" {
-			choices = append(choices, choice{e, true, fullerWorth * worth})
+			choices = append(choices, choice{e, withFullerSubject, fullerWorth * worth})
+		}
+		if e.ending != "" && worth > 0 {
+			choices = append(choices, choice{e, withEnding, endingWorth * worth})
+		}
+		if e.gist != "" && n < earliest {
+			recency = 1
+		}
+		if e.gist != "" {
+			choices = append(choices, choice{e, withGist, gistWorth * recency})
 		}
 	}
 	slices.SortStableFunc(choices, func(a, b choice) int { return cmp.Compare(b.worth, a.worth) })
@@ -156,24 +178,22 @@ func (h *History) list(choices []choice, room int) (left []choice, spent int) {
 		if room-spent < leastEntry {
 			return append(left, choices[n:]...), spent
 		}
-		if c.listed && !c.fuller {
-			continue
-		}
-		entry, was := c.Entry, 0
-		if c.fuller {
-			entry.Subject = c.event.fuller
+		entry, after, was := c.Entry, c.after, 0
+		switch c.detail {
+		case withFullerSubject:
+			entry.Subject, after = c.fuller, c.afterFuller
+		case withGist:
+			entry.Quotes = append(slices.Clip(entry.Quotes), c.gist)
+		case withEnding:
+			entry.Quotes = append(slices.Clip(entry.Quotes), c.ending)
 		}
 		if c.listed {
 			was = h.size(c.Entry)
 		}
-		cost := h.size(entry) - was
-		if cost > room-spent {
+		if cost := h.size(entry) - was; cost > room-spent {
 			left = append(left, c)
-			continue
-		}
-		c.Entry, c.listed, spent = entry, true, spent+cost
-		if c.fuller {
-			c.after = c.afterFuller
+		} else {
+			c.Entry, c.after, c.listed, spent = entry, after, true, spent+cost
 		}
 	}
 	return left, spent
@@ -215,7 +235,7 @@ func (h *History) quote(events []*event, room int) (spent int) {
 			e.listed, spent = true, spent+h.size(e.Entry)
 		}
 		for _, line := range lines {
-			if e.Outcome == "" || len(e.Quotes) == 0 || !strings.Contains(e.Quotes[0], line) { // the diagnosis may have it
+			if len(e.Quotes) == 0 || !strings.Contains(e.Quotes[0], line) { // a diagnosis or a gist may have it
 				e.Quotes, spent = append(e.Quotes, line), spent+h.Transcript.Tokenizer().Count(quoteMark+line+"\n")
 			}
 		}

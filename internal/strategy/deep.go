@@ -18,6 +18,8 @@ const (
 	// whole steps. With less than scantShare, new ledgers take room from earlier ones.
 	ampleShare = 0.25
 	scantShare = 0.05
+	// With less than starvedShare, a budget reaches into what otherwise stays.
+	starvedShare = 0.02
 	// Where the aim cannot be reached, ledgers still get floorShare of what they stand for, since what they lose is lost for good.
 	floorShare = 0.08
 
@@ -33,18 +35,11 @@ func foldSteps(v *View) Proposal {
 		return Proposal{}
 	}
 	limit -= v.reserve() + v.unloggedGrowth(limit)
-	f := newFolder(v)
-	l := f.layOut(f.afterLastLedger(), f.firstKept(), false)
-	if l.room(limit) < min(l.share(scantShare), (l.room(limit)+f.ledgerTokens())/2) && f.mayRefold(limit-fixed) {
-		l = f.layOut(0, l.to, true)
-	}
-	if v.aim.Context > 0 && l.room(limit) < l.share(scantShare) {
-		l.dropKeptThinking()
-	}
+	l := newFolder(v).fit(limit, fixed)
 	room := l.room(limit)
 	floor := max(leastLedgers, min(int(floorShare*float64(l.original)), (limit-fixed)/3))
 	if room < leastLedgers && len(l.runs) > 0 || v.aim.Context == 0 && room < floor {
-		if l.steps == 0 && len(l.pastes) == 0 && l.text <= l.tags+floor*3/2 { // as an earlier run left it
+		if l.fresh == 0 && l.text <= l.tags+floor*3/2 { // as an earlier run left it
 			return Proposal{}
 		}
 		p, _ := l.propose(floor)
@@ -96,9 +91,38 @@ func (v *View) unloggedGrowth(limit int) int {
 	return max(0, v.t.UnloggedBeside(limit-max(0, v.t.UnloggedBeside(0, step)), step)-unlogged)
 }
 
-// mayRefold reports whether earlier ledgers may be written again, which loses the prompt cache from the first of them on.
-func (f *folder) mayRefold(rest int) bool {
-	return f.ledgerTokens() > 0 && (f.aim.Context > 0 || f.ledgerTokens() > rest*3/2)
+// fit returns the layout that loses least and still leaves ledgers some room under a limit.
+func (f *folder) fit(limit, fixed int) *layout {
+	l := f.layOut(reach{from: f.afterLastLedger(), to: f.firstOfLast(f.recent)})
+	// Writing earlier ledgers again loses the prompt cache from the first of them on.
+	earlier := f.ledgerTokens()
+	if earlier > 0 && l.room(limit) < min(l.share(scantShare), (l.room(limit)+earlier)/2) && (f.aim.Context > 0 || earlier > (limit-fixed)*3/2) {
+		l = f.layOut(reach{to: l.to, ledgers: true})
+	}
+	if f.aim.Context == 0 || l.room(limit) >= l.share(scantShare) {
+		return l
+	}
+	r := l.reach
+	r.thinking = !f.t.ManualThinking
+	usual := f.layOut(r)
+	// The rest is only worth its loss if it meets the budget.
+	harsher := []reach{r}
+	for keep := f.Keep - 1; keep > 0 && f.KeepFewerToFit; keep-- {
+		r.to = f.firstOfLast(f.t.FirstOfLast(keep))
+		harsher = append(harsher, r)
+	}
+	r.from, r.ledgers, r.summary = 0, true, true
+	best := usual
+	for _, r := range append(harsher, r) {
+		l := f.layOut(r)
+		if l.room(limit) >= max(leastLedgers, l.share(starvedShare)) {
+			return l
+		}
+		if l.room(limit) >= max(leastLedgers, best.room(limit)+1) {
+			best = l
+		}
+	}
+	return best
 }
 
 // keepMoreSteps keeps the newest of the old steps whole, for as long as the ledgers
@@ -131,7 +155,9 @@ func (l *layout) keepMoreSteps(limit int, share float64) *layout {
 	if to == l.to {
 		return l
 	}
-	wider := l.layOut(l.from, firstOfStep(l.t, l.t.Blocks[l.t.Live[to]].Step), l.refolds)
+	r := l.reach
+	r.to = firstOfStep(l.t, l.t.Blocks[l.t.Live[to]].Step)
+	wider := l.layOut(r)
 	if wider.room(limit) < leastLedgers {
 		return l
 	}

@@ -26,19 +26,27 @@ type paste struct {
 }
 
 func (l *layout) notePaste(i int) {
-	if block := &l.t.Blocks[i]; block.Tokens < longPaste || block.Fixed || l.changes[i].name != "" {
+	if block := &l.t.Blocks[i]; block.Tokens < longPaste || block.Marked || block.Fixed || l.changes[i].name != "" {
 		return
 	}
 	text, p := l.t.Text(i), paste{block: i}
 	if handoff.Opens(text) || strings.Contains(text, "<case-facts") || strings.Contains(text, placeholder.Tag) { // winnow's own
 		return
 	}
-	for _, passage := range agent.SplitPastes(text) {
+	for _, passage := range l.passages(i) {
 		p.tokens += l.longPasteTokens(passage)
 	}
 	if p.tokens > 0 {
 		l.pastes = append(l.pastes, p)
 	}
+}
+
+// passages divides a message into what stays and what was pasted. All of a client's summary counts as pasted.
+func (v *View) passages(i int) []agent.Passage {
+	if v.t.Blocks[i].Kind == transcript.Summary {
+		return []agent.Passage{{Text: v.t.Text(i), Pasted: true}}
+	}
+	return agent.SplitPastes(v.t.Text(i))
 }
 
 // longPasteTokens is the size of a passage that gets a digest, and 0 for any other.
@@ -65,7 +73,7 @@ func (l *layout) digestPastes(notes *digest.Notes, room int) (edits []Edit, used
 	total := 0
 	passages := make([][]agent.Passage, len(l.pastes))
 	for n, p := range l.pastes {
-		passages[n], total = agent.SplitPastes(l.t.Text(p.block)), total+p.tokens
+		passages[n], total = l.passages(p.block), total+p.tokens
 		for at, passage := range passages[n] {
 			tokens := l.longPasteTokens(passage)
 			if passages[n][at].Pasted = tokens > 0; tokens == 0 {
@@ -73,8 +81,13 @@ func (l *layout) digestPastes(notes *digest.Notes, room int) (edits []Edit, used
 			}
 			notes.Hide(passage.Text)
 			m := placeholder.Mark{Tool: "paste", Tokens: tokens, Original: l.markFor(p.block).Original}
-			text := withoutFences(passage.Text)
-			pasted = append(pasted, digest.Result{Text: func() string { return text }, Mark: m, Step: l.t.Blocks[p.block].Step, Limit: tokens - 1})
+			text, block := withoutFences(passage.Text), &l.t.Blocks[p.block]
+			if block.Kind == transcript.Summary {
+				m.Tool = "summary"
+			}
+			pasted = append(pasted, digest.Result{
+				Text: func() string { return text }, Mark: m, Step: block.Step, Limit: tokens - 1, Report: block.Kind == transcript.Summary,
+			})
 		}
 	}
 	share := min(pasteFavour*float64(total)/float64(max(l.text, 1)), (1+float64(total)/float64(max(l.text, 1)))/2)

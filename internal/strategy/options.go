@@ -15,8 +15,9 @@ const DefaultKeep = 3
 
 // Options say what the strategies may do. They have been checked, and mean what compact.Options and compact.ContextEditing say.
 type Options struct {
-	Keep     int
-	KeepUses *int
+	Keep           int
+	KeepFewerToFit bool
+	KeepUses       *int
 
 	Bare        bool
 	Placeholder string

@@ -31,7 +31,7 @@ func (t *Transcript) Size() Size {
 		size.Unlogged, size.Recorded = t.Unlogged()
 	}
 	if t.fitted {
-		size.Unlogged = 0
+		size.Unlogged = t.overhead()
 	}
 	for i := 0; i < len(t.Unplaced) && t.LastRecorded() == 0; i++ { // usage would include it
 		size.Unlogged += t.Unplaced[i].Tokens
@@ -82,7 +82,9 @@ func (t *Transcript) Unlogged() (tokens int, current bool) {
 	// Only a client adds to a history unseen. Elsewhere, sudden growth that the
 	// file lacks means that the file was made smaller afterwards.
 	shrunkSince := !t.Rules.Client && unlogged > overhead+slack && t.unexplainedLeaps(n) > (unlogged-overhead)/2
-	if step.Stale || compactedSince || shrunkSince || unlogged < -slack {
+	// A running client can clear old results without a record of it, and sends them again when it resumes.
+	tooSmall := unlogged < min(0, overhead-slack)
+	if step.Stale || compactedSince || shrunkSince || tooSmall {
 		return overhead, false
 	}
 	return unlogged, current

@@ -28,9 +28,6 @@ func (b *Builder) TakeIgnored(spans []jsonspan.Span) []jsonspan.Span {
 	return spans
 }
 
-// TokensAtFirst is a block's size before winnow shortened it.
-func (b *Block) TokensAtFirst() int { return max(b.Tokens, int(b.original)) }
-
 // sizeUndecoded counts the JSON of the blocks in whose large body their shape found nothing.
 func (t *Transcript) sizeUndecoded() {
 	const leastBody = 400

@@ -1,0 +1,128 @@
+package strategy
+
+import (
+	"slices"
+
+	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/ledger"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// place is what becomes of an old block.
+type place uint8
+
+const (
+	folded  place = iota // into a ledger
+	dropped              // since a later block says the same
+	beside               // it stays, and a run goes on past it
+	between              // it stays, and ends a run
+)
+
+// folder knows what the agent still works from, and so must stay whole.
+type folder struct {
+	*View
+	numbers []int // by step, its number before any was folded
+	request int   // the step after which the running request was made
+
+	wholeSteps map[int]bool
+	repeated   map[int]bool // injected and system blocks that a later one stands in for
+	// opener is the step that opens a running turn with thinking, where the request's mode
+	// asks for one. A ledger starts a turn of its own, so that step stays, behind the ledger.
+	opener       int
+	ledgerPlaces []int // among the live blocks
+}
+
+func newFolder(v *View) *folder {
+	f := &folder{View: v, numbers: ledger.StepNumbers(v.t), request: runningRequest(v.t), wholeSteps: map[int]bool{}, repeated: map[int]bool{}}
+	f.findWholeSteps()
+	f.findRepeatedText()
+	turn, open := openLoop(v.t)
+	for at, i := range v.t.Live {
+		switch block := &v.t.Blocks[i]; {
+		case block.IsLedger():
+			f.ledgerPlaces = append(f.ledgerPlaces, at)
+		case block.Kind == transcript.Thinking && f.opener == 0 && v.t.ManualThinking && open && block.Step >= turn:
+			f.opener, f.wholeSteps[block.Step] = block.Step, true
+		}
+	}
+	return f
+}
+
+// findWholeSteps finds the steps with a protected result, with one that loads tools, with the
+// latest to-do list or with something unknown, and those that a system message has to lead to.
+func (f *folder) findWholeSteps() {
+	t, hasTodoList, next := f.t, false, transcript.None
+	for _, i := range slices.Backward(t.Live) {
+		block := &t.Blocks[i]
+		role := t.Messages[block.Message].Role
+		switch {
+		case f.protected[i], block.Kind == transcript.Other && role == transcript.Assistant:
+			f.wholeSteps[block.Step] = true
+		case block.Kind == transcript.ToolResult && block.Fixed && (agent.LoadsTools(block.Tool) || t.Content(i).LoadsTools):
+			f.wholeSteps[block.Step] = true
+		case block.Kind == transcript.ToolUse && !hasTodoList && (agent.IsTodoTool(block.Tool) || block.Tool == agent.ScriptTool):
+			if hasTodoList = agent.TodoList(block.Tool, t.Arguments(i)).Exists(); hasTodoList {
+				f.wholeSteps[block.Step] = true
+			}
+		case role == transcript.System && t.Rules.SystemLeads && block.Step > 0 && next != transcript.None:
+			f.wholeSteps[next] = true
+		}
+		if block.FromModel() {
+			next = block.Step
+		}
+	}
+	for _, block := range t.LiveBlocks() { // a server's tool can answer in a later step than it was called in
+		if block.Server && block.Pair != transcript.None && t.Blocks[block.Pair].Step != block.Step {
+			f.wholeSteps[block.Step] = true
+		}
+	}
+}
+
+// findRepeatedText finds the reminders that came again, and the lists and instructions that came again unchanged.
+func (f *folder) findRepeatedText() {
+	origins, texts := map[string]bool{}, map[uint64]bool{}
+	for _, i := range slices.Backward(f.t.Live) {
+		block := &f.t.Blocks[i]
+		if block.Kind != transcript.Injected && (block.Kind != transcript.System || !f.t.Rules.Client || block.Step == 0) {
+			continue
+		}
+		f.repeated[i] = texts[block.Hash] || origins[block.Origin] && agent.RoleOf(block.Origin) == agent.Reminder
+		origins[block.Origin], texts[block.Hash] = true, true
+	}
+}
+
+func (f *folder) placeOf(i int) place {
+	block := &f.t.Blocks[i]
+	role := agent.RoleOf(block.Origin)
+	switch {
+	case f.repeated[i]:
+		return dropped
+	case block.FromModel() && f.wholeSteps[block.Step]:
+		return between
+	case block.FromModel(), block.Origin == agent.OriginEarlierReply:
+		return folded
+	case block.Kind == transcript.Injected && (role == agent.OneOff || role == agent.Skill && block.Step < f.request):
+		return folded
+	case block.Kind == transcript.Injected, block.Kind == transcript.System && !f.t.Rules.SystemLeads:
+		return beside
+	}
+	return between
+}
+
+// firstOfLast returns where, among the live blocks, the steps from the given one on start. The last step is always among them.
+func (f *folder) firstOfLast(step int) int { return firstOfStep(f.t, min(step, f.t.FirstOfLast(1))) }
+
+// afterLastLedger returns where, among the live blocks, the part starts that no earlier run has been through.
+func (f *folder) afterLastLedger() int {
+	if len(f.ledgerPlaces) == 0 {
+		return 0
+	}
+	return f.ledgerPlaces[len(f.ledgerPlaces)-1] + 1
+}
+
+func (f *folder) ledgerTokens() (tokens int) {
+	for _, at := range f.ledgerPlaces {
+		tokens += f.weight(f.t.Live[at])
+	}
+	return tokens
+}
