@@ -88,7 +88,7 @@ func (s *session) compactFor(results []int) string {
 func (s *session) deepFor(blocks []int) string {
 	recent := s.FirstOfLast(strategy.DefaultKeep)
 	old := slices.DeleteFunc(slices.Clone(blocks), func(i int) bool { return s.Blocks[i].Step >= recent })
-	if s.deepSaving == 0 || 2*s.tokensOf(old) < s.tokensOf(blocks) {
+	if s.savings.Deep == 0 || 2*s.tokensOf(old) < s.tokensOf(blocks) {
 		return ""
 	}
 	return s.compactWith("--deep")
@@ -96,11 +96,10 @@ func (s *session) deepFor(blocks []int) string {
 
 // compactCommand is the compaction to offer: the plain one, unless that would do little beside the deep one.
 func (s *session) compactCommand() string {
-	const littleShare = 2 // plain compact does little if it saves under half of what --deep would
 	switch {
-	case s.deepSaving > littleShare*s.plainSaving:
+	case s.savings.OffersDeep():
 		return s.compactWith("--deep")
-	case s.plainSaving > 0:
+	case s.savings.Plain.Saved() > 0:
 		return s.compactWith()
 	}
 	return ""

@@ -23,7 +23,7 @@ var windowPressure = rule{
 			place.Line = s.Steps[s.peakStep-1].Line
 		}
 		f := Finding{Tokens: s.peak, Places: []Place{place}}
-		if s.size.Tokens >= full && s.deepSaving > 0 && s.size.Unlogged < window/4 {
+		if s.size.Tokens >= full && s.savings.Deep > 0 && s.size.Unlogged < window/4 {
 			f.Fix = s.compactWith("--deep", "--budget", fmt.Sprint(window/2))
 		}
 		f.Message = fmt.Sprintf("The context reached %s tokens, %d%% of the %s window.", display.Tokens(s.peak), 100*s.peak/window, display.Tokens(window))

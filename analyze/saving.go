@@ -2,23 +2,18 @@ package analyze
 
 import (
 	"slices"
-
-	"github.com/winnow/winnow/internal/strategy"
 )
 
-// estimateSavings asks the compaction engine what its defaults would do, plain and deep.
 func (s *session) estimateSavings() {
-	s.plain = strategy.Estimate(s.Transcript, strategy.Options{Keep: strategy.DefaultKeep})
-	s.plainSaving = s.plain.Saved()
-	if s.writable {
-		s.deepSaving = strategy.Estimate(s.Transcript, strategy.Options{Keep: strategy.DefaultKeep, Deep: true}).Saved()
+	if s.savings = strategy.EstimateSavings(s.Transcript); !s.writable {
+		s.savings.Deep = 0
 	}
 }
 
 // shortenable lists the live results that compact would shorten.
 func (s *session) shortenable() []int {
 	return slices.DeleteFunc(slices.Clone(s.live), func(i int) bool {
-		name, _ := s.plain.Change(i)
+		name, _ := s.savings.Plain.Change(i)
 		return name == ""
 	})
 }

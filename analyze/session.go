@@ -24,14 +24,13 @@ type session struct {
 	writable       bool
 	input          Input
 
-	plainSaving, deepSaving int             // of compact, and of compact --deep
-	plain                   *strategy.Draft // an estimate of what compact would do
-	unlogged                []int           // by request, what it held beyond its blocks; negative where the estimates run high
-	replyFraming            int             // what every request has for the reply to come
-	bySource                []Source
-	dividedBlocks           map[int][]share // the blocks that divided has looked at
-	dividing                sync.Mutex      // guards dividedBlocks
-	refs                    []string        // by block, with Options.Detail
+	savings       strategy.Savings
+	unlogged      []int // by request, what it held beyond its blocks; negative where the estimates run high
+	replyFraming  int   // what every request has for the reply to come
+	bySource      []Source
+	dividedBlocks map[int][]share // the blocks that divided has looked at
+	dividing      sync.Mutex      // guards dividedBlocks
+	refs          []string        // by block, with Options.Detail
 
 	results    []int       // every result, as blocks in file order
 	live       []int       // the live ones, in the order that they are sent
@@ -79,7 +78,7 @@ func (s *session) profile(options Options, conversation string) *Profile {
 		Results:  results,
 		Requests: s.bill.requests, TotalInputTokens: s.bill.inputTokens, Cost: s.bill.total,
 		BySource: s.bySource, Jumps: s.jumps(options.Detail),
-		CompactSaves: s.plainSaving, DeepSaves: s.deepSaving, CompactCommand: s.compactCommand(),
+		CompactSaves: s.savings.Plain.Saved(), DeepSaves: s.savings.Deep, CompactCommand: s.compactCommand(),
 	}
 	p.NotUnderstood, p.Project, p.charges = s.Doubt, display.Line(s.Project), s.bill.charges
 	if p.Title = s.title(); p.Steps > 0 {

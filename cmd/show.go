@@ -33,7 +33,7 @@ func showCommand(a *app) *cobra.Command {
 		Short:   "Print one tool result, or its archived original",
 		Long: `Show prints the result of a tool call. ID is the call's id or a step's number; if that fits several
 results, they are listed with names that each fit one. For a result that was compacted, it prints
-the original if the archive has it.`,
+the original if the archive has it. For a step that a ledger names, it prints the whole step.`,
 		Example: `  winnow show session.jsonl toolu_01A7
   winnow show session.jsonl 12
   winnow show smaller.json 12.2 --archive originals/ | less`,
@@ -75,6 +75,15 @@ func (a *app) showFrom(input files.Input, r io.Reader, query string, flags *show
 		return err
 	}
 	a.warn(input.Path, file.Warnings()...)
+	if !flags.asIs {
+		if shown, err := a.showFolded(input, file, query, flags); shown || err != nil {
+			return err
+		}
+	}
+	return a.showResult(input, file, query, flags)
+}
+
+func (a *app) showResult(input files.Input, file *format.File, query string, flags *showFlags) error {
 	found := transcript.FindResults(file.Transcripts, query)
 	switch {
 	case len(found) == 0:

@@ -61,7 +61,7 @@ func WriteComparison(w io.Writer, comparisons []compact.Comparison, options Comp
 		p.note(fmt.Sprintf("Too long to plan before each request: the policies acted before one request in %d at the least.", total.PlannedEvery))
 	}
 	recommend(p, total)
-	p.paragraph(replayCaveat)
+	p.paragraph("That is for a loop that acts before every request. winnow advise and analyze weigh one edit of the session as it stands now, so they can differ.", replayCaveat)
 	_, err := io.WriteString(w, p.String())
 	return err
 }

@@ -164,6 +164,12 @@ func PlanContextEdits(t *transcript.Transcript, edits ContextEdits) (plan transc
 	if !request.Get("compaction").IsNull() {
 		return plan, nil, fmt.Errorf("the request has a compaction parameter, and the API refuses %s beside it; remove it", contextManagement)
 	}
+	for _, block := range t.LiveBlocks() {
+		if block.Kind == transcript.Summary && edits.CompactAt > 0 && t.Source.Value(block.Span).Get("signature").IsString() {
+			return plan, nil, fmt.Errorf("line %d has a signed compaction block, beside which the API refuses to compact at a threshold; "+
+				"leave out --server-compact, and go on asking for compaction with the request's compaction parameter", block.Line)
+		}
+	}
 	type entry struct{ kind, json string }
 	var entries []entry
 	for edit := range request.Get(contextManagement, "edits").Items() {

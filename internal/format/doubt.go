@@ -175,7 +175,7 @@ func (f *File) skippedRecordsDoubt(t *transcript.Transcript) string {
 	calls, unanswered, read := 0, 0, 0
 	for i := range t.Blocks {
 		b := &t.Blocks[i]
-		if read += b.TokensAtFirst(); b.Kind == transcript.ToolUse && !b.Server {
+		if read += b.OriginalTokens(); b.Kind == transcript.ToolUse && !b.Server {
 			if calls++; b.Pair == transcript.None {
 				unanswered++
 			}

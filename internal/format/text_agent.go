@@ -147,6 +147,7 @@ func (r *textReader) reply(entry, body jsonspan.Value) {
 	if ids := r.waiting[tool]; isResult && len(ids) > 0 {
 		r.waiting[tool] = ids[1:]
 		block := transcript.Block{Kind: transcript.ToolResult, ID: ids[0], Tool: tool, IsError: result.failed, Shape: framedShape{result.header, result.footer}}
+		block.KnownByText = result.header == 0
 		if result.header == len(text) && entry.IsObject() {
 			r.announced = &transcript.Block{Kind: transcript.ToolResult, ID: ids[0], Tool: tool, Shape: stringShape{}}
 			block = transcript.Block{Kind: transcript.Injected, Shape: stringShape{}}

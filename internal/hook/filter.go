@@ -8,11 +8,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/winnow/winnow/internal/archive"
-	"github.com/winnow/winnow/internal/digest"
 	"github.com/winnow/winnow/internal/fields"
 	"github.com/winnow/winnow/internal/model"
-	"github.com/winnow/winnow/internal/placeholder"
+	"github.com/winnow/winnow/internal/strategy"
 	"github.com/winnow/winnow/internal/tokens"
+	"github.com/winnow/winnow/internal/transcript"
 )
 
 // Filter says how outputs are shortened.
@@ -53,18 +53,22 @@ func (s *stream) original() archive.Original {
 
 // shorten sets each stream's after, and archives those that it changes.
 func (f *Filter) shorten(tool string, streams []*stream) error {
-	rule, _ := fields.For(f.Rules, tool)
-	f.Unmatched = len(rule.Keep) > 0
+	f.Unmatched = len(streams) > 0
 	for _, s := range streams {
-		for _, part := range s.before {
-			trimmed, matched := fields.Apply(part, rule)
-			s.after = append(s.after, trimmed)
-			f.Unmatched = f.Unmatched && !matched
+		draft, err := strategy.Plan(transcript.OfResults(tool, s.before, tokens.Chars4), strategy.Options{Keep: 1, Fields: f.Rules})
+		if err != nil {
+			return err
 		}
+		for part := range s.before {
+			s.after = append(s.after, draft.Text(part))
+		}
+		f.Unmatched = f.Unmatched && len(draft.Unmatched()) == len(s.before)
 	}
 	if f.MaxTokens > 0 {
 		f.tokenizer = model.Lookup(f.Model, model.Anthropic, nil).Tokenizer
-		f.capTogether(tool, streams)
+		if err := f.capTogether(tool, streams); err != nil {
+			return err
+		}
 	}
 	for _, s := range streams {
 		if f.Archive != nil && s.changed() {
@@ -77,26 +81,30 @@ func (f *Filter) shorten(tool string, streams []*stream) error {
 }
 
 // capTogether shares the limit evenly, and gives the larger streams what the smaller ones leave.
-func (f *Filter) capTogether(tool string, streams []*stream) {
+func (f *Filter) capTogether(tool string, streams []*stream) error {
 	for _, s := range streams {
 		s.tokens = f.tokenizer.Count(strings.Join(s.after, "\n"))
 	}
 	room := f.MaxTokens
 	for i, s := range slices.SortedStableFunc(slices.Values(streams), func(a, b *stream) int { return cmp.Compare(a.tokens, b.tokens) }) {
 		if share := max(1, room/(len(streams)-i)); s.tokens > share {
-			f.cap(tool, s, share)
+			if err := f.cap(tool, s, share); err != nil {
+				return err
+			}
 		}
 		room -= s.tokens
 	}
+	return nil
 }
 
-func (f *Filter) cap(tool string, s *stream, limit int) {
-	m := placeholder.Mark{Tool: tool + archive.ByHook, Tokens: s.tokens}
+func (f *Filter) cap(tool string, s *stream, limit int) error {
+	options := strategy.Options{Keep: 1, MaxResultTokens: limit}
 	if f.Archive != nil {
-		m.Original = s.original().Path(f.Archive)
+		options.OriginalPath = func(*transcript.Transcript, int) string { return s.original().Path(f.Archive) }
 	}
-	capped := digest.Cap(strings.Join(s.after, "\n"), m, limit, f.tokenizer)
-	if size := f.tokenizer.Count(capped); size < s.tokens {
-		s.after, s.tokens = []string{capped}, size
+	draft, err := strategy.Plan(transcript.OfResults(tool+archive.ByHook, []string{strings.Join(s.after, "\n")}, f.tokenizer), options)
+	if name, size := draft.Change(0); name != "" {
+		s.after, s.tokens = []string{draft.Text(0)}, size
 	}
+	return err
 }

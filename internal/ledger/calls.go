@@ -49,17 +49,6 @@ func (a *account) addCall(call int) {
 // describe starts the event for a call that is no successful change of files.
 func (a *account) describe(call int, arguments jsonspan.Value) *event {
 	tool := a.Transcript.Blocks[call].Tool
-	files := agent.Files(tool, arguments)
-	if len(files) == 1 && files[0].Action == agent.Read && files[0].Alone { // by a tool or from a shell
-		e := a.newEvent(call, Read, files[0].Path)
-		if agent.Command(arguments) != "" {
-			if a.Transcript.Folder != "" {
-				e.Subject = strings.TrimPrefix(e.Subject, a.Transcript.Folder+"/")
-			}
-			a.addSettings(e, call, arguments)
-		}
-		return e
-	}
 	if command := agent.Command(arguments); command != "" && !strings.Contains(command, "*** Begin Patch") {
 		command = strings.TrimPrefix(strings.TrimSpace(command), "cd "+a.Transcript.Folder+" && ")
 		longest := longestCommand
@@ -73,6 +62,10 @@ func (a *account) describe(call int, arguments jsonspan.Value) *event {
 		}
 		a.addSettings(e, call, arguments)
 		return e
+	}
+	files := agent.Files(tool, arguments)
+	if len(files) == 1 && files[0].Action == agent.Read {
+		return a.newEvent(call, Read, files[0].Path)
 	}
 	e := a.newEvent(call, Called, agent.Describe(arguments))
 	switch change := agent.ChangesPlan(tool, arguments); {

@@ -11,7 +11,7 @@ import (
 )
 
 // storyShare is the part of the room that goes to entries before any line is quoted. What quotations leave goes to entries too.
-const storyShare = 0.55
+const storyShare = 0.5
 
 // History is what ledgers are written from.
 type History struct {

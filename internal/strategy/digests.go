@@ -34,7 +34,7 @@ func clearResults(v *View) Proposal {
 
 // bare is the edit that leaves only a placeholder.
 func (v *View) bare(i int) Edit {
-	if v.Placeholder != "" && !v.byShare() { // a share needs the original size on record
+	if v.Placeholder != "" && !v.byShare() && !v.t.Blocks[i].KnownByText { // a share needs the original size on record
 		return Edit{Block: i, Rewrite: transcript.Rewrite{Text: v.Placeholder, KeepMedia: v.keepsMedia(i)}}
 	}
 	return v.replacement(i, digest.Digest{Mark: v.markFor(i), Kept: v.Placeholder})

@@ -44,6 +44,20 @@ func Estimate(t *transcript.Transcript, options Options) *Draft {
 	return newView(t, &options).estimate()
 }
 
+// Savings is what the defaults would remove from a history, plain and deep, by Estimate.
+type Savings struct {
+	Plain *Draft
+	Deep  int
+}
+
+// EstimateSavings is the one source of what analyze promises and advise offers.
+func EstimateSavings(t *transcript.Transcript) Savings {
+	return Savings{Estimate(t, Options{Keep: DefaultKeep}), Estimate(t, Options{Keep: DefaultKeep, Deep: true}).Saved()}
+}
+
+// OffersDeep reports whether a plain compaction would do little: less than half of what a deep one would.
+func (s Savings) OffersDeep() bool { return s.Deep > 2*s.Plain.Saved() }
+
 func (v View) estimate() *Draft {
 	v.estimating = true
 	return v.planEdits()

@@ -123,6 +123,8 @@ type Block struct {
 	Signed  bool // thinking with a signature or encrypted content
 	Lapsed  bool // thinking that is still sent, but that the model no longer reads
 	Marked  bool // a result that holds a placeholder
+	// KnownByText says that only its text tells a result from the user's words, so a replacement needs a placeholder.
+	KnownByText bool
 	// Undecoded says that the body is not in the form that Shape knows, so it was counted as JSON.
 	Undecoded bool
 
