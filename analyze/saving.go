@@ -2,6 +2,8 @@ package analyze
 
 import (
 	"slices"
+
+	"github.com/winnow/winnow/internal/strategy"
 )
 
 func (s *session) estimateSavings() {

@@ -62,6 +62,8 @@ type Advice struct {
 	// StaleTokens is what compacting with the defaults would remove.
 	StaleTokens  int  `json:"stale_tokens"`
 	CacheExpired bool `json:"cache_expired"`
+	// Deep says that the choice to compact is one with Options.Deep, because the defaults would do too little.
+	Deep bool `json:"deep"`
 	// ReadOnly says that the input is a record of a session, which winnow does not rewrite.
 	ReadOnly bool     `json:"read_only"`
 	Choices  []Choice `json:"choices"` // all four
@@ -109,11 +111,18 @@ func advise(t *transcript.Transcript, options AdviseOptions, readOnly bool) (Adv
 	if a.Window > 0 && !t.Model.WindowStated && t.Rules.Client && t.Peak() > a.Window { // the session has shown that its window is larger
 		a.Window = max(largeWindow, t.Peak())
 	}
+	compaction := plain
+	savings := strategy.EstimateSavings(t)
+	if a.Deep = !readOnly && (savings.OffersDeep() || a.isPressed() && !a.isRoomy(compacted.Context) && a.isRoomy(a.Tokens-savings.Deep)); a.Deep {
+		if compaction, err = strategy.Plan(t, strategy.Options{Keep: DefaultKeep, Deep: true}); err != nil {
+			return Advice{}, err
+		}
+	}
 	base := min(size.Tokens, promptTokens(t)+clientOverhead(t))
 	handoffTokens := -t.Saved(&transcript.Plan{Inserts: summary.plan.Inserts}, len(t.Steps)+1)
 	a.Choices = []Choice{
 		{Name: AdviseContinue, Tokens: size.Tokens},
-		a.choice(t, AdviseCompact, compacted.Context, plain.CacheCost().Rewritten),
+		a.choice(t, AdviseCompact, size.Tokens-compaction.Saved(), compaction.CacheCost().Rewritten),
 		a.choice(t, AdviseSummary, base+handoffTokens, handoffTokens),
 		a.choice(t, AdviseEmpty, base, 0),
 	}
@@ -161,26 +170,36 @@ func (a *Advice) named(name string) (choice Choice) {
 	return choice
 }
 
+// isPressed reports whether the context is so large that room has to be made.
+func (a *Advice) isPressed() bool {
+	return float64(a.Tokens) >= min(crowded*float64(cmp.Or(a.Window, assumedWindow)), largeContext)
+}
+
+// isRoomy reports whether a context of some size leaves enough room to go on for long.
+func (a *Advice) isRoomy(tokens int) bool {
+	return float64(tokens) < min(roomy*float64(cmp.Or(a.Window, assumedWindow)), largeContext)
+}
+
 func (a *Advice) decide() (advice, reason string) {
-	window := float64(cmp.Or(a.Window, assumedWindow))
-	compacted, summarized := a.named(AdviseCompact), a.named(AdviseSummary)
-	pressed := float64(a.Tokens) >= min(crowded*window, largeContext)
+	compacted, summarized, pressed := a.named(AdviseCompact), a.named(AdviseSummary), a.isPressed()
 	saves := func(c Choice) bool { return float64(a.Tokens-c.Tokens) >= worthSaving*float64(a.Tokens) }
 	switch {
 	case a.Relation == string(related.Unrelated):
-		return AdviseEmpty, "None of the history would help, and every request would resend it."
+		return AdviseEmpty, "None of the history would help, and every request would resend it, however it was compacted."
 	case !pressed && a.Tokens < smallContext:
-		return AdviseContinue, "That is too little to be worth losing any detail."
+		return AdviseContinue, "That is too little to be worth losing any detail, whatever compacting would save."
 	case a.Relation == string(related.Loose) && saves(summarized):
-		return AdviseSummary, "A handoff carries what the two may share, without the detail."
-	case pressed && float64(compacted.Tokens) >= min(roomy*window, largeContext) && saves(summarized):
+		return AdviseSummary, "A handoff carries what the two may share, without the detail that compacting would keep."
+	case pressed && !a.isRoomy(compacted.Tokens) && saves(summarized):
 		return AdviseSummary, fmt.Sprintf("Compacting would still leave %s tokens, so only a handoff makes enough room.", display.Tokens(compacted.Tokens))
-	case pressed && a.StaleTokens > 0:
-		return AdviseCompact, "Room is needed, and compacting makes enough while it keeps the whole conversation."
-	case !saves(compacted):
+	case !pressed && !saves(compacted), compacted.Tokens >= a.Tokens:
 		return AdviseContinue, "Compacting would save too little to be worth it."
-	case compacted.BreakEven > soonEnough:
-		return AdviseContinue, "There is room, and compacting would take long to pay back."
+	case !pressed && compacted.BreakEven > soonEnough:
+		return AdviseContinue, "There is room, and compacting now would take long to pay back. Done in a loop from the start, as compare replays it, it may still pay."
+	case a.Deep:
+		return AdviseCompact, "Shortening old results would not do enough. --deep folds calls and thinking too, and keeps the user's messages."
+	case pressed:
+		return AdviseCompact, "Room is needed, and compacting makes enough while it keeps the whole conversation."
 	}
 	return AdviseCompact, "Compacting removes that and keeps the whole conversation."
 }

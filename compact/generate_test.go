@@ -20,8 +20,8 @@ type generator struct {
 }
 
 type madeStep struct {
-	prompt, thinking, text string
-	calls                  []madeCall
+	prompt, paste, thinking, text string
+	calls                         []madeCall
 }
 
 type madeCall struct {
@@ -35,7 +35,7 @@ func oneOf[T any](g *generator, choices ...T) T { return choices[g.IntN(len(choi
 func (g *generator) chance(percent int) bool { return g.IntN(100) < percent }
 
 func (g *generator) word() string {
-	return oneOf(g, "parseRefs", "max_size", "A-4471", "2026-06-14", "main.go", "the", "error", "日本語", "🌾", `"q"`, `a\b`, "\u2028", "…", "]", fmt.Sprint("id", g.IntN(9999)))
+	return oneOf(g, "parseRefs", "max_size", "A-4471", "2026-06-14", "main.go", "the", "error", "日本語", "🌾", `"q"`, `a\b`, "\u2028", "…", "]", "</ledger>", fmt.Sprint("id", g.IntN(9999)))
 }
 
 func (g *generator) words(n int) string {
@@ -66,11 +66,14 @@ func (g *generator) output() string {
 }
 
 func (g *generator) steps() []madeStep {
-	steps := make([]madeStep, 1+g.IntN(9))
+	steps := make([]madeStep, 1+g.IntN(oneOf(g, 9, 9, 24)))
 	for i := range steps {
 		s := &steps[i]
 		if i == 0 || len(steps[i-1].calls) == 0 || g.chance(15) {
 			s.prompt = g.words(12)
+			if g.chance(10) {
+				s.paste = "\n```\n" + g.output() + "\n```\n"
+			}
 		}
 		if g.chance(40) {
 			s.thinking = g.words(20)
@@ -118,10 +121,14 @@ func (c madeCall) result() object {
 }
 
 func anthropicHistory(steps []madeStep, model string) string {
-	var messages, reply []object
+	return encode(object{"model": model, "system": "Be brief.", "messages": anthropicMessages(steps)})
+}
+
+func anthropicMessages(steps []madeStep) (messages []object) {
+	var reply []object
 	for _, s := range steps {
 		if s.prompt != "" {
-			reply = append(reply, object{"type": "text", "text": s.prompt})
+			reply = append(reply, object{"type": "text", "text": s.prompt + s.paste})
 		}
 		messages = append(messages, object{"role": "user", "content": reply}, object{"role": "assistant", "content": s.blocks()})
 		reply = nil
@@ -132,14 +139,14 @@ func anthropicHistory(steps []madeStep, model string) string {
 	if reply != nil {
 		messages = append(messages, object{"role": "user", "content": reply})
 	}
-	return encode(object{"model": model, "system": "Be brief.", "messages": messages})
+	return messages
 }
 
 func chatHistory(steps []madeStep, _ string) string {
 	lines := []string{encode(object{"role": "system", "content": "Be brief."})}
 	for _, s := range steps {
 		if s.prompt != "" {
-			lines = append(lines, encode(object{"role": "user", "content": s.prompt}))
+			lines = append(lines, encode(object{"role": "user", "content": s.prompt + s.paste}))
 		}
 		var calls []object
 		var results []string
@@ -170,7 +177,7 @@ func claudeCodeLog(steps []madeStep, model string) string {
 	var last any
 	for n, s := range steps {
 		if s.prompt != "" {
-			last = add(last, "user", object{"content": s.prompt})
+			last = add(last, "user", object{"content": s.prompt + s.paste})
 		}
 		var callLines []any
 		usage := object{"input_tokens": 3, "cache_read_input_tokens": 9000 + log.Len()/3, "output_tokens": 90}
@@ -207,6 +214,7 @@ func (g *generator) options() compact.Options {
 	if g.chance(10) {
 		o.Pins = []compact.Pin{{Key: "tier", Value: "gold"}}
 	}
+	o.Deep, o.KeepFewerToFit = g.chance(35), g.chance(30)
 	o.Summarize = o.Budget.Tokens > 0 && g.chance(30)
 	return o
 }

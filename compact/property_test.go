@@ -53,8 +53,8 @@ func checkCompaction(steps []madeStep, input string, options compact.Options) er
 	for n, step := range steps {
 		for _, call := range step.calls {
 			text, present := results[call.id]
-			recent := n >= len(steps)-options.Keep
-			if !present && (recent || options.Window == 0 && !options.Summarize) {
+			recent := n >= len(steps)-options.Keep && (!options.Deep || !options.KeepFewerToFit || n == len(steps)-1)
+			if !present && (recent || options.Window == 0 && !options.Summarize && !options.Deep) {
 				return fmt.Errorf("result %s is gone", call.id)
 			}
 			if recent && options.Fields == nil && options.MaxResultTokens == 0 && text != call.output {
@@ -68,6 +68,11 @@ func checkCompaction(steps []madeStep, input string, options compact.Options) er
 			}
 		}
 	}
+	if options.Window == 0 && !options.Summarize {
+		if err := checkPromptsStay(steps, output); err != nil {
+			return err
+		}
+	}
 	if limit := options.Budget.Tokens; limit > 0 && outcome.After > limit && outcome.Shortfall == "" {
 		return fmt.Errorf("%d tokens are over the budget, and nothing says so", outcome.After)
 	}
@@ -76,6 +81,27 @@ func checkCompaction(steps []madeStep, input string, options compact.Options) er
 		return fmt.Errorf("a second run edits %+v", second.Edits)
 	}
 	return err
+}
+
+// checkPromptsStay wants the user's own words in order, and no ledger that its quotations could close.
+func checkPromptsStay(steps []madeStep, output string) error {
+	messages, _ := messagesOf(output) // it has been read once
+	steps = slices.DeleteFunc(slices.Clone(steps), func(s madeStep) bool { return s.prompt == "" })
+	for _, m := range messages {
+		for _, p := range partsOf(m.Content) {
+			if isLedger := strings.HasPrefix(p.Text, "<ledger "); isLedger && strings.Count(p.Text, "</ledger>") != 1 {
+				return fmt.Errorf("a ledger is closed early: %s", p.Text)
+			}
+			// A short prompt of ids and symbols can pass for the first line of its paste.
+			if len(steps) > 0 && m.Role == "user" && (strings.HasPrefix(p.Text, steps[0].prompt) || steps[0].paste != "" && strings.Contains(p.Text, "paste: ")) {
+				steps = steps[1:]
+			}
+		}
+	}
+	if len(steps) > 0 {
+		return fmt.Errorf("the prompt %q is gone", steps[0].prompt)
+	}
+	return nil
 }
 
 // line is a message, a request or a record of a log, whichever of its fields are set.

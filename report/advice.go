@@ -46,7 +46,8 @@ func WriteAdvice(w io.Writer, all []compact.Advice, options AdviceOptions) error
 }
 
 // command returns what carries a choice out, or "" if there is nothing to do.
-func (o AdviceOptions) command(choice string, readOnly bool) string {
+func (o AdviceOptions) command(choice string, advice compact.Advice) string {
+	readOnly := advice.ReadOnly
 	words := []string{"winnow", "fresh", o.Path}
 	switch {
 	case readOnly && choice == compact.AdviseSummary:
@@ -54,7 +55,9 @@ func (o AdviceOptions) command(choice string, readOnly bool) string {
 	case readOnly || choice == compact.AdviseContinue:
 		return ""
 	case choice == compact.AdviseCompact:
-		words[1] = "compact"
+		if words[1] = "compact"; advice.Deep {
+			words = append(words, "--deep")
+		}
 	case choice == compact.AdviseEmpty:
 		words = append(words, "--empty")
 	}
@@ -94,7 +97,7 @@ func adviceJSON(w io.Writer, advice compact.Advice, options AdviceOptions) error
 	}
 	var choices []choice
 	for _, c := range advice.Choices {
-		choices = append(choices, choice{c, options.command(c.Name, advice.ReadOnly)})
+		choices = append(choices, choice{c, options.command(c.Name, advice)})
 	}
 	encoder := newJSONEncoder(w)
 	encoder.SetEscapeHTML(false)
@@ -104,7 +107,7 @@ func adviceJSON(w io.Writer, advice compact.Advice, options AdviceOptions) error
 		compact.Advice
 		Choices []choice `json:"choices"`
 		Command string   `json:"command"`
-	}{schemaVersion, advice, choices, options.command(advice.Advice, advice.ReadOnly)})
+	}{schemaVersion, advice, choices, options.command(advice.Advice, advice)})
 }
 
 func advicePage(advice compact.Advice, options AdviceOptions) string {
@@ -133,7 +136,7 @@ func advicePage(advice compact.Advice, options AdviceOptions) string {
 	} else if advice.ReadOnly {
 		p.paragraph("This log is read only, so " + inTheClient(advice.Advice))
 	}
-	if command := options.command(advice.Advice, advice.ReadOnly); command != "" {
+	if command := options.command(advice.Advice, advice); command != "" {
 		p.line("\n" + cyan.paint(inert(command), p.color))
 	}
 	return p.String()

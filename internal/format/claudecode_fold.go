@@ -27,6 +27,7 @@ type chainLink struct {
 	uuid   string // as JSON
 }
 
+// planFold expects each insert to stand before a message that stays.
 func (m *claudeRemoval) planFold(t *transcript.Transcript, c *transcript.Change, folded map[int]bool) *claudeFold {
 	f := &claudeFold{bypassed: map[int32]bool{}, parents: map[int32]string{}, added: map[int][]string{}}
 	chain, place, inserts := m.tree.chain(m.tree.leaf()), livePlaces(t), c.Inserts
@@ -47,14 +48,6 @@ func (m *claudeRemoval) planFold(t *transcript.Transcript, c *transcript.Change,
 		}
 		previous = chainLink{i, m.uuid(i)}
 		f.chain = append(f.chain, previous)
-	}
-	if len(inserts) > 0 { // nothing that stays follows them
-		old := m.src.Value(m.entries[m.tree.records[chain[len(chain)-1]].entry])
-		for _, insert := range inserts {
-			id, line := foldRecord(insert.Text, previous.uuid, old)
-			f.added[len(m.entries)], previous = append(f.added[len(m.entries)], line), chainLink{transcript.None, id}
-			f.chain = append(f.chain, previous)
-		}
 	}
 	return f
 }

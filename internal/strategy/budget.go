@@ -75,11 +75,13 @@ func wellBelow(v *View, limits, before Sizes) Sizes {
 func (v *View) needsMore() bool { return !v.Budgeted() || v.excess() > 0 }
 
 // excess is how many more tokens have to go.
-func (v *View) excess() int {
+func (v *View) excess() int { return v.excessOver(v.aim) }
+
+func (v *View) excessOver(limits Sizes) int {
 	if len(v.changes) == 0 { // nothing is predicted yet
-		return v.aim.excess(v.now)
+		return limits.excess(v.now)
 	}
-	return v.aim.excess(v.now) + v.reserve()
+	return limits.excess(v.now) + v.reserve()
 }
 
 // reserve is how far under the limits a prediction has to stay.

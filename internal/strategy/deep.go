@@ -1,9 +1,11 @@
 package strategy
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/ledger"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -31,6 +33,9 @@ const (
 func foldSteps(v *View) Proposal {
 	fixed := v.fixedPrompt(v.before)
 	limit, over := v.deepLimit(fixed)
+	if rest := v.first.Context - fixed; v.aim.Context == 0 && rest <= 2*leastDeep {
+		return Proposal{Deferred: fmt.Sprintf("the %s tokens beside the fixed prompt are too few to fold; give --budget to fold them anyway", display.Tokens(rest))}
+	}
 	if !over || v.t.FirstOfLast(1) == 0 {
 		return Proposal{}
 	}
@@ -59,14 +64,14 @@ func foldSteps(v *View) Proposal {
 // deepLimit returns the size to aim at, and whether the context is over it.
 func (v *View) deepLimit(fixed int) (limit int, over bool) {
 	if v.aim.Context > 0 {
-		return v.aim.Context, v.excess() > 0
+		return v.aim.Context, v.excessOver(Sizes{Context: v.aim.Context}) > 0
 	}
 	rest := max(leastDeep, int(deepShare*float64(v.first.Context-fixed)))
 	if window := v.t.Model.Window; window > 0 {
 		rest = max(leastDeep, min(rest, window/2-fixed))
 	}
 	// The size of the fixed prompt is an estimate, which must not make a second run fold more.
-	return fixed + rest, v.first.Context-fixed > 2*leastDeep && v.now.Context > fixed+rest+rest/10
+	return fixed + rest, v.now.Context > fixed+rest+rest/10
 }
 
 // fixedPrompt is the part of the context that is no conversation: the system prompt, the tools, and the client's lists and instructions.

@@ -28,8 +28,11 @@ func Plan(t *transcript.Transcript, options Options) (*Draft, error) {
 		}
 		d = start.planEdits()
 		saved := d.Saved()
-		if len(d.changes) == 0 || saved >= options.ClearAtLeast || d.err != nil {
+		if len(d.changes) == 0 || d.err != nil {
 			return d, d.err
+		}
+		if d.Deferred = ""; saved >= options.ClearAtLeast {
+			return d, nil
 		}
 		d = start.draft()
 		d.Deferred = fmt.Sprintf("an edit would save %d tokens, and must save at least %d", saved, options.ClearAtLeast)
@@ -118,6 +121,7 @@ func (d *Draft) runAsNeeded(strategy Strategy) { d.accept(strategy.Name, strateg
 
 func (d *Draft) accept(name string, p Proposal) {
 	d.err, d.overBudget, d.plan.Folds = cmp.Or(d.err, p.Err), d.overBudget || p.OverBudget, d.plan.Folds || p.Folds
+	d.Deferred = cmp.Or(d.Deferred, p.Deferred)
 	for _, edit := range p.Edits {
 		if p.Separable && !d.needsMore() {
 			break

@@ -82,7 +82,9 @@ type Proposal struct {
 	Folds   bool    // see transcript.Plan
 	// OverBudget says that the edits stop short of the budget on purpose.
 	OverBudget bool
-	Err        error
+	// Deferred says why there are no edits, where the user may wonder.
+	Deferred string
+	Err      error
 }
 
 // Edit removes a block of any kind, or gives it new content. The planner passes over content that is no smaller, unless MayGrow is set.

@@ -15,7 +15,7 @@ const fillerTokens = 80
 // leastWithSummary returns the sizes with the smallest handoff in place of all but the kept steps. They
 // do not depend on how earlier runs have shortened those steps, so a second run decides as the first did.
 func leastWithSummary(start *View) (least Sizes, possible bool) {
-	folded := handoff.NewFold(start.t, start.Keep).Folded
+	folded := handoff.NewFold(start.t, start.fewestSteps()).Folded
 	if !slices.ContainsFunc(folded, start.isOfStep) {
 		return Sizes{}, false
 	}
@@ -46,6 +46,14 @@ func summarize(v *View) Proposal {
 	return Proposal{Edits: removals(Summary, slices.Sorted(maps.Keys(plan.Removed))), Inserts: plan.Inserts, Folds: true}
 }
 
+// fewestSteps is how many steps stay beside a handoff in any case. A client resumes no log without a response.
+func (v *View) fewestSteps() int {
+	if v.t.Rules.Client {
+		return max(v.Keep, 1)
+	}
+	return v.Keep
+}
+
 // stepsBesideHandoff is the most steps that fit the budget beside a handoff of the usual size, and no fewer than Keep.
 func (v *View) stepsBesideHandoff() int {
 	tooMany := func(steps int) bool {
@@ -54,7 +62,7 @@ func (v *View) stepsBesideHandoff() int {
 		left.Context += handoff.DefaultLimit + fillerTokens
 		return v.aim.excess(left)+v.reserve() > 0 || !slices.ContainsFunc(folded, v.isOfStep)
 	}
-	fits, fails := v.Keep, len(v.t.Steps)
+	fits, fails := v.fewestSteps(), len(v.t.Steps)
 	for fits+1 < fails {
 		if middle := (fits + fails) / 2; tooMany(middle) {
 			fails = middle
