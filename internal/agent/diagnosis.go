@@ -57,7 +57,8 @@ func ShowsFailure(output string) bool {
 			"Traceback (most", "test result: FAILED", "BUILD FAILED") || containsAny(line, ": error: ", ": error TS", " - error", "ERROR task failed") {
 			return true
 		}
-		if before, _, found := strings.Cut(line, " failed"); found && isCount(before[strings.LastIndexByte(before, ' ')+1:]) && containsAny(line, " passed", " in ") {
+		if before, _, found := strings.Cut(line, " failed"); found && isCount(before[strings.LastIndexByte(before, ' ')+1:]) &&
+			containsAny(line, " passed", " in ") {
 			return true
 		}
 		if message, column, found := cutLocation(line); found && column && message != "" && !isAside(message) && !isFrame(line) {
@@ -77,7 +78,8 @@ func IsLogLine(line string) bool {
 	if _, _, hasPlace := cutLocation(line); hasPlace && !isSentence(line) || hasPlace && isFrame(line) || strings.HasPrefix(line, `File "`) {
 		return true
 	}
-	if strings.HasPrefix(line, "at ") && strings.HasSuffix(line, ")") || strings.Contains(line, " @ ") && strings.Count(line, " ") == 2 && strings.Contains(line, ":") {
+	if strings.HasPrefix(line, "at ") && strings.HasSuffix(line, ")") ||
+		strings.Contains(line, " @ ") && strings.Count(line, " ") == 2 && strings.Contains(line, ":") {
 		return true
 	}
 	words := strings.Fields(line)
@@ -179,7 +181,8 @@ func hintsAtError(lower string) bool {
 
 // isFooter reports whether a line only sums up errors that stand above it.
 func isFooter(lower string) bool {
-	return lower == "fail" || hasAnyPrefix(lower, "fail\t", "make: ***", "make[", "npm err", "exit status ", "traceback (most", "===", "___", "error: could not compile",
+	return lower == "fail" || hasAnyPrefix(lower, "fail\t", "make: ***", "make[", "npm err", "exit status ", "traceback (most", "===", "___",
+		"error: could not compile",
 		"error: aborting due", "error: script ", "error: recipe ") || containsAny(lower, "task failed", "elifecycle", "errors were emitted")
 }
 

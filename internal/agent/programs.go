@@ -35,6 +35,9 @@ type Invocation struct {
 // Invocations returns the programs that a script runs, in order.
 func Invocations(script string) (runs []Invocation) {
 	const mostSetups = 8
+	if containsAny(script, "\nend_of_edit", "\nend_of_insert") { // SWE-agent's editor takes code on the lines after its command
+		script, _, _ = strings.Cut(script, "\n")
+	}
 	var setups []pipeline
 	for _, command := range splitScript(script) {
 		words := programWords(command.words)
@@ -111,8 +114,8 @@ func withoutPlumbing(text string) string {
 const (
 	lookers texts.WordList = `cat ls grep egrep rg ag find fd sed head tail nl wc echo pwd which type test [ [[ diff cmp sleep awk tree stat printf file du df
 		sort uniq cut tr jq od xxd less ps pgrep lsof date whoami uname true false set command readlink realpath basename dirname strings
-		for done fi case esac exit return wait read break continue disown printenv open man`
-	chores texts.WordList = "git mkdir rmdir rm cp mv ln touch chmod chown kill pkill killall tee xargs trap unset perl apply_patch tar unzip mktemp"
+		for done fi case esac exit return wait read break continue disown printenv open man goto scroll_up scroll_down search_dir search_file find_file`
+	chores texts.WordList = "git mkdir rmdir rm cp mv ln touch chmod chown kill pkill killall tee xargs trap unset perl apply_patch tar unzip mktemp edit insert create submit"
 )
 
 func programOf(words []string) string {

@@ -52,7 +52,8 @@ func (s *Set) String() string {
 			r.write(&seen)
 		}
 	}
-	body := headed(pinnedHead, pinned.String()) + headed(raisedHead, raised.String()) + headed(discussedHead, discussed.String()) + headed(seenHead, seen.String())
+	body := headed(pinnedHead, pinned.String()) + headed(raisedHead, raised.String()) + headed(discussedHead, discussed.String()) + headed(seenHead,
+		seen.String())
 	if body == "" {
 		return ""
 	}

@@ -173,7 +173,8 @@ func isTable(object jsonspan.Value) bool {
 
 // isNoise reports whether a key is about the response and not about the case.
 func isNoise(key string) bool {
-	return strings.HasPrefix(key, "winnow/") || texts.WordList("etag requestid traceid spanid nodeid schemaversion locale cursor nextcursor links avatarurl").Has(strings.Join(wordsOf(key), ""))
+	const keys texts.WordList = "etag requestid traceid spanid nodeid schemaversion locale cursor nextcursor links avatarurl"
+	return strings.HasPrefix(key, "winnow/") || keys.Has(strings.Join(wordsOf(key), ""))
 }
 
 // inline writes a value on one line, without the long texts in it.

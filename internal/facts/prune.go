@@ -37,7 +37,8 @@ func withoutLogs(text string) string {
 }
 
 // Prune drops what is a fact about nothing, which work on code is full of: bare hashes and numbers, old links, and
-// figures that came up in passing. What came from step recent on is judged more gently. Current is what the handoff says of the work now, and goal the part of the first request that it always shows.
+// figures that came up in passing. What came from step recent on is judged more gently.
+// Current is what the handoff says of the work now, and goal the part of the first request that it always shows.
 func (s *Set) Prune(recent int, current, goal string) {
 	const mostCommits, mostPulls = 2, 3
 	count := map[string]int{}

@@ -15,8 +15,8 @@ const unknownKind = "id"
 const (
 	// parties have many orders or tickets, so an amount near one's id is seldom its own.
 	parties texts.WordList = "customer user account client member patient guest buyer seller tenant owner agent merchant kunde kundennummer cliente"
-	things                 = parties + " order reservation booking confirmation invoice ticket case claim tracking refund replacement payment transaction shipment " +
-		"subscription policy flight item product sku serial issue pr commit zip phone bestellung rechnung pedido factura commande facture "
+	things                 = parties + " order reservation booking confirmation invoice ticket case claim tracking refund " +
+		"replacement payment transaction shipment subscription policy flight item product sku serial issue pr commit zip phone bestellung rechnung pedido factura commande facture "
 	fillers texts.WordList = `a an the actually instead correction sorry respectively new revised whose which my your our his her their its it it's
 		this that is are was were be been will would has have had i i'm we you they of for to on in at by with from and or but
 		as so now just about also still only please number no nr id code ref reference der die das den ist am el la le les de du
@@ -62,7 +62,8 @@ func valueAt(sentence string, floor, start int) (found, bool) {
 	word, after, _ := strings.Cut(texts.Head(rest, lookAhead), " ")
 	before := texts.Tail(sentence[floor:start], lookBack)
 	v := found{start: start}
-	if strings.ContainsAny(word, digits+"@_:") || rest[0] < 'a' && (after != "" && texts.IsDigit(after[0]) || len(word) > 4 && word[1] < 'a') || rest[0] >= utf8.RuneSelf {
+	if strings.ContainsAny(word, digits+"@_:") || rest[0] < 'a' && (after != "" && texts.IsDigit(after[0]) || len(word) > 4 && word[1] < 'a') ||
+		rest[0] >= utf8.RuneSelf {
 		var n int
 		v.kind, n = shapeAt(rest)
 		v.end = start + n
@@ -78,7 +79,8 @@ func valueAt(sentence string, floor, start int) (found, bool) {
 		switch named := things.Has(noun); {
 		case isStatus(word):
 			return found{status, start, v.end, status.String()}, true
-		case texts.IsID(word) || named && (numeric && len(word) > 2 || len(word) > 4 && word == strings.ToUpper(word)) && !isMeasure(word) || numbered && numeric && len(word) > 4:
+		case texts.IsID(word) || named && (numeric && len(word) > 2 || len(word) > 4 && word == strings.ToUpper(word)) && !isMeasure(word) ||
+			numbered && numeric && len(word) > 4:
 			v.label = unknownKind
 			if named || numbered && noun != "" {
 				v.label = keyOf(noun)
@@ -102,7 +104,8 @@ func figureAfter(before, sentence string, start int) (found, bool) {
 	number := strings.TrimRight(rest[:len(rest)-len(strings.TrimLeft(rest, digits+".,"))], ".,")
 	key := words[len(words)-1]
 	cents := len(number) > 3 && !texts.IsDigit(number[len(number)-3]) // "total: 12" counts rows or tests
-	return found{amount, start, start + len(number), describe(before, "", amount)}, (amountKeys + " paid").Has(key) && (cents || texts.WordList("amount price").Has(key))
+	return found{amount, start, start + len(number), describe(before, "", amount)}, (amountKeys + " paid").Has(key) &&
+		(cents || texts.WordList("amount price").Has(key))
 }
 
 // continuesName reports whether what follows a word makes it part of a file name, a path or a figure.
@@ -169,8 +172,9 @@ func describe(before, after string, k kind) string {
 		if end := strings.IndexAny(after, stops+":"+digits); end >= 0 {
 			after = after[:strings.LastIndexByte(after[:end], ' ')+1]
 		}
-		if words = telling(after); len(words) > 0 && (strings.HasSuffix(words[0], "ed") || words[0] == "order" || texts.PhraseOf(after).StartsWith(texts.Cues{"on", "by", "until"})) { // a verb, its owner or a time names no value
-			return k.String()
+		if words = telling(after); len(words) > 0 && (strings.HasSuffix(words[0], "ed") || words[0] == "order" ||
+			texts.PhraseOf(after).StartsWith(texts.Cues{"on", "by", "until"})) {
+			return k.String() // a verb, its owner or a time names no value
 		}
 		words = words[:min(len(words), most)]
 	}

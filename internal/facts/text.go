@@ -78,7 +78,8 @@ func (p *passage) sentence(text string) {
 		}
 	}
 	if len(values) == 1 && len(subjects) == 1 && p.spoken() && len(records[0].Facts) == 0 && len(text) > 2*len(records[0].ID) {
-		p.set.put(records[0], Fact{Key: context, Value: texts.Clip(strings.ReplaceAll(text, "**", ""), 2*longestDetail), Step: p.step, From: p.from}, outdatesNothing)
+		p.set.put(records[0], Fact{Key: context, Value: texts.Clip(strings.ReplaceAll(text, "**", ""), 2*longestDetail), Step: p.step, From: p.from},
+			outdatesNothing)
 	}
 	if len(subjects) > 0 {
 		if p.topic = records[subjects[0]]; slices.ContainsFunc(subjects, func(i int) bool { return records[i] != p.topic }) {
@@ -93,7 +94,8 @@ func (p *passage) sentence(text string) {
 				owner = first
 			}
 		}
-		p.set.put(p.orGeneral(owner), Fact{Key: promise.String(), Value: texts.Clip(strings.ReplaceAll(text, "**", ""), longestPromise), Step: p.step, From: p.from}, outdatesNothing)
+		p.set.put(p.orGeneral(owner), Fact{Key: promise.String(), Value: texts.Clip(strings.ReplaceAll(text, "**", ""), longestPromise), Step: p.step,
+			From: p.from}, outdatesNothing)
 	}
 }
 
@@ -123,7 +125,8 @@ func (p *passage) name(text string, values []found) (records []*Record, subjects
 func (p *passage) owner(text string, values []found, records []*Record, subjects []int, i int) *Record {
 	const mostValues = 40 // more are data, not a sentence
 	if len(subjects) == 0 {
-		if holder := p.set.held[text[values[i].start:values[i].end]]; p.spoken() && holder != nil && holder.ID != "" && p.topic != nil && !p.topic.holds(text[values[i].start:values[i].end]) {
+		if holder := p.set.held[text[values[i].start:values[i].end]]; p.spoken() && holder != nil && holder.ID != "" && p.topic != nil &&
+			!p.topic.holds(text[values[i].start:values[i].end]) {
 			return nil // a tool gave it as another thing's
 		}
 		return p.topic
@@ -133,7 +136,8 @@ func (p *passage) owner(text string, values []found, records []*Record, subjects
 	}
 	joined := func(a, b int) bool { // no conjunction parts two neighbours
 		between := text[values[a].end:values[b].start]
-		return !strings.Contains(between, ";") && !texts.PhraseOf(between).Contains(texts.Cues{"and", "but", "while", "whereas", "or", "other", "another", "und", "y", "et"})
+		return !strings.Contains(between, ";") && !texts.PhraseOf(between).Contains(texts.Cues{"and", "but", "while", "whereas", "or", "other", "another",
+			"und", "y", "et"})
 	}
 	first, last := i, i
 	for first > 0 && joined(first-1, first) {
@@ -144,7 +148,8 @@ func (p *passage) owner(text string, values []found, records []*Record, subjects
 	}
 	near := slices.DeleteFunc(slices.Clone(subjects), func(s int) bool { return s < first || s > last })
 	listed := len(subjects) > 1 && slices.ContainsFunc(subjects, func(s int) bool { // "A and B cost 5 and 6"
-		return slices.Contains(subjects, s+1) && len(texts.Words(text[values[s].end:values[s+1].start])) < 3 && len(near) < len(subjects) && (s == 0 || values[s-1].kind == id || joined(s-1, s) && s+2 < len(values))
+		return slices.Contains(subjects, s+1) && len(texts.Words(text[values[s].end:values[s+1].start])) < 3 && len(near) < len(subjects) &&
+			(s == 0 || values[s-1].kind == id || joined(s-1, s) && s+2 < len(values))
 	})
 	switch {
 	case listed:
@@ -178,7 +183,8 @@ func (p *passage) add(owner *Record, f Fact, phrase texts.Phrase) {
 	}
 	owner = p.orGeneral(owner)
 	// Words are a poor key, so they replace a value only where they clearly mean the same one.
-	corrects := p.from == FromUser && phrase.Contains(texts.Cues{"actually", "instead", "correction", "changed", "moved", "i meant", "is now", "sorry", "my new"}) ||
+	corrects := p.from == FromUser && phrase.Contains(texts.Cues{"actually", "instead", "correction", "changed", "moved", "i meant", "is now", "sorry",
+		"my new"}) ||
 		p.from == FromAgent && f.Key != f.kind.String() && phrase.Contains(texts.Cues{"correction", "i meant", "is now", "my mistake", "revised"})
 	sameThing := corrects || owner.ID != "" && (f.Key != f.kind.String() || f.kind == status)
 	var withdrawn []string
@@ -264,7 +270,8 @@ func isPromise(text string, phrase texts.Phrase, from string, values []found) bo
 		return true
 	}
 	if phrase.Contains(future) {
-		return phrase.Contains(deed) && (timed || len(values) > 0 || phrase.Contains(texts.Cues{"you*", "replacement"})) || timed && phrase.Contains(texts.Cues{"within", "by", "innerhalb", "en", "sous"})
+		return phrase.Contains(deed) && (timed || len(values) > 0 || phrase.Contains(texts.Cues{"you*", "replacement"})) ||
+			timed && phrase.Contains(texts.Cues{"within", "by", "innerhalb", "en", "sous"})
 	}
 	return phrase.Contains(texts.Cues{"refund*", "replacement*"}) && phrase.Contains(term)
 }

@@ -146,7 +146,7 @@ func (h *Handoff) finished(tool string, arguments jsonspan.Value, output agent.O
 		}
 	case output.Failed:
 		call.Result = resultFailed
-		if !agent.IsSearch(tool, arguments) && !(h.isCoding() && agent.IsHousekeeping(tool)) {
+		if !agent.IsSearch(tool, arguments) && (!h.isCoding() || !agent.IsHousekeeping(tool)) {
 			h.toolFailed(call, output.Text)
 		}
 	default:

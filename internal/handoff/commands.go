@@ -56,6 +56,9 @@ func (h *Handoff) ran(call Call, command agent.ShellCommand, output agent.Output
 	main := agent.MainInvocation(runs)
 	call.Subject, call.looks = brief(runs), main.Purpose == agent.Look
 	failed := output.Failed || main.Purpose >= agent.Build && agent.ShowsFailure(output.Text) || main.Purpose > agent.Look && wasNotFound(output.Text)
+	if slices.ContainsFunc(runs, func(run agent.Invocation) bool { return run.Program == "gh pr create" }) && main.Purpose == agent.Publish {
+		failed = failed && pullRequestIn(output.Text) == "" // it is there, whatever else went wrong
+	}
 	h.Place.follow(command, runs, output.Text, failed)
 	switch {
 	case failed && main.Purpose == agent.Look:
@@ -112,7 +115,8 @@ func (h *Handoff) noteCommand(run agent.Invocation, step int, folder string) {
 		return
 	}
 	longest := longestCommand
-	if strings.Contains(strings.ReplaceAll(run.Text, "\\\n", ""), "\n") || run.Purpose == agent.Publish { // it holds a script or a message, which is not run twice
+	if strings.Contains(strings.ReplaceAll(run.Text, "\\\n", ""), "\n") ||
+		run.Purpose == agent.Publish { // it holds a script or a message, which is not run twice
 		longest = longestSubject * 2 / 3
 	}
 	text := oneLine(run.Setup+strings.ReplaceAll(run.Text, "\\\n", " "), len(run.Setup)+longest)
@@ -152,7 +156,8 @@ func (h *Handoff) addCommand(command Command) {
 		command.repeated = command.repeated || old.Text == command.Text
 		switch {
 		case old.ByUser != command.ByUser || !old.ByUser && old.purpose != command.purpose:
-		case old.ByUser || beforePipe(old.Text) == beforePipe(command.Text) || old.program == command.program && ofProgram == mostOfProgram || ofPurpose == mostOfPurpose:
+		case old.ByUser || beforePipe(old.Text) == beforePipe(command.Text) || old.program == command.program && ofProgram == mostOfProgram ||
+			ofPurpose == mostOfPurpose:
 			h.Commands = slices.Delete(h.Commands, i, i+1)
 		case old.program == command.program:
 			ofProgram, ofPurpose = ofProgram+1, ofPurpose+1

@@ -63,7 +63,8 @@ func isProse(sentence string) bool {
 var (
 	causeCues = texts.Cues{
 		"root cause", "the cause", "caused by", "the culprit", "the bug is", "the problem is", "the issue is", "the real issue", "the real problem",
-		"turns out", "i decided", "we decided", "my decision", "the decision is", "design decision", "i chose", "i'll go with", "going with", "ruled out", "ursache", "la causa", "原因",
+		"turns out", "i decided", "we decided", "my decision", "the decision is", "design decision", "i chose", "i'll go with", "going with", "ruled out",
+		"ursache", "la causa", "原因",
 	}
 	resultCues = texts.Cues{
 		"found", "confirmed", "because", "instead of", "rather than", "fixed", "pass", "passes", "passed", "passing", "fails", "failing", "is done",

@@ -157,17 +157,16 @@ func covers(run, failed agent.Invocation, evidence string) bool {
 		isScript := failed.Purpose == agent.Run && failed.Program == failed.Words[0] && len(pathsOf(failed)) > 0 // python a.py is not python b.py
 		return run.Program == failed.Program && (!isScript || sharesOperand(run, failed)) || finishes && failed.Words[0] == "git" && failed.Purpose == agent.Chore
 	}
-	compiles := failed.Purpose == agent.Build || failed.Program == "go vet"
-	if run.Purpose != failed.Purpose && !(compiles && (run.Purpose == agent.Test || run.Program == "go vet")) || !sameToolchain(run, failed) {
+	provesBuild := (failed.Purpose == agent.Build || failed.Program == "go vet") && (run.Purpose == agent.Test || run.Program == "go vet")
+	if run.Purpose != failed.Purpose && !provesBuild || !sameToolchain(run, failed) {
 		return false
 	}
 	if tag := valueOf(failed.Words, tags); tag != "" && tag != valueOf(run.Words, tags) && !isTaskRunner(run) {
 		return false
 	}
-	if filter := valueOf(run.Words, filters); filter != "" && filter != valueOf(failed.Words, filters) && strings.Contains(evidence, "FAIL") &&
-		!strings.Contains(evidence, "build failed") && !slices.ContainsFunc(strings.Split(filter, "|"), func(name string) bool {
-		return strings.Contains(evidence, strings.Trim(name, "^$()*."))
-	}) {
+	filter, testsRan := valueOf(run.Words, filters), strings.Contains(evidence, "FAIL") && !strings.Contains(evidence, "build failed")
+	hasFailed := func(name string) bool { return strings.Contains(evidence, strings.Trim(name, "^$()*.")) }
+	if testsRan && filter != "" && filter != valueOf(failed.Words, filters) && !slices.ContainsFunc(strings.Split(filter, "|"), hasFailed) {
 		return false
 	}
 	paths := pathsOf(run)

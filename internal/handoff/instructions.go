@@ -69,11 +69,12 @@ func withoutQuotations(request string) string {
 	paragraphs := strings.Split(request, "\n\n")
 	for i, paragraph := range paragraphs {
 		own, announced := cutAnnouncement(paragraph)
-		isReview := len(request) > document && i == 0 && len(paragraph) < remark && texts.PhraseOf(paragraph).Contains(texts.Cues{"review*", "feedback", "comment*"})
+		isReview := len(request) > document && i == 0 && len(paragraph) < remark &&
+			texts.PhraseOf(paragraph).Contains(texts.Cues{"review*", "feedback", "comment*"})
 		if !announced && !isReview {
 			continue
 		}
-		kept, rest := append(paragraphs[:i:i], own), paragraphs[i+1:]
+		kept, rest := append(slices.Clone(paragraphs[:i]), own), paragraphs[i+1:]
 		if announced && len(rest) > 0 && strings.HasSuffix(strings.TrimSpace(paragraph), ":") {
 			rest = rest[1:] // the quotation itself
 		}

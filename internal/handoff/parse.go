@@ -34,7 +34,8 @@ func (h *Handoff) merge(text string) (rest string, err error) {
 	}
 	first, text, _ := strings.Cut(text, "\n")
 	var version int
-	if _, err := fmt.Sscanf(first[strings.Index(first, tag):], stamp, &version, &h.Through); version != Version || err != nil { //nolint:gocritic // Opens found the tag
+	_, figures, _ := strings.Cut(first, tag)
+	if _, err := fmt.Sscanf(tag+figures, stamp, &version, &h.Through); version != Version || err != nil {
 		return "", fmt.Errorf("the history opens with a handoff of version %d, and this winnow reads version %d; upgrade winnow", version, Version)
 	}
 	h.Facts.StepsBefore, h.summarized, h.merged, h.listed = max(h.Facts.StepsBefore, h.Through-1), h.Through, h.Through, h.Through

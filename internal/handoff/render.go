@@ -150,8 +150,12 @@ type placeField struct {
 
 func (p *Place) fields() []placeField {
 	return []placeField{
-		{"folder", &p.Folder}, {"branch", &p.Branch}, {"branch that you last made", &p.LastBranch}, {"worktree", &p.Worktree},
-		{"pull request", &p.PullRequest}, {"branch of that pull request", &p.PullBranch},
+		{"folder", &p.Folder},
+		{"branch", &p.Branch},
+		{"branch that you last made", &p.LastBranch},
+		{"worktree", &p.Worktree},
+		{"pull request", &p.PullRequest},
+		{"branch of that pull request", &p.PullBranch},
 	}
 }
 

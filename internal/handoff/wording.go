@@ -43,7 +43,8 @@ func withTablesAsText(text string) string {
 func withoutLocalLinks(text string) string {
 	parts := strings.Split(text, "](")
 	for i := 1; i < len(parts); i++ {
-		if target, rest, closed := strings.Cut(parts[i], ")"); closed && !strings.Contains(target, "://") && strings.ContainsAny(target, "/:") && !strings.Contains(target, " ") {
+		if target, rest, closed := strings.Cut(parts[i], ")"); closed && !strings.Contains(target, "://") && strings.ContainsAny(target, "/:") &&
+			!strings.Contains(target, " ") {
 			parts[i] = "]" + rest
 		} else {
 			parts[i] = "](" + parts[i]
