@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"bytes"
 	"path"
 	"strings"
 
@@ -14,7 +15,7 @@ func LoadedSkill(tool string, arguments jsonspan.Value) string {
 	case "skill", "useskill", "loadskill", "activateskill", "invokeskill", "slashcommand":
 		return firstString(arguments, "skill", "name", "skill_name", "command")
 	}
-	if !strings.Contains(string(arguments.Raw()), "SKILL.md") {
+	if !bytes.Contains(arguments.Raw(), []byte("SKILL.md")) {
 		return ""
 	}
 	for _, file := range Files(tool, arguments) {

@@ -46,10 +46,26 @@ type node struct {
 	key, keyEnd uint32 // the member's name without its quotes; both 0 in an array
 	start, end  uint32
 	next        uint32 // the node after this one and its descendants
+	keyTag      uint16 // see tagOf
 	escapedKey  bool
-	escaped     bool // a string with an escape in it
-	unindexed   bool // a container whose children have no nodes yet
-	run         bool // stands for several items of an array, which have no nodes yet; key is their number
+	form        form
+}
+
+// form is what is unusual about a node, if anything.
+type form uint8
+
+const (
+	escapedText form = iota + 1 // a string with an escape in it
+	unindexed                   // a container whose children have no nodes yet
+	run                         // several items of an array, which have no nodes yet; key is their number
+)
+
+// tagOf tells most keys apart, so that a search compares few of them in full.
+func tagOf[Text string | []byte](key Text) uint16 {
+	if len(key) == 0 {
+		return 0
+	}
+	return uint16(len(key))<<11 ^ uint16(key[0])<<6 ^ uint16(key[len(key)-1])
 }
 
 // Parser holds one parsed value. Reusing it saves allocation and invalidates
@@ -151,7 +167,9 @@ func (p *Parser) value(i, depth int, key, keyEnd uint32, escapedKey bool) int {
 	}
 	if p.muted == 0 {
 		n := p.addNode(i, key, keyEnd, escapedKey)
-		n.end, n.escaped = uint32(end), escaped
+		if n.end = uint32(end); escaped {
+			n.form = escapedText
+		}
 	}
 	return end
 }
@@ -174,7 +192,7 @@ func (p *Parser) container(i, depth int, key, keyEnd uint32, escapedKey bool) in
 	at := len(p.nodes)
 	n := p.addNode(i, key, keyEnd, escapedKey)
 	if indexed := at - p.first; indexed > eagerNodes && (depth >= lazyDepth || keyEnd == 0 || indexed > maxMembers) {
-		n.unindexed, p.muted = true, 1
+		n.form, p.muted = unindexed, 1
 	}
 	end := p.children(i, depth)
 	p.muted = 0
@@ -205,7 +223,11 @@ func (p *Parser) children(i, depth int) int {
 			if i = SkipSpace(src, end); i >= len(src) || src[i] != ':' {
 				return p.unexpected(i, "a colon")
 			}
-			i = p.value(SkipSpace(src, i+1), depth+1, uint32(key), uint32(end-1), escaped)
+			at := len(p.nodes)
+			if i = p.value(SkipSpace(src, i+1), depth+1, uint32(key), uint32(end-1), escaped); at < len(p.nodes) {
+				n := &p.nodes[at]
+				n.keyTag = tagOf(p.key(n))
+			}
 		case count > 0 && p.muted == 0 && len(p.nodes)-p.first > eagerNodes:
 			i = p.run(i, depth+1)
 		default:
@@ -228,7 +250,7 @@ func (p *Parser) children(i, depth int) int {
 // run validates some items of an array, and gives them one node.
 func (p *Parser) run(start, depth int) (end int) {
 	n := p.addNode(start, 0, 0, false)
-	n.run, p.muted = true, 1
+	n.form, p.muted = run, 1
 	for i := start; ; i = SkipSpace(p.src, i+1) {
 		if end = p.value(i, depth, 0, 0, false); end < 0 {
 			return -1

@@ -10,6 +10,9 @@ import (
 // unescaped maps the letter of a two-byte escape to the byte that it stands for.
 var unescaped = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
 
+// decoded is kept out of line so that its callers, which seldom need it, stay small.
+//
+//go:noinline
 func decoded(body []byte) []byte { return appendDecoded(make([]byte, 0, len(body)), body) }
 
 // appendDecoded unescapes the inside of a valid string. A lone surrogate becomes U+FFFD.

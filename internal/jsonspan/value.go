@@ -81,7 +81,7 @@ func (v Value) Bytes() []byte {
 	}
 	n := v.node()
 	body := v.parser.src[n.start+1 : n.end-1 : n.end-1]
-	if n.escaped {
+	if n.form == escapedText {
 		return decoded(body)
 	}
 	return body
@@ -99,7 +99,7 @@ func (v Value) AppendText(dst []byte) []byte {
 		return dst
 	}
 	raw := v.Raw()
-	if !v.node().escaped {
+	if v.node().form != escapedText {
 		return append(dst, raw[1:len(raw)-1]...)
 	}
 	return appendDecoded(dst, raw[1:len(raw)-1])
@@ -131,10 +131,10 @@ func (v Value) Get(keys ...string) Value {
 			return Value{}
 		}
 		p, found := v.parser, uint32(0)
-		nodes, length := p.nodes[:v.node().next], uint32(len(key))
+		nodes, tag := p.nodes[:v.node().next], tagOf(key)
 		for i := v.index + 1; i < uint32(len(nodes)); {
 			n := &nodes[i]
-			if (n.keyEnd-n.key == length || n.escapedKey) && string(p.key(n)) == key {
+			if n.keyTag == tag && string(p.key(n)) == key {
 				found = i
 			}
 			// Most members are scalars, and a predicted branch gets past one without waiting for the load.
@@ -166,7 +166,7 @@ func (v Value) Len() int {
 	}
 	count := 0
 	for i, end := v.index+1, v.node().next; i < end; i = v.parser.nodes[i].next {
-		if n := &v.parser.nodes[i]; n.run {
+		if n := &v.parser.nodes[i]; n.form == run {
 			count += int(n.key)
 		} else {
 			count++
@@ -209,7 +209,7 @@ func (c *cursor) take() Value {
 	if c.run == nil {
 		i := c.next
 		n := &c.array.nodes[i]
-		if c.next = n.next; !n.run {
+		if c.next = n.next; n.form != run {
 			return c.array.visit(i)
 		}
 		c.run, c.nextInRun = c.array.indexRun(n), 0
@@ -269,15 +269,16 @@ func (v Value) DuplicateKey(offsets ...int64) (string, bool) {
 }
 
 func (p *Parser) key(n *node) []byte {
+	key := p.src[n.key:n.keyEnd]
 	if n.escapedKey {
-		return decoded(p.src[n.key:n.keyEnd])
+		key = decoded(key)
 	}
-	return p.src[n.key:n.keyEnd]
+	return key
 }
 
 // visit returns the value of a node, indexing it first if that was put off.
 func (p *Parser) visit(i uint32) Value {
-	if !p.nodes[i].unindexed {
+	if p.nodes[i].form != unindexed {
 		return Value{p, i}
 	}
 	return p.index(p.nodes[i])

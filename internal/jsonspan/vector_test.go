@@ -32,8 +32,8 @@ func TestStringsAgreeWithTheStandardLibrary(t *testing.T) {
 		if err != nil {
 			continue
 		}
-		if got := v.First(); got.Str() != want[0] || string(got.AppendText([]byte("x"))) != "x"+want[0] || got.node().escaped != strings.Contains(text, `\`) {
-			t.Fatalf("%q: got %q, escaped %v; want %q", src, got.Str(), got.node().escaped, want[0])
+		if got := v.First(); got.Str() != want[0] || string(got.AppendText([]byte("x"))) != "x"+want[0] || (got.node().form == escapedText) != strings.Contains(text, `\`) {
+			t.Fatalf("%q: got %q, form %v; want %q", src, got.Str(), got.node().form, want[0])
 		}
 		if got := decode(t, v.First().AppendCompact(nil)); got != want[0] {
 			t.Fatalf("%q compacts to %q", src, got)

@@ -12,7 +12,7 @@ import (
 const (
 	chunkSize = 256 << 10
 	// overhang is how far beyond its chunk a line may run and still be parsed with it.
-	overhang = 32 << 10
+	overhang = 64 << 10
 )
 
 // chunk is a stretch of the text, with the records on the lines that start in it. A record's parse depends only on where

@@ -139,6 +139,25 @@ func (s *Source) Value(span jsonspan.Span) jsonspan.Value {
 	return v
 }
 
+// LendValue is Value for a caller that keeps nothing of the value, and so needs no new memory for it.
+func (s *Source) LendValue(span jsonspan.Span, use func(jsonspan.Value)) {
+	if span.Len() == 0 || span.Len() > chunkSize {
+		use(s.Value(span))
+		return
+	}
+	c := chunks.Get().(*chunk)
+	defer c.release()
+	text := s.read(span, c.buffer)
+	if s.stream != nil {
+		c.buffer = text
+	}
+	v, err := c.parser.Parse(text, span.Start)
+	if err != nil {
+		s.Fail(ErrChanged)
+	}
+	use(v)
+}
+
 // ReadAt implements io.ReaderAt over the text.
 func (s *Source) ReadAt(p []byte, offset int64) (int, error) {
 	if s.stream != nil {

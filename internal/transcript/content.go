@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"bytes"
 	"runtime"
 	"unsafe"
 
@@ -13,7 +14,7 @@ const hugeBlock = 32 << 20
 
 // Shape is one way that a format stores content in JSON.
 type Shape interface {
-	// Decode adds what the model reads of body to c.
+	// Decode adds what the model reads of body to c. Only c.Shown may share body's memory.
 	Decode(body jsonspan.Value, c *Content)
 	// Encode returns the JSON to put in body's place. Decoding it must give the new text.
 	Encode(body jsonspan.Value, with Rewrite) string
@@ -70,7 +71,10 @@ func (t *Transcript) Content(block int) Content {
 		runtime.GC()
 	}
 	var c Content
-	b.Shape.Decode(t.Source.Value(b.Body), &c)
+	t.Source.LendValue(b.Body, func(body jsonspan.Value) {
+		b.Shape.Decode(body, &c)
+		c.Shown = bytes.Clone(c.Shown)
+	})
 	return c
 }
 

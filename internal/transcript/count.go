@@ -152,10 +152,11 @@ func (t *Transcript) count() {
 	var c Content
 	for i := range t.Blocks {
 		if block := &t.Blocks[i]; block.countedBy != t.counter.tokenizer || block.MediaTokens > 0 {
-			body := t.Source.Value(block.Body)
-			c.reset()
-			block.Shape.Decode(body, &c)
-			t.measure(i, block, body, &c)
+			t.Source.LendValue(block.Body, func(body jsonspan.Value) {
+				c.reset()
+				block.Shape.Decode(body, &c)
+				t.measure(i, block, body, &c)
+			})
 		}
 	}
 	t.awaitCounts()
