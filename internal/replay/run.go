@@ -2,7 +2,6 @@ package replay
 
 import (
 	"math"
-	"slices"
 
 	"github.com/winnow/winnow/internal/facts"
 	"github.com/winnow/winnow/internal/handoff"
@@ -74,7 +73,16 @@ func (s *Session) Run(p Policy) (result Result, err error) {
 // receive does what the session itself did after a step.
 func (r *run) receive() {
 	if r.departures[r.step] {
-		r.replace(slices.DeleteFunc(slices.Clone(r.history.Entries), func(e transcript.Entry) bool { return e.Leaves <= r.step }))
+		var left []transcript.Entry
+		for _, e := range r.history.Entries {
+			if e.Leaves > r.step {
+				left = append(left, e)
+			} else if e.ID < len(r.t.Blocks) && r.t.Blocks[e.ID].Live { // thinking that is still sent, but no longer read
+				e.Lapsed = true
+				left = append(left, e)
+			}
+		}
+		r.replace(left)
 	}
 	for _, i := range r.arrivals[r.step] {
 		r.count(r.history.Add(i, r.leaves(&r.t.Blocks[i])), 1)
@@ -146,7 +154,7 @@ func (r *run) fresh() error {
 // replace puts other entries in place of the history's.
 func (r *run) replace(entries []transcript.Entry) {
 	old, same, size := r.history.Entries, 0, 0
-	for ; same < min(len(old), len(entries)) && old[same].ID == entries[same].ID; same++ {
+	for ; same < min(len(old), len(entries)) && old[same].ID == entries[same].ID && old[same].Lapsed == entries[same].Lapsed; same++ {
 		size += old[same].Weight()
 	}
 	if same < len(old) {

@@ -89,7 +89,7 @@ func (v *View) reserve() int { return v.Margin + v.recordRoom() }
 
 // recordRoom is what a placeholder may yet grow by, to record edits that leave none of their own.
 func (v *View) recordRoom() int {
-	unmarked := len(v.Fields)+len(v.Pins)+len(v.plan.Removed) > 0 || v.clearsInputs() || v.Budget.Share > 0 && bindsThinking(v.t)
+	unmarked := len(v.Fields)+len(v.Pins)+len(v.plan.Removed) > 0 || v.Deep || v.clearsInputs() || v.Budget.Share > 0 && bindsThinking(v.t)
 	if v.byShare() && unmarked {
 		return recordTokens
 	}
