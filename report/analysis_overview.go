@@ -230,7 +230,7 @@ func (o *overview) toolTable() *table {
 		{title: "tool", clip: clipStart},
 	}}
 	for _, tool := range topTools(tools, o.options) {
-		t.add(display.Tokens(tool.Tokens), percent(tool.Tokens, total), bar(tool.Tokens, largest, barWidth), strconv.Itoa(tool.Results),
+		t.add(display.Tokens(tool.Tokens), percent(tool.Tokens, total), bar(tool.Tokens, largest), strconv.Itoa(tool.Results),
 			display.Tokens(tool.ResentTokens), dollarsIfAny(tool.Dollars), tool.Tool)
 	}
 	return t

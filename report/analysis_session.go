@@ -123,7 +123,7 @@ func (v sessionView) writeResults(out page) {
 	for _, r := range shown {
 		share, picture := "gone", ""
 		if r.Live {
-			share, picture = percent(r.Tokens, v.Tokens), bar(r.Tokens, largest, barWidth)
+			share, picture = percent(r.Tokens, v.Tokens), bar(r.Tokens, largest)
 		} else if r.Step > v.Steps {
 			share = "subagent"
 		}
@@ -164,7 +164,7 @@ func (v sessionView) kinds() *table {
 	slices.SortStableFunc(parts, func(a, b part) int { return b.tokens - a.tokens })
 	t := &table{columns: []column{{title: "kind"}, {title: "tokens", right: true}, {title: "share", right: true}, {style: cyan}}}
 	for _, p := range parts {
-		t.add(p.label, display.Tokens(p.tokens), percent(p.tokens, v.Tokens), bar(p.tokens, parts[0].tokens, barWidth))
+		t.add(p.label, display.Tokens(p.tokens), percent(p.tokens, v.Tokens), bar(p.tokens, parts[0].tokens))
 	}
 	return t
 }

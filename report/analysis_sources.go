@@ -129,7 +129,7 @@ func writeSources(out page, sources []analyze.Source, total int, counted string,
 		{title: "cost", right: true},
 	}}
 	for _, s := range shown {
-		t.add(display.Tokens(s.Tokens), percent(s.Tokens, total), bar(s.Tokens, largest, barWidth), strconv.Itoa(s.Count), sourceLabel(s), dollarsIfAny(s.Dollars))
+		t.add(display.Tokens(s.Tokens), percent(s.Tokens, total), bar(s.Tokens, largest), strconv.Itoa(s.Count), sourceLabel(s), dollarsIfAny(s.Dollars))
 	}
 	out.tables(t)
 	if rest := sources[len(shown):]; len(rest) > 0 {

@@ -36,7 +36,9 @@ func renderProfiles(t interface{ Fatal(...any) }, options report.AnalysisOptions
 }
 
 func drawAwkwardProfile(t *rapid.T) *analyze.Profile {
-	pieces := rapid.SampledFrom([]string{"a", "words and", " ", "/", "漢字漢字漢字", "👩‍👩‍👧", "e\u0301", "\x1b[31m", "\n", "\t", "::", "##[", "\xff", strings.Repeat("x", 40)})
+	pieces := rapid.SampledFrom([]string{
+		"a", "words and", " ", "/", "漢字漢字漢字", "👩‍👩‍👧", "e\u0301", "\x1b[31m", "\n", "\t", "::", "##[", "\xff", strings.Repeat("x", 40),
+	})
 	text := func() string { return strings.Join(rapid.SliceOfN(pieces, 0, 20).Draw(t, "text"), "") }
 	size := func() int { return rapid.IntRange(0, 5_000_000).Draw(t, "size") }
 	p := &analyze.Profile{

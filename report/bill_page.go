@@ -136,7 +136,7 @@ func costBySourceTable(g *analyze.Group) *table {
 		if source.InputTokens > 0 {
 			input = display.Tokens(source.InputTokens)
 		}
-		t.add(dollarsIfAny(source.Dollars), percent(share, wholeBill), bar(share, shareOfBill(g, g.Sources[0]), barWidth), input, costLabel(source))
+		t.add(dollarsIfAny(source.Dollars), percent(share, wholeBill), bar(share, shareOfBill(g, g.Sources[0])), input, costLabel(source))
 	}
 	return t
 }

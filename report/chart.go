@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// bar draws part of whole, which would fill width columns.
-func bar(part, whole, width int) string {
-	eighths := int(math.Round(8 * float64(width) * float64(max(0, min(part, whole))) / float64(max(whole, 1))))
+// bar draws part of whole, which would fill barWidth columns.
+func bar(part, whole int) string {
+	eighths := int(math.Round(8 * barWidth * float64(max(0, min(part, whole))) / float64(max(whole, 1))))
 	return strings.Repeat("█", eighths/8) + [8]string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
 }
 

@@ -105,7 +105,8 @@ func TestHTMLInChromium(t *testing.T) {
 	t.Run("map", func(t *testing.T) {
 		c.open(t, htmlOf(t, incident))
 		const zoom, trail = `$(".map > .box > button").click(), `, `$$(".trail button").map((b) => b.firstChild.data)`
-		c.expect(t, `Math.abs($(".map > .box").offsetWidth / $(".map").offsetWidth - `+fmt.Sprint(float64(incident.ByKind.ToolResult)/float64(incident.Tokens))+`) < 0.01`, "true")
+		share := float64(incident.ByKind.ToolResult) / float64(incident.Tokens)
+		c.expect(t, `Math.abs($(".map > .box").offsetWidth / $(".map").offsetWidth - `+fmt.Sprint(share)+`) < 0.01`, "true")
 		c.expect(t, zoom+zoom+trail, "Everything,Tool results,"+largest.Tool)
 		c.expect(t, zoom+openLine+`.cells[0].textContent`, display.Tokens(largest.Tokens))
 		c.expect(t, `$(".trail button").click(), `+trail, "Everything")
@@ -156,7 +157,8 @@ func TestHTMLInChromium(t *testing.T) {
 		var page bytes.Buffer
 		writeHTML(t, &page, report.AnalysisOptions{Top: 2, Sort: "cost"}, incident)
 		c.open(t, page.Bytes())
-		c.expect(t, `[`+rowLines+`.length, `+rowsCard+`.querySelector("[aria-sort=descending]").textContent, $(".map > .box b").textContent]`, "2,Cost,"+display.Tokens(incident.ByKind.ToolResult))
+		c.expect(t, `[`+rowLines+`.length, `+rowsCard+`.querySelector("[aria-sort=descending]").textContent, $(".map > .box b").textContent]`,
+			"2,Cost,"+display.Tokens(incident.ByKind.ToolResult))
 		c.expect(t, rowsCard+`.querySelector("header").textContent.includes("2 of 40 results")`, "true")
 	})
 

@@ -160,7 +160,8 @@ func (r reader) followAFinding(t *testing.T) {
 	r.sortBy(t, "Cost")
 	r.click(t, withText(".finding", "stale-result")+`.querySelector(".link")`)
 	r.expect(t, rowsTotals+`.split(" · ")[0]`, finding.Get("count").String()+" results")
-	r.expect(t, `$(".detail small").textContent.split(" · ").slice(0, 3)`, fmt.Sprintf("step %s,line %s,%s", finding.Get("step"), finding.Get("line"), finding.Get("id")))
+	r.expect(t, `$(".detail small").textContent.split(" · ").slice(0, 3)`,
+		fmt.Sprintf("step %s,line %s,%s", finding.Get("step"), finding.Get("line"), finding.Get("id")))
 	r.expect(t, `document.activeElement === `+openLine+` && document.activeElement.getBoundingClientRect().bottom <= innerHeight`, "true")
 }
 
@@ -180,7 +181,8 @@ func (r reader) sortAndReload(t *testing.T) {
 	r.sortBy(t, "Cost")
 	r.click(t, rowLines+`[0]`)
 	for range 2 {
-		r.expect(t, `[`+picker+`.value, `+searchBox+`.value, `+openLine+`.lastChild.innerText, `+rowLines+`.indexOf(`+openLine+`), $(".detail small").textContent.split(" · ")[2]]`,
+		r.expect(t, `[`+picker+`.value, `+searchBox+`.value, `+openLine+`.lastChild.innerText, `+rowLines+`.indexOf(`+openLine+`),
+			$(".detail small").textContent.split(" · ")[2]]`,
 			fmt.Sprintf("tool_result:Bash,ported,%s,0,%s", display.Dollars(dearest.Get("dollars").Num), dearest.Get("id")))
 		r.reload(t)
 	}

@@ -4,7 +4,7 @@ import "strings"
 
 // SlashCommand returns the slash command that an injected text records, as the user typed it, or "".
 func SlashCommand(text string) string {
-	if name := within(text, "command-name"); name != "" {
+	if name := CommandName(text); name != "" {
 		return strings.TrimSpace(name + " " + within(text, "command-args"))
 	}
 	return ""

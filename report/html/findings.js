@@ -20,7 +20,8 @@ function findingsCard(session, showRows, showRequest) {
     if (byRef.has(finding.ref)) {
       const listed = finding.places.filter((place) => byRef.has(place.ref)).length;
       const choose = () => showRows({ finding: number, source: "all", row: finding.ref });
-      return [html("button.link", { click: choose }, placeName(finding), more), listed < finding.count && html("small", `${exact(listed)} of them are in this page`)];
+      const cut = listed < finding.count && html("small", `${exact(listed)} of them are in this page`);
+      return [html("button.link", { click: choose }, placeName(finding), more), cut];
     }
     const link = (place) => (!finding.ref && place.step > 0 && place.step <= session.steps
       ? html("button.link", { click: () => showRequest(place.step) }, placeName(place))

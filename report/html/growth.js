@@ -81,7 +81,8 @@ function drawGrowth(chart, width, { points, shown, limit, marked, open }) {
   const cursor = svg("rect", { class: "cursor", y: top, height: bottom - top, width: 0 });
   refill(chart, svg("svg", { width, height },
     ticks(ceiling, 5).map((size) => [across(size, "grid"), svg("text", { x: left - 8, y: y(size) + 4, "text-anchor": "end" }, tokens(size).replace(".0", ""))]),
-    steps.map((step) => svg("text", { x: Math.min(right - 14, x(((step - 0.5) * columns.length) / points.length)), y: height - 6, "text-anchor": "middle" }, exact(step))),
+    steps.map((step) =>
+      svg("text", { x: Math.min(right - 14, x(((step - 0.5) * columns.length) / points.length)), y: height - 6, "text-anchor": "middle" }, exact(step))),
     layers.reverse(),
     showsLimit && [across(limit, "limit"), svg("text", { x: left + 6, y: y(limit) + 14 }, `window, ${tokens(limit)}`)],
     marks,

@@ -6,7 +6,8 @@ const signed = (n) => (n < 0 ? `−${tokens(-n)}` : `+${tokens(n)}`);
 
 function describeSources({ sources }, count) {
   const rest = sum(sources.slice(count), (source) => source.tokens);
-  return [...sources.slice(0, count).map((source) => `${tokens(source.tokens)} ${sourceLabel(source)}`), rest && `${tokens(rest)} from others`].filter(Boolean).join(", ");
+  const named = sources.slice(0, count).map((source) => `${tokens(source.tokens)} ${sourceLabel(source)}`);
+  return [...named, rest && `${tokens(rest)} from others`].filter(Boolean).join(", ");
 }
 
 // jumpsPanel lists the largest jumps above the one that is open. A point is a request, with the jump that led to it.

@@ -102,7 +102,8 @@ function mapCard(session, showRows) {
   }
 
   choose(mapViews[0]);
-  return card("Where the tokens are", "Choose a box to zoom in, and the smallest to read it. Failed results are red.", html("div.bar", trail, views), onWidth(area, () => zoom(path)));
+  const note = "Choose a box to zoom in, and the smallest to read it. Failed results are red.";
+  return card("Where the tokens are", note, html("div.bar", trail, views), onWidth(area, () => zoom(path)));
 }
 
 function describeBox({ name, size, row }, whole) {
