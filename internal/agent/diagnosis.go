@@ -13,18 +13,15 @@ const mostDiagnosed = 96 << 10
 // Diagnosis returns what went wrong on one line of about n bytes: `file:line` and the message first, then the names of the failed tests.
 // The footer comes only if there is nothing better. Pass it Output.Text. It is transcript text: mask and escape it before showing it.
 func Diagnosis(output string, n int) string {
-	const separator = " ¦ "
+	const separator, shortest = " ¦ ", 60
 	var chosen []string
-	room := n
 	for _, line := range DiagnosisLines(output) {
-		if len(chosen) > 0 && room > n/4 { // the message may stand apart from its place, so part of it is better than none
-			n = room - len(separator+"…")
-		}
-		line = texts.Clip(line, n)
-		if room -= len(line) + len(separator); room < 0 && len(chosen) > 0 {
+		// The message may stand apart from its place, so part of a line is better than none.
+		if len(chosen) > 0 && n < min(len(line), shortest) {
 			break
 		}
-		chosen = append(chosen, line)
+		line = texts.Clip(line, n)
+		chosen, n = append(chosen, line), n-len(line)-len(separator)
 	}
 	return strings.Join(chosen, separator)
 }

@@ -112,6 +112,7 @@ func (h *Handoff) user(text string, b *transcript.Block) (err error) {
 	words = clean(words)
 	h.Intend(words)
 	h.addInstructions(words)
+	h.Place.hearUser(words)
 	h.noteUsersCommand(words, h.step(b.Step))
 	h.command = ""
 	if h.message == b.Message+1 {

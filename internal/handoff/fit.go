@@ -24,7 +24,7 @@ const (
 	summaryShare      = 50
 	seenShare         = 15 // more, for the facts that were only seen in tool results
 	factsShare        = 40
-	changedShare      = 30
+	changedShare      = 45
 	outcomesShare     = 40
 	requestShare      = 15
 	replyShare        = 15

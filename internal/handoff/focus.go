@@ -269,6 +269,9 @@ func (h *Handoff) focusCommands() {
 		if c.purpose == agent.Run && strings.HasSuffix(c.Text, "…") && strings.Contains(c.Text, " -c ") { // a script that was written for its moment
 			keep = isRecent && seen[c.program] == 1
 		}
+		if c.purpose == agent.Run && strings.HasPrefix(c.program, "gh ") && c.Step <= h.asked && !c.repeated { // it looked something up for an earlier request
+			keep = false
+		}
 		if c.ByUser {
 			keep = !strings.Contains(h.Latest, "❯ ") && !strings.Contains(h.Latest, "$ ") && (isRecent || c.Step >= h.recentFrom())
 		}

@@ -185,6 +185,23 @@ func (p *Place) hear(text string) {
 	}
 }
 
+// hearUser closes the pull request when the user says that it has been merged.
+func (p *Place) hearUser(words string) {
+	if p.PullRequest == "" {
+		return
+	}
+	merged := texts.Cues{"i merged", "i've merged", "i have merged", "just merged", "is merged", "was merged", "got merged", "been merged"}
+	for sentence := range texts.AllSentences(texts.Head(words, longestAsked)) {
+		phrase := texts.PhraseOf(sentence)
+		isThisOne := phrase.Contains(texts.Cues{path.Base(strings.TrimPrefix(p.PullRequest, "#"))}) ||
+			phrase.Contains(texts.Cues{"pr", "pull request"}) && !strings.ContainsAny(sentence, "0123456789")
+		if isThisOne && phrase.Contains(merged) && !phrase.Contains(texts.Cues{"if", "when", "once", "after", "until", "before"}) && !strings.HasSuffix(sentence, "?") {
+			p.PullRequest, p.PullBranch, p.ended = "", "", true
+			return
+		}
+	}
+}
+
 // takeRecorded adds what the client wrote in its log. Claude Code records the folder and the branch with every message, so
 // it sees what the user does outside the session. Codex records the branch once, so there the agent's own commands know better.
 func (p *Place) takeRecorded(t *transcript.Transcript) {
