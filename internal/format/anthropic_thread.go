@@ -41,7 +41,7 @@ func (t *trace) addThreadRequest(exchange jsonspan.Value) {
 		return
 	}
 	r := t.newRequest(exchange)
-	r.trace, r.model, r.response = strconv.Itoa(r.line)+"."+strconv.Itoa(len(t.requests)+1), request.Get("model").Str(), response.Get("id").Str()
+	r.trace, r.model, r.response = strconv.Itoa(len(t.requests)+1), request.Get("model").Str(), response.Get("id").Str()
 	if previous := t.continuedBy(request.Get("thread")); previous != nil {
 		r.trace, r.tools, r.input = previous.trace, previous.tools, slices.Concat(previous.input, previous.output)
 	}

@@ -12,7 +12,7 @@ var atif = format{
 	vendor: model.OpenAI,
 	rules:  transcript.Rules{Client: true, OptionalResults: true},
 	claims: func(step jsonspan.Value) claim {
-		if step.Get("step_id").Exists() && step.Get("source").IsString() {
+		if source := step.Get("source"); step.Get("step_id").Exists() && (source.Is("agent") || source.Is("user") || source.Is("system")) {
 			return dialect
 		}
 		return notMine

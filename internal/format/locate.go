@@ -144,7 +144,10 @@ func mentionsMessages(src *source.Source) bool {
 	if head = bytes.TrimLeft(head, "\ufeff \t\r\n"); len(head) == 0 || head[0] != '{' && head[0] != '[' {
 		return false
 	}
-	for _, word := range []string{`"role"`, `'role'`, `"messages"`, `"parentUuid"`, `"sessionId"`, `"session_meta"`, `Message(`, `"tool_call_id"`, `"langchain`} {
+	for _, word := range []string{
+		`"role"`, `'role'`, `"messages"`, `"parentUuid"`, `"sessionId"`, `"session_meta"`, `Message(`, `"tool_call_id"`, `"langchain`,
+		`"ATIF-`, `"gen_ai.`, `"openinference.`, `"run_type"`, `"originalInput"`,
+	} {
 		if bytes.Contains(head, []byte(word)) {
 			return true
 		}

@@ -121,7 +121,7 @@ func (r *opencodeReader) parts(kind transcript.Kind, info, parts jsonspan.Value)
 				b.OpenStep(b.LineOf(part))
 			}
 		case "step-finish":
-			if finished = kind >= transcript.Summary; finished && part.Get("tokens").IsObject() {
+			if finished = b.Messages[len(b.Messages)-1].Role == transcript.Assistant; finished && part.Get("tokens").IsObject() {
 				r.usage(info, part)
 			}
 		case "compaction":

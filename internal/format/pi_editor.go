@@ -30,7 +30,7 @@ func (e *piEditor) Edit(t *transcript.Transcript, c *transcript.Change) ([]sourc
 	if err := source.Sort(c.Splices); err != nil || len(c.Gone)+len(c.Inserts) == 0 && c.Fresh == "" {
 		return c.Splices, err
 	}
-	alone := c.Fresh != "" || len(e.byID) < len(e.nodes)
+	alone := c.Fresh != "" || len(e.nodes) == 0 || len(e.byID) < len(e.nodes)
 	chain := e.chain(t, c, alone)
 	if alone {
 		return e.replaceAll(t.Source, e.lines(t, c, chain)), nil

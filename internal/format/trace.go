@@ -108,7 +108,7 @@ func (t *trace) intern(r *tracedRequest, message jsonspan.Value) int {
 	digest := xxhash.New()
 	fmt.Fprint(digest, role)
 	if hasRole {
-		for _, key := range []string{"content", "parts", "tool_calls", "tool_call_id"} {
+		for _, key := range []string{"content", "parts", "tool_calls", "tool_call_id", "function_call"} {
 			writeWords(digest, body.Get(key))
 		}
 	} else {

@@ -158,8 +158,8 @@ func (s *shrinker) list(v jsonspan.Value, room int) string {
 	return "[" + strings.Join(items, ",") + "]"
 }
 
-// scores rates records by those of their values that the digest has. A value counts less the more records share it,
-// and more the fewer values its field takes, so that the one failed record among many good ones comes first.
+// scores rates records by those of their values that the digest has. A value counts less the more records share it.
+// A rare value in a field that takes few counts in any case, so that the one failed record among many good ones comes first.
 func (s *shrinker) scores(records []jsonspan.Value) []float64 {
 	const shortest, longest, outlier = 3, 40, 4
 	counts, kinds := map[leaf]float64{}, map[string]float64{}
@@ -173,8 +173,8 @@ func (s *shrinker) scores(records []jsonspan.Value) []float64 {
 	scores := make([]float64, len(records))
 	for i, record := range records {
 		eachLeaf("", record, func(l leaf) {
-			if len(l.text) >= shortest && s.keeps(strings.ToValidUTF8(l.text[:min(len(l.text), longest)], "")) {
-				scores[i] += (1 + outlier/kinds[l.key]) / counts[l]
+			if scores[i] += outlier / kinds[l.key] / counts[l]; len(l.text) >= shortest && s.keeps(strings.ToValidUTF8(l.text[:min(len(l.text), longest)], "")) {
+				scores[i] += 1 / counts[l]
 			}
 		})
 	}

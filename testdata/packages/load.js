@@ -10,7 +10,7 @@ const rewrites = [
   ["compact", "--keep", "1"],
   ["compact", "--keep", "0", "--bare", "--drop-thinking"],
   ["compact", "--keep", "1", "--window", "2"],
-  ["compact", "--deep", "--keep", "1"],
+  ["compact", "--deep", "--keep", "1", "--budget", "40%"],
   ["fresh", "--summary", summary],
   ["fresh", "--summary", summary, "--keep", "4", "--next", "Tell the riders."],
 ];
