@@ -99,10 +99,16 @@ func addAnthropicBlock(b *transcript.Builder, kind transcript.Kind, v jsonspan.V
 	switch name := v.Get("type").Bytes(); string(name) {
 	case "tool_use", "server_tool_use", "mcp_tool_use":
 		server := string(name) != "tool_use"
-		call := transcript.Block{Kind: transcript.ToolUse, ID: v.Get("id").Str(), Tool: b.Intern(v.Get("name")), Server: server, Fixed: server, Shape: argumentsShape{}}
+		call := transcript.Block{
+			Kind: transcript.ToolUse, ID: v.Get("id").Str(), Tool: b.Intern(v.Get("name")),
+			Server: server, Fixed: server, Shape: argumentsShape{},
+		}
 		b.Add(call, v, v.Get("input"))
 	case "tool_result", "mcp_tool_result":
-		result := transcript.Block{Kind: transcript.ToolResult, ID: v.Get("tool_use_id").Str(), IsError: v.Get("is_error").Bool(), Server: string(name) != "tool_result", Shape: textParts}
+		result := transcript.Block{
+			Kind: transcript.ToolResult, ID: v.Get("tool_use_id").Str(), IsError: v.Get("is_error").Bool(),
+			Server: string(name) != "tool_result", Shape: textParts,
+		}
 		b.Add(result, v, v.Get("content"))
 	case "thinking", "redacted_thinking":
 		b.Add(transcript.Block{Kind: transcript.Thinking, Shape: thinkingShape}, v, v)

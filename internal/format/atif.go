@@ -92,7 +92,10 @@ func (r *atifReader) response(v, results jsonspan.Value) {
 	var ids []string
 	for call := range v.Get("tool_calls").Items() {
 		ids = append(ids, call.Get("tool_call_id").Str())
-		b.Add(transcript.Block{Kind: transcript.ToolUse, ID: ids[len(ids)-1], Tool: b.Intern(call.Get("function_name")), Shape: argumentsShape{}}, call, call.Get("arguments"))
+		b.Add(transcript.Block{
+			Kind: transcript.ToolUse, ID: ids[len(ids)-1],
+			Tool: b.Intern(call.Get("function_name")), Shape: argumentsShape{},
+		}, call, call.Get("arguments"))
 	}
 	b.Message(transcript.ToolResult, v)
 	for result := range results.Items() {

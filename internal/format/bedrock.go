@@ -15,7 +15,8 @@ var bedrock = format{
 	rules:  transcript.Rules{UniqueIDs: true, ResultsFirst: true, OneReply: true, Alternating: true, OpensWithUser: true, NoEmptyText: true},
 	claims: func(entry jsonspan.Value) claim {
 		block := entry.Get("content").First()
-		if _, ok := roleOf(entry); ok && block.Len() == 1 && firstMember(block, "text", "toolUse", "toolResult", "reasoningContent", "image", "document", "guardContent").Exists() {
+		_, hasRole := roleOf(entry)
+		if hasRole && block.Len() == 1 && firstMember(block, "text", "toolUse", "toolResult", "reasoningContent", "image", "document", "guardContent").Exists() {
 			return certain
 		}
 		return notMine
@@ -58,10 +59,16 @@ func (r bedrockReader) content(kind transcript.Kind, content jsonspan.Value) {
 	for block := range content.Items() {
 		if call := block.Get("toolUse"); call.Exists() {
 			server := call.Get("type").Is("server_tool_use")
-			b.Add(transcript.Block{Kind: transcript.ToolUse, ID: call.Get("toolUseId").Str(), Tool: b.Intern(call.Get("name")), Server: server, Fixed: server, Shape: argumentsShape{}}, block, call.Get("input"))
+			b.Add(transcript.Block{
+				Kind: transcript.ToolUse, ID: call.Get("toolUseId").Str(), Tool: b.Intern(call.Get("name")),
+				Server: server, Fixed: server, Shape: argumentsShape{},
+			}, block, call.Get("input"))
 		} else if result := block.Get("toolResult"); result.Exists() {
 			server := kind == transcript.Assistant
-			b.Add(transcript.Block{Kind: transcript.ToolResult, ID: result.Get("toolUseId").Str(), IsError: result.Get("status").Is("error"), Server: server, Fixed: server, Shape: bedrockResultShape{}}, block, result.Get("content"))
+			b.Add(transcript.Block{
+				Kind: transcript.ToolResult, ID: result.Get("toolUseId").Str(), IsError: result.Get("status").Is("error"),
+				Server: server, Fixed: server, Shape: bedrockResultShape{},
+			}, block, result.Get("content"))
 		} else if reasoning := block.Get("reasoningContent"); reasoning.Exists() {
 			b.Add(transcript.Block{Kind: transcript.Thinking, Shape: bedrockReasoningShape}, block, reasoning)
 		} else if !block.Get("cachePoint").Exists() {

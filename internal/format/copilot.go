@@ -117,7 +117,7 @@ func (r *copilotReader) response(th *thread, v, data jsonspan.Value) {
 	}
 	addContent(b, transcript.Assistant, data.Get("content"))
 	for call := range data.Get("toolRequests").Items() {
-		b.Add(transcript.Block{Kind: transcript.ToolUse, ID: call.Get("toolCallId").Str(), Tool: b.Intern(call.Get("name")), Shape: argumentsShape{}}, call, call.Get("arguments"))
+		b.Add(callBlock(b, call.Get("toolCallId"), call.Get("name")), call, call.Get("arguments"))
 	}
 }
 
@@ -143,7 +143,8 @@ func (r *copilotReader) compaction(th *thread, v, data jsonspan.Value) {
 }
 
 func copilotUsage(usage jsonspan.Value) model.Usage {
-	input, cached, output := firstMember(usage, "inputTokens", "input"), firstMember(usage, "cacheReadTokens", "cachedInput"), firstMember(usage, "outputTokens", "output")
+	input, output := firstMember(usage, "inputTokens", "input"), firstMember(usage, "outputTokens", "output")
+	cached := firstMember(usage, "cacheReadTokens", "cachedInput")
 	return reportedUsage(input.Int(), cached.Int(), countOf(usage, "cacheWriteTokens"), output.Int())
 }
 

@@ -70,7 +70,8 @@ func countResults(kind string, data []byte) (count int) {
 		case kind == "claude-code" && typ == "tool_result":
 			once(v.Get("tool_use_id"))
 			return
-		case role == "tool", strings.HasSuffix(typ, "tool_result"), strings.HasSuffix(typ, "_output"), v.Get("toolResult").Exists(), v.Get("functionResponse").Exists(),
+		case role == "tool", strings.HasSuffix(typ, "tool_result"), strings.HasSuffix(typ, "_output"),
+			v.Get("toolResult").Exists(), v.Get("functionResponse").Exists(),
 			kind == "cline" && worded.MatchString(strings.ReplaceAll(v.Get("text").Str, "\n", " ")),
 			role == "user" && worded.MatchString(v.Get("content").Str),
 			role == "user" && kind == "swe-agent" && seen["action"]:

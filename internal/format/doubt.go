@@ -118,7 +118,8 @@ func unreadDoubt(t *transcript.Transcript) string {
 	if unread.total < leastTokens || share < largeShare || unread.total < largeTokens && share < mostShare {
 		return ""
 	}
-	return fmt.Sprintf("%.0f%% of it (about %s tokens) is content that the %s format does not have: %s", 100*share, display.Tokens(unread.total), t.Format, &unread)
+	return fmt.Sprintf("%.0f%% of it (about %s tokens) is content that the %s format does not have: %s",
+		100*share, display.Tokens(unread.total), t.Format, &unread)
 }
 
 // nameOfUnread says what a block is in the file's own terms. It returns "" for the few that are known, but have no kind of their own.
@@ -200,7 +201,8 @@ func (f *File) skippedRecordsDoubt(t *transcript.Transcript) string {
 	if records < leastRecords || skipped.total < largeTokens || float64(skipped.total) < largeShare*float64(read+skipped.total) {
 		return ""
 	}
-	return fmt.Sprintf("responses or results are missing, and about %s tokens are in records that the %s format does not have: %s", display.Tokens(skipped.total), t.Format, &skipped)
+	return fmt.Sprintf("responses or results are missing, and about %s tokens are in records that the %s format does not have: %s",
+		display.Tokens(skipped.total), t.Format, &skipped)
 }
 
 // isBookkeeping recognises, by its type, a record that clients keep for themselves.

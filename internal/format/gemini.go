@@ -86,7 +86,10 @@ func (r *geminiReader) entry(v jsonspan.Value) {
 		case block.Kind == transcript.ToolUse && !block.Server && block.Step > r.checked:
 			r.checked = block.Step
 			if !firstMember(part, "thoughtSignature", "thought_signature").Exists() {
-				r.unsigned = append(r.unsigned, transcript.Fault{Rule: "unsigned-call", Line: block.Line, Message: "the first call of a step in the current turn has no thoughtSignature"})
+				r.unsigned = append(r.unsigned, transcript.Fault{
+					Rule: "unsigned-call", Line: block.Line,
+					Message: "the first call of a step in the current turn has no thoughtSignature",
+				})
 			}
 		}
 	}
@@ -127,7 +130,7 @@ func addSignedPart(b *transcript.Builder, kind transcript.Kind, part jsonspan.Va
 // addGeminiPart adds one block. Kind is what its text counts as.
 func addGeminiPart(b *transcript.Builder, kind transcript.Kind, part jsonspan.Value) {
 	if call := firstMember(part, "functionCall", "function_call"); call.Exists() {
-		b.Add(transcript.Block{Kind: transcript.ToolUse, ID: call.Get("id").Str(), Tool: b.Intern(call.Get("name")), Shape: argumentsShape{}}, part, call.Get("args"))
+		b.Add(callBlock(b, call.Get("id"), call.Get("name")), part, call.Get("args"))
 	} else if result := firstMember(part, "functionResponse", "function_response"); result.IsObject() {
 		addFunctionResponse(b, part, result)
 	} else if code := firstMember(part, "executableCode", "executable_code"); code.Exists() {
@@ -144,7 +147,10 @@ func addGeminiPart(b *transcript.Builder, kind transcript.Kind, part jsonspan.Va
 
 func addFunctionResponse(b *transcript.Builder, entry, result jsonspan.Value) {
 	failed := !result.Get("response", "error").IsNull()
-	b.Add(transcript.Block{Kind: transcript.ToolResult, ID: result.Get("id").Str(), Tool: b.Intern(result.Get("name")), IsError: failed, Shape: functionResponseShape{}}, entry, result)
+	b.Add(transcript.Block{
+		Kind: transcript.ToolResult, ID: result.Get("id").Str(), Tool: b.Intern(result.Get("name")),
+		IsError: failed, Shape: functionResponseShape{},
+	}, entry, result)
 }
 
 // functionResponseShape is a functionResponse, whose response must be an object. One that only wraps a string is read as that text.

@@ -195,7 +195,10 @@ func (r *geminiLogReader) result(record *geminiRecord, named, body jsonspan.Valu
 		return
 	}
 	r.results[id] = r.open(record, false, body)
-	result := transcript.Block{Kind: transcript.ToolResult, ID: id, Tool: r.b.Intern(named.Get("name")), IsError: failed || !body.Get("response", "error").IsNull(), Shape: proseShape}
+	result := transcript.Block{
+		Kind: transcript.ToolResult, ID: id, Tool: r.b.Intern(named.Get("name")),
+		IsError: failed || !body.Get("response", "error").IsNull(), Shape: proseShape,
+	}
 	if body.Get("response").Exists() {
 		result.Shape = functionResponseShape{}
 	}

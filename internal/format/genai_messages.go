@@ -52,10 +52,16 @@ func (r genAIReader) part(role transcript.Kind, part jsonspan.Value) {
 	case "compaction":
 		b.Add(transcript.Block{Kind: transcript.Summary, Shape: proseShape}, part, part)
 	case "tool_call", "server_tool_call":
-		call := transcript.Block{Kind: transcript.ToolUse, ID: part.Get("id").Str(), Tool: b.Intern(part.Get("name")), Server: kind != "tool_call", Shape: argumentsShape{}}
+		call := transcript.Block{
+			Kind: transcript.ToolUse, ID: part.Get("id").Str(), Tool: b.Intern(part.Get("name")),
+			Server: kind != "tool_call", Shape: argumentsShape{},
+		}
 		b.Add(call, part, firstMember(part, "arguments", "server_tool_call"))
 	case "tool_call_response", "server_tool_call_response":
-		result := transcript.Block{Kind: transcript.ToolResult, ID: part.Get("id").Str(), Tool: b.Intern(part.Get("name")), Server: kind != "tool_call_response", Shape: textParts}
+		result := transcript.Block{
+			Kind: transcript.ToolResult, ID: part.Get("id").Str(), Tool: b.Intern(part.Get("name")),
+			Server: kind != "tool_call_response", Shape: textParts,
+		}
 		body := firstMember(part, "response", "result", "server_tool_call_response")
 		if body.Get("type").IsString() && body.Get("value").Exists() { // as the Vercel AI SDK passes it on
 			result.Shape = vercelOutputShape{}

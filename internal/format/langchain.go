@@ -77,7 +77,10 @@ func (r *langChainReader) entry(v jsonspan.Value) {
 	b.Ignore(fields.Get("artifact"))
 	switch role {
 	case transcript.ToolResult:
-		b.Add(transcript.Block{Kind: role, ID: fields.Get("tool_call_id").Str(), Tool: b.Intern(fields.Get("name")), IsError: fields.Get("status").Is("error"), Shape: textParts}, v, content)
+		b.Add(transcript.Block{
+			Kind: role, ID: fields.Get("tool_call_id").Str(), Tool: b.Intern(fields.Get("name")),
+			IsError: fields.Get("status").Is("error"), Shape: textParts,
+		}, v, content)
 	case transcript.Assistant:
 		r.metadata(fields)
 		r.response(fields, content)
@@ -148,7 +151,7 @@ func (r *langChainReader) response(fields, content jsonspan.Value) {
 			b.AddCopy(block, call.arguments, argumentsShape{})
 			b.DropWith(block, call.entry)
 		} else {
-			blocks[call.id.Str()] = b.Add(transcript.Block{Kind: transcript.ToolUse, ID: call.id.Str(), Tool: b.Intern(call.name), Shape: argumentsShape{}}, call.entry, call.arguments)
+			blocks[call.id.Str()] = b.Add(callBlock(b, call.id, call.name), call.entry, call.arguments)
 		}
 	}
 	b.DropWithAll(first, len(b.Blocks), fields.Get("additional_kwargs", "tool_calls"))

@@ -1,6 +1,8 @@
 package format
 
 import (
+	"cmp"
+
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/model"
 	"github.com/winnow/winnow/internal/transcript"
@@ -60,6 +62,6 @@ func (t *trace) addRun(run jsonspan.Value) {
 		step.Usage = inclusiveUsage(run.Get("prompt_tokens"), run.Get("prompt_token_details", "cache_read"), run.Get("completion_tokens"))
 	}
 	r.usage = step.Usage
-	r.model = langChainModel(fields).Or(outputs.Get("model")).Or(metadata.Get("ls_model_name")).Or(firstMember(parameters, "model", "model_name")).Or(inputs.Get("model")).Str()
+	r.model = cmp.Or(langChainModel(fields).Str(), modelNamedIn(outputs), metadata.Get("ls_model_name").Str(), modelNamedIn(parameters), modelNamedIn(inputs))
 	t.requests = append(t.requests, r)
 }

@@ -92,6 +92,11 @@ func recordResponse(b *transcript.Builder, name, usage jsonspan.Value) {
 	}
 }
 
+// callBlock describes a call of one of the agent's own tools.
+func callBlock(b *transcript.Builder, id, name jsonspan.Value) transcript.Block {
+	return transcript.Block{Kind: transcript.ToolUse, ID: id.Str(), Tool: b.Intern(name), Shape: argumentsShape{}}
+}
+
 // addPart adds a part that is text, media or unknown.
 func addPart(b *transcript.Builder, kind transcript.Kind, part jsonspan.Value) {
 	if text := textOf(part); text.IsString() {

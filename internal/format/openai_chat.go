@@ -89,7 +89,10 @@ func (r *chatReader) result(v, content jsonspan.Value) {
 	}
 	status, isOutput := bytes.CutPrefix(content.Raw(), []byte(`"`+returnCode))
 	failed := v.Get("error").Bool() || v.Get("is_error").Bool() || isOutput && isFailure(status) || endsInFailure(content.First().Get("text").Or(content).Raw())
-	r.b.Add(transcript.Block{Kind: transcript.ToolResult, ID: id.Str(), Tool: r.b.Intern(firstMember(v, "name", "tool_name")), IsError: failed, Shape: textParts}, v, content)
+	r.b.Add(transcript.Block{
+		Kind: transcript.ToolResult, ID: id.Str(), Tool: r.b.Intern(firstMember(v, "name", "tool_name")),
+		IsError: failed, Shape: textParts,
+	}, v, content)
 }
 
 func (r *chatReader) calls(v jsonspan.Value) {
@@ -117,7 +120,7 @@ func (r *chatReader) usage(v jsonspan.Value) {
 }
 
 func (r *chatReader) call(entry, function jsonspan.Value) {
-	call := transcript.Block{Kind: transcript.ToolUse, ID: entry.Get("id").Str(), Tool: r.b.Intern(function.Get("name")), Shape: argumentsShape{}}
+	call := callBlock(r.b, entry.Get("id"), function.Get("name"))
 	block := r.b.Add(call, entry, firstMember(function, "arguments", "input", "args"))
 	r.b.CarrySignature(block, entry.Get("extra_content", "google", "thought_signature").Bytes())
 }

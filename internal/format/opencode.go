@@ -152,7 +152,7 @@ func (r *opencodeReader) text(kind transcript.Kind, part jsonspan.Value) {
 func (r *opencodeReader) tool(part, state jsonspan.Value) {
 	b := r.b
 	b.Ignore(state.Get("output"), state.Get("error"), state.Get("title"), state.Get("attachments"))
-	block := transcript.Block{Kind: transcript.ToolUse, ID: part.Get("callID").Str(), Tool: b.Intern(part.Get("tool")), Shape: argumentsShape{}}
+	block := callBlock(b, part.Get("callID"), part.Get("tool"))
 	call := b.Add(block, part, state.Get("input"))
 	body := firstMember(state, "output", "error")
 	block.Kind, block.Shape = transcript.ToolResult, stringShape{}

@@ -170,11 +170,13 @@ func (l *opencodeList) insert(messages []newMessage) {
 		fields := fmt.Sprintf(`%s"time":{"created":%d}`, copyMembers(l.source.Value(l.prompt).Get("info"), "agent", "model"), l.lastTime)
 		if m.role == transcript.Assistant {
 			fields = fmt.Sprintf(`%s"parentID":%s,"cost":0,"tokens":%s,"finish":"stop","time":{"created":%d,"completed":%[4]d}`,
-				copyMembers(l.source.Value(l.response).Get("info"), "mode", "agent", "path", "modelID", "providerID"), cmp.Or(l.lastPrompt, id), opencodeNoTokens, l.lastTime)
+				copyMembers(l.source.Value(l.response).Get("info"), "mode", "agent", "path", "modelID", "providerID"),
+				cmp.Or(l.lastPrompt, id), opencodeNoTokens, l.lastTime)
 		} else {
 			l.lastPrompt = id
 		}
-		part := fmt.Sprintf(`{"id":%s,"sessionID":%s,"messageID":%s,"type":"text","text":%s}`, jsonspan.Quote("prt"+strings.TrimPrefix(l.lastID, "msg")), l.session, id, jsonspan.Quote(m.text))
+		part := fmt.Sprintf(`{"id":%s,"sessionID":%s,"messageID":%s,"type":"text","text":%s}`,
+			jsonspan.Quote("prt"+strings.TrimPrefix(l.lastID, "msg")), l.session, id, jsonspan.Quote(m.text))
 		l.messages = append(l.messages, fmt.Sprintf(`{"info":{"id":%s,"sessionID":%s,"role":"%s",%s},"parts":[%s]}`, id, l.session, m.role, fields, part))
 	}
 }

@@ -122,7 +122,8 @@ func (t *trace) addSpan(span jsonspan.Value) bool {
 	r.span, r.run = r.trace+spanID(span).Str(), scalar(a.first("gen_ai.conversation.id", "session.id"))
 	r.start = anyTime(firstMember(span, "startTimeUnixNano", "start_time_unix_nano", "start_time", "startTime"))
 	r.end = anyTime(firstMember(span, "endTimeUnixNano", "end_time_unix_nano", "end_time", "endTime"))
-	parent := firstMember(span, "parentSpanId", "parent_span_id", "parent_id").Or(span.Get("parentSpanContext", "spanId")).Or(span.Get("references").First().Get("spanID"))
+	parent := firstMember(span, "parentSpanId", "parent_span_id", "parent_id").Or(span.Get("parentSpanContext", "spanId"))
+	parent = parent.Or(span.Get("references").First().Get("spanID"))
 	place := tracedSpan{}
 	if len(parent.Bytes()) > 0 {
 		place.parent = r.trace + parent.Str()
@@ -147,7 +148,8 @@ func (t *trace) addSpan(span jsonspan.Value) bool {
 func (a attributes) usage() model.Usage {
 	input := a.first("gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt")
 	output := a.first("gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens", "llm.token_count.completion")
-	read := a.first("gen_ai.usage.cache_read.input_tokens", "gen_ai.usage.cache_read_input_tokens", "gen_ai.usage.input_tokens.cached", "llm.token_count.prompt_details.cache_read")
+	read := a.first("gen_ai.usage.cache_read.input_tokens", "gen_ai.usage.cache_read_input_tokens",
+		"gen_ai.usage.input_tokens.cached", "llm.token_count.prompt_details.cache_read")
 	written := a.first("gen_ai.usage.cache_creation.input_tokens", "gen_ai.usage.cache_creation_input_tokens", "llm.token_count.prompt_details.cache_write")
 	return reportedUsage(input.Int(), read.Int(), written.Int(), output.Int())
 }

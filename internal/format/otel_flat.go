@@ -64,7 +64,8 @@ func (a attributes) chatMessage() string {
 		id := jsonspan.Quote(call.first("tool_call.id", "id").Str())
 		calls = append(calls, chatCall(id, call.first("tool_call.function.name", "name"), call.first("tool_call.function.arguments", "arguments")))
 	}
-	role, content, id := cmp.Or(a.first("message.role", "role").Str(), "assistant"), a.first("message.content", "content"), a.first("message.tool_call_id", "tool_call_id")
+	role := cmp.Or(a.first("message.role", "role").Str(), "assistant")
+	content, id := a.first("message.content", "content"), a.first("message.tool_call_id", "tool_call_id")
 	if blocks := parsed(content.Str()); id.IsString() {
 		role = "tool"
 	} else if blocks.First().Get("type").IsString() && role != "tool" { // a provider's own blocks

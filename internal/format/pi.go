@@ -137,7 +137,10 @@ func (r *piReader) response(v, message jsonspan.Value) {
 	b.SetModel(step.Model)
 	step.RequestID = idOf(message.Get("responseId")) // a fork copies the responses before it
 	count := func(key string) int { return countOf(usage, key) }
-	step.Usage = model.Usage{Input: count("input"), CacheRead: count("cacheRead"), CacheWrite: count("cacheWrite"), CacheWriteHour: count("cacheWrite1h"), Output: count("output")}
+	step.Usage = model.Usage{
+		Input: count("input"), CacheRead: count("cacheRead"), CacheWrite: count("cacheWrite"),
+		CacheWriteHour: count("cacheWrite1h"), Output: count("output"),
+	}
 	keepClientUsage(b, usage, usage.Get("totalTokens"))
 	r.responseContent(message.Get("content"))
 }
@@ -151,7 +154,7 @@ func (r *piReader) responseContent(content jsonspan.Value) {
 		switch string(block.Get("type").Bytes()) {
 		case "toolCall":
 			b.Ignore(block.Get("partialJson"), block.Get("partialArgs"))
-			call := transcript.Block{Kind: transcript.ToolUse, ID: block.Get("id").Str(), Tool: b.Intern(block.Get("name")), Shape: argumentsShape{}}
+			call := callBlock(b, block.Get("id"), block.Get("name"))
 			b.CarrySignature(b.Add(call, block, block.Get("arguments")), block.Get("thoughtSignature").Bytes())
 		case "thinking":
 			thinking = b.Add(transcript.Block{Kind: transcript.Thinking, Shape: thinkingShape}, block, block)

@@ -73,7 +73,10 @@ func planWindow(t *transcript.Transcript, plan *transcript.Plan, first int, text
 		}
 	}
 	if first > 1 && (t.Format != "claude-code" || plan.Fresh != "") {
-		plan.Inserts = []transcript.Insert{{Before: before, Role: transcript.Assistant, Text: "Noted."}, {Before: before, Role: transcript.User, Text: "Go on. " + text}}
+		plan.Inserts = []transcript.Insert{
+			{Before: before, Role: transcript.Assistant, Text: "Noted."},
+			{Before: before, Role: transcript.User, Text: "Go on. " + text},
+		}
 	}
 }
 

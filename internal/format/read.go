@@ -218,7 +218,8 @@ func (f *File) explainNothing(scanner *source.Scanner) error {
 	case !scanner.Record().Exists():
 		return notJSON{fmt.Errorf("%w: the input is empty", ErrNoTranscript)}
 	case f.options.Path != "":
-		return fmt.Errorf("%w at the path %q; it must lead to a list of messages, to an object that holds one, or to single messages", ErrNoTranscript, f.options.Path)
+		return fmt.Errorf("%w at the path %q; it must lead to a list of messages, to an object that holds one, or to single messages",
+			ErrNoTranscript, f.options.Path)
 	case f.options.Format != "":
 		return fmt.Errorf("%w in the %s format; leave out --input-format to have it detected", ErrNoTranscript, f.options.Format)
 	}

@@ -43,4 +43,5 @@ func isCursorEvent(event jsonspan.Value) bool {
 	return event.Get("type").Is("tool_call") && event.Get("tool_call").IsObject()
 }
 
-const cursorStreamDoubt = "it is the event stream of Cursor's agent, which winnow does not read: its tool events hold what the editor shows, and not what the model was sent"
+const cursorStreamDoubt = "it is the event stream of Cursor's agent, which winnow does not read: " +
+	"its tool events hold what the editor shows, and not what the model was sent"

@@ -160,7 +160,10 @@ func (r *itemReader) call(tool string, v jsonspan.Value) {
 	b.Add(call, v, firstMember(v, "arguments", "input", "action", "actions", "operation", "code", "queries", "revised_prompt"))
 
 	if output := firstMember(v, "output", "outputs", "results", "result", "error"); server && !output.IsNull() {
-		result := transcript.Block{Kind: transcript.ToolResult, ID: call.ID, Tool: call.Tool, Server: true, IsError: v.Get("status").Is("failed") || !v.Get("error").IsNull(), Shape: proseShape}
+		result := transcript.Block{
+			Kind: transcript.ToolResult, ID: call.ID, Tool: call.Tool,
+			Server: true, IsError: v.Get("status").Is("failed") || !v.Get("error").IsNull(), Shape: proseShape,
+		}
 		if tool == "image_generation" {
 			result.Shape = base64Shape
 		} else if output.IsString() {

@@ -27,7 +27,10 @@ func readSurroundings(b *transcript.Builder, h history) {
 	b.Ignore(h.parent.Get("tools")) // whose deferred ones are not sent
 
 	count := func(key string) int { return max(0, h.parent.Get(key).Int()) }
-	total := model.Usage{Input: count("input_tokens"), CacheRead: count("cache_read_tokens"), CacheWrite: count("cache_write_tokens"), Output: count("output_tokens")}
+	total := model.Usage{
+		Input: count("input_tokens"), CacheRead: count("cache_read_tokens"),
+		CacheWrite: count("cache_write_tokens"), Output: count("output_tokens"),
+	}
 	if total.Prompt() > 0 {
 		b.Total = total
 		keepUsage(b, h.parent, transcript.None)

@@ -15,7 +15,8 @@ var sweAgent = format{
 	vendor: model.OpenAI,
 	rules:  transcript.Rules{OptionalResults: true},
 	claims: claimsDialect(func(message jsonspan.Value) bool {
-		return message.Get("agent").IsString() && (message.Get("message_type").Is("system_prompt") || message.Get("action").IsString() && message.Get("thought").Exists())
+		isAction := message.Get("action").IsString() && message.Get("thought").Exists()
+		return message.Get("agent").IsString() && (isAction || message.Get("message_type").Is("system_prompt"))
 	}),
 	newReader: func(b *transcript.Builder, request jsonspan.Value) reader {
 		r := &sweReader{chatReader: *startChat(b, request), agent: `"main"`, observations: map[string][]jsonspan.Value{}}

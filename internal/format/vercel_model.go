@@ -110,7 +110,10 @@ func (r *vercelModelReader) entry(v jsonspan.Value) {
 		switch string(part.Get("type").Bytes()) {
 		case "tool-call":
 			id, server := part.Get("toolCallId").Str(), part.Get("providerExecuted").Bool()
-			call := transcript.Block{Kind: transcript.ToolUse, ID: id, Tool: b.Intern(part.Get("toolName")), Server: server, Fixed: server || approvals[id].Exists(), Shape: argumentsShape{}}
+			call := transcript.Block{
+				Kind: transcript.ToolUse, ID: id, Tool: b.Intern(part.Get("toolName")),
+				Server: server, Fixed: server || approvals[id].Exists(), Shape: argumentsShape{},
+			}
 			b.DropWith(b.Add(call, part, firstMember(part, "input", "args")), approvals[id])
 		case "tool-result":
 			r.result(part, role == transcript.Assistant)
@@ -126,7 +129,10 @@ func (r *vercelModelReader) entry(v jsonspan.Value) {
 }
 
 func (r *vercelModelReader) result(part jsonspan.Value, server bool) {
-	result := transcript.Block{Kind: transcript.ToolResult, ID: part.Get("toolCallId").Str(), Tool: r.b.Intern(part.Get("toolName")), Server: server, Fixed: server, Shape: vercelOutputShape{}}
+	result := transcript.Block{
+		Kind: transcript.ToolResult, ID: part.Get("toolCallId").Str(), Tool: r.b.Intern(part.Get("toolName")),
+		Server: server, Fixed: server, Shape: vercelOutputShape{},
+	}
 	output := part.Get("output")
 	result.IsError = bytes.HasPrefix(output.Get("type").Bytes(), []byte("error-")) || part.Get("isError").Bool()
 	if !output.Get("type").IsString() {

@@ -126,7 +126,10 @@ func (r *vercelUIReader) tool(part jsonspan.Value, kind string, copies map[strin
 		b.Ignore(part)
 		return
 	}
-	block := transcript.Block{Kind: transcript.ToolUse, ID: v.Get("toolCallId").Str(), Tool: cmp.Or(b.Intern(v.Get("toolName")), strings.TrimPrefix(kind, "tool-")), Server: server, Shape: argumentsShape{}}
+	block := transcript.Block{
+		Kind: transcript.ToolUse, ID: v.Get("toolCallId").Str(), Tool: cmp.Or(b.Intern(v.Get("toolName")), strings.TrimPrefix(kind, "tool-")),
+		Server: server, Shape: argumentsShape{},
+	}
 	block.Fixed = server || v.Get("approval").Exists()
 	call, second := b.Add(block, part, firstMember(v, "input", "args")), copies[block.ID]
 	delete(copies, block.ID)
