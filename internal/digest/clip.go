@@ -32,10 +32,11 @@ func (r *lineReader) addClipped(start int, line string, parts lineParts, parent 
 		traits |= located
 	}
 	isCode := r.layout.kind == sourceText || parts.hit || r.inDiff
-	if r.d.clipped && r.layout.kind == sourceText && !r.inDiff {
+	if !r.d.bare && r.layout.kind == sourceText && !r.inDiff {
 		parent = noParent // the declaration above a line would often cost more than the line
 	}
-	return r.addPieces(from, start+len(line), parent, traits, r.d.clipped && isCode && traits&(failure|prose) == 0 && !r.d.Report)
+	staysWhole := traits&(failure|prose) != 0 || r.d.Report || r.d.bare && traits&declares != 0
+	return r.addPieces(from, start+len(line), parent, traits, r.d.clipped && isCode && !staysWhole)
 }
 
 // addClauses adds a stretch of code as units of which each needs the one before.

@@ -9,7 +9,6 @@ package digest
 
 import (
 	"github.com/winnow/winnow/internal/placeholder"
-	"github.com/winnow/winnow/internal/tokens"
 )
 
 // SmallResult is the size in tokens up to which a result is best left whole.
@@ -89,10 +88,4 @@ func (n *Notes) chooseInBatches(results []Result, room Room, styleOf func(result
 		total -= size
 	}
 	return digests
-}
-
-// Cap shortens one text to at most limit tokens, or else to its placeholder.
-func Cap(text string, m placeholder.Mark, limit int, tokenizer tokens.Tokenizer) string {
-	result := Result{Text: func() string { return text }, Mark: m, Limit: limit}
-	return NewNotes(tokenizer).Choose([]Result{result}, Room{Tokens: limit})[0].Text()
 }

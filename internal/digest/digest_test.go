@@ -144,6 +144,26 @@ func TestScarceRoomClipsCodeButNotErrors(t *testing.T) {
 	}
 }
 
+func TestExcerptKeepsWhatALineBelongsTo(t *testing.T) {
+	issues := "[" + repeated(30, `{"id":"BUG-10%[1]d","opened":"2026-03-02T10:00:00Z","title":"Cart %[1]d is empty"},`) + "1]"
+	var sources []digest.Source
+	for _, text := range []string{program("cart"), issues} {
+		sources = append(sources, digest.Source{Text: func() string { return text }, Tokens: tokenizer.Count(text)})
+	}
+	got := digest.NewNotes(tokenizer).Excerpt(sources, 900)
+	calls := 0
+	for i, line := range got[0] {
+		if name, found := strings.CutPrefix(line, "return store.cartLoad"); found {
+			if calls++; i == 0 || !strings.Contains(got[0][i-1], "func cartPart"+name[:2]) || !strings.HasSuffix(got[0][i-1], "{") {
+				t.Errorf("%q stands without its whole declaration", line)
+			}
+		}
+	}
+	if ids := strings.Count(got[1][0], "BUG-"); calls == 0 || ids == 0 || strings.Count(got[1][0], "is empty") < ids {
+		t.Errorf("want some calls, and a title for each id: %q", got)
+	}
+}
+
 func TestCloneLeavesItsOriginalAlone(t *testing.T) {
 	filler := repeated(40, "line %d")
 	notes := digest.NewNotes(tokenizer)
@@ -226,7 +246,9 @@ func TestCapHoldsOnAnyText(t *testing.T) {
 		asJSON, _ := json.Marshal(map[string][]string{"output": {text, "b"}})
 		limit := 30 + random.IntN(300)
 		for _, input := range []string{text, string(asJSON)} {
-			got := digest.Cap(input, placeholder.Mark{Tool: "t", Failed: seed%2 == 0}, limit, tokenizer)
+			result := resultOf(input)
+			result.Mark.Failed, result.Limit = seed%2 == 0, limit
+			got := digest.NewNotes(tokenizer).Choose([]digest.Result{result}, digest.Room{Tokens: limit})[0].Text()
 			m, kept, ok := placeholder.Parse(got)
 			if !ok || tokenizer.Count(got) > limit {
 				t.Fatalf("seed %d: no placeholder, or over %d tokens: %q", seed, limit, got)

@@ -39,17 +39,25 @@ func (r *jsonReader) children(v jsonspan.Value, parent int32, prominence float32
 	}
 	// A record's fields say little without the one that tells it from the others.
 	var fields []int32
-	identity := int32(noParent)
+	identity, title := int32(noParent), int32(noParent)
 	for key, member := range v.Members() {
 		if len(r.d.units) >= mostUnits {
 			break
 		}
 		i := r.member(key, member, parent, prominence)
-		if identity == noParent && member.Len() == 0 && !member.IsNull() && len(member.Raw()) < longLine && isIdentity(key) {
+		switch isShort := member.Len() == 0 && !member.IsNull() && len(member.Raw()) < longLine; {
+		case title == noParent && isShort && isTitle(key):
+			title = i
+		case identity == noParent && isShort && isIdentity(key):
 			identity = i
-		} else {
+		default:
 			fields = append(fields, i)
 		}
+	}
+	if identity == noParent {
+		identity = title
+	} else if title != noParent { // an id says nothing of what the record is about
+		r.d.units[identity].parent = title
 	}
 	for _, i := range fields {
 		if identity != noParent {
@@ -92,6 +100,10 @@ func (r *jsonReader) member(key []byte, v jsonspan.Value, parent int32, prominen
 			prominence = max(prominence, 1)
 		}
 		u.worth = worthField * prominence
+	case isTitle(key):
+		u.worth = worthHeader * prominence
+	case r.d.bare && isTimestamp(v.Raw()):
+		u.traits |= boilerplate
 	case isInformative(key):
 		u.worth = worthField * prominence
 	case isIdentity(key), key != nil && parent == noParent:
@@ -157,7 +169,15 @@ func escapeSize(text string) int {
 }
 
 func isIdentity(key []byte) bool {
-	return endsWithWord(key, "id", "number", "name", "key", "sku", "path", "title", "url")
+	return endsWithWord(key, "id", "number", "name", "key", "sku", "path", "url")
+}
+
+func isTitle(key []byte) bool { return endsWithWord(key, "title", "subject") }
+
+// isTimestamp recognises a JSON string with a date and a time of day.
+func isTimestamp(raw []byte) bool {
+	const form = `"2026-01-02T15:04`
+	return len(raw) > len(form) && raw[5] == form[5] && raw[11] == form[11] && raw[14] == form[14]
 }
 
 func isErrorKey(key []byte) bool { return endsWithWord(key, "error", "exception", "stderr") }

@@ -34,13 +34,14 @@ func (d *document) setScales(ageFactor float32) {
 		scale = tightScale
 	}
 	d.worthScale, d.essentialScale = ageFactor*scale, ageFactor*scale*essentialFactor
-	if d.clipped && !d.Report {
+	scarce := d.clipped && !d.bare // quotations are all that is left of their steps, so their outlines keep their worth
+	if scarce && !d.Report {
 		d.worthScale = ageFactor * scarceScale
 	}
 	switch {
 	case d.tight && d.Mark.Failed:
 		d.essentialScale *= failedFactor
-	case d.clipped && !slices.ContainsFunc(d.units, func(u unit) bool { return u.traits&failure != 0 }):
+	case scarce && !slices.ContainsFunc(d.units, func(u unit) bool { return u.traits&failure != 0 }):
 		d.essentialScale = d.worthScale // the placeholder already says that it went well
 	}
 }
