@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/strategy"
@@ -111,11 +110,6 @@ func (s *session) capping(results []int, limit int) string {
 		return ""
 	}
 	return s.compactWith("--max-result-tokens", fmt.Sprint(limit))
-}
-
-// hookCanCap reports whether winnow hook can shorten a Claude Code tool's output.
-func hookCanCap(tool string) bool {
-	return slices.Contains([]string{"Bash", "Grep", "WebFetch"}, tool) || agent.MCPServer(tool) != ""
 }
 
 // hookSettings is the part of Claude Code's settings that runs winnow hook on a tool's results.

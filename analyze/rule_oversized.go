@@ -46,9 +46,9 @@ func (s *session) preventOversized(result *transcript.Block, limit int) (advice,
 	switch {
 	case 2*result.MediaTokens > result.Tokens:
 		return "Crop or scale images down, and take only the pages that matter from a document.", ""
-	case s.inClaudeCode() && result.Tool == "Read":
+	case s.inClaudeCode() && result.Tool == agent.ReadTool:
 		return "Tell the agent, in CLAUDE.md, to search a long file first and to read only the lines that it needs.", ""
-	case s.inClaudeCode() && !result.IsError && hookCanCap(result.Tool):
+	case s.inClaudeCode() && !result.IsError && agent.HookCanCap(result.Tool):
 		return "To cap such results as they arrive, add the hook below to .claude/settings.json.",
 			hookSettings(result.Tool, fmt.Sprintf("--max-result-tokens %d --archive ~/.winnow", limit))
 	}

@@ -37,8 +37,10 @@ func hostileHistory(t *rapid.T) []byte {
 			input := object{rapid.SampledFrom([]string{"file_path", "command", "order_id"}).Draw(t, "key"): text.Draw(t, "argument")}
 			result, _ := json.Marshal(object{text.Draw(t, "name"): text.Draw(t, "value"), "status": text.Draw(t, "status")})
 			messages = append(messages,
-				freshMessage{"assistant", []object{said, {"type": "tool_use", "id": id,
-					"name": rapid.SampledFrom([]string{"Write", "Bash", "get_order"}).Draw(t, "tool"), "input": input}}},
+				freshMessage{"assistant", []object{said, {
+					"type": "tool_use", "id": id,
+					"name": rapid.SampledFrom([]string{"Write", "Bash", "get_order"}).Draw(t, "tool"), "input": input,
+				}}},
 				freshMessage{"user", []object{{"type": "tool_result", "tool_use_id": id, "content": string(result), "is_error": rapid.Bool().Draw(t, "failed")}}})
 		} else {
 			messages = append(messages, freshMessage{"assistant", []object{said}}, freshMessage{"user", text.Draw(t, "asked")})

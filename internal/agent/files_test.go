@@ -22,13 +22,19 @@ func TestFiles(t *testing.T) {
 		{"Write", `{"file_path":"a.go","content":"x"}`, []agent.Access{{Path: "a.go", Action: agent.Write, Alone: true}}},
 		{"exec_command", `{"cmd":"sed -n '5,9p' a.go 2>/dev/null","workdir":"/p"}`, []agent.Access{read("/p/a.go", 5, 9, true)}},
 		{"shell", `{"command":["bash","-lc","cat a.go | head"]}`, []agent.Access{read("a.go", 1, agent.ToEnd, false)}},
-		{"Bash", `{"command":"cd src && cat > a.sh <<'END'\ncat b > c\nEND\nsed -i s/x/y/ d.go"}`,
-			[]agent.Access{{Path: "src/a.sh", Action: agent.Write}, {Path: "src/d.go", Action: agent.Edit}}},
-		{"apply_patch", `"*** Begin Patch\n*** Update File: a.go\n+x\n*** Delete File: b.go\n*** End Patch"`,
-			[]agent.Access{{Path: "a.go", Action: agent.Edit}, {Path: "b.go", Action: agent.Delete}}},
+		{
+			"Bash", `{"command":"cd src && cat > a.sh <<'END'\ncat b > c\nEND\nsed -i s/x/y/ d.go"}`,
+			[]agent.Access{{Path: "src/a.sh", Action: agent.Write}, {Path: "src/d.go", Action: agent.Edit}},
+		},
+		{
+			"apply_patch", `"*** Begin Patch\n*** Update File: a.go\n+x\n*** Delete File: b.go\n*** End Patch"`,
+			[]agent.Access{{Path: "a.go", Action: agent.Edit}, {Path: "b.go", Action: agent.Delete}},
+		},
 		{"Bash", `{"command":"go test ./... > /dev/null; cat $FILE; cd a; cd ''; cat ''"}`, nil},
-		{"Bash", `{"command":"git mv a b && rm -f c"}`,
-			[]agent.Access{{Path: "a", Action: agent.Delete}, {Path: "b", Action: agent.Edit}, {Path: "c", Action: agent.Delete}}},
+		{
+			"Bash", `{"command":"git mv a b && rm -f c"}`,
+			[]agent.Access{{Path: "a", Action: agent.Delete}, {Path: "b", Action: agent.Edit}, {Path: "c", Action: agent.Delete}},
+		},
 		{"Bash", `{"command":"mv src/a ."}`, []agent.Access{{Path: "src/a", Action: agent.Delete}, {Path: "a", Action: agent.Edit}}},
 		{"get_order", `{"path":"a"}`, nil},
 	} {

@@ -83,6 +83,14 @@ func IsSearch(tool string, arguments jsonspan.Value) bool {
 	return arguments.Get("pattern").Exists() || Searches(tool) && !IsHousekeeping(tool)
 }
 
+// HookCanCap reports whether winnow hook can shorten a Claude Code tool's output.
+func HookCanCap(tool string) bool {
+	return texts.WordList("Bash Grep WebFetch").Has(tool) || MCPServer(tool) != ""
+}
+
+// ReadTool is Claude Code's tool for reading a file.
+const ReadTool = "Read"
+
 // IsWeb reports whether a tool searches the web or shows a page.
 func IsWeb(tool string) bool {
 	name := plainName(tool)

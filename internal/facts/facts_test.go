@@ -80,8 +80,10 @@ func TestCollect(t *testing.T) {
 			"C-88213|A-4471 $650.00|A-4471 2026-06-14|A-4471 delivered_damaged", "C-88213 $650.00",
 		},
 		"spellings": {
-			[]string{"user: Rechnung 48213 über 1.234,56 € vom 14. Juni 2026.", "user: 订单B-7731的金额是¥980，日期2026年6月14日。",
-				"user: See https://example.com/a?b=1, 15% off until June 3rd, 2026."},
+			[]string{
+				"user: Rechnung 48213 über 1.234,56 € vom 14. Juni 2026.", "user: 订单B-7731的金额是¥980，日期2026年6月14日。",
+				"user: See https://example.com/a?b=1, 15% off until June 3rd, 2026.",
+			},
 			"48213 1.234,56 €|48213 14. Juni 2026|B-7731 ¥980|B-7731 2026年6月14日|https://example.com/a?b=1|15%|June 3rd, 2026", "",
 		},
 		"a later value replaces an earlier": {
@@ -100,8 +102,10 @@ func TestCollect(t *testing.T) {
 			"A-1001 10|A-1002 20", "",
 		},
 		"a refund is not the order's amount": {
-			[]string{`get_order {"order_id":"A-1001"} => {"order_id":"A-1001","amount":"$90.00"}`,
-				`issue_refund {"order_id":"A-1001"} => {"order_id":"A-1001","amount":"$15.00"}`},
+			[]string{
+				`get_order {"order_id":"A-1001"} => {"order_id":"A-1001","amount":"$90.00"}`,
+				`issue_refund {"order_id":"A-1001"} => {"order_id":"A-1001","amount":"$15.00"}`,
+			},
 			"A-1001 $90.00|A-1001 $15.00", "",
 		},
 		"records in text": {
@@ -113,8 +117,10 @@ func TestCollect(t *testing.T) {
 			"We will send a replacement within 3 days.", "I'll read the policy.",
 		},
 		"secrets and what only looks like them": {
-			[]string{"user: Pay with gift_card_7480005, not card number 4111 1111 1111 1111.",
-				`get_user {"user_id":"U-1001"} => {"password":"hunter2hunter2","card":"4111111111111111"}`},
+			[]string{
+				"user: Pay with gift_card_7480005, not card number 4111 1111 1111 1111.",
+				`get_user {"user_id":"U-1001"} => {"password":"hunter2hunter2","card":"4111111111111111"}`,
+			},
 			"gift_card_7480005|U-1001 [masked]", "U-1001 hunter2hunter2|U-1001 4111111111111111|4111",
 		},
 		"a message about one order goes on about it": {
@@ -122,7 +128,8 @@ func TestCollect(t *testing.T) {
 			"A-1001 $650.00|A-1001 delivered_damaged|$900", "A-1001 $900",
 		},
 		"with two orders only a pronoun does": {
-			[]string{"user: A-1001 came damaged. That was $10.00. A-1002 is late. I was charged $30.00 twice. That is A-1003."}, "A-1001 $10.00|$30.00",
+			[]string{"user: A-1001 came damaged. That was $10.00. A-1002 is late. I was charged $30.00 twice. That is A-1003."},
+			"A-1001 $10.00|$30.00",
 			"A-1002 $30.00",
 		},
 		"a second thing ends the topic": {
@@ -149,8 +156,10 @@ func TestCollect(t *testing.T) {
 			"X-9001 77.00 USD|X-9002 open", "",
 		},
 		"Python and JSON after a lead-in": {
-			[]string{`a {} => [{'amount': 12.50, 'order_id': 'P-3001', 'paid': True, 'by': "O'Neil", 'memo': None}]`,
-				`b {} => Found: {"order_id":"P-3002","status":"late"} for C-88213`},
+			[]string{
+				`a {} => [{'amount': 12.50, 'order_id': 'P-3001', 'paid': True, 'by': "O'Neil", 'memo': None}]`,
+				`b {} => Found: {"order_id":"P-3002","status":"late"} for C-88213`,
+			},
 			"P-3001 12.50|P-3002 late|C-88213", "",
 		},
 		"text inside JSON": {
@@ -161,8 +170,10 @@ func TestCollect(t *testing.T) {
 			"A-1001 650.00|A-1001 Resolution: replacement in 3 days|A-1002 The customer phoned twice and was promised a new machine by the floor manager.", "",
 		},
 		"other languages": {
-			[]string{"user: Ma commande n° 778812 est cassée. Elle a coûté 1 650,00 €.", "user: 订单号是5512034。",
-				"agent: Wir schicken Ihnen innerhalb von 3 Tagen Ersatz."},
+			[]string{
+				"user: Ma commande n° 778812 est cassée. Elle a coûté 1 650,00 €.", "user: 订单号是5512034。",
+				"agent: Wir schicken Ihnen innerhalb von 3 Tagen Ersatz.",
+			},
 			"778812 1 650,00 €|5512034|Wir schicken Ihnen innerhalb von 3 Tagen Ersatz.", "",
 		},
 		"an order's number is no card's": {

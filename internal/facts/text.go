@@ -94,8 +94,10 @@ func (p *passage) sentence(text string) {
 				owner = first
 			}
 		}
-		p.set.put(p.orGeneral(owner), Fact{Key: promise.String(), Value: texts.Clip(strings.ReplaceAll(text, "**", ""), longestPromise), Step: p.step,
-			From: p.from}, outdatesNothing)
+		p.set.put(p.orGeneral(owner), Fact{
+			Key: promise.String(), Value: texts.Clip(strings.ReplaceAll(text, "**", ""), longestPromise), Step: p.step,
+			From: p.from,
+		}, outdatesNothing)
 	}
 }
 
@@ -136,8 +138,10 @@ func (p *passage) owner(text string, values []found, records []*Record, subjects
 	}
 	joined := func(a, b int) bool { // no conjunction parts two neighbours
 		between := text[values[a].end:values[b].start]
-		return !strings.Contains(between, ";") && !texts.PhraseOf(between).Contains(texts.Cues{"and", "but", "while", "whereas", "or", "other", "another",
-			"und", "y", "et"})
+		return !strings.Contains(between, ";") && !texts.PhraseOf(between).Contains(texts.Cues{
+			"and", "but", "while", "whereas", "or", "other", "another",
+			"und", "y", "et",
+		})
 	}
 	first, last := i, i
 	for first > 0 && joined(first-1, first) {
@@ -183,8 +187,10 @@ func (p *passage) add(owner *Record, f Fact, phrase texts.Phrase) {
 	}
 	owner = p.orGeneral(owner)
 	// Words are a poor key, so they replace a value only where they clearly mean the same one.
-	corrects := p.from == FromUser && phrase.Contains(texts.Cues{"actually", "instead", "correction", "changed", "moved", "i meant", "is now", "sorry",
-		"my new"}) ||
+	corrects := p.from == FromUser && phrase.Contains(texts.Cues{
+		"actually", "instead", "correction", "changed", "moved", "i meant", "is now", "sorry",
+		"my new",
+	}) ||
 		p.from == FromAgent && f.Key != f.kind.String() && phrase.Contains(texts.Cues{"correction", "i meant", "is now", "my mistake", "revised"})
 	sameThing := corrects || owner.ID != "" && (f.Key != f.kind.String() || f.kind == status)
 	var withdrawn []string
