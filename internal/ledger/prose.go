@@ -108,10 +108,23 @@ func gistOf(result string) string {
 	return texts.Clip(strings.Join(sentences, " "), longest)
 }
 
-// endingOf returns a short output whole, and the last line of a longer one.
+// endingOf returns a short output whole. Of a longer one it returns the line that names a commit or a pull request, or else the last.
 func endingOf(output string) string {
 	if len(output) > longestEnding {
-		output = output[strings.LastIndexByte(output, '\n')+1:]
+		ending := output[strings.LastIndexByte(output, '\n')+1:]
+		for line := range strings.Lines(texts.Shorten(output, 20*longestEnding)) {
+			if namesPublished(line) {
+				ending = line
+			}
+		}
+		output = ending
 	}
-	return texts.Clip(strings.ReplaceAll(output, "\n", " ⏎ "), longestEnding)
+	return texts.Clip(strings.ReplaceAll(strings.TrimSpace(output), "\n", " ⏎ "), longestEnding)
+}
+
+// namesPublished recognises git's "[branch 9f3c2ab] subject", and the address of a pull request.
+func namesPublished(line string) bool {
+	inside, _, closed := strings.Cut(line, "] ")
+	isCommit := closed && strings.HasPrefix(inside, "[") && texts.IsHash(inside[strings.LastIndexByte(inside, ' ')+1:])
+	return isCommit || strings.HasPrefix(line, "https://") && (strings.Contains(line, "/pull/") || strings.Contains(line, "/merge_requests/"))
 }

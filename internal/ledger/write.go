@@ -146,7 +146,7 @@ const (
 
 // rank orders the choices by importance. The oldest event counts for about half of what it would as the newest.
 func rank(events []*event) (choices []choice) {
-	const fullerWorth, endingWorth, gistWorth = 0.55, 0.65, 6
+	const fullerWorth, endingWorth, gistWorth, publishedWorth = 0.55, 0.65, 6, 8
 	const earliest = 6 // events, among which a gist may be the task itself
 	for n, e := range events {
 		recency := 0.55 + 0.45*float64(n+1)/float64(len(events))
@@ -157,7 +157,9 @@ func rank(events []*event) (choices []choice) {
 		if e.fuller != "" {
 			choices = append(choices, choice{e, withFullerSubject, fullerWorth * worth})
 		}
-		if e.ending != "" && worth > 0 {
+		if namesPublished(e.ending) {
+			choices = append(choices, choice{e, withEnding, publishedWorth * recency})
+		} else if e.ending != "" && worth > 0 {
 			choices = append(choices, choice{e, withEnding, endingWorth * worth})
 		}
 		if e.gist != "" && n < earliest {
