@@ -26,7 +26,7 @@ const (
 // there is, the more of it goes to values, but errors and reports' claims keep their place.
 func (d *document) setScales(ageFactor float32) {
 	const (
-		usualScale, tightScale, scarceScale = 3, 0.4, 0.15
+		usualScale, tightScale, scarceScale = 0.8, 0.4, 0.15
 		essentialFactor, failedFactor       = 2.5, 2
 	)
 	scale := float32(usualScale)
