@@ -23,6 +23,9 @@ func (s *session) unloggedSources() []Source {
 	if total <= 0 {
 		return nil
 	}
+	if len(s.unlogged) == 0 { // there is no request to tell the parts by
+		return []Source{s.unloggedSource("records that were not understood", total, 0)}
+	}
 	first := slices.IndexFunc(s.OwnSteps(), func(step transcript.Step) bool { return step.Recorded() })
 	fixed := s.unloggedSource("fixed prompt", min(total, max(0, s.unlogged[max(0, first)])), 0)
 	fixed.Advice = s.forUser(remedies{

@@ -28,7 +28,7 @@ var adk = format{
 		}
 		return session.Get("events")
 	},
-	sent:          func(event jsonspan.Value) jsonspan.Value { return event.Get("content") },
+	sent:          func(event jsonspan.Value) jsonspan.Value { return event.Get("content").Or(event) },
 	ordersEntries: true,
 	newReader: func(b *transcript.Builder, session jsonspan.Value) reader {
 		b.AssumeModel()
@@ -53,6 +53,7 @@ type adkReader struct {
 
 func (r *adkReader) entry(v jsonspan.Value) {
 	b, content, actions := r.b, v.Get("content"), v.Get("actions")
+	b.Ignore(actions, v.Get("output"), firstMember(v, "errorMessage", "error_message"))
 	event := adkEvent{time: number(v.Get("timestamp")), invocation: b.Intern(firstMember(v, "invocationId", "invocation_id"))}
 	switch compaction, rewind := actions.Get("compaction"), firstMember(actions, "rewindBeforeInvocationId", "rewind_before_invocation_id"); {
 	case rewind.IsString():

@@ -75,7 +75,7 @@ var agentsState = format{
 		if item.Get("type").Is("tool_approval_item") { // a second copy of the call
 			return jsonspan.Value{}
 		}
-		return firstMember(item, "rawItem", "raw_item")
+		return firstMember(item, "rawItem", "raw_item").Or(item)
 	},
 	newReader: func(b *transcript.Builder, state jsonspan.Value) reader {
 		r := &stateReader{items: startItems(b, jsonspan.Value{}), state: state}

@@ -14,7 +14,6 @@ import (
 var anthropicThread = format{
 	name:   "anthropic-thread",
 	vendor: model.Anthropic,
-	rules:  transcript.Rules{Client: true},
 	claims: claimsNothing,
 	opens: func(record jsonspan.Value) bool {
 		request := threadRequest(record.First().Or(record))

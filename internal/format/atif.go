@@ -1,6 +1,8 @@
 package format
 
 import (
+	"strings"
+
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/model"
 	"github.com/winnow/winnow/internal/transcript"
@@ -47,8 +49,8 @@ type atifReader struct {
 
 func (r *atifReader) entry(v jsonspan.Value) {
 	b, results := r.b, v.Get("observation", "results")
-	switch source := v.Get("source"); {
-	case source.Is("agent"):
+	switch source := strings.ToLower(strings.TrimSpace(v.Get("source").Str())); {
+	case source == "agent" || v.Get("metrics").IsObject() || v.Get("tool_calls").Len() > 0:
 		r.response(v, results)
 		return
 	case v.Get("extra", "context_management", "boundary").Is("replace"):
@@ -58,7 +60,7 @@ func (r *atifReader) entry(v jsonspan.Value) {
 		r.first = b.Message(transcript.User, v)
 		r.observed(transcript.Summary, results)
 		return
-	case source.Is("system"):
+	case source == "system":
 		if b.Message(transcript.System, v) == r.first && len(b.Compactions) == 0 {
 			r.first++
 		}

@@ -103,7 +103,7 @@ func (bedrockResultShape) Decode(body jsonspan.Value, c *transcript.Content) {
 		} else if info, ok := mediaOf(block); ok {
 			c.Media = append(c.Media, info)
 		} else { // a search result, which backs citations
-			proseShape.Decode(block, c)
+			unknownShape.Decode(block, c)
 		}
 	}
 }

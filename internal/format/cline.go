@@ -49,7 +49,7 @@ func (r *clineReader) entry(v jsonspan.Value) {
 	read := min(cached, r.cached)
 	step.Usage = model.Usage{Input: max(0, tokens.Get("prompt").Int()), CacheRead: read, CacheWrite: cached - read, Output: max(0, tokens.Get("completion").Int())}
 	step.Model, r.cached = b.Intern(v.Get("modelInfo", "modelId")), step.Usage.Prompt()
-	b.DropWhenFresh(v.Get("metrics"))
+	keepMessageUsage(b, v.Get("metrics"))
 }
 
 func (r *clineReader) close(entries *list) transcript.Editor {

@@ -41,7 +41,11 @@ func TestCorpus(t *testing.T) {
 					}
 				}
 			}
-			if want := countResults(filepath.Base(filepath.Dir(filepath.Dir(path))), data); listed != want {
+			if err := file.Understood(); err != nil {
+				t.Error(err)
+			}
+			kind := filepath.Base(filepath.Dir(filepath.Dir(path)))
+			if want := countResults(kind, data); listed != want && kind != "otel" { // a trace holds its results inside strings
 				t.Errorf("%d results are listed, and the file has %d", listed, want)
 			}
 			checkPlans(t, data, 4)
@@ -69,6 +73,12 @@ func countResults(kind string, data []byte) (count int) {
 			return
 		case kind == "claude-code" && typ == "tool_result":
 			once(v.Get("tool_use_id"))
+			return
+		case kind == "atif" && v.Get("observation").Exists():
+			count += len(v.Get("observation.results").Array())
+			return
+		case role == "toolResult", typ == "tool.execution_complete", kind == "opencode" && typ == "tool":
+			count++
 			return
 		case role == "tool", strings.HasSuffix(typ, "tool_result"), strings.HasSuffix(typ, "_output"),
 			v.Get("toolResult").Exists(), v.Get("functionResponse").Exists(),

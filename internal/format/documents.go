@@ -50,9 +50,10 @@ func (f *File) readDocuments(scanner *source.Scanner, found []history) error {
 
 func (f *File) readHistory(scanner *source.Scanner, h history) *transcript.Builder {
 	b := f.newBuilder(h.format, scanner)
-	b.Request, f.found = h.parent.Span(), append(f.found, h.parent.Or(h.value).Span())
+	b.Request = h.parent.Span()
 	b.SetModel(h.model)
 	r, entries := f.start(h.format, b, h), &list{array: h.value.Span()}
+	f.noteFound(b, h)
 	b.Expect(h.value.Len())
 	for entry := range h.value.Items() {
 		entries.add(entry)

@@ -172,7 +172,7 @@ func quoted(name []byte) string { return fmt.Sprintf("%.40q", name) }
 // skippedRecordsDoubt is for a client's log, whose unknown records are taken to be for display. That no longer
 // holds if the conversation lacks its responses or most of its results, and such records could be them.
 func (f *File) skippedRecordsDoubt(t *transcript.Transcript) string {
-	const leastRecords = 2
+	const leastUnanswered, leastSkipped = 2, 100
 	calls, unanswered, read := 0, 0, 0
 	for i := range t.Blocks {
 		b := &t.Blocks[i]
@@ -182,23 +182,23 @@ func (f *File) skippedRecordsDoubt(t *transcript.Transcript) string {
 			}
 		}
 	}
-	if !t.Rules.Client || t.Source != f.Source || len(f.found) > 0 || len(t.Steps) > 0 && (unanswered < leastRecords || unanswered <= calls/2) {
+	isLog := (t.Rules.Client || t.Format == pi.name) && len(f.found) == 0
+	if !isLog || len(t.Steps) > 0 && (unanswered < leastUnanswered || unanswered <= calls/2) {
 		return ""
 	}
 	var skipped unreadParts
-	records, next := 0, 0
+	next := 0
 	for scanner := f.Source.Scan(); scanner.Next(); {
 		record := scanner.Record()
 		for next < len(t.Messages) && t.Messages[next].Span.Start < record.Span().Start {
 			next++
 		}
 		kind, wasRead := record.Get("type").Bytes(), next < len(t.Messages) && t.Messages[next].Span.Start < record.Span().End
-		if size := newContent(record, nil); !wasRead && size >= leastBesideContent && len(kind) > 0 && !isBookkeeping(kind) {
-			records++
+		if size := newContent(record, nil); !wasRead && size >= leastBesideContent && (len(kind) > 0 || len(t.Blocks) == 0) && !isBookkeeping(kind) {
 			skipped.add("records of the type "+quoted(kind), scanner.Line(record.Span().Start), size/4)
 		}
 	}
-	if records < leastRecords || skipped.total < largeTokens || float64(skipped.total) < largeShare*float64(read+skipped.total) {
+	if skipped.total < leastSkipped || float64(skipped.total) < largeShare*float64(read+skipped.total) {
 		return ""
 	}
 	return fmt.Sprintf("responses or results are missing, and about %s tokens are in records that the %s format does not have: %s",
@@ -208,7 +208,19 @@ func (f *File) skippedRecordsDoubt(t *transcript.Transcript) string {
 // isBookkeeping recognises, by its type, a record that clients keep for themselves.
 func isBookkeeping(kind []byte) bool {
 	return string(kind) == "event_msg" || keyHas(kind, "session", "system", "context", "state", "snapshot", "progress", "attachment", "queue", "hook",
-		"permission", "prompt", "summary", "title", "info", "error", "stream", "start")
+		"permission", "prompt", "summary", "title", "info", "error", "stream", "start", "custom")
+}
+
+// noteFound notes the parts of a document that belong to a history, whose request has just been read.
+func (f *File) noteFound(b *transcript.Builder, h history) {
+	if h.key != "" { // all that stands beside it has been looked at
+		f.found = append(f.found, h.parent.Span())
+		return
+	}
+	f.found = append(f.found, h.value.Span())
+	for _, message := range b.Messages {
+		f.found = append(f.found, message.Span)
+	}
 }
 
 // outsideDoubt looks at what a document holds apart from the histories that were found in it by searching.

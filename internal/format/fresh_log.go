@@ -10,8 +10,10 @@ import (
 
 // walkFresh goes through what a new session holds, in order. Add gets the
 // messages to insert and the old one that they stand beside, which at the end is last.
-func walkFresh(t *transcript.Transcript, c *transcript.Change, last jsonspan.Span, add func([]transcript.Insert, jsonspan.Span),
-	keep func(transcript.Message)) {
+func walkFresh(
+	t *transcript.Transcript, c *transcript.Change, last jsonspan.Span, add func([]transcript.Insert, jsonspan.Span),
+	keep func(transcript.Message),
+) {
 	inserts := map[int][]transcript.Insert{}
 	for _, insert := range c.Inserts {
 		inserts[insert.Before] = append(inserts[insert.Before], insert)

@@ -170,6 +170,11 @@ func (functionResponseShape) Decode(body jsonspan.Value, c *transcript.Content) 
 	} else {
 		stringShape{}.Decode(response, c)
 	}
+	for key, member := range body.Members() { // a dialect may call the response something else
+		if !response.Exists() && string(key) != "name" && string(key) != "parts" && !isLabel(key) {
+			stringShape{}.Decode(member, c)
+		}
+	}
 	for part := range body.Get("parts").Items() {
 		if info, ok := mediaOf(part); ok {
 			c.Media = append(c.Media, info)

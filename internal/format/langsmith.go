@@ -12,7 +12,6 @@ import (
 var langSmith = format{
 	name:   "langsmith",
 	vendor: model.OpenAI,
-	rules:  transcript.Rules{Client: true},
 	claims: claimsNothing,
 	opens: func(record jsonspan.Value) bool {
 		runs := firstMember(record, "runs", "post").Or(record)

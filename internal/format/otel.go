@@ -15,7 +15,6 @@ import (
 var otel = format{
 	name:   "otel",
 	vendor: model.OpenAI,
-	rules:  transcript.Rules{Client: true},
 	claims: claimsNothing,
 	opens: func(record jsonspan.Value) bool {
 		return !eachSpan(record, 0, func(jsonspan.Value) bool { return false })

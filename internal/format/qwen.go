@@ -42,6 +42,7 @@ func (r *qwenReader) entry(v jsonspan.Value) {
 		parent = id
 	}
 	node := r.branch(transcript.None, parent)
+	role, _ := roleOf(message)
 	switch history := v.Get("systemPayload", "compressedHistory"); {
 	case history.IsArray():
 		node.compacts = true
@@ -49,7 +50,7 @@ func (r *qwenReader) entry(v jsonspan.Value) {
 		for content := range history.Items() {
 			b.Add(transcript.Block{Kind: transcript.Summary, Shape: proseShape}, content, content.Get("parts"))
 		}
-	case v.Get("type").Is("assistant"):
+	case role == transcript.Assistant || v.Get("type").Is("assistant"):
 		usage := v.Get("usageMetadata")
 		if usage.IsObject() && len(b.Steps) > 0 && b.LastStep().Recorded() {
 			b.EndStep()

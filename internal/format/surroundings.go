@@ -61,9 +61,8 @@ func isToolRecord(kind []byte) bool {
 
 // sentCodexItem is the part of a rollout's record that a model is sent.
 func sentCodexItem(record jsonspan.Value) jsonspan.Value {
-	if item := record.Get("payload"); record.Get("type").Is("response_item") && !item.Get("type").Is("ghost_snapshot") {
-		return item
-	} else if item.Exists() && isToolRecord(record.Get("type").Bytes()) {
+	item, kind := record.Get("payload").Or(record), record.Get("type") // a legacy item has no envelope
+	if (kind.Is("response_item") || kind.Is("message") || isToolRecord(kind.Bytes())) && !item.Get("type").Is("ghost_snapshot") {
 		return item
 	}
 	return jsonspan.Value{}

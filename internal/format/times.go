@@ -33,7 +33,7 @@ func anyTime(v jsonspan.Value) time.Time {
 		return unixTime(number(pair[0]) + number(pair[1])/1e9)
 	}
 	text := strings.Replace(v.Str(), " ", "T", 1)
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05"} {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05"} {
 		if at, err := time.Parse(layout, text); err == nil {
 			return at
 		}

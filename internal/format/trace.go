@@ -56,7 +56,6 @@ type trace struct {
 
 	messages []tracedMessage
 	indexes  map[uint64]int // by fingerprint
-	scratch  transcript.Content
 }
 
 // traceFormat returns the format of the trace that a record opens, or nil.
@@ -175,7 +174,9 @@ func (t *trace) runs() (runs [][]*tracedRequest) {
 		runOf[r.trace] = cmp.Or(runOf[r.trace], r.run)
 	}
 	requests := t.withoutWrappers()
-	slices.SortStableFunc(requests, func(a, b *tracedRequest) int { return a.start.Compare(b.start) })
+	slices.SortStableFunc(requests, func(a, b *tracedRequest) int {
+		return cmp.Or(a.start.Compare(b.start), len(a.input)-len(b.input)) // without times, a history grows
+	})
 	for _, r := range requests {
 		r.run = cmp.Or(r.run, runOf[r.trace])
 		key := cmp.Or(r.run, r.trace)

@@ -130,7 +130,10 @@ func (t *trace) addToolRuns(run []*tracedRequest, own *tracedThread) (found bool
 // readRun reads one run's messages, each with the reader of its own format, and gives it a step for each request.
 func (f *File) readRun(kind *format, t *trace, run []*tracedRequest) error {
 	threads := t.threadsOf(run)
-	blind := !slices.ContainsFunc(run, func(r *tracedRequest) bool { return len(r.input) > 0 }) && !t.addToolRuns(run, threads[0])
+	hasMessages := slices.ContainsFunc(run, func(r *tracedRequest) bool {
+		return len(r.input) > 1 || len(r.input) == 1 && !t.messages[r.input[0]].system
+	})
+	blind := !hasMessages && !t.addToolRuns(run, threads[0])
 	var text []byte
 	var spans []jsonspan.Span
 	for _, thread := range threads {
@@ -141,7 +144,8 @@ func (f *File) readRun(kind *format, t *trace, run []*tracedRequest) error {
 		}
 	}
 	line, own := 0, threads[0].requests
-	history := &transcript.Transcript{Name: f.Source.Name, Format: kind.name, Source: source.FromText(f.Source.Name, text), Rules: kind.rules}
+	history := &transcript.Transcript{Name: f.Source.Name, Format: kind.name, Source: source.FromText(f.Source.Name, text)}
+	history.Rules.Trimmed = !hasMessages
 	b := transcript.NewBuilder(history, kind.vendor, f.options.counting(), func(int64) int { return line })
 	name, readers := own[len(own)-1].model, map[*format]reader{}
 	b.SetModel(name)

@@ -26,7 +26,7 @@ func isLabel(key []byte) bool {
 
 // isMetadata reports whether a key names what programs commonly keep with a message for their own use.
 func isMetadata(key []byte) bool {
-	return keyHas(key, "meta", "raw", "extra", "debug", "provider", "kwargs", "annotation", "citation", "telemetry", "display", "diagnostic", "winnow")
+	return keyHas(key, "meta", "raw", "extra", "debug", "provider", "additional_kwargs", "annotation", "citation", "telemetry", "display", "diagnostic", "winnow")
 }
 
 // isAboutTheRun reports whether a key beside a history names a setting, the answer, a verdict or a copy.
@@ -35,7 +35,7 @@ func isAboutTheRun(key []byte) bool {
 		return false
 	}
 	return isLabel(key) || isMetadata(key) || slices.Contains(historyKeys, string(key)) || keyHas(key,
-		"info", "config", "setting", "param", "args", "option", "format", "schema", "management", "environment", "header", "note", "comment", "description",
+		"info", "config", "setting", "param", "args", "kwargs", "option", "format", "schema", "management", "environment", "header", "note", "comment", "description",
 		"response", "output", "result", "answer", "completion", "choices", "patch", "diff", "error", "stats", "metric", "messages", "trajectory",
 		"reward", "score", "eval", "grade", "judge", "rubric", "expect", "gold", "truth", "reference", "label", "test", "feedback", "chosen", "rejected")
 }

@@ -151,7 +151,7 @@ type vercelOutputShape struct{}
 func (vercelOutputShape) Decode(body jsonspan.Value, c *transcript.Content) {
 	switch value := body.Get("value"); {
 	case !value.Exists(): // the user denied the call, perhaps with a reason
-		proseShape.Decode(body, c)
+		unknownShape.Decode(body, c)
 	case body.Get("type").Is("content"):
 		textParts.Decode(value, c)
 	default:

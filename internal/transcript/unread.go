@@ -1,7 +1,9 @@
 package transcript
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/jsonspan"
@@ -28,18 +30,20 @@ func (b *Builder) TakeIgnored(spans []jsonspan.Span) []jsonspan.Span {
 	return spans
 }
 
-// sizeUndecoded counts the JSON of the blocks in whose large body their shape found nothing.
+// sizeUndecoded counts the JSON of the blocks in whose large body their shape found nothing, or for a result next to nothing.
 func (t *Transcript) sizeUndecoded() {
-	const leastBody = 400
+	const leastBody, lostTimes = 400, 8
 	for i := range t.Blocks {
 		b := &t.Blocks[i]
-		if b.Tokens > 0 || b.Bytes > 0 || b.Body.Len() < leastBody || b.Kind == Thinking {
+		mostlyLost := b.Kind == ToolResult && !b.Fixed && !b.Server && b.Bytes*lostTimes < b.Body.Len()
+		if b.Body.Len() < leastBody || b.Kind == Thinking || b.Tokens+b.Bytes > 0 && !mostlyLost {
 			continue
 		}
 		if c := t.Content(i); len(c.Frame)+len(c.Media)+c.Encrypted > 0 {
 			continue
 		}
-		if json := t.Source.Value(b.Body).AppendCompact(nil); len(json) >= leastBody {
+		body := t.Source.Value(b.Body)
+		if json := body.AppendCompact(nil); !body.IsString() && len(json) >= max(leastBody, b.Bytes*lostTimes) {
 			b.Tokens, b.Bytes, b.Undecoded, b.Fixed = t.Tokenizer().Count(view(json)), len(json), true, true
 		}
 	}
@@ -53,6 +57,9 @@ const (
 	farTokens = 5_000
 )
 
+// recordedSize is Size by the provider's figures, however the blocks are counted.
+func (s *Step) recordedSize() int { return cmp.Or(s.Context, s.Usage.Prompt()) }
+
 // UsageDoubt says how the latest recorded usage and the count are far apart, if they are and no reason for it is known.
 func (t *Transcript) UsageDoubt() string {
 	n := t.LastRecorded()
@@ -60,10 +67,7 @@ func (t *Transcript) UsageDoubt() string {
 		return ""
 	}
 	step := &t.Steps[n-1]
-	recorded, counted := step.Context, step.Estimate
-	if recorded == 0 {
-		recorded = step.Usage.Prompt()
-	}
+	recorded, counted := step.recordedSize(), step.Estimate
 	var has [Kinds]bool
 	for _, b := range t.LiveBlocks() {
 		if b.Server || b.MediaTokens > 0 && b.Bytes == 0 { // the provider reads more than it returns, and a linked file has no size
@@ -76,7 +80,8 @@ func (t *Transcript) UsageDoubt() string {
 		explained += earlier.Usage.Output // hidden reasoning may be sent again
 	}
 	if !has[System] || !has[Tools] {
-		explained += min(t.overhead(), mostOverhead)
+		first := &t.Steps[slices.IndexFunc(t.Steps, func(s Step) bool { return s.Recorded() })]
+		explained += max(0, min(first.recordedSize()-first.Estimate, mostOverhead))
 	}
 	isFar := func(more, less int) bool { return more > farTimes*less && more-less > farTokens }
 	if !isFar(recorded, explained) && recorded-explained < mostOverhead/2+explained/2 && (t.Rules.OptionalResults || !isFar(counted, recorded)) {
