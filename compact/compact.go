@@ -74,19 +74,20 @@ func Compact(r io.Reader, options Options) (*Result, error) {
 			plans[i] = all[i].plan
 		}
 		result, retry := &Result{}, false
-		if result.Output, err = carryOut(file, plans); err != nil {
+		var sizes []strategy.Sizes
+		if result.Output, sizes, err = carryOutAndMeasure(file, plans, options.Archive != nil); err != nil {
 			return nil, err
 		}
 		for i, p := range all {
 			var missed bool
-			margins[i], missed = p.draft.WiderMargin(strategy.SizesOf(result.edited.Transcripts[i]))
+			margins[i], missed = p.draft.WiderMargin(sizes[i])
 			retry = retry || missed
 		}
 		if retry && attempt < strategy.Attempts {
 			continue
 		}
 		for i, p := range all {
-			outcome := p.outcome(strategy.SizesOf(result.edited.Transcripts[i]))
+			outcome := p.outcome(sizes[i])
 			outcome.Changed = !p.plan.Empty() && result.Changed()
 			result.Outcomes = append(result.Outcomes, outcome)
 			result.Warnings = append(result.Warnings, p.warnings...)
@@ -128,6 +129,7 @@ func (p planned) outcome(after strategy.Sizes) Outcome {
 		Deferred: p.draft.Deferred, Betas: p.betas, Shortfall: p.draft.Shortfall(after),
 	}
 	o.ValuesCut, o.ValuesCarried = p.draft.ValuesCut()
+	o.Edits = slices.Grow(o.Edits, p.draft.Changes())
 	for i, block := range p.t.LiveBlocks() {
 		if name, tokens := p.draft.Change(i); name != "" {
 			o.Edits = append(o.Edits, Edit{Strategy: name, Step: block.Step, Line: block.Line, ID: block.ID, Tool: block.Tool, Before: block.Tokens, After: tokens})

@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"github.com/winnow/winnow/internal/format"
+	"github.com/winnow/winnow/internal/strategy"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -43,4 +44,21 @@ func openWritable(r io.Reader, input Input) (*format.File, error) {
 func carryOut(file *format.File, plans []transcript.Plan) (Output, error) {
 	edited, err := file.Apply(plans)
 	return Output{Warnings: file.Warnings(), input: file, edited: edited}, err
+}
+
+// carryOutAndMeasure also returns the size of each of the output's transcripts. They themselves are kept only if they are needed.
+func carryOutAndMeasure(file *format.File, plans []transcript.Plan, needed bool) (out Output, sizes []strategy.Sizes, err error) {
+	measure := func(output *format.File) {
+		for _, t := range output.Transcripts {
+			sizes = append(sizes, strategy.SizesOf(t))
+		}
+	}
+	if !needed {
+		edited, err := file.ApplyLean(plans, measure)
+		return Output{Warnings: file.Warnings(), input: file, edited: edited}, sizes, err
+	}
+	if out, err = carryOut(file, plans); err == nil {
+		measure(out.edited.File)
+	}
+	return out, sizes, err
 }

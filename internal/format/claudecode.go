@@ -162,8 +162,8 @@ func (r *claudeReader) response(record *claudeRecord, v, message jsonspan.Value)
 
 // repeats reports whether a record is a second copy of an earlier one, and if so has it edited with that.
 func (r *claudeReader) repeats(record *claudeRecord, v jsonspan.Value) bool {
-	index, seen := r.tree.byID[record.id]
-	if !seen || r.tree.records[index].message == transcript.None {
+	index := r.tree.find(record.id)
+	if index == transcript.None || r.tree.records[index].message == transcript.None {
 		return false
 	}
 	earlier := &r.tree.records[index]

@@ -15,8 +15,9 @@ const (
 
 // claudeTree is the parent chain of a Claude Code log.
 type claudeTree struct {
-	records    []claudeRecord // in file order
-	byID       map[uint64]int32
+	records []claudeRecord // in file order
+	// byID is a hash table of indexes in records, plus one. Ids are hashes already, and a map would take as much memory as the records.
+	byID       []int32
 	boundaries []claudeBoundary
 
 	leafID       uint64
@@ -46,20 +47,31 @@ type claudeBoundary struct {
 	undo map[int32]int32
 }
 
-func newClaudeTree() *claudeTree { return &claudeTree{byID: map[uint64]int32{}} }
+func newClaudeTree() *claudeTree { return &claudeTree{byID: make([]int32, 64)} }
 
 func (t *claudeTree) add(record claudeRecord) {
-	if record.id != 0 {
-		t.byID[record.id] = int32(len(t.records))
-	}
 	t.records = append(t.records, record)
+	first := len(t.records) - 1
+	if 2*len(t.records) > len(t.byID) {
+		t.byID, first = make([]int32, 2*len(t.byID)), 0
+	}
+	for i := first; i < len(t.records); i++ {
+		if id := t.records[i].id; id != 0 {
+			*t.slotOf(id) = int32(i) + 1
+		}
+	}
 }
 
-func (t *claudeTree) find(id uint64) int32 {
-	if index, ok := t.byID[id]; ok {
-		return index
+// find returns the last record with an id, or None.
+func (t *claudeTree) find(id uint64) int32 { return *t.slotOf(id) - 1 }
+
+// slotOf returns an id's place in byID, which is empty if no record has that id.
+func (t *claudeTree) slotOf(id uint64) *int32 {
+	for i := id; ; i++ {
+		if slot := &t.byID[i&uint64(len(t.byID)-1)]; *slot == 0 || t.records[*slot-1].id == id {
+			return slot
+		}
 	}
-	return transcript.None
 }
 
 func (t *claudeTree) pointLeaf(entry int, id uint64, explicit bool) {
@@ -184,7 +196,7 @@ func (t *claudeTree) leaf() int32 {
 	// Walks that fail leave their marks, so that no record is walked twice.
 	walked, fallback := make([]bool, len(t.records)), int32(transcript.None)
 	for i := int32(len(t.records)) - 1; i >= 0; i-- {
-		if r := &t.records[i]; r.aside || r.id != 0 && t.byID[r.id] != i {
+		if r := &t.records[i]; r.aside || r.id != 0 && t.find(r.id) != i {
 			continue
 		} else if fallback == transcript.None && r.turn {
 			fallback = i // for a chain that is all cycle

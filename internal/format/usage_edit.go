@@ -45,10 +45,10 @@ func keepClientUsage(b *transcript.Builder, usage, total jsonspan.Value) {
 }
 
 // staleUsageNotes returns, for the output of an edit, a note for each history whose old usage gives it the wrong size.
-func staleUsageNotes(before, after *File) (notes []source.Splice) {
+func staleUsageNotes(unloggedBefore []int, after *File) (notes []source.Splice) {
 	const slack = 100
 	for i, t := range after.Transcripts {
-		was, _ := before.Transcripts[i].Unlogged()
+		was := unloggedBefore[i]
 		now, _ := t.Unlogged()
 		place, found := lastLiveUsage(t)
 		if was = max(0, was); !found || place.Total.Len() == 0 && now <= was+slack && t.UsageDoubt() == "" {

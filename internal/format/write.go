@@ -49,29 +49,47 @@ func (scatteredEditor) Edit(_ *transcript.Transcript, c *transcript.Change) ([]s
 // Apply carries out one plan for each transcript. It fails if the output would
 // have a fault that the input lacks, or would not hold what the plans leave.
 func (f *File) Apply(plans []transcript.Plan) (*Edited, error) {
-	var splices []source.Splice
+	splices, want, err := f.prepare(plans)
+	if err != nil {
+		return nil, err
+	}
+	return f.check(splices, want)
+}
+
+// expected is what the output is held against. It is worked out first, so that check needs none of the input's blocks.
+type expected struct {
+	emptied                   bool
+	callsAndResults, unlogged []int // by transcript
+}
+
+func (f *File) prepare(plans []transcript.Plan) (splices []source.Splice, want expected, err error) {
 	for i, t := range f.Transcripts {
 		more, err := t.Splices(withUnread(t, plans[i]))
 		if err != nil {
-			return nil, err
+			return nil, want, err
 		}
-		splices = append(splices, more...)
+		unlogged, _ := t.Unlogged()
+		splices, want.unlogged = append(splices, more...), append(want.unlogged, unlogged)
+		want.callsAndResults = append(want.callsAndResults, liveCallsAndResults(t, plans[i].Removed))
 	}
-	if err := source.Sort(splices); err != nil {
-		return nil, err
-	}
+	want.emptied = f.emptiedBy(plans)
+	return splices, want, source.Sort(splices)
+}
+
+// check reads the output that the splices give.
+func (f *File) check(splices []source.Splice, want expected) (*Edited, error) {
 	if err := f.Source.Err(); err != nil || len(splices) == 0 {
 		return &Edited{File: f}, err
 	}
 	after, err := f.readAgain(f.Source.Spliced(splices))
-	if errors.Is(err, ErrNoTranscript) && f.emptiedBy(plans) {
+	if errors.Is(err, ErrNoTranscript) && want.emptied {
 		return &Edited{&File{Source: f.Source.Spliced(splices)}, splices}, nil
 	}
 	if err == nil {
-		err = f.verify(after, plans)
+		err = f.verify(after, want)
 	}
 	if err == nil {
-		if notes := staleUsageNotes(f, after); len(notes) > 0 {
+		if notes := staleUsageNotes(want.unlogged, after); len(notes) > 0 {
 			splices = withLaterSplices(splices, notes)
 			after, err = f.readAgain(f.Source.Spliced(splices))
 		}
@@ -113,7 +131,7 @@ func (f *File) readAgain(edited *source.Source) (*File, error) {
 	return Read(edited, options)
 }
 
-func (f *File) verify(after *File, plans []transcript.Plan) error {
+func (f *File) verify(after *File, expected expected) error {
 	if len(after.Transcripts) != len(f.Transcripts) {
 		return fmt.Errorf("it holds %d conversations in place of %d", len(after.Transcripts), len(f.Transcripts))
 	}
@@ -124,7 +142,7 @@ func (f *File) verify(after *File, plans []transcript.Plan) error {
 		if fault, found := after.Transcripts[i].NewFault(t); found {
 			return fault
 		}
-		if want, got := liveCallsAndResults(t, plans[i].Removed), liveCallsAndResults(after.Transcripts[i], nil); got != want {
+		if want, got := expected.callsAndResults[i], liveCallsAndResults(after.Transcripts[i], nil); got != want {
 			return fmt.Errorf("%d calls and results are live in place of %d", got, want)
 		}
 	}

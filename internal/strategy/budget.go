@@ -78,7 +78,7 @@ func (v *View) needsMore() bool { return !v.Budgeted() || v.excess() > 0 }
 func (v *View) excess() int { return v.excessOver(v.aim) }
 
 func (v *View) excessOver(limits Sizes) int {
-	if len(v.changes) == 0 { // nothing is predicted yet
+	if v.changes.count == 0 { // nothing is predicted yet
 		return limits.excess(v.now)
 	}
 	return limits.excess(v.now) + v.reserve()
@@ -103,7 +103,7 @@ func (v *View) roomFor(results []int) int { return v.sum(results) - v.aim.excess
 // a few tokens off. If only that missed a budget, it returns the Options.Margin to plan again with.
 func (d *Draft) WiderMargin(after Sizes) (margin int, retry bool) {
 	over := d.asked.excess(after)
-	if over <= 0 || d.asked.excess(d.now) > 0 || len(d.changes) == 0 {
+	if over <= 0 || d.asked.excess(d.now) > 0 || d.changes.count == 0 {
 		return d.Margin, false
 	}
 	return max(d.Margin, after.Context-d.now.Context) + over, true
@@ -113,7 +113,7 @@ func (d *Draft) WiderMargin(after Sizes) (margin int, retry bool) {
 func (v *View) original(now Sizes) Sizes {
 	for i, block := range v.t.LiveBlocks() {
 		var m placeholder.Mark
-		switch c, changed := v.changes[i]; {
+		switch c, changed := v.changes.find(i); {
 		case c.digest != nil:
 			m = c.digest.Mark
 		case changed || !block.Marked:
@@ -138,7 +138,7 @@ func (v *View) original(now Sizes) Sizes {
 // recordUnmarked has one ledger or placeholder record what was saved without one,
 // so that a second run takes its share of the same size and changes nothing.
 func (d *Draft) recordUnmarked() {
-	if !d.byShare() && !d.Deep || len(d.changes) == 0 || d.estimating {
+	if !d.byShare() && !d.Deep || d.changes.count == 0 || d.estimating {
 		return
 	}
 	recorded := d.original(d.now)
@@ -164,7 +164,7 @@ func (d *Draft) recordInPlaceholder(elsewhere placeholder.Elsewhere) {
 	if elsewhere == (placeholder.Elsewhere{}) || carrier == transcript.None {
 		return
 	}
-	c := d.changes[carrier]
+	c := d.changes.of(carrier)
 	if d.excess() > 0 && !d.overBudget && c.digest == nil { // a second run could cut nothing but this record
 		return
 	}
@@ -187,8 +187,8 @@ func (d *Draft) recordInPlaceholder(elsewhere placeholder.Elsewhere) {
 // carrier picks a result that has a new placeholder, or else one that is edited anyway, or else the oldest.
 func (v *View) carrier() int {
 	for _, suits := range []func(i int) bool{
-		func(i int) bool { return v.changes[i].digest != nil },
-		func(i int) bool { return v.changes[i].name == Fields },
+		func(i int) bool { return v.changes.of(i).digest != nil },
+		func(i int) bool { return v.changes.of(i).name == Fields },
 		func(i int) bool { return v.editable(i) && v.old(i) },
 	} {
 		if n := slices.IndexFunc(v.results, suits); n >= 0 {

@@ -25,6 +25,10 @@ const (
 	// Where the aim cannot be reached, ledgers still get floorShare of what they stand for, since what they lose is lost for good.
 	floorShare = 0.08
 
+	// mostTold is how many blocks new ledgers are written from, which bounds time and memory. That is about 15,000 steps,
+	// and no window has room for a line about each of more.
+	mostTold = 45_000
+
 	// leastLedgers is the least that ledgers can say anything in, beside their tags. It is in tokens.
 	leastLedgers = 150
 )
@@ -133,12 +137,7 @@ func (f *folder) fit(limit, fixed int) *layout {
 // keepMoreSteps keeps the newest of the old steps whole, for as long as the ledgers
 // still get the given share of the text that they stand for. One step is always folded.
 func (l *layout) keepMoreSteps(limit int, share float64) *layout {
-	folded := map[int]bool{}
-	for _, r := range l.runs {
-		for _, i := range r.blocks {
-			folded[i] = true
-		}
-	}
+	folded := l.inRuns()
 	room, text, to, steps := l.room(limit), l.text, l.to, l.steps
 	for at := l.to - 1; at > l.from && steps > 1; at-- {
 		i := l.t.Live[at]
@@ -173,18 +172,19 @@ func (l *layout) keepMoreSteps(limit int, share float64) *layout {
 func (l *layout) propose(room int) (p Proposal, used int) {
 	p = Proposal{Folds: true, Edits: slices.Clone(l.drops)}
 	for _, r := range l.runs {
-		p.Edits = append(p.Edits, removals(Ledger, r.blocks)...)
+		p.Folded = append(p.Folded, r.blocks...)
 	}
 	if l.estimating {
 		return l.estimate(p, min(room, l.text*3/4))
 	}
-	history := l.history()
+	runs := l.toldRuns()
+	history := l.history(runs)
 	pasteEdits, used := l.digestPastes(history.Notes, room)
 	p.Edits = append(p.Edits, pasteEdits...)
 
-	ledgers, runs := make([]ledger.Ledger, len(l.runs)), make([][]int, len(l.runs))
+	ledgers := make([]ledger.Ledger, len(l.runs))
 	for n, r := range l.runs {
-		ledgers[n], runs[n] = r.empty, r.blocks
+		ledgers[n] = r.empty
 	}
 	history.Fill(ledgers, runs, room-used-recordTokens)
 	used -= l.tags
@@ -196,40 +196,48 @@ func (l *layout) propose(room int) (p Proposal, used int) {
 	return p, used
 }
 
-// estimate has one of the blocks that go stand for all that would be written.
+// estimate gives the ledgers and the digests of pastes their size, in place of writing them.
 func (l *layout) estimate(p Proposal, used int) (Proposal, int) {
 	for _, paste := range l.pastes {
 		p.Edits = append(p.Edits, Edit{Block: paste.block, Name: Paste, Estimated: l.tokens(paste.block) - paste.tokens})
 	}
-	if last := len(p.Edits) - 1; last >= 0 {
-		p.Edits[last].Remove, p.Edits[last].MayGrow = false, true
-		p.Edits[last].Estimated += used + l.tags
-	}
+	p.Estimated = used + l.tags
 	return p, used
 }
 
-// history gathers what the ledgers are written from.
-func (l *layout) history() *ledger.History {
-	folded := map[int]bool{}
-	for _, r := range l.runs {
-		for _, i := range r.blocks {
-			folded[i] = true
+// toldRuns returns the blocks of each run that its ledger is written from: the newest mostTold of all, and earlier ledgers.
+func (l *layout) toldRuns() [][]int {
+	runs, left := make([][]int, len(l.runs)), mostTold
+	for n, r := range slices.Backward(l.runs) {
+		old := max(0, len(r.blocks)-left)
+		for old > 0 && old < len(r.blocks) && l.t.Blocks[r.blocks[old]].Step == l.t.Blocks[r.blocks[old-1]].Step {
+			old++
 		}
+		runs[n] = append(slices.DeleteFunc(slices.Clone(r.blocks[:old]), func(i int) bool { return !l.t.Blocks[i].IsLedger() }), r.blocks[old:]...)
+		left = max(0, left-len(r.blocks))
 	}
+	return runs
+}
+
+// history gathers what the ledgers are written from.
+func (l *layout) history(runs [][]int) *ledger.History {
+	folded, told := l.inRuns(), slices.Concat(runs...)
 	// What the agent wrote tells which values matter, although it does not stay visible.
 	written := func(i int) bool {
 		return l.t.Blocks[i].Kind == transcript.Assistant || l.t.Blocks[i].Kind == transcript.ToolUse
 	}
-	notes := l.notes(func(i int) bool { return folded[i] && !written(i) })
-	for _, r := range l.runs {
-		for _, i := range r.blocks {
-			if written(i) {
-				notes.Hide(l.Text(i))
-			}
+	isTold := make([]bool, len(folded))
+	for _, i := range told {
+		isTold[i] = true
+	}
+	notes := l.notes(func(i int) bool { return folded[i] && !(isTold[i] && written(i)) })
+	for _, i := range told {
+		if written(i) {
+			notes.Hide(l.Text(i))
 		}
 	}
 	needless := map[int]bool{}
-	first := max(0, slices.IndexFunc(l.results, func(i int) bool { return folded[i] }))
+	first := max(0, slices.IndexFunc(l.results, func(i int) bool { return isTold[i] }))
 	for i := range agent.Duplicates(l.t, l.results[first:]) {
 		needless[i] = true
 	}

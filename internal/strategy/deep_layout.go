@@ -122,17 +122,23 @@ func (l *layout) closeRun(blocks []int, before int) (left []int) {
 	return nil
 }
 
+// inRuns says, by block, whether it is in a run.
+func (l *layout) inRuns() []bool {
+	in := make([]bool, len(l.t.Blocks))
+	for _, r := range l.runs {
+		for _, i := range r.blocks {
+			in[i] = true
+		}
+	}
+	return in
+}
+
 // dropThinkingBefore drops the thinking of the steps that stay among the ledgers, so that what is kept is one unbroken run.
 func (l *layout) dropThinkingBefore(step int) {
 	if l.opener > 0 {
 		step = min(step, l.opener)
 	}
-	inRun := map[int]bool{}
-	for _, r := range l.runs {
-		for _, i := range r.blocks {
-			inRun[i] = true
-		}
-	}
+	inRun := l.inRuns()
 	l.drops = append(l.drops, removals(Thinking, slices.DeleteFunc(thinkingBefore(l.t, step), func(i int) bool { return inRun[i] }))...)
 }
 

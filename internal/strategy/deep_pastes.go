@@ -26,7 +26,7 @@ type paste struct {
 }
 
 func (l *layout) notePaste(i int) {
-	if block := &l.t.Blocks[i]; block.Tokens < longPaste || block.Marked || block.Fixed || l.changes[i].name != "" {
+	if block := &l.t.Blocks[i]; block.Tokens < longPaste || block.Marked || block.Fixed || l.changes.of(i).name != "" {
 		return
 	}
 	text, p := l.t.Text(i), paste{block: i}

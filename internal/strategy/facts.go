@@ -67,7 +67,7 @@ func (v *View) addFacts(i int, cut []int, options facts.Options) Proposal {
 
 func (v *View) outsideWindow() (cut []int) {
 	for _, i := range v.t.Live {
-		if v.Window > 0 && v.changes[i].name == Window {
+		if v.Window > 0 && v.changes.of(i).name == Window {
 			cut = append(cut, i)
 		}
 	}
@@ -96,7 +96,7 @@ func (d *Draft) ValuesCut() (cut, carried int) {
 		}
 	}
 	cut = len(lost)
-	for i, c := range d.changes {
+	for i, c := range d.changes.byBlock {
 		if c.name == Facts {
 			forget(d.Text(i))
 		}

@@ -28,7 +28,7 @@ func Plan(t *transcript.Transcript, options Options) (*Draft, error) {
 		}
 		d = start.planEdits()
 		saved := d.Saved()
-		if len(d.changes) == 0 || d.err != nil {
+		if d.changes.count == 0 || d.err != nil {
 			return d, d.err
 		}
 		if d.Deferred = ""; saved >= options.ClearAtLeast {
@@ -68,7 +68,7 @@ func (v View) estimate() *Draft {
 
 // draft starts a plan with no edits.
 func (v View) draft() *Draft {
-	v.plan, v.changes, v.trimmed, v.now = transcript.Plan{}, map[int]change{}, map[int]string{}, v.before
+	v.plan, v.changes, v.trimmed, v.now = transcript.Plan{}, changes{}, map[int]string{}, v.before
 	return &Draft{View: v}
 }
 
@@ -129,6 +129,13 @@ func (d *Draft) accept(name string, p Proposal) {
 		edit.Name = cmp.Or(edit.Name, name)
 		d.apply(edit)
 	}
+	if d.plan.Removed == nil && len(p.Folded) > 0 {
+		d.plan.Removed = make(map[int]bool, len(p.Folded))
+	}
+	for _, i := range p.Folded {
+		d.apply(Edit{Block: i, Name: name, Remove: true})
+	}
+	d.now.Context += p.Estimated
 	for _, insert := range p.Inserts {
 		d.plan.Inserts = append(d.plan.Inserts, insert)
 		d.now.Context += d.t.Count(insert.Text) + d.t.Model.Framing.Message
@@ -137,7 +144,7 @@ func (d *Draft) accept(name string, p Proposal) {
 		d.plan.System = p.System
 		d.now.Context += d.t.Count(*p.System) + d.t.Model.Framing.Message
 	}
-	if len(p.Edits)+len(p.Inserts) > 0 || p.System != nil {
+	if len(p.Edits)+len(p.Folded)+len(p.Inserts) > 0 || p.System != nil {
 		for _, edit := range removals(Thinking, StaleThinking(d.t, &d.plan)) {
 			d.apply(edit)
 		}
@@ -167,7 +174,7 @@ func (d *Draft) apply(e Edit) {
 		}
 		d.plan.Rewrite(e.Block, e.Rewrite)
 	}
-	d.changes[e.Block] = c
+	d.changes.set(e.Block, c, len(d.t.Blocks))
 	if !block.Lapsed {
 		d.now.Context -= was - c.tokens + framing
 	}
@@ -185,7 +192,10 @@ func (d *Draft) Sizes() (before, after Sizes) { return d.before, d.now }
 // Saved is by how many tokens the edits are predicted to make the context smaller.
 func (d *Draft) Saved() int { return max(0, d.before.Context-d.now.Context) }
 
+// Changes is how many blocks have an edit.
+func (d *Draft) Changes() int { return d.changes.count }
+
 // Change returns the name of a block's edit and the block's size after it, or "" if it has none.
 func (d *Draft) Change(block int) (name string, tokens int) {
-	return d.changes[block].name, d.tokens(block)
+	return d.changes.of(block).name, d.tokens(block)
 }

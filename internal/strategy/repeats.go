@@ -94,7 +94,7 @@ func (v *View) nearRepeats(t *transcript.Transcript, results []int) map[int]int 
 	newest, near := map[likeness]int{}, map[int]int{}
 	for _, i := range slices.Backward(results) {
 		block := &t.Blocks[i]
-		dropped := !v.waiting(i) && v.changes[i].digest != nil
+		dropped := !v.waiting(i) && v.changes.of(i).digest != nil
 		if dropped || block.Marked || block.Tokens <= digest.SmallResult || block.Pair == transcript.None || block.MediaTokens > 0 {
 			continue
 		}

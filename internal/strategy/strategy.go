@@ -77,9 +77,13 @@ type Proposal struct {
 	// Separable says that each edit stands alone, so that the planner may stop at any of them.
 	Separable bool
 
+	// Folded lists further blocks to remove, which as Edits would take much memory.
+	Folded  []int
 	Inserts []transcript.Insert
-	System  *string // a new system prompt
-	Folds   bool    // see transcript.Plan
+	// Estimated is the size of inserts that were not written, in an Estimate.
+	Estimated int
+	System    *string // a new system prompt
+	Folds     bool    // see transcript.Plan
 	// OverBudget says that the edits stop short of the budget on purpose.
 	OverBudget bool
 	// Deferred says why there are no edits, where the user may wonder.

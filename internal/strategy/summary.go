@@ -75,7 +75,7 @@ func (v *View) stepsBesideHandoff() int {
 
 // without returns the sizes once some blocks, which are in order, have gone with the thinking that depends on them.
 func (v *View) without(blocks []int) Sizes {
-	left, gone := v.now, map[int]bool{}
+	left, gone := v.now, make([]bool, len(v.t.Blocks))
 	if len(blocks) > 0 {
 		blocks = slices.Concat(blocks, doomedThinking(v.t, blocks[0]))
 	}

@@ -24,7 +24,7 @@ type View struct {
 	estimating bool
 
 	plan    transcript.Plan
-	changes map[int]change
+	changes changes
 	trimmed map[int]string // what field rules left of the results that they matched
 
 	originalPaths map[int]string // remembered, because finding one hashes the whole result
@@ -35,6 +35,32 @@ type change struct {
 	name   string
 	tokens int
 	digest *digest.Digest
+}
+
+// changes holds the planned state of the blocks that have one. A map would be slow where nearly all of a long history does.
+type changes struct {
+	byBlock []change // nil until there is one
+	count   int
+}
+
+// of returns the zero change for a block that has none.
+func (c *changes) of(block int) change {
+	if block < 0 || block >= len(c.byBlock) {
+		return change{}
+	}
+	return c.byBlock[block]
+}
+
+func (c *changes) find(block int) (change, bool) { return c.of(block), c.of(block).name != "" }
+
+func (c *changes) set(block int, to change, blocks int) {
+	if c.byBlock == nil {
+		c.byBlock = make([]change, blocks)
+	}
+	if c.byBlock[block].name == "" {
+		c.count++
+	}
+	c.byBlock[block] = to
 }
 
 func newView(t *transcript.Transcript, options *Options) View {
@@ -74,7 +100,7 @@ func liveCalls(t *transcript.Transcript) (calls []int) {
 
 // tokens is a block's size as planned so far.
 func (v *View) tokens(i int) int {
-	if c, changed := v.changes[i]; changed {
+	if c, changed := v.changes.find(i); changed {
 		return c.tokens
 	}
 	return v.t.Blocks[i].Tokens
@@ -131,7 +157,7 @@ func (v *View) waiting(i int) bool {
 	if v.t.Blocks[i].Marked || !v.old(i) || !v.editable(i) || v.keepsListedFields(i) && !v.Budgeted() && !v.Bare {
 		return false
 	}
-	name := v.changes[i].name
+	name := v.changes.of(i).name
 	return name == "" || name == Fields || name == Cap
 }
 
