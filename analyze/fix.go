@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/strategy"
@@ -22,7 +23,7 @@ func (s *session) forUser(r remedies) string {
 	switch {
 	case s.inClaudeCode():
 		return cmp.Or(r.claudeCode, r.client)
-	case s.Format == "codex-rollout":
+	case s.Format == agent.CodexFormat:
 		return cmp.Or(r.codex, r.client)
 	case s.Rules.Client || s.Format == "cline":
 		return r.client

@@ -104,7 +104,7 @@ func (s *session) loadedTools() map[int]string {
 	loaded := map[int]string{}
 	for _, i := range s.live {
 		b := &s.Blocks[i]
-		if !b.Fixed || !agent.IsToolSearch(b.Tool) {
+		if !b.Fixed || !agent.LoadsTools(b.Tool) {
 			continue
 		}
 		var servers []string

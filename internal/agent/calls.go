@@ -10,12 +10,12 @@ import (
 // describedBytes is the most of a call that Describe looks at; callers shorten it further.
 const describedBytes = 300
 
-// Describe returns the telling part of a call's arguments on one line. It is
-// transcript text: mask and escape it before showing it.
+// Describe returns the part of a call's arguments that says most, such as its command or its path, on one line.
+// It is transcript text: mask and escape it before showing it.
 func Describe(arguments jsonspan.Value) string {
 	text := Command(arguments)
-	if calls := ScriptCalls(arguments); text == "" && len(calls) > 0 {
-		if Command(calls[0].Arguments) != "" { // a command speaks for itself
+	if calls := scriptCalls(arguments); text == "" && len(calls) > 0 {
+		if Command(calls[0].Arguments) != "" { // a command needs no tool's name before it
 			return Describe(calls[0].Arguments)
 		}
 		return strings.TrimSpace(calls[0].Tool + " " + Describe(calls[0].Arguments))
@@ -40,7 +40,7 @@ func listArguments(arguments jsonspan.Value) string {
 		if len(text) > describedBytes {
 			break
 		}
-		// A lone string speaks for itself, but only its key tells a mask that it is a credential.
+		// A lone string needs no key, unless the key is what lets secret.Mask recognise a credential.
 		if arguments.Len() > 1 || !value.IsString() || secret.IsName(string(key)) {
 			text = append(append(text, key...), '=')
 		}
@@ -65,7 +65,7 @@ func Commands(arguments jsonspan.Value) (commands []ShellCommand) {
 	if text := ownCommand(arguments); text != "" {
 		return []ShellCommand{{text, folderOf(arguments)}}
 	}
-	for _, call := range ScriptCalls(arguments) {
+	for _, call := range scriptCalls(arguments) {
 		if text := ownCommand(call.Arguments); text != "" {
 			commands = append(commands, ShellCommand{text, folderOf(call.Arguments)})
 		}
@@ -114,4 +114,40 @@ func firstString(object jsonspan.Value, keys ...string) string {
 		}
 	}
 	return ""
+}
+
+// ArgumentText returns the strings in a call's arguments, each on lines of its own.
+func ArgumentText(arguments jsonspan.Value) string {
+	return strings.TrimSpace(string(appendStrings(nil, arguments)))
+}
+
+func appendStrings(text []byte, v jsonspan.Value) []byte {
+	if v.IsString() {
+		return append(v.AppendText(text), '\n')
+	}
+	for item := range v.Items() {
+		text = appendStrings(text, item)
+	}
+	for _, member := range v.Members() {
+		text = appendStrings(text, member)
+	}
+	return text
+}
+
+// CommandSettings returns the short arguments beside a shell command, as key=value.
+func CommandSettings(arguments jsonspan.Value) (settings []string) {
+	const longest = 120 // bytes
+	if calls := scriptCalls(arguments); len(calls) > 0 {
+		arguments = calls[0].Arguments
+	}
+	for key, value := range arguments.Members() {
+		switch string(key) {
+		case "command", "cmd", "description", "justification", "chars", "session_id":
+		default:
+			if raw := value.Raw(); len(raw) <= longest && value.Len() == 0 {
+				settings = append(settings, string(key)+"="+strings.Trim(string(raw), `"`))
+			}
+		}
+	}
+	return settings
 }

@@ -26,7 +26,7 @@ func Diagnosis(output string, n int) string {
 	return strings.Join(chosen, separator)
 }
 
-// DiagnosisLines returns the lines of a failed command's output that say what went wrong, the most telling first.
+// DiagnosisLines returns the lines of a failed command's output that say what went wrong, the most useful first.
 func DiagnosisLines(output string) []string {
 	const lastLines = 3
 	d := diagnose(output)
@@ -58,7 +58,7 @@ func ShowsFailure(output string) bool {
 			containsAny(line, " passed", " in ") {
 			return true
 		}
-		if message, column, found := cutLocation(line); found && column && message != "" && !isAside(message) && !isFrame(line) {
+		if message, column, found := cutLocation(line); found && column && message != "" && !isWarningOrNote(message) && !isFrame(line) {
 			return true
 		}
 	}
@@ -66,7 +66,7 @@ func ShowsFailure(output string) bool {
 }
 
 func isCount(word string) bool {
-	return strings.Trim(word, "0123456789") == "" && strings.Trim(word, "0") != ""
+	return strings.Trim(word, texts.Digits) == "" && strings.Trim(word, "0") != ""
 }
 
 // IsLogLine reports whether a trimmed line is a stack frame, a compiler's message or an entry of a log.
@@ -135,7 +135,7 @@ func (d *diagnosis) read(line string) {
 		}
 	case strings.HasPrefix(line, "=== RUN"), strings.HasPrefix(line, "--- PASS"):
 		d.logged = nil
-	case hasPlace && isAside(message), isFooter(lower), isSuccess(line):
+	case hasPlace && isWarningOrNote(message), isFooter(lower), isSuccess(line):
 	case hasPlace && (column || d.underFailed || hintsAtError(strings.ToLower(message))):
 		add(&d.located, line)
 	case hasPlace:
@@ -187,7 +187,7 @@ func isSuccess(line string) bool {
 	return hasAnyPrefix(line, "ok ", "--- PASS", "PASS", "✓", "✔", "? ") || strings.Contains(line, " PASSED")
 }
 
-func isAside(message string) bool {
+func isWarningOrNote(message string) bool {
 	return hasAnyPrefix(strings.ToLower(message), "note", "warning", "info", "hint", "in ") || strings.Contains(message, "Warning:")
 }
 
@@ -216,7 +216,7 @@ func cutLocation(line string) (message string, column, found bool) {
 				slices.Contains([]string{"com", "org", "net", "io", "dev", "local"}, extension) { // a host and its port
 				continue
 			}
-			after := strings.TrimLeft(word[i+1:], "0123456789")
+			after := strings.TrimLeft(word[i+1:], texts.Digits)
 			column = len(after) > 1 && (after[0] == ':' || after[0] == ',') && texts.IsDigit(after[1])
 			if word[i] == '(' && !column {
 				continue

@@ -2,8 +2,6 @@ package agent
 
 import (
 	"math"
-	"path"
-	"strconv"
 	"strings"
 
 	"github.com/winnow/winnow/internal/jsonspan"
@@ -37,7 +35,7 @@ type Access struct {
 
 // Files returns the files that a call reads or changes, as far as its tool's name and arguments tell.
 func Files(tool string, arguments jsonspan.Value) []Access {
-	calls := ScriptCalls(arguments)
+	calls := scriptCalls(arguments)
 	var files []Access
 	for _, call := range calls {
 		for _, file := range ownFiles(call.Tool, call.Arguments) {
@@ -51,11 +49,6 @@ func Files(tool string, arguments jsonspan.Value) []Access {
 	return ownFiles(tool, arguments)
 }
 
-const patchOpening = "*** Begin Patch"
-
-// IsPatch reports whether a shell command is one of Codex's patches.
-func IsPatch(command string) bool { return strings.Contains(command, patchOpening) }
-
 // IsFileTool reports whether a tool's name says that it reads or changes a file.
 func IsFileTool(tool string) bool {
 	name := plainName(tool)
@@ -65,7 +58,7 @@ func IsFileTool(tool string) bool {
 func ownFiles(tool string, arguments jsonspan.Value) []Access {
 	command := ownCommand(arguments)
 	for _, text := range []string{command, arguments.Str(), firstString(arguments, "patch", "input")} {
-		if strings.Contains(text, patchOpening) {
+		if IsPatch(text) {
 			return patchFiles(text)
 		}
 	}
@@ -119,113 +112,6 @@ func linesOf(arguments jsonspan.Value) (first, last int) {
 	return max(first, 1), last
 }
 
-// patchFiles reads the headers of Codex's patch format, which may stand inside a script's string.
-func patchFiles(patch string) (files []Access) {
-	for section := range strings.SplitSeq(patch, "*** ") {
-		header, name, _ := strings.Cut(section, ": ")
-		name, _, _ = strings.Cut(name, "\n")
-		name, _, _ = strings.Cut(name, `\n`)
-		switch name = strings.TrimSpace(name); header {
-		case "Add File":
-			files = append(files, Access{Path: name, Action: Write})
-		case "Update File", "Move to":
-			files = append(files, Access{Path: name, Action: Edit})
-		case "Delete File":
-			files = append(files, Access{Path: name, Action: Delete})
-		}
-	}
-	return files
-}
-
-// shellFiles recognises the usual ways to print, write and edit a file from a shell.
-func shellFiles(script, folder string) (files []Access) {
-	commands := splitScript(script)
-	for _, command := range commands {
-		words := command.words
-		if len(words) == 2 && words[0] == "cd" {
-			folder = inFolder(folder, words[1])
-			continue
-		}
-		for _, access := range commandFiles(words) {
-			if access.Path != "" && !strings.ContainsAny(access.Path, "$*`(&") && !strings.HasPrefix(access.Path, "/dev/") {
-				access.Path, access.Alone = inFolder(folder, access.Path), access.Alone && len(commands) == 1
-				files = append(files, access)
-			}
-		}
-	}
-	return files
-}
-
-func inFolder(folder, name string) string {
-	if folder == "" || path.IsAbs(name) || strings.HasPrefix(name, "~") {
-		return name
-	}
-	return path.Join(folder, name)
-}
-
-func commandFiles(words []string) (files []Access) {
-	var operands []string
-	inPlace, piped := false, false
-	for i := 1; i < len(words); i++ {
-		switch word := words[i]; {
-		case (word == ">" || word == ">>") && i+1 < len(words):
-			action := Edit
-			if word == ">" && (words[0] == "cat" || words[0] == "echo" || words[0] == "printf") {
-				action = Write
-			}
-			i++
-			if action == Write || word == ">>" {
-				files = append(files, Access{Path: words[i], Action: action})
-			}
-		case word == "|":
-			piped = true
-		case strings.HasPrefix(word, "<"):
-			i++
-		case strings.HasPrefix(word, "-"):
-			inPlace = inPlace || !piped && strings.HasPrefix(word, "-i")
-		case !piped:
-			operands = append(operands, word)
-		}
-	}
-	if len(files) > 0 || len(operands) == 0 {
-		return files
-	}
-	last := operands[len(operands)-1]
-	switch words[0] {
-	case "cat", "nl":
-		for _, name := range operands {
-			files = append(files, Access{Path: name, Action: Read, First: 1, Last: ToEnd, Alone: !piped && len(operands) == 1})
-		}
-	case "rm":
-		for _, name := range operands {
-			files = append(files, Access{Path: name, Action: Delete})
-		}
-	case "mv":
-		if last == "." || last == ".." || strings.HasSuffix(last, "/") {
-			last = path.Join(last, path.Base(operands[0]))
-		}
-		if len(operands) == 2 {
-			files = append(files, Access{Path: operands[0], Action: Delete}, Access{Path: last, Action: Edit})
-		}
-	case "git":
-		if words[1] == "rm" || words[1] == "mv" {
-			return commandFiles(words[1:])
-		}
-	case "head", "tail":
-		files = append(files, Access{Path: last, Action: Read})
-	case "sed":
-		from, to, _ := strings.Cut(strings.TrimSuffix(operands[0], "p"), ",")
-		first, _ := strconv.Atoi(from) // anything but a range of lines leaves 0
-		end, _ := strconv.Atoi(to)
-		if inPlace && len(operands) > 1 {
-			files = append(files, Access{Path: last, Action: Edit})
-		} else if len(operands) == 2 {
-			files = append(files, Access{Path: last, Action: Read, First: first, Last: end, Alone: !piped && first > 0 && end > 0})
-		}
-	}
-	return files
-}
-
 // FilesInResult returns the files that a result says were changed. SWE-agent's editor names its file only
 // there, and a patch's result still names its files after the patch itself was cleared.
 func FilesInResult(tool, output string) (files []Access) {
@@ -246,4 +132,36 @@ func FilesInResult(tool, output string) (files []Access) {
 		}
 	}
 	return files
+}
+
+// Change is what a call does to one file.
+type Change struct {
+	Path   string
+	Action Action
+	Text   string // the new content, or the new lines
+}
+
+// Changes returns the files that an editing tool or a patch changes. Those of other shell commands are left to Files.
+func Changes(tool string, arguments jsonspan.Value) (changes []Change) {
+	calls := scriptCalls(arguments)
+	if len(calls) == 0 {
+		calls = []Call{{tool, arguments}}
+	}
+	for _, call := range calls {
+		command := Command(call.Arguments)
+		if patch := command + call.Arguments.Str() + firstString(call.Arguments, "patch", "patchText", "input"); IsPatch(patch) {
+			changes = append(changes, patchChanges(patch)...)
+		} else if files := Files(call.Tool, call.Arguments); command == "" && len(files) == 1 && files[0].Action != Read {
+			changes = append(changes, Change{files[0].Path, files[0].Action, newText(call.Arguments)})
+		}
+	}
+	return changes
+}
+
+func newText(arguments jsonspan.Value) string {
+	text := firstString(arguments, "content", "new_string", "newString", "newText", "new_str", "file_text", "new_source", "insert_text", "diff")
+	for edit := range arguments.Get("edits").Items() {
+		text += newText(edit) + "\n"
+	}
+	return text
 }

@@ -27,14 +27,14 @@ func OwnWords(text string) string {
 		return ""
 	}
 	command := ""
-	if arguments := within(text, "command-args"); strings.Contains(arguments, " ") {
-		command = within(text, "command-name") + " " + arguments + "\n"
+	if arguments := tagContent(text, "command-args"); strings.Contains(arguments, " ") {
+		command = tagContent(text, "command-name") + " " + arguments + "\n"
 	}
 	for _, tag := range injectedTags {
 		if !strings.Contains(text, "<") {
 			break
 		}
-		text = without(text, "<"+tag+">", "</"+tag+">")
+		text = withoutSpans(text, "<"+tag+">", "</"+tag+">")
 	}
 	return strings.TrimSpace(command + unwrapped(strings.TrimSpace(text)))
 }
@@ -49,25 +49,20 @@ func unwrapped(text string) string {
 	return text
 }
 
-func within(text, tag string) string {
-	_, text, _ = strings.Cut(text, "<"+tag+">")
-	text, _, _ = strings.Cut(text, "</"+tag+">")
-	return strings.TrimSpace(text)
-}
-
-// without removes every stretch from opener to closer.
-func without(text, opener, closer string) string {
-	var kept strings.Builder
-	for {
-		before, rest, _ := strings.Cut(text, opener)
-		_, after, closed := strings.Cut(rest, closer)
-		if !closed && kept.Len() == 0 {
-			return text
+// TaskStatement returns the task in a request, without the template that a harness put around it.
+func TaskStatement(request string) string {
+	for _, tag := range []string{"pr_description", "issue_description", "problem_statement", "issue", "task", "user_query"} {
+		if _, rest, found := strings.Cut(request, "<"+tag+">"); found {
+			request, _, _ = strings.Cut(rest, "</"+tag+">")
+			break
 		}
-		if !closed {
-			return kept.String() + text
-		}
-		kept.WriteString(before)
-		text = after
 	}
+	for _, marks := range [][2]string{
+		{"PR description:\n", "<instructions>"}, {"\nISSUE:\n", "\nINSTRUCTIONS:"}, {"NEW TASK DESCRIPTION ---------------------", "\n-----"},
+	} {
+		if _, rest, found := strings.Cut(request, marks[0]); found {
+			request, _, _ = strings.Cut(rest, marks[1])
+		}
+	}
+	return strings.TrimSpace(strings.ReplaceAll(request, "\\\n", "\n"))
 }

@@ -5,17 +5,17 @@ import "strings"
 // SlashCommand returns the slash command that an injected text records, as the user typed it, or "".
 func SlashCommand(text string) string {
 	if name := CommandName(text); name != "" {
-		return strings.TrimSpace(name + " " + within(text, "command-args"))
+		return strings.TrimSpace(name + " " + tagContent(text, "command-args"))
 	}
 	return ""
 }
 
 // Notification returns what a client's notice of finished background work says: one line, and the work's result if it gives one.
 func Notification(text string) (summary, result string) {
-	if summary = within(text, "summary"); summary != "" {
-		return summary, within(text, "result")
+	if summary = tagContent(text, "summary"); summary != "" {
+		return summary, tagContent(text, "result")
 	}
-	if report := within(text, "subagent_notification"); report != "" {
+	if report := tagContent(text, "subagent_notification"); report != "" {
 		return "A subagent has finished", report
 	}
 	return "", ""
@@ -30,3 +30,6 @@ func SummaryBody(text string) string {
 	}
 	return text
 }
+
+// CommandName returns the slash command that a text records, or "".
+func CommandName(text string) string { return tagContent(text, "command-name") }

@@ -15,7 +15,7 @@ const (
 	OriginPluginList      = "plugin list"
 	OriginMCPInstructions = "MCP instructions"
 	OriginInstructions    = "instructions file"
-	OriginEnvironment     = "environment"
+	originEnvironment     = "environment"
 	OriginNotification    = "notification"
 	OriginTaskReminder    = "task reminder"
 	OriginEditedFile      = "edited file"
@@ -50,7 +50,7 @@ func RoleOf(origin string) Role {
 	switch origin {
 	case OriginSkillList, OriginAgentList, OriginToolList, OriginPluginList, OriginMCPInstructions, OriginInstructions, "memory", "plan":
 		return Standing
-	case OriginEnvironment, OriginEditor, "plan mode", "auto mode", "collaboration mode", "output style", "date change", "token usage":
+	case originEnvironment, OriginEditor, "plan mode", "auto mode", "collaboration mode", "output style", "date change", "token usage":
 		return Reminder
 	}
 	hook, isHook := HookOf(origin)
@@ -67,7 +67,7 @@ func RoleOf(origin string) Role {
 
 // HookOrigin names a hook by its event and, if the log has it, its command.
 func HookOrigin(event, command string) string {
-	if command = strings.Join(strings.Fields(command), " "); command == "" {
+	if command = texts.SingleSpaced(command); command == "" {
 		return hookPrefix + event
 	}
 	command = strings.NewReplacer(`"`, "", "${CLAUDE_PLUGIN_ROOT}/", "", "${CLAUDE_PROJECT_DIR}/", "", "$CLAUDE_PROJECT_DIR/", "").Replace(command)
@@ -119,7 +119,7 @@ func AttachmentOrigin(kind string) string {
 	case "":
 		return OriginClient
 	}
-	return spaced(kind)
+	return withSpaces(kind)
 }
 
 // TextOrigin names an injected text by the tag or the words that it opens with, or returns "".
@@ -143,7 +143,7 @@ func TextOrigin(text string) string {
 	case "system-reminder":
 		return reminderOrigin(strings.TrimSpace(text[strings.IndexByte(text, '>')+1:]))
 	case "skill":
-		return SkillOrigin(texts.Head(within(text, "name"), longestName))
+		return SkillOrigin(texts.Head(tagContent(text, "name"), longestName))
 	case "command-name", "command-message", "command-args", "bash-input", "local-command-caveat":
 		return OriginCommand
 	case "local-command-stdout", "local-command-stderr", "bash-stdout", "bash-stderr", "user_shell_command":
@@ -161,7 +161,7 @@ func TextOrigin(text string) string {
 	case "system_instruction", "user_instructions", "INSTRUCTIONS", "session_context":
 		return OriginInstructions
 	case "environment_context", "environment_details", "current_datetime":
-		return OriginEnvironment
+		return originEnvironment
 	case "skills_instructions":
 		return OriginSkillList
 	case "plugins_instructions", "recommended_plugins":
@@ -169,7 +169,7 @@ func TextOrigin(text string) string {
 	case "turn_aborted":
 		return OriginInterruption
 	default:
-		return spaced(tag)
+		return withSpaces(tag)
 	}
 }
 
@@ -241,9 +241,6 @@ func IsOneElement(text string) bool {
 	return strings.ContainsAny(tag, "_- ") && strings.HasSuffix(text, "</"+tag+">")
 }
 
-// CommandName returns the slash command that a text records, or "".
-func CommandName(text string) string { return within(text, "command-name") }
-
-func spaced(name string) string {
+func withSpaces(name string) string {
 	return strings.Clone(strings.ReplaceAll(strings.ReplaceAll(name, "_", " "), "-", " "))
 }

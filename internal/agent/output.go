@@ -25,13 +25,13 @@ func ReadOutput(result string) Output {
 	}
 	text := result[start:]
 	if start > 0 {
-		text = o.readReceipts(strings.TrimPrefix(strings.TrimSpace(text), "Script error:"))
+		text = o.readScriptResults(strings.TrimPrefix(strings.TrimSpace(text), "Script error:"))
 	}
 	if first, rest, _ := strings.Cut(text, "\n"); start == 0 && o.readStatus(first) {
 		text = rest
 	}
 	if strings.Contains(text, "<") {
-		text = o.readTags(without(text, reminderOpener, reminderCloser))
+		text = o.readTags(withoutSpans(text, reminderOpener, reminderCloser))
 	}
 	if end := strings.LastIndex(text, "(Open file: "); end >= 0 && strings.HasSuffix(text, "\nbash-$") { // SWE-agent's prompt
 		text = text[:end]
@@ -102,33 +102,33 @@ func (o *Output) readTags(text string) string {
 		o.Failed = true
 		return strings.TrimSuffix(strings.TrimPrefix(text, "<tool_use_error>"), "</tool_use_error>")
 	case strings.HasPrefix(text, "<returncode>"):
-		o.Exit, _ = strconv.Atoi(within(text, "returncode")) // 0 if it is no number
+		o.Exit, _ = strconv.Atoi(tagContent(text, "returncode")) // 0 if it is no number
 		_, text, _ = strings.Cut(text, "</returncode>")
 		return strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(text), "<output>"), "</output>")
 	case strings.HasPrefix(text, "<retrieval_status>") || strings.HasPrefix(text, "<status>"): // a poll of a background command
-		o.Exit, _ = strconv.Atoi(within(text, "exit_code")) // 0 if there is none yet
-		if within(text, "status") == "running" {
+		o.Exit, _ = strconv.Atoi(tagContent(text, "exit_code")) // 0 if there is none yet
+		if tagContent(text, "status") == "running" {
 			o.Process = "running"
 		}
-		return within(text, "output") + within(text, "stdout") + "\n" + within(text, "stderr")
+		return tagContent(text, "output") + tagContent(text, "stdout") + "\n" + tagContent(text, "stderr")
 	}
 	return text
 }
 
-// readReceipts opens the JSON objects that an exec script prints when it prints a command's whole result.
-func (o *Output) readReceipts(text string) string {
+// readScriptResults opens the JSON objects that an exec script prints when it prints a command's whole result.
+func (o *Output) readScriptResults(text string) string {
 	if !strings.Contains(text, `"output":`) {
 		return text
 	}
 	var opened strings.Builder
 	for line := range strings.Lines(text) {
-		receipt, _ := jsonspan.ParseString(line) // no value, for a line that is not JSON
-		status, process := receipt.Get("exit_code"), receipt.Get("session_id")
-		if !receipt.Get("output").IsString() || !status.Or(process).Exists() {
+		result, _ := jsonspan.ParseString(line) // no value, for a line that is not JSON
+		status, process := result.Get("exit_code"), result.Get("session_id")
+		if !result.Get("output").IsString() || !status.Or(process).Exists() {
 			opened.WriteString(line)
 			continue
 		}
-		opened.WriteString(receipt.Get("output").Str() + "\n")
+		opened.WriteString(result.Get("output").Str() + "\n")
 		if status.IsNull() {
 			o.Process = strings.Trim(string(process.Raw()), `"`)
 		} else if o.Exit == 0 {
@@ -140,7 +140,7 @@ func (o *Output) readReceipts(text string) string {
 
 // PolledProcess returns the Output.Process whose further output a call asks for, or "".
 func PolledProcess(tool string, arguments jsonspan.Value) string {
-	if calls := ScriptCalls(arguments); len(calls) == 1 {
+	if calls := scriptCalls(arguments); len(calls) == 1 {
 		tool, arguments = calls[0].Tool, calls[0].Arguments
 	}
 	switch plainName(tool) {
@@ -197,22 +197,4 @@ func NeverRan(result string) bool {
 	_, refused := Refusal(result)
 	return refused || containsAny(result[:min(len(result), opening)], "Sibling tool call errored", "Cancelled: parallel tool call", "InputValidationError",
 		"requires approval", "requested permissions", "has not been read yet", "failed to parse function arguments")
-}
-
-func hasAnyPrefix(text string, prefixes ...string) bool {
-	for _, prefix := range prefixes {
-		if strings.HasPrefix(text, prefix) {
-			return true
-		}
-	}
-	return false
-}
-
-func containsAny(text string, parts ...string) bool {
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			return true
-		}
-	}
-	return false
 }

@@ -86,7 +86,7 @@ func isSentence(line string) bool {
 			plain++
 		}
 	}
-	return plain*2 > words || plain >= 8 && !strings.ContainsAny(first, "0123456789")
+	return plain*2 > words || plain >= 8 && !strings.ContainsAny(first, texts.Digits)
 }
 
 func isLogLevel(word string) bool {

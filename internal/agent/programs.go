@@ -45,7 +45,7 @@ func Invocations(script string) (runs []Invocation) {
 			setups = append(setups[max(0, len(setups)+1-mostSetups):], command)
 			continue
 		}
-		run := Invocation{Text: withoutPlumbing(command.text), Words: words, Program: programOf(words)}
+		run := Invocation{Text: withoutFilters(command.text), Words: words, Program: programOf(words)}
 		run.Purpose = purposeOf(words, run.Program)
 		for _, setup := range setups {
 			name, _, assigns := strings.Cut(setup.words[0], "=")
@@ -58,7 +58,7 @@ func Invocations(script string) (runs []Invocation) {
 	return runs
 }
 
-// MainInvocation returns the first of the runs that do most: a test before a build, and anything before a look.
+// MainInvocation returns the first of the runs with the highest Purpose: a test before a build, and anything before a Look.
 func MainInvocation(runs []Invocation) (main Invocation) {
 	for i, run := range runs {
 		if i == 0 || run.Purpose > main.Purpose {
@@ -95,8 +95,8 @@ func programWords(words []string) []string {
 	return nil
 }
 
-// withoutPlumbing takes off a pipeline's end the filters that shorten its output, and a subshell's brackets.
-func withoutPlumbing(text string) string {
+// withoutFilters takes off a pipeline's end the filters that shorten its output, and a subshell's brackets.
+func withoutFilters(text string) string {
 	if first, rest, _ := strings.Cut(text, " "); shellKeywords.Has(first) {
 		text = rest
 	}
@@ -112,15 +112,16 @@ func withoutPlumbing(text string) string {
 }
 
 const (
-	lookers texts.WordList = `cat ls grep egrep rg ag find fd sed head tail nl wc echo pwd which type test [ [[ diff cmp sleep awk tree stat printf file du df
+	readOnlyPrograms texts.WordList = `cat ls grep egrep rg ag find fd sed head tail nl wc echo pwd which type test [ [[ diff cmp sleep awk tree stat printf file du df
 		sort uniq cut tr jq od xxd less ps pgrep lsof date whoami uname true false set command readlink realpath basename dirname strings
 		for done fi case esac exit return wait read break continue disown printenv open man goto scroll_up scroll_down search_dir search_file find_file`
-	chores texts.WordList = "git mkdir rmdir rm cp mv ln touch chmod chown kill pkill killall tee xargs trap unset perl apply_patch tar unzip mktemp edit insert create submit"
+	chorePrograms texts.WordList = `git mkdir rmdir rm cp mv ln touch chmod chown kill pkill killall tee xargs
+		trap unset perl apply_patch tar unzip mktemp edit insert create submit`
 )
 
 func programOf(words []string) string {
 	n := 1
-	for n < len(words) && !lookers.Has(words[0]) && (words[0] == "git" || !chores.Has(words[0])) &&
+	for n < len(words) && !readOnlyPrograms.Has(words[0]) && (words[0] == "git" || !chorePrograms.Has(words[0])) &&
 		(n == 1 || n < 4 && texts.WordList("run pr mr issue compose").Has(words[n-1])) &&
 		words[n] != "" && words[n][0] != '-' && strings.Trim(words[n], "abcdefghijklmnopqrstuvwxyz0123456789:-_") == "" && !texts.IsDigit(words[n][0]) {
 		n++
@@ -130,7 +131,7 @@ func programOf(words []string) string {
 
 func purposeOf(words []string, program string) Purpose {
 	const (
-		gitLooks texts.WordList = `status diff log show branch rev-parse rev-list ls-files ls-tree ls-remote grep blame remote merge-base config cat-file
+		readOnlyGit texts.WordList = `status diff log show branch rev-parse rev-list ls-files ls-tree ls-remote grep blame remote merge-base config cat-file
 			describe shortlog reflog for-each-ref show-ref check-ignore`
 		formatters texts.WordList = "fmt format gofmt gofumpt goimports prettier black rustfmt isort"
 		linters    texts.WordList = "lint vet check typecheck clippy eslint tsc mypy pyright ruff flake8 pylint rubocop shellcheck staticcheck biome"
@@ -140,12 +141,12 @@ func purposeOf(words []string, program string) Purpose {
 	name, subcommand, _ := strings.Cut(program, " ")
 	names := strings.FieldsFunc(path.Base(name)+" "+subcommand, func(r rune) bool { return strings.ContainsRune(" :-_.", r) })
 	switch {
-	case lookers.Has(name), name == "git" && gitLooks.Has(subcommand), texts.WordList("--help --version -h -V version").Has(words[len(words)-1]),
+	case readOnlyPrograms.Has(name), name == "git" && readOnlyGit.Has(subcommand), texts.WordList("--help --version -h -V version").Has(words[len(words)-1]),
 		slices.Contains(words, "--collect-only"), name == "go" && texts.WordList("env list doc").Has(subcommand):
 		return Look
 	case program == "git push" || (name == "gh" || name == "glab") && containsAny(subcommand, "create", "merge"):
 		return Publish
-	case chores.Has(name):
+	case chorePrograms.Has(name):
 		return Chore
 	case name == "gh" || name == "glab":
 		return Run
@@ -159,4 +160,15 @@ func purposeOf(words []string, program string) Purpose {
 		return Build
 	}
 	return Run
+}
+
+// OnlyLooks reports whether a shell script does nothing but print.
+func OnlyLooks(script string) bool {
+	return !slices.ContainsFunc(Invocations(script), func(run Invocation) bool { return run.Purpose != Look }) &&
+		!slices.ContainsFunc(shellFiles(script, ""), func(file Access) bool { return file.Action != Read })
+}
+
+// ViewsTicket reports whether a shell script prints an issue or a pull request.
+func ViewsTicket(script string) bool {
+	return containsAny(script, " issue view", " pr view", " mr view")
 }

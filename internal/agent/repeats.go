@@ -9,8 +9,8 @@ import (
 	"github.com/winnow/winnow/internal/transcript"
 )
 
-// remembered is how many later reads of one file a read is held against, to keep the work linear.
-const remembered = 64
+// mostLaterReads is how many later reads of one file a read is compared with, to keep the work linear.
+const mostLaterReads = 64
 
 // LiveResults lists the results that the next request would hold.
 func LiveResults(t *transcript.Transcript) (results []int) {
@@ -54,7 +54,7 @@ func Superseded(t *transcript.Transcript, results []int) map[int]int {
 			continue
 		}
 		for _, file := range Files(block.Tool, arguments) {
-			identity := fileIdentity{path: file.Path, place: placeOf(block.Tool, arguments)}
+			identity := fileIdentity{path: file.Path, place: fileLocation(block.Tool, arguments)}
 			if isRelative(file.Path) {
 				identity.moves = moves
 			}
@@ -71,7 +71,7 @@ func Superseded(t *transcript.Transcript, results []int) map[int]int {
 			})
 			if covering >= 0 {
 				superseded[i] = views[covering].result
-			} else if len(views) < remembered && !block.Marked {
+			} else if len(views) < mostLaterReads && !block.Marked {
 				later[identity] = append(views, view{i, file.First, file.Last, false})
 			}
 		}
@@ -96,9 +96,9 @@ func movesShell(arguments jsonspan.Value) bool {
 		slices.ContainsFunc(splitScript(command), func(p pipeline) bool { return texts.WordList("cd pushd popd").Has(p.words[0]) })
 }
 
-// placeOf returns all that a call says of where its file is, besides the path: the server, and a repository, revision or host.
+// fileLocation returns all that a call says of where its file is, besides the path: the server, and a repository, revision or host.
 // An argument that is not known to be harmless counts, because a wrong match loses a result.
-func placeOf(tool string, arguments jsonspan.Value) string {
+func fileLocation(tool string, arguments jsonspan.Value) string {
 	var parts []string
 	if i := strings.LastIndex(tool, "__"); i >= 0 {
 		parts = append(parts, tool[:i])

@@ -37,7 +37,7 @@ func withoutNoise(text, arguments string) string {
 	var kept strings.Builder
 	kept.Grow(len(text))
 	for i, word := range words {
-		if strings.ContainsAny(word, "0123456789") && isNoise(words, i) && !texts.Mentions(arguments, strings.TrimRight(word, ".:")) {
+		if strings.ContainsAny(word, texts.Digits) && isNoise(words, i) && !texts.Mentions(arguments, strings.TrimRight(word, ".:")) {
 			word = "#"
 		}
 		kept.WriteString(word)

@@ -14,9 +14,9 @@ type Call struct {
 	Arguments jsonspan.Value
 }
 
-// ScriptCalls returns the calls inside one of Codex's exec scripts, which are JavaScript such as
+// scriptCalls returns the calls inside one of Codex's exec scripts, which are JavaScript such as
 // `await tools.exec_command({cmd: "ls"})`. Arguments that the script computes are left out. Any other arguments give nil.
-func ScriptCalls(arguments jsonspan.Value) (calls []Call) {
+func scriptCalls(arguments jsonspan.Value) (calls []Call) {
 	const object = "tools."
 	if !arguments.IsString() {
 		return nil
@@ -161,3 +161,6 @@ func (s *scriptScanner) text() string {
 	s.rest = s.rest[min(1, len(s.rest)):]
 	return text.String()
 }
+
+// ScriptTool is the tool that runs the scripts of scriptCalls.
+const ScriptTool = "exec"

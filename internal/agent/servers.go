@@ -11,9 +11,6 @@ func MCPServer(tool string) string {
 	return ""
 }
 
-// IsToolSearch reports whether a tool's results load the definitions of other tools.
-func IsToolSearch(tool string) bool { return strings.HasPrefix(plainName(tool), "toolsearch") }
-
 // Share is the part of a client's list that one MCP server or plugin takes.
 type Share struct {
 	Owner string // "" for the entries that have none

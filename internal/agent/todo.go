@@ -31,7 +31,7 @@ func TodoOf(item jsonspan.Value, result string) Todo {
 		todo.Text, todo.Detail = todo.Detail, ""
 	}
 	if _, number, found := strings.Cut(result, "#"); found && todo.ID == "" {
-		todo.ID = number[:len(number)-len(strings.TrimLeft(number, "0123456789"))]
+		todo.ID = number[:len(number)-len(strings.TrimLeft(number, texts.Digits))]
 	}
 	switch status := plainName(item.Get("status").Str()); status {
 	case "":
@@ -104,7 +104,7 @@ func ChangesPlan(tool string, arguments jsonspan.Value) PlanChange {
 
 // TodoList returns the array of entries, if a call gives the whole to-do list.
 func TodoList(tool string, arguments jsonspan.Value) jsonspan.Value {
-	for _, call := range slices.Backward(append(ScriptCalls(arguments), Call{tool, arguments})) {
+	for _, call := range slices.Backward(append(scriptCalls(arguments), Call{tool, arguments})) {
 		for _, key := range [...]string{"todos", "plan", "task_list", "todoList"} {
 			if list := call.Arguments.Get(key); list.IsArray() && IsTodoTool(call.Tool) {
 				return list

@@ -36,8 +36,8 @@ func IsSubagent(tool string) bool {
 	}
 }
 
-// Report returns a subagent's findings without the client's notes on them, or "" if the result only says that it was started.
-func Report(output string) string {
+// SubagentReport returns a subagent's findings without the client's notes on them, or "" if the result only says that it was started.
+func SubagentReport(output string) string {
 	if hasAnyPrefix(output, "Async agent launched", "You are the newly spawned agent", `{"agent_id"`) {
 		return ""
 	}
@@ -75,21 +75,13 @@ func IsHousekeeping(tool string) bool {
 // IsClientTool reports whether a tool's name is one that coding clients give their own tools, as opposed to those of some business.
 func IsClientTool(tool string) bool {
 	const names texts.WordList = "bash shell shellcommand localshell exec execcommand executebash executecommand runshellcommand viewimage"
-	return IsHousekeeping(tool) || IsWeb(tool) || IsFileTool(tool) || Searches(tool) || names.Has(plainName(tool))
+	return IsHousekeeping(tool) || IsWeb(tool) || IsFileTool(tool) || IsSearchTool(tool) || names.Has(plainName(tool))
 }
 
 // IsSearch reports whether a call searches or lists files.
 func IsSearch(tool string, arguments jsonspan.Value) bool {
-	return arguments.Get("pattern").Exists() || Searches(tool) && !IsHousekeeping(tool)
+	return arguments.Get("pattern").Exists() || IsSearchTool(tool) && !IsHousekeeping(tool)
 }
-
-// HookCanCap reports whether winnow hook can shorten a Claude Code tool's output.
-func HookCanCap(tool string) bool {
-	return texts.WordList("Bash Grep WebFetch").Has(tool) || MCPServer(tool) != ""
-}
-
-// ReadTool is Claude Code's tool for reading a file.
-const ReadTool = "Read"
 
 // IsWeb reports whether a tool searches the web or shows a page.
 func IsWeb(tool string) bool {
@@ -109,3 +101,24 @@ func plainName(tool string) string {
 		return r
 	}, strings.ToLower(tool))
 }
+
+// IsSearchTool reports whether a tool only finds or lists files, or other tools.
+func IsSearchTool(tool string) bool {
+	switch plainName(tool) {
+	case "grep", "glob", "ls", "find", "listfiles", "listdirectory", "searchfiles", "searchfilecontent", "toolsearch", "tasklist", "taskget":
+		return true
+	}
+	return false
+}
+
+// AsksUser reports whether a tool's result is the user's answer to a question.
+func AsksUser(tool string) bool {
+	switch plainName(tool) {
+	case "askuserquestion", "askuser", "askfollowupquestion", "requestuserinput", "question":
+		return true
+	}
+	return false
+}
+
+// LoadsTools reports whether a tool's result makes other tools available for as long as it is in the history.
+func LoadsTools(tool string) bool { return strings.Contains(plainName(tool), "toolsearch") }

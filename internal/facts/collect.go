@@ -25,27 +25,27 @@ func (s *Set) Collect(t *transcript.Transcript, blocks []int) {
 	for _, i := range blocks {
 		switch b := &t.Blocks[i]; b.Kind {
 		case transcript.User:
-			s.Hear(FromUser, agent.OwnWords(t.Text(i)), b.Step)
+			s.AddText(FromUser, agent.OwnWords(t.Text(i)), b.Step)
 		case transcript.Assistant, transcript.Summary:
-			s.Hear(FromAgent, t.Text(i), b.Step)
+			s.AddText(FromAgent, t.Text(i), b.Step)
 		case transcript.ToolResult:
-			s.result(t, i)
+			s.addResult(t, i)
 		}
 	}
 }
 
-// Hear adds the facts in what the user or the agent said at a step of the history.
-func (s *Set) Hear(from, text string, step int) {
+// AddText adds the facts in what the user or the agent said at a step of the history.
+func (s *Set) AddText(from, text string, step int) {
 	p := passage{set: s, from: from, step: s.StepsBefore + step}
-	s.applyRules(from, text, jsonspan.Value{}, p.step, s.loose)
+	s.applyRules(from, text, jsonspan.Value{}, p.step, s.general)
 	if text = secret.Mask(texts.Shorten(text, mostSpokenBytes)); from == FromUser {
 		text = withoutLogs(text)
 	}
 	p.read(text)
 }
 
-// HearTool adds the facts in some lines of a tool's result, where the result itself is gone.
-func (s *Set) HearTool(tool, text string, step int) { s.Hear(sourceName(tool), text, step) }
+// AddToolText adds the facts in some lines of a tool's result, where the result itself is gone.
+func (s *Set) AddToolText(tool, text string, step int) { s.AddText(sourceName(tool), text, step) }
 
 // sourceName is a tool's name as the source of a fact. A tool must not pass for the user or the agent.
 func sourceName(tool string) string {
@@ -55,7 +55,7 @@ func sourceName(tool string) string {
 	return tool
 }
 
-func (s *Set) result(t *transcript.Transcript, block int) {
+func (s *Set) addResult(t *transcript.Transcript, block int) {
 	b, arguments, text := &t.Blocks[block], t.Arguments(block), t.Text(block)
 	if b.Marked {
 		_, text, _ = placeholder.Parse(text)
@@ -77,13 +77,13 @@ func (s *Set) result(t *transcript.Transcript, block int) {
 		text = agent.ReadOutput(text).Text
 	}
 	switch {
-	case command == "" && isWorkbench(b.Tool, arguments):
+	case command == "" && showsFilesOrPages(b.Tool, arguments):
 		return
 	case command != "" && !b.IsError && (!parsed.Exists() || len(agent.Files(b.Tool, arguments)) > 0):
-		s.shellOutput(command, text, Fact{Step: step, From: tool})
+		s.addShellOutput(command, text, Fact{Step: step, From: tool})
 		return
 	case command == "":
-		s.call(arguments, about, Fact{Key: "called_with", Step: step, From: tool}, b.IsError)
+		s.addCall(arguments, about, Fact{Key: "called_with", Step: step, From: tool}, b.IsError)
 	}
 	if b.IsError {
 		return
@@ -112,15 +112,15 @@ func parseLeading(text string) jsonspan.Value {
 	return v
 }
 
-// isWorkbench reports whether a tool shows files, pages or the agent's own notes. They can
+// showsFilesOrPages reports whether a tool shows files, pages or the agent's own notes. They can
 // be read again, and the figures in them are not the case's.
-func isWorkbench(tool string, arguments jsonspan.Value) bool {
+func showsFilesOrPages(tool string, arguments jsonspan.Value) bool {
 	return len(agent.Files(tool, arguments)) > 0 || arguments.IsString() || agent.IsSearch(tool, arguments) || agent.IsWeb(tool) || agent.IsHousekeeping(tool)
 }
 
-// call marks what a call names as discussed, and keeps the values that it was given.
-func (s *Set) call(arguments jsonspan.Value, about thing, f Fact, failed bool) {
-	owner := s.loose()
+// addCall marks what a call names as discussed, and keeps the values that it was given.
+func (s *Set) addCall(arguments jsonspan.Value, about thing, f Fact, failed bool) {
+	owner := s.general()
 	if about.id != "" {
 		owner = s.record(about.kind, about.id, f.Step)
 		owner.Discussed = true
@@ -147,8 +147,8 @@ func (s *Set) call(arguments jsonspan.Value, about thing, f Fact, failed bool) {
 	}
 }
 
-// shellOutput keeps what a command made that cannot be guessed: a commit, or the address of something new.
-func (s *Set) shellOutput(command, output string, f Fact) {
+// addShellOutput keeps what a command made that cannot be guessed: a commit, or the address of something new.
+func (s *Set) addShellOutput(command, output string, f Fact) {
 	commits := strings.Contains(command, "git ") && strings.Contains(command, "commit")
 	links := strings.Contains(command, " create") || strings.Contains(command, "deploy") || len(output) < mostLinkBytes
 	if !commits && !links {
@@ -161,23 +161,23 @@ func (s *Set) shellOutput(command, output string, f Fact) {
 			f.Key, f.Value = "subject", texts.Clip(secret.Mask(subject), 2*longestDetail)
 			r := s.record("commit", hash, f.Step)
 			r.Discussed, r.bulk = true, false
-			s.observe(r, f)
+			s.putFromTool(r, f)
 		} else if links && strings.HasPrefix(line, "http") && kindOf("", line) == link {
-			s.address(command, line, f)
+			s.addLink(command, line, f)
 		}
 	}
 }
 
-// address keeps a link that a command printed. That of a new pull request or issue is a record, with its title.
-func (s *Set) address(command, url string, f Fact) {
-	r := s.loose()
+// addLink keeps a link that a command printed. That of a new pull request or issue is a record, with its title.
+func (s *Set) addLink(command, url string, f Fact) {
+	r := s.general()
 	if folder, number := path.Split(url); strings.HasSuffix(folder, "/pull/") || strings.HasSuffix(folder, "/issues/") {
 		r = s.record(singular(path.Base(folder)), "#"+number, f.Step)
 		r.Discussed = true
 		if _, quoted, found := strings.Cut(command, "--title "); found && quoted != "" && strings.ContainsRune(`"'`, rune(quoted[0])) {
 			title, _, _ := strings.Cut(quoted[1:], quoted[:1])
 			f.Key, f.Value = "title", texts.Clip(title, 2*longestDetail)
-			s.observe(r, f)
+			s.putFromTool(r, f)
 		}
 	}
 	f.Key, f.Value = link.String(), url

@@ -32,7 +32,8 @@ type Fact struct {
 	kind kind
 }
 
-func (f *Fact) spoken() bool { return f.From == FromUser || f.From == FromAgent }
+// fromSpeaker reports whether the user or the agent said it, and not a tool.
+func (f *Fact) fromSpeaker() bool { return f.From == FromUser || f.From == FromAgent }
 
 // Record is the facts of one thing. Those that belong to nothing have no Kind and no ID.
 type Record struct {
@@ -40,9 +41,9 @@ type Record struct {
 	ID   string `json:"id,omitempty"`
 	// Discussed says that the user or the agent named it, or that a call was about it.
 	Discussed bool `json:"discussed"`
-	// Raised says that the user did. Such a thing outlasts any number of others that are looked up.
-	Raised bool   `json:"named_by_user"`
-	Facts  []Fact `json:"facts"`
+	// NamedByUser says that the user named it. Such a thing outlasts any number of others that are looked up.
+	NamedByUser bool   `json:"named_by_user"`
+	Facts       []Fact `json:"facts"`
 
 	step int  // of the latest fact or mention
 	bulk bool // it is one of many ids in a log or a listing, and counts only if it is discussed
@@ -59,9 +60,9 @@ type Set struct {
 	StepsBefore int
 	Rules       []Rule
 
-	evicted int // exact values that a full record had no room for
-	byID    map[string]*Record
-	held    map[string]*Record // where each value that a tool gave is
+	evicted       int // exact values that a full record had no room for
+	byID          map[string]*Record
+	recordOfValue map[string]*Record // where each value that a tool gave is
 }
 
 // Pin adds pins, each in place of an earlier one with its key. Secrets in them are masked.
@@ -82,7 +83,7 @@ func Masked(pin Pin) Pin { return Pin{pin.Key, mask(pin.Key, pin.Value)} }
 // mask hides a value that is a secret by its shape or by its key.
 func mask(key, value string) string {
 	named := key + "="
-	if strings.Trim(value, digits) == "" && texts.WordList("order tracking").Has(wordsOf(key)[0]) { // it may pass for a card's by chance
+	if strings.Trim(value, texts.Digits) == "" && texts.WordList("order tracking").Has(wordsOf(key)[0]) { // it may pass for a card's by chance
 		return value
 	}
 	if masked, ok := strings.CutPrefix(secret.Mask(named+value), named); ok {
@@ -95,17 +96,17 @@ func (r *Record) holds(value string) bool {
 	return slices.ContainsFunc(r.Facts, func(f Fact) bool { return f.Value == value })
 }
 
-func (r *Record) counts() bool { return r.Discussed || !r.bulk }
+func (r *Record) isListed() bool { return r.Discussed || !r.bulk }
 
-// Len counts the pins, and the ids and other exact values that were found, without the details that ride along.
+// Len counts the pins, and the ids and other exact values that were found, but not the details that are kept beside them.
 func (s *Set) Len() int {
 	n := len(s.Pins) + s.evicted
 	for _, r := range s.Records {
-		if r.ID != "" && r.counts() {
+		if r.ID != "" && r.isListed() {
 			n++
 		}
 		for _, f := range r.Facts {
-			if f.kind != detail && r.counts() {
+			if f.kind != detail && r.isListed() {
 				n++
 			}
 		}
@@ -118,7 +119,7 @@ func identity(kind, id string) string {
 	if id != "" && id[0] == '#' && len(id) < 7 {
 		return id
 	}
-	if id = strings.TrimPrefix(id, "#"); len(id) < 5 || !texts.IsID(id) && strings.ToUpper(id) != id || strings.Trim(id, digits) == "" && len(id) < 8 {
+	if id = strings.TrimPrefix(id, "#"); len(id) < 5 || !texts.IsID(id) && strings.ToUpper(id) != id || strings.Trim(id, texts.Digits) == "" && len(id) < 8 {
 		return kind + " " + id
 	}
 	return id
@@ -128,7 +129,7 @@ func (s *Set) index() {
 	if s.byID != nil {
 		return
 	}
-	s.byID, s.held = map[string]*Record{}, map[string]*Record{}
+	s.byID, s.recordOfValue = map[string]*Record{}, map[string]*Record{}
 	for _, r := range s.Records {
 		s.byID[identity(r.Kind, r.ID)] = r
 	}
@@ -149,8 +150,8 @@ func (s *Set) record(kind, id string, step int) *Record {
 	return r
 }
 
-// loose returns the record of the facts that belong to nothing.
-func (s *Set) loose() *Record {
+// general returns the record of the facts that belong to nothing.
+func (s *Set) general() *Record {
 	r := s.record("", "", 0)
 	r.Discussed = true
 	return r
@@ -162,8 +163,8 @@ func (s *Set) put(r *Record, f Fact, outdates func(old *Fact) bool) {
 	f.kind = kindOf(f.Key, f.Value)
 	r.Facts = slices.DeleteFunc(r.Facts, func(old Fact) bool { return old.Key == f.Key && old.Value == f.Value || outdates(&old) })
 	r.Facts, r.step = append(r.Facts, f), max(r.step, f.Step)
-	if !f.spoken() {
-		s.held[f.Value] = r
+	if !f.fromSpeaker() {
+		s.recordOfValue[f.Value] = r
 	}
 	if len(r.Facts) > mostPerRecord {
 		least := 0
@@ -172,7 +173,7 @@ func (s *Set) put(r *Record, f Fact, outdates func(old *Fact) bool) {
 				least = i
 			}
 		}
-		if r.Facts[least].kind != detail && r.counts() {
+		if r.Facts[least].kind != detail && r.isListed() {
 			s.evicted++
 		}
 		r.Facts = slices.Delete(r.Facts, least, least+1)
@@ -181,10 +182,10 @@ func (s *Set) put(r *Record, f Fact, outdates func(old *Fact) bool) {
 
 func outdatesNothing(*Fact) bool { return false }
 
-// observe adds what a tool reported. It replaces the key's earlier value, but
+// putFromTool adds what a tool reported. It replaces the key's earlier value, but
 // a figure that somebody claimed stays beside it, since the two may be in dispute.
-func (s *Set) observe(r *Record, f Fact) {
-	s.put(r, f, func(old *Fact) bool { return old.Key == f.Key && (!old.spoken() || old.kind == status) })
+func (s *Set) putFromTool(r *Record, f Fact) {
+	s.put(r, f, func(old *Fact) bool { return old.Key == f.Key && (!old.fromSpeaker() || old.kind == status) })
 }
 
 // keyOf makes a name safe to write without quotes.

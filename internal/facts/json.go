@@ -131,7 +131,7 @@ func (d *document) note(r *Record, key, value string) {
 			}
 		}
 	}
-	d.set.observe(r, Fact{Key: keyOf(key), Value: value, Step: d.step, From: d.tool})
+	d.set.putFromTool(r, Fact{Key: keyOf(key), Value: value, Step: d.step, From: d.tool})
 }
 
 // members iterates over the first members of an object.

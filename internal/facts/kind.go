@@ -27,8 +27,6 @@ func (k kind) String() string {
 	return [...]string{"detail", "url", "email", "date", "amount", "percent", "id", "status", "promise", "composite"}[k]
 }
 
-const digits = "0123456789"
-
 // Keys say what a value is where its shape does not.
 const (
 	idKeys     texts.WordList = "id ids number no ref reference sku uuid code"
@@ -49,10 +47,10 @@ func kindOf(key, value string) kind {
 	if key == promise.String() {
 		return promise
 	}
-	if key == context {
+	if key == contextKey {
 		return detail
 	}
-	if strings.ContainsAny(value, digits+"@/") {
+	if strings.ContainsAny(value, texts.Digits+"@/") {
 		if k, n := shapeAt(value); n == len(value) && (k != id || texts.IsID(value)) {
 			return k
 		}
@@ -63,7 +61,7 @@ func kindOf(key, value string) kind {
 		return composite
 	case statusKeys.Has(last) && len(value) > 2 || isStatus(value):
 		return status
-	case idKeys.Has(last) || len(value) >= 8 && strings.Trim(value, digits) == "":
+	case idKeys.Has(last) || len(value) >= 8 && strings.Trim(value, texts.Digits) == "":
 		return id
 	case amountKeys.Has(last) || amountKeys.Has(words[0]):
 		return amount

@@ -36,7 +36,7 @@ func withoutLogs(text string) string {
 	return kept.String()
 }
 
-// Prune drops what is a fact about nothing, which work on code is full of: bare hashes and numbers, old links, and
+// Prune drops the values that belong to no order, ticket or the like, which work on code is full of: bare hashes and numbers, old links, and
 // figures that came up in passing. What came from step recent on is judged more gently.
 // Current is what the handoff says of the work now, and goal the part of the first request that it always shows.
 func (s *Set) Prune(recent int, current, goal string) {
@@ -49,20 +49,20 @@ func (s *Set) Prune(recent int, current, goal string) {
 		if len(r.Facts) > 0 {
 			count[r.Kind]++
 		}
-		tells := slices.ContainsFunc(r.Facts, func(f Fact) bool { return f.Key != context })
+		tells := slices.ContainsFunc(r.Facts, func(f Fact) bool { return f.Key != contextKey })
 		keep := tells
 		switch {
 		case slices.ContainsFunc(r.Facts, func(f Fact) bool { return s.worth(r, &f) == committed }), r.ID == "":
 		case r.Kind == "commit":
-			keep = slices.ContainsFunc(r.Facts, func(f Fact) bool { return !f.spoken() }) && count[r.Kind] <= mostCommits
+			keep = slices.ContainsFunc(r.Facts, func(f Fact) bool { return !f.fromSpeaker() }) && count[r.Kind] <= mostCommits
 		case r.Kind == "pull":
 			keep = tells && count[r.Kind] <= mostPulls
 		case !r.Discussed:
 			keep = tells && r.step >= recent && texts.Mentions(current, r.ID) || tells && !r.fromShell
 		case !tells && !texts.IsHash(r.ID):
 			named := r.Kind != unknownKind
-			isData := len(r.Facts) > 0 && strings.Contains(r.Facts[0].Value, `":`) || !strings.ContainsAny(r.ID, digits) // a pasted field, or a variable
-			keep = !texts.Mentions(goal, r.ID) && r.Raised && !isData && (named || r.ID[0] != '#' || r.step >= recent) || named && r.step >= recent && len(r.Facts) > 0
+			isData := len(r.Facts) > 0 && strings.Contains(r.Facts[0].Value, `":`) || !strings.ContainsAny(r.ID, texts.Digits) // a pasted field, or a variable
+			keep = !texts.Mentions(goal, r.ID) && r.NamedByUser && !isData && (named || r.ID[0] != '#' || r.step >= recent) || named && r.step >= recent && len(r.Facts) > 0
 		}
 		if !keep {
 			s.Records = slices.Delete(s.Records, i, i+1)
@@ -71,7 +71,8 @@ func (s *Set) Prune(recent int, current, goal string) {
 	s.byID = nil
 }
 
-// isStale reports whether a value that belongs to nothing has had its day. A sum of money never has, nor has the one figure or date that a user gave.
+// isStale reports whether a value that belongs to no record is no longer needed.
+// A sum of money never goes stale, nor does a figure or a date among the few that the user gave in one message.
 func isStale(r *Record, f *Fact, recent int) bool {
 	const few = 6 // values in one message; more are pasted data
 	if r.ID != "" || f.kind == amount && len(f.Value) > len("$1") {

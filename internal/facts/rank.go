@@ -8,7 +8,7 @@ import (
 	"github.com/winnow/winnow/internal/texts"
 )
 
-// Worth follows from what a block shows, so a fact ranks the same in every round.
+// How much a fact is worth keeping, the least first. It depends only on what a block shows, so a fact ranks the same in every round.
 const (
 	seenDetail = iota
 	seenValue
@@ -36,7 +36,7 @@ func (s *Set) worth(r *Record, f *Fact) int {
 		return remark
 	case f.kind == detail:
 		return discussedDetail
-	case f.From == FromUser || r.Raised:
+	case f.From == FromUser || r.NamedByUser:
 		return usersValue
 	}
 	return discussedValue
@@ -48,7 +48,7 @@ func (r *Record) worth() int {
 		return seenID
 	case texts.IsHash(r.ID) && len(r.Facts) == 0:
 		return remark
-	case r.Raised:
+	case r.NamedByUser:
 		return usersValue
 	}
 	return discussedValue
@@ -70,7 +70,7 @@ type entry struct {
 func (s *Set) entriesOf(record int, first bool) (entries []entry) {
 	const (
 		lineBytes, factBytes = 30, 6 // what stands around a record and around a value
-		firstLoose           = 12
+		firstGeneral         = 12
 	)
 	r := s.Records[record]
 	if r.ID != "" {
@@ -79,13 +79,13 @@ func (s *Set) entriesOf(record int, first bool) (entries []entry) {
 	for i := range r.Facts {
 		f := &r.Facts[i]
 		worth := s.worth(r, f)
-		if r.Kind == "" && i < firstLoose && (f.kind == status || f.kind == amount || f.kind == date) {
+		if r.Kind == "" && i < firstGeneral && (f.kind == status || f.kind == amount || f.kind == date) {
 			worth = max(worth, firstValue)
 		}
 		entries = append(entries, entry{record, i, worth, f.Step, len(f.Key) + len(f.Value) + factBytes})
 	}
 	for i := range entries {
-		if first && r.Raised && entries[i].worth == usersValue {
+		if first && r.NamedByUser && entries[i].worth == usersValue {
 			entries[i].worth = firstValue
 		}
 	}
@@ -96,13 +96,13 @@ func (s *Set) entriesOf(record int, first bool) (entries []entry) {
 func (s *Set) Ranked() Ranking {
 	const firstThings = 6
 	var entries []entry
-	raised := 0
+	named := 0
 	for i, r := range s.Records {
-		if r.Raised {
-			raised++
+		if r.NamedByUser {
+			named++
 		}
-		if r.counts() {
-			entries = append(entries, s.entriesOf(i, raised <= firstThings)...)
+		if r.isListed() {
+			entries = append(entries, s.entriesOf(i, named <= firstThings)...)
 		}
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(b.worth-a.worth, b.step-a.step, a.record-b.record, a.fact-b.fact) })
@@ -118,9 +118,9 @@ func (r Ranking) Within(limit int, count func(string) int) *Set {
 	return r.top(sort.Search(most, func(n int) bool { return count(r.top(n+1).String()) > limit }))
 }
 
-// About returns the pins, about so many bytes of the facts that were discussed,
+// WithinBytes returns the pins, about so many bytes of the facts that were discussed,
 // and about so many more of the rest. It renders nothing, so it is cheap to try.
-func (r Ranking) About(discussed, more int) *Set {
+func (r Ranking) WithinBytes(discussed, more int) *Set {
 	if n := sort.Search(len(r.entries), func(i int) bool { return r.entries[i].worth <= seenID }); n > 0 {
 		more += min(discussed, r.entries[n-1].bytes)
 	}

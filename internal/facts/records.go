@@ -88,7 +88,7 @@ func fromTable(text string) (object, rest string) {
 	for i, line := range lines[:min(len(lines), latestHeader)] {
 		for _, separator := range "|\t,;" {
 			header := cellsOf(line, separator)
-			if len(header) < 2 || slices.ContainsFunc(header, func(title string) bool { return strings.ContainsAny(title, digits+":") }) {
+			if len(header) < 2 || slices.ContainsFunc(header, func(title string) bool { return strings.ContainsAny(title, texts.Digits+":") }) {
 				continue
 			}
 			rows, n := rowsUnder(header, lines[i+1:], separator)

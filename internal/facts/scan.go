@@ -16,7 +16,8 @@ const (
 	// parties have many orders or tickets, so an amount near one's id is seldom its own.
 	parties texts.WordList = "customer user account client member patient guest buyer seller tenant owner agent merchant kunde kundennummer cliente"
 	things                 = parties + " order reservation booking confirmation invoice ticket case claim tracking refund " +
-		"replacement payment transaction shipment subscription policy flight item product sku serial issue pr commit zip phone bestellung rechnung pedido factura commande facture "
+		"replacement payment transaction shipment subscription policy flight item product sku serial issue pr commit zip phone " +
+		"bestellung rechnung pedido factura commande facture "
 	fillers texts.WordList = `a an the actually instead correction sorry respectively new revised whose which my your our his her their its it it's
 		this that is are was were be been will would has have had i i'm we you they of for to on in at by with from and or but
 		as so now just about also still only please number no nr id code ref reference der die das den ist am el la le les de du
@@ -62,20 +63,20 @@ func valueAt(sentence string, floor, start int) (found, bool) {
 	word, after, _ := strings.Cut(texts.Head(rest, lookAhead), " ")
 	before := texts.Tail(sentence[floor:start], lookBack)
 	v := found{start: start}
-	if strings.ContainsAny(word, digits+"@_:") || rest[0] < 'a' && (after != "" && texts.IsDigit(after[0]) || len(word) > 4 && word[1] < 'a') ||
+	if strings.ContainsAny(word, texts.Digits+"@_:") || rest[0] < 'a' && (after != "" && texts.IsDigit(after[0]) || len(word) > 4 && word[1] < 'a') ||
 		rest[0] >= utf8.RuneSelf {
 		var n int
 		v.kind, n = shapeAt(rest)
 		v.end = start + n
 	}
 	if v.kind != detail && v.kind != id {
-		v.label = describe(before, texts.Head(sentence[v.end:], lookBack), v.kind)
+		v.label = labelFor(before, texts.Head(sentence[v.end:], lookBack), v.kind)
 		return v, v.kind != amount || len(rest[:v.end-start]) > 2 || !strings.ContainsAny(sentence, "`{") // $1 in a script
 	}
 	if v.kind == id && !continuesName(sentence[v.end:]) {
 		word = sentence[start:v.end]
 		noun, numbered := nounOf(before)
-		numeric := strings.ContainsAny(word, digits)
+		numeric := strings.ContainsAny(word, texts.Digits)
 		switch named := things.Has(noun); {
 		case isStatus(word):
 			return found{status, start, v.end, status.String()}, true
@@ -101,10 +102,10 @@ func figureAfter(before, sentence string, start int) (found, bool) {
 		return found{}, false
 	}
 	rest, words := sentence[start:], wordsOf(lead)
-	number := strings.TrimRight(rest[:len(rest)-len(strings.TrimLeft(rest, digits+".,"))], ".,")
+	number := strings.TrimRight(rest[:len(rest)-len(strings.TrimLeft(rest, texts.Digits+".,"))], ".,")
 	key := words[len(words)-1]
 	cents := len(number) > 3 && !texts.IsDigit(number[len(number)-3]) // "total: 12" counts rows or tests
-	return found{amount, start, start + len(number), describe(before, "", amount)}, (amountKeys + " paid").Has(key) &&
+	return found{amount, start, start + len(number), labelFor(before, "", amount)}, (amountKeys + " paid").Has(key) &&
 		(cents || texts.WordList("amount price").Has(key))
 }
 
@@ -156,23 +157,23 @@ func nounOf(before string) (noun string, numbered bool) {
 	return "", numbered
 }
 
-// describe names a value by the nearest words of its phrase, in any language.
-func describe(before, after string, k kind) string {
+// labelFor names a value by the nearest words of its phrase, in any language.
+func labelFor(before, after string, k kind) string {
 	const most, stops = 2, ",;()|—，、"
 	if k == link || k == email {
 		return k.String()
 	}
-	telling := func(text string) []string {
+	contentWords := func(text string) []string {
 		return slices.DeleteFunc(texts.Words(text), func(word string) bool {
 			return fillers.Has(word) || texts.IsDigit(word[0]) || strings.Contains(word, "'")
 		})
 	}
-	words := telling(before[strings.LastIndexAny(before, stops)+1:])
+	words := contentWords(before[strings.LastIndexAny(before, stops)+1:])
 	if words = words[max(0, len(words)-most):]; len(words) == 0 && k != date {
-		if end := strings.IndexAny(after, stops+":"+digits); end >= 0 {
+		if end := strings.IndexAny(after, stops+":"+texts.Digits); end >= 0 {
 			after = after[:strings.LastIndexByte(after[:end], ' ')+1]
 		}
-		if words = telling(after); len(words) > 0 && (strings.HasSuffix(words[0], "ed") || words[0] == "order" ||
+		if words = contentWords(after); len(words) > 0 && (strings.HasSuffix(words[0], "ed") || words[0] == "order" ||
 			texts.PhraseOf(after).StartsWith(texts.Cues{"on", "by", "until"})) {
 			return k.String() // a verb, its owner or a time names no value
 		}

@@ -13,8 +13,8 @@ const (
 	mostIDsInText  = 12 // more make it a log or a listing
 )
 
-// context is the key of the sentence that first named an id, where nothing else says what it is.
-const context = "context"
+// contextKey is the key of the sentence that first named an id, where nothing else says what it is.
+const contextKey = "context"
 
 // passage reads the facts in running text.
 type passage struct {
@@ -26,13 +26,14 @@ type passage struct {
 	single, listed bool
 }
 
-func (p *passage) spoken() bool { return p.from == FromUser || p.from == FromAgent }
+// fromSpeaker reports whether the user or the agent said it, and not a tool.
+func (p *passage) fromSpeaker() bool { return p.from == FromUser || p.from == FromAgent }
 
 // read takes in a text. In a tool's text a subject holds until a blank line; then it is the call's again.
 func (p *passage) read(text string) {
 	subject, known := p.topic, len(p.set.Records)
 	defer func() { p.markBulk(p.set.Records[known:], len(text)) }()
-	p.single = p.spoken() && namesOneThing(text)
+	p.single = p.fromSpeaker() && namesOneThing(text)
 	lines := texts.Lines(text)
 	if p.from != FromAgent { // an agent's code is its own work, but others paste records in fences
 		lines = strings.Lines(text)
@@ -41,10 +42,10 @@ func (p *passage) read(text string) {
 	for line := range lines {
 		line = strings.TrimSpace(line)
 		p.listed = isField(line)
-		if !p.single && (line == "" && !heading || line != "" && p.spoken() && !p.listed) {
+		if !p.single && (line == "" && !heading || line != "" && p.fromSpeaker() && !p.listed) {
 			p.topic = subject
 		}
-		heading = p.spoken() && strings.HasSuffix(strings.TrimRight(line, "*"), ":")
+		heading = p.fromSpeaker() && strings.HasSuffix(strings.TrimRight(line, "*"), ":")
 		for sentence := range texts.Sentences(line) {
 			p.sentence(sentence)
 		}
@@ -57,7 +58,7 @@ func (p *passage) markBulk(records []*Record, size int) {
 		return
 	}
 	for _, r := range records {
-		if r.ID != "" && (!p.spoken() || texts.IsHash(r.ID)) {
+		if r.ID != "" && (!p.fromSpeaker() || texts.IsHash(r.ID)) {
 			r.bulk, r.Discussed = true, false
 		}
 	}
@@ -65,20 +66,20 @@ func (p *passage) markBulk(records []*Record, size int) {
 
 func (p *passage) sentence(text string) {
 	values, phrase := scan(text), texts.PhraseOf(texts.Head(text, 2*longestPromise))
-	if p.spoken() && !p.continues(phrase) {
-		if topic := p.topic; p.single && !phrase.Contains(elsewhere) { // an aside, such as an apology
+	if p.fromSpeaker() && !p.continues(phrase) {
+		if topic := p.topic; p.single && !phrase.Contains(otherThings) { // an aside, such as an apology
 			defer func() { p.topic = cmp.Or(p.topic, topic) }()
 		}
 		p.topic = nil
 	}
-	records, subjects := p.name(text, values)
+	records, subjects := p.recordIDs(text, values)
 	for i, v := range values {
 		if v.kind != id {
 			p.add(p.owner(text, values, records, subjects, i), Fact{Key: v.label, Value: text[v.start:v.end], kind: v.kind}, phrase)
 		}
 	}
-	if len(values) == 1 && len(subjects) == 1 && p.spoken() && len(records[0].Facts) == 0 && len(text) > 2*len(records[0].ID) {
-		p.set.put(records[0], Fact{Key: context, Value: texts.Clip(strings.ReplaceAll(text, "**", ""), 2*longestDetail), Step: p.step, From: p.from},
+	if len(values) == 1 && len(subjects) == 1 && p.fromSpeaker() && len(records[0].Facts) == 0 && len(text) > 2*len(records[0].ID) {
+		p.set.put(records[0], Fact{Key: contextKey, Value: texts.Clip(strings.ReplaceAll(text, "**", ""), 2*longestDetail), Step: p.step, From: p.from},
 			outdatesNothing)
 	}
 	if len(subjects) > 0 {
@@ -101,8 +102,8 @@ func (p *passage) sentence(text string) {
 	}
 }
 
-// name returns the record of each id among values, and which of them other values may belong to.
-func (p *passage) name(text string, values []found) (records []*Record, subjects []int) {
+// recordIDs returns the record of each id among values, and which of them other values may belong to.
+func (p *passage) recordIDs(text string, values []found) (records []*Record, subjects []int) {
 	records = make([]*Record, len(values))
 	var people []int
 	for i, v := range values {
@@ -110,14 +111,14 @@ func (p *passage) name(text string, values []found) (records []*Record, subjects
 			continue
 		}
 		r := p.set.record(v.label, text[v.start:v.end], p.step)
-		records[i], r.Discussed, r.Raised = r, r.Discussed || p.spoken(), r.Raised || p.from == FromUser && !texts.IsHash(r.ID)
+		records[i], r.Discussed, r.NamedByUser = r, r.Discussed || p.fromSpeaker(), r.NamedByUser || p.from == FromUser && !texts.IsHash(r.ID)
 		if parties.Has(r.Kind) {
 			people = append(people, i)
 		} else if !isContrasted(text[:v.start]) {
 			subjects = append(subjects, i)
 		}
 	}
-	if len(subjects) == 0 && p.topic == nil && !p.spoken() {
+	if len(subjects) == 0 && p.topic == nil && !p.fromSpeaker() {
 		return records, people
 	}
 	return records, subjects
@@ -127,7 +128,7 @@ func (p *passage) name(text string, values []found) (records []*Record, subjects
 func (p *passage) owner(text string, values []found, records []*Record, subjects []int, i int) *Record {
 	const mostValues = 40 // more are data, not a sentence
 	if len(subjects) == 0 {
-		if holder := p.set.held[text[values[i].start:values[i].end]]; p.spoken() && holder != nil && holder.ID != "" && p.topic != nil &&
+		if holder := p.set.recordOfValue[text[values[i].start:values[i].end]]; p.fromSpeaker() && holder != nil && holder.ID != "" && p.topic != nil &&
 			!p.topic.holds(text[values[i].start:values[i].end]) {
 			return nil // a tool gave it as another thing's
 		}
@@ -178,7 +179,7 @@ func (p *passage) owner(text string, values []found, records []*Record, subjects
 
 func (p *passage) add(owner *Record, f Fact, phrase texts.Phrase) {
 	f.Step, f.From = p.step, p.from
-	holder := p.set.held[f.Value]
+	holder := p.set.recordOfValue[f.Value]
 	if p.from == FromAgent && (owner == nil && holder != nil && holder.Discussed && f.kind != link || owner != nil && owner.holds(f.Value)) {
 		return // it repeats what it was told
 	}
@@ -195,7 +196,7 @@ func (p *passage) add(owner *Record, f Fact, phrase texts.Phrase) {
 	sameThing := corrects || owner.ID != "" && (f.Key != f.kind.String() || f.kind == status)
 	var withdrawn []string
 	p.set.put(owner, f, func(old *Fact) bool {
-		outdated := sameThing && old.Key == f.Key && old.Step < f.Step && (old.spoken() == p.spoken() || f.kind == status || f.Key == "balance")
+		outdated := sameThing && old.Key == f.Key && old.Step < f.Step && (old.fromSpeaker() == p.fromSpeaker() || f.kind == status || f.Key == "balance")
 		if outdated && corrects {
 			withdrawn = append(withdrawn, old.Value)
 		}
@@ -227,57 +228,8 @@ func (p *passage) orGeneral(owner *Record) *Record {
 	switch {
 	case owner != nil:
 		return owner
-	case p.spoken():
-		return p.set.loose()
+	case p.fromSpeaker():
+		return p.set.general()
 	}
 	return p.set.record(p.from, "", p.step)
-}
-
-var future = texts.Cues{
-	"will", "i'll", "we'll", "you'll", "it'll", "should arrive*", "should receive*", "should see*", "can expect", "going to", "wird",
-	"werden", "recibirá*", "llegará*", "recevrez*", "sera",
-}
-
-// isPromise tells a commitment to the user from an agent's word on what it does next.
-func isPromise(text string, phrase texts.Phrase, from string, values []found) bool {
-	var (
-		sworn = texts.Cues{
-			"i promise*", "we promise*", "promised", "guarantee you*", "i guarantee*", "we guarantee*", "you have my word*", "versprech*",
-			"versprochen*", "prometo*", "prometemos*", "prometid*", "promets*", "promis", "承诺", "約束し",
-		}
-		deed = texts.Cues{
-			"refund*", "replacement*", "ship", "shipped", "arrive*", "deliver*", "reimburs*", "credited", "waive*", "voucher*", "call you*",
-			"email you*", "contact you*", "get back to you*", "follow up*", "send you*", "you'll receive*", "you will receive*", "you'll get",
-			"you will get", "you'll hear", "you will hear",
-		}
-		term = texts.Cues{
-			"day", "days", "hours", "week", "weeks", "tomorrow", "monday", "tuesday", "wednesday", "thursday", "friday", "tagen", "werktagen",
-			"stunden", "días", "horas", "jours", "heures", "天内", "小时内", "工作日", "日以内",
-		}
-		// owed is a deadline that is said to the user, in languages whose future has no one word.
-		owed = texts.Cues{"ihnen", "erhalten sie", "vous", "le envia*", "te envia*", "le reembols*", "为您", "给您", "いたします"}
-		told = texts.Cues{"you said", "you told me", "i was told", "they said", "told me"}
-	)
-	if strings.HasSuffix(text, "?") || strings.Contains(text, "`") {
-		return false
-	}
-	if phrase.Contains(sworn) {
-		return true
-	}
-	timed := phrase.Contains(term) || slices.ContainsFunc(values, func(v found) bool { return v.kind == date })
-	switch {
-	case from == FromUser:
-		return timed && phrase.Contains(told) && phrase.Contains(deed)
-	case from != FromAgent: // a tool's note on the case, but not its policy
-		return phrase.StartsWith(texts.Cues{"promise", "resolution", "commitment"}) && timed || phrase.Contains(texts.Cues{"day replacement"})
-	case phrase.Contains(texts.Cues{"i'll need", "i will need", "you'll need", "you will need", "let me"}):
-		return false
-	case phrase.Contains(owed) && phrase.Contains(term):
-		return true
-	}
-	if phrase.Contains(future) {
-		return phrase.Contains(deed) && (timed || len(values) > 0 || phrase.Contains(texts.Cues{"you*", "replacement"})) ||
-			timed && phrase.Contains(texts.Cues{"within", "by", "innerhalb", "en", "sous"})
-	}
-	return phrase.Contains(texts.Cues{"refund*", "replacement*"}) && phrase.Contains(term)
 }

@@ -19,8 +19,8 @@ var (
 		"shipped", "due", "refund*", "replace*", "kostet*", "gekostet", "bezahlt", "betrag", "ersatz", "costó", "cuesta", "pagué", "importe",
 		"reemplazo", "coût*", "payé", "montant", "rembours*", "金额", "价格", "状态", "换货", "退款",
 	}
-	// elsewhere brings in a second thing, or several.
-	elsewhere = texts.Cues{
+	// otherThings brings in a second thing, or several.
+	otherThings = texts.Cues{
 		"other", "others", "another", "also", "too", "second", "third", "both", "all", "each", "together", "combined", "altogether", "in total",
 		"separate*", "different", "previous", "last", "earlier", "then", "new", "next", "they", "those", "these", "orders", "balance", "budget",
 		"subscription", "membership", "account", "ander*", "auch", "beide*", "insgesamt", "otro", "otra", "también", "ambos", "autre*", "aussi",
@@ -34,7 +34,7 @@ var (
 
 // continues reports whether what somebody says, without naming a thing, is still about the topic.
 func (p *passage) continues(phrase texts.Phrase) bool {
-	if phrase.Contains(elsewhere) && !phrase.StartsWith(texts.Cues{"it", "it's", "its"}) {
+	if phrase.Contains(otherThings) && !phrase.StartsWith(texts.Cues{"it", "it's", "its"}) {
 		return false
 	}
 	if phrase.StartsWith(pronouns) {

@@ -27,8 +27,8 @@ const (
 	resultNone     = "no result: the call was cut short or is still running"
 )
 
-// nameOf makes a tool's name safe to write without quotes.
-func nameOf(tool string) string {
+// safeName makes a tool's name safe to write without quotes.
+func safeName(tool string) string {
 	return cmp.Or(strings.Join(strings.FieldsFunc(texts.Head(tool, longestSubject), func(r rune) bool {
 		return r <= ' ' || r > '~' || strings.ContainsRune(`|:"<>`, r)
 	}), "_"), "tool")
@@ -48,18 +48,18 @@ func subjectOf(tool string, arguments jsonspan.Value) string {
 	return oneLine(cmp.Or(command, agent.Describe(arguments)), longestSubject)
 }
 
-func (h *Handoff) call(t *transcript.Transcript, block int) {
+func (h *Handoff) addCall(t *transcript.Transcript, block int) {
 	b, arguments := &t.Blocks[block], t.Arguments(block)
 	if reply := agent.ReplyText(b.Tool, arguments); reply != "" {
-		h.agent(reply, b.Step)
+		h.addReply(reply, b.Step)
 		return
 	}
-	h.resume(b.Step)
+	h.noteModelStep(b.Step)
 	h.concluded = false
-	h.count(b.Tool, arguments)
+	h.countCall(b.Tool, arguments)
 	if b.Pair == transcript.None && !b.Server {
-		h.noteLast(Call{Step: h.step(b.Step), Tool: nameOf(b.Tool), Subject: subjectOf(b.Tool, arguments), Result: resultNone})
-		h.touch(b.Tool, arguments, false)
+		h.noteLast(Call{Step: h.step(b.Step), Tool: safeName(b.Tool), Subject: subjectOf(b.Tool, arguments), Result: resultNone})
+		h.noteFiles(b.Tool, arguments, false)
 		h.updateTodo(b.Tool, arguments, "")
 	}
 }
@@ -77,23 +77,23 @@ func (h *Handoff) work(tool string) *Work {
 	return &h.Done[i]
 }
 
-// count adds a call to its tool's Work.
-func (h *Handoff) count(tool string, arguments jsonspan.Value) {
-	work := h.work(nameOf(tool))
+// countCall adds a call to its tool's Work.
+func (h *Handoff) countCall(tool string, arguments jsonspan.Value) {
+	work := h.work(safeName(tool))
 	work.Calls++
 	subject := ""
 	switch command := agent.Command(arguments); {
 	case command != "":
-		h.benchCalls++
+		h.codingCalls++
 		if main := agent.MainInvocation(agent.Invocations(command)); main.Purpose != agent.Look {
 			subject = oneLine(main.Program, longestSubject/3)
 		}
 	case len(agent.Files(tool, arguments)) > 0 || agent.IsSearch(tool, arguments) || agent.IsFileTool(tool):
-		h.benchCalls++
+		h.codingCalls++
 	case !agent.IsTodoTool(tool) && agent.PolledProcess(tool, arguments) == "":
 		subject = texts.Clip(subjectOf(tool, arguments), longestSubject/3)
 		if !agent.IsClientTool(tool) && !arguments.IsString() {
-			h.caseCalls++
+			h.businessCalls++
 			work.shown = true
 		}
 	}
@@ -102,8 +102,6 @@ func (h *Handoff) count(tool string, arguments jsonspan.Value) {
 		work.Subjects = last(work.Subjects, mostSubjects)
 	}
 }
-
-func last[T any](items []T, n int) []T { return items[max(0, len(items)-n):] }
 
 // outputOf reads a result, or what an earlier compaction kept of it.
 func outputOf(t *transcript.Transcript, block int) agent.Output {
@@ -116,14 +114,14 @@ func outputOf(t *transcript.Transcript, block int) agent.Output {
 	return output
 }
 
-// finished takes in a call's result.
-func (h *Handoff) finished(tool string, arguments jsonspan.Value, output agent.Output, step int) {
+// addResult takes in a call's result.
+func (h *Handoff) addResult(tool string, arguments jsonspan.Value, output agent.Output, step int) {
 	if agent.ReplyText(tool, arguments) != "" {
 		return
 	}
-	call := Call{Step: h.step(step), Tool: nameOf(tool), Subject: subjectOf(tool, arguments), Result: resultDone}
+	call := Call{Step: h.step(step), Tool: safeName(tool), Subject: subjectOf(tool, arguments), Result: resultDone}
 	if reason, refused := agent.Refusal(output.Text); refused {
-		h.declined(call, reason)
+		h.addDeclined(call, reason)
 		return
 	}
 	if output.Failed {
@@ -132,7 +130,7 @@ func (h *Handoff) finished(tool string, arguments jsonspan.Value, output agent.O
 			return
 		}
 	}
-	if !h.touch(tool, arguments, output.Failed) {
+	if !h.noteFiles(tool, arguments, output.Failed) {
 		for _, file := range agent.FilesInResult(tool, output.Text) {
 			h.useFile(file)
 		}
@@ -140,7 +138,7 @@ func (h *Handoff) finished(tool string, arguments jsonspan.Value, output agent.O
 	command, isShell := h.commandOf(tool, arguments, output)
 	switch {
 	case isShell:
-		call = h.ran(call, command, output)
+		call = h.commandEnded(call, command, output)
 		if len(agent.Files(tool, arguments)) == 0 && call.looks && call.Result == resultDone {
 			call.excerpt = oneLine(output.Text, longestResult)
 		}
@@ -169,10 +167,10 @@ func (h *Handoff) noteLast(call Call) {
 	h.LastCalls = last(append(h.LastCalls, call), mostLastCalls)
 }
 
-// declined keeps a call that the user refused. Their reason is their own words, so it may hold instructions.
-func (h *Handoff) declined(call Call, reason string) {
+// addDeclined keeps a call that the user refused. Their reason is their own words, so it may hold instructions.
+func (h *Handoff) addDeclined(call Call, reason string) {
 	call.Result = resultDeclined
-	if reason = clean(reason); reason != "" {
+	if reason = maskedCopy(reason); reason != "" {
 		call.Result += ": " + gist(reason, longestAsked)
 		h.addInstructions(reason)
 	}
@@ -186,10 +184,10 @@ func (h *Handoff) keepReport(call Call, tool string, arguments jsonspan.Value, o
 		o.Text = answer
 	} else if plan := arguments.Get("plan").Str(); plan != "" {
 		o.Text = plan
-	} else if report := agent.Report(output); agent.IsSubagent(tool) && len(report) > 2*longestResult {
-		o.Text, o.passing = fromFirstHeading(report), true
+	} else if report := agent.SubagentReport(output); agent.IsSubagent(tool) && len(report) > 2*longestResult {
+		o.Text, o.temporary = fromFirstHeading(report), true
 	}
-	if o.Text = clean(o.Text); o.Text != "" {
+	if o.Text = maskedCopy(o.Text); o.Text != "" {
 		h.addOutcome(o)
 	}
 }

@@ -47,19 +47,19 @@ func (h *Handoff) commandOf(tool string, arguments jsonspan.Value, output agent.
 	return command, found
 }
 
-// ran takes in how a shell command ended, and returns its call as the last steps show it.
-func (h *Handoff) ran(call Call, command agent.ShellCommand, output agent.Output) Call {
+// commandEnded takes in how a shell command ended, and returns its call as the last steps show it.
+func (h *Handoff) commandEnded(call Call, command agent.ShellCommand, output agent.Output) Call {
 	runs := agent.Invocations(command.Text)
 	for i := range runs { // the Place says that already
 		runs[i].Setup = strings.TrimPrefix(runs[i].Setup, "cd "+h.Place.Folder+" && ")
 	}
 	main := agent.MainInvocation(runs)
-	call.Subject, call.looks = brief(runs), main.Purpose == agent.Look
+	call.Subject, call.looks = scriptLine(runs), main.Purpose == agent.Look
 	failed := output.Failed || main.Purpose >= agent.Build && agent.ShowsFailure(output.Text) || main.Purpose > agent.Look && wasNotFound(output.Text)
 	if slices.ContainsFunc(runs, func(run agent.Invocation) bool { return run.Program == "gh pr create" }) && main.Purpose == agent.Publish {
 		failed = failed && pullRequestIn(output.Text) == "" // it is there, whatever else went wrong
 	}
-	h.Place.follow(command, runs, output.Text, failed)
+	h.Place.readCommand(command, runs, output.Text, failed)
 	switch {
 	case failed && main.Purpose == agent.Look:
 		call.Result = cmp.Or(agent.Diagnosis(secret.Mask(texts.Shorten(output.Text, mostScanned)), longestSubject), resultFailed)
@@ -85,8 +85,8 @@ func (h *Handoff) ran(call Call, command agent.ShellCommand, output agent.Output
 	return call
 }
 
-// brief writes a script on one line, without its headings and filters. If it does more than look, the looks go too.
-func brief(runs []agent.Invocation) string {
+// scriptLine writes a script on one line, without its headings and filters. If it does more than look, the looks go too.
+func scriptLine(runs []agent.Invocation) string {
 	var parts []string
 	looks := agent.MainInvocation(runs).Purpose == agent.Look
 	for _, run := range runs {
@@ -115,8 +115,8 @@ func (h *Handoff) noteCommand(run agent.Invocation, step int, folder string) {
 		return
 	}
 	longest := longestCommand
-	if strings.Contains(strings.ReplaceAll(run.Text, "\\\n", ""), "\n") ||
-		run.Purpose == agent.Publish { // it holds a script or a message, which is not run twice
+	// A command that holds a script or a message is not run twice, so its start is enough.
+	if run.Purpose == agent.Publish || strings.Contains(strings.ReplaceAll(run.Text, "\\\n", ""), "\n") {
 		longest = longestSubject * 2 / 3
 	}
 	text := oneLine(run.Setup+strings.ReplaceAll(run.Text, "\\\n", " "), len(run.Setup)+longest)
@@ -166,4 +166,20 @@ func (h *Handoff) addCommand(command Command) {
 		}
 	}
 	h.Commands = append(h.Commands, command)
+}
+
+func operandsOf(words []string) []string {
+	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return word == "" || word[0] == '-' })
+}
+
+// flagValue returns the word after the first of the flags, or after its equals sign.
+func flagValue(words []string, flags texts.WordList) string {
+	for i, word := range words {
+		if flag, value, joined := strings.Cut(word, "="); flags.Has(flag) && joined {
+			return value
+		} else if flags.Has(word) && i+1 < len(words) {
+			return words[i+1]
+		}
+	}
+	return ""
 }

@@ -32,34 +32,6 @@ func listedUnder(text string, cues texts.Cues) (items []string) {
 	return items
 }
 
-// WithoutPastes puts Pasted in place of the paragraphs of a request that are a program's output, unless that is all of it.
-func WithoutPastes(request string) string {
-	var kept []string
-	for paragraph := range strings.SplitSeq(texts.Shorten(request, mostScanned), "\n\n") {
-		lines := strings.Split(paragraph, "\n")
-		isOutput := func(line string) bool { return !isProse(texts.WithoutBullet(strings.TrimSpace(line))) }
-		first := slices.IndexFunc(lines, isOutput)
-		if first >= 0 && (slices.ContainsFunc(lines[first+1:], isOutput) || strings.Contains(lines[first], "❯")) {
-			lines = append(lines[:first], Pasted)
-		}
-		if text := strings.Join(lines, "\n"); text != Pasted || len(kept) == 0 || !strings.HasSuffix(kept[len(kept)-1], Pasted) {
-			kept = append(kept, text)
-		}
-	}
-	if len(kept) == 1 && kept[0] == Pasted {
-		return texts.Clip(request, longestSubject)
-	}
-	return strings.Join(kept, "\n\n")
-}
-
-// isProse tells a sentence from a line of pasted code or output.
-func isProse(sentence string) bool {
-	head, _, _ := strings.Cut(sentence, " ")
-	return !strings.ContainsAny(head, "[{}<=$❯│") && !strings.HasSuffix(head, `":`) && strings.Count(head, ":") < 2 &&
-		!strings.Contains(sentence, "   ") && !strings.HasSuffix(sentence, "{") && !strings.HasSuffix(sentence, ";") &&
-		!texts.WordList("error: warning: fatal: hint: remote: panic: usage:").Has(strings.ToLower(head))
-}
-
 var (
 	causeCues = texts.Cues{
 		"root cause", "the cause", "caused by", "the culprit", "the bug is", "the problem is", "the issue is", "the real issue", "the real problem",
@@ -108,7 +80,7 @@ func isAgenda(remark string) bool {
 	const fewest = 3
 	items := 0
 	for line := range texts.Lines(texts.Head(remark, mostScanned)) {
-		items += count(line != "" && line[0] != '#' && texts.WithoutBullet(line) != line)
+		items += oneIf(line != "" && line[0] != '#' && texts.WithoutBullet(line) != line)
 	}
 	return items >= fewest
 }
@@ -129,9 +101,9 @@ func abandonmentIn(text string) string {
 	return gist(strings.Join(sentences[max(0, i-1):min(len(sentences), i+2)], " "), longestSentence)
 }
 
-// goesOn reports whether a request carries on the task that a reply stopped in: it says to go ahead or,
+// continuesTask reports whether a request carries on the task that a reply stopped in: it says to go ahead or,
 // early in the session, it answers the reply's question. Later replies often end on a question that only offers more.
-func goesOn(reply, request string, early bool) bool {
+func continuesTask(reply, request string, early bool) bool {
 	const few, some = 5, 12 // words
 	words := texts.Words(texts.Head(request, longestSentence))
 	phrase := texts.PhraseOfWords(words)
@@ -158,9 +130,8 @@ func openItemsIn(reply string) (items []string) {
 	reply = texts.Tail(reply, mostScanned)
 	items = listedUnder(reply, slices.Concat(leftCues, texts.Cues{"to do", "remaining", "open item*", "open question*", "follow up*"}))
 	for sentence := range texts.AllSentences(reply) {
-		asks := strings.HasSuffix(sentence, "?") || strings.HasSuffix(sentence, "？")
 		heads := strings.HasSuffix(sentence, ":") || strings.HasSuffix(sentence, "**")
-		if len(sentence) > shortest && !heads && (asks || texts.PhraseOf(sentence).Contains(leftCues)) {
+		if len(sentence) > shortest && !heads && (texts.IsQuestion(sentence) || texts.PhraseOf(sentence).Contains(leftCues)) {
 			if item := gist(sentence, longestSentence); !slices.ContainsFunc(items, func(listed string) bool { return strings.Contains(listed, item) }) {
 				items = append(items, item)
 			}

@@ -24,7 +24,7 @@ func (l *fileLog) find(name string) string {
 		return name
 	}
 	for _, other := range slices.Backward(l.byBase[path.Base(name)]) {
-		if l.used[other] > 0 && (isEnding(name, other) || isEnding(other, name)) {
+		if l.used[other] > 0 && (isRelativeFormOf(name, other) || isRelativeFormOf(other, name)) {
 			return other
 		}
 	}
@@ -33,7 +33,7 @@ func (l *fileLog) find(name string) string {
 
 // use notes a path, in the longer of its two forms.
 func (l *fileLog) use(name string, deleted bool) {
-	const mostNamesakes = 16
+	const mostWithSameBase = 16
 	if l.used == nil {
 		l.used, l.deleted, l.byBase = map[string]int{}, map[string]bool{}, map[string][]string{}
 	}
@@ -42,14 +42,14 @@ func (l *fileLog) use(name string, deleted bool) {
 		name = known
 	} else {
 		delete(l.used, known)
-		l.byBase[path.Base(name)] = last(append(l.byBase[path.Base(name)], name), mostNamesakes)
+		l.byBase[path.Base(name)] = last(append(l.byBase[path.Base(name)], name), mostWithSameBase)
 	}
 	l.clock++
 	l.used[name], l.deleted[name] = l.clock, deleted
 }
 
-// isEnding reports whether short is the relative form of an absolute path.
-func isEnding(short, long string) bool {
+// isRelativeFormOf reports whether short is the relative form of an absolute path.
+func isRelativeFormOf(short, long string) bool {
 	return short != "" && path.IsAbs(long) && strings.HasSuffix(long, "/"+short)
 }
 
@@ -87,8 +87,8 @@ func (l *fileLog) paths() []string {
 	return slices.SortedFunc(maps.Keys(l.used), func(a, b string) int { return l.used[a] - l.used[b] })
 }
 
-// touch notes the files that a call reads or changes, unless it failed. It reports whether the call names any.
-func (h *Handoff) touch(tool string, arguments jsonspan.Value, failed bool) bool {
+// noteFiles notes the files that a call reads or changes, unless it failed. It reports whether the call names any.
+func (h *Handoff) noteFiles(tool string, arguments jsonspan.Value, failed bool) bool {
 	files, command := agent.Files(tool, arguments), agent.Command(arguments)
 	for _, file := range files {
 		if !failed || file.Action != agent.Read && command != "" && !agent.IsPatch(command) { // a script can change a file and fail later

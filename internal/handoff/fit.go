@@ -41,8 +41,7 @@ const (
 )
 
 // Fit returns the handoff cut down to limit tokens. Pins, notes and the latest
-// request stay even if they exceed it. The result can Absorb more, and repeating
-// that keeps the work of a whole session linear.
+// request stay even if they exceed it. The result is only for writing out.
 func (h *Handoff) Fit(limit int, count func(string) int) *Handoff {
 	const (
 		leastRequest  = 100 // tokens
@@ -97,8 +96,8 @@ func (h *Handoff) within(unit, request int, ranking facts.Ranking) *Handoff {
 		Notes:        h.Notes,
 		Latest:       texts.Shorten(h.Latest, max(request, requestShare*unit)),
 		Coming:       shorten(h.Coming, requestShare*unit),
-		Facts:        *ranking.About(factsShare*factsUnit, seenShare*factsUnit),
-		progress:     progress{turnState: h.turnState, summarized: h.summarized, listed: h.listed, benchCalls: h.benchCalls, caseCalls: h.caseCalls},
+		Facts:        *ranking.WithinBytes(factsShare*factsUnit, seenShare*factsUnit),
+		progress:     progress{turnState: h.turnState},
 	}
 	if unit > 0 {
 		fitted.Place = h.Place
@@ -125,12 +124,11 @@ func (h *Handoff) within(unit, request int, ranking facts.Ranking) *Handoff {
 		fitted.Open = newest(h.Open, openShare*unit, texts.Quote)
 	}
 	if h.concluded && len(h.Reply.Text) > longestSentence {
-		outcomes = slices.DeleteFunc(slices.Clone(outcomes), func(o Outcome) bool { return o.passing })
+		outcomes = slices.DeleteFunc(slices.Clone(outcomes), func(o Outcome) bool { return o.temporary })
 	}
 	fitted.LastCalls = newest(h.LastCalls, callsShare*unit, callLine)
 	fitted.Remarks = newest(h.Remarks, remarksShare*unit, func(remark Said) string { return remark.Text })
 	fitted.Outcomes = fitOutcomes(outcomes, outcomesShare*unit, coding)
-	fitted.index()
 	return fitted
 }
 
@@ -147,21 +145,6 @@ func (h *Handoff) fitCommands(room int) []Command {
 		kept = slices.Delete(kept, spare, spare+1)
 	}
 	return kept
-}
-
-// index rebuilds what extraction looks things up in.
-func (h *Handoff) index() {
-	h.tools = map[string]int{}
-	for i, work := range h.Done {
-		h.tools[work.Tool] = i
-	}
-	for _, path := range h.Changed.Paths {
-		_, deleted := slices.BinarySearch(h.Changed.Deleted, path)
-		h.changed.use(path, deleted)
-	}
-	for _, path := range h.Read.Paths {
-		h.read.use(path, false)
-	}
 }
 
 // shorten leaves out a text that would have too little left to mean anything.
@@ -184,7 +167,7 @@ func newest[T any](items []T, room int, line func(T) string) []T {
 	return append([]T{}, items[first:]...)
 }
 
-// fitOutcomes gives older outcomes less room than newer ones, and then drops the least.
+// fitOutcomes gives older outcomes less room than newer ones, and then drops the least needed.
 // Focused outcomes have been shortened by their age already, so they are cut only as far as the room demands.
 func fitOutcomes(outcomes []Outcome, room int, focused bool) []Outcome {
 	const mostFindings = 8
@@ -203,7 +186,7 @@ func fitOutcomes(outcomes []Outcome, room int, focused bool) []Outcome {
 	}
 	fitted = shortened(fitted, newestSize, room, focused)
 	for size := sizeOf(fitted); size > room; {
-		i := least(fitted)
+		i := leastNeeded(fitted)
 		size -= sizeOf(fitted[i : i+1])
 		fitted = slices.Delete(fitted, i, i+1)
 	}
@@ -217,13 +200,13 @@ func shortened(outcomes []Outcome, n, room int, focused bool) []Outcome {
 	age := 0
 	for i := range slices.Backward(outcomes) {
 		o, size := &outcomes[i], max(shortest, n*2/(2+age))
-		if o.From == FromSummary {
+		if o.From == fromSummary {
 			size = max(size, min(n, longestOutcome))
 		}
 		if o.Asked != "" || !focused { // there, an answer ages by turns and not by the findings after it
 			age++
 		}
-		o.Asked, o.Text = cutEnd(o.Asked, min(longestAsked, max(size, room/8))), cut(o.Text, size)
+		o.Asked, o.Text = keepOpening(o.Asked, min(longestAsked, max(size, room/8))), keepEnds(o.Text, size)
 	}
 	return outcomes
 }

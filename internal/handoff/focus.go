@@ -10,13 +10,13 @@ import (
 	"github.com/winnow/winnow/internal/texts"
 )
 
-// focus drops what the work has left behind, however much room there is. Fit then cuts only for size.
+// focus drops what no longer matters to the current work, however much room there is. Fit then cuts only for size.
 // A merged handoff that nothing has followed stays as it is.
 func (h *Handoff) focus() {
-	if h.merged > 0 && h.Through == h.merged {
+	if h.mergedThrough > 0 && h.Through == h.mergedThrough {
 		return
 	}
-	h.lapseErrors()
+	h.dropOldErrors()
 	if !h.isCoding() {
 		h.focusCase()
 		return
@@ -52,7 +52,7 @@ func (h *Handoff) focusCase() {
 		h.Done[i].shown = true
 	}
 	for i, o := range h.Outcomes {
-		h.Outcomes[i].Text = cut(o.Text, longestOutcome)
+		h.Outcomes[i].Text = keepEnds(o.Text, longestOutcome)
 	}
 	if h.LastCalls = last(h.LastCalls, mostCalls); h.concluded {
 		h.LastCalls = nil
@@ -65,7 +65,7 @@ func (h *Handoff) focusReads() {
 	named := strings.Join(append(h.current(), h.Goal), " ")
 	from := min(h.Through-recent, max(h.recentFrom(), h.Through-3*recent))
 	for name := range h.read.used {
-		if base := path.Base(name); max(h.readAt[base], h.merged) < from && !strings.Contains(named, base) {
+		if base := path.Base(name); max(h.readAt[base], h.mergedThrough) < from && !strings.Contains(named, base) {
 			delete(h.read.used, name)
 		}
 	}
@@ -154,7 +154,7 @@ func (h *Handoff) focusSteps() {
 	}
 	looks := 0
 	for i, call := range slices.Backward(h.LastCalls) {
-		if looks += count(call.looks); call.looks && looks > mostLooks || i < len(h.LastCalls)-1 && h.isListed(call) {
+		if looks += oneIf(call.looks); call.looks && looks > mostLooks || i < len(h.LastCalls)-1 && h.isListed(call) {
 			h.LastCalls = slices.Delete(h.LastCalls, i, i+1)
 			continue
 		}
@@ -191,50 +191,43 @@ func (h *Handoff) focusOutcomes(topic topic) {
 			turns++
 		}
 		switch {
-		case o.From == FromSummary:
+		case o.From == fromSummary:
 		case o.agenda && turns == 0 && !hasAgenda:
-			hasAgenda, o.Text = true, cut(o.Text, longestOutcome+longestAsked)
+			hasAgenda, o.Text = true, keepEnds(o.Text, longestOutcome+longestAsked)
 		case o.Asked == "" && o.From == facts.FromAgent:
-			bears := topic.shared(o.Text) >= related
-			keep = findings < mostFindings && isRecent && len(o.Text) > longestSubject/2 && (turns == 0 || !o.passing) || h.answered && !o.passing && turns == 0 ||
-				findings < mostFindings/2 && (!o.passing && turns <= 1 || bears && (turns == 0 || !o.passing))
-			if findings += count(keep); turns > 0 {
-				o.Text = cut(o.Text, recentAnswer)
+			isRelevant := topic.shared(o.Text) >= related
+			keep = findings < mostFindings && isRecent && len(o.Text) > longestSubject/2 && (turns == 0 || !o.temporary) || h.answered && !o.temporary && turns == 0 ||
+				findings < mostFindings/2 && (!o.temporary && turns <= 1 || isRelevant && (turns == 0 || !o.temporary))
+			if findings += oneIf(keep); turns > 0 {
+				o.Text = keepEnds(o.Text, recentAnswer)
 			}
-		case o.passing: // a subagent's report or a notification; the agent may be working through the last batch
+		case o.temporary: // a subagent's report or a notification; the agent may be working through the last batch
 			reported = max(reported, o.Step)
 			keep = reports < mostReports && reported-o.Step <= sameBatch && (isRecent || topic.shared(o.Text) >= related)
-			reports, o.Text = reports+count(keep), cut(o.Text, longestOutcome)
+			reports, o.Text = reports+oneIf(keep), keepEnds(o.Text, longestOutcome)
 		case o.Asked == "": // an accepted plan, or the user's answer to a question
 			if turns > 0 {
-				o.Text = cut(o.Text, recentAnswer)
+				o.Text = keepEnds(o.Text, recentAnswer)
 			}
 		case turns == 1 && isAnswer:
-			o.Text = cut(o.Text, h.roomForLastAnswer())
+			o.Text = keepEnds(o.Text, h.roomForLastAnswer())
 		case turns <= 1 || turns <= recentTurns && (isRecent && turns < recentTurns || topic.shared(o.Asked+" "+texts.Head(o.Text, recentAnswer)) >= related):
 			o.Asked, o.Text = texts.Clip(o.Asked, recentAnswer), Opening(o.Text, recentAnswer)
 		default:
 			o.Asked, o.Text = texts.Clip(o.Asked, recentAnswer), Opening(o.Text, oldAnswer)
-			bears := topic.shared(o.Asked+" "+o.Text) > related && isProse(o.Asked)
-			if !bears && !hasDecision(o.Text) {
+			isRelevant := topic.shared(o.Asked+" "+o.Text) > related && isProse(o.Asked)
+			if !isRelevant && !hasDecision(o.Text) {
 				o.Text = ""
 			}
 			keep = (turns < recentTurns && o.Asked != theGoal || isDecision(o.Asked)) && old < 2*mostOld || o.Text != "" && old < mostOld
-			repeats := func(rule string) bool { return len(rule) > len(o.Asked)/2 && strings.Contains(o.Asked, rule) }
-			keep = keep && (o.Text != "" || !slices.ContainsFunc(h.Instructions, repeats))
-			old += count(keep)
+			restates := func(rule string) bool { return len(rule) > len(o.Asked)/2 && strings.Contains(o.Asked, rule) }
+			keep = keep && (o.Text != "" || !slices.ContainsFunc(h.Instructions, restates))
+			old += oneIf(keep)
 		}
 		if !keep {
 			h.Outcomes = slices.Delete(h.Outcomes, i, i+1)
 		}
 	}
-}
-
-func count(is bool) int {
-	if is {
-		return 1
-	}
-	return 0
 }
 
 // roomForLastAnswer is more where the latest request leans on that answer, as "yes, do that" does, or has only just begun.
@@ -247,9 +240,9 @@ func (h *Handoff) roomForLastAnswer() int {
 	switch {
 	case h.concluded:
 		return longestOutcome * 2 / 3
-	case len(first) < short && (h.Through-h.asked < 2*young || texts.PhraseOf(first).StartsWith(goAheadCues)):
+	case len(first) < short && (h.Through-h.askedAt < 2*young || texts.PhraseOf(first).StartsWith(goAheadCues)):
 		return longestAnswer
-	case h.Through-h.asked < young:
+	case h.Through-h.askedAt < young:
 		return longestOutcome
 	}
 	return longestOutcome / 2
@@ -265,11 +258,11 @@ func (h *Handoff) focusCommands() {
 		isRecent := h.Through-c.Step <= recent
 		isWhole := c.purpose >= agent.Build && len(c.Text) < len(c.program)+len(" -race -count=1 ./...") // it checks everything
 		keep := ofPurpose[c.purpose] == 1 && c.purpose != agent.Publish || isWhole ||
-			seen[c.program] == 1 && (isRecent || c.purpose >= agent.Format || c.repeated) || seen[c.program] <= 2+count(c.purpose == agent.Test) && isRecent
+			seen[c.program] == 1 && (isRecent || c.purpose >= agent.Format || c.repeated) || seen[c.program] <= 2+oneIf(c.purpose == agent.Test) && isRecent
 		if c.purpose == agent.Run && strings.HasSuffix(c.Text, "…") && strings.Contains(c.Text, " -c ") { // a script that was written for its moment
 			keep = isRecent && seen[c.program] == 1
 		}
-		if c.purpose == agent.Run && strings.HasPrefix(c.program, "gh ") && c.Step <= h.asked && !c.repeated { // it looked something up for an earlier request
+		if c.purpose == agent.Run && strings.HasPrefix(c.program, "gh ") && c.Step <= h.askedAt && !c.repeated { // it looked something up for an earlier request
 			keep = false
 		}
 		if c.ByUser {
@@ -295,9 +288,9 @@ func (h *Handoff) focusTodo() {
 	}
 	turnsSince := 0
 	for _, o := range h.Outcomes {
-		turnsSince += count(o.Asked != "" && o.Step > h.listed)
+		turnsSince += oneIf(o.Asked != "" && o.Step > h.todoChangedAt)
 	}
-	if open == 0 && h.listed < h.asked || turnsSince > forgottenAfter {
+	if open == 0 && h.todoChangedAt < h.askedAt || turnsSince > forgottenAfter {
 		h.Todo = nil
 	}
 }

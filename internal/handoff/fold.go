@@ -82,18 +82,18 @@ func (f *Fold) Extract(options facts.Options) (*Handoff, error) {
 	}
 	for i := range t.Blocks {
 		if b := &t.Blocks[i]; !b.Live && !absorbed[i] && b.Kind == transcript.ToolUse { // a subagent's or an abandoned branch's edits are still on disk
-			h.touch(b.Tool, t.Arguments(i), b.Pair != transcript.None && t.Blocks[b.Pair].IsError)
+			h.noteFiles(b.Tool, t.Arguments(i), b.Pair != transcript.None && t.Blocks[b.Pair].IsError)
 		}
 	}
-	if err := h.Absorb(t, blocks); err != nil {
+	if err := h.absorb(t, blocks); err != nil {
 		return nil, err
 	}
-	h.Place.takeRecorded(t)
+	h.Place.readLog(t)
 	h.focus()
 	h.Facts.Pin(options.Pins...)
 	if len(f.kept) > 0 && t.Blocks[f.kept[0]].Kind == transcript.User {
 		if words := agent.OwnWords(t.Text(f.kept[0])); !IsFiller(words) {
-			h.Intend(words)
+			h.setGoalIfNone(words)
 		}
 	}
 	return h, t.Source.Err()
@@ -122,11 +122,11 @@ func (f *Fold) Plan(opening, reply, next string) (plan transcript.Plan) {
 		insert(start, transcript.Assistant, reply)
 	}
 	if len(kept) > 0 && fromModel(kept[0]) {
-		insert(start, transcript.User, StepsFollow)
+		insert(start, transcript.User, stepsFollow)
 	}
 	if next != "" {
 		if len(kept) > 0 && !fromModel(kept[len(kept)-1]) {
-			insert(transcript.None, transcript.Assistant, ReadyForNext)
+			insert(transcript.None, transcript.Assistant, readyForNext)
 		}
 		insert(transcript.None, transcript.User, next)
 	}

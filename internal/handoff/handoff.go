@@ -6,8 +6,8 @@ import (
 	"github.com/winnow/winnow/internal/facts"
 )
 
-// Version is that of the text and of the JSON state.
-const Version = 1
+// formatVersion is that of the text and of the JSON state.
+const formatVersion = 1
 
 // DefaultLimit is a handoff's size in tokens.
 const DefaultLimit = 3000
@@ -15,9 +15,9 @@ const DefaultLimit = 3000
 // The turns that keep the roles alternating around a handoff. Later rounds recognise them, so they never change.
 const (
 	Acknowledgement = "Understood. I have the prior context and will continue from it."
-	StepsFollow     = "The last steps of that session follow."
-	ReadyForNext    = "Noted. I am ready for the next request."
-	NothingCarried  = "This is a new session. Nothing was carried over."
+	stepsFollow     = "The last steps of that session follow."
+	readyForNext    = "Noted. I am ready for the next request."
+	nothingCarried  = "This is a new session. Nothing was carried over."
 	NothingToRecall = "Understood."
 )
 
@@ -66,15 +66,15 @@ type Said struct {
 type Outcome struct {
 	Step  int    `json:"step"`
 	Asked string `json:"asked,omitempty"`
-	From  string `json:"from,omitempty"` // facts.FromAgent, FromSummary or a tool's name
+	From  string `json:"from,omitempty"` // facts.FromAgent, fromSummary or a tool's name
 	Text  string `json:"text,omitempty"`
 
-	passing bool // it is left out once its turn has a conclusion
-	agenda  bool // the agent listed here what it would do
+	temporary bool // it is left out once its turn has been answered
+	agenda    bool // the agent listed here what it would do
 }
 
-// FromSummary marks an Outcome that was the summary of an earlier round.
-const FromSummary = "summary"
+// fromSummary marks an Outcome that was the summary of an earlier round.
+const fromSummary = "summary"
 
 // Work is the calls to one tool.
 type Work struct {
@@ -116,17 +116,26 @@ type Task struct {
 	Detail string `json:"detail,omitempty"`
 }
 
-// Summarize sets the summary. Unless it takes in the one before, that becomes an outcome.
+// Summarize sets the summary. Unless it covers the earlier summary too, that one is kept as an outcome.
 func (h *Handoff) Summarize(text string, takesInEarlier bool) {
 	if !takesInEarlier && h.Summary != "" && h.Summary != text {
-		h.addOutcome(Outcome{Step: h.summarized, From: FromSummary, Text: h.Summary})
+		h.addOutcome(Outcome{Step: h.summarizedThrough, From: fromSummary, Text: h.Summary})
 	}
-	h.Summary, h.summarized = text, h.Through
+	h.Summary, h.summarizedThrough = text, h.Through
 }
 
 // isCoding reports whether the session works mostly on files or in a shell. Its state is then in the files,
 // and old turns matter little. In any other session, such as a support case, the conversation is all there is.
 func (h *Handoff) isCoding() bool {
 	const few = 3
-	return h.benchCalls > 0 && h.caseCalls == 0 || h.benchCalls >= few && few*h.benchCalls > h.caseCalls
+	return h.codingCalls > 0 && h.businessCalls == 0 || h.codingCalls >= few && few*h.codingCalls > h.businessCalls
 }
+
+func oneIf(is bool) int {
+	if is {
+		return 1
+	}
+	return 0
+}
+
+func last[T any](items []T, n int) []T { return items[max(0, len(items)-n):] }

@@ -3,6 +3,7 @@ package handoff
 import (
 	"slices"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/placeholder"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -22,7 +23,7 @@ func withOriginals(t *transcript.Transcript, live []int) []int {
 	copies := 0
 	for at, i := range live {
 		if b := &t.Blocks[i]; b.IsLedger() && t.Rules.Client {
-			if len(compacted) > 0 && b.Step <= t.Compactions[len(t.Compactions)-1] && t.Format != claudeCode {
+			if len(compacted) > 0 && b.Step <= t.Compactions[len(t.Compactions)-1] && t.Format != agent.ClaudeCodeFormat {
 				copies = at + 1
 			} else {
 				branch = append(branch, foldedInto(t, i)...)
@@ -36,15 +37,13 @@ func withOriginals(t *transcript.Transcript, live []int) []int {
 	})
 	if len(branch) > 0 {
 		live = append(live, branch...)
-		slices.SortStableFunc(live, func(a, b int) int { return placeOf(&t.Blocks[a]) - placeOf(&t.Blocks[b]) })
+		slices.SortStableFunc(live, func(a, b int) int { return orderOf(&t.Blocks[a]) - orderOf(&t.Blocks[b]) })
 	}
 	return append(compacted, live...)
 }
 
-const claudeCode = "claude-code"
-
-// placeOf orders blocks by step, with what the user or the client said after the step that it followed.
-func placeOf(b *transcript.Block) int { return 2*b.Step + count(!b.FromModel()) }
+// orderOf orders blocks by step, with what the user or the client said after the step that it followed.
+func orderOf(b *transcript.Block) int { return 2*b.Step + oneIf(!b.FromModel()) }
 
 // foldedInto returns the blocks of the steps that a ledger stands for, if the file still has them.
 func foldedInto(t *transcript.Transcript, ledger int) (blocks []int) {

@@ -109,7 +109,7 @@ func (h *Handoff) addInstructions(words string) {
 	const most = 60
 	for _, instruction := range instructionsIn(words) {
 		h.Instructions = append(slices.DeleteFunc(h.Instructions, func(old string) bool { return old == instruction }), instruction)
-		if len(h.Instructions) > most { // the earliest set the terms, and the latest are in force
+		if len(h.Instructions) > most { // the first and the latest matter most
 			h.Instructions = slices.Delete(h.Instructions, most/2, most/2+1)
 		}
 	}

@@ -26,31 +26,31 @@ func (h *Handoff) absorbEntry(e ledger.Entry, step int) {
 	quoted := strings.Join(e.Quotes, "\n")
 	switch e.Verb {
 	case ledger.Said, ledger.Replied:
-		h.agent(strings.TrimSpace(e.Subject+"\n"+quoted), step)
+		h.addReply(strings.TrimSpace(e.Subject+"\n"+quoted), step)
 		h.concluded = e.Verb == ledger.Replied
 		return
 	case ledger.Received:
 		h.notified = true
 		return
 	}
-	h.resume(step)
+	h.noteModelStep(step)
 	h.concluded = false
 	tool, arguments := callOf(e)
-	h.count(tool, arguments)
+	h.countCall(tool, arguments)
 	switch {
 	case e.Outcome == ledger.Refused:
-		h.declined(Call{Step: h.step(step), Tool: nameOf(tool), Subject: subjectOf(tool, arguments)}, quoted)
+		h.addDeclined(Call{Step: h.step(step), Tool: safeName(tool), Subject: subjectOf(tool, arguments)}, quoted)
 	case e.Verb == ledger.Asked:
-		h.addOutcome(Outcome{Step: h.step(step), From: nameOf(tool), Text: clean(quoted)})
+		h.addOutcome(Outcome{Step: h.step(step), From: safeName(tool), Text: maskedCopy(quoted)})
 	case e.Verb == ledger.Planned && !agent.IsTodoTool(tool):
-		h.addOutcome(Outcome{Step: h.step(step), From: nameOf(tool), Text: clean(e.Subject + "\n" + quoted)})
+		h.addOutcome(Outcome{Step: h.step(step), From: safeName(tool), Text: maskedCopy(e.Subject + "\n" + quoted)})
 	default:
 		if e.Outcome == ledger.Failed && len(e.Quotes) > 0 {
 			quoted = e.Quotes[0] // the diagnosis
 		} else if e.Verb == ledger.Called && !agent.IsClientTool(tool) {
-			h.Facts.HearTool(tool, e.Subject+"\n"+quoted, step)
+			h.Facts.AddToolText(tool, e.Subject+"\n"+quoted, step)
 		}
-		h.finished(tool, arguments, agent.Output{Text: quoted, Failed: e.Outcome == ledger.Failed}, step)
+		h.addResult(tool, arguments, agent.Output{Text: quoted, Failed: e.Outcome == ledger.Failed}, step)
 	}
 }
 

@@ -27,7 +27,7 @@ func (h *Handoff) merge(text string) (rest string, err error) {
 	}
 	if !Opens(text) {
 		if theirs, found := strings.CutPrefix(text, opening); found { // somebody else's handoff
-			h.clientSummary(theirs, 0)
+			h.addClientSummary(theirs, 0)
 			return "", nil
 		}
 		return text, nil
@@ -35,10 +35,10 @@ func (h *Handoff) merge(text string) (rest string, err error) {
 	first, text, _ := strings.Cut(text, "\n")
 	var version int
 	_, figures, _ := strings.Cut(first, tag)
-	if _, err := fmt.Sscanf(tag+figures, stamp, &version, &h.Through); version != Version || err != nil {
-		return "", fmt.Errorf("the history opens with a handoff of version %d, and this winnow reads version %d; upgrade winnow", version, Version)
+	if _, err := fmt.Sscanf(tag+figures, stamp, &version, &h.Through); version != formatVersion || err != nil {
+		return "", fmt.Errorf("the history opens with a handoff of version %d, and this winnow reads version %d; upgrade winnow", version, formatVersion)
 	}
-	h.Facts.StepsBefore, h.summarized, h.merged, h.listed = max(h.Facts.StepsBefore, h.Through-1), h.Through, h.Through, h.Through
+	h.Facts.StepsBefore, h.summarizedThrough, h.mergedThrough, h.todoChangedAt = max(h.Facts.StepsBefore, h.Through-1), h.Through, h.Through, h.Through
 	if h.Through == 0 {
 		h.Facts.StepsBefore = -1
 	}
@@ -52,23 +52,23 @@ func (h *Handoff) merge(text string) (rest string, err error) {
 func (h *Handoff) restoreTurn() {
 	for _, o := range h.Outcomes {
 		if o.Asked != "" {
-			h.asked = o.Step
+			h.askedAt = o.Step
 		}
 	}
 	for i, o := range h.Outcomes {
-		h.Outcomes[i].passing = o.Step >= h.asked && (o.From == fromNotification || o.From != facts.FromAgent && agent.IsSubagent(o.From)) && !h.concluded
+		h.Outcomes[i].temporary = o.Step >= h.askedAt && (o.From == fromNotification || o.From != facts.FromAgent && agent.IsSubagent(o.From)) && !h.concluded
 	}
 	if h.Place.PullRequest != "" && h.Place.PullBranch == "" {
 		h.Place.PullBranch = h.Place.Branch
 	}
-	h.benchCalls = len(h.Changed.Paths) + len(h.Read.Paths) + len(h.Commands)
+	h.codingCalls = len(h.Changed.Paths) + len(h.Read.Paths) + len(h.Commands)
 	for _, work := range h.Done {
 		if !agent.IsClientTool(work.Tool) {
-			h.caseCalls += work.Calls
+			h.businessCalls += work.Calls
 		}
 	}
 	if h.GoalFinished || len(h.Remarks) > 0 { // only a coding session's handoff has these
-		h.benchCalls = max(h.benchCalls, 3, h.caseCalls)
+		h.codingCalls = max(h.codingCalls, 3, h.businessCalls)
 	}
 	h.Place.named = h.Place.Folder != ""
 }
@@ -183,7 +183,7 @@ func parseOutcome(line string) Outcome {
 	step, fields := parseFields(line)
 	o := Outcome{Step: step}
 	if len(fields) == 0 {
-		o.From, o.Text = FromSummary, line
+		o.From, o.Text = fromSummary, line
 	}
 	if len(fields) > 0 && fields[0] == facts.FromUser {
 		o.Asked, fields = fields[1], fields[2:]
@@ -247,4 +247,26 @@ func (f *Files) parseLine(line string) {
 func (h *Handoff) takePins(text string) {
 	carried, _, _ := facts.Parse(text)
 	h.Facts.Pin(carried.Pins...)
+}
+
+// GoalIn returns the original goal that a handoff's text states, or "".
+func GoalIn(text string) string {
+	var h Handoff
+	_, _ = h.merge(text) // a handoff that cannot be read states none
+	return h.Goal
+}
+
+// index rebuilds the lookup tables of a handoff that was parsed, so that it can absorb more.
+func (h *Handoff) index() {
+	h.tools = map[string]int{}
+	for i, work := range h.Done {
+		h.tools[work.Tool] = i
+	}
+	for _, path := range h.Changed.Paths {
+		_, deleted := slices.BinarySearch(h.Changed.Deleted, path)
+		h.changed.use(path, deleted)
+	}
+	for _, path := range h.Read.Paths {
+		h.read.use(path, false)
+	}
 }

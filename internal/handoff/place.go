@@ -27,14 +27,14 @@ type Place struct {
 	made  string // the last branch that the agent made
 }
 
-// follow learns from a command and its output.
-func (p *Place) follow(command agent.ShellCommand, runs []agent.Invocation, output string, failed bool) {
+// readCommand learns from a command and its output.
+func (p *Place) readCommand(command agent.ShellCommand, runs []agent.Invocation, output string, failed bool) {
 	if command.Folder != "" && (!p.named || agent.MainInvocation(runs).Purpose != agent.Look) {
 		p.Folder, p.named = oneLine(command.Folder, longestResult), true
 	}
 	for _, run := range runs {
 		switch program := run.Words[0]; {
-		case program == "git" && !p.isElsewhere(run):
+		case program == "git" && !p.inScratchRepository(run):
 			if !failed {
 				p.followGit(run)
 			}
@@ -47,44 +47,28 @@ func (p *Place) follow(command agent.ShellCommand, runs []agent.Invocation, outp
 	}
 }
 
-// isElsewhere reports whether a command went to a scratch repository.
-func (p *Place) isElsewhere(run agent.Invocation) bool {
+// inScratchRepository reports whether a command went to a scratch repository.
+func (p *Place) inScratchRepository(run agent.Invocation) bool {
 	scratch := func(text string) bool { return strings.Contains(text, "/tmp") || strings.Contains(text, "$") }
 	return !scratch(p.Folder) && (scratch(run.Setup) || strings.HasPrefix(run.Text, "git -C") && scratch(strings.Fields(run.Text + " .")[2]))
-}
-
-func operandsOf(words []string) []string {
-	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return word == "" || word[0] == '-' })
-}
-
-// valueOf returns the word after the first of the flags, or after its equals sign.
-func valueOf(words []string, flags texts.WordList) string {
-	for i, word := range words {
-		if flag, value, joined := strings.Cut(word, "="); flags.Has(flag) && joined {
-			return value
-		} else if flags.Has(word) && i+1 < len(words) {
-			return words[i+1]
-		}
-	}
-	return ""
 }
 
 func (p *Place) followGit(run agent.Invocation) {
 	operands, branch := operandsOf(run.Words), ""
 	switch run.Program {
 	case "git checkout", "git switch":
-		branch = valueOf(run.Words, "-b -B -c -C --create")
+		branch = flagValue(run.Words, "-b -B -c -C --create")
 		p.made = cmp.Or(branch, p.made)
 		if branch == "" && len(operands) == 3 && !slices.Contains(run.Words, "--") && !slices.Contains(run.Words, "--detach") && isBranchName(operands[2]) {
 			branch = operands[2]
 		}
 	case "git branch":
-		if valueOf(run.Words, "-m -M") != "" && (len(operands) == 3 || len(operands) == 4 && operands[2] == p.Branch) {
+		if flagValue(run.Words, "-m -M") != "" && (len(operands) == 3 || len(operands) == 4 && operands[2] == p.Branch) {
 			branch = operands[len(operands)-1]
 		}
 	case "git worktree":
 		if len(operands) > 3 && operands[2] == "add" {
-			branch = valueOf(run.Words, "-b -B")
+			branch = flagValue(run.Words, "-b -B")
 			if folders := slices.DeleteFunc(operands[3:], func(word string) bool { return word == branch }); len(folders) > 0 {
 				p.Worktree = oneLine(folders[0], longestResult)
 			}
@@ -146,7 +130,7 @@ func (p *Place) followPullRequest(run agent.Invocation, output string) {
 	switch action := operands[2]; {
 	case action == "create":
 		if address := pullRequestIn(output); address != "" {
-			p.PullRequest, p.PullBranch = address, cmp.Or(oneLine(valueOf(run.Words, "--head -H"), longestSubject), p.Branch)
+			p.PullRequest, p.PullBranch = address, cmp.Or(oneLine(flagValue(run.Words, "--head -H"), longestSubject), p.Branch)
 		}
 	case action == "close" || action == "merge" && !slices.Contains(run.Words, "--auto"),
 		action == "view" && (strings.Contains(output, "MERGED") || strings.Contains(output, `"CLOSED"`) || strings.Contains(output, "\tCLOSED")):
@@ -169,8 +153,8 @@ func pullRequestIn(text string) (address string) {
 	return address
 }
 
-// hear takes the pull request that the agent says it opened, since a tool or a subagent may have done that out of sight.
-func (p *Place) hear(text string) {
+// readReply takes the pull request that the agent says it opened, since a tool or a subagent may have done that out of sight.
+func (p *Place) readReply(text string) {
 	if !strings.Contains(text, "/pull/") && !strings.Contains(text, "/merge_requests/") {
 		return
 	}
@@ -185,8 +169,8 @@ func (p *Place) hear(text string) {
 	}
 }
 
-// hearUser closes the pull request when the user says that it has been merged.
-func (p *Place) hearUser(words string) {
+// readRequest closes the pull request when the user says that it has been merged.
+func (p *Place) readRequest(words string) {
 	if p.PullRequest == "" {
 		return
 	}
@@ -194,17 +178,18 @@ func (p *Place) hearUser(words string) {
 	for sentence := range texts.AllSentences(texts.Head(words, longestAsked)) {
 		phrase := texts.PhraseOf(sentence)
 		isThisOne := phrase.Contains(texts.Cues{path.Base(strings.TrimPrefix(p.PullRequest, "#"))}) ||
-			phrase.Contains(texts.Cues{"pr", "pull request"}) && !strings.ContainsAny(sentence, "0123456789")
-		if isThisOne && phrase.Contains(merged) && !phrase.Contains(texts.Cues{"if", "when", "once", "after", "until", "before"}) && !strings.HasSuffix(sentence, "?") {
+			phrase.Contains(texts.Cues{"pr", "pull request"}) && !strings.ContainsAny(sentence, texts.Digits)
+		isCondition := phrase.Contains(texts.Cues{"if", "when", "once", "after", "until", "before"})
+		if isThisOne && phrase.Contains(merged) && !isCondition && !strings.HasSuffix(sentence, "?") {
 			p.PullRequest, p.PullBranch, p.ended = "", "", true
 			return
 		}
 	}
 }
 
-// takeRecorded adds what the client wrote in its log. Claude Code records the folder and the branch with every message, so
+// readLog adds what the client wrote in its log. Claude Code records the folder and the branch with every message, so
 // it sees what the user does outside the session. Codex records the branch once, so there the agent's own commands know better.
-func (p *Place) takeRecorded(t *transcript.Transcript) {
+func (p *Place) readLog(t *transcript.Transcript) {
 	if t.Folder != "" && !p.named {
 		p.Folder = oneLine(t.Folder, longestResult)
 	}
@@ -212,7 +197,7 @@ func (p *Place) takeRecorded(t *transcript.Transcript) {
 	if branch == "" || branch == "HEAD" || branch == p.Branch {
 		return
 	}
-	if p.Branch == "" || t.Format == claudeCode {
+	if p.Branch == "" || t.Format == agent.ClaudeCodeFormat {
 		if p.LastBranch = ""; p.Branch == p.made {
 			p.LastBranch = p.Branch
 		}

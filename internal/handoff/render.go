@@ -66,7 +66,7 @@ const (
 
 // String returns the handoff as Markdown. Call it on what Fit returns.
 func (h *Handoff) String() string {
-	return fmt.Sprintf(preface, Version, h.Through) + join(h.sections())
+	return fmt.Sprintf(preface, formatVersion, h.Through) + join(h.sections())
 }
 
 type section struct{ head, body string }
@@ -97,7 +97,7 @@ func (h *Handoff) sections() []section {
 		{outcomesHead, list(h.Outcomes, outcomeLine)},
 		{goalHead, h.goalText()},
 		{instructionsHead, list(h.Instructions, texts.Quote)},
-		{factsHead, h.continuing().String()},
+		{factsHead, h.renumberedFacts().String()},
 		{notesHead, h.Notes},
 		{doneHead, list(slices.DeleteFunc(slices.Clone(h.Done), func(w Work) bool { return !w.shown }), workLine)},
 		{changedHead, h.Changed.String()},
@@ -116,14 +116,14 @@ func (h *Handoff) sections() []section {
 
 // EmptyStart returns the opening of a session that carries nothing over, with the request that the user will send, if any.
 func EmptyStart(coming string) string {
-	return NothingCarried + join([]section{{comingHead, fence(coming)}})
+	return nothingCarried + join([]section{{comingHead, fence(coming)}})
 }
 
 func (h *Handoff) goalText() string {
 	const longestFinished = 240
 	switch {
 	case h.GoalFinished && h.Goal != "":
-		return finishedGoal + texts.Quote(cut(strings.Join(strings.Fields(h.Goal), " "), longestFinished))
+		return finishedGoal + texts.Quote(keepEnds(texts.SingleSpaced(h.Goal), longestFinished))
 	case len(h.Goal) > longestSubject && len(h.Earlier) > 0 && h.Goal == h.Earlier[0]:
 		return firstGoal
 	case len(h.Goal) > longestSentence && h.Goal == h.Latest:
@@ -206,8 +206,8 @@ func attemptLine(c Call) string {
 	return line
 }
 
-// continuing returns the facts as the next history counts: its first step, the acknowledgement, stands for the last one here.
-func (h *Handoff) continuing() *facts.Set {
+// renumberedFacts returns the facts with the step count of the next history, whose first step, the acknowledgement, stands for the last one here.
+func (h *Handoff) renumberedFacts() *facts.Set {
 	set := h.Facts
 	set.StepsBefore = h.Through - 1
 	return &set

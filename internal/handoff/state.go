@@ -27,7 +27,7 @@ func (h *Handoff) State() ([]byte, error) {
 		Answered bool              `json:"answered"`
 		Pins     map[string]string `json:"pins"`
 		Records  []*facts.Record   `json:"facts"`
-	}{Version, &full, h.concluded || h.answered, pins, orEmpty(h.Facts.Records)})
+	}{formatVersion, &full, h.concluded || h.answered, pins, orEmpty(h.Facts.Records)})
 	return []byte(state.String()), err
 }
 

@@ -14,7 +14,7 @@ func (t Task) isClosed() bool { return t.Status == agent.Completed || t.Status =
 
 // hasTasksLeft reports whether the list that the agent kept during this turn has open entries.
 func (h *Handoff) hasTasksLeft() bool {
-	return h.listed >= h.asked && slices.ContainsFunc(h.Todo, func(t Task) bool { return !t.isClosed() })
+	return h.todoChangedAt >= h.askedAt && slices.ContainsFunc(h.Todo, func(t Task) bool { return !t.isClosed() })
 }
 
 // updateTodo follows the tools that write the whole list, and those that add or change one entry.
@@ -30,13 +30,13 @@ func (h *Handoff) updateTodo(tool string, arguments jsonspan.Value, result strin
 	default:
 		return
 	}
-	h.listed = h.Through
+	h.todoChangedAt = h.Through
 }
 
 func (h *Handoff) setTask(todo agent.Todo) {
 	task := Task{ID: todo.ID, Text: oneLine(todo.Text, longestSubject), Status: todo.Status, Detail: oneLine(todo.Detail, longestResult)}
 	if task.ID != "" {
-		task.ID = nameOf(task.ID)
+		task.ID = safeName(task.ID)
 	}
 	switch i := slices.IndexFunc(h.Todo, func(old Task) bool { return old.ID == task.ID && task.ID != "" }); {
 	case i >= 0 && task.Status == agent.Deleted:

@@ -53,7 +53,7 @@ func Turns(t *transcript.Transcript) (turns []Turn, err error) {
 			continue
 		}
 		message, latest, reply, opening := h.message, h.Latest, h.Reply, h.Through == 0 && h.Goal == ""
-		if err := h.Absorb(t, []int{i}); err != nil {
+		if err := h.absorb(t, []int{i}); err != nil {
 			return nil, err
 		}
 		if h.message != message || b.FromModel() && h.Latest != latest { // the second is a slash command
@@ -66,12 +66,12 @@ func Turns(t *transcript.Transcript) (turns []Turn, err error) {
 		case b.Kind == transcript.User && h.Latest != latest || h.message != message:
 			turn.Request, turn.Instructions = h.Latest, instructionsIn(h.Latest)
 		case b.Kind == transcript.ToolUse:
-			turn.goOn(&h, b.Step)
+			turn.continueAt(&h, b.Step)
 		case b.Kind == transcript.Assistant && h.Reply != reply:
 			if h.Reply.Step == reply.Step { // the reply grew
 				turn.Reply = ""
 			}
-			turn.goOn(&h, b.Step)
+			turn.continueAt(&h, b.Step)
 			turn.Reply = h.Reply.Text
 		}
 	}
@@ -79,8 +79,8 @@ func Turns(t *transcript.Transcript) (turns []Turn, err error) {
 	return turns, t.Source.Err()
 }
 
-// goOn notes that what the agent said last was not the end of the turn.
-func (turn *Turn) goOn(h *Handoff, step int) {
+// continueAt notes that what the agent said last was not the end of the turn.
+func (turn *Turn) continueAt(h *Handoff, step int) {
 	if turn.Reply != "" {
 		turn.Remarks = append(turn.Remarks, turn.Reply)
 	}
@@ -96,15 +96,15 @@ func (turn *Turn) noteResult(h *Handoff, t *transcript.Transcript, block int) {
 	if output.Failed && agent.NeverRan(output.Text) {
 		return
 	}
-	h.touch(b.Tool, arguments, output.Failed)
-	action := Action{Tool: nameOf(b.Tool), Subject: subjectOf(b.Tool, arguments), Failed: output.Failed}
+	h.noteFiles(b.Tool, arguments, output.Failed)
+	action := Action{Tool: safeName(b.Tool), Subject: subjectOf(b.Tool, arguments), Failed: output.Failed}
 	if command, isShell := h.commandOf(b.Tool, arguments, output); isShell {
 		runs := agent.Invocations(command.Text)
 		main := agent.MainInvocation(runs)
 		if main.Purpose == agent.Look || output.Process != "" {
 			return
 		}
-		action.Subject, action.Program, action.Purpose = texts.Clip(brief(runs), longestSubject), oneLine(main.Program, longestSubject), main.Purpose
+		action.Subject, action.Program, action.Purpose = texts.Clip(scriptLine(runs), longestSubject), oneLine(main.Program, longestSubject), main.Purpose
 	} else {
 		action.OnFile, action.Housekeeping = len(agent.Files(b.Tool, arguments)) > 0, agent.IsHousekeeping(b.Tool) || arguments.IsString()
 	}

@@ -68,11 +68,11 @@ func gist(text string, n int) string {
 	if cheer, rest, _ := strings.Cut(line, "! "); rest != "" && !strings.Contains(cheer, " ") {
 		line = rest
 	}
-	return cut(texts.Clip(withoutLocalLinks(strings.ReplaceAll(line, "**", "")), 2*mostScanned), n)
+	return keepEnds(texts.Clip(withoutLocalLinks(strings.ReplaceAll(line, "**", "")), 2*mostScanned), n)
 }
 
-// cutEnd keeps a line's opening. It leaves alone what it has cut before.
-func cutEnd(line string, n int) string {
+// keepOpening keeps a line's opening. It leaves alone what it has cut before.
+func keepOpening(line string, n int) string {
 	if len(line) <= n+len(ellipsis) {
 		return line
 	}
@@ -81,11 +81,11 @@ func cutEnd(line string, n int) string {
 
 const ellipsis = " … "
 
-// cut keeps a line's opening, where a report gives its result, and if there is room its end, where it asks or proposes.
-func cut(line string, n int) string {
+// keepEnds keeps a line's opening, where a report gives its result, and if there is room its end, where it asks or proposes.
+func keepEnds(line string, n int) string {
 	const roomForEnd = 450
 	if n < roomForEnd || len(line) <= n+len(ellipsis) {
-		return cutEnd(line, n)
+		return keepOpening(line, n)
 	}
 	return strings.Replace(texts.Shorten(line, n), texts.Gap, ellipsis, 1)
 }

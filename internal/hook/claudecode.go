@@ -5,9 +5,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
-	"unicode"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/archive"
 	"github.com/winnow/winnow/internal/fields"
 	"github.com/winnow/winnow/internal/jsonspan"
@@ -52,7 +51,7 @@ func (f *Filter) Event(input []byte) (string, error) {
 	tool, raw := event.Get("tool_name").Str(), event.Get("tool_response").Raw()
 	response, _ := jsonspan.Parse(raw, 0) // missing if the event has none
 	slots := slotsOf(tool, response)
-	if _, ruled := fields.For(f.Rules, tool); ruled && len(slots) == 0 && response.Len() > 0 && !isBuiltIn(tool) {
+	if _, ruled := fields.For(f.Rules, tool); ruled && len(slots) == 0 && response.Len() > 0 && !agent.IsClaudeCodeTool(tool) {
 		slots = []slot{{values: []jsonspan.Value{response}}}
 	}
 	streams := make([]*stream, len(slots))
@@ -109,7 +108,7 @@ func slotsOf(tool string, response jsonspan.Value) (slots []slot) {
 		if data := response.Get("structuredContent"); data.IsObject() {
 			add(data)
 		}
-	case response.IsString(), strings.HasPrefix(tool, "mcp__") && response.Len() > 0:
+	case response.IsString(), agent.MCPServer(tool) != "" && response.Len() > 0:
 		add(response)
 	case response.Get("isImage").Bool(), response.Get("structuredPatch").Exists(): // not text; an edit, of which the model reads only that it was made
 	default:
@@ -120,11 +119,6 @@ func slotsOf(tool string, response jsonspan.Value) (slots []slot) {
 		}
 	}
 	return slots
-}
-
-// isBuiltIn reports whether a tool is named as Claude Code names its own, such as Glob or TodoWrite.
-func isBuiltIn(tool string) bool {
-	return tool != "" && unicode.IsUpper(rune(tool[0])) && !strings.Contains(tool, "_")
 }
 
 // textBlocks also reports whether list is one of content blocks, as opposed to data.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"unicode/utf16"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/format"
 	"github.com/winnow/winnow/internal/handoff"
 	"github.com/winnow/winnow/internal/jsonspan"
@@ -43,7 +44,7 @@ func afterCompaction(event jsonspan.Value) (string, error) {
 	}
 	t := file.Transcripts[0]
 	text, err := handoff.Reminder(t, func(text string) bool {
-		if t.Format == "claude-code" {
+		if t.Format == agent.ClaudeCodeFormat {
 			return len(utf16.Encode([]rune(text))) <= claudeCodeCharacters
 		}
 		return len(text) <= codexBytes && t.Model.Tokenizer.Count(text) <= codexTokens

@@ -49,7 +49,7 @@ func (a *account) addCall(call int) {
 // describe starts the event for a call that is no successful change of files.
 func (a *account) describe(call int, arguments jsonspan.Value) *event {
 	tool := a.Transcript.Blocks[call].Tool
-	if command := agent.Command(arguments); command != "" && !strings.Contains(command, "*** Begin Patch") {
+	if command := agent.Command(arguments); command != "" && !agent.IsPatch(command) {
 		command = strings.TrimPrefix(strings.TrimSpace(command), "cd "+a.Transcript.Folder+" && ")
 		longest := longestCommand
 		if agent.OnlyLooks(command) {
@@ -162,7 +162,7 @@ func (a *account) conclude(e *event, call int, result string, output agent.Outpu
 func (a *account) fetchesRequest(e *event, step int) bool {
 	const early = 3 // steps
 	isDocument := strings.Contains(e.Subject, ".md") || strings.Contains(e.Subject, ".txt")
-	fetches := e.Verb == Called && !agent.Searches(e.Tool) || e.Verb == Read && isDocument ||
+	fetches := e.Verb == Called && !agent.IsSearchTool(e.Tool) || e.Verb == Read && isDocument ||
 		e.Verb == Ran && (isDocument && agent.OnlyLooks(e.Subject) || agent.ViewsTicket(e.Subject))
 	return fetches && step < a.firstStep+early
 }

@@ -63,7 +63,7 @@ func (e *event) setProse(text string) {
 // question comes along, since the user's next message may make no sense without it.
 func opening(text string, n int) (line, rest string) {
 	if len(text) <= n+n/4 {
-		return strings.Join(strings.Fields(text), " "), ""
+		return texts.SingleSpaced(text), ""
 	}
 	head := texts.Head(text, n)
 	cut := max(strings.LastIndex(head, ". ")+1, strings.LastIndexByte(head, '\n'))
@@ -76,11 +76,11 @@ func opening(text string, n int) (line, rest string) {
 	line, rest = text[:cut]+" …", text[cut:]
 	if texts.EndsWithQuestion(rest) {
 		ending := texts.Tail(rest, longestQuestion)
-		asks := strings.LastIndexAny(ending, "?？")
+		asks := strings.LastIndexAny(ending, texts.QuestionMarks)
 		ending = ending[max(strings.LastIndex(ending[:asks], ". "), strings.LastIndexByte(ending[:asks], '\n'))+1:]
 		line, rest = line+" "+ending, rest[:len(rest)-len(ending)]
 	}
-	return strings.Join(strings.Fields(line), " "), rest
+	return texts.SingleSpaced(line), rest
 }
 
 // isFinding reports whether a remark says what was learned or decided. In any language, a long one usually does.

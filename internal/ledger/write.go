@@ -106,7 +106,7 @@ func (e *event) importance() float64 {
 	switch looks := e.Verb == Read || e.Verb == Ran && agent.OnlyLooks(e.Subject); {
 	case e.Verb == Asked || e.Outcome == Refused && len(e.Quotes) > 0: // the user's own decision
 		return 10
-	case e.trivial, agent.Searches(e.Tool): // a search is told only with what it found
+	case e.trivial, agent.IsSearchTool(e.Tool): // a search is told only with what it found
 		return 0
 	case e.Verb == Replied, e.Verb == Edited, e.Verb == Wrote, e.Verb == Deleted:
 		return 9

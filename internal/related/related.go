@@ -35,9 +35,9 @@ func Judge(t *transcript.Transcript, text string) (Relation, string) {
 	case reference != "":
 		return FollowUp, fmt.Sprintf("The next request is a follow-up: %q points back at the session.", reference)
 	case len(s.values) > 0:
-		return Close, "The next request names " + some(s.values) + " from the session."
+		return Close, "The next request names " + firstFew(s.values) + " from the session."
 	case share >= closeShare:
-		return Close, "The next request is about the session's subject (" + some(shared) + ")."
+		return Close, "The next request is about the session's subject (" + firstFew(shared) + ")."
 	case r.changesSubject:
 		return Unrelated, "The next request says that it changes the subject."
 	case r.isReply() || s.endsInQuestion && r.couldAnswer():
@@ -45,16 +45,16 @@ func Judge(t *transcript.Transcript, text string) (Relation, string) {
 	case r.phrase.StartsWith(edits):
 		return FollowUp, "The next request is a follow-up: it asks for a change to something that exists."
 	case subject != nil && share < looseShare && r.standsAlone(subject):
-		return Unrelated, "The next request is unrelated: it stands alone, and its subject (" + some(subject) + ") is far from the session's."
+		return Unrelated, "The next request is unrelated: it stands alone, and its subject (" + firstFew(subject) + ") is far from the session's."
 	case subject == nil && r.continues():
 		return FollowUp, "The next request is a follow-up: it goes on from what has happened, and names no other subject."
 	case share >= looseShare:
-		return Loose, "The next request shares only part of its subject with the session (" + some(shared) + ")."
+		return Loose, "The next request shares only part of its subject with the session (" + firstFew(shared) + ")."
 	}
 	return Loose, `The next request may be about the session in other words. If it is not, open it with "New topic:".`
 }
 
-func some(words []string) string {
+func firstFew(words []string) string {
 	const most = 4
 	return strings.Join(words[:min(len(words), most)], ", ")
 }

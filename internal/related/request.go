@@ -115,7 +115,7 @@ func (r *request) couldAnswer() bool {
 
 // asks tells a question or an order from a statement.
 func (r *request) asks() bool {
-	return strings.ContainsAny(r.text, "?？") || askingWords.Has(r.word(0)) || r.phrase.Contains(wishes)
+	return texts.HasQuestion(r.text) || askingWords.Has(r.word(0)) || r.phrase.Contains(wishes)
 }
 
 // continues reports whether the request opens as a next step does, or asks about events that it does not name.

@@ -73,7 +73,7 @@ func readSession(t *transcript.Transcript, r *request) *session {
 func endsInQuestion(reply string) bool {
 	const ending = 200 // bytes
 	end := texts.Tail(reply, ending)
-	return strings.ContainsAny(end, "?？") || texts.PhraseOf(end).Contains(texts.Cues{"please"})
+	return texts.HasQuestion(end) || texts.PhraseOf(end).Contains(texts.Cues{"please"})
 }
 
 func (s *session) noteValues(r *request, text string) {

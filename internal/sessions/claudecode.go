@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/format"
 	"github.com/winnow/winnow/internal/texts"
@@ -20,7 +21,7 @@ const claudeLongestName, claudeShortCut = 200, 120
 func claudeCode() *client {
 	c := &client{
 		name:     "claude-code",
-		format:   "claude-code",
+		format:   agent.ClaudeCodeFormat,
 		folders:  foldersIn("CLAUDE_CONFIG_DIR", ".claude", "projects"),
 		running:  os.Getenv("CLAUDE_CODE_SESSION_ID"),
 		overview: (*format.OverviewReader).ClaudeCode,

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/format"
 )
@@ -22,7 +23,7 @@ const timeInName = "2006-01-02T15-04-05"
 func codex() *client {
 	c := &client{
 		name:     "codex",
-		format:   "codex-rollout",
+		format:   agent.CodexFormat,
 		folders:  foldersIn("CODEX_HOME", ".codex", "sessions", "archived_sessions"),
 		running:  cmp.Or(os.Getenv("CODEX_THREAD_ID"), os.Getenv("CODEX_SESSION_ID")),
 		overview: (*format.OverviewReader).Codex,

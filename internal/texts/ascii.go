@@ -1,5 +1,8 @@
 package texts
 
+// Digits are those of ASCII, for strings.Trim and its like.
+const Digits = "0123456789"
+
 // IsDigit reports whether c is one of 0 to 9.
 func IsDigit(c byte) bool { return c-'0' < 10 }
 

@@ -52,7 +52,7 @@ func (p Phrase) hasAt(at int, cue string) bool {
 		return false
 	}
 	first, _ := utf8.DecodeRuneInString(words)
-	return HasNoWordEdges(first) || p[at-1] == ' ' && (isPrefix || strings.HasPrefix(rest, " "))
+	return hasNoWordEdges(first) || p[at-1] == ' ' && (isPrefix || strings.HasPrefix(rest, " "))
 }
 
 // WordList is a set of words, with any white space between them.

@@ -9,8 +9,6 @@ import (
 	"unicode/utf8"
 )
 
-const digits = "0123456789"
-
 const (
 	figure   = `\d+(?:[.,'’]\d+|[ \x{a0}\x{202f}]\d{3}\b)*`
 	currency = `(?:USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|RMB|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|KRW|SGD|HKD|ZAR|AED|TRY|RUB)`
@@ -112,20 +110,20 @@ func IsID(word string) bool {
 	case upper+lower == 0:
 		return numerals >= 9 && strings.Count(word, "-") > 1
 	case lower == 0 && !strings.Contains(word, "_"):
-		return len(word) >= 5 && !standards.Has(strings.TrimRight(word, digits+"-_")) && !isQuantity(word)
+		return len(word) >= 5 && !standards.Has(strings.TrimRight(word, Digits+"-_")) && !isQuantity(word)
 	case IsHash(word):
 		return true
 	}
-	random := strings.ContainsAny(tail, digits) && upper > 0 && len(tail) >= 6 && word[0] >= 'a' // cus_9sQ2Lm
-	return tail != word && len(tail) >= 4 && (strings.Trim(tail, digits) == "" || random)
+	random := strings.ContainsAny(tail, Digits) && upper > 0 && len(tail) >= 6 && word[0] >= 'a' // cus_9sQ2Lm
+	return tail != word && len(tail) >= 4 && (strings.Trim(tail, Digits) == "" || random)
 }
 
 // IsHash recognises the likes of a commit's id or a UUID.
-func IsHash(word string) bool { return len(word) >= 7 && strings.Trim(word, digits+"abcdef-") == "" }
+func IsHash(word string) bool { return len(word) >= 7 && strings.Trim(word, Digits+"abcdef-") == "" }
 
 // isQuantity recognises 512MB and 2000S.
 func isQuantity(word string) bool {
-	return WordList("K M B KB MB GB TB MS S AM PM").Has(strings.TrimLeft(word, digits+"-"))
+	return WordList("K M B KB MB GB TB MS S AM PM").Has(strings.TrimLeft(word, Digits+"-"))
 }
 
 // Mentions reports whether value stands in text as a whole: A-447 is not in A-4471, nor $650 in $650.50.
@@ -139,7 +137,7 @@ func Mentions(text, value string) bool {
 		opens := start == 0 || !IsAlnum(value[0]) || !IsAlnum(text[start-1]) || start > 1 && text[start-2] == '\\'
 		if last := value[len(value)-1]; IsDigit(last) {
 			rest = strings.TrimPrefix(rest, ".00")
-			if len(rest) > 1 && strings.ContainsRune(".,T", rune(rest[0])) && IsDigit(rest[1]) { // a figure goes on, but a date ends at its time
+			if len(rest) > 1 && strings.ContainsRune(".,T", rune(rest[0])) && IsDigit(rest[1]) { // $650 is not in $650.50, but a date is in a timestamp
 				opens, rest = opens && rest[0] == 'T', ""
 			}
 		}

@@ -12,7 +12,7 @@ import (
 // reservedTags open the blocks that winnow and the clients give a meaning to.
 var reservedTags = []string{"case-facts", "ledger", "memory-notes", "system-reminder", "transcript"}
 
-// Defuse keeps text from opening or closing a reserved block.
+// Defuse escapes the reserved tags in text, so that quoted text can neither open nor close such a block.
 func Defuse(text string) string { return escapeTags(text, "&lt;") }
 
 func escapeTags(text, with string) string {
@@ -34,7 +34,7 @@ func escapeTags(text, with string) string {
 	return escaped.String()
 }
 
-// Quote returns text as a JSON string that stays on its line and forges no block.
+// Quote returns text as a JSON string on one line, with the reserved tags escaped.
 func Quote(text string) string { return escapeTags(display.Line(jsonspan.Quote(text)), `\u003c`) }
 
 // Unquote reads the string that text starts with, as Quote wrote it.

@@ -53,7 +53,7 @@ func AllSentences(text string) iter.Seq[string] {
 func WithoutBullet(line string) string {
 	mark, rest, _ := strings.Cut(line, " ")
 	number := strings.TrimRight(mark, ".)")
-	if strings.Trim(mark, "-*#•") == "" || number != mark && len(number) < 3 && strings.Trim(number, "0123456789") == "" {
+	if strings.Trim(mark, "-*#•") == "" || number != mark && len(number) < 3 && strings.Trim(number, Digits) == "" {
 		return strings.TrimSpace(rest)
 	}
 	return line
@@ -79,11 +79,20 @@ func endsInAbbreviation(text string) bool {
 	case "e.g", "i.e", "vs", "Mr", "Mrs", "Ms", "Dr", "No", "Nr", "Rs", "approx", "Jan", "Feb", "Aug", "Sept", "Oct", "Nov", "Dec":
 		return true
 	}
-	return len(word) <= 2 && word != "" && strings.Trim(word, "0123456789") == "" && strings.HasSuffix(text, "m "+word) // am 14. Juni
+	return len(word) <= 2 && word != "" && strings.Trim(word, Digits) == "" && strings.HasSuffix(text, "m "+word) // am 14. Juni
 }
+
+// QuestionMarks are the usual one and that of Chinese and Japanese.
+const QuestionMarks = "?？"
+
+// IsQuestion reports whether a sentence ends in a question mark.
+func IsQuestion(sentence string) bool { return strings.TrimRight(sentence, QuestionMarks) != sentence }
+
+// HasQuestion reports whether a text has a question mark anywhere.
+func HasQuestion(text string) bool { return strings.ContainsAny(text, QuestionMarks) }
 
 // EndsWithQuestion reports whether there is a question among the last words of a text.
 func EndsWithQuestion(text string) bool {
 	const ending = 200 // bytes
-	return strings.ContainsAny(Tail(text, ending), "?？")
+	return HasQuestion(Tail(text, ending))
 }

@@ -25,13 +25,16 @@ func Tail(text string, n int) string {
 	return text[start:]
 }
 
+// SingleSpaced puts one space in place of each run of white space, and none at either end.
+func SingleSpaced(text string) string { return strings.Join(strings.Fields(text), " ") }
+
 // wordSlack is how far a cut moves to fall between words, so that it leaves no half of a value.
 const wordSlack = 60
 
 // Clip returns text on one line, cut after about n bytes with an ellipsis.
 func Clip(text string, n int) string {
 	const spaceAllowance = 8
-	line := strings.Join(strings.Fields(Head(text, spaceAllowance*n)), " ")
+	line := SingleSpaced(Head(text, spaceAllowance*n))
 	if len(line) <= n && len(text) <= spaceAllowance*n {
 		return strings.Clone(line)
 	}

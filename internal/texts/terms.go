@@ -17,8 +17,8 @@ const (
 	Pair                      // two such characters in a row
 )
 
-// Terms iterates over what a text can be found by, in lower case. A name gives its parts and also their join,
-// so that userName, user_name, username and "user name" all meet. Chinese gives each character and each pair.
+// Terms iterates over the search terms of a text, in lower case. A name gives its parts and also their join,
+// so that userName, user_name, username and "user name" all match. Chinese gives each character and each pair.
 // Memory stores hold these terms, so a change to them needs a migration there.
 func Terms(text string) iter.Seq2[string, TermKind] {
 	return func(yield func(string, TermKind) bool) {
@@ -35,17 +35,17 @@ func Terms(text string) iter.Seq2[string, TermKind] {
 		for start, end := NextPart(text, 0); going && start < len(text); start, end = NextPart(text, end) {
 			part := text[start:end]
 			first, _ := utf8.DecodeRuneInString(part)
-			if HasNoWordEdges(first) || strings.Trim(text[gapStart:start], "_-") != "" {
+			if hasNoWordEdges(first) || strings.Trim(text[gapStart:start], "_-") != "" {
 				endName()
 			}
-			if HasNoWordEdges(first) {
+			if hasNoWordEdges(first) {
 				emit(part, Character)
 				if previous != "" && gapStart == start {
 					emit(previous+part, Pair)
 				}
 				previous = part
 			} else {
-				if letters := strings.TrimRight(part, digits); letters != "" && letters != part && !strings.ContainsAny(letters, digits) { // sha256, but not 3f2a9c
+				if letters := strings.TrimRight(part, Digits); letters != "" && letters != part && !strings.ContainsAny(letters, Digits) { // sha256, but not 3f2a9c
 					emit(letters, Whole)
 					name, part = append(name, letters), part[len(letters):]
 				}

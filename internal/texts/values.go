@@ -84,16 +84,16 @@ func NextWord(text string, from int) Word {
 	if start > 0 && start < len(text) && text[start-1] == '\\' && (text[start] == 'n' || text[start] == 't' || text[start] == 'r') {
 		return Word{Start: start, End: start + 1}
 	}
-	end, seen, humps, previous := start, byte(0), byte(0), byte(0)
+	end, seen, camelCase, previous := start, byte(0), byte(0), byte(0)
 	for ; end < len(text); end++ {
 		class := classOf(text[end])
 		if class == 0 {
 			break
 		}
-		seen, humps, previous = seen|class, humps|previous<<1&class, class
+		seen, camelCase, previous = seen|class, camelCase|previous<<1&class, class
 	}
 	if end+1 < len(text) && (text[end] == '.' || text[end] == '-') {
-		if word, ok := compound(text, start, end, seen); ok {
+		if word, ok := compoundWord(text, start, end, seen); ok {
 			return word
 		}
 	}
@@ -106,14 +106,14 @@ func NextWord(text string, from int) Word {
 		}
 	case seen&digit != 0:
 		word.Form = Code
-	case seen&underscore != 0 || humps&upper != 0:
+	case seen&underscore != 0 || camelCase&upper != 0:
 		word.Form = Identifier
 	}
 	return word
 }
 
-// compound recognises a date, a ticket-like code or a file name whose first part is start to end.
-func compound(text string, start, end int, seen byte) (Word, bool) {
+// compoundWord recognises a date, a ticket-like code or a file name whose first part is start to end.
+func compoundWord(text string, start, end int, seen byte) (Word, bool) {
 	tail, tailSeen := end+1, byte(0)
 	for ; tail < len(text) && tail <= end+2*longestExtension && classOf(text[tail]) != 0; tail++ {
 		tailSeen |= classOf(text[tail])

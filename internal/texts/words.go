@@ -19,8 +19,8 @@ func IsUnspaced(r rune) bool {
 	return r >= 0xe00 && (unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) || r == 'ー')
 }
 
-// HasNoWordEdges is IsUnspaced, and also true of Korean, whose words have their particles attached.
-func HasNoWordEdges(r rune) bool {
+// hasNoWordEdges is IsUnspaced, and also true of Korean, whose words have their particles attached.
+func hasNoWordEdges(r rune) bool {
 	return IsUnspaced(r) || r >= 0x1100 && unicode.Is(unicode.Hangul, r)
 }
 
@@ -41,7 +41,7 @@ func NextPart(text string, from int) (start, end int) {
 			if InWord(r) {
 				start, previous = i, r
 			}
-		case !InWord(r) || max(r, previous) >= utf8.RuneSelf && (HasNoWordEdges(r) || HasNoWordEdges(previous)),
+		case !InWord(r) || max(r, previous) >= utf8.RuneSelf && (hasNoWordEdges(r) || hasNoWordEdges(previous)),
 			unicode.IsUpper(r) && (unicode.IsLower(previous) || continuesInLowerCase(text[i+utf8.RuneLen(r):])):
 			return start, i
 		default:
@@ -56,7 +56,7 @@ func continuesInLowerCase(rest string) bool {
 	next, size := utf8.DecodeRuneInString(rest)
 	if next == 's' {
 		next, _ = utf8.DecodeRuneInString(rest[size:])
-		return InWord(next) && !HasNoWordEdges(next)
+		return InWord(next) && !hasNoWordEdges(next)
 	}
 	return unicode.IsLower(next)
 }

@@ -12,21 +12,21 @@ import (
 	"github.com/winnow/winnow/internal/texts"
 )
 
-// done lists the files that the turn changed and its last deeds that worked.
-func (t turn) done() string {
-	var files, deeds []string
+// describeWork lists the files that the turn changed and its last actions that worked.
+func (t turn) describeWork() string {
+	var files, actions []string
 	for _, file := range t.Changed {
 		files = appendLatest(files, path.Base(strings.ReplaceAll(file, `\`, "/")), mostFiles)
 	}
 	for _, action := range t.Actions {
-		if !action.Failed && isDeed(action) {
-			deeds = appendLatest(deeds, describe(action), mostActions)
+		if !action.Failed && isWork(action) {
+			actions = appendLatest(actions, describe(action), mostActions)
 		}
 	}
 	if len(files) > 0 {
-		deeds = slices.Insert(last(deeds, mostActions/2), 0, "changed "+strings.Join(files, ", "))
+		actions = slices.Insert(last(actions, mostActions/2), 0, "changed "+strings.Join(files, ", "))
 	}
-	return labelled("Did", strings.Join(deeds, "; "))
+	return labelled("Did", strings.Join(actions, "; "))
 }
 
 // failures words the last failed calls of a turn, each with what became of it. Of several with one error, the last stands for all.
@@ -40,7 +40,7 @@ func (t turn) failures() (failures []string) {
 			continue
 		}
 		cause := texts.Clip(action.Error, longestError)
-		if len(failures) == mostFailures || !isDeed(action) || t.isOwnSlip(action) || cause == "" || slices.Contains(errors, cause) {
+		if len(failures) == mostFailures || !isWork(action) || t.failedOnOwnEdits(action) || cause == "" || slices.Contains(errors, cause) {
 			continue
 		}
 		text := fmt.Sprintf("Tried: %s\nFailed: %s", describe(action), cause)
@@ -74,8 +74,8 @@ func describe(action handoff.Action) string {
 	return "`" + texts.Clip(command, longestCall) + "`"
 }
 
-// isDeed tells a call that does or tests something from one that looks something up or manages the session.
-func isDeed(action handoff.Action) bool {
+// isWork tells a call that does or tests something from one that looks something up or manages the session.
+func isWork(action handoff.Action) bool {
 	const lookups texts.WordList = `get list search read find view fetch query lookup open scroll goto describe show retrieve
 		screenshot snapshot calculate`
 	if action.Program != "" {

@@ -10,8 +10,8 @@ import (
 	"github.com/winnow/winnow/internal/memory"
 )
 
-// routines are the commands that every session in a project needs again.
-var routines = []struct {
+// usualCommands are the commands that every session in a project needs again.
+var usualCommands = []struct {
 	purpose agent.Purpose
 	label   string
 }{
@@ -25,8 +25,8 @@ func (e *extraction) noteCommands() {
 		return
 	}
 	runs := map[agent.Purpose]map[string]int{}
-	for _, routine := range routines {
-		runs[routine.purpose] = map[string]int{}
+	for _, usual := range usualCommands {
+		runs[usual.purpose] = map[string]int{}
 	}
 	for _, t := range e.turns {
 		for _, action := range t.Actions {
@@ -40,12 +40,12 @@ func (e *extraction) noteCommands() {
 			}
 		}
 	}
-	for _, routine := range routines {
-		if counts := runs[routine.purpose]; len(counts) > 0 {
+	for _, usual := range usualCommands {
+		if counts := runs[usual.purpose]; len(counts) > 0 {
 			best := slices.MinFunc(slices.Collect(maps.Keys(counts)), func(a, b string) int {
 				return cmp.Or(strings.Count(a, "…")-strings.Count(b, "…"), counts[b]-counts[a], len(a)-len(b), strings.Compare(a, b))
 			})
-			e.add(e.turns[len(e.turns)-1], memory.Outcome, routine.label+" `"+best+"`")
+			e.add(e.turns[len(e.turns)-1], memory.Outcome, usual.label+" `"+best+"`")
 		}
 	}
 }

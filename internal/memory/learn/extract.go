@@ -22,9 +22,9 @@ const mostFailures, mostFindings, mostActions, mostFiles = 3, 2, 4, 6
 func (s *Session) Extract() []memory.Record {
 	e := extraction{Session: s}
 	e.usesTools = slices.ContainsFunc(s.turns, func(t turn) bool { return len(t.Actions)+len(t.Changed)+len(t.Remarks) > 0 })
-	e.servesUser = !s.coding && slices.ContainsFunc(s.turns, turn.servesUser)
+	e.changesOtherSystem = !s.coding && slices.ContainsFunc(s.turns, turn.changesOtherSystem)
 	for _, t := range s.turns {
-		e.take(t)
+		e.addTurn(t)
 	}
 	if len(s.turns) > 0 {
 		e.noteProblem(s.turns[len(s.turns)-1])
@@ -36,8 +36,8 @@ func (s *Session) Extract() []memory.Record {
 // extraction is what Extract remembers between turns.
 type extraction struct {
 	*Session
-	records               []memory.Record
-	usesTools, servesUser bool // in any turn
+	records                       []memory.Record
+	usesTools, changesOtherSystem bool // in any turn
 
 	topic    string   // the latest request that stands on its own
 	pending  []string // the requests since the agent last did or settled anything
@@ -51,7 +51,7 @@ func (e *extraction) add(t turn, kind memory.Kind, lines ...string) {
 	e.records = append(e.records, e.record(kind, strings.Join(lines, "\n"), t.date))
 }
 
-func (e *extraction) take(t turn) {
+func (e *extraction) addTurn(t turn) {
 	rest := t.Request // a preference has its own record, and would crowd the task out of the others
 	for _, instruction := range t.Instructions {
 		if isStanding(instruction, t.Request) {
@@ -62,12 +62,12 @@ func (e *extraction) take(t turn) {
 	if isProblem(rest) {
 		t.Request = strings.TrimSpace(rest)
 	}
-	done, result := t.done(), t.result()
+	done, result := t.describeWork(), t.result()
 	if isChore(t.Request) && t.failures() == nil || done == "" && asksForLiveValue(t.Request) {
 		return
 	}
 	if !isSmallTalk(t.Request) {
-		e.hear(t.Request)
+		e.addRequest(t.Request)
 	} else if len(t.Actions) == 0 {
 		result = ""
 	}
@@ -77,7 +77,7 @@ func (e *extraction) take(t turn) {
 		return
 	}
 	e.noteProblem(t)
-	task, asked := labelled("Task", e.topic), labelled("Asked", together(e.pending, longestAsked))
+	task, asked := labelled("Task", e.topic), labelled("Asked", joinRequests(e.pending, longestAsked))
 	for _, failure := range failures {
 		e.add(t, memory.Attempt, task, failure)
 	}
@@ -88,15 +88,15 @@ func (e *extraction) take(t turn) {
 	case !e.hasLastingResult(t, asked, result+findings):
 	case result != "":
 		e.add(t, memory.Outcome, task, asked, labelled("Outcome", result), findings, done)
-	case findings != "" || e.servesUser && t.servesUser():
+	case findings != "" || e.changesOtherSystem && t.changesOtherSystem():
 		e.add(t, memory.Attempt, task, asked, findings, done)
 	}
 	e.pending, e.newTopic = nil, false
 }
 
-func (e *extraction) hear(request string) {
+func (e *extraction) addRequest(request string) {
 	const mostPending = 3 // the first, and the latest
-	words := wording(request)
+	words := requestText(request)
 	if words == "" {
 		return
 	}
@@ -111,18 +111,18 @@ func (e *extraction) hear(request string) {
 	}
 }
 
-// noteProblem keeps what the user first came for, with the details that the agent asked for. A plain order is no problem.
+// noteProblem records what the user first came for, with the details that the agent asked for. A plain order is not recorded as a problem.
 func (e *extraction) noteProblem(t turn) {
-	if text := together(e.pending, longestProblem); !e.stated && isProblem(text) {
+	if text := joinRequests(e.pending, longestProblem); !e.stated && isProblem(text) {
 		e.stated = true
-		if !e.delegated && (e.servesUser || mentions(text, troubles)) {
+		if !e.delegated && (e.changesOtherSystem || mentions(text, problemWords)) {
 			e.add(t, memory.Problem, text)
 		}
 	}
 }
 
-// together joins requests in about n bytes, of which each has its share.
-func together(requests []string, n int) string {
+// joinRequests joins requests in about n bytes, of which each has its share.
+func joinRequests(requests []string, n int) string {
 	var parts []string
 	for _, request := range requests {
 		parts = append(parts, handoff.Opening(request, max(n/len(requests), longestTopic)))
@@ -140,8 +140,8 @@ func labelled(label, text string) string {
 // result is what the reply says, or "" if it only asks, acknowledges or reads out live data.
 func (t turn) result() string {
 	const leastWords = 3
-	text := substance(t.Reply)
-	if len(t.Changed) == 0 && wordCount(text) < leastWords || !t.acted() && (awaitsUser(t.Reply, text) || t.readsOut()) {
+	text := withoutCourtesies(t.Reply)
+	if len(t.Changed) == 0 && wordCount(text) < leastWords || !t.acted() && (awaitsUser(t.Reply, text) || t.listsLiveData()) {
 		return ""
 	}
 	return handoff.Opening(text, longestOutcome)
@@ -159,15 +159,15 @@ func (t turn) findings(result string) string {
 	}
 	var kept []string
 	for _, text := range found {
-		if text = handoff.Opening(substance(text), longestFinding); text != "" && !strings.Contains(result+strings.Join(kept, " "), text) {
+		if text = handoff.Opening(withoutCourtesies(text), longestFinding); text != "" && !strings.Contains(result+strings.Join(kept, " "), text) {
 			kept = append(kept, text)
 		}
 	}
 	return labelled("Found", strings.Join(kept, " "))
 }
 
-// readsOut reports whether the reply lists what a live system holds, which can be looked up again.
-func (t turn) readsOut() bool {
+// listsLiveData reports whether the reply lists what a live system holds, which can be looked up again.
+func (t turn) listsLiveData() bool {
 	cues := texts.Cues{
 		"here are the details", "here are the available", "here are some available", "details are as follows", "available seats",
 		"seats available", "methods available",
@@ -176,7 +176,7 @@ func (t turn) readsOut() bool {
 		texts.PhraseOf(texts.Head(t.Reply, mostScanned)).Contains(cues)
 }
 
-func (t turn) acted() bool { return len(t.Changed) > 0 || slices.ContainsFunc(t.Actions, isDeed) }
+func (t turn) acted() bool { return len(t.Changed) > 0 || slices.ContainsFunc(t.Actions, isWork) }
 
 func last(items []string, n int) []string { return items[max(0, len(items)-n):] }
 

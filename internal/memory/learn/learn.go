@@ -6,6 +6,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/format"
 	"github.com/winnow/winnow/internal/handoff"
 	"github.com/winnow/winnow/internal/memory"
@@ -70,7 +71,7 @@ func newSession(t *transcript.Transcript, options Options) (*Session, error) {
 		if s.delegated { // a subagent's requests are another agent's, not the user's
 			each.Instructions = nil
 		}
-		each.Request = statement(each.Request)
+		each.Request = agent.TaskStatement(each.Request)
 		s.turns = append(s.turns, turn{each, date})
 	}
 	return s, err

@@ -83,7 +83,7 @@ func (t turn) String() string {
 	for _, action := range t.Actions {
 		if action.Failed {
 			steps = append(steps, describe(action)+" failed: "+action.Error)
-		} else if isDeed(action) {
+		} else if isWork(action) {
 			steps = append(steps, describe(action))
 		}
 	}

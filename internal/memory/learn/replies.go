@@ -6,8 +6,8 @@ import (
 	"github.com/winnow/winnow/internal/texts"
 )
 
-// substance returns what the agent said without its courtesies, questions and plans. A table becomes a line for each row.
-func substance(reply string) string {
+// withoutCourtesies returns what the agent said without its courtesies, questions and plans. A table becomes a line for each row.
+func withoutCourtesies(reply string) string {
 	var (
 		courtesies = texts.Cues{
 			"let me", "now let", "let's", "if you", "feel free", "would you", "want me", "do you want", "should i", "is there anything",
@@ -50,18 +50,17 @@ func substance(reply string) string {
 }
 
 func isQuestion(sentence string) bool {
-	sentence = strings.TrimRight(sentence, "*) ")
-	return strings.HasSuffix(sentence, "?") || strings.HasSuffix(sentence, "？")
+	return texts.IsQuestion(strings.TrimRight(sentence, "*) "))
 }
 
 // asksUser reports whether a short reply ends by asking, so that the next request is its answer.
 func asksUser(reply string) bool {
 	const longest = 1200 // bytes; a report's closing offer does not bind the user
-	return len(reply) < longest && (strings.ContainsAny(texts.Tail(reply, longestTopic), "?？") || texts.PhraseOf(reply).Contains(texts.Cues{"please"}))
+	return len(reply) < longest && (texts.HasQuestion(texts.Tail(reply, longestTopic)) || texts.PhraseOf(reply).Contains(texts.Cues{"please"}))
 }
 
 // awaitsUser reports whether a reply is a step in a dialogue: it asks for details or consent, and has settled nothing.
-func awaitsUser(reply, substance string) bool {
+func awaitsUser(reply, content string) bool {
 	var (
 		needs = texts.Cues{
 			"please provide", "please confirm", "could you please", "could you provide", "can you provide", "can you confirm", "i'll need",
@@ -70,7 +69,7 @@ func awaitsUser(reply, substance string) bool {
 		}
 		brief = 80 // bytes
 	)
-	return texts.PhraseOf(texts.Shorten(reply, mostScanned)).Contains(needs) || isQuestion(reply) && len(substance) < brief
+	return texts.PhraseOf(texts.Shorten(reply, mostScanned)).Contains(needs) || isQuestion(reply) && len(content) < brief
 }
 
 // deadEnds returns the sentences that say that something was tried in vain.

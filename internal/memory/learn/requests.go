@@ -25,26 +25,8 @@ func wordCount(text string) int {
 	return max(len(strings.Fields(text)), unspaced/2)
 }
 
-// statement returns the task in a request, without the template that a harness put around it.
-func statement(request string) string {
-	for _, tag := range []string{"pr_description", "issue_description", "problem_statement", "issue", "task", "user_query"} {
-		if _, rest, found := strings.Cut(request, "<"+tag+">"); found {
-			request, _, _ = strings.Cut(rest, "</"+tag+">")
-			break
-		}
-	}
-	for _, marks := range [][2]string{
-		{"PR description:\n", "<instructions>"}, {"\nISSUE:\n", "\nINSTRUCTIONS:"}, {"NEW TASK DESCRIPTION ---------------------", "\n-----"},
-	} {
-		if _, rest, found := strings.Cut(request, marks[0]); found {
-			request, _, _ = strings.Cut(rest, marks[1])
-		}
-	}
-	return strings.TrimSpace(strings.ReplaceAll(request, "\\\n", "\n"))
-}
-
-// wording returns a request without greetings, thanks and pasted output, but with the error in that.
-func wording(request string) string {
+// requestText returns a request without greetings, thanks and pasted output, but with the error in that.
+func requestText(request string) string {
 	courtesies := texts.Cues{"can you help", "could you help", "can you assist", "could you assist"}
 	const mostWords = 9 // a longer sentence says more than its courtesy
 	request = withShortCode(request)
@@ -65,7 +47,7 @@ func wording(request string) string {
 	return strings.TrimSpace(strings.TrimPrefix(text, handoff.Pasted))
 }
 
-// withShortCode puts a short code block in line, where a command or a message is often the point, and of a long one its error or its place.
+// withShortCode turns a short code block into inline code, since it is often the point. A long one gives way to its error, or to "[code]".
 func withShortCode(text string) string {
 	const longest = 160
 	parts := strings.Split(texts.Shorten(text, 2*mostScanned), "```")
@@ -74,7 +56,7 @@ func withShortCode(text string) string {
 		if !found {
 			code = parts[i]
 		}
-		if parts[i] = " `" + strings.Join(strings.Fields(code), " ") + "`"; len(parts[i]) > longest {
+		if parts[i] = " `" + texts.SingleSpaced(code) + "`"; len(parts[i]) > longest {
 			parts[i] = " [code]"
 			if failure := errorLine(code); failure != "" {
 				parts[i] = " `" + failure + "`"
@@ -116,7 +98,7 @@ func isSmallTalk(request string) bool {
 func isChore(request string) bool {
 	const mostWords = 10
 	return wordCount(request) <= mostWords && mentions(request, texts.Cues{"commit", "push"}) &&
-		!mentions(request, troubles) && !mentions(request, texts.Cues{"how", "what", "hook*", "reject*"})
+		!mentions(request, problemWords) && !mentions(request, texts.Cues{"how", "what", "hook*", "reject*"})
 }
 
 func isProblem(request string) bool {
@@ -156,7 +138,8 @@ func isStanding(instruction, request string) bool {
 		lasting = texts.Cues{
 			"always", "never", "from now on", "going forward", "in future", "in the future", "at all times", "whenever", "every time", "prefer",
 			"remember that", "remember to", "call me", "address me", "niemals", "immer", "ab jetzt", "nunca", "siempre", "a partir de ahora",
-			"jamais", "toujours", "désormais", "всегда", "никогда", "始终", "总是", "以后", "永远", "禁止", "务必", "常に", "必ず", "항상", "절대",
+			"jamais", "toujours", "désormais", "всегда", "никогда",
+			"始终", "总是", "以后", "永远", "禁止", "务必", "常に", "必ず", "항상", "절대",
 		}
 		forbidding = texts.Cues{"don't", "dont", "do not", "avoid", "must not", "stick to", "reply in", "answer in", "respond in", "不要", "必须"}
 		choosing   = texts.Cues{"not", "instead of", "rather than"}

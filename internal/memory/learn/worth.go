@@ -2,7 +2,6 @@ package learn
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/winnow/winnow/internal/handoff"
 	"github.com/winnow/winnow/internal/texts"
@@ -12,7 +11,7 @@ import (
 // changed, and an agent can list files or read a test's result again. What is lost is why, and what went wrong.
 
 var (
-	troubles = texts.Cues{
+	problemWords = texts.Cues{
 		"why", "error*", "fail*", "bug*", "debug*", "fix*", "broke*", "break*", "crash*", "hang*", "stuck", "slow*", "wrong*", "problem*", "issue*",
 		"missing", "lost", "leak*", "time out", "times out", "timing out", "timeout*", "flaky", "twice", "down", "damaged", "conflict*", "blocked",
 		"can't", "cannot", "unable", "doesn't", "does not", "isn't", "is not", "won't", "not working", "no longer",
@@ -24,8 +23,8 @@ var (
 		"didn't help", "did not help", "didn't work", "did not work", "weil", "ursache", "porque", "parce que", "因为", "原因", "потому",
 	}
 	repairs = texts.Cues{"fix*"}
-	// surroundings are in the errors that come from how a machine or a service is set up, which will be the same next month.
-	surroundings = texts.Cues{
+	// setupErrors are in the errors that come from how a machine or a service is set up, which will be the same next month.
+	setupErrors = texts.Cues{
 		"permission*", "permitted", "denied", "unauthorized", "forbidden", "quota", "command not found", "not installed", "no module named",
 		"cannot find", "unknown flag", "unknown option", "unsupported", "deprecated", "requires", "disable", "already in use",
 	}
@@ -47,30 +46,30 @@ func (e *extraction) hasLastingResult(t turn, asked, said string) bool {
 		longestNudge  = 20 // words; a longer request asks for more than a status
 		leastAnalysis = 80 // words
 	)
-	troubled, explained := mentions(asked, troubles), mentions(said, explanations) || mentions(said, repairs)
+	aboutProblem, explained := mentions(asked, problemWords), mentions(said, explanations) || mentions(said, repairs)
 	analysed := wordCount(t.Reply) >= leastAnalysis && mentions(t.Reply, explanations)
 	switch {
 	case e.delegated: // its parent has what mattered of the rest
-		return troubled && explained
+		return aboutProblem && explained
 	case t.Reply == "" && e.coding: // the user broke in, and a later turn has the end of it
 		return mentions(said, explanations)
-	case t.Reply == "" && !e.servesUser:
-		return troubled || explained
-	case wordCount(t.Request) <= longestNudge && mentions(t.Request, progress) && !troubled && len(t.Changed) == 0:
+	case t.Reply == "" && !e.changesOtherSystem:
+		return aboutProblem || explained
+	case wordCount(t.Request) <= longestNudge && mentions(t.Request, progress) && !aboutProblem && len(t.Changed) == 0:
 		return false
-	case troubled, explained && e.usesTools, analysed, e.servesUser && t.servesUser():
+	case aboutProblem, explained && e.usesTools, analysed, e.changesOtherSystem && t.changesOtherSystem():
 		return true
 	}
-	answers := e.usesTools && (strings.ContainsAny(texts.Head(t.Request, longestAsked), "?？") || wordCount(t.Reply) >= leastAnalysis)
+	answers := e.usesTools && (texts.HasQuestion(texts.Head(t.Request, longestAsked)) || wordCount(t.Reply) >= leastAnalysis)
 	return (answers || len(t.Changed) > 0) && wordCount(said) >= leastWords
 }
 
-// isOwnSlip reports whether a command failed over the agent's unfinished edits, as tests and builds do all the time.
-func (t turn) isOwnSlip(failed handoff.Action) bool {
-	return len(t.Changed) > 0 && failed.Program != "" && !mentions(failed.Error, surroundings)
+// failedOnOwnEdits reports whether a command failed over the agent's unfinished edits, as tests and builds do all the time.
+func (t turn) failedOnOwnEdits(failed handoff.Action) bool {
+	return len(t.Changed) > 0 && failed.Program != "" && !mentions(failed.Error, setupErrors)
 }
 
-// servesUser reports whether the turn changed something in another system, such as a booking, of which no repository has a record.
-func (t turn) servesUser() bool {
-	return slices.ContainsFunc(t.Actions, func(a handoff.Action) bool { return a.Program == "" && !a.Failed && isDeed(a) })
+// changesOtherSystem reports whether the turn changed something in another system, such as a booking, of which no repository has a record.
+func (t turn) changesOtherSystem() bool {
+	return slices.ContainsFunc(t.Actions, func(a handoff.Action) bool { return a.Program == "" && !a.Failed && isWork(a) })
 }
