@@ -77,7 +77,9 @@ func countResults(kind string, data []byte) (count int) {
 		case kind == "atif" && v.Get("observation").Exists():
 			count += len(v.Get("observation.results").Array())
 			return
-		case role == "toolResult", typ == "tool.execution_complete", kind == "opencode" && typ == "tool":
+		case kind == "copilot-cli" && typ != "tool.execution_complete": // a hook's event holds a copy
+			return
+		case role == "toolResult", kind == "copilot-cli", kind == "opencode" && typ == "tool":
 			count++
 			return
 		case role == "tool", strings.HasSuffix(typ, "tool_result"), strings.HasSuffix(typ, "_output"),
