@@ -72,7 +72,9 @@ func (r *anthropicReader) entry(v jsonspan.Value) {
 		b.Compacted()
 		r.first = len(b.Messages)
 	}
-	b.SetModel(v.Get("model").Str())
+	if b.SetModel(v.Get("model").Str()); b.Model.Name == "" && role == transcript.Assistant {
+		b.SetModel(modelNamedIn(v))
+	}
 	b.Message(role, v)
 	addAnthropicContent(b, role, content)
 	if usage := v.Get("usage"); role == transcript.Assistant && usage.Exists() { // a response, saved whole

@@ -99,7 +99,7 @@ func (u *unreadParts) String() string {
 
 func unreadDoubt(t *transcript.Transcript) string {
 	var unread unreadParts
-	all := 0
+	all, beside := 0, 0
 	for i := range t.Blocks {
 		b := &t.Blocks[i]
 		all += b.OriginalTokens()
@@ -108,6 +108,9 @@ func unreadDoubt(t *transcript.Transcript) string {
 		}
 		if name := nameOfUnread(t, b); name != "" {
 			unread.add(name, b.Line, b.Tokens-b.MediaTokens)
+			if t.Messages[b.Message].Span == b.Body { // auditRequest makes a message of each field beside the list
+				beside += b.Tokens - b.MediaTokens
+			}
 		}
 	}
 	for _, u := range t.Unplaced {
@@ -118,8 +121,12 @@ func unreadDoubt(t *transcript.Transcript) string {
 	if unread.total < leastTokens || share < largeShare || unread.total < largeTokens && share < mostShare {
 		return ""
 	}
-	return fmt.Sprintf("%.0f%% of it (about %s tokens) is content that the %s format does not have: %s",
+	doubt := fmt.Sprintf("%.0f%% of it (about %s tokens) is content that the %s format does not have: %s",
 		100*share, display.Tokens(unread.total), t.Format, &unread)
+	if beside == unread.total {
+		doubt += "; if the model is sent only the messages, name them with --path"
+	}
+	return doubt
 }
 
 // nameOfUnread says what a block is in the file's own terms. It returns "" for the few that are known, but have no kind of their own.

@@ -65,7 +65,7 @@ func (p *place) describe() {
 
 // modelNamedIn returns the model that an object names, at its top or in its metadata or settings.
 func modelNamedIn(v jsonspan.Value) string {
-	for _, holder := range [...]jsonspan.Value{v, v.Get("metadata"), v.Get("config"), v.Get("providerData")} {
+	for _, holder := range [...]jsonspan.Value{v, v.Get("metadata"), firstMember(v, "config", "settings", "params", "options"), v.Get("providerData")} {
 		name := firstMember(holder, "model", "modelId", "model_name", "model_id", "modelName", "modelID")
 		if name = firstMember(name, "modelId", "id", "name").Or(name); len(name.Bytes()) > 0 {
 			return name.Str()

@@ -10,7 +10,7 @@ import (
 	"github.com/winnow/winnow/internal/jsonspan"
 )
 
-// isLabel reports whether a key names something that no model reads as text: an id, a time, a signature or a count.
+// isLabel reports whether a key names something that no model reads as text: an id, a time, a signature, a count or a vector.
 func isLabel(key []byte) bool {
 	switch string(key) {
 	case "role", "type", "model", "status", "usage", "id", "ids", "uuid", "cache_control", "cost", "tokens", "snapshot":
@@ -21,12 +21,13 @@ func isLabel(key []byte) bool {
 			return true
 		}
 	}
-	return keyHas(key, "signature", "timestamp", "logprob", "usage", "token_ids")
+	return keyHas(key, "signature", "timestamp", "logprob", "log_prob", "logits", "embedding", "usage", "token_ids")
 }
 
 // isMetadata reports whether a key names what programs commonly keep with a message for their own use.
 func isMetadata(key []byte) bool {
-	return keyHas(key, "meta", "raw", "extra", "debug", "provider", "additional_kwargs", "annotation", "citation", "telemetry", "display", "diagnostic", "winnow")
+	return keyHas(key, "meta", "raw", "extra", "debug", "provider", "additional_kwargs", "annotation", "citation", "telemetry", "diagnostic", "winnow",
+		"display", "render", "ui_", "artifact", "parsed")
 }
 
 // isAboutTheRun reports whether a key beside a history names a setting, the answer, a verdict or a copy.
@@ -37,6 +38,7 @@ func isAboutTheRun(key []byte) bool {
 	return isLabel(key) || isMetadata(key) || slices.Contains(historyKeys, string(key)) || keyHas(key,
 		"info", "config", "setting", "param", "args", "kwargs", "option", "format", "schema", "management", "environment", "header", "note", "comment", "description",
 		"response", "output", "result", "answer", "completion", "choices", "patch", "diff", "error", "stats", "metric", "messages", "trajectory",
+		"problem", "solution", "submission", "predict", "final", "report", "traceback", "exception",
 		"reward", "score", "eval", "grade", "judge", "rubric", "expect", "gold", "truth", "reference", "label", "test", "feedback", "chosen", "rejected")
 }
 

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -12,6 +13,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/model"
 	"github.com/winnow/winnow/internal/placeholder"
 	"github.com/winnow/winnow/internal/source"
 	"github.com/winnow/winnow/internal/transcript"
@@ -94,7 +96,7 @@ func (s *shrinker) shrink(v jsonspan.Value, room, longString int) string {
 	size := len(v.Raw())
 	switch {
 	case size <= max(room, longField):
-	case v.IsString() && size > longString:
+	case v.IsString() && size > longString && !isIndivisible(v.Bytes()):
 		return jsonspan.Quote(s.text(v.Str()))
 	case v.IsArray():
 		return s.list(v, room)
@@ -106,6 +108,18 @@ func (s *shrinker) shrink(v jsonspan.Value, room, longString int) string {
 		return spliced(v, splices...)
 	}
 	return string(v.Raw())
+}
+
+// isIndivisible recognises a URL, or an image or a PDF in base64. The tool's code may hand it to the provider, which refuses a part of one.
+func isIndivisible(text []byte) bool {
+	if bytes.ContainsAny(text, " \n") {
+		return false
+	}
+	if scheme, _, _ := bytes.Cut(text, []byte(":")); slices.Contains([]string{"data", "http", "https"}, string(scheme)) {
+		return true
+	}
+	media := model.MeasureMedia(text)
+	return media.Document || media.Width > 0
 }
 
 // keeps reports whether the digest has a text, which is escaped there if the digest is JSON.
