@@ -32,6 +32,7 @@ func (s *settingsSearch) find(named string) (files []*settingsFile) {
 	}
 	// A relative HOME would make a stranger's folder the user's own.
 	if folder, err := os.UserConfigDir(); err == nil && filepath.IsAbs(folder) {
+		s.noteMisplaced(folder, "winnow", filepath.Join(folder, "winnow", userFile))
 		folder = filepath.Join(folder, "winnow")
 		s.noteMisnamed(folder, userFile)
 		if path := filepath.Join(folder, userFile); isFile(path) {
@@ -49,6 +50,7 @@ func (s *settingsSearch) nearestProjectFile() string {
 			shown = relative
 		}
 		s.noteMisnamed(shown, projectFile)
+		s.noteMisplaced(filepath.Join(shown, ".winnow"), "config", projectFile)
 		if path := filepath.Join(shown, projectFile); isFile(path) {
 			return path
 		}
@@ -82,21 +84,35 @@ func (s *settingsSearch) noteMisnamed(folder, right string) {
 			s.misnamed = append(s.misnamed, fmt.Errorf("%s cannot be read: it is a folder or a link to nothing", path))
 		case name == right, !isFile(path), isSameFile(path, filepath.Join(folder, right)):
 		case right == userFile, name[0] == '.' && filepath.Ext(name) != ".json", setsLimits(path): // winnow.yml may be a workflow, and JSON a report
-			s.misnamed = append(s.misnamed, fmt.Errorf("%s is not read; settings go in %s, or name a file with --config", path, right))
+			s.misnamed = append(s.misnamed, notRead(path, right))
 		}
 	}
 }
 
-// isNearName reports whether a name is the right one but for its case, its leading dot, a slip, or another extension for settings.
+// noteMisplaced notes a YAML file with limits that stands where other programs keep their settings.
+func (s *settingsSearch) noteMisplaced(folder, stem, right string) {
+	for _, extension := range []string{".yaml", ".yml"} {
+		if path := filepath.Join(folder, stem+extension); s.listsFolders && isFile(path) && setsLimits(path) {
+			s.misnamed = append(s.misnamed, notRead(path, right))
+		}
+	}
+}
+
+func notRead(path, right string) error {
+	return fmt.Errorf("%s is not read; settings go in %s, or name a file with --config", path, right)
+}
+
+// isNearName reports whether a name is the right one but for its case, its leading dot, a slip, an added "config", or another extension for settings.
 // A name with a further part, such as .winnow.ci.yaml or .winnow.yaml.bak, is meant to be different.
 func isNearName(name, right string) bool {
-	const shortest, longest = len("winnow"), len(".winnowrc.yaml.txt")
+	const shortest, longest = len("winnow"), len(".winnow.config.yaml")
 	if len(name) < shortest || len(name) > longest {
 		return false
 	}
 	split := func(name string) (stem, extension string) {
 		stem, extension, _ = strings.Cut(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), "."), ".")
-		return strings.TrimSuffix(stem, "rc"), strings.TrimSuffix(extension, ".txt")
+		stem = strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(stem, "rc"), "-config"), "_config")
+		return stem, strings.TrimPrefix(strings.TrimSuffix(extension, ".txt"), "config.")
 	}
 	stem, extension := split(name)
 	rightStem, _ := split(right)

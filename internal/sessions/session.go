@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/format"
 	"github.com/winnow/winnow/internal/handoff"
 	"github.com/winnow/winnow/internal/secret"
@@ -62,7 +63,7 @@ func (log Log) read(reader *format.OverviewReader) (Session, error) {
 		}
 	}
 	title := cmp.Or(o.UserTitle, o.Title, o.Prompt)
-	title = texts.Clip(secret.Mask(texts.Head(title, longestMasked)), longestTitle)
+	title = texts.Clip(secret.Mask(agent.WithoutColours(texts.Head(title, longestMasked))), longestTitle)
 	return Session{
 		Listing: Listing{
 			ID: log.ID, Client: log.client.name, Title: title, Project: o.Folder,
