@@ -79,8 +79,8 @@ func (r *Request) addCharges(charges []charge) {
 		r.OutputTokens += c.output
 		r.CacheReadTokens += c.cacheRead
 		r.CacheWriteTokens += c.cacheWrite
-		r.Dollars = rounded(r.Dollars + c.inputDollars)
-		r.UncachedDollars = rounded(r.UncachedDollars + c.uncachedDollars)
+		r.Dollars = roundDollars(r.Dollars + c.inputDollars)
+		r.UncachedDollars = roundDollars(r.UncachedDollars + c.uncachedDollars)
 	}
 }
 
@@ -116,7 +116,7 @@ func (t *Cost) add(c *charge) {
 
 func (t *Cost) round() {
 	for _, dollars := range []*float64{&t.Dollars, &t.InputDollars, &t.OutputDollars, &t.SearchDollars, &t.UncachedDollars, &t.InheritedDollars} {
-		*dollars = rounded(*dollars)
+		*dollars = roundDollars(*dollars)
 	}
 }
 
@@ -140,7 +140,7 @@ func (b *bill) dollarsFor(block *transcript.Block) float64 {
 		return 0
 	}
 	first, last := &b.rates[block.Step], &b.rates[block.Until-1]
-	return rounded(float64(block.Tokens) * (first.fresh + last.carriedSoFar - first.carriedSoFar))
+	return roundDollars(float64(block.Tokens) * (first.fresh + last.carriedSoFar - first.carriedSoFar))
 }
 
 func (b *bill) markEvents(t *transcript.Transcript) {
@@ -165,5 +165,5 @@ func lostFromCache(before, step *transcript.Step) int {
 	return min(cached, before.Size(), step.Size()) - step.Usage.CacheRead
 }
 
-// rounded drops the noise that sums of prices gather.
-func rounded(dollars float64) float64 { return math.Round(dollars*1e8) / 1e8 }
+// roundDollars drops the noise that sums of prices gather.
+func roundDollars(dollars float64) float64 { return math.Round(dollars*1e8) / 1e8 }

@@ -154,7 +154,7 @@ func (t *groupTally) group(key string) Group {
 	g.Key, g.UnpricedModels = key, slices.Sorted(maps.Keys(t.unpriced))
 	g.round()
 	for _, source := range t.sources {
-		g.Sources = append(g.Sources, SourceCost{source.kind, source.shownName(), source.tokens, rounded(source.dollars)})
+		g.Sources = append(g.Sources, SourceCost{source.kind, source.shownName(), source.tokens, roundDollars(source.dollars)})
 	}
 	slices.SortFunc(g.Sources, func(a, b SourceCost) int {
 		return cmp.Or(cmp.Compare(b.Dollars, a.Dollars), b.InputTokens-a.InputTokens, cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))

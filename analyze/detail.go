@@ -83,7 +83,7 @@ func (s *session) describeBlocks() (blocks []Block) {
 				return
 			}
 			entry := block
-			entry.Kind, entry.Name, entry.Tokens, entry.Dollars = part.kind, part.shownName(), part.tokens, rounded(perToken*float64(part.tokens))
+			entry.Kind, entry.Name, entry.Tokens, entry.Dollars = part.kind, part.shownName(), part.tokens, roundDollars(perToken*float64(part.tokens))
 			if main := s.sourceOf(i); part.sourceKey != main {
 				entry.Ref += "." + strconv.Itoa(len(blocks))
 			}

@@ -3,6 +3,7 @@ package analyze
 import (
 	"bytes"
 	"strings"
+	"unicode"
 
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/secret"
@@ -32,12 +33,12 @@ type weighedPath struct {
 }
 
 // add weighs one more of the field's values, and notes whether the model used it.
-func (f *field) add(v jsonspan.Value, u usage, depth int) {
+func (f *field) add(v jsonspan.Value, u laterWords, depth int) {
 	f.bytes += v.MemberSpan().Len()
 	f.visit(v, u, depth)
 }
 
-func (f *field) visit(v jsonspan.Value, u usage, depth int) {
+func (f *field) visit(v jsonspan.Value, u laterWords, depth int) {
 	for item := range v.Items() {
 		f.visit(item, u, depth)
 	}
@@ -78,10 +79,10 @@ func isFieldName(key []byte) bool {
 		return false
 	}
 	_, isSecret := secret.Find(string(key))
-	return !isSecret && !bytes.ContainsFunc(key, func(r rune) bool { return !isWordRune(r) && r != '_' && r != '-' })
+	return !isSecret && !bytes.ContainsFunc(key, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '-' })
 }
 
-// keepEssentials marks as used what a model goes by without quoting it: which record this is, and how it stands.
+// keepEssentials marks as used the fields that a model relies on without quoting them: ids, names, statuses and errors.
 func (f *field) keepEssentials() {
 	wasUsed := f.used
 	for _, child := range f.children {

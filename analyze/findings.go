@@ -8,7 +8,6 @@ import (
 
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/display"
-	"github.com/winnow/winnow/internal/parallel"
 )
 
 const (
@@ -67,7 +66,7 @@ func (s *session) findings(allPlaces bool) []Finding {
 	for i, r := range slices.Backward(rules) { // the last reads the most text, so it starts first
 		searches = append(searches, func() { found[i] = r.find(s) })
 	}
-	s.together(searches...)
+	s.runAll(searches...)
 	for i, r := range rules {
 		for _, f := range found[i] {
 			f.Rule = r.Name
@@ -88,20 +87,8 @@ func (s *session) findings(allPlaces bool) []Finding {
 	return append(urgent, others...)
 }
 
-// together does some work on the session, on several cores if the session is long enough for that to pay.
-func (s *session) together(work ...func()) {
-	const longSession = 1000 // blocks
-	if len(s.Blocks) >= longSession {
-		parallel.Do(work...)
-		return
-	}
-	for _, do := range work {
-		do()
-	}
-}
-
-// matters reports whether so many wasted tokens of the live context are worth a finding.
-func (s *session) matters(tokens int) bool {
+// worthReporting reports whether so many wasted tokens of the live context are worth a finding.
+func (s *session) worthReporting(tokens int) bool {
 	return tokens >= max(leastWaste, s.size.Tokens/wasteShare)
 }
 
@@ -118,12 +105,12 @@ func (s *session) places(blocks []int) []Place {
 
 // label names a result in a sentence: Read (cmd/root.go).
 func (s *session) label(result int) string {
-	tool, call := phrase(s.Blocks[result].Tool), s.call(result)
+	tool, call := shortQuote(s.Blocks[result].Tool), s.call(result)
 	if len(call) > labelBytes && agent.IsPath(call) {
 		call = "…" + call[strings.LastIndexAny(call, `/\`):]
 	}
 	if call == "" {
 		return tool
 	}
-	return fmt.Sprintf("%s (%s)", tool, phrase(call))
+	return fmt.Sprintf("%s (%s)", tool, shortQuote(call))
 }

@@ -46,17 +46,11 @@ func (s *session) command(name string) string {
 	return shellWords(words)
 }
 
-func shellWords(words []string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = display.ShellWord(display.Line(word))
-	}
-	return strings.Join(quoted, " ")
-}
+func shellWords(words []string) string { return display.Line(display.ShellLine(words)) }
 
-// writing is a command that writes a new history to the current folder, under the input's name with a suffix.
+// writeCommand is a command that writes a new history to the current folder, under the input's name with a suffix.
 // It is "" for a format that winnow cannot write.
-func (s *session) writing(name, suffix string, flags ...string) string {
+func (s *session) writeCommand(name, suffix string, flags ...string) string {
 	if !s.writable {
 		return ""
 	}
@@ -70,47 +64,47 @@ func (s *session) writing(name, suffix string, flags ...string) string {
 	return s.command(name) + " " + shellWords(append(flags, "-o", stem+suffix+extension))
 }
 
-func (s *session) compactWith(flags ...string) string {
-	return s.writing("compact", ".small", flags...)
+func (s *session) compactCommandWith(flags ...string) string {
+	return s.writeCommand("compact", ".small", flags...)
 }
 
-// compactFor is plain compact, or "" if that would change none of some results.
-func (s *session) compactFor(results []int) string {
+// compactCommandFor is plain compact, or "" if that would change none of some results.
+func (s *session) compactCommandFor(results []int) string {
 	shortenable := s.shortenable()
 	slices.Sort(shortenable)
 	if !slices.ContainsFunc(results, func(i int) bool { _, found := slices.BinarySearch(shortenable, i); return found }) {
 		return ""
 	}
-	return s.compactWith()
+	return s.compactCommandWith()
 }
 
-// deepFor is compact --deep, or "" if that would leave the history alone or most of some blocks are too recent to fold.
-func (s *session) deepFor(blocks []int) string {
+// deepCommandFor is compact --deep, or "" if that would leave the history alone or most of some blocks are too recent to fold.
+func (s *session) deepCommandFor(blocks []int) string {
 	recent := s.FirstOfLast(strategy.DefaultKeep)
 	old := slices.DeleteFunc(slices.Clone(blocks), func(i int) bool { return s.Blocks[i].Step >= recent })
 	if s.savings.Deep == 0 || 2*s.tokensOf(old) < s.tokensOf(blocks) {
 		return ""
 	}
-	return s.compactWith("--deep")
+	return s.compactCommandWith("--deep")
 }
 
 // compactCommand is the compaction to offer: the plain one, unless that would do little beside the deep one.
 func (s *session) compactCommand() string {
 	switch {
 	case s.savings.OffersDeep():
-		return s.compactWith("--deep")
+		return s.compactCommandWith("--deep")
 	case s.savings.Plain.Saved() > 0:
-		return s.compactWith()
+		return s.compactCommandWith()
 	}
 	return ""
 }
 
-// capping is compact with a cap on results, or "" if none of some results is still sent and can be shortened.
-func (s *session) capping(results []int, limit int) string {
+// capCommand is compact with a cap on results, or "" if none of some results is still sent and can be shortened.
+func (s *session) capCommand(results []int, limit int) string {
 	if !slices.ContainsFunc(results, func(i int) bool { return s.Blocks[i].Live && !s.Blocks[i].Fixed }) {
 		return ""
 	}
-	return s.compactWith("--max-result-tokens", fmt.Sprint(limit))
+	return s.compactCommandWith("--max-result-tokens", fmt.Sprint(limit))
 }
 
 // hookSettings is the part of Claude Code's settings that runs winnow hook on a tool's results.

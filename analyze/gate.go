@@ -128,7 +128,7 @@ func (g *Gate) Judge(file *File) {
 		if file.Partial && i == 0 {
 			verdict.Violations = append(verdict.Violations, g.partlyRead(file))
 		}
-		g.verdicts = append(g.verdicts, verdict.settled())
+		g.verdicts = append(g.verdicts, verdict.withLevel())
 	}
 }
 
@@ -169,7 +169,7 @@ func (g *Gate) notUnderstood(p *Profile) Violation {
 func (g *Gate) Unreadable(path string, cause error) {
 	g.scopes.match(path, nil)
 	v := Violation{Rule: unreadableRule, Level: Unjudged, Message: display.Line(cause.Error())}
-	g.verdicts = append(g.verdicts, Verdict{Source: display.Line(path), Path: path, Violations: []Violation{v}}.settled())
+	g.verdicts = append(g.verdicts, Verdict{Source: display.Line(path), Path: path, Violations: []Violation{v}}.withLevel())
 }
 
 // Skip records a file that is no transcript, so that the outcome lists it.
@@ -188,7 +188,7 @@ func (g *Gate) Outcome() Outcome {
 	}
 	if g.allEmpty() {
 		v := Violation{Rule: unreadableRule, Level: Unjudged, Message: "no transcript holds a message, so nothing was checked"}
-		verdicts = append(verdicts, Verdict{Source: "the input", Violations: []Violation{v}}.settled())
+		verdicts = append(verdicts, Verdict{Source: "the input", Violations: []Violation{v}}.withLevel())
 	}
 	heaviest := slices.MaxFunc(verdicts, func(a, b Verdict) int { return a.Level.Compare(b.Level) })
 	return Outcome{Level: heaviest.Level, Verdicts: verdicts, Skipped: slices.Clip(g.skipped), Warnings: g.scopes.unmatched()}
@@ -199,8 +199,8 @@ func (g *Gate) allEmpty() bool {
 	return !slices.ContainsFunc(g.verdicts, func(v Verdict) bool { return v.PeakTokens > 0 || v.Level == Unjudged })
 }
 
-// settled orders the violations and sets the level.
-func (v Verdict) settled() Verdict {
+// withLevel orders the violations and sets the level.
+func (v Verdict) withLevel() Verdict {
 	slices.SortStableFunc(v.Violations, func(a, b Violation) int { return b.Level.Compare(a.Level) })
 	if len(v.Violations) == 0 {
 		v.Level, v.Violations = Passed, []Violation{}

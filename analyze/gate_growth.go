@@ -81,7 +81,7 @@ func (g *growthCheck) judgeRest(limitsFor func(path string) limitSet) (verdicts 
 	for _, name := range slices.Sorted(maps.Keys(now)) {
 		verdict := Verdict{Source: strings.TrimSuffix(display.Plural(len(now[name]), "session")+" not in the baseline, under "+display.Line(name), ", under ")}
 		verdict.Violations = g.compareGroups(gone[name], all[name], now[name], limitsFor(now[name][0].Path).inForce(growthLimit, ""))
-		verdicts = append(verdicts, verdict.settled())
+		verdicts = append(verdicts, verdict.withLevel())
 	}
 	return verdicts
 }

@@ -66,8 +66,8 @@ func (s *scopes) unmatched() (warnings []string) {
 
 // suggestion offers a tool that was seen and has nearly this name.
 func (s *scopes) suggestion(tool string) string {
-	const lettersPerSlip = 4
-	if nearest := display.Nearest(tool, slices.Sorted(maps.Keys(s.tools)), len(tool)/lettersPerSlip); nearest != "" && nearest != tool {
+	const lettersPerTypo = 4
+	if nearest := display.Nearest(tool, slices.Sorted(maps.Keys(s.tools)), len(tool)/lettersPerTypo); nearest != "" && nearest != tool {
 		return fmt.Sprintf("; did you mean %q?", nearest)
 	}
 	return ""

@@ -24,7 +24,7 @@ func (k *Kinds) add(b *transcript.Block, sign int) {
 
 // addGrowth gives each request what was added and removed since the one before, and notes what it held beyond its blocks.
 func (s *session) addGrowth(requests []Request) {
-	reply := s.size.Framing // leaves that of the reply to come
+	reply := s.size.Framing // less every block's, below, which leaves the framing of the reply to come
 	for i := range s.Blocks {
 		b := &s.Blocks[i]
 		if b.Live && !b.Lapsed {

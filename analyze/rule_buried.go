@@ -18,7 +18,7 @@ const (
 	// Each end of a context is one part in endShare of it, up to longestEnd tokens.
 	endShare   = 5
 	longestEnd = 20_000
-	// A prompt with more values than this is pasted output, and among more in results none stands out.
+	// A prompt with more values than this is pasted output. Among more values than this in results, none stands out.
 	mostStated = 8
 	// In bytes: a nudge such as "go on" leaves the goal as it was, and a short order needs no repeating.
 	longestNudge = 12
@@ -28,19 +28,19 @@ const (
 var buriedFact = rule{
 	Rule: Rule{"buried-fact", "The goal, or an exact value that the user or a tool gave, stands only in the middle of a long context."},
 	find: func(s *session) []Finding {
-		head, middle, tail := s.thirds()
+		head, middle, tail := s.endsAndMiddle()
 		var buried []int
 		var parts []string
 		goal, goalText := s.buriedGoal(middle, tail)
 		if goal != transcript.None {
-			buried, parts = append(buried, goal), append(parts, fmt.Sprintf("the latest request (“%s”)", phrase(goalText)))
+			buried, parts = append(buried, goal), append(parts, fmt.Sprintf("the latest request (“%s”)", shortQuote(goalText)))
 		}
 		var stated, returned []string
 		for _, fact := range s.unrepeated(slices.Concat(s.statedValues(middle), s.returnedValues(middle)), slices.Concat(tail, head)) {
 			if s.Blocks[fact.block].Kind == transcript.User {
-				stated = append(stated, phrase(fact.value))
+				stated = append(stated, shortQuote(fact.value))
 			} else {
-				returned = append(returned, phrase(fact.value))
+				returned = append(returned, shortQuote(fact.value))
 			}
 			if len(buried) == 0 || buried[len(buried)-1] != fact.block && fact.block != goal {
 				buried = append(buried, fact.block)
@@ -51,24 +51,24 @@ var buriedFact = rule{
 		}
 		f := Finding{Tokens: s.tokensOf(buried), Places: s.places(buried), Advice: "Say it again near the end."}
 		if len(stated) > 0 {
-			parts = append(parts, "the user's "+listed(stated, 3))
+			parts = append(parts, "the user's "+display.List(stated, 3))
 		}
 		if len(returned) > 0 {
-			parts = append(parts, listed(returned, 3)+" from tool results")
+			parts = append(parts, display.List(returned, 3)+" from tool results")
 		}
 		var pin []string
 		if first := slices.Concat(stated, returned); len(first) > 0 {
 			pin = []string{"--pin", "value=" + first[0]}
 		}
-		f.Fix = s.writing("fresh", ".fresh", pin...)
+		f.Fix = s.writeCommand("fresh", ".fresh", pin...)
 		f.Message = fmt.Sprintf("Only the middle of these %s tokens, where recall is weakest, holds %s.",
 			display.Tokens(s.size.Tokens), strings.Join(parts, " and "))
 		return []Finding{f}
 	},
 }
 
-// thirds divides a long context's blocks into its two ends and what lies between.
-func (s *session) thirds() (head, middle, tail []int) {
+// endsAndMiddle divides a long context's blocks into its two ends and what lies between.
+func (s *session) endsAndMiddle() (head, middle, tail []int) {
 	logged := s.size.Tokens - s.size.Unlogged
 	if logged < longContext {
 		return nil, nil, nil
@@ -160,7 +160,7 @@ func referencesIn(result string) (found []string) {
 		if !mayHoldReference(line) {
 			continue
 		}
-		eachFact(line, func(value string, money bool) {
+		eachValue(line, func(value string, money bool) {
 			if (money && strings.Contains(value, ".") || isReference(value)) && len(found) <= mostStated && !slices.Contains(found, value) {
 				found = append(found, value)
 			}
@@ -211,7 +211,7 @@ func (s *session) unrepeated(mentions []statedValue, ends []int) (buried []state
 		if len(unseen) == 0 {
 			break
 		}
-		eachFact(s.Text(i), func(value string, _ bool) { delete(unseen, value) })
+		eachValue(s.Text(i), func(value string, _ bool) { delete(unseen, value) })
 	}
 	return slices.DeleteFunc(buried, func(v statedValue) bool { return !unseen[v.value] })
 }
@@ -221,7 +221,7 @@ func statedIn(prompt string) (stated []string) {
 	for line := range strings.Lines(secret.Mask(prompt)) {
 		for word := range strings.FieldsSeq(line) {
 			if !strings.ContainsAny(word, `/\`) { // a path or an address can be looked up again
-				eachFact(word, func(value string, _ bool) { stated = append(stated, value) })
+				eachValue(word, func(value string, _ bool) { stated = append(stated, value) })
 			}
 		}
 		if len(stated) > mostStated {
@@ -232,8 +232,8 @@ func statedIn(prompt string) (stated []string) {
 	return slices.DeleteFunc(stated, func(value string) bool { return strings.ContainsAny(value, "abcdef") && texts.IsHash(value) })
 }
 
-// eachFact visits the dates, the amounts of money, and the numbers and codes with four digits or more.
-func eachFact(text string, visit func(value string, money bool)) {
+// eachValue visits the dates, the amounts of money, and the numbers and codes with four digits or more.
+func eachValue(text string, visit func(value string, money bool)) {
 	for value, form := range texts.WholeValues(text) {
 		if form == texts.Amount && digitsIn(value) > 1 {
 			visit(strings.TrimFunc(value, func(r rune) bool { return !unicode.IsDigit(r) }), true)

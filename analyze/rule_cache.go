@@ -30,7 +30,7 @@ var cacheBreak = rule{
 		for _, i := range breaks {
 			f.Places = append(f.Places, Place{Step: i + 1, Line: s.Steps[i].Line})
 		}
-		f.Message = either(len(breaks), "One request", "%d requests") + " missed the prompt cache"
+		f.Message = byCount(len(breaks), "One request", "%d requests") + " missed the prompt cache"
 		if extra > 0 {
 			f.Message += ", which cost " + display.Dollars(extra) + " more"
 		}

@@ -15,17 +15,17 @@ var duplicateResult = rule{
 				copies = append(copies, i)
 			}
 		}
-		if !s.matters(s.tokensOf(copies)) {
+		if !s.worthReporting(s.tokensOf(copies)) {
 			return nil
 		}
-		f := Finding{Tokens: s.tokensOf(copies), Places: s.places(copies), Fix: s.compactFor(copies)}
+		f := Finding{Tokens: s.tokensOf(copies), Places: s.places(copies), Fix: s.compactCommandFor(copies)}
 		f.Advice = s.forUser(remedies{
 			client:    "Ask the agent not to fetch again what has not changed.",
 			developer: "Have the tool answer that nothing has changed.",
 		})
 		f.Message = fmt.Sprintf("%s returned the same at steps %d and %d.", s.label(copies[0]), s.Blocks[copies[0]].Step, s.Blocks[s.duplicates[copies[0]]].Step)
 		if len(copies) > 1 {
-			f.Message += either(len(copies)-1, " One more result is a copy too.", " %d more results are copies too.")
+			f.Message += byCount(len(copies)-1, " One more result is a copy too.", " %d more results are copies too.")
 		}
 		return []Finding{f}
 	},

@@ -15,7 +15,7 @@ var repeatedError = rule{
 	Rule: Rule{"repeated-error", "A tool failed in the same way again and again."},
 	find: func(s *session) []Finding {
 		groups := slices.DeleteFunc(agent.RepeatedErrors(s.Transcript, s.results), func(group []int) bool {
-			return len(group) < leastTries && !s.matters(s.Blocks[group[0]].Tokens) || errorLine(s.Text(group[0])) == ""
+			return len(group) < leastTries && !s.worthReporting(s.Blocks[group[0]].Tokens) || errorLine(s.Text(group[0])) == ""
 		})
 		if len(groups) == 0 {
 			return nil
@@ -26,10 +26,10 @@ var repeatedError = rule{
 			client:    "Remove the cause, or say in the project's instructions file what to do instead, so that the agent stops trying.",
 			developer: "Remove the cause, or have the error say what to do instead, so that the model stops trying.",
 		})}
-		f.Message = fmt.Sprintf("%s failed %d times from step %d to %d with “%s”.", phrase(s.Blocks[worst[0]].Tool), len(worst),
-			s.Blocks[worst[0]].Step, s.Blocks[worst[len(worst)-1]].Step, phrase(errorLine(s.Text(worst[0]))))
+		f.Message = fmt.Sprintf("%s failed %d times from step %d to %d with “%s”.", shortQuote(s.Blocks[worst[0]].Tool), len(worst),
+			s.Blocks[worst[0]].Step, s.Blocks[worst[len(worst)-1]].Step, shortQuote(errorLine(s.Text(worst[0]))))
 		if len(groups) > 1 {
-			f.Message += either(len(groups)-1, " One more error came back too.", " %d more errors came back too.")
+			f.Message += byCount(len(groups)-1, " One more error came back too.", " %d more errors came back too.")
 		}
 		for _, group := range groups {
 			f.Tokens, f.Places = f.Tokens+s.tokensOfTries(group), append(f.Places, s.places(group)...)

@@ -31,14 +31,14 @@ var unusedFields = rule{
 				if n == jsonProbes && len(records) == 0 {
 					break
 				}
-				record := s.record(i)
+				record := s.jsonResult(i)
 				if !record.Exists() {
 					continue
 				}
 				if said == nil {
 					said = s.vocabulary()
 				}
-				root.add(record, usage{said, s.Blocks[i].Step}, 0)
+				root.add(record, laterWords{said, s.Blocks[i].Step}, 0)
 				records = append(records, i)
 			}
 			if f, found := s.fieldsFinding(root, records); found {
@@ -61,15 +61,15 @@ func (s *session) answeredByTool() (groups [][]int) {
 			groups[index[b.Tool]] = append(groups[index[b.Tool]], i)
 		}
 	}
-	groups = slices.DeleteFunc(groups, func(group []int) bool { return s.tokensOf(group) < leastUnused || !s.matters(s.tokensOf(group)) })
+	groups = slices.DeleteFunc(groups, func(group []int) bool { return s.tokensOf(group) < leastUnused || !s.worthReporting(s.tokensOf(group)) })
 	for _, group := range groups {
 		s.sortBySize(group)
 	}
 	return groups
 }
 
-// record returns a result's JSON. A shell and a file reader return another shape each time, so theirs does not count.
-func (s *session) record(result int) jsonspan.Value {
+// jsonResult returns a result's JSON. A shell and a file reader return another shape each time, so theirs does not count.
+func (s *session) jsonResult(result int) jsonspan.Value {
 	arguments := s.Arguments(result)
 	if arguments.IsString() || agent.Command(arguments) != "" || len(agent.Files(s.Blocks[result].Tool, arguments)) > 0 {
 		return jsonspan.Value{}
@@ -92,7 +92,7 @@ func (s *session) fieldsFinding(root *field, records []int) (Finding, bool) {
 		unusedBytes += u.bytes
 	}
 	tokens := func(bytes int) int { return int(float64(s.tokensOf(records)) * float64(bytes) / float64(root.bytes)) }
-	if unusedBytes*unusedShare < root.bytes || tokens(unusedBytes) < leastUnused || !s.matters(tokens(unusedBytes)) {
+	if unusedBytes*unusedShare < root.bytes || tokens(unusedBytes) < leastUnused || !s.worthReporting(tokens(unusedBytes)) {
 		return Finding{}, false
 	}
 	slices.SortStableFunc(unused, func(a, b weighedPath) int { return b.bytes - a.bytes })
@@ -103,10 +103,13 @@ func (s *session) fieldsFinding(root *field, records []int) (Finding, bool) {
 	tool := s.Blocks[records[0]].Tool
 	f := Finding{Tokens: tokens(unusedBytes), Subject: display.Line(tool), Places: s.places(records)}
 	f.Message = fmt.Sprintf("%d%% of what %s returned is fields that the model never quoted or passed on: %s.",
-		100*unusedBytes/root.bytes, phrase(tool), listed(heaviest, 3))
+		100*unusedBytes/root.bytes, shortQuote(tool), display.List(heaviest, 3))
 	flags := []string{"--fields", tool + "=" + strings.Join(kept, ",")}
-	f.Fix = s.compactWith(flags...)
-	f.Advice = s.forUser(remedies{client: "Ask the agent to request fewer fields, if the tool lets it.", developer: "Have the tool return only what the task needs."})
+	f.Fix = s.compactCommandWith(flags...)
+	f.Advice = s.forUser(remedies{
+		client:    "Ask the agent to request fewer fields, if the tool lets it.",
+		developer: "Have the tool return only what the task needs.",
+	})
 	if s.inClaudeCode() && agent.MCPServer(tool) != "" {
 		f.Advice, f.Settings = "To drop them as results arrive, add the hook below to .claude/settings.json.", hookSettings(tool, shellWords(flags))
 	}

@@ -28,7 +28,7 @@ var invalidHistory = rule{
 		f := Finding{Tokens: s.size.Tokens, Fix: repairOf(fault.Rule)}
 		f.Message = fmt.Sprintf("At line %d, %s (%s).", fault.Line, display.Line(excerpt(fault.Message, 3*labelBytes)), fault.Rule)
 		if len(s.Faults) > 1 {
-			f.Message += either(len(s.Faults)-1, " There is one more fault.", " There are %d more faults.")
+			f.Message += byCount(len(s.Faults)-1, " There is one more fault.", " There are %d more faults.")
 		}
 		for _, fault := range s.Faults {
 			place := cmp.Or(places[spot{fault.Line, fault.ID}], places[spot{fault.Line, ""}])

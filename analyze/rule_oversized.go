@@ -31,11 +31,11 @@ var oversizedResult = rule{
 		}
 		f.Message += "."
 		if len(large) > 1 {
-			f.Message += fmt.Sprintf(" %s %s or more.", either(len(large)-1, "One more result has", "%d more results have"), display.Tokens(limit))
+			f.Message += fmt.Sprintf(" %s %s or more.", byCount(len(large)-1, "One more result has", "%d more results have"), display.Tokens(limit))
 		}
 		const round = 500
 		cut := limit / 2 / round * round
-		f.Subject, f.Fix = display.Line(worst.Tool), s.capping(large, cut)
+		f.Subject, f.Fix = display.Line(worst.Tool), s.capCommand(large, cut)
 		f.Advice, f.Settings = s.preventOversized(worst, cut)
 		return []Finding{f}
 	},

@@ -21,9 +21,9 @@ var verboseSubagent = rule{
 		f := Finding{Tokens: s.tokensOf(reports), Places: s.places(reports)}
 		f.Message = fmt.Sprintf("%s reported back in %s tokens.", s.label(reports[0]), display.Tokens(s.Blocks[reports[0]].Tokens))
 		if len(reports) > 1 {
-			f.Message += fmt.Sprintf(" %s %s or more.", either(len(reports)-1, "One more report has", "%d more reports have"), display.Tokens(longReport))
+			f.Message += fmt.Sprintf(" %s %s or more.", byCount(len(reports)-1, "One more report has", "%d more reports have"), display.Tokens(longReport))
 		}
-		f.Fix = s.capping(reports, longReport*3/4)
+		f.Fix = s.capCommand(reports, longReport*3/4)
 		f.Advice = "Ask subagents for conclusions and references, with the detail left in a file."
 		return []Finding{f}
 	},

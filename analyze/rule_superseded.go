@@ -17,15 +17,15 @@ var supersededRead = rule{
 				reads = append(reads, i)
 			}
 		}
-		if !s.matters(s.tokensOf(reads)) {
+		if !s.worthReporting(s.tokensOf(reads)) {
 			return nil
 		}
-		f := Finding{Tokens: s.tokensOf(reads), Places: s.places(reads), Fix: s.compactFor(reads)}
+		f := Finding{Tokens: s.tokensOf(reads), Places: s.places(reads), Fix: s.compactCommandFor(reads)}
 		f.Advice = "Have the agent read only the lines that changed after an edit."
 		f.Message = fmt.Sprintf("%s at step %d is still sent, though step %d has the file's newer text.",
 			s.label(reads[0]), s.Blocks[reads[0]].Step, s.Blocks[later[reads[0]]].Step)
 		if len(reads) > 1 {
-			f.Message += either(len(reads)-1, " So is one more read.", " So are %d more reads.")
+			f.Message += byCount(len(reads)-1, " So is one more read.", " So are %d more reads.")
 		}
 		return []Finding{f}
 	},

@@ -3,6 +3,7 @@ package analyze
 import (
 	"fmt"
 
+	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -30,7 +31,7 @@ var unusedTools = rule{
 			}
 		}
 		tokens := s.tokensOf(unused)
-		if len(s.Steps) == 0 || tokens < leastUnusedTools || !s.matters(tokens) {
+		if len(s.Steps) == 0 || tokens < leastUnusedTools || !s.worthReporting(tokens) {
 			return nil
 		}
 		f := Finding{Tokens: tokens, Places: s.places(unused), Fix: s.forUser(remedies{
@@ -39,9 +40,9 @@ var unusedTools = rule{
 		})}
 		var names []string
 		for _, place := range f.Places {
-			names = append(names, phrase(place.Tool))
+			names = append(names, shortQuote(place.Tool))
 		}
-		f.Message = fmt.Sprintf("The model never called %d of its %d tools: %s.", len(unused), defined, listed(names, 5))
+		f.Message = fmt.Sprintf("The model never called %d of its %d tools: %s.", len(unused), defined, display.List(names, 5))
 		return []Finding{f}
 	},
 }

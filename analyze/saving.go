@@ -19,10 +19,3 @@ func (s *session) shortenable() []int {
 		return name == ""
 	})
 }
-
-func (s *session) tokensOf(blocks []int) (tokens int) {
-	for _, i := range blocks {
-		tokens += s.Blocks[i].Tokens
-	}
-	return tokens
-}

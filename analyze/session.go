@@ -7,6 +7,7 @@ import (
 
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/parallel"
 	"github.com/winnow/winnow/internal/strategy"
 
 	"github.com/winnow/winnow/internal/secret"
@@ -28,7 +29,7 @@ type session struct {
 	unlogged      []int // by request, what it held beyond its blocks; negative where the estimates run high
 	replyFraming  int   // what every request has for the reply to come
 	bySource      []Source
-	dividedBlocks map[int][]share // the blocks that divided has looked at
+	dividedBlocks map[int][]share // the blocks that mixedShares has looked at
 	dividing      sync.Mutex      // guards dividedBlocks
 	refs          []string        // by block, with Options.Detail
 
@@ -68,7 +69,7 @@ func (s *session) profile(options Options, conversation string) *Profile {
 	s.input = options.Input
 	s.addGrowth(s.bill.requests)
 	var results []Result
-	s.together(s.estimateSavings, func() { results = s.describeResults(options.Detail) }, func() { s.bySource = s.divideBySource() })
+	s.runAll(s.estimateSavings, func() { results = s.describeResults(options.Detail) }, func() { s.bySource = s.divideBySource() })
 	p := &Profile{
 		Source: display.Line(s.Name), Path: options.Input.Name, Format: s.Format,
 		Model: display.Line(s.Model.Name), Session: display.Line(s.Session), Parent: display.Line(s.Parent),
@@ -102,7 +103,7 @@ func (s *session) title() string {
 			title = agent.OwnWords(s.Text(i))
 		}
 	}
-	return phrase(title)
+	return shortQuote(title)
 }
 
 func kindsOf(size transcript.Size) Kinds {
@@ -164,11 +165,43 @@ func byTool(results []Result) []Tool {
 		tool.Results++
 		tool.Tokens += r.Tokens
 		tool.ResentTokens += r.ResentTokens
-		tool.Dollars = rounded(tool.Dollars + r.Dollars)
+		tool.Dollars = roundDollars(tool.Dollars + r.Dollars)
 		if r.Live {
 			tool.LiveTokens += r.Tokens
 		}
 	}
 	slices.SortStableFunc(tools, func(a, b Tool) int { return b.Tokens - a.Tokens })
 	return tools
+}
+
+func (s *session) tokensOf(blocks []int) (tokens int) {
+	for _, i := range blocks {
+		tokens += s.Blocks[i].Tokens
+	}
+	return tokens
+}
+
+// runAll does some work on the session, on several cores if the session is long enough for that to pay.
+func (s *session) runAll(work ...func()) {
+	const longSession = 1000 // blocks
+	if len(s.Blocks) >= longSession {
+		parallel.Do(work...)
+		return
+	}
+	for _, do := range work {
+		do()
+	}
+}
+
+// percent is the share of the context that so many tokens are. Estimates can run above a recorded size.
+func (s *session) percent(tokens int) int { return min(100, (200*tokens/max(1, s.size.Tokens)+1)/2) }
+
+// liveWhere lists the blocks of a sort that the model still reads.
+func (s *session) liveWhere(wanted func(*transcript.Block) bool) (blocks []int) {
+	for i, b := range s.LiveBlocks() {
+		if !b.Lapsed && wanted(b) {
+			blocks = append(blocks, i)
+		}
+	}
+	return blocks
 }

@@ -27,7 +27,7 @@ type share struct {
 
 // sourceOf names the source of a block's content, or of most of it.
 func (s *session) sourceOf(block int) sourceKey {
-	if parts := s.divided(block); parts != nil {
+	if parts := s.mixedShares(block); parts != nil {
 		return slices.MaxFunc(parts, func(a, b share) int { return a.tokens - b.tokens }).sourceKey
 	}
 	return wholeSource(&s.Blocks[block])
@@ -64,7 +64,7 @@ const (
 // eachShare visits the sources of a block's content and framing. Their tokens add up to what the block weighs in a request.
 func (s *session) eachShare(block int, visit func(share)) {
 	b := &s.Blocks[block]
-	parts := s.divided(block)
+	parts := s.mixedShares(block)
 	if parts == nil {
 		visit(share{wholeSource(b), b.Tokens})
 	}
@@ -79,9 +79,9 @@ func (s *session) eachShare(block int, visit func(share)) {
 	}
 }
 
-// divided returns the sources of a block that has several: a prompt with a
+// mixedShares returns the sources of a block that has several: a prompt with a
 // paste, or a client's list that MCP servers add to. It is nil for any other.
-func (s *session) divided(block int) []share {
+func (s *session) mixedShares(block int) []share {
 	const leastBytes = 400
 	b := &s.Blocks[block]
 	isPrompt := b.Kind == transcript.User && b.MediaTokens == 0 && b.Bytes >= leastBytes
@@ -176,7 +176,7 @@ func (t *sourceTally) ranked() []Source {
 	sources := slices.DeleteFunc(append([]Source{}, t.sources...), func(s Source) bool { return s.Tokens == 0 })
 	slices.SortStableFunc(sources, func(a, b Source) int { return b.Tokens - a.Tokens })
 	for i := range sources {
-		sources[i].Dollars = rounded(sources[i].Dollars)
+		sources[i].Dollars = roundDollars(sources[i].Dollars)
 	}
 	return sources
 }

@@ -99,8 +99,8 @@ func TestEachSourceHasItsName(t *testing.T) {
 func TestWhatIsNotInTheLogIsSplitAtItsStep(t *testing.T) {
 	l := newClientLog().step(0, 20_000, "ok").step(0, 20_050, "ok").step(0, 29_100, "ok").step(0, 29_150, "ok")
 	p := profileOf(t, l, "estimate")
-	fixed, leap := sourceOf(p.BySource, "unlogged", "fixed prompt"), sourceOf(p.BySource, "unlogged", "growth after step 2")
-	if fixed.Tokens < 19_950 || fixed.Tokens > 20_000 || leap.Tokens < 8950 || leap.Tokens > 9050 || fixed.Advice == "" || leap.Advice == "" {
+	fixed, rise := sourceOf(p.BySource, "unlogged", "fixed prompt"), sourceOf(p.BySource, "unlogged", "growth after step 2")
+	if fixed.Tokens < 19_950 || fixed.Tokens > 20_000 || rise.Tokens < 8950 || rise.Tokens > 9050 || fixed.Advice == "" || rise.Advice == "" {
 		t.Errorf("want 20k fixed and 9k after step 2, each with advice: %+v", p.BySource)
 	}
 	equal(t, "the step of the largest jump", p.Jumps[0].Step, 2)

@@ -6,14 +6,15 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
 const (
-	// Growth that the file lacks is a source of its own from leastLeap tokens, or leastLoaded where tools were just loaded.
-	leastLeap   = 1000
-	leastLoaded = 200
-	mostLeaps   = 10
+	// Growth that the file lacks is a source of its own from leastNamedRise tokens, or leastLoaded where tools were just loaded.
+	leastNamedRise = 1000
+	leastLoaded    = 200
+	mostNamedRises = 10
 )
 
 // unloggedSources divides what recorded usage shows beyond the file into the
@@ -45,8 +46,8 @@ func (s *session) unloggedSources() []Source {
 	}
 	loaded := s.loadedTools()
 	for _, rise := range s.unloggedRises(fixed.Tokens, total) {
-		if tools := loaded[rise.Step]; len(sources) <= mostLeaps && (rise.Tokens >= leastLeap || tools != "" && rise.Tokens >= leastLoaded) {
-			sources = append(sources, s.explainLeap(rise, tools))
+		if tools := loaded[rise.Step]; len(sources) <= mostNamedRises && (rise.Tokens >= leastNamedRise || tools != "" && rise.Tokens >= leastLoaded) {
+			sources = append(sources, s.explainRise(rise, tools))
 			continue
 		}
 		gradual.Tokens += rise.Tokens
@@ -83,20 +84,20 @@ func (s *session) unloggedRises(fixed, total int) (rises []Source) {
 	return rises
 }
 
-// explainLeap names a rise. Tools says whose definitions its step loaded, if any.
-func (s *session) explainLeap(leap Source, tools string) Source {
-	step := leap.Step
-	leap.Name = fmt.Sprint("growth after step ", step)
+// explainRise names a rise. Tools says whose definitions its step loaded, if any.
+func (s *session) explainRise(rise Source, tools string) Source {
+	step := rise.Step
+	rise.Name = fmt.Sprint("growth after step ", step)
 	switch {
 	case tools != "":
-		leap.Name = fmt.Sprintf("%s loaded at step %d", tools, step)
-		leap.Advice = "A tool search loaded these definitions, and they stay. Load only the tools that the task needs."
+		rise.Name = fmt.Sprintf("%s loaded at step %d", tools, step)
+		rise.Advice = "A tool search loaded these definitions, and they stay. Load only the tools that the task needs."
 	case slices.Contains(s.Compactions, step):
-		leap.Advice = "It came back with the compaction, which reloads instructions, skills and recent files. A fresh start leaves the files out."
+		rise.Advice = "It came back with the compaction, which reloads instructions, skills and recent files. A fresh start leaves the files out."
 	default:
-		leap.Advice = "The file does not record it; it may be a file or instructions that were attached, a server's tools, or reasoning. A fresh start sheds it."
+		rise.Advice = "The file does not record it; it may be a file or instructions that were attached, a server's tools, or reasoning. A fresh start sheds it."
 	}
-	return leap
+	return rise
 }
 
 // loadedTools says, by step, whose definitions a tool search loaded.
@@ -109,12 +110,12 @@ func (s *session) loadedTools() map[int]string {
 		}
 		var servers []string
 		for tool := range strings.FieldsSeq(s.Text(i)) {
-			if server := phrase(agent.MCPServer(tool)); server != "" && !slices.Contains(servers, server) {
+			if server := shortQuote(agent.MCPServer(tool)); server != "" && !slices.Contains(servers, server) {
 				servers = append(servers, server)
 			}
 		}
 		if loaded[b.Step] = "tools"; len(servers) > 0 {
-			loaded[b.Step] = "tools of MCP server " + listed(servers, 2)
+			loaded[b.Step] = "tools of MCP server " + display.List(servers, 2)
 		}
 	}
 	return loaded

@@ -26,14 +26,14 @@ func (s *session) vocabulary() *vocabulary {
 	return said
 }
 
-// usage asks what the model wrote after one step. It errs towards "used", since a field that is dropped by mistake does harm.
-type usage struct {
+// laterWords is what the model wrote after one step. It errs towards "used", since a field that is dropped by mistake does harm.
+type laterWords struct {
 	*vocabulary
 	step int
 }
 
 // uses reports whether the model repeated a value or, for one that is not repeated word for word, spoke of its key.
-func (u usage) uses(key string, v jsonspan.Value) bool {
+func (u laterWords) uses(key string, v jsonspan.Value) bool {
 	const telling = 3 // a shorter value, such as 1 or US, turns up by chance
 	text := v.Str()
 	if !v.IsString() {
@@ -71,10 +71,10 @@ func isTimestamp(text string) bool {
 	return len(text) >= len(toTheMinute) && text[4] == '-' && text[7] == '-' && text[13] == ':'
 }
 
-func (u usage) repeats(text string) bool { return u.share(text) >= 0.75 }
+func (u laterWords) repeats(text string) bool { return u.share(text) >= 0.75 }
 
 // share is how much of a text's words the model wrote.
-func (u usage) share(text string) float64 {
+func (u laterWords) share(text string) float64 {
 	words, repeated := 0, 0
 	for word := range wordsOf(text) {
 		words++

@@ -3,7 +3,6 @@ package analyze
 import (
 	"fmt"
 	"strings"
-	"unicode"
 
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/secret"
@@ -25,28 +24,18 @@ func excerpt(text string, limit int) string {
 	return strings.ToValidUTF8(masked[:min(len(masked), limit)], "") + "…"
 }
 
-// phrase makes transcript text fit to quote in a sentence.
-func phrase(text string) string {
-	return display.Line(excerpt(strings.Join(strings.Fields(text[:min(len(text), labelBytes+maskMargin)]), " "), labelBytes))
+// shortQuote makes transcript text fit to quote in a sentence.
+func shortQuote(text string) string {
+	return display.Line(excerpt(texts.SingleSpaced(text[:min(len(text), labelBytes+maskMargin)]), labelBytes))
 }
 
-// listed joins the first few of some phrases: a, b, c and 4 more.
-func listed(phrases []string, most int) string {
-	if len(phrases) <= most {
-		return strings.Join(phrases, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(phrases[:most], ", "), len(phrases)-most)
-}
-
-// either picks the wording for a count of one, or that for more, which takes the count.
-func either(n int, one, many string) string {
+// byCount picks the wording for a count of one, or that for more, which takes the count.
+func byCount(n int, one, many string) string {
 	if n == 1 {
 		return one
 	}
 	return fmt.Sprintf(many, n)
 }
-
-func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 func digitsIn(text string) (n int) {
 	for i := range len(text) {

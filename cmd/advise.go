@@ -13,7 +13,7 @@ import (
 
 func adviseCommand(a *app) *cobra.Command {
 	var (
-		read    reading
+		read    readFlags
 		options report.AdviceOptions
 	)
 	command := &cobra.Command{
@@ -36,13 +36,13 @@ stale, and gives the tokens that each choice would carry and the command to run.
 		},
 	}
 	command.Flags().StringVar(&options.Next, "next", "", "the user's next request, `TEXT`")
-	typedOnly(command, "next")
+	commandLineOnly(command, "next")
 	formatFlag(command, &options.Format, report.AdviceFormats()...)
 	read.define(command)
 	return command
 }
 
-func (a *app) advise(args []string, read *reading, options report.AdviceOptions) error {
+func (a *app) advise(args []string, read *readFlags, options report.AdviceOptions) error {
 	inputs, err := a.oneFile(args)
 	if err != nil {
 		return err

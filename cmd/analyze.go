@@ -14,15 +14,15 @@ import (
 	"github.com/winnow/winnow/report"
 )
 
-// analyzing is the flags of analyze.
-type analyzing struct {
-	read    reading
+// analyzeFlags is the flags of analyze.
+type analyzeFlags struct {
+	read    readFlags
 	billing analyze.BillingOptions
 	output  report.AnalysisOptions
 }
 
 func analyzeCommand(a *app) *cobra.Command {
-	c := analyzing{output: report.AnalysisOptions{Sort: "tokens"}}
+	c := analyzeFlags{output: report.AnalysisOptions{Sort: "tokens"}}
 	command := &cobra.Command{
 		Use:     "analyze [PATH...]",
 		GroupID: groupInspect,
@@ -40,13 +40,13 @@ the tools and results across them. With --by it shows the bill, and what drove e
 	countFlag(command.Flags(), &c.output.Top, "top", "list the first `N` results (default 10 in tables, otherwise all)")
 	choiceFlag(command, &c.output.Sort, "sort", "rank by `KEY`: tokens, or cost over the session", "tokens", "cost")
 	allowInProject(command, "top", "sort")
-	heading(command, "The bill", func(flags *pflag.FlagSet) {
+	flagGroup(command, "The bill", func(flags *pflag.FlagSet) {
 		choiceFlag(command, &c.billing.By, "by", "add up requests by `KEY`: day, week, month, project, model or session", analyze.Groupings()...)
-		flags.Var(&parsed{parse: func(text string) (err error) {
+		flags.Var(&parsedFlag{parse: func(text string) (err error) {
 			c.billing.Since, _, err = display.ParseWhen(text, time.Now())
 			return err
 		}}, "since", "count requests from `WHEN` on: a date, or an age such as 7d")
-		flags.Var(&parsed{parse: func(text string) (err error) {
+		flags.Var(&parsedFlag{parse: func(text string) (err error) {
 			_, c.billing.Until, err = display.ParseWhen(text, time.Now())
 			return err
 		}}, "until", "count requests up to `WHEN`, which includes all of a date")
@@ -56,7 +56,7 @@ the tools and results across them. With --by it shows the bill, and what drove e
 	return command
 }
 
-func (a *app) analyze(args []string, c *analyzing) error {
+func (a *app) analyze(args []string, c *analyzeFlags) error {
 	billing, err := analyze.NewBilling(c.billing)
 	if err != nil {
 		return err
@@ -85,7 +85,7 @@ func (a *app) analyze(args []string, c *analyzing) error {
 }
 
 // reportProfiles reports on the sessions that have a request in the billing's period.
-func (a *app) reportProfiles(inputs []files.Input, c *analyzing, period *analyze.Billing) error {
+func (a *app) reportProfiles(inputs []files.Input, c *analyzeFlags, period *analyze.Billing) error {
 	out, err := report.NewAnalysis(a.stdout, c.output)
 	if err != nil {
 		return err
@@ -112,7 +112,7 @@ func (a *app) reportProfiles(inputs []files.Input, c *analyzing, period *analyze
 }
 
 // eachProfile reads the inputs and hands their profiles to use, in order.
-func (a *app) eachProfile(inputs []files.Input, read *reading, options analyze.Options, use func(*analyze.Profile) error) error {
+func (a *app) eachProfile(inputs []files.Input, read *readFlags, options analyze.Options, use func(*analyze.Profile) error) error {
 	return each(a, inputs, func(file files.Input, r io.Reader) (*analyze.File, error) {
 		options := options
 		options.Input = analyze.Input(read.of(file))

@@ -47,15 +47,15 @@ func (f *archiveFlag) forCompacting(inPlace, dryRun bool) (compact.Archive, erro
 	}
 	archive, err := f.orDefault()
 	if dryRun {
-		archive = unwritten{archive}
+		archive = dryRunArchive{archive}
 	}
 	return archive, err
 }
 
-// unwritten saves nothing, but has placeholders hold the paths, and so the sizes, of a real run.
-type unwritten struct{ compact.Archive }
+// dryRunArchive saves nothing, but has placeholders hold the paths, and so the sizes, of a real run.
+type dryRunArchive struct{ compact.Archive }
 
-func (unwritten) Put(string, func(io.Writer) error) error { return nil }
+func (dryRunArchive) Put(string, func(io.Writer) error) error { return nil }
 
 func archiveIn(folder string) (compact.Archive, error) {
 	folder, err := filepath.Abs(folder)
@@ -68,6 +68,6 @@ func archiveIn(folder string) (compact.Archive, error) {
 	if isFile(folder) {
 		return nil, fmt.Errorf("--archive takes a folder, and %s is a file", folder)
 	}
-	guardFiles()
+	cleanUpOnInterrupt()
 	return compact.ArchiveIn(folder), nil
 }

@@ -18,9 +18,9 @@ import (
 	"github.com/winnow/winnow/report"
 )
 
-// checking is the flags of check.
-type checking struct {
-	read     reading
+// checkFlags is the flags of check.
+type checkFlags struct {
+	read     readFlags
 	limits   limitsSetting
 	baseline string
 	gate     analyze.GateOptions
@@ -28,7 +28,7 @@ type checking struct {
 }
 
 func checkCommand(a *app) *cobra.Command {
-	var c checking
+	var c checkFlags
 	command := &cobra.Command{
 		Use:     "check [PATH...]",
 		GroupID: groupInspect,
@@ -47,9 +47,9 @@ Limits for one tool or path, and limits that only warn, go under limits in .winn
 	formatFlag(command, &c.output.Format, report.GateFormats()...)
 	command.Flags().BoolVar(&c.gate.Live, "live", false, "judge only the context that the next request would hold")
 	command.Flags().BoolVar(&c.gate.AllowPartial, "allow-partial", false, "only warn of lines that cannot be read")
-	heading(command, "Limits (the value \"off\" lifts one)", func(flags *pflag.FlagSet) {
+	flagGroup(command, "Limits (the value \"off\" lifts one)", func(flags *pflag.FlagSet) {
 		c.limits.define(command)
-		flags.Var(&parsed{parse: func(path string) error {
+		flags.Var(&parsedFlag{parse: func(path string) error {
 			if c.baseline = path; path == "" {
 				return errors.New("it is empty; name a file that winnow analyze --format json wrote")
 			}
@@ -61,7 +61,7 @@ Limits for one tool or path, and limits that only warn, go under limits in .winn
 	return command
 }
 
-func (a *app) check(args []string, c *checking) error {
+func (a *app) check(args []string, c *checkFlags) error {
 	gate, err := a.newGate(c)
 	if err != nil {
 		return err
@@ -109,7 +109,7 @@ func (a *app) skipInGate(gate *analyze.Gate, file files.Input, cause error) bool
 	return true
 }
 
-func (a *app) newGate(c *checking) (_ *analyze.Gate, err error) {
+func (a *app) newGate(c *checkFlags) (_ *analyze.Gate, err error) {
 	for _, name := range emptyLimitVariables() {
 		a.note("warning: %s is empty, so it sets nothing", name)
 	}
@@ -124,7 +124,7 @@ func (a *app) newGate(c *checking) (_ *analyze.Gate, err error) {
 			c.gate.Baseline, err = analyze.ReadBaseline(r)
 			return err
 		})
-	case c.limits.MaxGrowth != "" && c.limits.MaxGrowth != lifted && !a.settings.gave["max-growth"]:
+	case c.limits.MaxGrowth != "" && c.limits.MaxGrowth != limitOff && !a.settings.applied["max-growth"]:
 		return nil, errors.New("--" + unused)
 	case slices.ContainsFunc(c.gate.Limits, func(l analyze.Limit) bool { return l.Name == "max-growth" && !math.IsInf(l.Max, 1) }):
 		a.note("warning: growth is not checked: %s", unused) // settings also serve runs that have no baseline

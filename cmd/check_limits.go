@@ -16,8 +16,8 @@ import (
 	"github.com/winnow/winnow/internal/display"
 )
 
-// lifted is the value that takes a limit away.
-const lifted = "off"
+// limitOff is the value that takes a limit away.
+const limitOff = "off"
 
 // limitsSetting is one entry of the limits setting. The flags fill one too, for every file and tool.
 type limitsSetting struct {
@@ -63,7 +63,7 @@ func (s *limitsSetting) maxima() []maximum {
 }
 
 func (m maximum) parse(text string) (float64, error) {
-	if text == lifted {
+	if text == limitOff {
 		return math.Inf(1), nil
 	}
 	return m.read(text)
@@ -82,7 +82,7 @@ func (s *limitsSetting) define(command *cobra.Command) {
 		allowInProject(command, name)
 	}
 	for _, m := range s.maxima() {
-		flags.Var(&parsed{parse: func(text string) error {
+		flags.Var(&parsedFlag{parse: func(text string) error {
 			*m.text = text
 			_, err := m.parse(text)
 			return err
@@ -93,7 +93,7 @@ func (s *limitsSetting) define(command *cobra.Command) {
 
 // rulesFlag defines a flag that takes names of rules, and can be repeated.
 func rulesFlag(flags *pflag.FlagSet, target *[]string, name, usage string) {
-	flags.Var(&parsed{parse: func(text string) error {
+	flags.Var(&parsedFlag{parse: func(text string) error {
 		if len(splitRules(text)) == 0 {
 			return errors.New(`it is empty; name a rule, "all", or "off" for none`)
 		}
@@ -118,7 +118,7 @@ func limitKeys() []string {
 // emptyLimitVariables lists the variables for limits that are set to nothing, as CI sets one whose value is missing.
 func emptyLimitVariables() (names []string) {
 	for _, key := range append(limitKeys(), "config") {
-		for _, name := range []string{variable("check." + key), variable(key)} {
+		for _, name := range []string{variableName("check." + key), variableName(key)} {
 			if value, set := os.LookupEnv(name); set && value == "" {
 				names = append(names, name)
 			}
@@ -166,7 +166,7 @@ func (s *limitsSetting) limits(dir string) (limits []analyze.Limit, err error) {
 			if strings.HasPrefix(rule, "max-") {
 				return nil, fmt.Errorf("%s is a limit, not a rule; give it a value of its own", rule)
 			}
-			if rule != lifted {
+			if rule != limitOff {
 				add(rule, 0, list.warn)
 			}
 		}

@@ -16,7 +16,7 @@ import (
 type compactRun struct {
 	policy  policyFlags
 	facts   factFlags
-	read    reading
+	read    readFlags
 	to      destination
 	archive archiveFlag
 	dryRun  bool
@@ -43,11 +43,11 @@ changes nothing. Most people need only --deep, --budget, and -o or -w.`,
 	}
 	run.policy.define(command, func() {
 		run.to.define(command, manyOutputs)
-		heading(command, "Writing", func(flags *pflag.FlagSet) {
+		flagGroup(command, "Writing", func(flags *pflag.FlagSet) {
 			run.archive.define(command, "save the originals in `DIR`, for show, restore and the agent itself")
 			flags.BoolVar(&run.dryRun, "dry-run", false, "list the edits and write nothing")
 			flags.StringVar(&run.reportFile, "report", "", "write the outcome to `FILE` as JSON, for programs")
-			typedOnly(command, "dry-run", "report")
+			commandLineOnly(command, "dry-run", "report")
 		})
 	})
 	run.facts.define(command)

@@ -10,10 +10,10 @@ import (
 
 // defineContextEditing defines the flags for the parameters of Anthropic's context_management.
 func defineContextEditing(command *cobra.Command, e *compact.ContextEditing) {
-	heading(command, "Anthropic's context editing", func(flags *pflag.FlagSet) {
+	flagGroup(command, "Anthropic's context editing", func(flags *pflag.FlagSet) {
 		sizeFlag(flags, &e.TriggerTokens, "trigger", "edit only once the context has more than `N` tokens")
 		countFlag(flags, &e.TriggerUses, "trigger-tool-uses", "edit only once there are more than `N` calls")
-		flags.Var(&parsed{parse: func(text string) error {
+		flags.Var(&parsedFlag{parse: func(text string) error {
 			n, err := display.ParseCount(text)
 			e.KeepUses = &n
 			return err

@@ -14,7 +14,7 @@ import (
 type compareRun struct {
 	format string
 	policy policyFlags
-	read   reading
+	read   readFlags
 }
 
 func compareCommand(a *app) *cobra.Command {

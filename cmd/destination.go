@@ -36,18 +36,18 @@ const (
 )
 
 func (d *destination) define(command *cobra.Command, n outputs) {
-	heading(command, "Writing", func(flags *pflag.FlagSet) {
+	flagGroup(command, "Writing", func(flags *pflag.FlagSet) {
 		flags.StringVarP(&d.output, "output", "o", "", "write to `FILE`, not standard output; .gz and .zst are compressed")
-		typedOnly(command, "output")
+		commandLineOnly(command, "output")
 		switch n {
 		case oneOutput:
 		case oneInPlace:
 			flags.BoolVarP(&d.inPlace, "write", "w", false, "replace the file")
-			typedOnly(command, "write")
+			commandLineOnly(command, "write")
 		case manyOutputs:
 			flags.StringVar(&d.outDir, "out-dir", "", "write each file under `DIR`, in the folders that it was found in")
 			flags.BoolVarP(&d.inPlace, "write", "w", false, "replace each file, and archive what winnow restore needs to undo that")
-			typedOnly(command, "out-dir", "write")
+			commandLineOnly(command, "out-dir", "write")
 		}
 	})
 }
@@ -161,7 +161,7 @@ func (d *destination) replaceExactly(input io.Reader, fill func(io.Writer) error
 	if !ok {
 		return errors.New("-w replaces only files")
 	}
-	guardFiles()
+	cleanUpOnInterrupt()
 	return d.replacer.Replace(file, fill)
 }
 

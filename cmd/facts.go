@@ -20,7 +20,7 @@ type factFlags struct {
 }
 
 func (f *factFlags) define(command *cobra.Command) {
-	heading(command, "Case facts", func(flags *pflag.FlagSet) {
+	flagGroup(command, "Case facts", func(flags *pflag.FlagSet) {
 		flags.StringArrayVar(&f.pins, "pin", nil, "always carry the fact `KEY=VALUE`; can be repeated")
 		flags.StringVar(&f.file, "facts", "", "pin the keys and values in `FILE`: JSON, YAML or KEY=VALUE lines")
 		flags.BoolVar(&f.inSystem, "pins-in-system", false, "put the pins in the system prompt")

@@ -19,7 +19,7 @@ type toolSetting struct {
 }
 
 func (f *fieldFlags) define(command *cobra.Command) {
-	command.Flags().Var(&parsed{parse: func(text string) error {
+	command.Flags().Var(&parsedFlag{parse: func(text string) error {
 		rule, err := fields.Parse(text)
 		f.typed = append(f.typed, compact.FieldRule(rule))
 		return err

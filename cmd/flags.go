@@ -13,15 +13,15 @@ import (
 	"github.com/winnow/winnow/internal/display"
 )
 
-// parsed is a flag's value that a function reads from text.
-type parsed struct {
+// parsedFlag is a flag's value that a function reads from text.
+type parsedFlag struct {
 	text  string
 	parse func(string) error
 }
 
-func (p *parsed) String() string { return p.text }
-func (p *parsed) Type() string   { return "value" }
-func (p *parsed) Set(text string) error {
+func (p *parsedFlag) String() string { return p.text }
+func (p *parsedFlag) Type() string   { return "value" }
+func (p *parsedFlag) Set(text string) error {
 	p.text = text
 	return p.parse(text)
 }
@@ -37,7 +37,7 @@ func countFlag(flags *pflag.FlagSet, target *int, name, usage string) {
 }
 
 func numberFlag(flags *pflag.FlagSet, target *int, name, usage string, read func(string) (int, error)) {
-	value := &parsed{parse: func(text string) (err error) {
+	value := &parsedFlag{parse: func(text string) (err error) {
 		*target, err = read(text)
 		return err
 	}}
@@ -50,7 +50,7 @@ func numberFlag(flags *pflag.FlagSet, target *int, name, usage string, read func
 // choiceFlag defines a flag that takes one of the choices, which the shell can complete.
 // Its default is what target holds.
 func choiceFlag(command *cobra.Command, target *string, name, usage string, choices ...string) {
-	command.Flags().Var(&parsed{text: *target, parse: func(text string) error {
+	command.Flags().Var(&parsedFlag{text: *target, parse: func(text string) error {
 		if !slices.Contains(choices, text) {
 			return display.Unknown(name, text, choices)
 		}
@@ -89,4 +89,14 @@ func explainValueError(flag *pflag.Flag, value string, err error) error {
 		return fmt.Errorf("%q is not a length of time; write it like 30s or 2m", value)
 	}
 	return err
+}
+
+// argumentCount requires from least to most arguments, or with a negative most any number more.
+func argumentCount(least, most int) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) < least || most >= 0 && len(args) > most {
+			return fmt.Errorf("usage: %s", command.UseLine())
+		}
+		return nil
+	}
 }

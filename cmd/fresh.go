@@ -37,7 +37,7 @@ type freshRun struct {
 	facts factFlags
 	model modelFlags
 	notes notesFlags
-	read  reading
+	read  readFlags
 	to    destination
 
 	questions []compact.Question
@@ -72,7 +72,7 @@ func (f *freshRun) define(command *cobra.Command) {
 	flags.StringVar(&f.systemFile, "system-file", "", "take a new system prompt from `FILE`")
 	choiceFlag(command, &f.format, "format", "write the `FORMAT` history, or the handoff alone as markdown or json", asHistory, asMarkdown, asState)
 	f.facts.define(command)
-	heading(command, "Summary", func(flags *pflag.FlagSet) {
+	flagGroup(command, "Summary", func(flags *pflag.FlagSet) {
 		flags.StringVar(&f.options.Summary, "summary", "", "use your own summary, `TEXT`")
 		flags.StringVar(&f.summaryFile, "summary-file", "", "take your own summary from `FILE`")
 		f.model.define(command)
@@ -80,13 +80,13 @@ func (f *freshRun) define(command *cobra.Command) {
 	})
 	f.notes.define(command)
 	f.to.define(command, oneOutput)
-	heading(command, "Writing", func(flags *pflag.FlagSet) {
+	flagGroup(command, "Writing", func(flags *pflag.FlagSet) {
 		flags.BoolVar(&f.install, "install", false, "write a client's log as a new session in that client's own folder")
 	})
 	f.read.define(command)
 	allowInProject(command, "keep", "handoff-tokens")
 	sectionOnly(command, "keep")
-	typedOnly(command, "next", "empty", "format", "summary", "summary-file", "install")
+	commandLineOnly(command, "next", "empty", "format", "summary", "summary-file", "install")
 }
 
 // prepare reads the files that the flags name, and checks everything before a model is paid for.

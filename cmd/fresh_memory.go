@@ -26,7 +26,7 @@ type notesFlags struct {
 const defaultNotesTokens = 600
 
 func (f *notesFlags) define(command *cobra.Command) {
-	heading(command, "Memory", func(flags *pflag.FlagSet) {
+	flagGroup(command, "Memory", func(flags *pflag.FlagSet) {
 		f.tokens = defaultNotesTokens
 		flags.BoolVar(&f.wanted, "memory", false, "add the few records of winnow memory that bear on --next")
 		sizeFlag(flags, &f.tokens, "memory-tokens", "limit them to `N` tokens")
@@ -35,7 +35,7 @@ func (f *notesFlags) define(command *cobra.Command) {
 		f.defineEmbeddings(command)
 	})
 	allowInProject(command, "memory-tokens")
-	typedOnly(command, "memory") // as a setting, its name would be that of the command's section
+	commandLineOnly(command, "memory") // as a setting, its name would be that of the command's section
 }
 
 // recall returns what finds the notes for a request, or nil if none are wanted.

@@ -14,8 +14,8 @@ const (
 	headingAnnotation = "heading"
 )
 
-// heading lists the flags that define adds under a title of their own in the help.
-func heading(command *cobra.Command, title string, define func(flags *pflag.FlagSet)) {
+// flagGroup lists the flags that define adds under a title of their own in the help.
+func flagGroup(command *cobra.Command, title string, define func(flags *pflag.FlagSet)) {
 	flags := command.Flags()
 	flags.SortFlags = false
 	known := map[*pflag.Flag]bool{}

@@ -54,7 +54,7 @@ On any trouble it says so on standard error, leaves the output as it was, and ex
 	sizeFlag(command.Flags(), &flags.maxTokens, "max-result-tokens", "digest a result that has more than `N` tokens")
 	flags.archive.define(command, "save each original in `DIR`, and point to it from a digest")
 	command.Flags().StringVar(&flags.model, "model", "", "count tokens for the model `NAME` (default: the event's, or the latest Claude)")
-	typedOnly(command, "tool")
+	commandLineOnly(command, "tool")
 	sectionOnly(command, "max-result-tokens")
 	allowInProject(command, "max-result-tokens", "model")
 	return command

@@ -12,6 +12,7 @@ import (
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/internal/format"
+	"github.com/winnow/winnow/internal/parallel"
 )
 
 // inputs lists the files that the arguments name, or piped standard input if there are none.
@@ -26,7 +27,7 @@ func (a *app) inputs(args []string) ([]files.Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	inputs := files.ExpandInputs(named, archive.Owns)
+	inputs := files.Expand(named, archive.Owns)
 	if a.onSkip == nil { // only a gate has to account for every file
 		inputs = slices.DeleteFunc(inputs, func(file files.Input) bool { return errors.Is(file.Err, files.ErrBrokenLink) })
 	}
@@ -65,7 +66,7 @@ func each[T any](a *app, inputs []files.Input, work func(files.Input, io.Reader)
 		return o
 	}
 	skipped := 0
-	for file, result := range files.InOrder(inputs, runtime.GOMAXPROCS(0), read) {
+	for file, result := range parallel.InOrder(inputs, runtime.GOMAXPROCS(0), read) {
 		a.progress.advance(file.Size)
 		switch {
 		case file.Found && errors.Is(result.err, format.ErrNoTranscript) && (a.onSkip == nil || a.onSkip(file, result.err)):
@@ -87,7 +88,7 @@ func each[T any](a *app, inputs []files.Input, work func(files.Input, io.Reader)
 	return nil
 }
 
-// open lends a file's content to read.
+// open calls read with a file's content, and closes the file afterwards.
 func (a *app) open(file files.Input, read func(io.Reader) error) error {
 	if file.Err != nil {
 		return file.Err

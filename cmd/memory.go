@@ -63,20 +63,10 @@ winnow fresh --memory puts those that bear on the next request into a fresh sess
 	return command
 }
 
-// operands requires from least to most arguments, or with a negative most any number more.
-func operands(least, most int) cobra.PositionalArgs {
-	return func(command *cobra.Command, args []string) error {
-		if len(args) < least || most >= 0 && len(args) > most {
-			return fmt.Errorf("usage: %s", command.UseLine())
-		}
-		return nil
-	}
-}
-
 func addCommand(m *memoryRun) *cobra.Command {
 	kind := string(memory.Note)
 	command := &cobra.Command{
-		Use: "add TEXT", Short: "Keep a record in your own words", Args: operands(1, -1),
+		Use: "add TEXT", Short: "Keep a record in your own words", Args: argumentCount(1, -1),
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx := command.Context()
 			return m.store.write(ctx, m.app, func(store *memory.Store) error {
@@ -93,7 +83,7 @@ func addCommand(m *memoryRun) *cobra.Command {
 	}
 	choiceFlag(command, &kind, "kind", "its `KIND`: note, problem, attempt, outcome or preference",
 		string(memory.Note), string(memory.Problem), string(memory.Attempt), string(memory.Outcome), string(memory.Preference))
-	typedOnly(command, "kind")
+	commandLineOnly(command, "kind")
 	m.store.defineScope(command, scopeOfWrite)
 	m.store.defineEmbeddings(command)
 	return command
@@ -102,7 +92,7 @@ func addCommand(m *memoryRun) *cobra.Command {
 func searchCommand(m *memoryRun) *cobra.Command {
 	top := 10
 	command := &cobra.Command{
-		Use: "search QUERY", Short: "Find the records that best match a question or a few words", Args: operands(1, -1),
+		Use: "search QUERY", Short: "Find the records that best match a question or a few words", Args: argumentCount(1, -1),
 		Long: "Search ranks the records for a query in plain words. Put -- before a query that starts with a dash.",
 		RunE: func(command *cobra.Command, args []string) error {
 			return m.search(command.Context(), strings.Join(args, " "), top)
@@ -133,7 +123,7 @@ func (m *memoryRun) search(ctx context.Context, query string, top int) error {
 
 func listCommand(m *memoryRun) *cobra.Command {
 	command := &cobra.Command{
-		Use: "list", Short: "Show all that is kept", Args: operands(0, 0),
+		Use: "list", Short: "Show all that is kept", Args: argumentCount(0, 0),
 		RunE: func(command *cobra.Command, _ []string) error {
 			records, err := m.list(command.Context())
 			if err != nil {
@@ -156,7 +146,7 @@ func (m *memoryRun) list(ctx context.Context) (records []memory.Record, err erro
 
 func editCommand(m *memoryRun) *cobra.Command {
 	command := &cobra.Command{
-		Use: "edit ID TEXT", Short: "Replace a record's text", Args: operands(2, -1),
+		Use: "edit ID TEXT", Short: "Replace a record's text", Args: argumentCount(2, -1),
 		RunE: func(command *cobra.Command, args []string) error {
 			ids, err := parseIDs(args[:1])
 			if err != nil {
@@ -177,7 +167,7 @@ func editCommand(m *memoryRun) *cobra.Command {
 
 func removeCommand(m *memoryRun) *cobra.Command {
 	return &cobra.Command{
-		Use: "rm ID...", Short: "Delete records for good", Args: operands(1, -1),
+		Use: "rm ID...", Short: "Delete records for good", Args: argumentCount(1, -1),
 		RunE: func(command *cobra.Command, args []string) error {
 			ids, err := parseIDs(args)
 			if err == nil {

@@ -17,7 +17,7 @@ import (
 func exportCommand(m *memoryRun) *cobra.Command {
 	var output, outDir string
 	command := &cobra.Command{
-		Use: "export", Short: "Write the records as JSONL, or as Markdown for Anthropic's memory tool", Args: operands(0, 0),
+		Use: "export", Short: "Write the records as JSONL, or as Markdown for Anthropic's memory tool", Args: argumentCount(0, 0),
 		Example: `  winnow memory export -o memory.jsonl
   winnow memory export --format markdown --out-dir memories`,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -33,7 +33,7 @@ func exportCommand(m *memoryRun) *cobra.Command {
 	formatFlag(command, &m.format, "jsonl", asMarkdown, "json", "table")
 	command.Flags().StringVarP(&output, "output", "o", "", "write JSONL to `FILE`, not standard output")
 	command.Flags().StringVar(&outDir, "out-dir", "", "write Markdown files into `DIR`")
-	typedOnly(command, "format", "output", "out-dir")
+	commandLineOnly(command, "format", "output", "out-dir")
 	m.store.defineScope(command, scopeOfRead)
 	return command
 }
@@ -64,7 +64,7 @@ func (m *memoryRun) export(ctx context.Context, path string) error {
 
 func importCommand(m *memoryRun) *cobra.Command {
 	command := &cobra.Command{
-		Use: "import FILE", Short: "Add the records of a JSONL export; - is standard input", Args: operands(1, 1),
+		Use: "import FILE", Short: "Add the records of a JSONL export; - is standard input", Args: argumentCount(1, 1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return m.store.write(command.Context(), m.app, func(store *memory.Store) error {
 				return m.open(files.Input{Path: args[0]}, func(r io.Reader) error {

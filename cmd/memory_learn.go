@@ -21,7 +21,7 @@ import (
 // learnRun is the flags of memory learn, and what it has gathered.
 type learnRun struct {
 	*memoryRun
-	read  reading
+	read  readFlags
 	model modelFlags
 
 	counts memory.Counts
@@ -38,7 +38,7 @@ secrets, and skips what the store has already or what you removed from it.`,
 		RunE: func(command *cobra.Command, args []string) error { return run.run(command.Context(), args) },
 	}
 	m.store.defineScope(command, scopeOfWrite)
-	heading(command, "Models", func(*pflag.FlagSet) {
+	flagGroup(command, "Models", func(*pflag.FlagSet) {
 		run.model.define(command)
 		m.store.defineEmbeddings(command)
 	})

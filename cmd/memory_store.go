@@ -65,7 +65,7 @@ func (f *storeFlags) file() (string, error) {
 	return filepath.Join(data, "memory.db"), nil
 }
 
-// with lends the store to use. Embedder may be nil.
+// with opens the store, calls use and closes it. Embedder may be nil.
 func (f *storeFlags) with(embedder memory.Embedder, use func(*memory.Store) error) error {
 	path, err := f.file()
 	if err != nil {

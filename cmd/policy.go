@@ -21,7 +21,7 @@ type policyFlags struct {
 func (p *policyFlags) define(command *cobra.Command, next func()) {
 	o := &p.chosen
 	o.Keep = compact.DefaultKeep
-	heading(command, "Most needed", func(flags *pflag.FlagSet) {
+	flagGroup(command, "Most needed", func(flags *pflag.FlagSet) {
 		flags.BoolVar(&o.Deep, "deep", false, "fold old steps into ledgers, with their calls, thinking and injected text")
 		budgetFlag(flags, &o.Budget, "budget", "cut only until the whole context fits `N|P%` tokens")
 		flags.BoolVar(&o.WhenWorthwhile, "when-worthwhile", false, "in a loop, edit only when that pays for the lost cache, or a limit demands it")
@@ -30,13 +30,13 @@ func (p *policyFlags) define(command *cobra.Command, next func()) {
 	if next != nil {
 		next()
 	}
-	heading(command, "What stays", func(flags *pflag.FlagSet) {
+	flagGroup(command, "What stays", func(flags *pflag.FlagSet) {
 		flags.StringSliceVar(&o.ExcludeTools, "exclude-tool", nil, "leave the results of tools that match `GLOB`; can be repeated")
 		flags.StringArrayVar(&o.Protect, "protect", nil, "leave results whose text or call matches `REGEXP`; can be repeated")
 		budgetFlag(flags, &o.ResultsBudget, "results-budget", "cut only until all tool results fit `N|P%` tokens")
 		flags.BoolVar(&o.Summarize, "summarize", false, "if nothing else meets the budget, put a handoff in place of older steps")
 	})
-	heading(command, "What goes", func(flags *pflag.FlagSet) {
+	flagGroup(command, "What goes", func(flags *pflag.FlagSet) {
 		flags.BoolVar(&o.Bare, "bare", false, "leave only a placeholder, with no digest")
 		flags.StringVar(&o.Placeholder, "placeholder", "", "leave only this `TEXT`; implies --bare")
 		flags.StringSliceVar(&o.Skip, "skip", nil, "turn off a `STRATEGY`: repeat, error, superseded, media or digest")
@@ -60,7 +60,7 @@ func (p *policyFlags) options(a *app, command *cobra.Command) (options compact.O
 		return options, errors.New("--placeholder is empty, which providers refuse; use --bare for the shortest")
 	case flags.Changed("window") && options.Window == 0:
 		return options, errors.New("--window takes one step or more; to keep none, use winnow fresh")
-	case options.Window > 0 && (!flags.Changed("keep") || a.settings.gave["keep"]):
+	case options.Window > 0 && (!flags.Changed("keep") || a.settings.applied["keep"]):
 		options.Keep = min(options.Keep, options.Window)
 	}
 	options.KeepFewerToFit = options.Deep && !flags.Changed("keep")
@@ -72,7 +72,7 @@ func (p *policyFlags) options(a *app, command *cobra.Command) (options compact.O
 
 // budgetFlag defines a flag that takes a size or a percentage.
 func budgetFlag(flags *pflag.FlagSet, target *compact.Budget, name, usage string) {
-	flags.Var(&parsed{parse: func(text string) (err error) {
+	flags.Var(&parsedFlag{parse: func(text string) (err error) {
 		*target = (compact.Budget{})
 		if strings.HasSuffix(text, "%") {
 			target.Share, err = display.ParseShare(text)

@@ -16,8 +16,8 @@ import (
 	"github.com/winnow/winnow/internal/transcript"
 )
 
-// reading is the flags of every command that reads transcripts.
-type reading struct{ options format.Options }
+// readFlags is the flags of every command that reads transcripts.
+type readFlags struct{ options format.Options }
 
 type modelSetting struct {
 	Name       string
@@ -28,8 +28,8 @@ type modelSetting struct {
 	CacheWrite float64 `mapstructure:"cache-write"`
 }
 
-func (r *reading) define(command *cobra.Command) {
-	heading(command, "Reading", func(flags *pflag.FlagSet) {
+func (r *readFlags) define(command *cobra.Command) {
+	flagGroup(command, "Reading", func(flags *pflag.FlagSet) {
 		r.options.Count = transcript.Estimate
 		flags.StringVar(&r.options.Model, "model", "", "count and price for the model `NAME`, not the transcript's own")
 		choiceFlag(command, &r.options.Count, "count", "`METHOD`: estimate, chars4, or api to ask Anthropic",
@@ -42,7 +42,7 @@ func (r *reading) define(command *cobra.Command) {
 }
 
 // prepare completes the options from the settings. Call it once, before of.
-func (r *reading) prepare(a *app) error {
+func (r *readFlags) prepare(a *app) error {
 	models, err := settingsList[modelSetting](&a.settings, "models")
 	for i := len(models) - 1; i >= 0; i-- { // of overrides, the last wins
 		r.options.Models = append(r.options.Models, analyze.Model(models[i]))
@@ -58,7 +58,7 @@ func (r *reading) prepare(a *app) error {
 }
 
 // of returns the options for one file. They convert to analyze.Input and compact.Input.
-func (r *reading) of(file files.Input) format.Options {
+func (r *readFlags) of(file files.Input) format.Options {
 	options := r.options
 	options.Name = file.Path
 	return options

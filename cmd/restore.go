@@ -18,7 +18,7 @@ import (
 type restoreFlags struct {
 	archive archiveFlag
 	to      destination
-	read    reading
+	read    readFlags
 }
 
 func restoreCommand(a *app) *cobra.Command {
@@ -95,19 +95,19 @@ func (f *restoreFlags) write(a *app, file files.Input, r io.Reader, restored *co
 	switch {
 	case f.to.inPlace && restored.Rounds+restored.Blocks == 0:
 		return nil
-	case f.to.inPlace && staysPacked(restored, file.Path, false):
+	case f.to.inPlace && staysCompressed(restored, file.Path, false):
 		return f.to.replaceExactly(r, restored.Write)
 	case f.to.inPlace:
 		return f.to.replace(r, restored.WriteUncompressed)
-	case staysPacked(restored, f.to.path(file), a.terminal):
+	case staysCompressed(restored, f.to.path(file), a.terminal):
 		return f.to.writeExactly(file, a.stdout, restored.Write)
 	}
 	return f.to.write(file, a.stdout, restored.WriteUncompressed)
 }
 
-// staysPacked reports whether an input that was compressed comes back as that
+// staysCompressed reports whether an input that was compressed comes back as that
 // very file. It does unless it goes to a terminal or to a name that says otherwise.
-func staysPacked(restored *compact.Restored, path string, terminal bool) bool {
+func staysCompressed(restored *compact.Restored, path string, terminal bool) bool {
 	named := source.CompressionNamed(path)
 	switch {
 	case restored.Compression == "":

@@ -33,16 +33,16 @@ them, @last the newest (inside a client, the one that runs the command), and @al
 		Example: `  winnow sessions
   winnow sessions --all --since 7d
   winnow analyze @3f2a`,
-		Args: operands(0, 0),
+		Args: argumentCount(0, 0),
 		RunE: func(*cobra.Command, []string) error { return a.sessions(since, options) },
 	}
 	command.Flags().BoolVar(&options.AllProjects, "all", false, "list every project's sessions")
-	command.Flags().Var(&parsed{parse: func(text string) (err error) {
+	command.Flags().Var(&parsedFlag{parse: func(text string) (err error) {
 		since, _, err = display.ParseWhen(text, time.Now())
 		return err
 	}}, "since", "list only those used since `WHEN`: a date, or an age such as 7d")
 	formatFlag(command, &options.Format, report.SessionsFormats()...)
-	typedOnly(command, "all", "since")
+	commandLineOnly(command, "all", "since")
 	return command
 }
 

@@ -15,10 +15,10 @@ const (
 	envPrefix      = "WINNOW_"
 	configVariable = envPrefix + "CONFIG"
 
-	projectAnnotation = "project"
-	typedAnnotation   = "typed"
-	sectionAnnotation = "section"
-	choicesAnnotation = "choices"
+	projectAnnotation     = "project"
+	commandLineAnnotation = "typed"
+	sectionAnnotation     = "section"
+	choicesAnnotation     = "choices"
 )
 
 // settings fills in the flags that were not typed: from WINNOW_* variables, then from files.
@@ -26,7 +26,7 @@ type settings struct {
 	named   string          // by --config
 	section string          // the running command's
 	files   []*settingsFile // the one that wins first
-	gave    map[string]bool // the flags that were set here, not typed
+	applied map[string]bool // the flags that were set here, not typed
 }
 
 // allowInProject lets a .winnow.yaml that was merely found set these flags. CI
@@ -43,10 +43,10 @@ func allowValuesInProject(command *cobra.Command, name string, values ...string)
 	annotate(command, name, projectAnnotation, values)
 }
 
-// typedOnly keeps flags that make sense for one run only out of the settings.
-func typedOnly(command *cobra.Command, names ...string) {
+// commandLineOnly keeps flags that make sense for one run only out of the settings.
+func commandLineOnly(command *cobra.Command, names ...string) {
 	for _, name := range names {
-		annotate(command, name, typedAnnotation, nil)
+		annotate(command, name, commandLineAnnotation, nil)
 	}
 }
 
@@ -63,7 +63,7 @@ func annotate(command *cobra.Command, name, key string, values []string) {
 }
 
 func isSetting(flag *pflag.Flag) bool {
-	_, typed := flag.Annotations[typedAnnotation]
+	_, typed := flag.Annotations[commandLineAnnotation]
 	return !typed && flag.Name != "help" && flag.Name != "version" && flag.Name != "config"
 }
 
@@ -93,7 +93,7 @@ func within(values, choices []string) bool {
 
 // apply sets the command's flags from the settings.
 func (s *settings) apply(command *cobra.Command, note func(format string, args ...any)) (err error) {
-	s.section, s.gave = section(command), map[string]bool{}
+	s.section, s.applied = section(command), map[string]bool{}
 	if !command.HasParent() || slices.Contains([]string{"help", "completion", cobra.ShellCompRequestCmd}, s.section) {
 		return nil
 	}
@@ -112,7 +112,7 @@ func (s *settings) apply(command *cobra.Command, note func(format string, args .
 			if given.flat && !given.suits(flag) && slices.ContainsFunc(known[flag.Name], given.suits) {
 				continue
 			}
-			s.gave[flag.Name], err = true, errors.Join(err, given.set(flag))
+			s.applied[flag.Name], err = true, errors.Join(err, given.set(flag))
 			break
 		}
 	})
@@ -177,7 +177,7 @@ func (s *settings) assignments(flag *pflag.Flag) iter.Seq[assignment] {
 	}
 	return func(yield func(assignment) bool) {
 		for _, key := range keys {
-			if value := os.Getenv(variable(key)); value != "" && !yield(assignment{variable(key), []string{value}, key == name, nil}) {
+			if value := os.Getenv(variableName(key)); value != "" && !yield(assignment{variableName(key), []string{value}, key == name, nil}) {
 				return
 			}
 		}

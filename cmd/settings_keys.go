@@ -14,8 +14,8 @@ import (
 	"github.com/winnow/winnow/internal/display"
 )
 
-// variable is the environment's name for a key.
-func variable(key string) string {
+// variableName is the environment's name for a key.
+func variableName(key string) string {
 	return envPrefix + strings.ToUpper(strings.ReplaceAll(strings.ReplaceAll(key, "-", "_"), ".", "_"))
 }
 
@@ -40,21 +40,21 @@ func (k knownSettings) keys() []string { return slices.Sorted(maps.Keys(k)) }
 func (k knownSettings) variables() []string {
 	names := []string{configVariable}
 	for _, key := range k.keys() {
-		names = append(names, variable(key))
+		names = append(names, variableName(key))
 	}
 	return names
 }
 
 // noteMistypedVariables only warns, and only of near misses: scripts keep their own WINNOW_* variables too.
 func (k knownSettings) noteMistypedVariables(note func(format string, args ...any)) {
-	const lettersPerSlip = 5
+	const lettersPerTypo = 5
 	variables := sync.OnceValue(k.variables) // most runs have none to look up
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
 		if !strings.HasPrefix(name, envPrefix) {
 			continue
 		}
-		if nearest := display.Nearest(name, variables(), (len(name)-len(envPrefix))/lettersPerSlip); nearest != "" && nearest != name {
+		if nearest := display.Nearest(name, variables(), (len(name)-len(envPrefix))/lettersPerTypo); nearest != "" && nearest != name {
 			note("warning: %s sets nothing; did you mean %s?", name, nearest)
 		}
 	}

@@ -22,7 +22,7 @@ import (
 type showFlags struct {
 	archive archiveFlag
 	asIs    bool
-	read    reading
+	read    readFlags
 }
 
 func showCommand(a *app) *cobra.Command {
@@ -47,7 +47,7 @@ the original if the archive has it. For a step that a ledger names, it prints th
 	}
 	flags.archive.define(command, "look for the original in `DIR` first (default: the archive of -w)")
 	command.Flags().BoolVar(&flags.asIs, "as-is", false, "print what the history holds, even if that is a placeholder")
-	typedOnly(command, "as-is")
+	commandLineOnly(command, "as-is")
 	flags.read.define(command)
 	return command
 }
@@ -135,7 +135,8 @@ func (a *app) listResults(file *format.File, results []transcript.NamedResult) {
 		t := file.Transcripts[result.Transcript]
 		b := &t.Blocks[result.Block]
 		call := display.Line(secret.Mask(agent.Describe(t.Arguments(result.Block))))
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s tokens\t%.50s\n", display.Line(result.Name), display.Line(b.ID), display.Line(b.Tool), display.Tokens(b.Tokens), call)
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s tokens\t%.50s\n",
+			display.Line(result.Name), display.Line(b.ID), display.Line(b.Tool), display.Tokens(b.Tokens), call)
 	}
 	_ = table.Flush()
 }

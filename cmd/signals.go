@@ -10,8 +10,8 @@ import (
 	"github.com/winnow/winnow/internal/files"
 )
 
-// guardFiles makes an interrupt remove unfinished files. Call it before writing any.
-var guardFiles = sync.OnceFunc(func() {
+// cleanUpOnInterrupt makes an interrupt remove unfinished files. Call it before writing any.
+var cleanUpOnInterrupt = sync.OnceFunc(func() {
 	const shellOffset = 128 // shells report a signal as this and its number
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -24,6 +24,6 @@ var guardFiles = sync.OnceFunc(func() {
 
 // writeFile writes a file whole or not at all.
 func writeFile(path string, options files.WriteOptions, fill func(io.Writer) error) error {
-	guardFiles()
+	cleanUpOnInterrupt()
 	return files.Write(path, options, fill)
 }

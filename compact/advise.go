@@ -27,8 +27,8 @@ const (
 const (
 	assumedWindow, largeWindow = 200_000, 1_000_000
 
-	// Shares of the window.
-	crowded, roomy = 0.6, 0.4
+	// From crowdedShare of the window on, room has to be made. Below roomyShare there is enough.
+	crowdedShare, roomyShare = 0.6, 0.4
 	// largeContext is where answers get worse and dearer, whatever the window.
 	largeContext = 150_000
 	// smallContext is too little to be worth an edit, and worthSaving the least share that is.
@@ -113,7 +113,7 @@ func advise(t *transcript.Transcript, options AdviseOptions, readOnly bool) (Adv
 	}
 	compaction := plain
 	savings := strategy.EstimateSavings(t)
-	if a.Deep = !readOnly && (savings.OffersDeep() || a.isPressed() && !a.isRoomy(compacted.Context) && a.isRoomy(a.Tokens-savings.Deep)); a.Deep {
+	if a.Deep = !readOnly && (savings.OffersDeep() || a.needsRoom() && !a.leavesRoom(compacted.Context) && a.leavesRoom(a.Tokens-savings.Deep)); a.Deep {
 		if compaction, err = strategy.Plan(t, strategy.Options{Keep: DefaultKeep, Deep: true}); err != nil {
 			return Advice{}, err
 		}
@@ -170,35 +170,36 @@ func (a *Advice) named(name string) (choice Choice) {
 	return choice
 }
 
-// isPressed reports whether the context is so large that room has to be made.
-func (a *Advice) isPressed() bool {
-	return float64(a.Tokens) >= min(crowded*float64(cmp.Or(a.Window, assumedWindow)), largeContext)
+// needsRoom reports whether the context is so large that room has to be made.
+func (a *Advice) needsRoom() bool {
+	return float64(a.Tokens) >= min(crowdedShare*float64(cmp.Or(a.Window, assumedWindow)), largeContext)
 }
 
-// isRoomy reports whether a context of some size leaves enough room to go on for long.
-func (a *Advice) isRoomy(tokens int) bool {
-	return float64(tokens) < min(roomy*float64(cmp.Or(a.Window, assumedWindow)), largeContext)
+// leavesRoom reports whether a context of some size leaves enough room to go on for long.
+func (a *Advice) leavesRoom(tokens int) bool {
+	return float64(tokens) < min(roomyShare*float64(cmp.Or(a.Window, assumedWindow)), largeContext)
 }
 
 func (a *Advice) decide() (advice, reason string) {
-	compacted, summarized, pressed := a.named(AdviseCompact), a.named(AdviseSummary), a.isPressed()
+	compacted, summarized, needsRoom := a.named(AdviseCompact), a.named(AdviseSummary), a.needsRoom()
 	saves := func(c Choice) bool { return float64(a.Tokens-c.Tokens) >= worthSaving*float64(a.Tokens) }
 	switch {
 	case a.Relation == string(related.Unrelated):
 		return AdviseEmpty, "None of the history would help, and every request would resend it, however it was compacted."
-	case !pressed && a.Tokens < smallContext:
+	case !needsRoom && a.Tokens < smallContext:
 		return AdviseContinue, "That is too little to be worth losing any detail, whatever compacting would save."
 	case a.Relation == string(related.Loose) && saves(summarized):
 		return AdviseSummary, "A handoff carries what the two may share, without the detail that compacting would keep."
-	case pressed && !a.isRoomy(compacted.Tokens) && saves(summarized):
+	case needsRoom && !a.leavesRoom(compacted.Tokens) && saves(summarized):
 		return AdviseSummary, fmt.Sprintf("Compacting would still leave %s tokens, so only a handoff makes enough room.", display.Tokens(compacted.Tokens))
-	case !pressed && !saves(compacted), compacted.Tokens >= a.Tokens:
+	case !needsRoom && !saves(compacted), compacted.Tokens >= a.Tokens:
 		return AdviseContinue, "Compacting would save too little to be worth it."
-	case !pressed && compacted.BreakEven > soonEnough:
-		return AdviseContinue, "There is room, and compacting now would take long to pay back. Done in a loop from the start, as compare replays it, it may still pay."
+	case !needsRoom && compacted.BreakEven > soonEnough:
+		return AdviseContinue, "There is room, and compacting now would take long to pay back. " +
+			"Done in a loop from the start, as compare replays it, it may still pay."
 	case a.Deep:
 		return AdviseCompact, "Shortening old results would not do enough. --deep folds calls and thinking too, and keeps the user's messages."
-	case pressed:
+	case needsRoom:
 		return AdviseCompact, "Room is needed, and compacting makes enough while it keeps the whole conversation."
 	}
 	return AdviseCompact, "Compacting removes that and keeps the whole conversation."

@@ -106,7 +106,7 @@ type planned struct {
 }
 
 func plan(t *transcript.Transcript, options strategy.Options, editing *ContextEditing) (p planned, err error) {
-	local, warnings, err := editing.local(t, options)
+	local, warnings, err := editing.localOptions(t, options)
 	if err != nil {
 		return p, err
 	}

@@ -75,7 +75,7 @@ func Compare(r io.Reader, options Options) (*CompareResult, error) {
 	for _, t := range file.Transcripts {
 		policies := usualPolicies()
 		if !options.areDefaults() {
-			local, warnings, err := options.Editing.local(t, own)
+			local, warnings, err := options.Editing.localOptions(t, own)
 			if err != nil {
 				return nil, err
 			}

@@ -69,9 +69,9 @@ func (e *ContextEditing) addTo(o *strategy.Options) {
 	o.KeepUses, o.KeepThinking, o.ClearInputsOf = e.KeepUses, e.KeepThinking, e.ClearInputsOf
 }
 
-// local returns the options for the edits that winnow makes itself: none where they are left
+// localOptions returns the options for the edits that winnow makes itself: none where they are left
 // to the server, and those of the request's own context_management where that is asked for.
-func (e *ContextEditing) local(t *transcript.Transcript, o strategy.Options) (_ strategy.Options, warnings []string, err error) {
+func (e *ContextEditing) localOptions(t *transcript.Transcript, o strategy.Options) (_ strategy.Options, warnings []string, err error) {
 	if e.onServer() {
 		if o.Budgeted() || o.Deep || o.Window+o.MaxResultTokens+len(o.Fields)+len(o.Protect) > 0 || o.Placeholder != "" {
 			warnings = append(warnings,

@@ -1,6 +1,7 @@
 package compact
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -125,7 +126,7 @@ func Fresh(ctx context.Context, r io.Reader, options FreshOptions) (*FreshResult
 	if readOnly {
 		err = file.Source.Err()
 	} else {
-		result.Output, err = carryOut(file, plans)
+		result.Output, err = applyPlans(file, plans)
 	}
 	if err != nil {
 		return nil, err
@@ -167,7 +168,7 @@ func newRestart(ctx context.Context, t *transcript.Transcript, options FreshOpti
 	if s.Empty {
 		s.Folded, s.Notices = append(s.Folded, s.Notices...), nil
 		s.handoff.Facts.Pin(s.Pins...)
-	} else if err := s.write(ctx); err != nil {
+	} else if err := s.extract(ctx); err != nil {
 		return nil, err
 	}
 	if s.Recall != nil {
@@ -202,26 +203,20 @@ func newRestart(ctx context.Context, t *transcript.Transcript, options FreshOpti
 		for _, i := range dropped {
 			s.plan.Remove(i)
 		}
-		s.warn("dropped %s from the kept steps, since %s binds thinking to the history before it", display.Plural(len(dropped), "thinking block"), modelName(t))
+		s.warn("dropped %s from the kept steps, since %s binds thinking to the history before it",
+			display.Plural(len(dropped), "thinking block"), cmp.Or(t.Model.Name, "the model"))
 	}
 	// Clients name a session's file after its id, so with the same id a second run could overwrite one that has gone on.
 	s.plan.Fresh = uuid.NewString()
 	return s, nil
 }
 
-func modelName(t *transcript.Transcript) string {
-	if t.Model.Name == "" {
-		return "the model"
-	}
-	return t.Model.Name
-}
-
 func (s *restart) warn(format string, args ...any) {
 	s.warnings = append(s.warnings, fmt.Sprintf(format, args...))
 }
 
-// write extracts the handoff and gives it its summary.
-func (s *restart) write(ctx context.Context) (err error) {
+// extract makes the handoff and gives it its summary.
+func (s *restart) extract(ctx context.Context) (err error) {
 	rules, _ := facts.Compile(s.FactRules) // Check has passed them
 	if s.handoff, err = s.Extract(facts.Options{Pins: s.Pins, Rules: rules}); err != nil {
 		return err
@@ -234,7 +229,7 @@ func (s *restart) write(ctx context.Context) (err error) {
 			return fmt.Errorf("summarizing failed, so nothing was written: %w", err)
 		}
 		s.handoff.Summarize(summary, true)
-		if invented := s.unsupported(summary); len(invented) > 0 {
+		if invented := s.inventedValues(summary); len(invented) > 0 {
 			s.warn("the summary has values that the transcript lacks: %s", strings.Join(invented, ", "))
 		}
 	}

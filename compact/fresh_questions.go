@@ -19,7 +19,7 @@ type Reply struct {
 	Right  bool
 }
 
-const examinerRole = `You continue the conversation in the transcript, and know nothing else about it.
+const questionRole = `You continue the conversation in the transcript, and know nothing else about it.
 Answer the question in one sentence, with values exactly as they are spelled there. If the transcript does not say, answer "unknown".`
 
 // Ask puts each question to a model that sees the fresh history and nothing else.
@@ -33,7 +33,7 @@ func (r *FreshResult) Ask(ctx context.Context, model Summarizer, questions []Que
 	for i, t := range r.edited.Transcripts {
 		history := strings.Join(turnsOf(t, t.Live, t.Text), "")
 		for _, q := range questions {
-			text, err := model.Complete(ctx, examinerRole, "<transcript>\n"+history+"</transcript>\n\nQuestion: "+q.Question)
+			text, err := model.Complete(ctx, questionRole, "<transcript>\n"+history+"</transcript>\n\nQuestion: "+q.Question)
 			if err != nil {
 				return replies, fmt.Errorf("asking %q: %w", q.Question, err)
 			}

@@ -90,8 +90,8 @@ func clientOverhead(t *transcript.Transcript) int {
 	return 0
 }
 
-// unsupported lists the exact values in a summary that stand nowhere in the transcript.
-func (s *restart) unsupported(summary string) []string {
+// inventedValues lists the exact values in a summary that stand nowhere in the transcript.
+func (s *restart) inventedValues(summary string) []string {
 	missing := facts.Values(summary)
 	for value := range texts.Values(summary) {
 		if !slices.ContainsFunc(missing, func(longer string) bool { return strings.Contains(longer, value) }) {

@@ -40,8 +40,8 @@ func openWritable(r io.Reader, input Input) (*format.File, error) {
 	return file, file.Writable()
 }
 
-// carryOut applies one plan for each transcript.
-func carryOut(file *format.File, plans []transcript.Plan) (Output, error) {
+// applyPlans applies one plan for each transcript.
+func applyPlans(file *format.File, plans []transcript.Plan) (Output, error) {
 	edited, err := file.Apply(plans)
 	return Output{Warnings: file.Warnings(), input: file, edited: edited}, err
 }
@@ -57,7 +57,7 @@ func carryOutAndMeasure(file *format.File, plans []transcript.Plan, needed bool)
 		edited, err := file.ApplyLean(plans, measure)
 		return Output{Warnings: file.Warnings(), input: file, edited: edited}, sizes, err
 	}
-	if out, err = carryOut(file, plans); err == nil {
+	if out, err = applyPlans(file, plans); err == nil {
 		measure(out.edited.File)
 	}
 	return out, sizes, err

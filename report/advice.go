@@ -51,7 +51,7 @@ func (o AdviceOptions) command(choice string, advice compact.Advice) string {
 	words := []string{"winnow", "fresh", o.Path}
 	switch {
 	case readOnly && choice == compact.AdviseSummary:
-		return shellLine(append(append(words, o.Flags...), "--format", "markdown"))
+		return display.ShellLine(append(append(words, o.Flags...), "--format", "markdown"))
 	case readOnly || choice == compact.AdviseContinue:
 		return ""
 	case choice == compact.AdviseCompact:
@@ -69,14 +69,7 @@ func (o AdviceOptions) command(choice string, advice compact.Advice) string {
 	if name == "-" {
 		name = "history"
 	}
-	return shellLine(append(append(words, o.Flags...), "-o", strings.TrimSuffix(name, extension)+"."+words[1]+cmp.Or(extension, ".json")))
-}
-
-func shellLine(words []string) string {
-	for i, word := range words {
-		words[i] = display.ShellWord(word)
-	}
-	return strings.Join(words, " ")
+	return display.ShellLine(append(append(words, o.Flags...), "-o", strings.TrimSuffix(name, extension)+"."+words[1]+cmp.Or(extension, ".json")))
 }
 
 // inTheClient says how to follow advice without rewriting the log.
@@ -137,7 +130,7 @@ func advicePage(advice compact.Advice, options AdviceOptions) string {
 		p.paragraph("This log is read only, so " + inTheClient(advice.Advice))
 	}
 	if command := options.command(advice.Advice, advice); command != "" {
-		p.line("\n" + cyan.paint(inert(command), p.color))
+		p.line("\n" + cyan.paint(safeLine(command), p.color))
 	}
 	return p.String()
 }

@@ -110,11 +110,11 @@ func describeSavings(plain, deep, tokens int, preferDeep bool) string {
 		return fmt.Sprintf("about %s of %s tokens (%s)", display.Tokens(saving), display.Tokens(tokens), percent(saving, tokens))
 	}
 	switch {
-	case preferDeep && worthSaying(deep, tokens):
+	case preferDeep && isNotable(deep, tokens):
 		return fmt.Sprintf("winnow compact --deep would save %s; without --deep, %s.", share(deep), percent(plain, tokens))
-	case !worthSaying(plain, tokens):
+	case !isNotable(plain, tokens):
 		return ""
-	case worthSaying(deep-plain, tokens):
+	case isNotable(deep-plain, tokens):
 		return fmt.Sprintf("winnow compact would save %s, and with --deep %s.", share(plain), percent(deep, tokens))
 	}
 	return "winnow compact would save " + share(plain) + "."

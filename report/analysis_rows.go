@@ -54,7 +54,7 @@ func csvDollars(dollars *float64) string {
 
 // csvText keeps a spreadsheet from taking text for a formula.
 func csvText(text string) string {
-	text = inert(text)
+	text = safeLine(text)
 	if trimmed := strings.TrimLeft(text, " "); trimmed != "" && text != "-" && strings.IndexByte("=+-@", trimmed[0]) >= 0 {
 		return "'" + text
 	}

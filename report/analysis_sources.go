@@ -141,7 +141,7 @@ func writeSources(out page, sources []analyze.Source, total int, counted string,
 	}
 	var said []string
 	for _, source := range shown {
-		if source.Advice != "" && worthSaying(source.Tokens, total) && !slices.Contains(said, source.Advice) {
+		if source.Advice != "" && isNotable(source.Tokens, total) && !slices.Contains(said, source.Advice) {
 			said = append(said, source.Advice)
 			out.note(source.Name + ": " + source.Advice)
 		}
@@ -160,10 +160,10 @@ func describeJump(jump analyze.Jump) string {
 			rest += source.Tokens
 		}
 	}
-	if worthSaying(rest, jump.Tokens) {
+	if isNotable(rest, jump.Tokens) {
 		parts = append(parts, display.Tokens(rest)+" from others")
 	}
-	if worthSaying(jump.RemovedTokens, jump.Tokens) {
+	if isNotable(jump.RemovedTokens, jump.Tokens) {
 		parts = append(parts, "less "+display.Tokens(jump.RemovedTokens)+" removed or overestimated")
 	}
 	return fmt.Sprintf("Largest jump: +%s after step %d (%s).", display.Tokens(jump.Tokens), jump.Step, strings.Join(parts, ", "))

@@ -29,7 +29,7 @@ const billHead = `<!doctype html>
 type billPage struct{ strings.Builder }
 
 func (p *billPage) element(tag, class, text string) {
-	fmt.Fprintf(p, `<%s class="%s">%s</%[1]s>`, tag, class, html.EscapeString(inert(text)))
+	fmt.Fprintf(p, `<%s class="%s">%s</%[1]s>`, tag, class, html.EscapeString(safeLine(text)))
 }
 
 // writeHTML writes a row for each group, which opens to list all of its sources.

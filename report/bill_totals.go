@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/winnow/winnow/analyze"
 	"github.com/winnow/winnow/internal/display"
@@ -46,10 +45,7 @@ func describeInput(g *analyze.Group, method string, subagentRequests int) string
 
 func describeCost(g *analyze.Group) string {
 	const mostNamed = 3
-	models := strings.Join(first(g.UnpricedModels, mostNamed), ", ")
-	if more := len(g.UnpricedModels) - mostNamed; more > 0 {
-		models += fmt.Sprintf(" and %d more", more)
-	}
+	models := display.List(g.UnpricedModels, mostNamed)
 	switch {
 	case hasPrice(g):
 	case models == "unknown":

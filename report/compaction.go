@@ -115,7 +115,7 @@ func WriteEdits(w io.Writer, outcomes []compact.Outcome) error {
 			edits.add(strconv.Itoa(e.Step), strconv.Itoa(e.Line), e.Strategy, strconv.Itoa(e.Before), strconv.Itoa(e.After), e.Tool, e.ID)
 		}
 		if lines := edits.lines(screenWidth, false); len(lines) > 0 {
-			if _, err := fmt.Fprintf(w, "%s\n%s\n", inert(o.Source), strings.Join(lines, "\n")); err != nil {
+			if _, err := fmt.Fprintf(w, "%s\n%s\n", safeLine(o.Source), strings.Join(lines, "\n")); err != nil {
 				return err
 			}
 		}

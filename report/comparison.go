@@ -50,7 +50,8 @@ func WriteComparison(w io.Writer, comparisons []compact.Comparison, options Comp
 		p.note("Change: in the cached bill, by the usual ratios of cache prices, as no price is known.")
 	}
 	if total.ValuesUsed > 0 {
-		p.note(fmt.Sprintf("Visible: of the %s that calls took from results, the share still in the context when used.", display.Plural(total.ValuesUsed, "exact value")))
+		p.note(fmt.Sprintf("Visible: of the %s that calls took from results, the share still in the context when used.",
+			display.Plural(total.ValuesUsed, "exact value")))
 	} else {
 		p.note("No call took an exact value from a result, so the replay cannot tell what a policy loses.")
 	}
@@ -61,7 +62,8 @@ func WriteComparison(w io.Writer, comparisons []compact.Comparison, options Comp
 		p.note(fmt.Sprintf("Too long to plan before each request: the policies acted before one request in %d at the least.", total.PlannedEvery))
 	}
 	recommend(p, total)
-	p.paragraph("That is for a loop that acts before every request. winnow advise and analyze weigh one edit of the session as it stands now, so they can differ.", replayCaveat)
+	p.paragraph("That is for a loop that acts before every request. "+
+		"winnow advise and analyze weigh one edit of the session as it stands now, so they can differ.", replayCaveat)
 	_, err := io.WriteString(w, p.String())
 	return err
 }

@@ -118,17 +118,13 @@ func defaultsNote(outcome analyze.Outcome) string {
 func skippedNote(outcome analyze.Outcome) string {
 	const mostNamed = 20
 	var names []string
-	for _, file := range first(outcome.Skipped, mostNamed) {
-		names = append(names, inert(file.Path))
+	for _, file := range outcome.Skipped {
+		names = append(names, safeLine(file.Path))
 	}
 	if len(names) == 0 {
 		return ""
 	}
-	text := "Skipped " + display.Plural(len(outcome.Skipped), "file") + " with no transcript: " + strings.Join(names, ", ")
-	if more := len(outcome.Skipped) - len(names); more > 0 {
-		text += fmt.Sprintf(" and %d more", more)
-	}
-	return text + "."
+	return "Skipped " + display.Plural(len(names), "file") + " with no transcript: " + display.List(names, mostNamed) + "."
 }
 
 // explain is a violation in full, for formats that show each on its own.
@@ -142,7 +138,7 @@ func explain(verdict analyze.Verdict, v analyze.Violation) (lines []string) {
 		lines = append(lines, "Fix: "+v.Fix)
 	}
 	for i, line := range lines {
-		lines[i] = inert(line)
+		lines[i] = safeLine(line)
 	}
 	return lines
 }

@@ -19,7 +19,7 @@ func gateGitHub(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
 		for i, v := range verdict.Violations {
 			place := ""
 			if path != "" {
-				place = fmt.Sprintf("file=%s,line=%d,", property.Replace(inert(path)), max(v.Line, 1))
+				place = fmt.Sprintf("file=%s,line=%d,", property.Replace(safeLine(path)), max(v.Line, 1))
 			}
 			if i == len(rounds) {
 				rounds = append(rounds, nil)
@@ -30,7 +30,7 @@ func gateGitHub(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
 	}
 	var notes []string
 	for _, warning := range outcome.Warnings {
-		notes = append(notes, "::warning title=winnow limits::"+message.Replace(inert(warning))+"\n")
+		notes = append(notes, "::warning title=winnow limits::"+message.Replace(safeLine(warning))+"\n")
 	}
 	if note := skippedNote(outcome); note != "" {
 		notes = append(notes, "::notice title=winnow skipped::"+message.Replace(note)+"\n")

@@ -63,9 +63,9 @@ func gateJUnit(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
 				problems = append(problems, lines...)
 			}
 		}
-		test := junitCase{Name: inert(verdict.Source), Classname: "winnow", File: inert(checkoutPath(verdict.Path)), Warnings: strings.Join(warnings, "\n")}
+		test := junitCase{Name: safeLine(verdict.Source), Classname: "winnow", File: safeLine(checkoutPath(verdict.Path)), Warnings: strings.Join(warnings, "\n")}
 		if len(problems) > 0 {
-			problem := &junitProblem{inert(verdict.Violations[0].Message), verdict.Violations[0].Rule, strings.Join(problems, "\n")}
+			problem := &junitProblem{safeLine(verdict.Violations[0].Message), verdict.Violations[0].Rule, strings.Join(problems, "\n")}
 			if verdict.Level == analyze.Unjudged {
 				test.Error, counts.Errors = problem, counts.Errors+1
 			} else {
@@ -75,11 +75,11 @@ func gateJUnit(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
 		suites.Suite.Cases = append(suites.Suite.Cases, test)
 	}
 	for _, file := range outcome.Skipped {
-		test := junitCase{Name: inert(file.Path), Classname: "winnow", File: inert(checkoutPath(file.Path)), Skipped: &junitSkip{inert(file.Reason)}}
+		test := junitCase{Name: safeLine(file.Path), Classname: "winnow", File: safeLine(checkoutPath(file.Path)), Skipped: &junitSkip{safeLine(file.Reason)}}
 		suites.Suite.Cases = append(suites.Suite.Cases, test)
 	}
 	for _, warning := range outcome.Warnings {
-		suites.Suite.Warnings += "warning: " + inert(warning) + "\n"
+		suites.Suite.Warnings += "warning: " + safeLine(warning) + "\n"
 	}
 	suites.junitCounts, suites.Suite.junitCounts = counts, counts
 	text, err := xml.MarshalIndent(suites, "", "  ")

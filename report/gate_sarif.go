@@ -89,7 +89,7 @@ func gateSARIF(outcome analyze.Outcome, options GateOptions) ([]byte, error) {
 	// In a message, brackets make a link and braces a placeholder.
 	literal := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 	notify := func(level, text string) {
-		run.Invocations[0].Notifications = append(run.Invocations[0].Notifications, sarifNotification{level, sarifText{literal.Replace(inert(text))}})
+		run.Invocations[0].Notifications = append(run.Invocations[0].Notifications, sarifNotification{level, sarifText{literal.Replace(safeLine(text))}})
 	}
 	for _, warning := range outcome.Warnings {
 		notify("warning", warning)

@@ -82,13 +82,13 @@ func gateTable(outcome analyze.Outcome, options GateOptions) ([]byte, error) {
 			if o.Line > 0 && verdict.Source == verdict.Path {
 				place += ":" + strconv.Itoa(o.Line)
 			}
-			out.line(fmt.Sprintf("%s %s %s %s", bold.paint(inert(place+":"), out.color), styleOf(o.Level).paint(string(o.Level)+":", out.color),
-				inert(o.message()), faint.paint("("+o.Rule+")", out.color)))
+			out.line(fmt.Sprintf("%s %s %s %s", bold.paint(safeLine(place+":"), out.color), styleOf(o.Level).paint(string(o.Level)+":", out.color),
+				safeLine(o.message()), faint.paint("("+o.Rule+")", out.color)))
 			for _, line := range o.blame().lines(screenWidth, out.color) {
 				out.line(line)
 			}
 			if o.Fix != "" {
-				out.line(gutter + "fix: " + inert(o.Fix))
+				out.line(gutter + "fix: " + safeLine(o.Fix))
 			}
 			out.line("")
 		}

@@ -17,12 +17,12 @@ func writeJSON[T any](w io.Writer, document T) error {
 }
 
 // newJSONEncoder returns an encoder whose output holds no command for a CI runner.
-func newJSONEncoder(w io.Writer) *json.Encoder { return json.NewEncoder(inertJSON{w}) }
+func newJSONEncoder(w io.Writer) *json.Encoder { return json.NewEncoder(safeJSON{w}) }
 
-// inertJSON takes whole JSON values, in which a # can stand only in a string.
-type inertJSON struct{ w io.Writer }
+// safeJSON takes whole JSON values, in which a # can stand only in a string.
+type safeJSON struct{ w io.Writer }
 
-func (j inertJSON) Write(value []byte) (int, error) {
+func (j safeJSON) Write(value []byte) (int, error) {
 	for rest, found := value, true; found; {
 		var before []byte
 		before, rest, found = bytes.Cut(rest, []byte("##"))

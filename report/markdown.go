@@ -8,7 +8,7 @@ import (
 
 // markdownText escapes text so that Markdown shows it as it is: no markup, link, formula or mention.
 func markdownText(text string) string {
-	text = inert(text)
+	text = safeLine(text)
 	var escaped strings.Builder
 	for i := range len(text) {
 		c, before, after := text[i], text[:i], text[i+1:]
@@ -40,7 +40,7 @@ func markdownCode(text string) string {
 		fence += fence
 	}
 	if fence == "`" {
-		return fence + inert(text) + fence
+		return fence + safeLine(text) + fence
 	}
-	return fence + " " + inert(text) + " " + fence
+	return fence + " " + safeLine(text) + " " + fence
 }

@@ -57,7 +57,7 @@ func WriteMemory(w io.Writer, records []MemoryRecord, options MemoryOptions) err
 		}
 		if r.Source != "" {
 			const label = "from "
-			p.note(label + clipStart(inert(r.Source), screenWidth-len(gutter+label)))
+			p.note(label + clipStart(safeLine(r.Source), screenWidth-len(gutter+label)))
 		}
 	}
 	_, err := io.WriteString(w, p.String())

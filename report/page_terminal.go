@@ -21,8 +21,8 @@ func (p *terminalPage) wrapped(indent, text string, s style) {
 }
 
 func (p *terminalPage) title(name string, facts ...string) {
-	name, rest := clipStart(inert(name), screenWidth), strings.Join(facts, " · ")
-	if whole := " · " + inert(rest); widthOf(name+whole) <= screenWidth {
+	name, rest := clipStart(safeLine(name), screenWidth), strings.Join(facts, " · ")
+	if whole := " · " + safeLine(rest); widthOf(name+whole) <= screenWidth {
 		p.line(bold.paint(name, p.color) + whole)
 		return
 	}
@@ -69,7 +69,7 @@ func paintedWidth(text string) int {
 
 func (p *terminalPage) item(name, facts, text, fix string) {
 	const label = gutter + "fix: "
-	p.line("\n" + yellow.paint(name, p.color) + faint.paint(clipEnd(" · "+inert(facts), screenWidth-len(name)), p.color))
+	p.line("\n" + yellow.paint(name, p.color) + faint.paint(clipEnd(" · "+safeLine(facts), screenWidth-len(name)), p.color))
 	p.wrapped(gutter, text, plain)
 	if display.IsCommand(fix) {
 		p.labelled(label, fix)
@@ -82,7 +82,7 @@ func (p *terminalPage) command(text string) { p.labelled(gutter, text) }
 
 // labelled sets a command after a label.
 func (p *terminalPage) labelled(label, command string) {
-	for _, line := range continued(clipEnd(inert(command), longestText), screenWidth-len(label)) {
+	for _, line := range breakCommand(clipEnd(safeLine(command), longestText), screenWidth-len(label)) {
 		p.line(label + cyan.paint(line, p.color))
 		label = ""
 	}
@@ -91,12 +91,12 @@ func (p *terminalPage) labelled(label, command string) {
 // code leaves long lines whole, since a break could fall within a string.
 func (p *terminalPage) code(text string) {
 	for line := range strings.SplitSeq(text, "\n") {
-		p.line(gutter + cyan.paint(clipEnd(inert(line), longestText), p.color))
+		p.line(gutter + cyan.paint(clipEnd(safeLine(line), longestText), p.color))
 	}
 }
 
-// continued breaks a command into lines that a shell joins again. They must not be indented.
-func continued(command string, width int) (lines []string) {
+// breakCommand breaks a command into lines that a shell joins again. They must not be indented.
+func breakCommand(command string, width int) (lines []string) {
 	for widthOf(command) > width {
 		line, _ := cutAt(command, width-len(`'\`))
 		if end := strings.LastIndexAny(line, ", "); end > 1 {
@@ -111,7 +111,7 @@ func continued(command string, width int) (lines []string) {
 		if command = command[len(line):]; quoted { // a backslash continues a line only outside quotes
 			line, command = line+"'", "'"+command
 		}
-		lines, command = append(lines, line+`\`), inert(command)
+		lines, command = append(lines, line+`\`), safeLine(command)
 	}
 	return append(lines, command)
 }

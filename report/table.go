@@ -57,7 +57,7 @@ func (t *table) lines(width int, color bool) []string {
 			alignment[i] = tw.AlignRight
 		}
 		for _, row := range shown.rows {
-			row[i] = inert(row[i])
+			row[i] = safeLine(row[i])
 			if c.clip != nil {
 				row[i] = c.clip(row[i], widths[i])
 			}
@@ -100,7 +100,7 @@ func (t *table) fit(width int) []int {
 	for i, c := range t.columns {
 		widths[i] = widthOf(c.title)
 		for _, row := range t.rows {
-			widths[i] = max(widths[i], min(widthOf(inert(row[i])), width))
+			widths[i] = max(widths[i], min(widthOf(safeLine(row[i])), width))
 		}
 		total += len(gutter) + widths[i]
 	}

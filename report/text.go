@@ -33,9 +33,9 @@ func (s style) paint(text string, color bool) string {
 	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
 }
 
-// inert makes text safe as any part of a line on a terminal or in a CI log,
+// safeLine makes text safe as any part of a line on a terminal or in a CI log,
 // where :: at the start would be a command too.
-func inert(text string) string {
+func safeLine(text string) string {
 	text = display.LogLine(text)
 	if rest, found := strings.CutPrefix(strings.TrimLeft(text, " "), "::"); found {
 		return ": :" + rest
@@ -84,9 +84,9 @@ func clipStart(text string, width int) string {
 	return "…" + rest
 }
 
-// wrap breaks text into inert lines of at most width columns.
+// wrap breaks text into safe lines of at most width columns.
 func wrap(text string, width int) (lines []string) {
-	for text = clipEnd(inert(text), longestText); text != ""; text = inert(strings.TrimLeft(text, " ")) {
+	for text = clipEnd(safeLine(text), longestText); text != ""; text = safeLine(strings.TrimLeft(text, " ")) {
 		line, rest := cutAt(text, width)
 		if space := strings.LastIndexByte(line, ' '); rest != "" && rest[0] != ' ' && space > 0 {
 			line = line[:space]

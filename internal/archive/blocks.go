@@ -13,24 +13,24 @@ import (
 	"github.com/winnow/winnow/internal/transcript"
 )
 
-// placed is a call or result of the file that is being restored.
-type placed struct {
+// placedBlock is a call or result of the file that is being restored.
+type placedBlock struct {
 	t     *transcript.Transcript
 	block int
 	at    place
 }
 
 // key reads the block's text, so it is asked only of a block in a place that matters.
-func (b placed) key() string { return b.at.key(b.t.Text(b.block)) }
+func (b placedBlock) key() string { return b.at.key(b.t.Text(b.block)) }
 
-func placesOf(file *format.File) (blocks []placed) {
+func placesOf(file *format.File) (blocks []placedBlock) {
 	seen := places{}
 	for _, t := range file.Transcripts {
 		if t.Source != file.Source { // a trace, whose blocks do not stand in the file as they are
 			continue
 		}
 		for block, at := range seen.of(t, openingOf(t), nil) {
-			blocks = append(blocks, placed{t, block, at})
+			blocks = append(blocks, placedBlock{t, block, at})
 		}
 	}
 	return blocks
@@ -57,8 +57,8 @@ func (r *restorer) undoBlocks(file *format.File) (bool, error) {
 	return true, nil
 }
 
-func (r *restorer) fromPatches(blocks []placed) (grafts []source.Graft, err error) {
-	byPlace := make(map[string]placed, len(blocks))
+func (r *restorer) fromPatches(blocks []placedBlock) (grafts []source.Graft, err error) {
+	byPlace := make(map[string]placedBlock, len(blocks))
 	for _, b := range blocks {
 		byPlace[b.at.name()] = b
 	}
@@ -112,7 +112,7 @@ func (r *restorer) restored(key string) {
 }
 
 // fromOriginals also sets Missing to the placeholders that stay.
-func (r *restorer) fromOriginals(blocks []placed) (grafts []source.Graft) {
+func (r *restorer) fromOriginals(blocks []placedBlock) (grafts []source.Graft) {
 	r.Missing = nil
 	for _, b := range blocks {
 		block, m := &b.t.Blocks[b.block], placeholderOf(b.t, b.block)

@@ -12,8 +12,8 @@ import (
 	"github.com/winnow/winnow/internal/transcript"
 )
 
-// explain adds what is missing from the restored file, besides the results that undoBlocks named.
-func (r *restorer) explain(file *format.File) {
+// listMissing adds what is missing from the restored file, besides the results that undoBlocks named.
+func (r *restorer) listMissing(file *format.File) {
 	r.noteUnplaced(file)
 	for _, p := range r.partial {
 		var kinds []string
@@ -21,16 +21,16 @@ func (r *restorer) explain(file *format.File) {
 			kinds = append(kinds, fmt.Sprintf("%d %s", p.Removed[kind], kind))
 		}
 		if len(kinds) > 0 {
-			r.miss("removed blocks (%s): the history has been rewritten around their places; their text is in %s", strings.Join(kinds, ", "), p.path)
+			r.addMissing("removed blocks (%s): the history has been rewritten around their places; their text is in %s", strings.Join(kinds, ", "), p.path)
 		}
 	}
 	noPatch := "no patch for it is in " + strings.Join(r.folders, " or ")
 	if r.unpatched {
-		r.miss("whatever left no placeholder, such as removed steps, thinking and trimmed fields: %s", noPatch)
+		r.addMissing("whatever left no placeholder, such as removed steps, thinking and trimmed fields: %s", noPatch)
 	}
 	for _, t := range file.Transcripts {
-		if trace := r.traceIn(t); trace != "" && len(r.Missing) == 0 {
-			r.miss("%s: %s", trace, noPatch)
+		if trace := r.compactionSignIn(t); trace != "" && len(r.Missing) == 0 {
+			r.addMissing("%s: %s", trace, noPatch)
 		}
 	}
 	if r.Exact && len(r.Missing) == 0 {
@@ -41,7 +41,7 @@ func (r *restorer) explain(file *format.File) {
 	}
 }
 
-func (r *restorer) miss(format string, args ...any) {
+func (r *restorer) addMissing(format string, args ...any) {
 	r.Missing = append(r.Missing, fmt.Sprintf(format, args...))
 }
 
@@ -58,7 +58,7 @@ func (r *restorer) noteUnplaced(file *format.File) {
 	for _, p := range r.patches {
 		if !p.undone && places[p.Gap.Beside] && !present[p.Gap.Removed] && !slices.Contains(r.partial, p) {
 			if err := p.load(r.store); err != nil {
-				r.miss("removed blocks: %v", err)
+				r.addMissing("removed blocks: %v", err)
 			} else {
 				r.partial = append(r.partial, p)
 			}
@@ -76,8 +76,8 @@ func hashesIn(file *format.File) map[uint64]bool {
 	return hashes
 }
 
-// traceIn describes what a compaction that has not been undone left in a history, other than placeholders, or returns "".
-func (r *restorer) traceIn(t *transcript.Transcript) string {
+// compactionSignIn describes what a compaction that has not been undone left in a history, other than placeholders, or returns "".
+func (r *restorer) compactionSignIn(t *transcript.Transcript) string {
 	opening := true
 	for i := range t.Blocks {
 		b := &t.Blocks[i]

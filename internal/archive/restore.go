@@ -63,7 +63,7 @@ func (c *Catalog) Restore(text *source.Source, options format.Options) (*Restore
 	if err != nil {
 		return nil, err
 	}
-	r.explain(file)
+	r.listMissing(file)
 	return &r.Restored, nil
 }
 

@@ -46,6 +46,14 @@ func Plural(n int, noun string) string {
 	return strconv.Itoa(n) + " " + noun + "s"
 }
 
+// List joins the first few of some phrases: a, b, c and 4 more.
+func List(phrases []string, most int) string {
+	if len(phrases) <= most {
+		return strings.Join(phrases, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(phrases[:most], ", "), len(phrases)-most)
+}
+
 // Line makes text safe to print as part of one line: no line breaks, terminal
 // escapes, changes of direction or invalid UTF-8.
 func Line(text string) string {
@@ -88,6 +96,15 @@ func ShellWord(text string) string {
 		return text
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// ShellLine joins words into a command, each quoted as ShellWord does.
+func ShellLine(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = ShellWord(word)
+	}
+	return strings.Join(quoted, " ")
 }
 
 // IsCommand reports whether a finding's fix is a command to run, and not advice in words.

@@ -1,3 +1,3 @@
-// Package files finds the input files, works on many at once, and writes output
+// Package files finds the input files, and writes output
 // so that a crash or another writer loses nothing.
 package files

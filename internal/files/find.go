@@ -38,18 +38,9 @@ type Input struct {
 	Err   error // why it cannot be read
 }
 
-// Expand lists the files that paths name, in order and each once. Folders are
+// Expand lists the files that the inputs name, in order and each once. Folders are
 // searched recursively, through links but never in circles, and without the files of an archive.
-func Expand(paths []string, isArchived func(path string) bool) []Input {
-	named := make([]Input, len(paths))
-	for i, path := range paths {
-		named[i].Path = path
-	}
-	return ExpandInputs(named, isArchived)
-}
-
-// ExpandInputs is Expand for paths of which more is known.
-func ExpandInputs(named []Input, isArchived func(path string) bool) []Input {
+func Expand(named []Input, isArchived func(path string) bool) []Input {
 	w := walker{isArchived: isArchived, seen: map[string]bool{}}
 	for _, input := range named {
 		path := input.Path

@@ -14,6 +14,8 @@ import (
 	"errors"
 	"strings"
 	"time"
+
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // DefaultTimeout applies where Config.Timeout is zero.
@@ -62,7 +64,7 @@ func nonEmpty(reply string) (string, error) {
 // excerpt shortens another program's complaint to part of one line.
 func excerpt(text string) string {
 	const most = 300
-	runes := []rune(strings.Join(strings.Fields(text), " "))
+	runes := []rune(texts.SingleSpaced(text))
 	if len(runes) > most {
 		return string(runes[:most]) + "…"
 	}

@@ -12,7 +12,7 @@ import (
 // Add stores r, unless its scope has the same text already. It returns the
 // record that the store holds. Text with a secret is refused with a *SecretError.
 func (s *Store) Add(ctx context.Context, r Record) (stored Record, added bool, err error) {
-	if r.Text, err = vetted(r.Text); err != nil {
+	if r.Text, err = checkedText(r.Text); err != nil {
 		return Record{}, false, err
 	}
 	if r, err = r.completed(); err != nil {

@@ -11,7 +11,7 @@ import (
 // file, and Learn does not bring it back. Text with a
 // secret is refused with a *SecretError.
 func (s *Store) Edit(ctx context.Context, id int64, text string) (edited Record, err error) {
-	if text, err = vetted(text); err != nil {
+	if text, err = checkedText(text); err != nil {
 		return Record{}, err
 	}
 	err = s.erase(ctx, []int64{id}, func(tx *sql.Tx, r Record) error {

@@ -58,8 +58,8 @@ func tidy(text string) string {
 	return strings.TrimSpace(strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", " "))
 }
 
-// vetted tidies text that a person gave, or refuses it.
-func vetted(text string) (string, error) {
+// checkedText tidies text that a person gave, or refuses it.
+func checkedText(text string) (string, error) {
 	if text = tidy(text); text == "" {
 		return "", ErrBlank
 	}

@@ -36,12 +36,12 @@ type Hit struct {
 func (s *Store) Search(ctx context.Context, query string, scope Scope, limit int) ([]Hit, error) {
 	limit = max(limit, 0)
 	hits, err := s.search(ctx, query, view{Scope: scope.masked()}, max(limit, shortlist))
-	spread(hits)
+	demoteSameSource(hits)
 	return hits[:min(len(hits), limit)], err
 }
 
-// spread keeps one long session, whose records share their words, from filling the first places.
-func spread(hits []Hit) {
+// demoteSameSource keeps one long session, whose records share their words, from filling the first places.
+func demoteSameSource(hits []Hit) {
 	better := map[string]float64{}
 	for i, hit := range hits {
 		if hit.Source != "" {
@@ -90,7 +90,7 @@ func (s *Store) search(ctx context.Context, query string, v view, depth int) ([]
 		hits = fuse(hits, near)
 		return err
 	})
-	favour(hits, cmp.Or(v.Project, s.current))
+	preferProject(hits, cmp.Or(v.Project, s.current))
 	return hits, err
 }
 
@@ -104,8 +104,8 @@ func hitsByWords(ctx context.Context, tx *sql.Tx, v view, query []queryWord, dep
 	return load(ctx, tx, v, depth, matches, func(m match) Hit { return Hit{Record: Record{ID: m.id}, Score: m.score, words: m} })
 }
 
-// favour ranks a project's records above all but far better matches from elsewhere.
-func favour(hits []Hit, project string) {
+// preferProject ranks a project's records above all but far better matches from elsewhere.
+func preferProject(hits []Hit, project string) {
 	if project == "" || !slices.ContainsFunc(hits, func(h Hit) bool { return h.Project == project }) {
 		return
 	}

@@ -88,7 +88,7 @@ func (s *Store) read(ctx context.Context, do func(*sql.Tx) error) error {
 		return s.explain(err)
 	}
 	return s.transact(ctx, &sql.TxOptions{ReadOnly: true}, func(tx *sql.Tx) error {
-		if empty, err := s.admit(ctx, tx, size <= cheapToCheck); empty || err != nil {
+		if empty, err := s.checkFile(ctx, tx, size <= cheapToCheck); empty || err != nil {
 			return err
 		}
 		return do(tx)
@@ -101,7 +101,7 @@ func (s *Store) write(ctx context.Context, do func(*sql.Tx) error) error {
 		return s.explain(err)
 	}
 	return s.transact(ctx, nil, func(tx *sql.Tx) error {
-		empty, err := s.admit(ctx, tx, true)
+		empty, err := s.checkFile(ctx, tx, true)
 		if err == nil && empty {
 			err = createSchema(ctx, tx)
 		}
@@ -140,8 +140,8 @@ func (s *Store) transact(ctx context.Context, options *sql.TxOptions, do func(*s
 	return s.explain(tx.Commit())
 }
 
-// admit refuses a file that this version must not use.
-func (s *Store) admit(ctx context.Context, tx *sql.Tx, thorough bool) (empty bool, err error) {
+// checkFile refuses a file that this version must not use.
+func (s *Store) checkFile(ctx context.Context, tx *sql.Tx, thorough bool) (empty bool, err error) {
 	if empty, err = checkSchema(ctx, tx); empty || err != nil || s.checked || !thorough {
 		return empty, err
 	}

@@ -107,24 +107,24 @@ func RelativePrice(m Model) Price {
 	return Price{Input: 1, CacheRead: 0.1, CacheWrite: 1.25, CacheWriteHour: 2}
 }
 
-// Never is the break-even of an edit that saves nothing.
-const Never = math.MaxInt32
+// never is the break-even of an edit that saves nothing.
+const never = math.MaxInt32
 
 // BreakEven is the number of requests after which an edit has paid back. The edit removes
 // tokens that every request would read, but has the tail after it written to the cache again.
 func BreakEven(p Price, tail, removed int) int {
 	saving := p.CacheRead * float64(removed)
 	if saving <= 0 {
-		return Never
+		return never
 	}
 	const roundoff = 1e-9 // keeps a whole number from rounding up to the next
 	requests := math.Ceil((p.CacheWrite-p.CacheRead)*float64(tail)/saving - roundoff)
-	return int(min(max(requests, 0), Never))
+	return int(min(max(requests, 0), never))
 }
 
-// CacheLifetime is how long the model's provider keeps a prompt cached after its last use.
+// cacheLifetime is how long the model's provider keeps a prompt cached after its last use.
 // Hour says that the request paid Anthropic for an hour.
-func (m Model) CacheLifetime(hour bool) time.Duration {
+func (m Model) cacheLifetime(hour bool) time.Duration {
 	switch {
 	case hour:
 		return time.Hour
@@ -138,8 +138,8 @@ func (m Model) CacheLifetime(hour bool) time.Duration {
 	return 10 * time.Minute
 }
 
-// CacheExpired reports whether a cache last used at last has outlived CacheLifetime by now.
+// CacheExpired reports whether a cache last used at last has outlived cacheLifetime by now.
 // Where a time is unknown the cache is taken to be live.
 func (m Model) CacheExpired(last, now time.Time, hour bool) bool {
-	return !last.IsZero() && !now.IsZero() && now.Sub(last) > m.CacheLifetime(hour)
+	return !last.IsZero() && !now.IsZero() && now.Sub(last) > m.cacheLifetime(hour)
 }

@@ -52,7 +52,7 @@ func TestBreakEven(t *testing.T) {
 		{"claude-opus-4-8", 2000, 1000, 23},
 		{"claude-opus-5-5", 2000, 1000, 48},
 		{"claude-opus-4-8", 0, 1000, 0},
-		{"claude-opus-4-8", 2000, 0, Never},
+		{"claude-opus-4-8", 2000, 0, never},
 	} {
 		if got := BreakEven(price(c.model), c.tail, c.removed); got != c.want {
 			t.Errorf("%+v: got %d", c, got)

@@ -1,4 +1,4 @@
-// Package parallel lets idle cores help with one input's work.
+// Package parallel spreads work over the cores: many inputs at once, or the parts of one.
 package parallel
 
 import "sync/atomic"

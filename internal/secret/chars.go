@@ -57,8 +57,3 @@ func mentions(s string, parts ...string) bool {
 	}
 	return false
 }
-
-// listed reports whether word is in a list that has a space around each entry.
-func listed(list, word string) bool {
-	return strings.Contains(list, " "+strings.ToLower(word)+" ")
-}

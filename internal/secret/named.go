@@ -212,7 +212,8 @@ func chineseStatement(text string, i int) match {
 // afterScheme returns the credentials of an Authorization header with value v.
 func afterScheme(text string, v value) value {
 	end := skip(text, v.start, texts.IsLetter)
-	if v.end == 0 || at(text, end) != ' ' || !listed(" bearer basic token bot apikey key negotiate ", text[v.start:end]) {
+	const schemes texts.WordList = "bearer basic token bot apikey key negotiate"
+	if v.end == 0 || at(text, end) != ' ' || !schemes.Has(strings.ToLower(text[v.start:end])) {
 		return v
 	}
 	return readValue(text, end+1, byScheme)

@@ -90,7 +90,7 @@ func atWord(text string, start, end int) match {
 		}
 		return telegramToken(text, start, end)
 	}
-	if m := selfEvident(text, start, end); m.found() {
+	if m := byShape(text, start, end); m.found() {
 		return m
 	}
 	if m := userPassword(text, start, end); m.found() {

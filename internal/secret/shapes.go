@@ -8,9 +8,9 @@ import (
 
 // This file has the secrets that their own shape gives away.
 
-// selfEvident matches a vendor's key, a JWT or a private key block that begins
+// byShape matches a vendor's key, a JWT or a private key block that begins
 // with the word text[start:end].
-func selfEvident(text string, start, end int) match {
+func byShape(text string, start, end int) match {
 	word := text[start:end]
 	switch {
 	case word == "BEGIN":

@@ -98,18 +98,19 @@ func isPlaceholder(s string) bool {
 	variable := s[0] == '$' && (!has(s, texts.IsDigit) || !has(s, texts.IsLower)) || s[0] == '%' && (len(s) < 3 || !texts.IsDigit(s[1]))
 	return variable || strings.IndexByte("<[{(", s[0]) >= 0 || strings.Trim(s, "*xX.•…-_#") == "" ||
 		mentions(s, Marker, `\u003c`, "${", "$(", "{{", "...", "***", "xxxx", "your", "redacted", "placeholder", "dummy") ||
-		listed(" password pass passwd pwd secret token ", s)
+		texts.WordList("password pass passwd pwd secret token").Has(strings.ToLower(s))
 }
 
 // isOrdinaryWord reports whether s is a type, a literal, or something that is said of passwords.
 func isOrdinaryWord(s string) bool {
-	return len(s) < 14 && listed(" true false null none undefined string text bytes bool boolean number integer object optional varchar "+
-		"required missing empty blank unset wrong incorrect correct invalid valid right weak strong short long same different "+
-		"safe unsafe secure insecure private public hidden shown known unknown lost forgotten reset sent kept read given "+
-		"written taken stolen gone good fine okay ready here there below above case mandatory necessary never always also "+
-		"only just very still that this what then about from with before after default plain plaintext value input "+
-		"expired changed failed error denied enabled disabled test example sample fake mock "+
-		"sha1 sha256 sha512 base64 argon2 argon2id pbkdf2 bcrypt oauth2 utf-8 uint32 uint64 int32 int64 ", s)
+	const words texts.WordList = `true false null none undefined string text bytes bool boolean number integer object optional varchar
+		required missing empty blank unset wrong incorrect correct invalid valid right weak strong short long same different
+		safe unsafe secure insecure private public hidden shown known unknown lost forgotten reset sent kept read given
+		written taken stolen gone good fine okay ready here there below above case mandatory necessary never always also
+		only just very still that this what then about from with before after default plain plaintext value input
+		expired changed failed error denied enabled disabled test example sample fake mock
+		sha1 sha256 sha512 base64 argon2 argon2id pbkdf2 bcrypt oauth2 utf-8 uint32 uint64 int32 int64`
+	return len(s) < 14 && words.Has(strings.ToLower(s))
 }
 
 // isLocation reports whether s says where a secret is kept.

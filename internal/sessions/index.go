@@ -13,6 +13,7 @@ import (
 
 	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/internal/format"
+	"github.com/winnow/winnow/internal/parallel"
 )
 
 // Index is every log in the clients' folders. It is not safe for concurrent use.
@@ -56,7 +57,7 @@ func (x *Index) InProject() (found []Session, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("finding the working folder: %w", err)
 	}
-	around := surroundingsOf(working)
+	around := ancestorsOf(working)
 	sessions := listed(x.read(x.logsWhere(func(log Log) bool { return !log.subagent && around.mayHold(log) }), around.includes))
 	for _, project := range around {
 		for _, s := range sessions {
@@ -94,7 +95,7 @@ func (x *Index) read(logs []Log, wanted func(folder string) bool) (sessions []Se
 		}
 		return b
 	}
-	for _, b := range files.InOrder(slices.Collect(slices.Chunk(logs, batchSize)), runtime.GOMAXPROCS(0), readBatch) {
+	for _, b := range parallel.InOrder(slices.Collect(slices.Chunk(logs, batchSize)), runtime.GOMAXPROCS(0), readBatch) {
 		sessions, x.Unreadable = append(sessions, b.sessions...), append(x.Unreadable, b.errs...)
 	}
 	slices.SortFunc(sessions, func(a, b Session) int { return cmp.Or(b.Updated.Compare(a.Updated), cmp.Compare(a.Path, b.Path)) })
@@ -127,11 +128,11 @@ func (x *Index) shorten(sessions []Session) {
 	}
 }
 
-// surroundings is a working folder and its parents, the nearest first.
-type surroundings []string
+// ancestors are a working folder and its parents, the nearest first.
+type ancestors []string
 
-// surroundingsOf follows symbolic links, as clients do, and adds the folder's own spelling for those that do not.
-func surroundingsOf(working string) (around surroundings) {
+// ancestorsOf follows symbolic links, as clients do, and adds the folder's own spelling for those that do not.
+func ancestorsOf(working string) (around ancestors) {
 	for _, start := range []string{files.Resolve(working), working} {
 		for folder := start; !around.includes(folder); folder = filepath.Dir(folder) {
 			at := slices.IndexFunc(around, func(other string) bool { return files.Within(other, folder) })
@@ -144,17 +145,17 @@ func surroundingsOf(working string) (around surroundings) {
 	return around
 }
 
-func (around surroundings) includes(folder string) bool {
+func (around ancestors) includes(folder string) bool {
 	return slices.Contains(around, filepath.Clean(folder))
 }
 
 // mayHold reports, from its path alone, whether a log can be of one of the folders.
-func (around surroundings) mayHold(log Log) bool {
+func (around ancestors) mayHold(log Log) bool {
 	return log.client.projectFolder == nil || around.projectOf(Session{log: log}) != ""
 }
 
 // projectOf returns the folder that a session belongs to, which may be none of these.
-func (around surroundings) projectOf(s Session) string {
+func (around ancestors) projectOf(s Session) string {
 	c, recorded := s.log.client, filepath.Clean(s.Project)
 	switch {
 	case c.projectFolder == nil:

@@ -55,7 +55,7 @@ func (x *Index) withID(matches func(id string) bool) []Session {
 }
 
 func inWorkingProject(sessions []Session) []Session {
-	around := surroundingsOf(files.Absolute("."))
+	around := ancestorsOf(files.Absolute("."))
 	return slices.DeleteFunc(slices.Clone(sessions), func(s Session) bool { return !around.includes(around.projectOf(s)) })
 }
 

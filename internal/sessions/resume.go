@@ -84,7 +84,7 @@ func (c *client) projectAt(path string) string {
 	log, inFolder := c.logAt(path)
 	log.Path, log.client = path, c
 	s, _ := log.read(&format.OverviewReader{}) // a log that cannot be read names no folder
-	around := surroundingsOf(files.Absolute("."))
+	around := ancestorsOf(files.Absolute("."))
 	if s.log = log; inFolder && around.projectOf(s) != "" {
 		s.Project = around.projectOf(s)
 	}

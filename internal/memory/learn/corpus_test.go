@@ -56,7 +56,7 @@ func learnCorpus(t *testing.T) *memory.Store {
 		t.Skip("WINNOW_CORPUS names no folder of transcripts")
 	}
 	var records []memory.Record
-	for _, input := range files.Expand([]string{corpus}, archive.Owns) {
+	for _, input := range files.Expand([]files.Input{{Path: corpus}}, archive.Owns) {
 		data, err := os.ReadFile(input.Path)
 		if err != nil {
 			t.Fatal(err)

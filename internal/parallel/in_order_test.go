@@ -1,4 +1,4 @@
-package files
+package parallel
 
 import (
 	"slices"
@@ -17,7 +17,7 @@ func delays(n int) []time.Duration {
 	return items
 }
 
-func TestMapKeepsTheOrder(t *testing.T) {
+func TestInOrderKeepsTheOrder(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		for _, workers := range []int{0, 1, 3, 500} {
 			var results []time.Duration
@@ -34,7 +34,7 @@ func TestMapKeepsTheOrder(t *testing.T) {
 	})
 }
 
-func TestMapLooksOnlySoFarAheadAndEndsWithTheLoop(t *testing.T) {
+func TestInOrderLooksOnlySoFarAheadAndEndsWithTheLoop(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const workers = 2
 		for _, pause := range []time.Duration{0, 24 * time.Hour} {
