@@ -41,8 +41,12 @@ func (a *app) showFolded(input files.Input, file *format.File, query string, fla
 		if file, err = format.Read(restored.Text, flags.read.of(input)); err != nil {
 			return false, err
 		}
-		if slices.ContainsFunc(file.Transcripts, hasLedger) && (isFolded || len(transcript.FindResults(file.Transcripts, query)) == 0) {
-			return false, errors.New("steps were folded into a ledger, and the archive does not have them; name the one that compact wrote with --archive")
+		if slices.ContainsFunc(file.Transcripts, hasLedger) { // only the later rounds could be undone, if any
+			if isFolded && ledger.Covers(file.Transcripts[0], step) || !isFolded && len(transcript.FindResults(file.Transcripts, query)) == 0 {
+				return false, errors.New("steps were folded into a ledger, and the archive does not have them; name the one that compact wrote with --archive. " +
+					"If the history was loaded and saved again since, winnow restore says which file holds them")
+			}
+			step = slices.Index(ledger.StepNumbers(file.Transcripts[0]), step)
 		}
 	}
 	if !isFolded {

@@ -33,3 +33,8 @@ func SummaryBody(text string) string {
 
 // CommandName returns the slash command that a text records, or "".
 func CommandName(text string) string { return tagContent(text, "command-name") }
+
+// RelaysUser reports whether Claude Code has added to a result what the user typed while the call ran.
+func RelaysUser(result string) bool {
+	return strings.Contains(result, "<system-reminder>\nThe user sent ")
+}

@@ -191,6 +191,15 @@ func Refusal(result string) (reason string, refused bool) {
 	return "", true
 }
 
+// Refusal is like the function of that name, but a file or a page cannot pass for the user by opening
+// with Claude Code's words: that client marks every refusal as an error.
+func (o Output) Refusal() (reason string, refused bool) {
+	if !o.Failed && hasAnyPrefix(o.Text, "The user doesn't want to", "[Request interrupted") {
+		return "", false
+	}
+	return Refusal(o.Text)
+}
+
 // NeverRan reports whether a failure is the client's own: it did not accept, allow or get to the call. Such a failure says nothing of the work.
 func NeverRan(result string) bool {
 	const opening = 300

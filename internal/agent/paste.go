@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"iter"
 	"strings"
 	"unicode"
 
@@ -17,7 +18,7 @@ type Passage struct {
 }
 
 // SplitPastes divides a user's text into their own sentences and what they
-// pasted. The passages alternate, break at line ends and join to give text.
+// pasted. The passages alternate and join to give text.
 // Pasted prose cannot be told from typed prose, so it counts as the user's own.
 func SplitPastes(text string) []Passage {
 	var passages []Passage
@@ -32,12 +33,12 @@ func SplitPastes(text string) []Passage {
 		start = -1
 	}
 	at, fenced, afterBlank := 0, false, true
-	for line := range strings.Lines(text) {
+	for line := range linesAndData(text) {
 		trimmed := strings.TrimSpace(line)
 		isFence := strings.HasPrefix(trimmed, "```") && strings.Count(trimmed, "```") == 1
 		switch {
 		case trimmed == "":
-		case fenced || isFence || !isSentence(trimmed):
+		case fenced || isFence || !isSentence(trimmed) && !isTypedItem(trimmed):
 			if start < 0 {
 				start = at
 			}
@@ -55,6 +56,31 @@ func SplitPastes(text string) []Passage {
 		passages = append(passages, Passage{Text: text[done:]})
 	}
 	return passages
+}
+
+// linesAndData yields the lines of a text. Long JSON in the middle of a sentence comes as a line of its own.
+func linesAndData(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for line := range strings.Lines(text) {
+			parts := []string{line}
+			if start := strings.Index(line, `{"`); start > 0 {
+				start = len(strings.TrimRight(line[:start], "["))
+				if end := strings.LastIndexAny(line, "}]") + 1; end-start >= shortestPaste && isSentence(strings.TrimSpace(line[:start])) {
+					parts = []string{line[:start], line[start:end], line[end:]}
+				}
+			}
+			for _, part := range parts {
+				if !yield(part) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// isTypedItem reports whether a line is an item of a Markdown list that quotes code. Programs print none, however few words it has.
+func isTypedItem(line string) bool {
+	return texts.WithoutBullet(line) != line && strings.Count(line, "`") >= 2
 }
 
 // interruptsPaste tells the user's next sentence from a line of output or a comment that happens to read like one.

@@ -16,6 +16,8 @@ func TestSplitPastes(t *testing.T) {
 		"a fence":                 {"Review this.\n", code, "Thanks."},
 		"one line of JSON":        {"", `{"rows":[` + strings.Repeat(`{"id":1,"ok":true},`, 40) + "]}", ""},
 		"Chinese":                 {"为什么这么慢？\n", log, "不要重启服务。"},
+		"JSON inside a sentence":  {"Why is this refused? ", "[" + strings.Repeat(`{"id":1,"ok":true},`, 40) + "]", " Refund nothing."},
+		"a list of code":          {strings.Repeat("- `api.py`: `get()` -> `fetch()`\n", 30), "", ""},
 		"a short snippet":         {"Run `make` and then:\n\n    ./server --port=80\n\nThat fails.", "", ""},
 		"a long list of rules":    {strings.Repeat("- Keep every handler free of side effects.\n", 30), "", ""},
 	} {

@@ -164,11 +164,23 @@ func purposeOf(words []string, program string) Purpose {
 
 // OnlyLooks reports whether a shell script does nothing but print.
 func OnlyLooks(script string) bool {
-	return !slices.ContainsFunc(Invocations(script), func(run Invocation) bool { return run.Purpose != Look }) &&
+	return !editsInPlace(script) && !slices.ContainsFunc(Invocations(script), func(run Invocation) bool { return run.Purpose != Look }) &&
 		!slices.ContainsFunc(shellFiles(script, ""), func(file Access) bool { return file.Action != Read })
 }
 
 // ViewsTicket reports whether a shell script prints an issue or a pull request.
 func ViewsTicket(script string) bool {
 	return containsAny(script, " issue view", " pr view", " mr view")
+}
+
+// editsInPlace also knows the edits whose files a search supplies, as in grep -l old | xargs sed -i.
+func editsInPlace(script string) bool {
+	return containsAny(script, "sed -i", "perl -pi", "perl -i", "xargs rm", "-exec rm ", " -delete")
+}
+
+// ChangesProject reports whether a shell script edits files in place, moves them, or makes or publishes commits.
+func ChangesProject(script string) bool {
+	return editsInPlace(script) || slices.ContainsFunc(Invocations(script), func(run Invocation) bool {
+		return run.Purpose == Publish || texts.WordList("mv commit merge rebase revert reset cherry-pick").Has(strings.TrimPrefix(run.Program, "git "))
+	})
 }

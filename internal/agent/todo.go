@@ -24,7 +24,7 @@ type Todo struct{ ID, Text, Detail, Status string }
 // A new entry's number stands in the call's result.
 func TodoOf(item jsonspan.Value, result string) Todo {
 	todo := Todo{
-		ID:   strings.Trim(string(item.Get("taskId").Raw()), `"`),
+		ID:   strings.Trim(string(item.Get("taskId").Or(item.Get("id")).Raw()), `"`),
 		Text: item.Get("content").Or(item.Get("step")).Or(item.Get("subject")).Or(item.Get("title")).Or(item).Str(),
 	}
 	if todo.Detail = item.Get("description").Str(); todo.Text == "" && todo.ID == "" {
@@ -49,7 +49,26 @@ func TodoOf(item jsonspan.Value, result string) Todo {
 	return todo
 }
 
-// TodoArguments turns what Describe made of a call that changes one entry back into its arguments.
+// DescribeTodo puts a call that adds or changes one entry on a line. Unlike Describe, it cuts nothing of what the entry says.
+func DescribeTodo(arguments jsonspan.Value) string {
+	if !arguments.Get("subject").Exists() {
+		return Describe(arguments)
+	}
+	var words []string
+	for _, key := range [...]string{"taskId", "subject", "description", "status", "owner"} {
+		if value := arguments.Get(key).Str(); value != "" {
+			words = append(words, strings.Fields(key+"="+value)...)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// MergesTodos reports whether a call's TodoList only changes some entries of the list before it.
+func MergesTodos(arguments jsonspan.Value) bool {
+	return string(arguments.Get("merge").Raw()) == "true"
+}
+
+// TodoArguments turns what DescribeTodo made of a call back into its arguments.
 func TodoArguments(description string) jsonspan.Value {
 	const keys texts.WordList = "taskId subject description activeForm status owner"
 	var members []string

@@ -120,7 +120,7 @@ func (h *Handoff) addResult(tool string, arguments jsonspan.Value, output agent.
 		return
 	}
 	call := Call{Step: h.step(step), Tool: safeName(tool), Subject: subjectOf(tool, arguments), Result: resultDone}
-	if reason, refused := agent.Refusal(output.Text); refused {
+	if reason, refused := output.Refusal(); refused {
 		h.addDeclined(call, reason)
 		return
 	}

@@ -21,7 +21,9 @@ func (h *Handoff) hasTasksLeft() bool {
 func (h *Handoff) updateTodo(tool string, arguments jsonspan.Value, result string) {
 	switch agent.ChangesPlan(tool, arguments) {
 	case agent.WholeTodoList:
-		h.Todo = nil
+		if !agent.MergesTodos(arguments) {
+			h.Todo = nil
+		}
 		for item := range agent.TodoList(tool, arguments).Items() {
 			h.setTask(agent.TodoOf(item, ""))
 		}

@@ -35,6 +35,7 @@ type event struct {
 	sources   []digest.Source // what may be quoted under it
 	trivial   bool            // it says nothing of the work, as a call that the client did not accept
 	overtaken bool            // it failed, and the same call later worked
+	current   bool            // the agent still works from it
 	listed    bool
 }
 
@@ -119,7 +120,7 @@ func (a *account) addLedger(i int) {
 	earlier, _ := Parse(a.Transcript.Text(i))
 	for _, entry := range earlier.Entries {
 		e, kept := &event{Entry: entry}, 0
-		if e.Verb == Said || e.Verb == Replied {
+		if e.Verb == Said || e.Verb == Replied || e.Verb == Planned && !agent.IsTodoTool(e.Tool) {
 			e.setProse(entry.Subject)
 		}
 		if e.Outcome != "" || e.Verb == Asked {

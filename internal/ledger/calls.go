@@ -80,7 +80,8 @@ func (a *account) describe(call int, arguments jsonspan.Value) *event {
 		e.setProse(agent.ArgumentText(arguments))
 		return e
 	case change == agent.OneTodo:
-		e.Verb = Planned
+		e.Verb, e.Tool, e.Subject = Planned, tool, agent.DescribeTodo(arguments)
+		return e
 	case change == agent.WholeTodoList: // the latest list stays whole, outside the ledger
 		e.Subject, e.trivial = "an earlier to-do list", true
 	}
@@ -118,7 +119,7 @@ func (a *account) conclude(e *event, call int, result string, output agent.Outpu
 	block := &a.Transcript.Blocks[call]
 	looks := e.Verb == Read || e.Verb == Ran && agent.OnlyLooks(e.Subject)
 	failed := output.Failed || e.Verb == Ran && !looks && agent.ShowsFailure(output.Text)
-	switch reason, refused := agent.Refusal(result); {
+	switch reason, refused := output.Refusal(); {
 	case block.Pair == transcript.None:
 		return
 	case refused:

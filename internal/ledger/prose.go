@@ -12,6 +12,7 @@ import (
 const (
 	remarkLead, remarkFuller = 200, 600
 	replyLead, replyFuller   = 320, 2000
+	planFuller               = 8000
 	longestQuestion          = 240
 )
 
@@ -50,8 +51,11 @@ func withoutAnnouncements(remark string) string {
 // setProse gives an event the opening of some prose for its subject, in two lengths.
 func (e *event) setProse(text string) {
 	lead, fuller := remarkLead, remarkFuller
-	if e.Verb != Said {
+	switch e.Verb {
+	case Replied:
 		lead, fuller = replyLead, replyFuller
+	case Planned:
+		lead, fuller = replyLead, planFuller
 	}
 	e.Subject, e.after = opening(text, lead)
 	if e.after != "" {

@@ -20,6 +20,8 @@ type History struct {
 	Text func(block int) string
 	// Numbers is StepNumbers.
 	Numbers []int
+	// Request is the number of the step after which the running request was made.
+	Request int
 	// Needless holds the results that later ones have outdated, which are not quoted.
 	Needless map[int]bool
 	// Notes knows what stays visible, and what the user and the agent have mentioned.
@@ -35,6 +37,7 @@ func (h *History) Fill(ledgers []Ledger, runs [][]int, room int) {
 	}
 	events := slices.Concat(byRun...)
 	markOvertaken(events)
+	h.markCurrent(events)
 	waiting := rank(events)
 
 	waiting, spent := h.list(waiting, int(storyShare*float64(room)))
@@ -73,7 +76,7 @@ func listed(events []*event) (entries []Entry) {
 }
 
 // trim takes back about so many tokens, and reports whether there were any: the last of
-// several quotations under each entry from the oldest on, and failing those whole entries.
+// several quotations under each entry from the oldest on, and failing those the least important entries.
 func (h *History) trim(events []*event, tokens int) bool {
 	left := tokens
 	for _, e := range events {
@@ -84,7 +87,8 @@ func (h *History) trim(events []*event, tokens int) bool {
 	if left < tokens {
 		return true
 	}
-	for _, e := range events {
+	byImportance := func(a, b *event) int { return cmp.Compare(a.importance(), b.importance()) }
+	for _, e := range slices.SortedStableFunc(slices.Values(events), byImportance) {
 		if e.listed && left > 0 {
 			left, e.listed = left-h.size(e.Entry), false
 		}
@@ -101,15 +105,35 @@ func markOvertaken(events []*event) {
 	}
 }
 
+// markCurrent marks what the agent still works from: the open entries of its to-do list, and the running request's latest plan.
+func (h *History) markCurrent(events []*event) {
+	closed, hasPlan := map[string]bool{}, false
+	for _, e := range slices.Backward(events) {
+		switch {
+		case e.Verb != Planned || e.Outcome != "":
+		case agent.IsTodoTool(e.Tool):
+			todo := agent.TodoOf(agent.TodoArguments(e.Subject), strings.Join(e.Quotes, "\n"))
+			if _, known := closed[todo.ID]; !known && todo.Status != "" {
+				closed[todo.ID] = todo.Status != agent.Pending && todo.Status != agent.InProgress
+			}
+			e.current = todo.ID != "" && !closed[todo.ID]
+		case !hasPlan:
+			e.current, hasPlan = e.Step > h.Request, true
+		}
+	}
+}
+
 // importance says how much the next agent would miss an entry, from 0 to 10.
 func (e *event) importance() float64 {
 	switch looks := e.Verb == Read || e.Verb == Ran && agent.OnlyLooks(e.Subject); {
-	case e.Verb == Asked || e.Outcome == Refused && len(e.Quotes) > 0: // the user's own decision
+	case e.current, e.Verb == Asked || e.Outcome == Refused && len(e.Quotes) > 0: // what the agent works from, or the user's own decision
 		return 10
 	case e.trivial, agent.IsSearchTool(e.Tool): // a search is told only with what it found
 		return 0
 	case e.Verb == Replied, e.Verb == Edited, e.Verb == Wrote, e.Verb == Deleted:
 		return 9
+	case e.Verb == Ran && e.Outcome == "" && agent.ChangesProject(e.Subject):
+		return 8
 	case e.Verb == Planned:
 		return 7
 	case looks:
@@ -147,10 +171,14 @@ const (
 // rank orders the choices by importance. The oldest event counts for about half of what it would as the newest.
 func rank(events []*event) (choices []choice) {
 	const fullerWorth, endingWorth, gistWorth, publishedWorth = 0.55, 0.65, 6, 8
-	const earliest = 6 // events, among which a gist may be the task itself
+	const currentWorth = 20 // above any importance, with its fuller subject too
+	const earliest = 6      // events, among which a gist may be the task itself
 	for n, e := range events {
 		recency := 0.55 + 0.45*float64(n+1)/float64(len(events))
 		worth := e.importance() * recency
+		if e.current {
+			worth = currentWorth
+		}
 		if worth > 0 {
 			choices = append(choices, choice{e, briefly, worth})
 		}

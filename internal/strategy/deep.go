@@ -46,7 +46,7 @@ func foldSteps(v *View) Proposal {
 	limit -= v.reserve() + v.unloggedGrowth(limit)
 	l := newFolder(v).fit(limit, fixed)
 	room := l.room(limit)
-	floor := max(leastLedgers, min(int(floorShare*float64(l.original)), (limit-fixed)/3))
+	floor := max(leastLedgers, min(int(floorShare*float64(l.original)), max(limit-fixed, leastDeep)/3))
 	if room < leastLedgers && len(l.runs) > 0 || v.aim.Context == 0 && room < floor {
 		if l.fresh == 0 && l.text <= l.tags+floor*3/2 { // as an earlier run left it
 			return Proposal{}
@@ -244,5 +244,5 @@ func (l *layout) history(runs [][]int) *ledger.History {
 	for i := range agent.Superseded(l.t, l.results[first:]) {
 		needless[i] = true
 	}
-	return &ledger.History{Transcript: l.t, Text: l.unmarked, Numbers: l.numbers, Needless: needless, Notes: notes}
+	return &ledger.History{Transcript: l.t, Text: l.unmarked, Numbers: l.numbers, Request: l.numbers[max(0, l.request)], Needless: needless, Notes: notes}
 }

@@ -17,7 +17,7 @@ type reach struct {
 	from, to int  // places among the live blocks
 	ledgers  bool // earlier ledgers are part of the runs
 	thinking bool // the kept steps lose theirs, but for the latest, which needs it while its calls are answered
-	summary  bool // a client's summary of an earlier compaction gets a digest
+	summary  bool // a client's summary of an earlier compaction gets a digest, and so does a pasted document
 }
 
 // layout divides the blocks in a reach into runs to fold, and what stays.

@@ -15,6 +15,8 @@ import (
 const (
 	// longPaste is the size in tokens from which pasted code or output gets a digest.
 	longPaste = 500
+	// longDocument is the size in bytes from which prose is taken to be pasted, but for documentEdge bytes at each end.
+	longDocument, documentEdge = 16_000, 1000
 	// pasteFavour is how much more of a paste is kept than of the rest, since the user chose it.
 	pasteFavour = 1.5
 )
@@ -42,11 +44,22 @@ func (l *layout) notePaste(i int) {
 }
 
 // passages divides a message into what stays and what was pasted. All of a client's summary counts as pasted.
-func (v *View) passages(i int) []agent.Passage {
-	if v.t.Blocks[i].Kind == transcript.Summary {
-		return []agent.Passage{{Text: v.t.Text(i), Pasted: true}}
+func (l *layout) passages(i int) (passages []agent.Passage) {
+	if l.t.Blocks[i].Kind == transcript.Summary {
+		return []agent.Passage{{Text: l.t.Text(i), Pasted: true}}
 	}
-	return agent.SplitPastes(v.t.Text(i))
+	for _, passage := range agent.SplitPastes(l.t.Text(i)) {
+		if text := passage.Text; l.summary && !passage.Pasted && len(text) >= longDocument {
+			start := documentEdge + strings.IndexByte(text[documentEdge:], '\n') + 1
+			end := strings.LastIndexByte(text[:len(text)-documentEdge], '\n') + 1
+			if start > documentEdge && start < end {
+				passages = append(passages, agent.Passage{Text: text[:start]}, agent.Passage{Text: text[start:end], Pasted: true})
+				passage.Text = text[end:]
+			}
+		}
+		passages = append(passages, passage)
+	}
+	return passages
 }
 
 // longPasteTokens is the size of a passage that gets a digest, and 0 for any other.

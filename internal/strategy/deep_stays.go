@@ -48,8 +48,8 @@ func newFolder(v *View) *folder {
 	return f
 }
 
-// findWholeSteps finds the steps with a protected result, with one that loads tools, with the
-// latest to-do list or with something unknown, and those that a system message has to lead to.
+// findWholeSteps finds the steps with a protected result, with one that loads tools or relays the user,
+// with the latest to-do list or with something unknown, and those that a system message has to lead to.
 func (f *folder) findWholeSteps() {
 	t, hasTodoList, next := f.t, false, transcript.None
 	for _, i := range slices.Backward(t.Live) {
@@ -61,9 +61,11 @@ func (f *folder) findWholeSteps() {
 		case block.Kind == transcript.ToolResult && block.Fixed && (agent.LoadsTools(block.Tool) || t.Content(i).LoadsTools):
 			f.wholeSteps[block.Step] = true
 		case block.Kind == transcript.ToolUse && !hasTodoList && (agent.IsTodoTool(block.Tool) || block.Tool == agent.ScriptTool):
-			if hasTodoList = agent.TodoList(block.Tool, t.Arguments(i)).Exists(); hasTodoList {
-				f.wholeSteps[block.Step] = true
+			if arguments := t.Arguments(i); agent.TodoList(block.Tool, arguments).Exists() && !f.wasRejected(block) {
+				f.wholeSteps[block.Step], hasTodoList = true, !agent.MergesTodos(arguments)
 			}
+		case block.Kind == transcript.ToolResult && agent.RelaysUser(t.Text(i)):
+			f.wholeSteps[block.Step] = true
 		case role == transcript.System && t.Rules.SystemLeads && block.Step > 0 && next != transcript.None:
 			f.wholeSteps[next] = true
 		}
@@ -76,6 +78,11 @@ func (f *folder) findWholeSteps() {
 			f.wholeSteps[block.Step] = true
 		}
 	}
+}
+
+// wasRejected reports whether a call had no effect. A script may fail after it has done part of its work.
+func (f *folder) wasRejected(call *transcript.Block) bool {
+	return call.Pair != transcript.None && call.Tool != agent.ScriptTool && (f.t.Blocks[call.Pair].IsError || agent.NeverRan(f.t.Text(call.Pair)))
 }
 
 // findRepeatedText finds the reminders that came again, and the lists and instructions that came again unchanged.

@@ -18,6 +18,8 @@ const (
 	shortestID     = 6 // a shorter call id could be any word
 	// longestAnswer is the size in tokens up to which a user's reply to a question goes on with the same request.
 	longestAnswer = 100
+	// longestNudge is the size in bytes of a message such as "ok, go on", which is too short to be a request.
+	longestNudge = 16
 )
 
 // protectedResults finds the results that stay whole: those that the user
@@ -77,7 +79,8 @@ func (v *View) userProtects(i int) bool {
 }
 
 // runningRequest returns the step after which the user made the request that the agent
-// is working on. A short answer to the agent's question is no new request.
+// is working on. A short message is no new request if it answers the agent's
+// question, comes before the agent has finished, or only tells it to go on.
 func runningRequest(t *transcript.Transcript) int {
 	for at, i := range slices.Backward(t.Live) {
 		block := &t.Blocks[i]
@@ -88,12 +91,18 @@ func runningRequest(t *transcript.Transcript) int {
 		for before >= 0 && t.Blocks[t.Live[before]].Kind == transcript.Injected {
 			before--
 		}
-		asked := before >= 0 && t.Blocks[t.Live[before]].Kind == transcript.Assistant && texts.EndsWithQuestion(t.Text(t.Live[before]))
-		if !asked || block.Tokens > longestAnswer {
+		if before < 0 || block.Tokens > longestAnswer || !goesOn(t, t.Live[before], i) {
 			return block.Step
 		}
 	}
 	return -1
+}
+
+func goesOn(t *transcript.Transcript, previous, message int) bool {
+	if t.Blocks[previous].Kind != transcript.Assistant {
+		return true
+	}
+	return texts.EndsWithQuestion(t.Text(previous)) || len(t.Text(message)) <= longestNudge
 }
 
 // pointersAndTargets finds the short results, from the given one on, that point to an earlier one: by its

@@ -27,7 +27,22 @@ func leastWithSummary(start *View) (least Sizes, possible bool) {
 
 // summarize puts a handoff in place of the older steps. As many of the newest stay whole as fit beside it.
 func summarize(v *View) Proposal {
-	fold := handoff.NewFold(v.t, v.stepsBesideHandoff())
+	steps := v.stepsBesideHandoff(handoff.DefaultLimit)
+	p := v.summarizeAllBut(steps)
+	if len(p.Inserts) == 0 {
+		return p
+	}
+	// A short handoff leaves room for more steps, which is worth a second one where it is much of the budget.
+	if size := v.t.Tokenizer().Count(p.Inserts[0].Text); handoff.DefaultLimit-size > v.aim.Context/20 {
+		if more := v.stepsBesideHandoff(max(size, leastCarried)); more > steps {
+			return v.summarizeAllBut(more)
+		}
+	}
+	return p
+}
+
+func (v *View) summarizeAllBut(steps int) Proposal {
+	fold := handoff.NewFold(v.t, steps)
 	options := facts.Options{Rules: v.FactRules, Limit: handoff.DefaultLimit}
 	if !v.PinsInSystem {
 		options.Pins = v.Pins
@@ -54,12 +69,12 @@ func (v *View) fewestSteps() int {
 	return v.Keep
 }
 
-// stepsBesideHandoff is the most steps that fit the budget beside a handoff of the usual size, and no fewer than Keep.
-func (v *View) stepsBesideHandoff() int {
+// stepsBesideHandoff is the most steps that fit the budget beside a handoff of so many tokens, and no fewer than Keep.
+func (v *View) stepsBesideHandoff(tokens int) int {
 	tooMany := func(steps int) bool {
 		folded := handoff.NewFold(v.t, steps).Folded
 		left := v.without(folded)
-		left.Context += handoff.DefaultLimit + fillerTokens
+		left.Context += tokens + fillerTokens
 		return v.aim.excess(left)+v.reserve() > 0 || !slices.ContainsFunc(folded, v.isOfStep)
 	}
 	fits, fails := v.fewestSteps(), len(v.t.Steps)
