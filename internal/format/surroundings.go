@@ -48,7 +48,7 @@ func sentMessage(record jsonspan.Value) jsonspan.Value {
 	if message.IsObject() {
 		return message
 	}
-	if kind.Is("user") || kind.Is("assistant") || isToolRecord(kind.Bytes()) {
+	if kind.Is("user") || kind.Is("assistant") || kind.Is("message") || isToolRecord(kind.Bytes()) {
 		return record
 	}
 	return jsonspan.Value{}

@@ -106,11 +106,13 @@ func (t *trace) intern(r *tracedRequest, message jsonspan.Value) int {
 	}
 	digest := xxhash.New()
 	fmt.Fprint(digest, role)
+	wordless := digest.Sum64()
 	if hasRole {
 		for _, key := range []string{"content", "parts", "tool_calls", "tool_call_id", "function_call"} {
 			writeWords(digest, body.Get(key))
 		}
-	} else {
+	}
+	if digest.Sum64() == wordless { // it has no role, or keeps its words under keys that are not known
 		writeWords(digest, message)
 	}
 	index, seen := t.indexes[digest.Sum64()]

@@ -135,7 +135,9 @@ func (r *vercelUIReader) tool(part jsonspan.Value, kind string, copies map[strin
 	delete(copies, block.ID)
 	b.AddCopy(call, second.Get("args"), argumentsShape{})
 	b.DropWith(call, second)
-	b.Ignore(second)
+	if firstMember(v, "result", "output", "errorText").Exists() { // otherwise the copy may hold a result that is read nowhere
+		b.Ignore(second)
+	}
 
 	block.Kind, block.Fixed, block.Shape = transcript.ToolResult, server, valueShape{}
 	switch string(state.Bytes()) {
