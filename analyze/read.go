@@ -34,12 +34,16 @@ func Read(r io.Reader, options Options) (*File, error) {
 	}
 	file := &File{Warnings: input.Warnings(), Partial: len(input.Broken) > 0}
 	for _, t := range input.Transcripts {
-		t.FitToUsage()
 		if options.ForBilling {
+			t.FitToUsage()
 			file.Profiles = append(file.Profiles, billingProfile(t, options.Input.Name))
 			continue
 		}
-		file.Profiles = append(file.Profiles, newSession(t).profile(options, transcript.ConversationPrefix(input.Transcripts, t)))
+		deep := deepUnfitted(t)
+		t.FitToUsage()
+		s := newSession(t)
+		s.deepUnfitted = deep
+		file.Profiles = append(file.Profiles, s.profile(options, transcript.ConversationPrefix(input.Transcripts, t)))
 	}
 	if err := input.Source.Err(); err != nil {
 		return nil, err

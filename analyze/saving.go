@@ -1,13 +1,25 @@
 package analyze
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/winnow/winnow/internal/strategy"
+	"github.com/winnow/winnow/internal/transcript"
 )
 
+// deepUnfitted is what compact --deep would save where FitToUsage is about to change the blocks, and otherwise 0.
+// Compact sets its aim by the blocks as they are before that.
+func deepUnfitted(t *transcript.Transcript) int {
+	if t.Size().Unlogged >= 0 {
+		return 0
+	}
+	return strategy.EstimateDeep(t)
+}
+
 func (s *session) estimateSavings() {
-	if s.savings = strategy.EstimateSavings(s.Transcript); !s.writable {
+	s.savings = strategy.EstimateSavings(s.Transcript)
+	if s.savings.Deep = cmp.Or(s.deepUnfitted, s.savings.Deep); !s.writable {
 		s.savings.Deep = 0
 	}
 }

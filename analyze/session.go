@@ -26,6 +26,7 @@ type session struct {
 	input          Input
 
 	savings       strategy.Savings
+	deepUnfitted  int
 	unlogged      []int // by request, what it held beyond its blocks; negative where the estimates run high
 	replyFraming  int   // what every request has for the reply to come
 	bySource      []Source

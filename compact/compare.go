@@ -1,12 +1,14 @@
 package compact
 
 import (
+	"cmp"
 	"io"
 	"reflect"
 	"slices"
 	"time"
 
 	"github.com/winnow/winnow/internal/format"
+	"github.com/winnow/winnow/internal/parallel"
 	"github.com/winnow/winnow/internal/replay"
 	"github.com/winnow/winnow/internal/strategy"
 	"github.com/winnow/winnow/internal/transcript"
@@ -115,15 +117,21 @@ func compare(t *transcript.Transcript, policies []replay.Policy) (Comparison, er
 		Source: t.Name, Model: t.Model.Name, CountMethod: t.CountMethod(), Priced: t.Model.Price != nil,
 		Requests: session.Requests(), ValuesUsed: session.ValuesUsed(), PlannedEvery: session.PlannedEvery(),
 	}
-	for _, p := range policies {
-		r, err := session.Run(p)
-		if err != nil {
-			return c, err
-		}
-		c.Replays = append(c.Replays, Replay{
-			Policy: p.Name, Command: p.Command, Final: r.Final, Peak: r.Peak, TotalInput: r.TotalInput,
-			ValuesVisible: r.ValuesVisible, OverWindow: r.OverWindow, bill: r.Bill,
+	c.Replays = make([]Replay, len(policies))
+	errs := make([]error, len(policies))
+	var runs []func()
+	for i, p := range slices.Backward(policies) { // the last ones take longest
+		runs = append(runs, func() {
+			r, err := session.Run(p)
+			errs[i], c.Replays[i] = err, Replay{
+				Policy: p.Name, Command: p.Command, Final: r.Final, Peak: r.Peak, TotalInput: r.TotalInput,
+				ValuesVisible: r.ValuesVisible, OverWindow: r.OverWindow, bill: r.Bill,
+			}
 		})
+	}
+	parallel.Do(runs...)
+	if err := cmp.Or(errs...); err != nil {
+		return c, err
 	}
 	c.conclude()
 	return c, nil

@@ -147,12 +147,18 @@ func members(object jsonspan.Value) iter.Seq2[string, jsonspan.Value] {
 	}
 }
 
-// flatten lists the items of nested arrays, or the members of an object.
+// mostItems bounds the memory for a huge list, of which no more than the start is ever kept.
+const mostItems = 100_000
+
+// flatten lists the first items of nested arrays, or the members of an object.
 func flatten(v jsonspan.Value, items []jsonspan.Value) []jsonspan.Value {
 	for _, member := range v.Members() {
 		items = append(items, member)
 	}
 	for item := range v.Items() {
+		if len(items) >= mostItems {
+			break
+		}
 		if item.IsArray() {
 			items = flatten(item, items)
 		} else {

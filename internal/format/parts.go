@@ -46,6 +46,9 @@ func (s partsShape) Encode(body jsonspan.Value, with transcript.Rewrite) string 
 // isPartList tells a list of parts from an array that a tool returned as data.
 func isPartList(v jsonspan.Value) bool {
 	for part := range v.Items() {
+		if len(part.Raw()) < shortestEntry {
+			continue
+		}
 		if _, isMedia := mediaOf(part); isMedia || isText(part) || isFixedPart(part) {
 			return true
 		}

@@ -15,6 +15,7 @@ type Draft struct {
 	Deferred string
 
 	overBudget bool // a strategy stopped short of the budget on purpose
+	unwritten  int  // the size of the inserts that an Estimate did not write
 	err        error
 }
 
@@ -55,7 +56,17 @@ type Savings struct {
 
 // EstimateSavings is the one source of what analyze promises and advise offers.
 func EstimateSavings(t *transcript.Transcript) Savings {
-	return Savings{Estimate(t, Options{Keep: DefaultKeep}), Estimate(t, Options{Keep: DefaultKeep, Deep: true}).Saved()}
+	return Savings{Estimate(t, Options{Keep: DefaultKeep}), EstimateDeep(t)}
+}
+
+// EstimateDeep is Savings.Deep alone.
+func EstimateDeep(t *transcript.Transcript) int {
+	d := Estimate(t, Options{Keep: DefaultKeep, Deep: true})
+	if d.Saved() == 0 {
+		return 0
+	}
+	unlogged, _ := t.Unlogged()
+	return max(0, d.Saved()-d.unloggedGrowth(d.now.Context-unlogged))
 }
 
 // OffersDeep reports whether a plain compaction would do little: less than half of what a deep one would.
@@ -135,7 +146,7 @@ func (d *Draft) accept(name string, p Proposal) {
 	for _, i := range p.Folded {
 		d.apply(Edit{Block: i, Name: name, Remove: true})
 	}
-	d.now.Context += p.Estimated
+	d.now.Context, d.unwritten = d.now.Context+p.Estimated, d.unwritten+p.Estimated
 	for _, insert := range p.Inserts {
 		d.plan.Inserts = append(d.plan.Inserts, insert)
 		d.now.Context += d.t.Count(insert.Text) + d.t.Model.Framing.Message

@@ -25,7 +25,7 @@ type CacheCost struct {
 
 // CacheCost measures the draft's edits against the prompt cache.
 func (d *Draft) CacheCost() CacheCost {
-	c := CacheCost{Saved: d.before.Context - d.now.Context}
+	c := CacheCost{Saved: d.before.Context - d.now.Context, Rewritten: d.unwritten}
 	last, edited := d.t.FirstOfLast(1), false
 	for i, block := range d.t.LiveBlocks() {
 		_, changed := d.changes.find(i)
