@@ -69,8 +69,11 @@ func (a *app) restore(args []string, flags *restoreFlags) error {
 		return restored, flags.write(a, file, r, restored)
 	}, func(file files.Input, restored *compact.Restored) error {
 		a.reportRestored(file.Path, restored, flags.to.inPlace)
-		if flags.to.inPlace && restored.Rounds+restored.Blocks > 0 {
+		switch undone := restored.Rounds+restored.Blocks > 0; {
+		case undone && flags.to.inPlace:
 			a.noteResuming(file.Path, file.Path)
+		case !undone && flags.archive.folder == "":
+			a.note("--window, --fields and --placeholder can leave no trace; if they were used with --archive DIR, name it")
 		}
 		return nil
 	})
