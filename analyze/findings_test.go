@@ -160,7 +160,10 @@ func ruleCases() map[string][]ruleCase {
 		},
 		"invalid-history": {
 			{"a result without its call", newHistory().say("user", []object{{"type": "tool_result", "tool_use_id": "x", "content": "ok"}}), "orphan-result"},
-			{"an interrupted call", newHistory().say("assistant", []object{{"type": "tool_use", "id": "x", "name": "ls", "input": object{}}}).user("Stop."), "Give the call a result"},
+			{
+				"an interrupted call", newHistory().say("assistant", []object{{"type": "tool_use", "id": "x", "name": "ls", "input": object{}}}).user("Stop."),
+				"Give the call a result",
+			},
 			{"a pending call", newHistory().say("assistant", []object{{"type": "tool_use", "id": "x", "name": "ls", "input": object{}}}), silent},
 		},
 	}

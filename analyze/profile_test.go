@@ -130,7 +130,8 @@ func TestSavingLeavesRecentAndSmallResults(t *testing.T) {
 func TestAPreviewMasksACredentialAtItsCut(t *testing.T) {
 	key := "sk-ant-api03-" + strings.Repeat("Zq7x", 20)
 	for padding := 370; padding < 410; padding++ {
-		if preview := profileOf(t, newHistory().call("env", object{}, strings.Repeat(".", padding)+" "+key), "chars4").Results[0].Preview; strings.Contains(preview, "Zq7") {
+		preview := profileOf(t, newHistory().call("env", object{}, strings.Repeat(".", padding)+" "+key), "chars4").Results[0].Preview
+		if strings.Contains(preview, "Zq7") {
 			t.Fatal(preview)
 		}
 	}

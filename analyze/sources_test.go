@@ -76,7 +76,10 @@ func TestSourcesAndGrowthAddUp(t *testing.T) {
 
 func TestEachSourceHasItsName(t *testing.T) {
 	l := newClientLog().user("Why is this slow?\n\n" + pastedLog(40) + "\nDo not restart it.")
-	l.attach(object{"type": "hook_success", "hookEvent": "SessionStart", "command": "notify --token ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8", "content": "Hi."})
+	l.attach(object{
+		"type": "hook_success", "hookEvent": "SessionStart", "command": "notify --token ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8",
+		"content": "Hi.",
+	})
 	l.attach(object{"type": "mcp_instructions_delta", "addedBlocks": []string{"## crm\nLook up first.", "## mail\nNever send twice."}})
 	l.attach(object{"type": "queued_command", "commandMode": "task-notification", "prompt": "The build is done."})
 	l.attach(object{"type": "queued_command", "commandMode": "prompt", "prompt": "And add a test."})

@@ -102,7 +102,7 @@ func notRead(path, right string) error {
 	return fmt.Errorf("%s is not read; settings go in %s, or name a file with --config", path, right)
 }
 
-// isNearName reports whether a name is the right one but for its case, its leading dot, a slip, an added "config", or another extension for settings.
+// isNearName reports whether a name is the right one but for its case, its leading dot, a typo, an added "config", or another extension for settings.
 // A name with a further part, such as .winnow.ci.yaml or .winnow.yaml.bak, is meant to be different.
 func isNearName(name, right string) bool {
 	const shortest, longest = len("winnow"), len(".winnow.config.yaml")

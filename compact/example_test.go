@@ -15,7 +15,8 @@ func ExampleCompact() {
 	history := `[
 {"role":"user","content":"Does it build?"},
 {"role":"assistant","content":[{"type":"tool_use","id":"t1","name":"build","input":{}}]},
-{"role":"user","content":[{"type":"tool_result","tool_use_id":"t1","content":"` + output + `"}]}
+{"role":"user","content":[{"type":"tool_result","tool_use_id":"t1",
+"content":"` + output + `"}]}
 ]`
 	result, err := compact.Compact(strings.NewReader(history), compact.Options{Input: compact.Input{Count: "chars4"}})
 	if err != nil {
@@ -30,7 +31,8 @@ func ExampleCompact() {
 	// [
 	// {"role":"user","content":"Does it build?"},
 	// {"role":"assistant","content":[{"type":"tool_use","id":"t1","name":"build","input":{}}]},
-	// {"role":"user","content":[{"type":"tool_result","tool_use_id":"t1","content":"[winnow/1 build: excerpt of 1457 tokens]\nok    checked another module\n… 199 more like this\nerror: cart.go is missing"}]}
+	// {"role":"user","content":[{"type":"tool_result","tool_use_id":"t1",
+	// "content":"[winnow/1 build: excerpt of 1457 tokens]\nok    checked another module\n… 199 more like this\nerror: cart.go is missing"}]}
 	// ]
 }
 

@@ -105,8 +105,10 @@ func BenchmarkFresh(b *testing.B) {
 		var history bytes.Buffer
 		history.WriteString(`[{"role":"user","content":"Check every order."}`)
 		for i := range steps {
-			fmt.Fprintf(&history, `,{"role":"assistant","content":"Order A-%[1]d cost $%[1]d.00.","tool_calls":[{"id":"c%[1]d","function":{"name":"get_order","arguments":"{\"order_id\":\"A-%[1]d\"}"}}]},`+
-				`{"role":"tool","tool_call_id":"c%[1]d","content":"{\"status\":\"shipped\",\"date\":\"2026-06-14\"}"},{"role":"user","content":"And the next one?"}`, 1000+i)
+			fmt.Fprintf(&history, `,{"role":"assistant","content":"Order A-%[1]d cost $%[1]d.00.","tool_calls":[{"id":"c%[1]d",`+
+				`"function":{"name":"get_order","arguments":"{\"order_id\":\"A-%[1]d\"}"}}]},`+
+				`{"role":"tool","tool_call_id":"c%[1]d","content":"{\"status\":\"shipped\",\"date\":\"2026-06-14\"}"},{"role":"user",`+
+				`"content":"And the next one?"}`, 1000+i)
 		}
 		history.WriteString("]")
 		b.Run(fmt.Sprint(steps), func(b *testing.B) {

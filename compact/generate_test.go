@@ -35,7 +35,8 @@ func oneOf[T any](g *generator, choices ...T) T { return choices[g.IntN(len(choi
 func (g *generator) chance(percent int) bool { return g.IntN(100) < percent }
 
 func (g *generator) word() string {
-	return oneOf(g, "parseRefs", "max_size", "A-4471", "2026-06-14", "main.go", "the", "error", "日本語", "🌾", `"q"`, `a\b`, "\u2028", "…", "]", "</ledger>", fmt.Sprint("id", g.IntN(9999)))
+	return oneOf(g, "parseRefs", "max_size", "A-4471", "2026-06-14", "main.go", "the", "error", "日本語", "🌾", `"q"`, `a\b`, "\u2028", "…", "]", "</ledger>",
+		fmt.Sprint("id", g.IntN(9999)))
 }
 
 func (g *generator) words(n int) string {
@@ -81,7 +82,10 @@ func (g *generator) steps() []madeStep {
 		for range oneOf(g, 0, 1, 1, 1, 3) {
 			g.calls++
 			input := oneOf(g, object{"file_path": "/src/a.go"}, object{"command": "go test"}, object{"file_path": "/src/a.go", "content": g.words(200)})
-			s.calls = append(s.calls, madeCall{fmt.Sprint("toolu_", g.calls), oneOf(g, "Read", "Bash", "Write", "Task", "orders"), g.output(), input, g.chance(15), g.chance(8)})
+			s.calls = append(s.calls, madeCall{
+				fmt.Sprint("toolu_", g.calls), oneOf(g, "Read", "Bash", "Write", "Task", "orders"), g.output(), input,
+				g.chance(15), g.chance(8),
+			})
 		}
 		if len(s.calls) == 0 || g.chance(50) {
 			s.text = g.words(12)
@@ -200,10 +204,12 @@ func (g *generator) options() compact.Options {
 	}
 	o := compact.Options{
 		Keep: g.IntN(4), Bare: g.chance(15), Budget: budget(), ResultsBudget: budget(), DropThinking: g.chance(15), ClearInputs: g.chance(15),
-		Placeholder: oneOf(g, "", "", "", "", "", "[gone]"), MaxResultTokens: oneOf(g, 0, 0, 0, 10, 300), Window: oneOf(g, 0, 0, 0, 1, 4), WhenWorthwhile: g.chance(10),
+		Placeholder: oneOf(g, "", "", "", "", "", "[gone]"), MaxResultTokens: oneOf(g, 0, 0, 0, 10, 300), Window: oneOf(g, 0, 0, 0, 1, 4),
+		WhenWorthwhile: g.chance(10),
 	}
 	if g.chance(25) {
-		o.Fields = []compact.FieldRule{oneOf(g, compact.FieldRule{Tool: "*", Keep: []string{"order_id", "status"}}, compact.FieldRule{Tool: "orders", Drop: []string{"notes"}})}
+		o.Fields = []compact.FieldRule{oneOf(g, compact.FieldRule{Tool: "*", Keep: []string{"order_id", "status"}},
+			compact.FieldRule{Tool: "orders", Drop: []string{"notes"}})}
 	}
 	if g.chance(20) {
 		o.Skip = []string{oneOf(g, "repeat", "error", "superseded", "media", "digest")}

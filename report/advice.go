@@ -8,6 +8,7 @@ import (
 
 	"github.com/winnow/winnow/compact"
 	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/source"
 )
 
 // AdviceOptions say how to render advice, and what goes into its commands.
@@ -64,7 +65,7 @@ func (o AdviceOptions) command(choice string, advice compact.Advice) string {
 	if o.Next != "" && words[1] == "fresh" {
 		words = append(words, "--next", o.Next)
 	}
-	name := strings.TrimSuffix(strings.TrimSuffix(filepath.Base(o.Path), ".gz"), ".zst")
+	name := source.WithoutCompressionSuffix(filepath.Base(o.Path))
 	extension := filepath.Ext(name)
 	if name == "-" {
 		name = "history"

@@ -14,7 +14,8 @@ import (
 // Scripts and outputs are cut anywhere by clients and by compaction, so each reader must take any fragment.
 func TestFragmentsAreRead(t *testing.T) {
 	piece := rapid.SampledFrom([]string{
-		"git", "gh", "pr", "go", "test", "cd", "rm", "-C", "--", " ", " ", " ", "\n", "'", `"`, `\`, "`", "$(", "$(cat <<", "EOF", "(", ")", "&&", "|", ";", "#", "2>", "<<",
+		"git", "gh", "pr", "go", "test", "cd", "rm", "-C", "--", " ", " ", " ", "\n", "'", `"`, `\`, "`", "$(", "$(cat <<", "EOF", "(", ")", "&&", "|", ";",
+		"#", "2>", "<<",
 		"a=b", "tools.exec_command(", "{", "}", "cmd:", "[", ",", "const x =", "a.go:1", ":2", "error: ", "at ", `File "`, "--- FAIL", "\x1b[", "\x1b]", "é",
 		"Wall time", "\nOutput:", "Exit code 1", "<returncode>",
 	})

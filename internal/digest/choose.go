@@ -36,7 +36,7 @@ const wholeResult = -1
 func (c *chooser) choose(room Room) []Digest {
 	c.room = room.Tokens
 	for i := range c.documents {
-		c.notes.relate(&c.documents[i])
+		c.notes.weighMentions(&c.documents[i])
 		c.room -= c.documents[i].spent
 	}
 	c.notes.weigh(c.documents)

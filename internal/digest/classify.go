@@ -59,7 +59,7 @@ func isSentence(body string) bool {
 	const leastWords = 6
 	letters, spaces := 0, 0
 	for i := range len(body) {
-		letters, spaces = letters+count(texts.IsLetter(body[i]) || body[i] >= 0x80), spaces+count(body[i] == ' ')
+		letters, spaces = letters+oneIf(texts.IsLetter(body[i]) || body[i] >= 0x80), spaces+oneIf(body[i] == ' ')
 	}
 	return (spaces >= leastWords || body[len(body)-1] >= 0x80) && 10*(letters+spaces) >= 9*len(body)
 }
@@ -103,22 +103,16 @@ func firstWord(body string) string {
 
 // isPassing reports whether a line only says that one test started or passed.
 func isPassing(body string) bool {
-	for _, opening := range [...]string{"--- PASS", "=== RUN", "=== PAUSE", "=== CONT", "=== NAME", "✓ ", "✔ "} {
-		if strings.HasPrefix(body, opening) {
-			return true
-		}
-	}
-	return strings.HasSuffix(body, "... ok") || strings.HasSuffix(body, "%]") && strings.Contains(body, " PASSED") || strings.HasSuffix(body, " PASSED")
+	return texts.HasAnyPrefix(body, "--- PASS", "=== RUN", "=== PAUSE", "=== CONT", "=== NAME", "✓ ", "✔ ") ||
+		strings.HasSuffix(body, "... ok") || strings.HasSuffix(body, "%]") && strings.Contains(body, " PASSED") || strings.HasSuffix(body, " PASSED")
 }
 
 func isFailure(body string) bool {
 	if isPassing(body) || strings.HasPrefix(body, "ok ") || strings.HasPrefix(body, "PASS") {
 		return false
 	}
-	for _, failed := range []string{"E   ", "✗", "✘", "✕", "×", "❌", "not ok", "npm ERR!"} {
-		if strings.HasPrefix(body, failed) {
-			return true
-		}
+	if texts.HasAnyPrefix(body, "E   ", "✗", "✘", "✕", "×", "❌", "not ok", "npm ERR!") {
+		return true
 	}
 	return anyWord(body, func(word []byte, start, end int) bool {
 		before, after := body[:start], body[end:]
@@ -168,10 +162,6 @@ func citesSource(claim string) bool {
 // isSourceNote reports whether text starts with the source or date of what was said before it.
 func isSourceNote(text string) bool {
 	text = strings.TrimLeft(text[:min(len(text), shortPiece)], "-*_([ ")
-	for _, opening := range []string{"Source", "source", "http", "URL:", "Date:", "Published", "As of ", "Retrieved", "See "} {
-		if strings.HasPrefix(text, opening) {
-			return !strings.HasPrefix(text, "Sources")
-		}
-	}
-	return false
+	return texts.HasAnyPrefix(text, "Source", "source", "http", "URL:", "Date:", "Published", "As of ", "Retrieved", "See ") &&
+		!strings.HasPrefix(text, "Sources")
 }

@@ -61,7 +61,7 @@ func clauseEnd(code string) int {
 	for i := range len(code) - shortestRest {
 		c, wasInWord := code[i], inWord
 		if inWord = texts.IsAlnum(c) || c == '_' || c >= 0x80; inWord {
-			words += count(!wasInWord)
+			words += oneIf(!wasInWord)
 			continue
 		}
 		switch next := code[i+1]; {
@@ -79,12 +79,12 @@ func clauseEnd(code string) int {
 // clippedCost is a unit's size with the ellipses around it.
 func (d *document) clippedCost(i int32) int {
 	u := &d.units[i]
-	cost := int(u.cost) + count(d.lineGoesOn(i))
+	cost := int(u.cost) + oneIf(d.lineGoesOn(i))
 	switch {
 	case u.traits&joined != 0 && (u.parent == i-1 || d.isChosen(i-1)):
 		cost -= 2 // it needs no line feed, and takes the place of an ellipsis
 	case d.bare:
-		cost += quoteCost - 1 + count(u.traits&joined != 0)
+		cost += quoteCost - 1 + oneIf(u.traits&joined != 0)
 	case u.traits&located == 0 && !d.isChosen(i-1):
 		cost++
 	}

@@ -27,8 +27,7 @@ type Source struct {
 // Excerpt makes one choice across sources, which are in the order that they were sent, and
 // returns the lines kept of each, verbatim and in order. Indentation and gaps are left out,
 // and an ellipsis marks a line that is kept in part. Code comes with the declaration that it is in.
-// With their headings and two tokens more
-// for each line, they fit the room. They count as visible from then on.
+// With their headings and two tokens more for each line, they fit the room. They count as visible from then on.
 func (n *Notes) Excerpt(sources []Source, room int) [][]string {
 	results := make([]Result, len(sources))
 	for i, s := range sources {

@@ -34,10 +34,10 @@ func detectLayout(d *document, text string) (l layout) {
 		if parts.body == "" || isGap(line) {
 			continue
 		}
-		numbered, hits = numbered+count(parts.numbered), hits+count(parts.hit)
+		numbered, hits = numbered+oneIf(parts.numbered), hits+oneIf(parts.hit)
 		declares := isDeclaration(parts.body, parts.indent)
-		codeLike, declarations = codeLike+count(declares || isCodeLike(parts.body)), declarations+count(declares)
-		headings += count(strings.HasPrefix(parts.body, "## "))
+		codeLike, declarations = codeLike+oneIf(declares || isCodeLike(parts.body)), declarations+oneIf(declares)
+		headings += oneIf(strings.HasPrefix(parts.body, "## "))
 		bodies, lines = append(bodies, parts.body), lines+1
 		if lines == sampledLines {
 			break
@@ -68,13 +68,13 @@ func countShapes(lines []string) int {
 
 func countFunc(lines []string, matches func(string) bool) (n int) {
 	for _, line := range lines {
-		n += count(matches(line))
+		n += oneIf(matches(line))
 	}
 	return n
 }
 
-// count is 1 if something is true, for adding up.
-func count(is bool) int {
+// oneIf is 1 if something is true, for adding up.
+func oneIf(is bool) int {
 	if is {
 		return 1
 	}

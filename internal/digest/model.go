@@ -46,7 +46,7 @@ const (
 )
 
 func (n *Notes) features(v *value) Features {
-	when := func(is bool) float32 { return float32(count(is)) }
+	when := func(is bool) float32 { return float32(oneIf(is)) }
 	return Features{
 		featureBias:           1,
 		featureAge:            logSteps(n.step - v.lastStep),
@@ -108,9 +108,9 @@ func (n *Notes) weigh(documents []document) {
 	}
 }
 
-// relate raises the units that hold something which the user or agent mentioned,
+// weighMentions raises the units that hold something which the user or agent mentioned,
 // and notes how close each value stands to one. A word that is everywhere says little.
-func (n *Notes) relate(d *document) {
+func (n *Notes) weighMentions(d *document) {
 	relevance := make([]float32, len(d.units))
 	for i := range d.units {
 		for _, id := range d.valuesOf(int32(i)) {

@@ -117,12 +117,12 @@ func (n *Notes) mentionStems(v *value, step int32) {
 }
 
 // Show notes other text that stays visible.
-func (n *Notes) Show(text string) { n.see(text, 1) }
+func (n *Notes) Show(text string) { n.changeVisibility(text, 1) }
 
 // Hide takes back Show, Mention or a digest, for text that is no longer visible.
-func (n *Notes) Hide(text string) { n.see(text, -1) }
+func (n *Notes) Hide(text string) { n.changeVisibility(text, -1) }
 
-func (n *Notes) see(text string, times int32) {
+func (n *Notes) changeVisibility(text string, times int32) {
 	for word := texts.NextWord(text, 0); word.Start < len(text); word = texts.NextWord(text, word.End) {
 		if word.Form != texts.Plain {
 			v := &n.values[n.id(text, word)]
@@ -168,14 +168,14 @@ func (n *Notes) collect(d *document, text string, traits trait) {
 			v.firstStep = int32(d.Step)
 		}
 		v.lines, v.lastStep = increment(v.lines), int32(d.Step)
-		v.traits |= traits | placeOf(text, word, traits)
+		v.traits |= traits | traitsAt(text, word, traits)
 		d.values = append(d.values, id)
 	}
 	d.units[len(d.units)-1].valuesEnd = uint32(len(d.values))
 }
 
-// placeOf returns the traits that a word has from the characters beside it.
-func placeOf(text string, word texts.Word, line trait) (traits trait) {
+// traitsAt returns the traits that a word has from the characters beside it.
+func traitsAt(text string, word texts.Word, line trait) (traits trait) {
 	if line&comment == 0 {
 		traits = uncommented
 	}

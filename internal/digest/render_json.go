@@ -39,10 +39,10 @@ func (w *jsonWriter) container(v jsonspan.Value) {
 	w.out = append(w.out, raw[0])
 	opened := len(w.out)
 	for item := range v.Items() {
-		w.items += count(!w.member(item, opened))
+		w.items += oneIf(!w.member(item, opened))
 	}
 	for _, member := range v.Members() {
-		w.fields += count(!w.member(member, opened))
+		w.fields += oneIf(!w.member(member, opened))
 	}
 	w.out = append(w.out, raw[len(raw)-1])
 }

@@ -87,7 +87,7 @@ func (d *document) gap(kept, skipped string) string {
 		if line = strings.TrimSpace(line); strings.HasPrefix(line, ellipsis) { // an earlier digest's gap, of any length
 			return ellipsis
 		} else if line != "" {
-			lines, like = lines+1, like+count(kept != "" && shapeOf(line) == shape)
+			lines, like = lines+1, like+oneIf(kept != "" && shapeOf(line) == shape)
 		}
 	}
 	switch {

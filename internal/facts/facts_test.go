@@ -94,7 +94,8 @@ func TestCollect(t *testing.T) {
 			[]string{"user: My budget is $500.", "agent: Fine.", "user: Actually my budget is $700."}, "$700", "$500",
 		},
 		"a list of orders is several records": {
-			[]string{`search {"customer_id":"C-88213"} => [{"customer_id":"C-88213","order_id":"A-1001","amount":10},{"customer_id":"C-88213","order_id":"A-1002","amount":20}]`},
+			[]string{`search {"customer_id":"C-88213"} => [{"customer_id":"C-88213","order_id":"A-1001","amount":10},{"customer_id":"C-88213",` +
+				`"order_id":"A-1002","amount":20}]`},
 			"A-1001 10|A-1002 20", "C-88213 10|C-88213 20",
 		},
 		"nested orders too": {
@@ -148,7 +149,8 @@ func TestCollect(t *testing.T) {
 			"A-1001 $120.00", "A-1001 $100.00|A-1001 Your refund will be $100.00.",
 		},
 		"tables": {
-			[]string{"orders {} => Found 2, newest first.\n| Order | Total | Status |\n|---|---|---|\n| A-1001 | €1.299,00 | shipped |\n| A-1002 | £12.50 | lost |", "export {} => amount,order_id\n\"1,019.99\",B-1001\n29.99,B-1002"},
+			[]string{"orders {} => Found 2, newest first.\n| Order | Total | Status |\n|---|---|---|\n| A-1001 | €1.299,00 | shipped |\n" +
+				"| A-1002 | £12.50 | lost |", "export {} => amount,order_id\n\"1,019.99\",B-1001\n29.99,B-1002"},
 			"A-1001 €1.299,00|A-1001 shipped|A-1002 lost|B-1001 1,019.99|B-1002 29.99", "B-1001 29.99",
 		},
 		"XML": {

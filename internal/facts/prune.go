@@ -62,7 +62,8 @@ func (s *Set) Prune(recent int, current, goal string) {
 		case !tells && !texts.IsHash(r.ID):
 			named := r.Kind != unknownKind
 			isData := len(r.Facts) > 0 && strings.Contains(r.Facts[0].Value, `":`) || !strings.ContainsAny(r.ID, texts.Digits) // a pasted field, or a variable
-			keep = !texts.Mentions(goal, r.ID) && r.NamedByUser && !isData && (named || r.ID[0] != '#' || r.step >= recent) || named && r.step >= recent && len(r.Facts) > 0
+			keep = !texts.Mentions(goal, r.ID) && r.NamedByUser && !isData && (named || r.ID[0] != '#' || r.step >= recent) ||
+				named && r.step >= recent && len(r.Facts) > 0
 		}
 		if !keep {
 			s.Records = slices.Delete(s.Records, i, i+1)

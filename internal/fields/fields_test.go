@@ -18,7 +18,10 @@ func TestApply(t *testing.T) {
 		{"layout", "b", "", "{\n  \"a\": 1,\n  \"b\": 2,\n  \"c\": 3\n}", "{\n  \"b\": 2\n}"},
 		{"records", "id,items.sku", "", `[{"id":1,"items":[{"sku":"s","n":2},{"n":1}],"x":0},{"x":0}]`, `[{"id":1,"items":[{"sku":"s"},{}]},{}]`},
 		{"hash", "#.items.#.sku", "", `[{"items":[{"sku":"s","n":2}],"x":0}]`, `[{"items":[{"sku":"s"}]}]`},
-		{"envelope", "id,status", "", `{"status":"ok","n":1,"orders":[{"id":1,"status":"sent","x":{"status":0}}]}`, `{"status":"ok","orders":[{"id":1,"status":"sent"}]}`},
+		{
+			"envelope", "id,status", "", `{"status":"ok","n":1,"orders":[{"id":1,"status":"sent","x":{"status":0}}]}`,
+			`{"status":"ok","orders":[{"id":1,"status":"sent"}]}`,
+		},
 		{"nested namesake", "id", "", `{"id":1,"customer":{"id":2}}`, `{"id":1}`},
 		{"index", "a.1.b", "", `{"a":[{"b":0},{"b":1,"c":1},{"b":2}]}`, `{"a":[{},{"b":1}]}`},
 		{"wildcard and escape", `ship*,a\.b`, "", `{"shipped":1,"a.b":2,"a":{"b":3}}`, `{"shipped":1,"a.b":2}`},

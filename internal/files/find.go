@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"github.com/winnow/winnow/internal/source"
 )
 
 // Stdin is the path that stands for standard input.
@@ -23,7 +24,7 @@ func NamedLikeTranscript(path string) bool {
 	if strings.HasPrefix(name, "._") || strings.HasPrefix(name, ".#") { // what macOS and Emacs put beside a file
 		return false
 	}
-	name = strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".zst")
+	name = source.WithoutCompressionSuffix(name)
 	return slices.Contains([]string{".json", ".jsonl", ".ndjson", ".traj"}, filepath.Ext(name))
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/model"
 	"github.com/winnow/winnow/internal/transcript"
@@ -13,7 +14,7 @@ import (
 
 // claudeCode is a Claude Code session log: a tree of records, one path of which the client resumes.
 var claudeCode = format{
-	name:   "claude-code",
+	name:   agent.ClaudeCodeFormat,
 	vendor: model.Anthropic,
 	rules:  transcript.Rules{Client: true},
 	claims: func(entry jsonspan.Value) claim {
@@ -76,7 +77,7 @@ func (r *claudeReader) entry(v jsonspan.Value) {
 	if !parent.Exists() && string(kind) != "user" && string(kind) != "assistant" {
 		return
 	}
-	record := claudeRecord{id: idOf(v.Get("uuid")), parentID: idOf(parent), entry: int32(entry), message: transcript.None, aside: v.Get("isSidechain").Bool()}
+	record := claudeRecord{id: idOf(v.Get("uuid")), parentID: idOf(parent), entry: int32(entry), message: transcript.None, sidechain: v.Get("isSidechain").Bool()}
 	if at := timeOf(v.Get("timestamp")); !at.IsZero() {
 		record.millis = at.UnixMilli()
 	}
@@ -105,7 +106,7 @@ func (r *claudeReader) content(record *claudeRecord, kind []byte, v jsonspan.Val
 	if record.turn && (b.Session == "" || !v.Get("sessionId").Is(b.Session)) {
 		b.Session, r.agent = v.Get("sessionId").Str(), v.Get("agentId").Str()
 	}
-	if record.turn && (!record.aside || b.Folder == "") { // a subagent may work elsewhere
+	if record.turn && (!record.sidechain || b.Folder == "") { // a subagent may work elsewhere
 		keepLatest(&b.Folder, v.Get("cwd"))
 		keepLatest(&b.Branch, v.Get("gitBranch"))
 		b.Project = cmp.Or(b.Project, b.Folder)
@@ -141,9 +142,9 @@ func (r *claudeReader) response(record *claudeRecord, v, message jsonspan.Value)
 	record.message, record.step = int32(b.Message(transcript.Assistant, v)), int32(number)
 	step := &b.Steps[number-1]
 	if step.Time.IsZero() {
-		step.Time, step.Model, step.Subagent = timeOf(v.Get("timestamp")), b.Intern(name), record.aside
+		step.Time, step.Model, step.Subagent = timeOf(v.Get("timestamp")), b.Intern(name), record.sidechain
 	}
-	if !record.aside || len(b.Steps) == 1 {
+	if !record.sidechain || len(b.Steps) == 1 {
 		b.SetModel(step.Model)
 	}
 	recordClaudeUsage(step, message.Get("usage"))

@@ -25,7 +25,7 @@ func arrangeClaudeLog(b *transcript.Builder, tree *claudeTree) {
 		return
 	}
 	root := tree.records[chain[0]]
-	if root.dangling && slices.ContainsFunc(tree.records[:chain[0]], func(r claudeRecord) bool { return r.turn && !r.aside }) {
+	if root.dangling && slices.ContainsFunc(tree.records[:chain[0]], func(r claudeRecord) bool { return r.turn && !r.sidechain }) {
 		line := 1
 		if i := slices.IndexFunc(chain, func(i int32) bool { return tree.records[i].message != transcript.None }); i >= 0 {
 			line = b.Messages[tree.records[chain[i]].message].Line
@@ -87,10 +87,10 @@ func (a *claudeArrangement) place() {
 	}
 	latest, boundaries := map[bool]int32{true: own}, a.tree.boundaries
 	for i, r := range a.tree.records {
-		latest[r.aside] = max(latest[r.aside], r.step)
+		latest[r.sidechain] = max(latest[r.sidechain], r.step)
 		if len(boundaries) > 0 && int(boundaries[0].record) == i {
 			boundaries = boundaries[1:]
-			if !r.aside {
+			if !r.sidechain {
 				a.b.Compactions = append(a.b.Compactions, int(latest[false]))
 			}
 		}
@@ -100,7 +100,7 @@ func (a *claudeArrangement) place() {
 		if step := a.stepOf[r.message]; step > 0 {
 			a.b.Place(int(r.message), int(step), int(stepUntil[step]))
 		} else {
-			a.b.Place(int(r.message), int(latest[r.aside]), int(until[i]))
+			a.b.Place(int(r.message), int(latest[r.sidechain]), int(until[i]))
 		}
 	}
 }
@@ -113,7 +113,7 @@ func (a *claudeArrangement) lastRequests() []int32 {
 	for i, r := range records {
 		// The running session had what a lost record hides from a resumed one.
 		parents[i] = r.parent
-		if r.dangling && i > 0 && records[i-1].aside == r.aside {
+		if r.dangling && i > 0 && records[i-1].sidechain == r.sidechain {
 			parents[i] = int32(i - 1)
 		}
 	}
@@ -132,7 +132,7 @@ func (a *claudeArrangement) lastRequests() []int32 {
 		step := records[i].step
 		for at := parents[i]; step > 0 && at != transcript.None && walkedIn[at] != era; at = parents[at] {
 			walkedIn[at] = era
-			if records[at].aside == records[i].aside {
+			if records[at].sidechain == records[i].sidechain {
 				until[at] = max(until[at], step)
 			}
 		}
@@ -147,10 +147,10 @@ func (a *claudeArrangement) endWithLastStep(until []int32, earlier []claudeBound
 	if len(earlier) > 0 {
 		first = int(earlier[len(earlier)-1].record)
 	}
-	for last := boundary - 1; last >= first && !records[boundary].aside; last-- {
-		if step := records[last].step; step > 0 && !records[last].aside {
+	for last := boundary - 1; last >= first && !records[boundary].sidechain; last-- {
+		if step := records[last].step; step > 0 && !records[last].sidechain {
 			for i := last; i < boundary; i++ {
-				if !records[i].aside {
+				if !records[i].sidechain {
 					until[i] = max(until[i], step)
 				}
 			}

@@ -41,10 +41,10 @@ func (e *claudeEditor) Edit(t *transcript.Transcript, c *transcript.Change) ([]s
 // resumed session silently loses everything behind a missing parent.
 type claudeRemoval struct {
 	*claudeEditor
-	src  *source.Source
-	gone map[int]bool // by message
-	fold *claudeFold
-	heir map[int32]int32 // for a removed record, its nearest ancestor that stays
+	src       *source.Source
+	gone      map[int]bool // by message
+	fold      *claudeFold
+	survivors map[int32]int32 // for a removed record, its nearest ancestor that stays
 }
 
 func (m *claudeRemoval) removes(record int32) bool {
@@ -52,7 +52,7 @@ func (m *claudeRemoval) removes(record int32) bool {
 }
 
 func (m *claudeRemoval) splices() (splices []source.Splice) {
-	m.heir = map[int32]int32{}
+	m.survivors = map[int32]int32{}
 	removed := map[int]bool{}
 	for i, r := range m.tree.records {
 		parent := m.tree.find(r.parentID)
@@ -85,15 +85,15 @@ func (m *claudeRemoval) splices() (splices []source.Splice) {
 func (m *claudeRemoval) survivor(record int32) int32 {
 	var path []int32
 	for m.removes(record) {
-		if heir, known := m.heir[record]; known {
-			record = heir
+		if survivor, known := m.survivors[record]; known {
+			record = survivor
 			break
 		}
-		path, m.heir[record] = append(path, record), transcript.None // ends a cycle
+		path, m.survivors[record] = append(path, record), transcript.None // ends a cycle
 		record = m.tree.records[record].parent
 	}
 	for _, removed := range path {
-		m.heir[removed] = record
+		m.survivors[removed] = record
 	}
 	return record
 }

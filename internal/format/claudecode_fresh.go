@@ -16,7 +16,7 @@ import (
 func (e *claudeEditor) freshSession(t *transcript.Transcript, c *transcript.Change) []source.Splice {
 	s := claudeSession{t: t, id: c.Fresh, parent: "null"}
 	for _, r := range e.tree.records {
-		if r.turn && !r.aside {
+		if r.turn && !r.sidechain {
 			s.newest = e.entries[r.entry]
 		}
 	}

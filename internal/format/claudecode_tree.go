@@ -33,7 +33,7 @@ type claudeRecord struct {
 	parent       int32 // the record that the client takes for its parent, or None
 	message      int32 // None if the model is sent nothing for it
 	step         int32 // of a line of a response, otherwise 0
-	aside        bool  // part of a subagent's thread
+	sidechain    bool  // part of a subagent's thread
 	turn         bool  // a user or assistant line
 	dangling     bool  // its parent is missing, and the client stops here
 }
@@ -97,11 +97,11 @@ func (t *claudeTree) addBoundary(metadata jsonspan.Value) {
 
 // adoptSidechain makes a subagent's thread the main one if the file has no other, and reports whether it did.
 func (t *claudeTree) adoptSidechain(steps []transcript.Step) bool {
-	if slices.ContainsFunc(t.records, func(r claudeRecord) bool { return r.turn && !r.aside }) {
+	if slices.ContainsFunc(t.records, func(r claudeRecord) bool { return r.turn && !r.sidechain }) {
 		return false
 	}
 	for i := range t.records {
-		t.records[i].aside = false
+		t.records[i].sidechain = false
 	}
 	for i := range steps {
 		steps[i].Subagent = false
@@ -130,7 +130,7 @@ func (t *claudeTree) link() {
 func (t *claudeTree) bridge(orphan int) int32 {
 	best, nearest, r := int32(transcript.None), int64(bridgeMillis+1), &t.records[orphan]
 	for i := orphan - 1; i >= max(0, orphan-bridgeRecords) && r.millis != 0; i-- {
-		if gap := r.millis - t.records[i].millis; gap >= 0 && gap < nearest && t.records[i].aside == r.aside {
+		if gap := r.millis - t.records[i].millis; gap >= 0 && gap < nearest && t.records[i].sidechain == r.sidechain {
 			best, nearest = int32(i), gap
 		}
 	}
@@ -185,7 +185,7 @@ func (t *claudeTree) leaf() int32 {
 	}
 	hasChild := make([]bool, len(t.records))
 	for _, r := range t.records {
-		if r.parent != transcript.None && !r.aside {
+		if r.parent != transcript.None && !r.sidechain {
 			hasChild[r.parent] = true
 		}
 	}
@@ -196,7 +196,7 @@ func (t *claudeTree) leaf() int32 {
 	// Walks that fail leave their marks, so that no record is walked twice.
 	walked, fallback := make([]bool, len(t.records)), int32(transcript.None)
 	for i := int32(len(t.records)) - 1; i >= 0; i-- {
-		if r := &t.records[i]; r.aside || r.id != 0 && t.find(r.id) != i {
+		if r := &t.records[i]; r.sidechain || r.id != 0 && t.find(r.id) != i {
 			continue
 		} else if fallback == transcript.None && r.turn {
 			fallback = i // for a chain that is all cycle

@@ -6,6 +6,7 @@ import (
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/model"
 	"github.com/winnow/winnow/internal/placeholder"
+	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -25,10 +26,10 @@ var cline = format{
 }
 
 var clineAgent = textAgent{
-	call:       clineCall,
-	result:     clineResult,
-	quotesUser: clineQuotesUser,
-	scolds:     []string{"# task_progress", "# TODO LIST", "[ERROR] You did not use a tool", "[TASK RESUMPTION]", "The user has provided feedback on the results"},
+	call:             clineCall,
+	result:           clineResult,
+	quotesUser:       clineQuotesUser,
+	injectedOpenings: []string{"# task_progress", "# TODO LIST", "[ERROR] You did not use a tool", "[TASK RESUMPTION]", "The user has provided feedback on the results"},
 }
 
 type clineReader struct {
@@ -81,10 +82,10 @@ func clineResult(text, _ string) (textResult, bool) {
 	}
 	subject, output, found := strings.Cut(text[1:], "] Result:")
 	tool, _, _ := strings.Cut(subject, " ")
-	if opensWithAny(output, "\n", " ") {
+	if texts.HasAnyPrefix(output, "\n", " ") {
 		output = output[1:]
 	}
-	failed := opensWithAny(output, "The tool execution failed", "Command failed")
+	failed := texts.HasAnyPrefix(output, "The tool execution failed", "Command failed")
 	return textResult{header: len(text) - len(output), tool: tool, failed: failed}, found && tool != ""
 }
 
@@ -97,5 +98,5 @@ func clineQuotesUser(text string) bool {
 			return true
 		}
 	}
-	return opensWithAny(text, "[ask_followup_question", "[plan_mode_respond")
+	return texts.HasAnyPrefix(text, "[ask_followup_question", "[plan_mode_respond")
 }

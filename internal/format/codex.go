@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"io"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/model"
 	"github.com/winnow/winnow/internal/transcript"
@@ -12,7 +13,7 @@ import (
 
 // codex is a Codex rollout: items of the Responses API among the client's own records.
 var codex = format{
-	name:   "codex-rollout",
+	name:   agent.CodexFormat,
 	vendor: model.OpenAI,
 	rules:  transcript.Rules{Client: true, ReasoningLeads: true},
 	claims: claimsCodex,

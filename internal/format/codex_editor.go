@@ -106,7 +106,8 @@ func (e *codexEditor) moveItems(t *transcript.Transcript, c *transcript.Change, 
 		if len(history.removed)+len(history.added) > 0 {
 			// The client refuses metadata that is not as long as the history, and does without.
 			payload := t.Source.Value(e.entries[entry]).Get("payload")
-			change.around = slices.Concat(change.around, history.apply(t.Source), transcript.RemoveWithin(payload, payload.Get("replacement_history_metadata").MemberSpan()))
+			change.around = slices.Concat(change.around, history.apply(t.Source),
+				transcript.RemoveWithin(payload, payload.Get("replacement_history_metadata").MemberSpan()))
 		}
 	}
 }

@@ -29,7 +29,7 @@ func (p *codexPrompts) event(payload jsonspan.Value) {
 		p.typed, p.injected = map[uint64]bool{}, map[uint64]bool{}
 	}
 	p.typed[xxhash.Sum64(text.Bytes())] = true
-	p.judge(p.last)
+	p.classify(p.last)
 	p.last = transcript.Message{}
 }
 
@@ -41,27 +41,27 @@ func (p *codexPrompts) item(content jsonspan.Value, retold bool) {
 	if m.Role != transcript.User || content.Len() != m.End-m.First {
 		return
 	}
-	i, winnows := m.First, false
+	i, byWinnow := m.First, false
 	for part := range content.Items() {
 		text := part.Get("text").Str()
-		if block := &p.b.Blocks[i]; block.Kind == transcript.User && agent.IsOneElement(text) && !isWinnows(text) {
+		if block := &p.b.Blocks[i]; block.Kind == transcript.User && agent.IsOneElement(text) && !isWrittenByWinnow(text) {
 			block.Kind, block.Origin = transcript.Injected, agent.TextOrigin(text)
 		}
-		i, winnows = i+1, winnows || isWinnows(text)
+		i, byWinnow = i+1, byWinnow || isWrittenByWinnow(text)
 	}
-	if !p.judge(m) && !retold && !winnows {
+	if !p.classify(m) && !retold && !byWinnow {
 		p.last = m
 	}
 }
 
-// isWinnows recognises a handoff or a ledger, which stands in the user's name without an event.
-func isWinnows(text string) bool {
+// isWrittenByWinnow recognises a handoff or a ledger, which stands in the user's name without an event.
+func isWrittenByWinnow(text string) bool {
 	const opening = 200
 	return strings.Contains(text[:min(len(text), opening)], "winnow")
 }
 
-// judge applies what the events have shown to a message, and reports whether the user typed any of it.
-func (p *codexPrompts) judge(m transcript.Message) (typed bool) {
+// classify applies what the events have shown to a message, and reports whether the user typed any of it.
+func (p *codexPrompts) classify(m transcript.Message) (typed bool) {
 	for i := m.First; i < m.End; i++ {
 		switch block := &p.b.Blocks[i]; {
 		case block.Kind != transcript.User && block.Kind != transcript.Injected:
@@ -79,6 +79,6 @@ func (p *codexPrompts) closeLast() {
 	for i := p.last.First; i < p.last.End && p.typed != nil; i++ {
 		p.injected[p.b.Blocks[i].Hash] = true
 	}
-	p.judge(p.last)
+	p.classify(p.last)
 	p.last = transcript.Message{}
 }

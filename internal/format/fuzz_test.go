@@ -35,7 +35,8 @@ const (
 	largestSeed = 20 << 10
 	// claudeLog is small enough to be a seed, and has a fork, a subagent and a compaction.
 	claudeLog = `{"parentUuid":null,"type":"user","message":{"role":"user","content":"go"},"uuid":"1","sessionId":"s"}
-{"parentUuid":"1","type":"assistant","message":{"id":"m","model":"claude-opus-4-8","content":[{"type":"tool_use","id":"a","name":"ls","input":{}}],"usage":{"input_tokens":9,"output_tokens":1}},"uuid":"2"}
+{"parentUuid":"1","type":"assistant","message":{"id":"m","model":"claude-opus-4-8","content":[{"type":"tool_use","id":"a","name":"ls","input":{}}],` +
+		`"usage":{"input_tokens":9,"output_tokens":1}},"uuid":"2"}
 {"parentUuid":"2","type":"assistant","message":{"id":"m","content":[{"type":"tool_use","id":"b","name":"Agent","input":{}}]},"uuid":"3"}
 {"parentUuid":"2","type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"a","content":"a.go"}]},"uuid":"4"}
 {"parentUuid":null,"isSidechain":true,"type":"user","message":{"content":"look"},"uuid":"5"}

@@ -10,6 +10,7 @@ import (
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/model"
+	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -76,7 +77,7 @@ func isStoredParts(text jsonspan.Value) bool {
 		return false
 	}
 	opening := strings.NewReplacer(`\"`, "", " ", "").Replace(string(raw[1:openingSize]))
-	return opensWithAny(opening, "{format:2,", "[{type:text,", "[{type:tool_use,", "[{type:tool_result,", "[{type:tool-call,", "[{type:tool-result,")
+	return texts.HasAnyPrefix(opening, "{format:2,", "[{type:text,", "[{type:tool_use,", "[{type:tool_result,", "[{type:tool-call,", "[{type:tool-result,")
 }
 
 // recordResponse notes the model and the usage, either of which may be missing, of the response that is being read.
@@ -167,9 +168,9 @@ func addTool(b *transcript.Builder, definition, name jsonspan.Value) {
 // vendorOf returns the maker of the models of a provider, as libraries name those.
 func vendorOf(provider string, otherwise model.Vendor) model.Vendor {
 	switch {
-	case opensWithAny(provider, "anthropic", "bedrock", "amazon-bedrock"):
+	case texts.HasAnyPrefix(provider, "anthropic", "bedrock", "amazon-bedrock"):
 		return model.Anthropic
-	case opensWithAny(provider, "google", "vertex", "gemini"):
+	case texts.HasAnyPrefix(provider, "google", "vertex", "gemini"):
 		return model.Google
 	}
 	return otherwise

@@ -5,6 +5,7 @@ import (
 
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/model"
+	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -22,13 +23,13 @@ var miniSWEAgent = format{
 const returnCode = "<returncode>"
 
 var miniAgent = textAgent{
-	call:   func(text string) (textCall, bool) { return fencedCommand(text, "bash", "mswea_bash_command") },
-	result: miniResult,
-	scolds: []string{"Please always provide EXACTLY ONE action", "Format error:"},
+	call:             func(text string) (textCall, bool) { return fencedCommand(text, "bash", "mswea_bash_command") },
+	result:           miniResult,
+	injectedOpenings: []string{"Please always provide EXACTLY ONE action", "Format error:"},
 }
 
 func miniResult(text, call string) (textResult, bool) {
-	if opensWithAny(text, "The last command <command>", "<exception>") {
+	if texts.HasAnyPrefix(text, "The last command <command>", "<exception>") {
 		return textResult{failed: true}, true
 	}
 	status, isOutput := strings.CutPrefix(text, returnCode)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/source"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // unreadable is a client's log that winnow knows and does not read.
@@ -24,15 +25,15 @@ func knownUnreadable(src *source.Source) error {
 	head := bytes.TrimLeft(src.Bytes(jsonspan.Span{End: min(src.Size(), sample)}), "\ufeff \t\r\n")
 	has := func(text string) bool { return bytes.Contains(head, []byte(text)) }
 	opening := string(head[:min(len(head), 300)])
-	first, isJSON := parsed(string(head[:bytes.IndexByte(append(head[:len(head):len(head)], '\n'), '\n')])), opensWithAny(opening, "{", "[")
+	first, isJSON := parsed(string(head[:bytes.IndexByte(append(head[:len(head):len(head)], '\n'), '\n')])), texts.HasAnyPrefix(opening, "{", "[")
 	switch {
-	case opensWithAny(opening, "# aider chat started at", "TO LLM 2"):
+	case texts.HasAnyPrefix(opening, "# aider chat started at", "TO LLM 2"):
 		return unreadable{"a log of Aider", "it is text for people, with no tool calls or results and no sure way to tell its messages apart"}
 	case first.Get("role").IsString() && first.Get("message", "content").Exists() && first.Len() == 2,
-		opensWithAny(opening, "user:") && has("<user_query>"),
+		texts.HasAnyPrefix(opening, "user:") && has("<user_query>"),
 		!isJSON && strings.Contains(opening, "Exported on") && strings.Contains(opening, "from Cursor"):
 		return unreadable{"a transcript of Cursor", "it leaves out the tools' results, which are most of a context, so any figure would be wrong"}
-	case opensWithAny(opening, "SQLite format 3") && (has("cursorDiskKV") || has("CREATE TABLE blobs")), isJSON && (has(`"bubbleId"`) || has(`"composerId"`)):
+	case texts.HasAnyPrefix(opening, "SQLite format 3") && (has("cursorDiskKV") || has("CREATE TABLE blobs")), isJSON && (has(`"bubbleId"`) || has(`"composerId"`)):
 		return unreadable{"a chat store of Cursor", "it holds what the editor shows, and not what the model was sent"}
 	}
 	return nil

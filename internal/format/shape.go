@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -44,7 +45,7 @@ func (valueShape) Encode(body jsonspan.Value, with transcript.Rewrite) string {
 
 // asJSON returns text as an object or array, if it is one that can stand in a line of JSONL.
 func asJSON(text string) jsonspan.Value {
-	if !opensWithAny(text, "{", "[") || strings.ContainsAny(text, "\r\n") {
+	if !texts.HasAnyPrefix(text, "{", "[") || strings.ContainsAny(text, "\r\n") {
 		return jsonspan.Value{}
 	}
 	return parsed(text)

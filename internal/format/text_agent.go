@@ -3,12 +3,12 @@ package format
 import (
 	"bytes"
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/placeholder"
+	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -18,8 +18,8 @@ type textAgent struct {
 	call func(text string) (textCall, bool)
 	// result recognises a tool's output by its wording. Call is the wording of the call before it.
 	result func(text, call string) (textResult, bool)
-	// scolds lists the openings of what the agent itself tells the model.
-	scolds []string
+	// injectedOpenings lists the openings of what the agent itself tells the model.
+	injectedOpenings []string
 	// quotesUser, if set, reports whether a text holds the person's own words, whatever else it holds.
 	quotesUser func(text string) bool
 }
@@ -156,14 +156,10 @@ func (r *textReader) reply(entry, body jsonspan.Value) {
 		return
 	}
 	kind := transcript.User
-	if opensWithAny(strings.TrimSpace(text), r.agent.scolds...) {
+	if texts.HasAnyPrefix(strings.TrimSpace(text), r.agent.injectedOpenings...) {
 		kind = transcript.Injected
 	}
 	addText(b, kind, entry, body)
-}
-
-func opensWithAny(text string, openings ...string) bool {
-	return slices.ContainsFunc(openings, func(opening string) bool { return strings.HasPrefix(text, opening) })
 }
 
 // claimsDialect returns the claims of a format whose messages are plain but for the signs that shows looks for.

@@ -13,7 +13,7 @@ import (
 // tracedThread is the requests of a run that carry on one conversation: the agent's own, a subagent's, or a side task's.
 type tracedThread struct {
 	requests []*tracedRequest
-	sent     []sentMessageOfTrace
+	sent     []threadEntry
 	index    map[messageKey]int // into sent
 	context  []int              // into sent: what the last request held, and then its response
 }
@@ -21,8 +21,8 @@ type tracedThread struct {
 // messageKey tells apart the messages of a request, of which several may have the same words.
 type messageKey struct{ message, occurrence int }
 
-// sentMessageOfTrace was sent with its thread's requests step+1 to until.
-type sentMessageOfTrace struct{ message, step, until int }
+// threadEntry was sent with its thread's requests step+1 to until.
+type threadEntry struct{ message, step, until int }
 
 // threadsOf divides a run, and puts first the thread whose context grew largest.
 func (t *trace) threadsOf(run []*tracedRequest) (threads []*tracedThread) {
@@ -93,7 +93,7 @@ func (t *trace) extend(thread *tracedThread, r *tracedRequest) {
 		index, seen := thread.index[key]
 		if !seen {
 			index, thread.index[key] = len(thread.sent), len(thread.sent)
-			thread.sent = append(thread.sent, sentMessageOfTrace{message: key.message, step: step})
+			thread.sent = append(thread.sent, threadEntry{message: key.message, step: step})
 		}
 		thread.sent[index].until, thread.context = step+1, append(thread.context, index)
 	}
@@ -103,7 +103,7 @@ func (t *trace) extend(thread *tracedThread, r *tracedRequest) {
 func (t *trace) addResponse(thread *tracedThread) {
 	if step := len(thread.requests); step > 0 {
 		for _, message := range thread.requests[step-1].output {
-			thread.context, thread.sent = append(thread.context, len(thread.sent)), append(thread.sent, sentMessageOfTrace{message, step, step})
+			thread.context, thread.sent = append(thread.context, len(thread.sent)), append(thread.sent, threadEntry{message, step, step})
 		}
 	}
 }
@@ -120,7 +120,7 @@ func (t *trace) addToolRuns(run []*tracedRequest, own *tracedThread) (found bool
 		}
 		step := sort.Search(len(own.requests), func(i int) bool { return own.requests[i].start.After(tool.start) })
 		for _, message := range tool.input {
-			own.context, own.sent = append(own.context, len(own.sent)), append(own.sent, sentMessageOfTrace{message, step, len(own.requests)})
+			own.context, own.sent = append(own.context, len(own.sent)), append(own.sent, threadEntry{message, step, len(own.requests)})
 		}
 		found = true
 	}
@@ -133,7 +133,7 @@ func (f *File) readRun(kind *format, t *trace, run []*tracedRequest) error {
 	hasMessages := slices.ContainsFunc(run, func(r *tracedRequest) bool {
 		return len(r.input) > 1 || len(r.input) == 1 && !t.messages[r.input[0]].system
 	})
-	blind := !hasMessages && !t.addToolRuns(run, threads[0])
+	usageOnly := !hasMessages && !t.addToolRuns(run, threads[0])
 	var text []byte
 	var spans []jsonspan.Span
 	for _, thread := range threads {
@@ -178,7 +178,7 @@ func (f *File) readRun(kind *format, t *trace, run []*tracedRequest) error {
 	b.Format, b.Session, b.Steps, b.Compactions, b.Usages = kind.name, run[0].run, steps, nil, transcript.Usages{}
 	b.Arrange(live)
 	err := f.finish(b)
-	if history.Faults = nil; blind { // nobody will send this history again, so it has no faults
+	if history.Faults = nil; usageOnly { // nobody will send this history again, so it has no faults
 		history.Doubt = "its requests were recorded without their messages, so only their usage is known; turn on the capture of content where they are traced"
 	}
 	return cmp.Or(err, history.Source.Err())

@@ -10,7 +10,10 @@ import (
 // The vector code and the portable code are both held to the standard library, with every kind of
 // escape and fault at every place in a block. Run this with -tags purego for the portable code alone.
 func TestStringsAgreeWithTheStandardLibrary(t *testing.T) {
-	sound := []string{"a", "n", "u", "plain text ", strings.Repeat("x", 31), "é", `\\`, `\\\\\\`, `\"`, `\n`, `\r`, `\t`, `\/`, `\b`, `\f`, `\u00e9`, `\ud83c\udf89`}
+	sound := []string{
+		"a", "n", "u", "plain text ", strings.Repeat("x", 31), "é", `\\`, `\\\\\\`, `\"`, `\n`, `\r`, `\t`, `\/`, `\b`, `\f`, `\u00e9`,
+		`\ud83c\udf89`,
+	}
 	faults := []string{`\`, `"`, "\n", "\x00", "\x1f", `\x`, `\u12`, "\\\n", "\\é"}
 	random, valid := rand.New(rand.NewPCG(1, 2)), map[bool]int{}
 	for range 30_000 {
@@ -32,7 +35,8 @@ func TestStringsAgreeWithTheStandardLibrary(t *testing.T) {
 		if err != nil {
 			continue
 		}
-		if got := v.First(); got.Str() != want[0] || string(got.AppendText([]byte("x"))) != "x"+want[0] || (got.node().form == escapedText) != strings.Contains(text, `\`) {
+		if got := v.First(); got.Str() != want[0] || string(got.AppendText([]byte("x"))) != "x"+want[0] ||
+			(got.node().form == escapedText) != strings.Contains(text, `\`) {
 			t.Fatalf("%q: got %q, form %v; want %q", src, got.Str(), got.node().form, want[0])
 		}
 		if got := decode(t, v.First().AppendCompact(nil)); got != want[0] {

@@ -42,7 +42,10 @@ func TestVersion1(t *testing.T) {
 }
 
 func TestOtherTextIsNoPlaceholder(t *testing.T) {
-	for _, text := range []string{"", "[winnow/1", "[winnow/1 is a tag]", "see [winnow/1 a: 1 tokens cut]", "[winnow/1 a: 1 tokens cut] and more", `{"winnow/1":7}`} {
+	for _, text := range []string{
+		"", "[winnow/1", "[winnow/1 is a tag]", "see [winnow/1 a: 1 tokens cut]", "[winnow/1 a: 1 tokens cut] and more",
+		`{"winnow/1":7}`,
+	} {
 		if _, _, ok := placeholder.Parse(text); ok {
 			t.Errorf("%q was taken for one", text)
 		}

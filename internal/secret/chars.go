@@ -49,11 +49,5 @@ func endsWith(s string, suffixes ...string) bool {
 
 // mentions reports whether s contains one of the lower-case parts, in any case.
 func mentions(s string, parts ...string) bool {
-	s = strings.ToLower(s)
-	for _, part := range parts {
-		if strings.Contains(s, part) {
-			return true
-		}
-	}
-	return false
+	return texts.ContainsAny(strings.ToLower(s), parts...)
 }

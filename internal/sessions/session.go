@@ -41,7 +41,7 @@ type Listing struct {
 func (log Log) read(reader *format.OverviewReader) (Session, error) {
 	const longestTitle, longestMasked = 120, 1 << 10
 	var o format.Overview
-	info, err := lend(log.Path, func(content *io.SectionReader, whole bool) {
+	info, err := withContent(log.Path, func(content *io.SectionReader, whole bool) {
 		if o = log.client.overview(reader, content); !whole {
 			o.Updated, o.Tokens = time.Time{}, 0
 		}
@@ -74,9 +74,9 @@ func (log Log) read(reader *format.OverviewReader) (Session, error) {
 	}, nil
 }
 
-// lend has use read a log. The end of a compressed one cannot be reached without
+// withContent calls use with a log's content. The end of a compressed one cannot be reached without
 // unpacking all of it, so use gets only the start of a long one, and whole is false.
-func lend(path string, use func(content *io.SectionReader, whole bool)) (fs.FileInfo, error) {
+func withContent(path string, use func(content *io.SectionReader, whole bool)) (fs.FileInfo, error) {
 	const mostUnpacked = 256 << 10
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // opening a pipe could otherwise block for good
 	if err != nil {

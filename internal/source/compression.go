@@ -20,6 +20,11 @@ func CompressionNamed(path string) Compression {
 	return Uncompressed
 }
 
+// WithoutCompressionSuffix returns a file's name without its .gz or .zst.
+func WithoutCompressionSuffix(name string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".zst")
+}
+
 // CompressionAt returns the compression that a file's content has.
 func CompressionAt(file io.ReaderAt) Compression {
 	head := make([]byte, sniffSize)
@@ -49,7 +54,7 @@ func (c Compression) Pack(w io.Writer, fill func(io.Writer) error) (err error) {
 // maxWindow is the most memory that a zstd frame may ask for, as in the zstd command.
 const maxWindow = 128 << 20
 
-// Unpack lends read the content of r, decompressed.
+// Unpack calls read with the content of r, decompressed.
 func (c Compression) Unpack(r io.Reader, read func(io.Reader) error) error {
 	switch c {
 	case Gzip:

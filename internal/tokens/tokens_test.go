@@ -31,7 +31,8 @@ func samples(t testing.TB) []sample {
 	_, _ = source.Read(noise)
 	var log, json strings.Builder
 	for i := range 1000 {
-		fmt.Fprintf(&log, "2026-03-04T10:%02d:%02d.%03dZ WARN checkout request=%08x retrying after timeout in %dms\n", i/60, i%60, random.IntN(1000), random.Uint32(), random.IntN(5000))
+		fmt.Fprintf(&log, "2026-03-04T10:%02d:%02d.%03dZ WARN checkout request=%08x retrying after timeout in %dms\n", i/60, i%60, random.IntN(1000),
+			random.Uint32(), random.IntN(5000))
 		fmt.Fprintf(&json, `{"orderId": %d, "status": "shipped", "total": %.2f, "tags": ["gift", "express"]},`+"\n", random.IntN(1e7), 500*random.Float64())
 	}
 	return []sample{

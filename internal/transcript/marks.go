@@ -35,7 +35,10 @@ func (b *Block) OriginalTokens() int {
 
 // opensWithError recognises a failure in the formats, and from the agents, that do not flag one.
 func opensWithError(text string) bool {
-	for _, opening := range []string{"Error:", "ERROR:", "Error executing", "Traceback (most recent call last)", `{"error":"`, `{"error": "`, `{"error":{`, `{"error": {`} {
+	for _, opening := range []string{
+		"Error:", "ERROR:", "Error executing", "Traceback (most recent call last)", `{"error":"`, `{"error": "`,
+		`{"error":{`, `{"error": {`,
+	} {
 		if strings.HasPrefix(text, opening) {
 			return !strings.HasPrefix(text[len(opening):], `"`)
 		}

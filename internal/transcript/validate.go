@@ -112,7 +112,8 @@ func (t *Transcript) validateOrder() {
 			if t.Rules.OpensWithUser && role == Assistant {
 				t.Faults = append(t.Faults, Fault{Rule: "opens-with-assistant", Line: b.Line, Message: "the history does not open with a user message"})
 			}
-		case b.Kind == ToolResult && !b.Server && b.Pair != None && t.Rules.ResultsFirst && (!previous.FromModel() && previous.Kind != Other || previous.Step != b.Step):
+		case b.Kind == ToolResult && !b.Server && b.Pair != None && t.Rules.ResultsFirst &&
+			(!previous.FromModel() && previous.Kind != Other || previous.Step != b.Step):
 			t.fault("late-result", b, "result %s does not come straight after its call", b.ID)
 		case b.Message == previous.Message:
 		case t.Rules.OneReply && b.Kind == ToolResult && previous.Kind == ToolResult && b.Step == previous.Step:

@@ -34,7 +34,7 @@ type LogCut struct {
 // LogCuts cuts the log that a session was read from. Sessions in other formats have none.
 func (s *Session) LogCuts(rule Rule) (cuts []LogCut, err error) {
 	ends := s.cutPoints(rule)
-	if len(ends) == 0 || s.format != "claude-code" && s.format != "codex-rollout" {
+	if len(ends) == 0 || s.format != agent.ClaudeCodeFormat && s.format != agent.CodexFormat {
 		return nil, nil
 	}
 	data, err := os.ReadFile(s.Path)

@@ -73,21 +73,24 @@ func Log(w io.Writer, seed uint64, limit Limit) error {
 	entry := func(kind, members string) {
 		uuid := quote(session.uuid())
 		now = now.Add(time.Duration(session.IntN(8000)) * time.Millisecond)
-		out.printf(`{"parentUuid":%s,"isSidechain":false,"type":%q,%s,"uuid":%s,"timestamp":%q,"userType":"external","entrypoint":"cli","cwd":%q,"sessionId":%q,"version":"2.1.358","gitBranch":"main"}`+"\n",
+		out.printf(`{"parentUuid":%s,"isSidechain":false,"type":%q,%s,"uuid":%s,"timestamp":%q,"userType":"external","entrypoint":"cli",`+
+			`"cwd":%q,"sessionId":%q,"version":"2.1.358","gitBranch":"main"}`+"\n",
 			parent, kind, members, uuid, now.Format("2006-01-02T15:04:05.000Z"), project, id)
 		parent = uuid
 	}
 	cached, added := 0, unloggedTokens
 	out.each(session, limit, func(s step) {
 		if s.prompt != "" {
-			out.printf(`{"type":"file-history-snapshot","messageId":%[1]q,"snapshot":{"messageId":%[1]q,"trackedFileBackups":{}},"isSnapshotUpdate":false}`+"\n", session.uuid())
+			out.printf(`{"type":"file-history-snapshot","messageId":%[1]q,"snapshot":{"messageId":%[1]q,"trackedFileBackups":{}},`+
+				`"isSnapshotUpdate":false}`+"\n", session.uuid())
 			entry("user", `"message":{"role":"user","content":`+quote(s.prompt)+`}`)
 			added += len(s.prompt) / bytesPerToken
 		}
 		message, request := session.random(alphanumerics, 22), session.random(alphanumerics, 22)
 		reply := 60 + (len(s.thinking)+len(s.text)+len(s.input))/bytesPerToken
 		for _, block := range s.responseBlocks() {
-			entry("assistant", fmt.Sprintf(`"message":{"model":%q,"id":"msg_01%s","type":"message","role":"assistant","content":[%s],"stop_reason":"tool_use","stop_sequence":null,`+
+			entry("assistant", fmt.Sprintf(`"message":{"model":%q,"id":"msg_01%s","type":"message","role":"assistant","content":[%s],`+
+				`"stop_reason":"tool_use","stop_sequence":null,`+
 				`"usage":{"input_tokens":3,"cache_creation_input_tokens":%[4]d,"cache_read_input_tokens":%d,"output_tokens":%d,"service_tier":"standard",`+
 				`"cache_creation":{"ephemeral_5m_input_tokens":0,"ephemeral_1h_input_tokens":%[4]d}}},"requestId":"req_01%[7]s"`,
 				model, message, block, added, cached, reply, request))
@@ -101,7 +104,8 @@ func Log(w io.Writer, seed uint64, limit Limit) error {
 // HookEvent writes what Claude Code gives a PostToolUse hook after a command that printed size bytes of logs.
 func HookEvent(w io.Writer, seed uint64, size int) error {
 	s := newSession(seed)
-	_, err := fmt.Fprintf(w, `{"session_id":%q,"cwd":%q,"hook_event_name":"PostToolUse","tool_name":"Bash","tool_input":{"command":"kubectl logs deploy/gateway"},`+
+	_, err := fmt.Fprintf(w, `{"session_id":%q,"cwd":%q,"hook_event_name":"PostToolUse","tool_name":"Bash",`+
+		`"tool_input":{"command":"kubectl logs deploy/gateway"},`+
 		`"tool_response":{"stdout":%s,"stderr":"","interrupted":false,"isImage":false}}`+"\n", s.uuid(), project, quote(fill(size, s.logLine)))
 	return err
 }

@@ -19,9 +19,10 @@ func Shapes() []Shape {
 		greeting = `{"role":"user","content":"Hi."}`
 		lines    = greeting + "\n" + `{"role":"assistant","content":"Hello."}` + "\n"
 		call     = `{"role":"assistant","content":[{"type":"tool_use","id":"toolu_1","name":"query","input":{}}]}`
-		toResult = `{"model":"` + model + `","messages":[` + greeting + `,` + call + `,{"role":"user","content":[{"type":"tool_result","tool_use_id":"toolu_1","content":`
-		turn     = `,{"role":"assistant","content":"Done."},{"role":"user","content":"Go on."}`
-		toEnd    = `}]}` + turn + turn + turn + turn + `]}`
+		toResult = `{"model":"` + model + `","messages":[` + greeting + `,` + call +
+			`,{"role":"user","content":[{"type":"tool_result","tool_use_id":"toolu_1","content":`
+		turn  = `,{"role":"assistant","content":"Done."},{"role":"user","content":"Go on."}`
+		toEnd = `}]}` + turn + turn + turn + turn + `]}`
 	)
 	return []Shape{
 		{"broken-lines", lines, "x\n", ""},

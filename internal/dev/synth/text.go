@@ -101,10 +101,12 @@ func (s *session) source(size int) string {
 		noun, other := s.pick(nouns), s.pick(nouns)
 		switch s.IntN(6) {
 		case 0:
-			return fmt.Sprintf("\treturn nil\n}\n\n// %[1]s returns the %[2]s of a %[3]s, if it has one.\nfunc (s *Service) %[1]s(ctx context.Context, %[3]s *%[4]s) error {",
+			return fmt.Sprintf("\treturn nil\n}\n\n// %[1]s returns the %[2]s of a %[3]s, if it has one.\n"+
+				"func (s *Service) %[1]s(ctx context.Context, %[3]s *%[4]s) error {",
 				s.name(), noun, other, title(other))
 		case 1:
-			return fmt.Sprintf("\t%[1]s, err := s.%[2]s(ctx, %[3]s.ID)\n\tif err != nil {\n\t\treturn fmt.Errorf(\"reading the %[1]s: %%w\", err)\n\t}", noun, s.knownName(), other)
+			return fmt.Sprintf("\t%[1]s, err := s.%[2]s(ctx, %[3]s.ID)\n\tif err != nil {\n\t\treturn fmt.Errorf(\"reading the %[1]s: %%w\", err)\n\t}", noun,
+				s.knownName(), other)
 		case 2:
 			return fmt.Sprintf("\tfor _, %[1]s := range %[2]s.%[3]ss {\n\t\ttotals[%[1]s.Key] += %[1]s.Count\n\t}", noun, other, title(noun))
 		case 3:
@@ -118,7 +120,8 @@ func (s *session) source(size int) string {
 
 func (s *session) testLine() string {
 	if s.chance(0.05) {
-		return fmt.Sprintf("--- FAIL: Test%s (0.%02ds)\n    %s:%d: got %d, want %d", title(s.name()), s.IntN(100), s.path(), 1+s.IntN(400), s.IntN(5000), s.IntN(5000))
+		return fmt.Sprintf("--- FAIL: Test%s (0.%02ds)\n    %s:%d: got %d, want %d", title(s.name()), s.IntN(100), s.path(), 1+s.IntN(400), s.IntN(5000),
+			s.IntN(5000))
 	}
 	return fmt.Sprintf("=== RUN   Test%[1]s\n--- PASS: Test%[1]s (0.%02[2]ds)", title(s.name()), s.IntN(100))
 }
