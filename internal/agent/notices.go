@@ -16,7 +16,7 @@ func Notification(text string) (summary, result string) {
 		return summary, tagContent(text, "result")
 	}
 	if report := tagContent(text, "subagent_notification"); report != "" {
-		return "A subagent has finished", report
+		return "A subagent has finished", SubagentReport(report)
 	}
 	return "", ""
 }

@@ -42,6 +42,9 @@ func SubagentReport(output string) string {
 		return ""
 	}
 	output, _, _ = strings.Cut(output, "\nagentId: ")
+	if wrapped, err := jsonspan.ParseString(output); err == nil && wrapped.Get("status").Len() > 0 { // Codex's, whose status holds the words
+		return ArgumentText(wrapped.Get("status"))
+	}
 	return output
 }
 

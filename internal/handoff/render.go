@@ -126,7 +126,7 @@ func (h *Handoff) goalText() string {
 		return finishedGoal + texts.Quote(keepEnds(texts.SingleSpaced(h.Goal), longestFinished))
 	case len(h.Goal) > longestSubject && len(h.Earlier) > 0 && h.Goal == h.Earlier[0]:
 		return firstGoal
-	case len(h.Goal) > longestSentence && h.Goal == h.Latest:
+	case len(h.Goal) > 3*len(sameGoal) && h.Goal == h.Latest:
 		return sameGoal
 	}
 	return fence(h.Goal)

@@ -109,6 +109,9 @@ func (h *Handoff) addOutcome(o Outcome) {
 		o.Text = withTablesAsText(o.Text)
 	}
 	o.Asked, o.Text = gist(o.Asked, longestAsked), gist(o.Text, longestAnswer)
+	if o.temporary && slices.ContainsFunc(h.Outcomes, o.repeats) {
+		return
+	}
 	at := len(h.Outcomes)
 	for at > 0 && h.Outcomes[at-1].Step > o.Step {
 		at--
@@ -117,6 +120,15 @@ func (h *Handoff) addOutcome(o Outcome) {
 		i := leastNeeded(h.Outcomes)
 		h.Outcomes = slices.Delete(h.Outcomes, i, i+1)
 	}
+}
+
+// repeats reports whether two outcomes give one report, as a call's result and a notification may.
+func (o Outcome) repeats(earlier Outcome) bool {
+	const enough = 200 // bytes
+	if !earlier.temporary || min(len(o.Text), len(earlier.Text)) < enough {
+		return false
+	}
+	return strings.Contains(o.Text, earlier.Text[:enough]) || strings.Contains(earlier.Text, o.Text[:enough])
 }
 
 func (o Outcome) isFinding() bool { return o.Asked == "" && (o.From == facts.FromAgent || o.temporary) }
