@@ -27,50 +27,60 @@ func (a *app) showFolded(input files.Input, file *format.File, query string, fla
 	if !isFolded && len(transcript.FindResults(file.Transcripts, query)) > 0 {
 		return false, nil
 	}
-	if t := file.Transcripts[0]; !t.Rules.Client || step > len(t.Steps) || step > 0 && t.Steps[step-1].Live {
-		store, err := flags.archive.orDefault()
-		if err != nil {
-			return false, err
-		}
-		catalog := archive.NewCatalog(store, true)
-		defer catalog.Close()
-		restored, err := catalog.Restore(file.Source, flags.read.of(input))
-		if err != nil {
-			return false, err
-		}
-		if file, err = format.Read(restored.Text, flags.read.of(input)); err != nil {
-			return false, err
-		}
-		if slices.ContainsFunc(file.Transcripts, hasLedger) { // only the later rounds could be undone, if any
-			if isFolded && ledger.Covers(file.Transcripts[0], step) || !isFolded && len(transcript.FindResults(file.Transcripts, query)) == 0 {
-				return false, errors.New("steps were folded into a ledger, and the archive does not have them; name the one that compact wrote with --archive. " +
-					"If the history was loaded and saved again since, winnow restore says which file holds them")
-			}
-			step = slices.Index(ledger.StepNumbers(file.Transcripts[0]), step)
-		}
+	if t := file.Transcripts[0]; isFolded && t.Rules.Client && step <= len(t.Steps) && !t.Steps[step-1].Live {
+		a.printSections(input.Path, sectionsOf(t, step))
+		return true, file.Source.Err()
 	}
-	if !isFolded {
+	store, err := flags.archive.orDefault()
+	if err != nil {
+		return false, err
+	}
+	catalog := archive.NewCatalog(store, true)
+	defer catalog.Close()
+	restored, err := catalog.Restore(file.Source, flags.read.of(input))
+	if err != nil {
+		return false, err
+	}
+	// The patches give the steps as they first were, but fit only a history whose bytes are as winnow wrote them.
+	if file, err = format.Read(restored.Text, flags.read.of(input)); err != nil {
+		return false, err
+	}
+	switch t := file.Transcripts[0]; {
+	case isFolded && !ledger.Covers(t, step):
+		a.printSections(input.Path, sectionsOf(t, slices.Index(ledger.StepNumbers(t), step)))
+		return true, file.Source.Err()
+	case !isFolded && (len(transcript.FindResults(file.Transcripts, query)) > 0 || !slices.ContainsFunc(file.Transcripts, hasLedger)):
 		return true, a.showResult(input, file, query, &showFlags{asIs: true})
 	}
-	a.printStep(input.Path, file.Transcripts[0], step)
-	return true, file.Source.Err()
+	sections, err := catalog.FoldedSections(file, func(s ledger.Section) bool { return isFolded && s.Step == step || s.IsResultOf(query) })
+	switch {
+	case err != nil:
+	case len(sections) == 0:
+		err = errors.New("steps were folded into a ledger, and the archive does not have them; name the one that compact wrote with --archive")
+	case len(sections) == 1 && !isFolded:
+		a.printContent(input.Path, transcript.Content{Text: sections[0].Text})
+	default:
+		a.printSections(input.Path, sections)
+	}
+	return true, err
 }
 
-// printStep prints a step's reply, calls and results, each under a line that says what it is.
-func (a *app) printStep(name string, t *transcript.Transcript, step int) {
-	var all transcript.Content
+func sectionsOf(t *transcript.Transcript, step int) (sections []ledger.Section) {
 	for i := range t.Blocks {
-		b := &t.Blocks[i]
-		if b.Step != step || !b.FromModel() || b.Kind == transcript.Thinking {
-			continue
+		if b := &t.Blocks[i]; b.Step == step && b.FromModel() {
+			if s, ok := ledger.SectionOf(t, i, step); ok {
+				sections = append(sections, s)
+			}
 		}
-		title, content := "reply", t.Content(i)
-		if b.Kind == transcript.ToolUse {
-			title = "call to " + b.Tool + " " + b.ID
-		} else if b.Kind == transcript.ToolResult {
-			title = "result of " + b.ID
-		}
-		all.Text, all.Media = fmt.Appendf(all.Text, "--- %s\n%s\n", title, content.Text), append(all.Media, content.Media...)
+	}
+	return sections
+}
+
+// printSections prints a step's reply, calls and results, each under a line that says what it is.
+func (a *app) printSections(name string, sections []ledger.Section) {
+	var all transcript.Content
+	for _, s := range sections {
+		all.Text = fmt.Appendf(all.Text, "--- %s\n%s\n", s.Title, s.Text)
 	}
 	a.printContent(name, all)
 }

@@ -104,6 +104,7 @@ func (o Options) forEngine() (strategy.Options, error) {
 	}
 	o.Editing.addTo(&e)
 	if o.Archive != nil {
+		e.TextPath = func(text []byte) string { return archive.Original{Data: text}.Path(o.Archive) }
 		e.OriginalPath = func(t *transcript.Transcript, block int) string { return archive.OriginalOf(t, block).Path(o.Archive) }
 	}
 	problems := []error{o.Editing.check()}

@@ -59,6 +59,9 @@ func placeholderOf(t *transcript.Transcript, block int) placeholder.Mark {
 	if !t.Blocks[block].Marked {
 		return placeholder.Mark{}
 	}
+	if fold, _, isLedger := placeholder.ParseFold(t.Text(block)); isLedger && t.Blocks[block].IsLedger() {
+		return placeholder.Mark{Tokens: fold.Tokens, Original: fold.Original}
+	}
 	m, _, _ := placeholder.Parse(t.Text(block))
 	return m
 }

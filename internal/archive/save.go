@@ -73,6 +73,11 @@ func (i *index) addBlocks(store Store, input *format.File, output *format.Edited
 		for block := range plans[n].Removed {
 			i.Removed[t.Blocks[block].Kind.String()]++
 		}
+		for _, insert := range plans[n].Inserts {
+			if insert.Original != nil {
+				saves.Go(func() error { return Original{Data: insert.Original}.Save(store) })
+			}
+		}
 		for block, at := range seen.of(t, openingOf(output.Transcripts[n]), plans[n].Removed) {
 			rewrite, rewritten := plans[n].Rewrites[block]
 			if !rewritten || failed.Err() != nil {

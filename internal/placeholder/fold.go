@@ -9,16 +9,19 @@ import (
 const (
 	foldOpener = `<ledger winnow="1" `
 	foldCloser = "</ledger>"
+
+	foldOriginal = ` original="`
 )
 
 // Fold is what the opening tag of a ledger says of the steps that the ledger stands for:
 //
 //	<ledger winnow="1" steps="3-41" tokens="52310">
-//	<ledger winnow="1" steps="3-41" tokens="52310" kept="1">
+//	<ledger winnow="1" steps="3-41" tokens="52310" kept="1" original="/archive/3f2a.txt">
 type Fold struct {
-	First, Last int // the steps' numbers before any was folded
-	Tokens      int // their size
-	Kept        int // how many steps between those two were not folded
+	First, Last int    // the steps' numbers before any was folded
+	Tokens      int    // their size
+	Kept        int    // how many steps between those two were not folded
+	Original    string // the path of their archived text
 }
 
 // Steps is how many steps were folded.
@@ -26,11 +29,14 @@ func (f Fold) Steps() int { return f.Last - f.First + 1 - f.Kept }
 
 // Around returns a ledger with the given lines, each of which ends in a line feed.
 func (f Fold) Around(lines string) string {
-	kept := ""
+	optional := ""
 	if f.Kept > 0 {
-		kept = fmt.Sprintf(` kept="%d"`, f.Kept)
+		optional = fmt.Sprintf(` kept="%d"`, f.Kept)
 	}
-	return fmt.Sprintf("%ssteps=\"%d-%d\" tokens=\"%d\"%s>\n%s%s", foldOpener, f.First, f.Last, f.Tokens, kept, lines, foldCloser)
+	if f.Original != "" {
+		optional += foldOriginal + f.Original + `"`
+	}
+	return fmt.Sprintf("%ssteps=\"%d-%d\" tokens=\"%d\"%s>\n%s%s", foldOpener, f.First, f.Last, f.Tokens, optional, lines, foldCloser)
 }
 
 // ParseFold recognises text that Around wrote, and returns what it was given.
@@ -41,6 +47,7 @@ func ParseFold(text string) (f Fold, lines string, ok bool) {
 	}
 	tag, rest, _ := strings.Cut(rest, "\n")
 	lines, closes := strings.CutSuffix(rest, foldCloser)
+	tag, f.Original, _ = strings.Cut(strings.TrimSuffix(tag, `">`), foldOriginal)
 	const required = 3 // of the four figures
 	read, _ := fmt.Sscanf(tag, `steps="%d-%d" tokens="%d" kept="%d"`, &f.First, &f.Last, &f.Tokens, &f.Kept)
 	if read < required || !closes || min(f.First, f.Tokens, f.Kept, f.Steps()) < 0 {

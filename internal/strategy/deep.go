@@ -183,14 +183,19 @@ func (l *layout) propose(room int) (p Proposal, used int) {
 	p.Edits = append(p.Edits, pasteEdits...)
 
 	ledgers := make([]ledger.Ledger, len(l.runs))
+	originals := make([][]byte, len(l.runs))
 	for n, r := range l.runs {
-		ledgers[n] = r.empty
+		if ledgers[n] = r.empty; r.empty.Original != "" {
+			originals[n] = ledger.Original(l.t, r.blocks, l.numbers)
+			ledgers[n].Original = l.TextPath(originals[n])
+			room -= l.t.Tokenizer().Count(ledgers[n].Original) - l.t.Tokenizer().Count(r.empty.Original)
+		}
 	}
 	history.Fill(ledgers, runs, room-used-recordTokens)
 	used -= l.tags
 	for n, r := range l.runs {
 		text := ledgers[n].String()
-		p.Inserts = append(p.Inserts, transcript.Insert{Before: r.before, Role: transcript.User, Text: text})
+		p.Inserts = append(p.Inserts, transcript.Insert{Before: r.before, Role: transcript.User, Text: text, Original: originals[n]})
 		used += l.t.Tokenizer().Count(text) + l.t.Model.Framing.Message
 	}
 	return p, used

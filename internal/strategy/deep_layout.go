@@ -12,6 +12,9 @@ import (
 // smallRun is the size in tokens up to which a run of steps is hardly larger than its ledger would be.
 const smallRun = 60
 
+// A ledger points to the archived text of its steps where that is worth the path's tokens, and while all of it can be held in memory.
+const leastArchived, mostArchived = 300, 5_000_000 // tokens
+
 // reach says how far folding goes.
 type reach struct {
 	from, to int  // places among the live blocks
@@ -117,6 +120,9 @@ func (l *layout) closeRun(blocks []int, before int) (left []int) {
 		return nil
 	}
 	fold.Kept = max(0, fold.Steps()-steps-earlier)
+	if l.TextPath != nil && fold.Tokens >= leastArchived && l.before.Context <= mostArchived {
+		fold.Original = l.TextPath(nil) // as long as the real one
+	}
 	first := len(l.runs) == 0 && (l.ledgers || l.ledgerTokens() == 0)
 	l.runs, l.steps = append(l.runs, run{blocks, before, ledger.Ledger{Fold: fold, HasPreface: first}}), l.steps+steps
 	return nil

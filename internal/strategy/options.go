@@ -50,6 +50,8 @@ type Options struct {
 
 	// OriginalPath, if set, says where a block's original will be archived, for its placeholder to point to.
 	OriginalPath func(t *transcript.Transcript, block int) string
+	// TextPath, if set, does the same for the text of folded steps.
+	TextPath func(text []byte) string
 	// Margin is how far to stay under the budgets, in tokens. See Draft.WiderMargin.
 	Margin int
 	// Unlogged is context that the transcript does not show by itself, as in a replay.

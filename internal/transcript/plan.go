@@ -32,6 +32,8 @@ type Insert struct {
 	Before int  // a live message, removed or not, or None for the end
 	Role   Kind // User or Assistant
 	Text   string
+	// Original, if set, is the text that it stands for and points to, which is to be archived.
+	Original []byte
 }
 
 // Editor does the part of a plan that only a format knows how to do.

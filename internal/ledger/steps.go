@@ -1,0 +1,76 @@
+package ledger
+
+import (
+	"bytes"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// Section is one block of a folded step, as an archive keeps it for reading:
+//
+//	--- step 4, result of toolu_04, 1234 bytes
+//	…
+type Section struct {
+	Step  int
+	Title string
+	Text  []byte
+}
+
+// The titles of sections. The last two go on with a tool's name or a call's id.
+const (
+	EarlierLedger = "earlier ledger"
+	callTo        = "call to "
+	resultOf      = "result of "
+)
+
+// SectionOf describes a block, unless it is thinking.
+func SectionOf(t *transcript.Transcript, block, step int) (s Section, ok bool) {
+	b, title := &t.Blocks[block], "reply"
+	switch {
+	case b.Kind == transcript.Thinking:
+		return s, false
+	case b.Kind == transcript.ToolUse:
+		title = callTo + b.Tool + " " + b.ID
+	case b.Kind == transcript.ToolResult:
+		title = resultOf + b.ID
+	case b.Kind == transcript.Injected:
+		title = "injected text"
+	case b.IsLedger():
+		title, step = EarlierLedger, 0
+	}
+	return Section{step, oneLine(title), t.Content(block).Text}, true
+}
+
+// IsResultOf reports whether the section is the result of a call.
+func (s Section) IsResultOf(id string) bool { return s.Title == resultOf+id }
+
+// Original returns the whole text of the blocks that a ledger stands for. Numbers is StepNumbers.
+func Original(t *transcript.Transcript, blocks, numbers []int) (text []byte) {
+	for _, i := range blocks {
+		if s, ok := SectionOf(t, i, numbers[t.Blocks[i].Step]); ok {
+			text = fmt.Appendf(text, "--- step %d, %s, %d bytes\n%s\n", s.Step, s.Title, len(s.Text), s.Text)
+		}
+	}
+	return text
+}
+
+// Sections reads what Original wrote.
+func Sections(original []byte) (sections []Section) {
+	for {
+		line, rest, _ := bytes.Cut(original, []byte("\n"))
+		step, heading, _ := strings.Cut(strings.TrimPrefix(string(line), "--- step "), ", ")
+		titleEnd := strings.LastIndex(heading, ", ")
+		if titleEnd < 0 {
+			return sections
+		}
+		number, _ := strconv.Atoi(step) // 0 is no step
+		size, err := strconv.Atoi(strings.TrimSuffix(heading[titleEnd+len(", "):], " bytes"))
+		if err != nil || size < 0 || size >= len(rest) {
+			return sections
+		}
+		sections, original = append(sections, Section{number, heading[:titleEnd], rest[:size]}), rest[size+1:]
+	}
+}
