@@ -37,7 +37,7 @@ func (s *session) command(name string) string {
 	if len(path) > 1 && (path[0] == '-' || path[0] == '@') { // it would be taken for a flag or a session's name
 		path = "./" + path
 	}
-	words := []string{"winnow", name, path}
+	words := []string{"winnow", name, cmp.Or(s.sessionName, path)}
 	for _, flag := range [...][2]string{{"--input-format", s.input.Format}, {"--path", s.input.Path}, {"--model", s.input.Model}} {
 		if flag[1] != "" {
 			words = append(words, flag[:]...)
@@ -65,6 +65,9 @@ func (s *session) writeCommand(name, suffix string, flags ...string) string {
 }
 
 func (s *session) compactCommandWith(flags ...string) string {
+	if s.writable && s.sessionName != "" {
+		return s.command("compact") + " " + shellWords(append(flags, "-w"))
+	}
 	return s.writeCommand("compact", ".small", flags...)
 }
 

@@ -16,6 +16,9 @@ type Options struct {
 	// ForBilling lets a Billing divide its costs by source. It is also faster, since
 	// the profiles then have only their names, their requests and their cost.
 	ForBilling bool
+	// SessionName is what the command line calls this log of a client, such as "@4a37fa2d". Suggested
+	// commands then use it in place of the path, and compact the log in place, where its client resumes it.
+	SessionName string
 }
 
 // File is what was found in one input.

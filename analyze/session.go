@@ -24,6 +24,7 @@ type session struct {
 	bill           bill
 	writable       bool
 	input          Input
+	sessionName    string
 
 	savings       strategy.Savings
 	deepUnfitted  int
@@ -67,7 +68,7 @@ func (s *session) profile(options Options, conversation string) *Profile {
 	if options.Detail {
 		s.nameBlocks(conversation)
 	}
-	s.input = options.Input
+	s.input, s.sessionName = options.Input, options.SessionName
 	s.addGrowth(s.bill.requests)
 	var results []Result
 	s.runAll(s.estimateSavings, func() { results = s.describeResults(options.Detail) }, func() { s.bySource = s.divideBySource() })

@@ -54,7 +54,7 @@ func (a *app) advise(args []string, read *readFlags, options report.AdviceOption
 		return compact.Advise(r, compact.AdviseOptions{Input: compact.Input(read.of(file)), Next: options.Next, Now: time.Now()})
 	}, func(file files.Input, result *compact.AdviseResult) error {
 		a.warn(file.Path, result.Warnings...)
-		options.Path = file.Path
+		options.Path, options.SessionName = file.Path, file.SessionName
 		return report.WriteAdvice(a.stdout, result.Advice, options)
 	})
 }

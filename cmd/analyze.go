@@ -115,7 +115,7 @@ func (a *app) reportProfiles(inputs []files.Input, c *analyzeFlags, period *anal
 func (a *app) eachProfile(inputs []files.Input, read *readFlags, options analyze.Options, use func(*analyze.Profile) error) error {
 	return each(a, inputs, func(file files.Input, r io.Reader) (*analyze.File, error) {
 		options := options
-		options.Input = analyze.Input(read.of(file))
+		options.Input, options.SessionName = analyze.Input(read.of(file)), file.SessionName
 		return analyze.Read(r, options)
 	}, func(file files.Input, found *analyze.File) error {
 		a.warn(file.Path, found.Warnings...)

@@ -94,7 +94,7 @@ func (a *app) withSessions(args []string) (inputs []files.Input, err error) {
 			var s sessions.Session
 			if s, err = index().Named(argument); err == nil {
 				a.note("%s is %s, %q (%s, %s)", argument, s.ShortID, texts.Clip(s.Title, longestTitle), s.Client, s.Updated.Local().Format(sessions.TimeLayout))
-				inputs = append(inputs, files.Input{Path: s.Path})
+				inputs = append(inputs, files.Input{Path: s.Path, SessionName: sessions.Sign + s.ShortID})
 			}
 		case len(index().Logs) == 0:
 			err = fmt.Errorf("%s: no sessions; %s", argument, index().Searched())

@@ -18,6 +18,8 @@ type AdviceOptions struct {
 	Path   string   // of the input
 	Next   string   // the request that was asked about
 	Flags  []string // that the input must be read with, as they would be typed
+	// SessionName, such as "@4a37fa2d", stands for Path in the commands, which then write where the session's client finds it.
+	SessionName string
 }
 
 // AdviceFormats names the formats of WriteAdvice, the default first.
@@ -49,7 +51,7 @@ func WriteAdvice(w io.Writer, all []compact.Advice, options AdviceOptions) error
 // command returns what carries a choice out, or "" if there is nothing to do.
 func (o AdviceOptions) command(choice string, advice compact.Advice) string {
 	readOnly := advice.ReadOnly
-	words := []string{"winnow", "fresh", o.Path}
+	words := []string{"winnow", "fresh", cmp.Or(o.SessionName, o.Path)}
 	switch {
 	case readOnly && choice == compact.AdviseSummary:
 		return display.ShellLine(append(append(words, o.Flags...), "--format", "markdown"))
@@ -65,12 +67,18 @@ func (o AdviceOptions) command(choice string, advice compact.Advice) string {
 	if o.Next != "" && words[1] == "fresh" {
 		words = append(words, "--next", o.Next)
 	}
+	switch words = append(words, o.Flags...); {
+	case o.SessionName != "" && words[1] == "compact":
+		return display.ShellLine(append(words, "-w"))
+	case o.SessionName != "":
+		return display.ShellLine(append(words, "--install"))
+	}
 	name := source.WithoutCompressionSuffix(filepath.Base(o.Path))
 	extension := filepath.Ext(name)
 	if name == "-" {
 		name = "history"
 	}
-	return display.ShellLine(append(append(words, o.Flags...), "-o", strings.TrimSuffix(name, extension)+"."+words[1]+cmp.Or(extension, ".json")))
+	return display.ShellLine(append(words, "-o", strings.TrimSuffix(name, extension)+"."+words[1]+cmp.Or(extension, ".json")))
 }
 
 // inTheClient says how to follow advice without rewriting the log.

@@ -125,5 +125,5 @@ func (v sessionView) savings() string {
 	if v.CompactCommand == "" {
 		return ""
 	}
-	return describeSavings(v.CompactSaves, v.DeepSaves, v.Tokens, strings.Contains(v.CompactCommand, " --deep -o "))
+	return describeSavings(v.CompactSaves, v.DeepSaves, v.Tokens, strings.Contains(v.CompactCommand, " --deep -"))
 }

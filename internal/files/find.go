@@ -33,6 +33,8 @@ type Input struct {
 	Path string
 	// Relative is its path below the folder or glob that it was found by, and otherwise its base name.
 	Relative string
+	// SessionName is set for a client's log that was asked for by a name, such as @last, and is the name that will stay its own.
+	SessionName string
 	// Found says that it came from a folder, a glob or a list of sessions, so that it need not be a transcript.
 	Found bool
 	Size  int64
