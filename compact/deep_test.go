@@ -76,3 +76,14 @@ func TestAShortHandoffLeavesItsRoomToSteps(t *testing.T) {
 		t.Errorf("error %v, and %d tokens", err, outcome.After)
 	}
 }
+
+func TestAnEditInBulkIsToldBeforeALook(t *testing.T) {
+	history := saying("user", "Rename the module.") + calling("edit", "Bash", `{"command":"grep -rl old . | xargs sed -i s/old/new/"}`, "")
+	for n := range 200 {
+		history += calling(fmt.Sprint("look", n), "Bash", fmt.Sprintf(`{"command":"grep -c new part%d.go"}`, n), strings.Repeat("0\n", 40))
+	}
+	output, _, err := compacted(history, compact.Options{Deep: true, Keep: 1, Budget: compact.Budget{Tokens: 900}})
+	if err != nil || !strings.Contains(output, "1 ran: grep -rl old") {
+		t.Errorf("error %v, output %.600s", err, output)
+	}
+}
