@@ -102,7 +102,7 @@ func (a *auditor) find(entry, v jsonspan.Value, least int, empty bool) {
 		return
 	}
 	if !touched && v.Span() != entry.Span() {
-		if newContent(v, nil) >= least && newContent(v, a.copies(entry)) >= least {
+		if newContent(v, nil) >= least && newContent(v, a.copies(entry)) >= least && !a.read.copiesWhatWasCut(v) {
 			a.unread = append(a.unread, v)
 		}
 		return
@@ -159,7 +159,8 @@ func (a *auditor) auditRequest(h history) {
 			a.read.add(h.value)
 			a.indexCovered(h.parent)
 		}
-		if newContent(member, &a.read) >= leastBesideContent {
+		// A copy of many results is a list or an object. One long string here is more likely a prompt.
+		if newContent(member, &a.read) >= leastBesideContent && (member.IsString() || !a.read.copiesWhatWasCut(member)) {
 			b.Message(transcript.System, member)
 			addUnread(b, member)
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/placeholder"
 )
 
 // isLabel reports whether a key names something that no model reads as text: an id, a time, a signature, a count or a vector.
@@ -87,6 +88,7 @@ type copyIndex struct {
 	hashes   map[uint64]bool // of the strings and numbers
 	texts    [][]byte
 	searched int
+	cut      int // the tokens that the placeholders and ledgers among the strings stand for
 }
 
 const (
@@ -108,9 +110,34 @@ func (c *copyIndex) add(v jsonspan.Value) {
 	}
 	text := leafText(v)
 	c.hashes[xxhash.Sum64(text)] = true
+	c.cut += tokensCut(text)
 	if len(text) >= leastExcerpt {
 		c.texts = append(c.texts, text)
 	}
+}
+
+// tokensCut is the size of what a placeholder or a ledger stands for, and 0 for any other text.
+func tokensCut(text []byte) int {
+	const tagWithin = 32
+	if !bytes.Contains(text[:min(len(text), tagWithin)], []byte("winnow")) {
+		return 0
+	}
+	if fold, _, isLedger := placeholder.ParseFold(string(text)); isLedger {
+		return fold.Tokens
+	}
+	mark, _, _ := placeholder.Parse(string(text))
+	return mark.Tokens
+}
+
+// copiesWhatWasCut reports whether v looks like a copy whose original winnow has since cut. Such a copy was no content before the edit,
+// and must not become content by it. What is new in it fits into what was cut, and it either has about that size or repeats some of what is left.
+func (c *copyIndex) copiesWhatWasCut(v jsonspan.Value) bool {
+	const mostBytesInToken = 8
+	if c.cut <= 0 {
+		return false
+	}
+	size := newContent(v, c)
+	return size/mostBytesInToken <= c.cut && (size >= c.cut || newContent(v, nil)-size >= leastExcerpt)
 }
 
 func (c *copyIndex) has(v jsonspan.Value) bool {
