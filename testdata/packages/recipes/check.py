@@ -53,48 +53,54 @@ def judge(requests, flags):
     return f"{len(edited)} of {len(requests)} requests edited, at most {peak} tokens"
 
 
-def check_originals():
-    import winnow_originals as tool
+def read_back(messages):
+    """Requires that every result is still in the messages, or in an original that they name and that the manual's tool reads."""
+    from winnow_originals import read_original
 
-    def whole(read):
-        text = read(0)
+    def whole(path):
+        text = read_original(path)
         while more := re.search(r"\n\[more from offset (\d+)\]$", text):
-            text = text[: more.start()] + read(int(more[1]))
+            text = text[: more.start()] + read_original(path, int(more[1]))
         return text
 
-    history = loops.python_history([*POLICIES["budget"], "--archive", "originals"], [])
-    paths = {}
-    for message in history["messages"]:
-        if found := re.search(r'original at ([^\]";]+)', message["content"] or ""):
-            paths[message["tool_call_id"]] = found[1]
-    assert paths, "no placeholder names an original"
-    for call, path in paths.items():
-        assert whole(lambda offset: tool.read_original(path, offset)) == story.RESULTS[call], f"the original of {call} differs"
+    texts, paths = [message["content"] for message in messages], set()
+    for text in texts:  # it grows, since an original may name earlier ones
+        for path in set(re.findall(r'original(?: at |=")([^\]";]+)', text)) - paths:
+            paths.add(path)
+            texts.append(whole(path))
+    squeezed = "".join(texts).replace(" ", "")  # the Vercel AI SDK spells JSON results anew
+    for call, result in story.RESULTS.items():
+        assert result.replace(" ", "") in squeezed, f"the result of {call} cannot be read back"
+    return f"{len(paths)} originals read back"
+
+
+def check_refusals():
+    from winnow_originals import ARCHIVE, read_original
 
     outside = Path("0123456789abcdef.txt").resolve()
     outside.write_text("not archived")
-    (tool.ARCHIVE / outside.name).symlink_to(outside)
-    patch = next((tool.ARCHIVE / "winnow-patches").iterdir())
-    for path in [outside, f"../{outside.name}", outside.name, patch, "winnow-patches", "", "fedcba9876543210.txt", "a\0b", "a" * 5000]:
-        assert tool.read_original(str(path)) == "That is not an archived original.", f"{path} is not refused"
+    (ARCHIVE / "winnow-patches").mkdir(parents=True, exist_ok=True)
+    (ARCHIVE / "notes.txt").write_text("not an original")
+    (ARCHIVE / "fedcba9876543210.txt").symlink_to(outside)
+    paths = [str(outside), f"../{outside.name}", "fedcba9876543210.txt", "notes.txt", "winnow-patches", "..", "", "a\0b", "a" * 5000]
+    for path in paths:
+        assert read_original(path) == "That is not an archived original.", f"{path} is not refused"
+    return f"{len(paths)} other paths refused"
 
-    history = loops.python_history([*POLICIES["deep"], "--archive", "originals"], [])
-    folded = range(1, max(map(int, re.findall(r'steps=\\"\d+-(\d+)', json.dumps(history)))) + 1)
-    for step in folded:
-        text = whole(lambda offset: tool.read_step(history, step, offset))
-        for call in story.RESPONSES[step - 1]["calls"]:
-            assert story.RESULTS[call["id"]] in text, f"step {step} lacks its result: {text[:200]}"
-    return f"{len(paths)} originals and {len(folded)} folded steps read back, other paths refused"
+
+def check_loop(name, flags):
+    requests = loops.LOOPS[name]([*flags, "--archive", "originals"])
+    return judge(requests, flags) + ("" if name == "go" else ", " + read_back(requests[-1]))
 
 
 def checks(names):
     for name in names or [*loops.LOOPS, "originals"]:
         if name == "originals":
-            yield name, check_originals
+            yield name, check_refusals
             continue
         for policy, flags in POLICIES.items():
-            if name != "go" or policy == "deep":  # its options are in its code
-                yield f"{name}, {policy}", lambda: judge(loops.LOOPS[name]([*flags, "--archive", "originals"]), flags)
+            if name != "go" or policy == "deep":  # its options are in its code, and name no archive
+                yield f"{name}, {policy}", lambda: check_loop(name, flags)
 
 
 def main(winnow, *names):

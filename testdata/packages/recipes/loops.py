@@ -12,26 +12,20 @@ HERE = Path(__file__).resolve().parent
 REPOSITORY = HERE.parents[2]
 
 
-def play(compact, requests):
-    request = story.first_request()
+def play(compact):
+    request, requests = story.first_request(), []
     for index in range(len(story.RESPONSES)):
         request = compact(request)
         requests.append(list(request["messages"]))
         request["messages"] += story.messages_of_step(index)
-    return request
-
-
-def python_history(flags, requests):
-    import winnow_loop
-
-    winnow_loop.FLAGS = flags
-    return play(winnow_loop.compact, requests)
+    return requests
 
 
 def python(flags):
-    requests = []
-    python_history(flags, requests)
-    return requests
+    import winnow_loop
+
+    winnow_loop.FLAGS = flags
+    return play(winnow_loop.compact)
 
 
 def langchain(flags):
@@ -118,11 +112,10 @@ func main() {
 
 
 def go(_flags):
-    folder, requests = Path.cwd(), []
+    folder = Path.cwd()
     Path("main.go").write_text(GO_FILTER)
     subprocess.run(["go", "build", "-o", folder / "shrink", folder / "main.go", folder / "shrink.go"], cwd=REPOSITORY, check=True)
-    play(lambda request: json.loads(subprocess.check_output(folder / "shrink", input=json.dumps(request).encode())), requests)
-    return requests
+    return play(lambda request: json.loads(subprocess.check_output(folder / "shrink", input=json.dumps(request).encode())))
 
 
 LOOPS = {loop.__name__: loop for loop in (python, langchain, vercel, shell, go)}

@@ -15,7 +15,8 @@ def inspection(number, part):
     draw = random.Random(f"{number} {part}")
     count = 450 if number == 40 else draw.randint(10, 70)
     if number % 3 == 0:
-        return json.dumps([{"job": f"JOB-{draw.randrange(9999)}", "street": "Rue de l'Été", "hours": draw.randint(1, 8)} for _ in range(count)])
+        jobs = [{"job": f"JOB-{draw.randrange(9999)}", "street": "Rue de l'Été", "hours": draw.randint(1, 8)} for _ in range(count)]
+        return json.dumps(jobs, ensure_ascii=False)
     lines = [f"2026-06-02T06:{i % 60:02}:00Z DK-{number} INFO <heartbeat> battery={draw.uniform(11, 13):.2f}V" for i in range(count)]
     lines[draw.randrange(count)] = f"DK-{number} ERROR modem brown-out at 40 °C, code E-{draw.randrange(999)}"
     return "\n".join(lines)
