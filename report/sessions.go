@@ -49,8 +49,13 @@ func WriteSessions(w io.Writer, list []Session, options SessionsOptions) error {
 	}
 	const widestProject = 14
 	t := &table{columns: []column{
-		{title: "name", style: cyan}, {title: "updated"}, {title: "client"}, {title: "tokens", right: true}, {title: "file", right: true},
-		{title: "project"}, {title: "title", clip: clipEnd},
+		{title: "name", style: cyan},
+		{title: "updated"},
+		{title: "client"},
+		{title: "tokens", right: true},
+		{title: "file", right: true},
+		{title: "project"},
+		{title: "title", clip: clipEnd},
 	}}
 	for _, s := range list {
 		tokens, project := "", ""

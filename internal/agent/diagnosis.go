@@ -50,12 +50,12 @@ func DiagnosisLines(output string) []string {
 func ShowsFailure(output string) bool {
 	for line := range strings.Lines(texts.Shorten(output, mostDiagnosed)) {
 		line = strings.TrimSpace(line)
-		if line == "FAIL" || hasAnyPrefix(line, "--- FAIL", "FAIL\t", "FAIL ", "FAILED ", "panic: ", "error: ", "error[", "npm ERR!", "npm error", "make: ***",
-			"Traceback (most", "test result: FAILED", "BUILD FAILED") || containsAny(line, ": error: ", ": error TS", " - error", "ERROR task failed") {
+		if line == "FAIL" || texts.HasAnyPrefix(line, "--- FAIL", "FAIL\t", "FAIL ", "FAILED ", "panic: ", "error: ", "error[", "npm ERR!", "npm error", "make: ***",
+			"Traceback (most", "test result: FAILED", "BUILD FAILED") || texts.ContainsAny(line, ": error: ", ": error TS", " - error", "ERROR task failed") {
 			return true
 		}
 		if before, _, found := strings.Cut(line, " failed"); found && isCount(before[strings.LastIndexByte(before, ' ')+1:]) &&
-			containsAny(line, " passed", " in ") {
+			texts.ContainsAny(line, " passed", " in ") {
 			return true
 		}
 		if message, column, found := cutLocation(line); found && column && message != "" && !isWarningOrNote(message) && !isFrame(line) {
@@ -146,13 +146,13 @@ func (d *diagnosis) read(line string) {
 	case d.frame != "" && namesException(line):
 		add(&d.located, d.frame+": "+line)
 		d.frame = ""
-	case hasAnyPrefix(line, "--- FAIL", "FAILED ", "FAIL ", "● ", "✗ ", "✕ ", "× ", "not ok "):
+	case texts.HasAnyPrefix(line, "--- FAIL", "FAILED ", "FAIL ", "● ", "✗ ", "✕ ", "× ", "not ok "):
 		add(&d.named, line)
 		for _, logged := range slices.Backward(d.logged) {
 			add(&d.located, logged)
 		}
 		d.underFailed, d.logged = true, nil
-	case NamesError(line) || hasAnyPrefix(line, "E  ", "CONFLICT", "error[", "ERROR ", "! ["):
+	case NamesError(line) || texts.HasAnyPrefix(line, "E  ", "CONFLICT", "error[", "ERROR ", "! ["):
 		add(&d.named, strings.TrimPrefix(line, "E  "))
 	case hintsAtError(lower):
 		add(&d.hinted, line)
@@ -163,40 +163,40 @@ func (d *diagnosis) read(line string) {
 
 // NamesError reports whether a line of a program's output states an error.
 func NamesError(line string) bool {
-	return containsAny(strings.ToLower(line), "error:", "panic:", "fatal:", "exception:")
+	return texts.ContainsAny(strings.ToLower(line), "error:", "panic:", "fatal:", "exception:")
 }
 
 func namesException(line string) bool {
 	name, _, _ := strings.Cut(line, ":")
-	return !strings.Contains(name, " ") && containsAny(name, "Error", "Exception", "Exit", "Interrupt", "NotFound", "DoesNotExist")
+	return !strings.Contains(name, " ") && texts.ContainsAny(name, "Error", "Exception", "Exit", "Interrupt", "NotFound", "DoesNotExist")
 }
 
 func hintsAtError(lower string) bool {
-	return containsAny(lower, "error", "fail", "panic", "fatal", "exception", "cannot", "can't", "could not", "unable to", "denied", "refused", "rejected",
+	return texts.ContainsAny(lower, "error", "fail", "panic", "fatal", "exception", "cannot", "can't", "could not", "unable to", "denied", "refused", "rejected",
 		"not found", "no such", "undefined", "invalid", "timed out", "expected", "missing")
 }
 
 // isFooter reports whether a line only sums up errors that stand above it.
 func isFooter(lower string) bool {
-	return lower == "fail" || hasAnyPrefix(lower, "fail\t", "make: ***", "make[", "npm err", "exit status ", "traceback (most", "===", "___",
+	return lower == "fail" || texts.HasAnyPrefix(lower, "fail\t", "make: ***", "make[", "npm err", "exit status ", "traceback (most", "===", "___",
 		"error: could not compile",
-		"error: aborting due", "error: script ", "error: recipe ") || containsAny(lower, "task failed", "elifecycle", "errors were emitted")
+		"error: aborting due", "error: script ", "error: recipe ") || texts.ContainsAny(lower, "task failed", "elifecycle", "errors were emitted")
 }
 
 func isSuccess(line string) bool {
-	return hasAnyPrefix(line, "ok ", "--- PASS", "PASS", "✓", "✔", "? ") || strings.Contains(line, " PASSED")
+	return texts.HasAnyPrefix(line, "ok ", "--- PASS", "PASS", "✓", "✔", "? ") || strings.Contains(line, " PASSED")
 }
 
 func isWarningOrNote(message string) bool {
-	return hasAnyPrefix(strings.ToLower(message), "note", "warning", "info", "hint", "in ") || strings.Contains(message, "Warning:")
+	return texts.HasAnyPrefix(strings.ToLower(message), "note", "warning", "info", "hint", "in ") || strings.Contains(message, "Warning:")
 }
 
 func isFrame(line string) bool {
-	return hasAnyPrefix(line, "at ", "--> ", "❯ ") || strings.Contains(line, " +0x")
+	return texts.HasAnyPrefix(line, "at ", "--> ", "❯ ") || strings.Contains(line, " +0x")
 }
 
 func isLibrary(path string) bool {
-	return containsAny(path, "node_modules", "site-packages", "/lib/python", "node:", "/src/runtime/", "/src/testing/", "/pkg/mod/", "/rustc/", "<frozen")
+	return texts.ContainsAny(path, "node_modules", "site-packages", "/lib/python", "node:", "/src/runtime/", "/src/testing/", "/pkg/mod/", "/rustc/", "<frozen")
 }
 
 // cutLocation finds `name.ext:line` or `name.ext(line,column)` in a line's first words, and returns what follows it.

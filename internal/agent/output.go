@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // Output is a tool's result without what the client put around it.
@@ -179,7 +180,7 @@ func WithoutColours(text string) string {
 
 // Refusal reports whether a result says that the user refused or interrupted the call, and gives their reason if they gave one.
 func Refusal(result string) (reason string, refused bool) {
-	if !hasAnyPrefix(result, "The user doesn't want to", "[Request interrupted", "aborted by user", "exec command rejected by user",
+	if !texts.HasAnyPrefix(result, "The user doesn't want to", "[Request interrupted", "aborted by user", "exec command rejected by user",
 		"patch rejected by user", "The user denied this operation", "The user rejected") {
 		return "", false
 	}
@@ -194,7 +195,7 @@ func Refusal(result string) (reason string, refused bool) {
 // Refusal is like the function of that name, but a file or a page cannot pass for the user by opening
 // with Claude Code's words: that client marks every refusal as an error.
 func (o Output) Refusal() (reason string, refused bool) {
-	if !o.Failed && hasAnyPrefix(o.Text, "The user doesn't want to", "[Request interrupted") {
+	if !o.Failed && texts.HasAnyPrefix(o.Text, "The user doesn't want to", "[Request interrupted") {
 		return "", false
 	}
 	return Refusal(o.Text)
@@ -204,6 +205,6 @@ func (o Output) Refusal() (reason string, refused bool) {
 func NeverRan(result string) bool {
 	const opening = 300
 	_, refused := Refusal(result)
-	return refused || containsAny(result[:min(len(result), opening)], "Sibling tool call errored", "Cancelled: parallel tool call", "InputValidationError",
+	return refused || texts.ContainsAny(result[:min(len(result), opening)], "Sibling tool call errored", "Cancelled: parallel tool call", "InputValidationError",
 		"requires approval", "requested permissions", "has not been read yet", "failed to parse function arguments")
 }

@@ -35,7 +35,7 @@ type Invocation struct {
 // Invocations returns the programs that a script runs, in order.
 func Invocations(script string) (runs []Invocation) {
 	const mostSetups = 8
-	if containsAny(script, "\nend_of_edit", "\nend_of_insert") { // SWE-agent's editor takes code on the lines after its command
+	if texts.ContainsAny(script, "\nend_of_edit", "\nend_of_insert") { // SWE-agent's editor takes code on the lines after its command
 		script, _, _ = strings.Cut(script, "\n")
 	}
 	var setups []pipeline
@@ -49,7 +49,7 @@ func Invocations(script string) (runs []Invocation) {
 		run.Purpose = purposeOf(words, run.Program)
 		for _, setup := range setups {
 			name, _, assigns := strings.Cut(setup.words[0], "=")
-			if assigns && containsAny(run.Text, "$"+name, "${"+name) || !assigns && len(programWords(setup.words)) > 0 {
+			if assigns && texts.ContainsAny(run.Text, "$"+name, "${"+name) || !assigns && len(programWords(setup.words)) > 0 {
 				run.Setup += strings.TrimLeft(setup.text, "({ ") + " && "
 			}
 		}
@@ -112,9 +112,10 @@ func withoutFilters(text string) string {
 }
 
 const (
-	readOnlyPrograms texts.WordList = `cat ls grep egrep rg ag find fd sed head tail nl wc echo pwd which type test [ [[ diff cmp sleep awk tree stat printf file du df
-		sort uniq cut tr jq od xxd less ps pgrep lsof date whoami uname true false set command readlink realpath basename dirname strings
-		for done fi case esac exit return wait read break continue disown printenv open man goto scroll_up scroll_down search_dir search_file find_file`
+	readOnlyPrograms texts.WordList = `cat ls grep egrep rg ag find fd sed head tail nl wc echo pwd which type test [ [[ diff cmp sleep awk
+		tree stat printf file du df sort uniq cut tr jq od xxd less ps pgrep lsof date whoami uname true false set command readlink realpath basename
+		dirname strings for done fi case esac exit return wait read break continue disown printenv open man goto scroll_up scroll_down
+		search_dir search_file find_file`
 	chorePrograms texts.WordList = `git mkdir rmdir rm cp mv ln touch chmod chown kill pkill killall tee xargs
 		trap unset perl apply_patch tar unzip mktemp edit insert create submit`
 )
@@ -144,7 +145,7 @@ func purposeOf(words []string, program string) Purpose {
 	case readOnlyPrograms.Has(name), name == "git" && readOnlyGit.Has(subcommand), texts.WordList("--help --version -h -V version").Has(words[len(words)-1]),
 		slices.Contains(words, "--collect-only"), name == "go" && texts.WordList("env list doc").Has(subcommand):
 		return Look
-	case program == "git push" || (name == "gh" || name == "glab") && containsAny(subcommand, "create", "merge"):
+	case program == "git push" || (name == "gh" || name == "glab") && texts.ContainsAny(subcommand, "create", "merge"):
 		return Publish
 	case chorePrograms.Has(name):
 		return Chore
@@ -168,14 +169,9 @@ func OnlyLooks(script string) bool {
 		!slices.ContainsFunc(shellFiles(script, ""), func(file Access) bool { return file.Action != Read })
 }
 
-// ViewsTicket reports whether a shell script prints an issue or a pull request.
-func ViewsTicket(script string) bool {
-	return containsAny(script, " issue view", " pr view", " mr view")
-}
-
 // editsInPlace also knows the edits whose files a search supplies, as in grep -l old | xargs sed -i.
 func editsInPlace(script string) bool {
-	return containsAny(script, "sed -i", "perl -pi", "perl -i", "xargs rm", "-exec rm ", " -delete")
+	return texts.ContainsAny(script, "sed -i", "perl -pi", "perl -i", "xargs rm", "-exec rm ", " -delete")
 }
 
 // ChangesProject reports whether a shell script edits files in place, moves them, or makes or publishes commits.

@@ -86,13 +86,13 @@ type fileIdentity struct {
 }
 
 func isRelative(path string) bool {
-	return !hasAnyPrefix(path, "/", "~", `\`) && strings.IndexByte(path, ':') != 1
+	return !texts.HasAnyPrefix(path, "/", "~", `\`) && strings.IndexByte(path, ':') != 1
 }
 
 // movesShell reports whether a call may leave the shell in another folder for the calls after it.
 func movesShell(arguments jsonspan.Value) bool {
 	command := ownCommand(arguments)
-	return containsAny(command, "cd", "pushd", "popd") && folderOf(arguments) == "" &&
+	return texts.ContainsAny(command, "cd", "pushd", "popd") && folderOf(arguments) == "" &&
 		slices.ContainsFunc(splitScript(command), func(p pipeline) bool { return texts.WordList("cd pushd popd").Has(p.words[0]) })
 }
 

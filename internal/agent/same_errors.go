@@ -58,7 +58,7 @@ func isNoise(words []string, i int) bool {
 		return true
 	case strings.Trim(number, "0123456789.mh") == "" && (strings.HasSuffix(word, "s") || slices.Contains([]string{"ms", "s", "sec", "seconds"}, next)):
 		return true
-	case strings.HasPrefix(word, "0x") && len(word) > len("0x80070005"), hasAnyPrefix(word, "req_", "req-"): // shorter numbers are error codes
+	case strings.HasPrefix(word, "0x") && len(word) > len("0x80070005"), texts.HasAnyPrefix(word, "req_", "req-"): // shorter numbers are error codes
 		return true
 	}
 	label := strings.Map(func(r rune) rune {

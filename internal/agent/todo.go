@@ -115,7 +115,7 @@ func ChangesPlan(tool string, arguments jsonspan.Value) PlanChange {
 		return WholeTodoList
 	case name == "exitplanmode":
 		return WrittenPlan
-	case IsTodoTool(tool) && arguments.Len() > 0 && !containsAny(name, "read", "get") && name != "tasklist" && !arguments.Get("command").Is("view"):
+	case IsTodoTool(tool) && arguments.Len() > 0 && !texts.ContainsAny(name, "read", "get") && name != "tasklist" && !arguments.Get("command").Is("view"):
 		return OneTodo
 	}
 	return NoPlanChange

@@ -38,7 +38,7 @@ func IsSubagent(tool string) bool {
 
 // SubagentReport returns a subagent's findings without the client's notes on them, or "" if the result only says that it was started.
 func SubagentReport(output string) string {
-	if hasAnyPrefix(output, "Async agent launched", "You are the newly spawned agent", `{"agent_id"`) {
+	if texts.HasAnyPrefix(output, "Async agent launched", "You are the newly spawned agent", `{"agent_id"`) {
 		return ""
 	}
 	output, _, _ = strings.Cut(output, "\nagentId: ")

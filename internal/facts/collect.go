@@ -156,8 +156,7 @@ func (s *Set) addShellOutput(command, output string, f Fact) {
 	}
 	for line := range strings.Lines(texts.Head(output, mostResultBytes)) {
 		line = strings.TrimSpace(line)
-		head, subject, closed := strings.Cut(line, "] ")
-		if hash := head[strings.LastIndexByte(head, ' ')+1:]; commits && closed && line[0] == '[' && texts.IsHash(hash) {
+		if hash, subject, isCommit := agent.CommitIn(line); commits && isCommit {
 			f.Key, f.Value = "subject", texts.Clip(secret.Mask(subject), 2*longestDetail)
 			r := s.record("commit", hash, f.Step)
 			r.Discussed, r.bulk = true, false

@@ -26,10 +26,13 @@ var cline = format{
 }
 
 var clineAgent = textAgent{
-	call:             clineCall,
-	result:           clineResult,
-	quotesUser:       clineQuotesUser,
-	injectedOpenings: []string{"# task_progress", "# TODO LIST", "[ERROR] You did not use a tool", "[TASK RESUMPTION]", "The user has provided feedback on the results"},
+	call:       clineCall,
+	result:     clineResult,
+	quotesUser: clineQuotesUser,
+	injectedOpenings: []string{
+		"# task_progress", "# TODO LIST", "[ERROR] You did not use a tool", "[TASK RESUMPTION]",
+		"The user has provided feedback on the results",
+	},
 }
 
 type clineReader struct {

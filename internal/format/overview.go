@@ -61,7 +61,10 @@ func (r *OverviewReader) forward(log *io.SectionReader) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		lines := bufio.NewScanner(io.NewSectionReader(log, 0, mostEndBytes))
 		lines.Buffer(r.room(headBytes), mostEndBytes)
-		for lines.Scan() && yield(lines.Bytes()) {
+		for lines.Scan() {
+			if !yield(lines.Bytes()) {
+				return
+			}
 		}
 	}
 }

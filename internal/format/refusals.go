@@ -25,7 +25,8 @@ func knownUnreadable(src *source.Source) error {
 	head := bytes.TrimLeft(src.Bytes(jsonspan.Span{End: min(src.Size(), sample)}), "\ufeff \t\r\n")
 	has := func(text string) bool { return bytes.Contains(head, []byte(text)) }
 	opening := string(head[:min(len(head), 300)])
-	first, isJSON := parsed(string(head[:bytes.IndexByte(append(head[:len(head):len(head)], '\n'), '\n')])), texts.HasAnyPrefix(opening, "{", "[")
+	firstLine, _, _ := bytes.Cut(head, []byte("\n"))
+	first, isJSON := parsed(string(firstLine)), texts.HasAnyPrefix(opening, "{", "[")
 	switch {
 	case texts.HasAnyPrefix(opening, "# aider chat started at", "TO LLM 2"):
 		return unreadable{"a log of Aider", "it is text for people, with no tool calls or results and no sure way to tell its messages apart"}
@@ -33,7 +34,8 @@ func knownUnreadable(src *source.Source) error {
 		texts.HasAnyPrefix(opening, "user:") && has("<user_query>"),
 		!isJSON && strings.Contains(opening, "Exported on") && strings.Contains(opening, "from Cursor"):
 		return unreadable{"a transcript of Cursor", "it leaves out the tools' results, which are most of a context, so any figure would be wrong"}
-	case texts.HasAnyPrefix(opening, "SQLite format 3") && (has("cursorDiskKV") || has("CREATE TABLE blobs")), isJSON && (has(`"bubbleId"`) || has(`"composerId"`)):
+	case texts.HasAnyPrefix(opening, "SQLite format 3") && (has("cursorDiskKV") || has("CREATE TABLE blobs")),
+		isJSON && (has(`"bubbleId"`) || has(`"composerId"`)):
 		return unreadable{"a chat store of Cursor", "it holds what the editor shows, and not what the model was sent"}
 	}
 	return nil

@@ -155,7 +155,7 @@ func pullRequestIn(text string) (address string) {
 
 // readReply takes the pull request that the agent says it opened, since a tool or a subagent may have done that out of sight.
 func (p *Place) readReply(text string) {
-	if !strings.Contains(text, "/pull/") && !strings.Contains(text, "/merge_requests/") {
+	if !agent.LinksPullRequest(text) {
 		return
 	}
 	for line := range texts.Lines(texts.Head(text, mostScanned)) {

@@ -11,7 +11,7 @@ import (
 	"github.com/winnow/winnow/internal/transcript"
 )
 
-func (a *account) addCall(call int) {
+func (a *eventCollector) addCall(call int) {
 	block, arguments := &a.Transcript.Blocks[call], a.Transcript.Arguments(call)
 	result := ""
 	if block.Pair != transcript.None {
@@ -23,7 +23,7 @@ func (a *account) addCall(call int) {
 	process := agent.PolledProcess(block.Tool, arguments)
 	if e := a.running[process]; e != nil { // more output of an earlier command
 		a.addSettings(e, call, arguments)
-		a.conclude(e, call, result, output)
+		a.addResult(e, call, result, output)
 		return
 	}
 	if changes := agent.Changes(block.Tool, arguments); len(changes) > 0 && !output.Failed {
@@ -40,14 +40,14 @@ func (a *account) addCall(call int) {
 		}
 	}
 	e := a.describe(call, arguments)
-	a.conclude(e, call, result, output)
+	a.addResult(e, call, result, output)
 	if e = a.add(e); output.Process != "" {
 		a.running[output.Process] = e
 	}
 }
 
 // describe starts the event for a call that is no successful change of files.
-func (a *account) describe(call int, arguments jsonspan.Value) *event {
+func (a *eventCollector) describe(call int, arguments jsonspan.Value) *event {
 	tool := a.Transcript.Blocks[call].Tool
 	if command := agent.Command(arguments); command != "" && !agent.IsPatch(command) {
 		command = strings.TrimPrefix(strings.TrimSpace(command), "cd "+a.Transcript.Folder+" && ")
@@ -94,7 +94,7 @@ func (a *account) describe(call int, arguments jsonspan.Value) *event {
 }
 
 // addSettings offers for quoting what a command was run with, such as its folder or its time limit.
-func (a *account) addSettings(e *event, call int, arguments jsonspan.Value) {
+func (a *eventCollector) addSettings(e *event, call int, arguments jsonspan.Value) {
 	if settings := agent.CommandSettings(arguments); len(settings) > 0 {
 		e.sources = append(e.sources, a.heldSource(call, "(with "+strings.Join(settings, ", ")+")"))
 	}
@@ -114,8 +114,8 @@ func commandLine(command string, longest int) (line, rest string) {
 	return strings.ReplaceAll(command, "\n", " ⏎ "), rest
 }
 
-// conclude gives a call's event what came of it.
-func (a *account) conclude(e *event, call int, result string, output agent.Output) {
+// addResult gives a call's event what came of it.
+func (a *eventCollector) addResult(e *event, call int, result string, output agent.Output) {
 	block := &a.Transcript.Blocks[call]
 	looks := e.Verb == Read || e.Verb == Ran && agent.OnlyLooks(e.Subject)
 	failed := output.Failed || e.Verb == Ran && !looks && agent.ShowsFailure(output.Text)
@@ -160,7 +160,7 @@ func (a *account) conclude(e *event, call int, result string, output agent.Outpu
 
 // fetchesRequest reports whether a call may have fetched what the user only named, such as an
 // issue or a specification: it comes early in a turn, and is no look at code.
-func (a *account) fetchesRequest(e *event, step int) bool {
+func (a *eventCollector) fetchesRequest(e *event, step int) bool {
 	const early = 3 // steps
 	isDocument := strings.Contains(e.Subject, ".md") || strings.Contains(e.Subject, ".txt")
 	fetches := e.Verb == Called && !agent.IsSearchTool(e.Tool) || e.Verb == Read && isDocument ||

@@ -128,7 +128,6 @@ func endingOf(output string) string {
 
 // namesPublished recognises git's "[branch 9f3c2ab] subject", and the address of a pull request.
 func namesPublished(line string) bool {
-	inside, _, closed := strings.Cut(line, "] ")
-	isCommit := closed && strings.HasPrefix(inside, "[") && texts.IsHash(inside[strings.LastIndexByte(inside, ' ')+1:])
-	return isCommit || strings.HasPrefix(line, "https://") && (strings.Contains(line, "/pull/") || strings.Contains(line, "/merge_requests/"))
+	_, _, isCommit := agent.CommitIn(line)
+	return isCommit || strings.HasPrefix(line, "https://") && agent.LinksPullRequest(line)
 }

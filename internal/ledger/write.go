@@ -10,8 +10,8 @@ import (
 	"github.com/winnow/winnow/internal/transcript"
 )
 
-// storyShare is the part of the room that goes to entries before any line is quoted. What quotations leave goes to entries too.
-const storyShare = 0.5
+// entriesShare is the part of the room that goes to entries before any line is quoted. What quotations leave goes to entries too.
+const entriesShare = 0.5
 
 // History is what ledgers are written from.
 type History struct {
@@ -29,18 +29,18 @@ type History struct {
 }
 
 // Fill gives each ledger the entries for its run of blocks. Together they take about the room, in tokens,
-// beside their tags. First comes the story, by what matters most; then one choice of lines is made across all runs.
+// beside their tags. The entries come first, by importance; then one choice of lines is made across all runs.
 func (h *History) Fill(ledgers []Ledger, runs [][]int, room int) {
 	byRun := make([][]*event, len(runs))
 	for n, blocks := range runs {
 		byRun[n] = h.eventsOf(blocks)
 	}
 	events := slices.Concat(byRun...)
-	markOvertaken(events)
+	markLaterWorked(events)
 	h.markCurrent(events)
 	waiting := rank(events)
 
-	waiting, spent := h.list(waiting, int(storyShare*float64(room)))
+	waiting, spent := h.list(waiting, int(entriesShare*float64(room)))
 	for _, e := range events {
 		if e.listed {
 			h.Notes.Show(e.Subject + "\n" + strings.Join(e.Quotes, "\n"))
@@ -96,11 +96,11 @@ func (h *History) trim(events []*event, tokens int) bool {
 	return left < tokens
 }
 
-func markOvertaken(events []*event) {
+func markLaterWorked(events []*event) {
 	worked := map[eventKey]bool{}
 	for _, e := range slices.Backward(events) {
 		key := eventKey{verb: e.Verb, tool: e.Tool, subject: e.Subject}
-		e.overtaken = e.Outcome == Failed && worked[key]
+		e.laterWorked = e.Outcome == Failed && worked[key]
 		worked[key] = worked[key] || e.Outcome == ""
 	}
 }
@@ -138,7 +138,7 @@ func (e *event) importance() float64 {
 		return 7
 	case looks:
 		return 1.5
-	case e.overtaken:
+	case e.laterWorked:
 		return 3
 	case e.Outcome != "":
 		return 7

@@ -160,32 +160,33 @@ func (d *Draft) recordUnmarked() {
 }
 
 func (d *Draft) recordInPlaceholder(elsewhere placeholder.Elsewhere) {
-	carrier := d.carrier()
-	if elsewhere == (placeholder.Elsewhere{}) || carrier == transcript.None {
+	recordHolder := d.recordHolder()
+	if elsewhere == (placeholder.Elsewhere{}) || recordHolder == transcript.None {
 		return
 	}
-	c := d.changes.of(carrier)
+	c := d.changes.of(recordHolder)
 	if d.excess() > 0 && !d.overBudget && c.digest == nil { // a second run could cut nothing but this record
 		return
 	}
-	record := digest.Digest{Mark: d.markFor(carrier), Kept: d.unmarked(carrier)}
+	record := digest.Digest{Mark: d.markFor(recordHolder), Kept: d.unmarked(recordHolder)}
 	if c.digest != nil {
 		record = *c.digest
 	} else {
 		record.Mark.Excerpt, record.JSON = record.Kept != "", digest.IsJSON(record.Kept)
-		if !d.t.Blocks[carrier].Marked {
-			record.Mark.Tokens = d.tokens(carrier)
+		if !d.t.Blocks[recordHolder].Marked {
+			record.Mark.Tokens = d.tokens(recordHolder)
 		}
 	}
 	record.Mark.Elsewhere.Results += elsewhere.Results
 	record.Mark.Elsewhere.Other += elsewhere.Other
-	edit := d.replacement(carrier, record)
+	edit := d.replacement(recordHolder, record)
 	edit.Name, edit.MayGrow, edit.KeepMedia = c.name, true, edit.KeepMedia || c.digest == nil
 	d.accept(Placeholder, Proposal{Edits: []Edit{edit}})
 }
 
-// carrier picks a result that has a new placeholder, or else one that is edited anyway, or else the oldest.
-func (v *View) carrier() int {
+// recordHolder picks the result whose placeholder records the edits that leave none:
+// one that has a new placeholder, or else one that is edited anyway, or else the oldest.
+func (v *View) recordHolder() int {
 	for _, suits := range []func(i int) bool{
 		func(i int) bool { return v.changes.of(i).digest != nil },
 		func(i int) bool { return v.changes.of(i).name == Fields },

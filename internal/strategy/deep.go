@@ -17,17 +17,17 @@ const (
 	leastDeep = 6000
 
 	// Ledgers have enough with ampleShare of the text that they stand for, and further room goes to
-	// whole steps. With less than scantShare, new ledgers take room from earlier ones.
+	// whole steps. With less than lowShare, new ledgers take room from earlier ones.
 	ampleShare = 0.25
-	scantShare = 0.05
-	// With less than starvedShare, a budget reaches into what otherwise stays.
-	starvedShare = 0.02
+	lowShare   = 0.05
+	// With less than criticalShare, a budget reaches into what otherwise stays.
+	criticalShare = 0.02
 	// Where the aim cannot be reached, ledgers still get floorShare of what they stand for, since what they lose is lost for good.
 	floorShare = 0.08
 
-	// mostTold is how many blocks new ledgers are written from, which bounds time and memory. That is about 15,000 steps,
+	// mostSourceBlocks is how many blocks new ledgers are written from, which bounds time and memory. That is about 15,000 steps,
 	// and no window has room for a line about each of more.
-	mostTold = 45_000
+	mostSourceBlocks = 45_000
 
 	// leastLedgers is the least that ledgers can say anything in, beside their tags. It is in tokens.
 	leastLedgers = 150
@@ -44,7 +44,7 @@ func foldSteps(v *View) Proposal {
 		return Proposal{}
 	}
 	limit -= v.reserve() + v.unloggedGrowth(limit)
-	l := newFolder(v).fit(limit, fixed)
+	l := newFoldPlanner(v).fit(limit, fixed)
 	room := l.room(limit)
 	floor := max(leastLedgers, min(int(floorShare*float64(l.original)), max(limit-fixed, leastDeep)/3))
 	if room < leastLedgers && len(l.runs) > 0 || v.aim.Context == 0 && room < floor {
@@ -101,21 +101,21 @@ func (v *View) unloggedGrowth(limit int) int {
 }
 
 // fit returns the layout that loses least and still leaves ledgers some room under a limit.
-func (f *folder) fit(limit, fixed int) *layout {
-	l := f.layOut(reach{from: f.afterLastLedger(), to: f.firstOfLast(f.recent)})
+func (f *foldPlanner) fit(limit, fixed int) *layout {
+	l := f.layOut(foldScope{from: f.afterLastLedger(), to: f.firstOfLast(f.recent)})
 	// Writing earlier ledgers again loses the prompt cache from the first of them on.
 	earlier := f.ledgerTokens()
-	if earlier > 0 && l.room(limit) < min(l.share(scantShare), (l.room(limit)+earlier)/2) && (f.aim.Context > 0 || earlier > (limit-fixed)*3/2) {
-		l = f.layOut(reach{to: l.to, ledgers: true})
+	if earlier > 0 && l.room(limit) < min(l.share(lowShare), (l.room(limit)+earlier)/2) && (f.aim.Context > 0 || earlier > (limit-fixed)*3/2) {
+		l = f.layOut(foldScope{to: l.to, ledgers: true})
 	}
-	if f.aim.Context == 0 || l.room(limit) >= l.share(scantShare) {
+	if f.aim.Context == 0 || l.room(limit) >= l.share(lowShare) {
 		return l
 	}
-	r := l.reach
+	r := l.foldScope
 	r.thinking = !f.t.ManualThinking
 	usual := f.layOut(r)
 	// The rest is only worth its loss if it meets the budget.
-	harsher := []reach{r}
+	harsher := []foldScope{r}
 	for keep := f.Keep - 1; keep > 0 && f.KeepFewerToFit; keep-- {
 		r.to = f.firstOfLast(f.t.FirstOfLast(keep))
 		harsher = append(harsher, r)
@@ -124,7 +124,7 @@ func (f *folder) fit(limit, fixed int) *layout {
 	best := usual
 	for _, r := range append(harsher, r) {
 		l := f.layOut(r)
-		if l.room(limit) >= max(leastLedgers, l.share(starvedShare)) {
+		if l.room(limit) >= max(leastLedgers, l.share(criticalShare)) {
 			return l
 		}
 		if l.room(limit) >= max(leastLedgers, best.room(limit)+1) {
@@ -145,7 +145,7 @@ func (l *layout) keepMoreSteps(limit int, share float64) *layout {
 		if folded[i] && block.IsLedger() {
 			break
 		}
-		if folded[i] && !(block.Signed && bindsThinking(l.t)) {
+		if folded[i] && (!block.Signed || !bindsThinking(l.t)) {
 			room, text = room-l.weight(i), text-l.quotable(i)
 		}
 		room -= l.pastedIn(i)
@@ -159,7 +159,7 @@ func (l *layout) keepMoreSteps(limit int, share float64) *layout {
 	if to == l.to {
 		return l
 	}
-	r := l.reach
+	r := l.foldScope
 	r.to = firstOfStep(l.t, l.t.Blocks[l.t.Live[to]].Step)
 	wider := l.layOut(r)
 	if wider.room(limit) < leastLedgers {
@@ -177,7 +177,7 @@ func (l *layout) propose(room int) (p Proposal, used int) {
 	if l.estimating {
 		return l.estimate(p, min(room, l.text*3/4))
 	}
-	runs := l.toldRuns()
+	runs := l.sourceRuns()
 	history := l.history(runs)
 	pasteEdits, used := l.digestPastes(history.Notes, room)
 	p.Edits = append(p.Edits, pasteEdits...)
@@ -210,9 +210,9 @@ func (l *layout) estimate(p Proposal, used int) (Proposal, int) {
 	return p, used
 }
 
-// toldRuns returns the blocks of each run that its ledger is written from: the newest mostTold of all, and earlier ledgers.
-func (l *layout) toldRuns() [][]int {
-	runs, left := make([][]int, len(l.runs)), mostTold
+// sourceRuns returns the blocks of each run that its ledger is written from: the newest mostSourceBlocks of all, and earlier ledgers.
+func (l *layout) sourceRuns() [][]int {
+	runs, left := make([][]int, len(l.runs)), mostSourceBlocks
 	for n, r := range slices.Backward(l.runs) {
 		old := max(0, len(r.blocks)-left)
 		for old > 0 && old < len(r.blocks) && l.t.Blocks[r.blocks[old]].Step == l.t.Blocks[r.blocks[old-1]].Step {
@@ -226,23 +226,23 @@ func (l *layout) toldRuns() [][]int {
 
 // history gathers what the ledgers are written from.
 func (l *layout) history(runs [][]int) *ledger.History {
-	folded, told := l.inRuns(), slices.Concat(runs...)
+	folded, sources := l.inRuns(), slices.Concat(runs...)
 	// What the agent wrote tells which values matter, although it does not stay visible.
 	written := func(i int) bool {
 		return l.t.Blocks[i].Kind == transcript.Assistant || l.t.Blocks[i].Kind == transcript.ToolUse
 	}
-	isTold := make([]bool, len(folded))
-	for _, i := range told {
-		isTold[i] = true
+	isSource := make([]bool, len(folded))
+	for _, i := range sources {
+		isSource[i] = true
 	}
-	notes := l.notes(func(i int) bool { return folded[i] && !(isTold[i] && written(i)) })
-	for _, i := range told {
+	notes := l.notes(func(i int) bool { return folded[i] && (!isSource[i] || !written(i)) })
+	for _, i := range sources {
 		if written(i) {
 			notes.Hide(l.Text(i))
 		}
 	}
 	needless := map[int]bool{}
-	first := max(0, slices.IndexFunc(l.results, func(i int) bool { return isTold[i] }))
+	first := max(0, slices.IndexFunc(l.results, func(i int) bool { return isSource[i] }))
 	for i := range agent.Duplicates(l.t, l.results[first:]) {
 		needless[i] = true
 	}

@@ -15,18 +15,18 @@ const smallRun = 60
 // A ledger points to the archived text of its steps where that is worth the path's tokens, and while all of it can be held in memory.
 const leastArchived, mostArchived = 300, 5_000_000 // tokens
 
-// reach says how far folding goes.
-type reach struct {
+// foldScope says how far folding goes.
+type foldScope struct {
 	from, to int  // places among the live blocks
 	ledgers  bool // earlier ledgers are part of the runs
 	thinking bool // the kept steps lose theirs, but for the latest, which needs it while its calls are answered
 	summary  bool // a client's summary of an earlier compaction gets a digest, and so does a pasted document
 }
 
-// layout divides the blocks in a reach into runs to fold, and what stays.
+// layout divides the blocks in a foldScope into runs to fold, and what stays.
 type layout struct {
-	*folder
-	reach
+	*foldPlanner
+	foldScope
 
 	runs   []run
 	pastes []paste
@@ -54,21 +54,21 @@ func (l *layout) room(limit int) int { return limit - l.kept - l.tags }
 
 func (l *layout) share(share float64) int { return int(share * float64(l.text)) }
 
-func (f *folder) layOut(r reach) *layout {
-	l := &layout{folder: f, reach: r}
+func (f *foldPlanner) layOut(r foldScope) *layout {
+	l := &layout{foldPlanner: f, foldScope: r}
 	l.to = max(l.from, l.to)
 	var open []int            // the run so far
 	before := transcript.None // where it has to go, if not before the block that ends it
 	for _, i := range f.t.Live[l.from:l.to] {
 		block := &f.t.Blocks[i]
-		switch place := f.placeOf(i); {
-		case f.plan.Removed[i], place == beside:
-		case place == dropped:
+		switch treatment := f.treatmentOf(i); {
+		case f.plan.Removed[i], treatment == keptInRun:
+		case treatment == dropped:
 			l.drops = append(l.drops, Edit{Block: i, Name: Reminder, Remove: true})
-		case place == folded, r.ledgers && block.IsLedger():
+		case treatment == folded, r.ledgers && block.IsLedger():
 			open = append(open, i)
 		case before != transcript.None:
-		case f.opener > 0 && block.FromModel() && block.Step == f.opener:
+		case f.turnOpener > 0 && block.FromModel() && block.Step == f.turnOpener:
 			before = block.Message
 		default:
 			open = l.closeRun(open, block.Message)
@@ -141,8 +141,8 @@ func (l *layout) inRuns() []bool {
 
 // dropThinkingBefore drops the thinking of the steps that stay among the ledgers, so that what is kept is one unbroken run.
 func (l *layout) dropThinkingBefore(step int) {
-	if l.opener > 0 {
-		step = min(step, l.opener)
+	if l.turnOpener > 0 {
+		step = min(step, l.turnOpener)
 	}
 	inRun := l.inRuns()
 	l.drops = append(l.drops, removals(Thinking, slices.DeleteFunc(thinkingBefore(l.t, step), func(i int) bool { return inRun[i] }))...)

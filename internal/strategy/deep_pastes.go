@@ -7,6 +7,7 @@ import (
 
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/digest"
+	"github.com/winnow/winnow/internal/facts"
 	"github.com/winnow/winnow/internal/handoff"
 	"github.com/winnow/winnow/internal/placeholder"
 	"github.com/winnow/winnow/internal/transcript"
@@ -32,7 +33,7 @@ func (l *layout) notePaste(i int) {
 		return
 	}
 	text, p := l.t.Text(i), paste{block: i}
-	if handoff.Opens(text) || strings.Contains(text, "<case-facts") || strings.Contains(text, placeholder.Tag) { // winnow's own
+	if handoff.Opens(text) || strings.Contains(text, facts.Tag) || strings.Contains(text, placeholder.Tag) { // winnow's own
 		return
 	}
 	for _, passage := range l.passages(i) {

@@ -8,32 +8,32 @@ import (
 	"github.com/winnow/winnow/internal/transcript"
 )
 
-// place is what becomes of an old block.
-type place uint8
+// treatment is what becomes of an old block.
+type treatment uint8
 
 const (
-	folded  place = iota // into a ledger
-	dropped              // since a later block says the same
-	beside               // it stays, and a run goes on past it
-	between              // it stays, and ends a run
+	folded          treatment = iota // into a ledger
+	dropped                          // since a later block says the same
+	keptInRun                        // it stays, and a run goes on past it
+	keptBetweenRuns                  // it stays, and ends a run
 )
 
-// folder knows what the agent still works from, and so must stay whole.
-type folder struct {
+// foldPlanner knows what the agent still works from, and so must stay whole.
+type foldPlanner struct {
 	*View
 	numbers []int // by step, its number before any was folded
 	request int   // the step after which the running request was made
 
 	wholeSteps map[int]bool
 	repeated   map[int]bool // injected and system blocks that a later one stands in for
-	// opener is the step that opens a running turn with thinking, where the request's mode
+	// turnOpener is the step that opens a running turn with thinking, where the request's mode
 	// asks for one. A ledger starts a turn of its own, so that step stays, behind the ledger.
-	opener       int
+	turnOpener   int
 	ledgerPlaces []int // among the live blocks
 }
 
-func newFolder(v *View) *folder {
-	f := &folder{View: v, numbers: ledger.StepNumbers(v.t), request: runningRequest(v.t), wholeSteps: map[int]bool{}, repeated: map[int]bool{}}
+func newFoldPlanner(v *View) *foldPlanner {
+	f := &foldPlanner{View: v, numbers: ledger.StepNumbers(v.t), request: runningRequest(v.t), wholeSteps: map[int]bool{}, repeated: map[int]bool{}}
 	f.findWholeSteps()
 	f.findRepeatedText()
 	turn, open := openLoop(v.t)
@@ -41,8 +41,8 @@ func newFolder(v *View) *folder {
 		switch block := &v.t.Blocks[i]; {
 		case block.IsLedger():
 			f.ledgerPlaces = append(f.ledgerPlaces, at)
-		case block.Kind == transcript.Thinking && f.opener == 0 && v.t.ManualThinking && open && block.Step >= turn:
-			f.opener, f.wholeSteps[block.Step] = block.Step, true
+		case block.Kind == transcript.Thinking && f.turnOpener == 0 && v.t.ManualThinking && open && block.Step >= turn:
+			f.turnOpener, f.wholeSteps[block.Step] = block.Step, true
 		}
 	}
 	return f
@@ -50,7 +50,7 @@ func newFolder(v *View) *folder {
 
 // findWholeSteps finds the steps with a protected result, with one that loads tools or relays the user,
 // with the latest to-do list or with something unknown, and those that a system message has to lead to.
-func (f *folder) findWholeSteps() {
+func (f *foldPlanner) findWholeSteps() {
 	t, hasTodoList, next := f.t, false, transcript.None
 	for _, i := range slices.Backward(t.Live) {
 		block := &t.Blocks[i]
@@ -81,12 +81,12 @@ func (f *folder) findWholeSteps() {
 }
 
 // wasRejected reports whether a call had no effect. A script may fail after it has done part of its work.
-func (f *folder) wasRejected(call *transcript.Block) bool {
+func (f *foldPlanner) wasRejected(call *transcript.Block) bool {
 	return call.Pair != transcript.None && call.Tool != agent.ScriptTool && (f.t.Blocks[call.Pair].IsError || agent.NeverRan(f.t.Text(call.Pair)))
 }
 
 // findRepeatedText finds the reminders that came again, and the lists and instructions that came again unchanged.
-func (f *folder) findRepeatedText() {
+func (f *foldPlanner) findRepeatedText() {
 	origins, texts := map[string]bool{}, map[uint64]bool{}
 	for _, i := range slices.Backward(f.t.Live) {
 		block := &f.t.Blocks[i]
@@ -98,36 +98,38 @@ func (f *folder) findRepeatedText() {
 	}
 }
 
-func (f *folder) placeOf(i int) place {
+func (f *foldPlanner) treatmentOf(i int) treatment {
 	block := &f.t.Blocks[i]
 	role := agent.RoleOf(block.Origin)
 	switch {
 	case f.repeated[i]:
 		return dropped
 	case block.FromModel() && f.wholeSteps[block.Step]:
-		return between
+		return keptBetweenRuns
 	case block.FromModel(), block.Origin == agent.OriginEarlierReply:
 		return folded
 	case block.Kind == transcript.Injected && (role == agent.OneOff || role == agent.Skill && block.Step < f.request):
 		return folded
 	case block.Kind == transcript.Injected, block.Kind == transcript.System && !f.t.Rules.SystemLeads:
-		return beside
+		return keptInRun
 	}
-	return between
+	return keptBetweenRuns
 }
 
 // firstOfLast returns where, among the live blocks, the steps from the given one on start. The last step is always among them.
-func (f *folder) firstOfLast(step int) int { return firstOfStep(f.t, min(step, f.t.FirstOfLast(1))) }
+func (f *foldPlanner) firstOfLast(step int) int {
+	return firstOfStep(f.t, min(step, f.t.FirstOfLast(1)))
+}
 
 // afterLastLedger returns where, among the live blocks, the part starts that no earlier run has been through.
-func (f *folder) afterLastLedger() int {
+func (f *foldPlanner) afterLastLedger() int {
 	if len(f.ledgerPlaces) == 0 {
 		return 0
 	}
 	return f.ledgerPlaces[len(f.ledgerPlaces)-1] + 1
 }
 
-func (f *folder) ledgerTokens() (tokens int) {
+func (f *foldPlanner) ledgerTokens() (tokens int) {
 	for _, at := range f.ledgerPlaces {
 		tokens += f.weight(f.t.Live[at])
 	}

@@ -58,10 +58,10 @@ func digestResults(v *View) Proposal {
 	return p
 }
 
-// toShorten lists the results that wait for it. Those of earlier runs stay byte for byte, so that the
+// toShorten lists the results that are to get a digest or a placeholder. Those of earlier runs stay byte for byte, so that the
 // prompt cache holds, unless a budget forces them. Overrun is how far digests may go over that budget.
 func (v *View) toShorten() (results []int, overrun int) {
-	results = v.where(v.waiting)
+	results = v.where(v.canShorten)
 	if !v.Budgeted() || v.roomFor(results) >= v.bareSum(results) {
 		return results, 0
 	}

@@ -91,14 +91,14 @@ func runningRequest(t *transcript.Transcript) int {
 		for before >= 0 && t.Blocks[t.Live[before]].Kind == transcript.Injected {
 			before--
 		}
-		if before < 0 || block.Tokens > longestAnswer || !goesOn(t, t.Live[before], i) {
+		if before < 0 || block.Tokens > longestAnswer || !continuesRequest(t, t.Live[before], i) {
 			return block.Step
 		}
 	}
 	return -1
 }
 
-func goesOn(t *transcript.Transcript, previous, message int) bool {
+func continuesRequest(t *transcript.Transcript, previous, message int) bool {
 	if t.Blocks[previous].Kind != transcript.Assistant {
 		return true
 	}

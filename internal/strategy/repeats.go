@@ -34,7 +34,7 @@ func dropNearRepeats(v *View) Proposal {
 	return dropEach(v, "nearly the same as a later result", v.nearRepeats)
 }
 
-// leavesToDigests reports whether a strategy that reads much text can sit out. The room
+// leavesToDigests reports whether a strategy that reads much text can be skipped. The room
 // that it frees goes to digests, so in an estimate it makes little difference to the size.
 func (v *View) leavesToDigests() bool { return v.estimating && v.uses(Digest) }
 
@@ -42,7 +42,7 @@ func (v *View) leavesToDigests() bool { return v.estimating && v.uses(Digest) }
 func dropEach(v *View, note string, find func(*transcript.Transcript, []int) map[int]int) Proposal {
 	// Repeated errors are counted by a strategy of their own.
 	suits := func(i int) bool {
-		return v.waiting(i) && v.tokens(i) > digest.SmallResult && (!v.t.Blocks[i].IsError || !v.uses(Error))
+		return v.canShorten(i) && v.tokens(i) > digest.SmallResult && (!v.t.Blocks[i].IsError || !v.uses(Error))
 	}
 	results := v.remaining()
 	first := slices.IndexFunc(results, suits)
@@ -76,7 +76,7 @@ func dropRetriedErrors(v *View) Proposal {
 	p := Proposal{Separable: true}
 	for _, group := range agent.RepeatedErrors(v.t, v.remaining()) {
 		for n, i := range group[:len(group)-1] {
-			if v.waiting(i) {
+			if v.canShorten(i) {
 				p.Edits = append(p.Edits, v.dropWithNote(i, fmt.Sprintf("same error %d times, this was %d", len(group), n+1))...)
 			}
 		}
@@ -94,7 +94,7 @@ func (v *View) nearRepeats(t *transcript.Transcript, results []int) map[int]int 
 	newest, near := map[likeness]int{}, map[int]int{}
 	for _, i := range slices.Backward(results) {
 		block := &t.Blocks[i]
-		dropped := !v.waiting(i) && v.changes.of(i).digest != nil
+		dropped := !v.canShorten(i) && v.changes.of(i).digest != nil
 		if dropped || block.Marked || block.Tokens <= digest.SmallResult || block.Pair == transcript.None || block.MediaTokens > 0 {
 			continue
 		}
@@ -102,7 +102,7 @@ func (v *View) nearRepeats(t *transcript.Transcript, results []int) map[int]int 
 		sameCall := likeness{tool: block.Tool, arguments: t.Blocks[block.Pair].Hash}
 		sameOpening := likeness{tool: block.Tool, opening: strings.Clone(text[:min(len(text), openingBytes)])}
 		for _, like := range []likeness{sameCall, sameOpening} {
-			if later, seen := newest[like]; seen && v.waiting(i) && holdsMost(t.Text(later), text) {
+			if later, seen := newest[like]; seen && v.canShorten(i) && holdsMost(t.Text(later), text) {
 				near[i] = later
 				break
 			}

@@ -58,7 +58,7 @@ var cheapestFirst = []Strategy{
 	{Superseded, dropSuperseded},
 	{Repeat, dropNearRepeats},
 	{Media, dropMedia},
-	{Thinking, dropDoomedThinking},
+	{Thinking, dropThinkingBeforeDigests},
 	{Placeholder, clearResults},
 	{Digest, digestResults},
 }

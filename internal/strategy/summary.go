@@ -92,7 +92,7 @@ func (v *View) stepsBesideHandoff(tokens int) int {
 func (v *View) without(blocks []int) Sizes {
 	left, gone := v.now, make([]bool, len(v.t.Blocks))
 	if len(blocks) > 0 {
-		blocks = slices.Concat(blocks, doomedThinking(v.t, blocks[0]))
+		blocks = slices.Concat(blocks, thinkingInvalidatedBy(v.t, blocks[0]))
 	}
 	for _, i := range blocks {
 		if !gone[i] {

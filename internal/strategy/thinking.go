@@ -34,21 +34,21 @@ func StaleThinking(t *transcript.Transcript, plan *transcript.Plan) (stale []int
 	return stale
 }
 
-// doomedThinking lists the thinking that an edit of a block would invalidate.
-func doomedThinking(t *transcript.Transcript, block int) []int {
+// thinkingInvalidatedBy lists the thinking that an edit of a block would invalidate.
+func thinkingInvalidatedBy(t *transcript.Transcript, block int) []int {
 	return StaleThinking(t, &transcript.Plan{Rewrites: map[int]transcript.Rewrite{block: {}}})
 }
 
-// dropDoomedThinking drops the thinking that digests are about to invalidate, so that they can use its room.
-func dropDoomedThinking(v *View) Proposal {
+// dropThinkingBeforeDigests drops the thinking that digests are about to invalidate, so that they can use its room.
+func dropThinkingBeforeDigests(v *View) Proposal {
 	if v.aim.Context == 0 || v.now.Context <= v.aim.Context || v.Bare || !v.uses(Digest) {
 		return Proposal{}
 	}
-	first := slices.IndexFunc(v.results, func(i int) bool { return v.waiting(i) && v.tokens(i) > v.bareSize(i) })
+	first := slices.IndexFunc(v.results, func(i int) bool { return v.canShorten(i) && v.tokens(i) > v.bareSize(i) })
 	if first < 0 {
 		return Proposal{}
 	}
-	return Proposal{Edits: removals(Thinking, doomedThinking(v.t, v.results[first]))}
+	return Proposal{Edits: removals(Thinking, thinkingInvalidatedBy(v.t, v.results[first]))}
 }
 
 // dropOldThinking drops the thinking of the steps before those that are kept.

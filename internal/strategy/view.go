@@ -152,8 +152,8 @@ func (v *View) editable(i int) bool {
 	return !v.t.Blocks[i].Fixed && !v.protected[i] && !v.plan.Removed[i]
 }
 
-// waiting reports whether a result is old, and no strategy has shortened it for good.
-func (v *View) waiting(i int) bool {
+// canShorten reports whether a result is old, and no strategy has shortened it for good.
+func (v *View) canShorten(i int) bool {
 	if v.t.Blocks[i].Marked || !v.old(i) || !v.editable(i) || v.keepsListedFields(i) && !v.Budgeted() && !v.Bare {
 		return false
 	}

@@ -5,7 +5,7 @@ import "github.com/winnow/winnow/internal/source"
 // overLimit is what a Builder panics with, since readers have no errors to return and must not go on.
 type overLimit struct{ err error }
 
-// RecoverLimit, deferred around the use of Builders, sets *err if a history had too many messages or blocks.
+// RecoverLimit sets *err if a history had too many messages or blocks. Defer it around the use of Builders.
 func RecoverLimit(err *error) {
 	switch cause := recover().(type) {
 	case nil:

@@ -32,15 +32,15 @@ type event struct {
 	// ending is how a command that worked ended.
 	ending string
 
-	sources   []digest.Source // what may be quoted under it
-	trivial   bool            // it says nothing of the work, as a call that the client did not accept
-	overtaken bool            // it failed, and the same call later worked
-	current   bool            // the agent still works from it
-	listed    bool
+	sources     []digest.Source // what may be quoted under it
+	trivial     bool            // it says nothing of the work, as a call that the client did not accept
+	laterWorked bool            // it failed, and the same call later worked
+	current     bool            // the agent still works from it
+	listed      bool
 }
 
-// account collects the events of one run.
-type account struct {
+// eventCollector collects the events of one run.
+type eventCollector struct {
 	*History
 	events    []*event
 	same      map[eventKey]*event
@@ -55,7 +55,7 @@ type eventKey struct {
 }
 
 func (h *History) eventsOf(blocks []int) []*event {
-	a := account{History: h, same: map[eventKey]*event{}, running: map[string]*event{}}
+	a := eventCollector{History: h, same: map[eventKey]*event{}, running: map[string]*event{}}
 	calls := map[int]bool{} // the steps that made any
 	for _, i := range blocks {
 		if block := &h.Transcript.Blocks[i]; block.Kind == transcript.ToolUse {
@@ -85,17 +85,17 @@ func (h *History) eventsOf(blocks []int) []*event {
 	return a.events
 }
 
-func (a *account) newEvent(i int, verb Verb, subject string) *event {
+func (a *eventCollector) newEvent(i int, verb Verb, subject string) *event {
 	return &event{Entry: Entry{Step: a.Numbers[a.Transcript.Blocks[i].Step], Verb: verb, Times: 1, Subject: subject}}
 }
 
-func (a *account) source(i int) digest.Source {
+func (a *eventCollector) source(i int) digest.Source {
 	block := &a.Transcript.Blocks[i]
 	return digest.Source{Text: func() string { return a.Text(i) }, Step: block.Step, Tokens: block.Tokens}
 }
 
 // add lists an event, or counts it with an earlier one that is the same, which it then returns.
-func (a *account) add(e *event) *event {
+func (a *eventCollector) add(e *event) *event {
 	if e == nil {
 		return nil
 	}
@@ -116,7 +116,7 @@ func (a *account) add(e *event) *event {
 }
 
 // addLedger takes the entries of an earlier ledger, whose quotations then compete with all others.
-func (a *account) addLedger(i int) {
+func (a *eventCollector) addLedger(i int) {
 	earlier, _ := Parse(a.Transcript.Text(i))
 	for _, entry := range earlier.Entries {
 		e, kept := &event{Entry: entry}, 0
@@ -134,12 +134,12 @@ func (a *account) addLedger(i int) {
 }
 
 // heldSource is a source whose text is a small part of a block's.
-func (a *account) heldSource(i int, text string) digest.Source {
+func (a *eventCollector) heldSource(i int, text string) digest.Source {
 	const bytesPerToken = 3
 	return digest.Source{Text: func() string { return text }, Step: a.Transcript.Blocks[i].Step, Tokens: len(text)/bytesPerToken + 1}
 }
 
-func (a *account) prose(i int, verb Verb, text string) *event {
+func (a *eventCollector) prose(i int, verb Verb, text string) *event {
 	if text = strings.TrimSpace(text); text == "" {
 		return nil
 	}

@@ -4,24 +4,6 @@ import (
 	"strings"
 )
 
-func hasAnyPrefix(text string, prefixes ...string) bool {
-	for _, prefix := range prefixes {
-		if strings.HasPrefix(text, prefix) {
-			return true
-		}
-	}
-	return false
-}
-
-func containsAny(text string, parts ...string) bool {
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			return true
-		}
-	}
-	return false
-}
-
 // tagContent returns the trimmed text inside the first element with a tag, or "".
 func tagContent(text, tag string) string {
 	_, text, _ = strings.Cut(text, "<"+tag+">")
