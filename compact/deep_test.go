@@ -33,10 +33,14 @@ func TestDeepKeepsWhatTheAgentWorksFrom(t *testing.T) {
 	padding := strings.Repeat("Take care with every step of this. ", 20)
 	skill := calling("a", "Skill", `{"skill":"release"}`, padding+"Then tag it. "+padding)
 	list := calling("a", "todo_write", `{"todos":[{"id":"1","content":"Port the cart","status":"pending"},{"id":"2","content":"Port the mail"}]}`, "ok")
+	merge := calling("b", "todo_write", `{"merge":true,"todos":[{"id":"1","status":"completed"}]}`, "ok")
+	task := calling("a", "TaskCreate", `{"subject":"Port the cart","description":"`+padding+`Keep the flag."}`, "Task #1 created")
+	plan := calling("a", "ExitPlanMode", `{"plan":"`+padding+`Then tag it."}`, "User has approved your plan.")
+	contract := strings.Repeat("The supplier bears the risk until the goods arrive.\n", 900)
 	for name, c := range map[string]struct{ opening, kept string }{
-		"an open task":                        {calling("a", "TaskCreate", `{"subject":"Port the cart","description":"`+padding+`Keep the flag."}`, "Task #1 created"), padding + "Keep the flag."},
-		"the plan":                            {calling("a", "ExitPlanMode", `{"plan":"`+padding+`Then tag it."}`, "User has approved your plan."), padding + "Then tag it."},
-		"a merged list":                       {list + calling("b", "todo_write", `{"merge":true,"todos":[{"id":"1","status":"completed"}]}`, "ok"), "Port the mail"},
+		"an open task":                        {task, padding + "Keep the flag."},
+		"the plan":                            {plan, padding + "Then tag it."},
+		"a merged list":                       {list + merge, "Port the mail"},
 		"the list before a rejected one":      {list + calling("b", "todo_write", `{"todos":[]}`, "InputValidationError: todos is empty"), "Port the mail"},
 		"a skill, after a remark in mid-turn": {skill + saying("user", "Use the European region for this."), padding + "Then tag it."},
 		"a skill, after a nudge":              {skill + saying("assistant", "Half is done.") + saying("user", "go on"), padding + "Then tag it."},
@@ -44,7 +48,7 @@ func TestDeepKeepsWhatTheAgentWorksFrom(t *testing.T) {
 			calling("a", "Bash", `{"command":"ls"}`, "a.go\n<system-reminder>\nThe user sent the following message:\n"+padding+"\n</system-reminder>"), padding,
 		},
 		"the sentences around a pasted document": {
-			saying("user", "Read this contract.\n"+strings.Repeat("The supplier bears the risk until the goods arrive.\n", 900)+"Flag only liability."), "Flag only liability.",
+			saying("user", "Read this contract.\n"+contract+"Flag only liability."), "Flag only liability.",
 		},
 	} {
 		output, outcome, err := compacted(manyWrites(c.opening), compact.Options{Deep: true, Keep: 1, Budget: compact.Budget{Tokens: 2500}})
@@ -85,5 +89,19 @@ func TestAnEditInBulkIsToldBeforeALook(t *testing.T) {
 	output, _, err := compacted(history, compact.Options{Deep: true, Keep: 1, Budget: compact.Budget{Tokens: 900}})
 	if err != nil || !strings.Contains(output, "1 ran: grep -rl old") {
 		t.Errorf("error %v, output %.600s", err, output)
+	}
+}
+
+func TestDeepUsesTheRoomOfInvalidatedThinking(t *testing.T) {
+	const budget = 9000
+	history := saying("user", "Port the pages.")
+	for n := range 40 {
+		thought := fmt.Sprintf(`"content":[{"type":"thinking","thinking":%q,"signature":"c2ln"},`, strings.Repeat("Weighing it up. ", 80))
+		step := calling(fmt.Sprint("read", n), "Read", fmt.Sprintf(`{"file_path":"page%d.go"}`, n), strings.Repeat(fmt.Sprintf("serve(w, r, %d)\n", n), 40))
+		history += strings.Replace(step, `"content":[`, thought, 1)
+	}
+	_, outcome, err := compacted(history, compact.Options{Deep: true, Keep: 3, Budget: compact.Budget{Tokens: budget}})
+	if err != nil || outcome.After < budget*85/100 || outcome.After > budget {
+		t.Errorf("error %v, and %d tokens", err, outcome.After)
 	}
 }

@@ -91,8 +91,9 @@ func (v *View) stepsBesideHandoff(tokens int) int {
 // without returns the sizes once some blocks, which are in order, have gone with the thinking that depends on them.
 func (v *View) without(blocks []int) Sizes {
 	left, gone := v.now, make([]bool, len(v.t.Blocks))
-	if len(blocks) > 0 {
-		blocks = slices.Concat(blocks, thinkingInvalidatedBy(v.t, blocks[0]))
+	// Dropping thinking invalidates nothing, so the first edit is that of another block.
+	if first := slices.IndexFunc(blocks, func(i int) bool { return v.t.Blocks[i].Kind != transcript.Thinking }); first >= 0 {
+		blocks = slices.Concat(blocks, thinkingInvalidatedBy(v.t, blocks[first]))
 	}
 	for _, i := range blocks {
 		if !gone[i] {
