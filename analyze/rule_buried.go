@@ -142,11 +142,13 @@ func (s *session) returnedValues(blocks []int) (found []statedValue) {
 		if b := &s.Blocks[i]; b.Kind != transcript.ToolResult || b.IsError {
 			continue
 		}
-		for _, value := range referencesIn(s.Text(i)) {
-			if !slices.ContainsFunc(found, func(v statedValue) bool { return v.value == value }) {
-				found = append(found, statedValue{value, i})
+		s.LendText(i, func(text string) {
+			for _, value := range referencesIn(text) {
+				if !slices.ContainsFunc(found, func(v statedValue) bool { return v.value == value }) {
+					found = append(found, statedValue{strings.Clone(value), i})
+				}
 			}
-		}
+		})
 		if len(found) > mostStated {
 			return nil
 		}

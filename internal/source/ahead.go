@@ -10,16 +10,16 @@ import (
 )
 
 const (
-	chunkSize = 256 << 10
+	chunkSize = 128 << 10
 	// overhang is how far beyond its chunk a line may run and still be parsed with it.
-	overhang = 64 << 10
+	overhang = 128 << 10
 )
 
 // chunk is a stretch of the text, with the records on the lines that start in it. A record's parse depends only on where
 // it starts, so the scanner can take these in place of its own. Whatever is unusual is left out, for the scanner to meet.
 type chunk struct {
 	end     int64  // of the stretch
-	text    []byte // from the byte before the stretch to the end of the overhang; nil if it could not be read
+	text    []byte // from the byte before the stretch to the end of its last line, within the overhang; nil if it could not be read
 	base    int64  // the offset of text
 	records []jsonspan.Value
 	taken   int // how many of them the scanner is past
@@ -33,15 +33,8 @@ var chunks = sync.Pool{New: func() any { return new(chunk) }}
 func (s *Source) parseChunk(start int64) *chunk {
 	c := chunks.Get().(*chunk)
 	c.base, c.end, c.records, c.taken = max(0, start-1), start+chunkSize, c.records[:0], 0
-	size := min(c.end+overhang, s.size) - c.base
-	if s.stream == nil {
-		c.text = s.held[c.base:][:size]
-	} else {
-		c.buffer = slices.Grow(c.buffer[:0], 1+chunkSize+overhang)[:size]
-		if n, _ := s.stream.ReadAt(c.buffer, c.base); n < len(c.buffer) { // the scanner will read it again, and say why not
-			return c
-		}
-		c.text = c.buffer
+	if c.text = s.readChunk(c); c.text == nil {
+		return c
 	}
 	c.parser.Reset(c.text, c.base)
 	for at := 0; ; {
@@ -64,6 +57,26 @@ func (s *Source) parseChunk(start int64) *chunk {
 			return c
 		}
 		c.records, at = append(c.records, record), int(record.Span().End-c.base)
+	}
+}
+
+// readChunk returns nil on a failure. The scanner will then read the text again, and say why it cannot.
+func (s *Source) readChunk(c *chunk) []byte {
+	most := int(min(c.end+overhang, s.size) - c.base)
+	if s.stream == nil {
+		return s.held[c.base:][:most]
+	}
+	c.buffer = slices.Grow(c.buffer[:0], 1+chunkSize+overhang)
+	lastByte := int(c.end-c.base) - 1
+	for more := 4 << 10; ; more *= 4 { // until the last line is whole
+		from := len(c.buffer)
+		c.buffer = c.buffer[:min(most, lastByte+more)]
+		if n, _ := s.stream.ReadAt(c.buffer[from:], c.base+int64(from)); from+n < len(c.buffer) {
+			return nil
+		}
+		if len(c.buffer) == most || bytes.IndexByte(c.buffer[max(from, lastByte):], '\n') >= 0 {
+			return c.buffer
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package transcript
 import (
 	"bytes"
 	"runtime"
+	"sync"
 	"unsafe"
 
 	"github.com/winnow/winnow/internal/jsonspan"
@@ -76,6 +77,22 @@ func (t *Transcript) Content(block int) Content {
 		c.Shown = bytes.Clone(c.Shown)
 	})
 	return c
+}
+
+var spareContent = sync.Pool{New: func() any { return new(Content) }}
+
+// LendText is Text for a caller that keeps no part of it, and so needs no new memory for it.
+func (t *Transcript) LendText(block int, use func(text string)) {
+	b := &t.Blocks[block]
+	if b.Body.Len() > longestBatched {
+		use(t.Text(block))
+		return
+	}
+	c := spareContent.Get().(*Content)
+	defer spareContent.Put(c)
+	c.reset()
+	t.Source.LendValue(b.Body, func(body jsonspan.Value) { b.Shape.Decode(body, c) })
+	use(view(c.Text))
 }
 
 // Text reads a block's text again. A call's text is its arguments.

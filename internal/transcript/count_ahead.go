@@ -37,7 +37,7 @@ type batchedBlock struct {
 	tokens    int
 }
 
-var batches = sync.Pool{New: func() any { return &batch{text: make([]byte, 0, 2*batchSize)} }}
+var batches = sync.Pool{New: func() any { return &batch{text: make([]byte, 0, batchSize+batchSize/4)} }}
 
 func (b *batch) count() *batch {
 	start := 0

@@ -38,14 +38,14 @@ func (m *merger) count(piece string) int {
 
 // mergeShort is merge for a piece so short that looking at every candidate is quicker than keeping them in order.
 func (m *merger) mergeShort(piece string) int {
-	var joins [longestShort + 1]uint32 // by the start of a part, the rank of its join with the next
+	var joins [longestShort + 1]uint32 // by the start of a part, a guess at the rank of its join with the next
 	n := len(piece)
 	for i := range n - 1 {
-		joins[i] = m.rank(piece[i : i+2])
+		joins[i] = m.guess(piece[i : i+2])
 	}
 	starts := uint32(1)<<(n+1) - 1 // a bit for each part, and one for the end
 	after := func(i int) int { return i + 1 + bits.TrailingZeros32(starts>>(i+1)) }
-	for count := n; ; count-- {
+	for count := n; ; {
 		best := uint64(noRank) << 32
 		for i, rank := range joins[:n-1] {
 			best = min(best, uint64(rank)<<32|uint64(i))
@@ -55,15 +55,19 @@ func (m *merger) mergeShort(piece string) int {
 		}
 		i := int(uint32(best))
 		gone := after(i)
-		starts &^= 1 << gone
+		next := after(gone)
+		if !m.spells(joins[i], piece[i:next]) {
+			joins[i] = m.rank(piece[i:next])
+			continue
+		}
+		starts, count = starts&^(1<<gone), count-1
 		joins[gone], joins[i] = noRank, noRank
-		next := after(i)
 		if next < n {
-			joins[i] = m.rank(piece[i:after(next)])
+			joins[i] = m.guess(piece[i:after(next)])
 		}
 		if i > 0 {
 			previous := bits.Len32(starts&(1<<i-1)) - 1
-			joins[previous] = m.rank(piece[previous:next])
+			joins[previous] = m.guess(piece[previous:next])
 		}
 	}
 }

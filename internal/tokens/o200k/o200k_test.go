@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -117,6 +118,31 @@ func TestShortcutsAgreeWithThePlainWay(t *testing.T) {
 	if byWindow < 10_000 {
 		t.Errorf("windows found only %d pieces", byWindow)
 	}
+}
+
+// So many different words make the shared table grow and start again while others read it, and make guesses go wrong.
+func TestManyWordsOnSeveralGoroutines(t *testing.T) {
+	var group sync.WaitGroup
+	for seed := range uint64(3) {
+		group.Go(func() {
+			random, m := rand.New(rand.NewPCG(seed, 2)), merger{vocabulary: openVocabulary()}
+			for range 1 << mostKnownBits / 4 {
+				word := make([]byte, 2+random.IntN(12))
+				for i := range word {
+					word[i] = 'a' + byte(random.IntN(26))
+				}
+				want := 1
+				if m.rank(string(word)) == noRank {
+					want = m.merge(string(word))
+				}
+				if got := Count(string(word) + "\n" + string(word) + "\n"); got != 2*want+2 {
+					t.Errorf("%s twice: got %d, want %d", word, got, 2*want+2)
+					return
+				}
+			}
+		})
+	}
+	group.Wait()
 }
 
 func TestInvalidUTF8CountsAsItsBytes(t *testing.T) {

@@ -64,6 +64,16 @@ func (v *vocabulary) rank(text string) uint32 {
 	}
 }
 
+// guess is rank without the look at the token file, which is most of its time. It is seldom wrong, and never too
+// high, since a slot that a search meets before a token's own was filled by a token of lower rank.
+func (v *vocabulary) guess(text string) uint32 {
+	for i, tag := slotOf(text); ; i = (i + 1) % slotCount {
+		if slot := load32(index[4*i:]); slot == 0 || slot&^offsetMask == tag {
+			return slot&offsetMask - 1 // noRank for an empty one
+		}
+	}
+}
+
 // spells reports whether the line at offset is that of text.
 func (v *vocabulary) spells(offset uint32, text string) bool {
 	wanted := append(base64.StdEncoding.AppendEncode(v.wanted[:0], []byte(text)), ' ')
