@@ -54,6 +54,9 @@ func Superseded(t *transcript.Transcript, results []int) map[int]int {
 			continue
 		}
 		for _, file := range Files(block.Tool, arguments) {
+			if file.Action != Read && file.Action != Write {
+				continue
+			}
 			identity := fileIdentity{path: file.Path, place: fileLocation(block.Tool, arguments)}
 			if isRelative(file.Path) {
 				identity.moves = moves

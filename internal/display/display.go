@@ -57,6 +57,13 @@ func List(phrases []string, most int) string {
 // Line makes text safe to print as part of one line: no line breaks, terminal
 // escapes, changes of direction or invalid UTF-8.
 func Line(text string) string {
+	plain := 0
+	for plain < len(text) && text[plain]-' ' < 0x7f-' ' {
+		plain++
+	}
+	if plain == len(text) {
+		return text
+	}
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r >= ' ' && r < 0x7f:

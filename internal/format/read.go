@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/model"
 	"github.com/winnow/winnow/internal/source"
@@ -163,7 +164,9 @@ func (f *File) readRecords(kind *format) error {
 
 func (f *File) newBuilder(kind *format, scanner *source.Scanner) *transcript.Builder {
 	t := &transcript.Transcript{Name: f.Source.Name, Format: kind.name, Source: f.Source, Rules: kind.rules}
-	return transcript.NewBuilder(t, kind.vendor, f.options.counting(), scanner.Line)
+	b := transcript.NewBuilder(t, kind.vendor, f.options.counting(), scanner.Line)
+	b.IsNotable = agent.RelaysUser
+	return b
 }
 
 func (f *File) finish(b *transcript.Builder) error {

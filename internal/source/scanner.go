@@ -238,7 +238,7 @@ func (s *Scanner) moveWindow(base int64, text []byte) {
 // lineEnd returns the offset after the first line feed from offset on, or the size of the text.
 func (s *Source) lineEnd(offset int64) int64 {
 	var buf []byte
-	for chunk := int64(4 << 10); offset < s.size && s.Err() == nil; chunk = windowSize {
+	for chunk := int64(4 << 10); offset < s.size && s.Err() == nil; chunk = firstWindowSize {
 		buf = s.read(jsonspan.Span{Start: offset, End: min(offset+chunk, s.size)}, buf)
 		if i := bytes.IndexByte(buf, '\n'); i >= 0 {
 			return offset + int64(i) + 1

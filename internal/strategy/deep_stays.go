@@ -64,7 +64,7 @@ func (f *foldPlanner) findWholeSteps() {
 			if arguments := t.Arguments(i); agent.TodoList(block.Tool, arguments).Exists() && !f.wasRejected(block) {
 				f.wholeSteps[block.Step], hasTodoList = true, !agent.MergesTodos(arguments)
 			}
-		case block.Kind == transcript.ToolResult && agent.RelaysUser(t.Text(i)):
+		case block.Notable && agent.RelaysUser(t.Text(i)):
 			f.wholeSteps[block.Step] = true
 		case role == transcript.System && t.Rules.SystemLeads && block.Step > 0 && next != transcript.None:
 			f.wholeSteps[next] = true

@@ -16,6 +16,8 @@ import (
 // block is live, unless the reader says otherwise.
 type Builder struct {
 	*Transcript
+	// IsNotable, if set, is asked about each result's text.
+	IsNotable func(text string) bool
 
 	vendor   model.Vendor
 	lineAt   func(offset int64) int
@@ -169,6 +171,7 @@ func (b *Builder) fill(index int, block *Block, body jsonspan.Value) *Content {
 		block.Bytes += m.Bytes
 	}
 	block.readMarks(view(c.Text))
+	block.Notable = block.Kind == ToolResult && b.IsNotable != nil && b.IsNotable(view(c.Text))
 	if b.counter.tokenizer != 0 {
 		b.measure(index, block, body, c)
 	}

@@ -52,7 +52,9 @@ type counter struct {
 	Counting
 	tokenizer tokens.Tokenizer // zero until a model is named or assumed
 	scratch   []byte
-	backlog   backlog
+	// mediaSeen says that some media has been measured, and mediaStale that the model has changed since.
+	mediaSeen, mediaStale bool
+	backlog               backlog
 }
 
 // countedBy is the tokenizer that a block was measured with, or zero.
@@ -60,7 +62,7 @@ type countedBy = tokens.Tokenizer
 
 func (t *Transcript) useModel(name string, vendor model.Vendor) {
 	t.Model = model.Lookup(name, vendor, t.counter.Overrides)
-	t.counter.tokenizer = t.Model.Tokenizer
+	t.counter.tokenizer, t.counter.mediaStale = t.Model.Tokenizer, t.counter.mediaSeen
 	if t.counter.Method == Chars4 {
 		t.counter.tokenizer = tokens.Chars4
 	}
@@ -142,6 +144,7 @@ func (t *Transcript) measure(index int, block *Block, body jsonspan.Value, c *Co
 	}
 	for _, m := range c.Media {
 		block.MediaTokens += t.Model.MediaTokens(m)
+		t.counter.mediaSeen = true
 	}
 	block.Tokens += block.MediaTokens
 }
@@ -151,7 +154,7 @@ func (t *Transcript) count() {
 	t.awaitCounts()
 	var c Content
 	for i := range t.Blocks {
-		if block := &t.Blocks[i]; block.countedBy != t.counter.tokenizer || block.MediaTokens > 0 {
+		if block := &t.Blocks[i]; block.countedBy != t.counter.tokenizer || block.MediaTokens > 0 && t.counter.mediaStale {
 			t.Source.LendValue(block.Body, func(body jsonspan.Value) {
 				c.reset()
 				block.Shape.Decode(body, &c)

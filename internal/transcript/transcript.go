@@ -125,6 +125,8 @@ type Block struct {
 	Marked  bool // a result that holds a placeholder
 	// KnownByText says that only its text tells a result from the user's words, so a replacement needs a placeholder.
 	KnownByText bool
+	// Notable says that Builder.IsNotable held for a result as it was read, which spares reading all others again.
+	Notable bool
 	// Undecoded says that the body is not in the form that Shape knows, so it was counted as JSON.
 	Undecoded bool
 
