@@ -8,12 +8,16 @@ linters:
     - copyloopvar
     - errorlint
     - gocritic
+    - lll
     - misspell
     - nilerr
     - revive
     - unconvert
     - unparam
     - usestdlibvars
+  settings:
+    lll:
+      line-length: 160
   exclusions:
     presets:
       - std-error-handling
