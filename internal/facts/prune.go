@@ -60,10 +60,10 @@ func (s *Set) Prune(recent int, current, goal string) {
 		case !r.Discussed:
 			keep = tells && r.step >= recent && texts.Mentions(current, r.ID) || tells && !r.fromShell
 		case !tells && !texts.IsHash(r.ID):
-			named := r.Kind != unknownKind
+			isNumber := len(r.ID) < len("#12345") && strings.Trim(r.ID, "#"+texts.Digits) == ""                                // it means nothing away from its turn
 			isData := len(r.Facts) > 0 && strings.Contains(r.Facts[0].Value, `":`) || !strings.ContainsAny(r.ID, texts.Digits) // a pasted field, or a variable
-			keep = !texts.Mentions(goal, r.ID) && r.NamedByUser && !isData && (named || r.ID[0] != '#' || r.step >= recent) ||
-				named && r.step >= recent && len(r.Facts) > 0
+			isShown := texts.Mentions(goal, strings.TrimPrefix(r.ID, "#")) || texts.Mentions(current, r.ID)
+			keep = r.NamedByUser && !isShown && !isData && (!isNumber || r.step >= recent)
 		}
 		if !keep {
 			s.Records = slices.Delete(s.Records, i, i+1)

@@ -130,7 +130,8 @@ func (h *Handoff) addResult(tool string, arguments jsonspan.Value, output agent.
 			return
 		}
 	}
-	if !h.noteFiles(tool, arguments, output.Failed) {
+	isMissing := len(output.Text) < longestResult && strings.HasSuffix(strings.TrimSpace(output.Text), ": No such file or directory") // a pipe hides the status
+	if !h.noteFiles(tool, arguments, output.Failed || isMissing) {
 		for _, file := range agent.FilesInResult(tool, output.Text) {
 			h.useFile(file)
 		}

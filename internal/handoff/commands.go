@@ -78,7 +78,9 @@ func (h *Handoff) commandEnded(call Call, command agent.ShellCommand, output age
 				}
 			}
 		}
-		if main.Purpose != agent.Look || len(output.Text) <= longestSubject {
+		if main.Purpose == agent.Run && strings.Contains(main.Text, " <<") { // the script is not shown, so what it printed is all that it leaves
+			call.Result = cmp.Or(oneLine(output.Text, longestSubject), resultDone)
+		} else if main.Purpose != agent.Look || len(output.Text) <= longestSubject {
 			call.Result = cmp.Or(oneLine(lastLines(output.Text, longestSubject), longestResult), resultDone)
 		}
 	}

@@ -35,9 +35,9 @@ func listedUnder(text string, cues texts.Cues) (items []string) {
 var (
 	causeCues = texts.Cues{
 		"root cause", "the cause", "caused by", "the culprit", "the bug is", "the problem is", "the issue is", "the real issue", "the real problem",
-		"turns out", "i decided", "we decided", "my decision", "the decision is", "design decision", "i chose", "i'll go with", "going with", "ruled out",
-		"ursache", "la causa", "原因",
+		"turns out", "ruled out", "ursache", "la causa", "原因",
 	}
+	choiceCues = texts.Cues{"i decided", "we decided", "my decision", "the decision is", "design decision", "i chose", "i'll go with", "going with"}
 	resultCues = texts.Cues{
 		"found", "confirmed", "because", "instead of", "rather than", "fixed", "pass", "passes", "passed", "passing", "fails", "failing", "is done",
 		"are done", "complete", "committed", "merged", "works", "already", "doesn't", "does not", "isn't", "is not", "refunded", "booked", "cancelled", "the fix",
@@ -66,7 +66,7 @@ func findingsIn(text string) (findings string, lasting bool) {
 	var kept []string
 	for sentence := range texts.AllSentences(texts.Head(text, mostScanned)) {
 		phrase := texts.PhraseOf(sentence)
-		isCause := phrase.Contains(causeCues) && !phrase.StartsWith(texts.Cues{"let me", "now let"})
+		isCause := (phrase.Contains(causeCues) || phrase.Contains(choiceCues)) && !phrase.StartsWith(texts.Cues{"let me", "now let"})
 		isPlan := strings.HasSuffix(sentence, ":") || phrase.StartsWith(planCues) || phrase.Contains(texts.Cues{"let me", "will", "to ensure", "next step"})
 		if len(sentence) >= shortest && (isCause || !isPlan && phrase.Contains(resultCues)) {
 			kept, lasting = append(kept, sentence), lasting || isCause
@@ -85,7 +85,38 @@ func isAgenda(remark string) bool {
 	return items >= fewest
 }
 
-func hasDecision(text string) bool { return texts.PhraseOf(text).Contains(causeCues) }
+// hasDecision reports whether the agent names a cause or a choice. A cause matters until it is fixed, and a choice for good.
+func hasDecision(text string) bool { return texts.PhraseOf(text).Contains(causeCues) || isChoice(text) }
+
+func isChoice(text string) bool { return texts.PhraseOf(text).Contains(choiceCues) }
+
+func isGuess(finding string) bool {
+	return !isChoice(finding) && (strings.HasSuffix(finding, "?") || texts.PhraseOf(finding).Contains(texts.Cues{"seems like", "might be", "maybe", "perhaps"}))
+}
+
+// isGoAhead reports whether a request opens by agreeing, and so means little without the answer before it.
+func isGoAhead(request string) bool {
+	return texts.PhraseOf(strings.TrimLeft(texts.Head(request, longestSubject), "1.:) ")).StartsWith(goAheadCues)
+}
+
+// offersOptions reports whether an answer ends by asking the user to choose.
+func offersOptions(answer string) bool {
+	return strings.HasSuffix(answer, "?") && texts.PhraseOf(texts.Tail(answer, longestSubject)).Contains(texts.Cues{"which", "or", "prefer"})
+}
+
+// withoutAnnouncement drops the last sentences of a remark that only say what the agent does next, unless they give a reason.
+func withoutAnnouncement(remark string) string {
+	sentences := slices.Collect(texts.AllSentences(texts.Head(remark, mostScanned)))
+	for _, sentence := range slices.Backward(sentences) {
+		phrase, at := texts.PhraseOf(sentence), strings.LastIndex(remark, sentence)
+		announces := strings.HasSuffix(sentence, ":") || phrase.StartsWith(planCues) || phrase.StartsWith(texts.Cues{"now", "time to"})
+		if !announces || at < 0 || hasDecision(sentence) || phrase.Contains(texts.Cues{"because", "since", "instead", "rather than"}) {
+			break
+		}
+		remark = strings.TrimSpace(remark[:at])
+	}
+	return remark
+}
 
 // abandonmentIn returns the sentence in which the agent gives an approach up, with those around it that say what and why.
 func abandonmentIn(text string) string {
@@ -114,14 +145,26 @@ func continuesTask(reply, request string, early bool) bool {
 		phrase.StartsWith(goAheadCues) && len(words) <= some || strings.HasSuffix(request, "?") && len(words) < few
 }
 
-// isDecision reports whether an old request says what the user wants, as a question or a bare "go on" does not.
+// isDecision reports whether an old request says what the user wants, as a question or a bare "let's do this" does not.
 func isDecision(request string) bool {
-	const fewest = 4 // words
-	cues := texts.Cues{
-		"let's", "lets", "i'd like", "i would like", "i want", "i'd suggest", "i suggest", "i'm fine", "instead", "rather", "go with", "option", "we should",
-		"we need", "we don't", "don't", "no need", "keep", "leave", "skip", "only", "default", "decided", "use",
+	const fewest, few = 3, 6 // words
+	wishes := texts.Cues{
+		"let's", "lets", "i'd like", "i would like", "i want", "i'd suggest", "i suggest", "i'm fine", "go with", "option", "we should",
+		"we need", "we don't", "don't", "no need", "can leave", "can skip", "by default", "the default", "decided", "should be", "should use",
 	}
-	return len(strings.Fields(request)) >= fewest && isProse(request) && texts.PhraseOf(request).Contains(cues)
+	for sentence := range texts.AllSentences(request) {
+		words := texts.Words(sentence)
+		if len(words) < fewest || !isProse(sentence) || len(words) < few && texts.WordList("this that it").Has(words[len(words)-1]) {
+			continue
+		}
+		phrase := texts.PhraseOfWords(words)
+		isWish := phrase.Contains(wishes) && !phrase.Contains(texts.Cues{"let's say", "let's see"}) || phrase.StartsWith(texts.Cues{"leave", "skip"})
+		states := !strings.HasSuffix(sentence, "?") && !isForOneRequest(sentence) && (isWish || hasCommand(sentence))
+		if states || phrase.Contains(texts.Cues{"instead", "rather"}) && !phrase.Contains(texts.Cues{"whether", "why"}) {
+			return true
+		}
+	}
+	return false
 }
 
 // openItemsIn returns what a reply asks of the user or says is left.

@@ -111,7 +111,7 @@ func isUsageError(diagnosis string) bool {
 	cues := texts.Cues{
 		"command not found", "unknown flag", "unknown option", "unknown command", "unrecognized arguments", "unrecognized option", "invalid option",
 		"flag provided but not defined", "unexpected argument", "missing script", "no rule to make", "file or directory not found", "no main module",
-		"does not contain main module", "operation not permitted", "externally managed", "is not recognized as",
+		"does not contain main module", "operation not permitted", "externally managed", "is not recognized as", "0 selected", "no tests ran",
 	}
 	return texts.PhraseOf(texts.Head(diagnosis, longestDiagnosis)).Contains(cues)
 }

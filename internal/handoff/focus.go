@@ -10,6 +10,9 @@ import (
 	"github.com/winnow/winnow/internal/texts"
 )
 
+// recentSteps is how long a finding or a remark counts as part of the work in hand.
+const recentSteps = 25
+
 // focus drops what no longer matters to the current work, however much room there is. Fit then cuts only for size.
 // A merged handoff that nothing has followed stays as it is.
 func (h *Handoff) focus() {
@@ -21,26 +24,27 @@ func (h *Handoff) focus() {
 		h.focusCase()
 		return
 	}
-	topic := h.topic()
+	h.focusTodo()
+	topic, recentFrom := h.topic(), h.recentFrom() // before the outcomes that they go by are dropped
 	h.focusSteps()
 	h.focusOutcomes(topic)
-	h.focusCommands()
-	h.focusReads()
-	h.focusTodo()
-	h.Facts.Prune(h.recentFrom(), strings.Join(h.current(), "\n")+list(h.Commands, h.commandLine), texts.Head(h.Goal, longestSubject))
-	h.Abandoned = slices.DeleteFunc(h.Abandoned, func(attempt Call) bool { return !h.stillMatters(attempt, topic) })
+	h.focusCommands(recentFrom)
+	h.focusReads(recentFrom)
+	h.focusInstructions()
+	h.Facts.Prune(recentFrom, strings.Join(h.current(), "\n")+list(h.Commands, h.commandLine), texts.Head(h.Goal, longestSubject))
+	h.Abandoned = slices.DeleteFunc(h.Abandoned, func(attempt Call) bool { return !h.stillMatters(attempt, topic, recentFrom) })
 }
 
 // stillMatters reports whether the next agent might try again what was given up, and does not read of it in the last steps.
-func (h *Handoff) stillMatters(attempt Call, topic topic) bool {
+func (h *Handoff) stillMatters(attempt Call, topic topic, recentFrom int) bool {
 	const rememberedFor, related = 80, 2 // steps and words
 	switch {
 	case attempt.Tool == facts.FromAgent && (attempt.Step == h.Reply.Step || len(h.Remarks) > 0 && attempt.Step >= h.Remarks[0].Step):
 		return false
 	case attempt.Result == resultDeclined: // with no reason it may only have been a way to interrupt
-		return attempt.Step >= h.recentFrom() && h.Through-attempt.Step <= rememberedFor
+		return attempt.Step >= recentFrom && h.Through-attempt.Step <= rememberedFor
 	}
-	return h.Through-attempt.Step <= rememberedFor || attempt.Step >= h.recentFrom() || topic.shared(attempt.Subject+" "+attempt.Result) >= related
+	return h.Through-attempt.Step <= rememberedFor || attempt.Step >= recentFrom || topic.shared(attempt.Subject+" "+attempt.Result) >= related
 }
 
 // focusCase leaves a session that is not about code nearly whole.
@@ -60,10 +64,10 @@ func (h *Handoff) focusCase() {
 }
 
 // focusReads keeps the files that were read lately, and those that the user or the current work names.
-func (h *Handoff) focusReads() {
-	const recent = 30 // steps
+func (h *Handoff) focusReads(recentFrom int) {
+	const recent = 60 // steps
 	named := strings.Join(append(h.current(), h.Goal), " ")
-	from := min(h.Through-recent, max(h.recentFrom(), h.Through-3*recent))
+	from := max(recentFrom, h.Through-recent)
 	for name := range h.read.used {
 		if base := path.Base(name); max(h.readAt[base], h.mergedThrough) < from && !strings.Contains(named, base) {
 			delete(h.read.used, name)
@@ -75,7 +79,7 @@ func (h *Handoff) focusReads() {
 func (h *Handoff) recentFrom() int {
 	turns := 0
 	for _, o := range slices.Backward(h.Outcomes) {
-		if o.Asked != "" && o.Text != "" {
+		if o.isAnswer() {
 			if turns++; turns == 2 {
 				return o.Step
 			}
@@ -136,19 +140,19 @@ func (t topic) shared(text string) (n int) {
 
 // focusSteps shortens the last steps. A reply that reports on the turn takes their place.
 func (h *Handoff) focusSteps() {
-	const latest, mostLooks, longestRemark = 2, 3, 280
+	const mostLooks, longestRemark, shortestRemark = 3, 280, 60
 	if h.concluded && len(h.Reply.Text) > longestSentence {
 		h.keepRemarks(0)
 		h.LastCalls = nil
 	}
 	for i, remark := range slices.Backward(h.Remarks) {
-		findings, _ := findingsIn(remark.Text)
-		switch {
-		case len(h.Remarks)-i <= latest:
+		if i == len(h.Remarks)-1 && h.Through-remark.Step <= recentSteps/2 {
 			h.Remarks[i].Text = gist(remark.Text, 2*longestRemark)
-		case findings != "" || strings.Contains(remark.Text, "`") && len(remark.Text) > longestSubject/2 || len(remark.Text) > longestSubject:
-			h.Remarks[i].Text = gist(remark.Text, longestRemark)
-		default: // it only says what comes next
+			continue
+		}
+		text := withoutAnnouncement(remark.Text)
+		h.Remarks[i].Text = gist(text, longestRemark)
+		if findings, lasting := findingsIn(text); !lasting && (findings == "" && len(text) < shortestRemark || h.Through-remark.Step > recentSteps) {
 			h.Remarks = slices.Delete(h.Remarks, i, i+1)
 		}
 	}
@@ -168,60 +172,68 @@ func (h *Handoff) focusSteps() {
 	}
 }
 
-// isListed reports whether another section says all there is to say of a call.
+// isListed reports whether another section says all there is to say of a call. A failure is among the errors, or has been put right.
 func (h *Handoff) isListed(call Call) bool {
-	return slices.ContainsFunc(h.Errors, func(failure Call) bool { return failure.Step == call.Step && failure.Subject == call.Subject }) ||
-		call.Result == resultDone && slices.ContainsFunc(h.Commands, func(c Command) bool { return c.Step == call.Step && c.Text == call.Subject })
+	return call.Result == resultFailed && !call.looks || slices.ContainsFunc(h.Commands, func(c Command) bool {
+		return c.Step == call.Step && (c.Text == call.Subject && call.Result == resultDone || c.purpose >= agent.Build && strings.HasSuffix(call.Subject, c.Text))
+	})
 }
 
-// focusOutcomes keeps the current turn's findings, the answer that the latest request follows, and less of each turn before.
-// Of old turns it keeps what the user decided, and the answers that bear on the current work.
+// focusOutcomes keeps the current turn's findings and the answer that the latest request follows. An answer before that stays only
+// while the requests since have leant on it. Of older turns it keeps what was decided.
 func (h *Handoff) focusOutcomes(topic topic) {
 	const (
-		mostFindings, mostReports, mostOld = 4, 4, 3
-		recentTurns, related               = 3, 3
-		recentSteps, sameBatch             = 25, 3
+		mostFindings, mostReports, mostOld = 4, 4, 6
+		fewTurns, related, sameBatch       = 3, 3, 3
 		oldAnswer, recentAnswer            = 200, 340 // bytes
 	)
 	turns, findings, reports, old, reported, hasAgenda := 0, 0, 0, 0, 0, false
+	isYoung := h.answersSince(-1) <= fewTurns // its first turns still say what the work is for
+	leans := isGoAhead(h.firstOpenRequest())
 	for i := range slices.Backward(h.Outcomes) {
 		o, keep := &h.Outcomes[i], true
-		isAnswer, isRecent := o.Asked != "" && o.Text != "", h.Through-o.Step <= recentSteps
-		if isAnswer {
-			turns++
-		}
+		isRecent := h.Through-o.Step <= recentSteps
+		isLive := isRecent || o.Step >= h.todoChangedAt && topic.shared(o.Text) >= related // the agent has not moved on to another task
+		turns += oneIf(o.isAnswer())
 		switch {
 		case o.From == fromSummary:
 		case o.agenda && turns == 0 && !hasAgenda:
 			hasAgenda, o.Text = true, keepEnds(o.Text, longestOutcome+longestAsked)
 		case o.Asked == "" && o.From == facts.FromAgent:
-			isRelevant := topic.shared(o.Text) >= related
-			keep = findings < mostFindings && isRecent && len(o.Text) > longestSubject/2 && (turns == 0 || !o.temporary) || h.answered && !o.temporary && turns == 0 ||
-				findings < mostFindings/2 && (!o.temporary && turns <= 1 || isRelevant && (turns == 0 || !o.temporary))
+			switch {
+			case h.answered && !o.temporary && turns == 0:
+			case findings > 0 && isGuess(o.Text): // a later finding has settled it
+				keep, findings = false, findings+1
+			case o.temporary:
+				keep = turns == 0 && isLive && findings < mostFindings && len(o.Text) > longestSubject/2
+			default:
+				isCurrent := turns == 0 || turns == 1 && leans || isLive && (turns == 1 || isYoung)
+				keep = isCurrent && (findings < mostFindings/2 || findings < mostFindings && isRecent) || isChoice(o.Text) && findings < mostFindings
+			}
 			if findings += oneIf(keep); turns > 0 {
 				o.Text = keepEnds(o.Text, recentAnswer)
 			}
 		case o.temporary: // a subagent's report or a notification; the agent may be working through the last batch
 			reported = max(reported, o.Step)
-			keep = reports < mostReports && reported-o.Step <= sameBatch && (isRecent || topic.shared(o.Text) >= related)
+			isDigested := hasAgenda || o.Step < h.todoChangedAt && h.Through-o.Step > recentSteps/3
+			keep = reports < mostReports && reported-o.Step <= sameBatch && isLive && !isDigested
 			reports, o.Text = reports+oneIf(keep), keepEnds(o.Text, longestOutcome)
 		case o.Asked == "": // an accepted plan, or the user's answer to a question
 			if turns > 0 {
 				o.Text = keepEnds(o.Text, recentAnswer)
 			}
-		case turns == 1 && isAnswer:
-			o.Text = keepEnds(o.Text, h.roomForLastAnswer())
-		case turns <= 1 || turns <= recentTurns && (isRecent && turns < recentTurns || topic.shared(o.Asked+" "+texts.Head(o.Text, recentAnswer)) >= related):
+		case turns == 1 && o.isAnswer():
+			leans = leans && isGoAhead(o.Asked)
+			o.Text = keepEnds(o.Text, h.roomForLastAnswer(o.Text))
+		case turns <= 1 || turns == 2 && leans || isYoung && (isRecent || turns == 2 && topic.shared(texts.Head(o.Text, recentAnswer)) >= related):
 			o.Asked, o.Text = texts.Clip(o.Asked, recentAnswer), Opening(o.Text, recentAnswer)
 		default:
 			o.Asked, o.Text = texts.Clip(o.Asked, recentAnswer), Opening(o.Text, oldAnswer)
-			isRelevant := topic.shared(o.Asked+" "+o.Text) > related && isProse(o.Asked)
-			if !isRelevant && !hasDecision(o.Text) {
+			if !isChoice(o.Text) && !(hasDecision(o.Text) && isLive && turns <= fewTurns) {
 				o.Text = ""
 			}
-			keep = (turns < recentTurns && o.Asked != theGoal || isDecision(o.Asked)) && old < 2*mostOld || o.Text != "" && old < mostOld
 			restates := func(rule string) bool { return len(rule) > len(o.Asked)/2 && strings.Contains(o.Asked, rule) }
-			keep = keep && (o.Text != "" || !slices.ContainsFunc(h.Instructions, restates))
+			keep = old < mostOld && (o.Text != "" || isDecision(o.Asked) && !slices.ContainsFunc(h.Instructions, restates))
 			old += oneIf(keep)
 		}
 		if !keep {
@@ -230,17 +242,31 @@ func (h *Handoff) focusOutcomes(topic topic) {
 	}
 }
 
-// roomForLastAnswer is more where the latest request leans on that answer, as "yes, do that" does, or has only just begun.
-func (h *Handoff) roomForLastAnswer() int {
-	const short, young = 200, 12 // bytes and steps
-	first := h.Latest
-	if len(h.Earlier) > 0 {
-		first = h.Earlier[0]
+func (o Outcome) isAnswer() bool { return o.Asked != "" && o.Text != "" }
+
+// answersSince counts the turns that ended after a step, the latest aside.
+func (h *Handoff) answersSince(step int) (n int) {
+	for _, o := range h.Outcomes {
+		n += oneIf(o.isAnswer() && o.Step > step)
 	}
+	return n
+}
+
+func (h *Handoff) firstOpenRequest() string {
+	if len(h.Earlier) > 0 {
+		return h.Earlier[0]
+	}
+	return h.Latest
+}
+
+// roomForLastAnswer is more where the latest request leans on that answer, as "yes, do that" does, or has only just begun.
+func (h *Handoff) roomForLastAnswer(answer string) int {
+	const short, young = 200, 12 // bytes and steps
+	first := h.firstOpenRequest()
 	switch {
 	case h.concluded:
 		return longestOutcome * 2 / 3
-	case len(first) < short && (h.Through-h.askedAt < 2*young || texts.PhraseOf(first).StartsWith(goAheadCues)):
+	case len(first) < short && (h.Through-h.askedAt < 2*young || isGoAhead(first) || offersOptions(answer)):
 		return longestAnswer
 	case h.Through-h.askedAt < young:
 		return longestOutcome
@@ -249,7 +275,7 @@ func (h *Handoff) roomForLastAnswer() int {
 }
 
 // focusCommands keeps the newest command of each program that checks the work, and the others while they are recent.
-func (h *Handoff) focusCommands() {
+func (h *Handoff) focusCommands(recentFrom int) {
 	const recent = 50 // steps
 	seen, ofPurpose := map[string]int{}, map[agent.Purpose]int{}
 	for i, c := range slices.Backward(h.Commands) {
@@ -266,7 +292,7 @@ func (h *Handoff) focusCommands() {
 			keep = false
 		}
 		if c.ByUser {
-			keep = !strings.Contains(h.Latest, "❯ ") && !strings.Contains(h.Latest, "$ ") && (isRecent || c.Step >= h.recentFrom())
+			keep = !strings.Contains(h.Latest, "❯ ") && !strings.Contains(h.Latest, "$ ") && (isRecent || c.Step >= recentFrom)
 		}
 		if !keep {
 			h.Commands = slices.Delete(h.Commands, i, i+1)
@@ -276,7 +302,7 @@ func (h *Handoff) focusCommands() {
 
 // focusTodo drops a list that an earlier request finished or that the agent has long left alone, and the details of all but the next few tasks.
 func (h *Handoff) focusTodo() {
-	const mostDetailed, forgottenAfter = 3, 3 // tasks and turns
+	const mostDetailed = 3
 	open := 0
 	for i, task := range h.Todo {
 		if !task.isClosed() {
@@ -286,11 +312,20 @@ func (h *Handoff) focusTodo() {
 			h.Todo[i].Detail = ""
 		}
 	}
-	turnsSince := 0
-	for _, o := range h.Outcomes {
-		turnsSince += oneIf(o.Asked != "" && o.Step > h.todoChangedAt)
+	forgottenAfter := 1 // turns
+	if isGoAhead(h.firstOpenRequest()) {
+		forgottenAfter = 3
 	}
-	if open == 0 && h.todoChangedAt < h.askedAt || turnsSince > forgottenAfter {
+	if open == 0 && h.todoChangedAt < h.askedAt || h.answersSince(max(h.todoChangedAt, h.mergedThrough)) > forgottenAfter {
 		h.Todo = nil
 	}
+}
+
+// focusInstructions drops what held for one request only, once that is answered. The goal's holds until the agent has changed something.
+func (h *Handoff) focusInstructions() {
+	open := strings.Join(h.Earlier, "\n") + h.Latest
+	if len(h.changed.used) == 0 {
+		open += h.Goal
+	}
+	h.Instructions = slices.DeleteFunc(h.Instructions, func(rule string) bool { return isForOneRequest(rule) && !strings.Contains(open, rule) })
 }

@@ -39,18 +39,35 @@ var (
 // instructionsIn returns the sentences that tell the agent how to work from now on.
 func instructionsIn(request string) (instructions []string) {
 	const shortest = 12
+	request, _, _ = strings.Cut(request, "\n---\nname: ") // a pasted skill, whose rules are for its own task
 	request = withoutQuotations(WithoutPastes(request))
 	instructions = listedUnder(request, ruleHeadings)
 	for sentence := range texts.AllSentences(request) {
 		if len(sentence) > longestSentence || len(sentence) < shortest || strings.ContainsAny(sentence[len(sentence)-1:], "?:") || !isProse(sentence) {
 			continue
 		}
-		clauses := strings.FieldsFunc(sentence, func(r rune) bool { return strings.ContainsRune(",;:(—", r) })
-		if phrase := texts.PhraseOf(sentence); !phrase.Contains(remarkCues) && (phrase.Contains(ruleCues) || slices.ContainsFunc(clauses, isCommand)) {
+		if strings.Contains(request, "# "+sentence+"\n") && len(strings.Fields(sentence)) < 3 { // a heading
+			continue
+		}
+		if phrase := texts.PhraseOf(sentence); !phrase.Contains(remarkCues) && (phrase.Contains(ruleCues) || hasCommand(sentence)) {
 			instructions = append(instructions, sentence)
 		}
 	}
 	return instructions
+}
+
+// isForOneRequest reports whether an instruction ends with its request: it says so, or it forbids all work, as "Do not make changes." does.
+func isForOneRequest(instruction string) bool {
+	const banOnWork texts.WordList = "please just do not don't dont make any change changes edit edits modify touch write implement fix " +
+		"the file files code anything or yet"
+	words := texts.Words(instruction)
+	phrase := texts.PhraseOfWords(words)
+	return phrase.Contains(texts.Cues{"this time", "just yet", "anything yet"}) ||
+		!slices.ContainsFunc(words, func(word string) bool { return !banOnWork.Has(word) })
+}
+
+func hasCommand(sentence string) bool {
+	return slices.ContainsFunc(strings.FieldsFunc(sentence, func(r rune) bool { return strings.ContainsRune(",;:(—", r) }), isCommand)
 }
 
 func isCommand(clause string) bool {
