@@ -45,6 +45,17 @@ func ReadOutput(result string) Output {
 	return o
 }
 
+// SavedAt returns the file to which Claude Code moved an output that was too long to show, or "".
+func (o Output) SavedAt() string {
+	const longestHeader = 600
+	if !strings.HasPrefix(o.Text, "<persisted-output>") {
+		return ""
+	}
+	_, rest, _ := strings.Cut(texts.Head(o.Text, longestHeader), "saved to: ")
+	file, _, _ := strings.Cut(rest, "\n")
+	return file
+}
+
 // The tags around a note that Claude Code adds to a result.
 const (
 	reminderOpener = "<system-reminder>"

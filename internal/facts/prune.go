@@ -88,5 +88,5 @@ func isStale(r *Record, f *Fact, recent int) bool {
 			together++
 		}
 	}
-	return together > few || f.kind == amount || (f.kind == link || f.kind == percent) && f.Step < recent
+	return together > few || texts.WordList("true false").Has(f.Value) || f.kind == amount || (f.kind == link || f.kind == percent) && f.Step < recent
 }

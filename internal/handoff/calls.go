@@ -140,6 +140,10 @@ func (h *Handoff) addResult(tool string, arguments jsonspan.Value, output agent.
 	switch {
 	case isShell:
 		call = h.commandEnded(call, command, output)
+		if file := output.SavedAt(); file != "" {
+			text := texts.Clip(call.Subject, longestSubject) + " printed more than was shown. All of it is in " + maskedCopy(file)
+			h.addOutcome(Outcome{Step: call.Step, From: call.Tool, Text: text, temporary: true})
+		}
 		if len(agent.Files(tool, arguments)) == 0 && call.looks && call.Result == resultDone {
 			call.excerpt = oneLine(output.Text, longestResult)
 		}

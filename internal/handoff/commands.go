@@ -68,6 +68,9 @@ func (h *Handoff) commandEnded(call Call, command agent.ShellCommand, output age
 		call.Result = resultFailed
 	case output.Process != "":
 		call.Result = resultRunning
+		if main.Purpose == agent.Run && len(runs) == 1 { // a server never ends; a later failure takes it off the list again
+			h.noteCommand(main, call.Step, command.Folder)
+		}
 	default:
 		h.commandWorked(call, runs)
 		for _, run := range runs {

@@ -43,6 +43,10 @@ var (
 		"are done", "complete", "committed", "merged", "works", "already", "doesn't", "does not", "isn't", "is not", "refunded", "booked", "cancelled", "the fix",
 	}
 	planCues = texts.Cues{"let me", "let's", "now let", "i'll", "i will", "i'm going", "now i", "next", "checking", "running"}
+	// lookingCues open a sentence in which the agent tells what it is about to look at.
+	lookingCues = texts.Cues{
+		"i'm checking", "i'm reading", "i'm searching", "i'm looking", "i'm locating", "i'm inspecting", "i'm tracing", "i'm reviewing", "i'm running",
+	}
 	// deadEndCues say that an approach is given up.
 	deadEndCues = texts.Cues{
 		"didn't work", "did not work", "won't work", "will not work", "wouldn't work", "can't work", "didn't help", "did not help", "doesn't help",
@@ -67,7 +71,8 @@ func findingsIn(text string) (findings string, lasting bool) {
 	for sentence := range texts.AllSentences(texts.Head(text, mostScanned)) {
 		phrase := texts.PhraseOf(sentence)
 		isCause := (phrase.Contains(causeCues) || phrase.Contains(choiceCues)) && !phrase.StartsWith(texts.Cues{"let me", "now let"})
-		isPlan := strings.HasSuffix(sentence, ":") || phrase.StartsWith(planCues) || phrase.Contains(texts.Cues{"let me", "will", "to ensure", "next step"})
+		isPlan := strings.HasSuffix(sentence, ":") || phrase.StartsWith(planCues) || phrase.StartsWith(lookingCues) ||
+			phrase.Contains(texts.Cues{"let me", "will", "to ensure", "next step"})
 		if len(sentence) >= shortest && (isCause || !isPlan && phrase.Contains(resultCues)) {
 			kept, lasting = append(kept, sentence), lasting || isCause
 		}
@@ -110,7 +115,8 @@ func withoutAnnouncement(remark string) string {
 	for _, sentence := range slices.Backward(sentences) {
 		phrase, at := texts.PhraseOf(sentence), strings.LastIndex(remark, sentence)
 		announces := strings.HasSuffix(sentence, ":") || phrase.StartsWith(planCues) || phrase.StartsWith(texts.Cues{"now", "time to"})
-		if !announces || at < 0 || hasDecision(sentence) || phrase.Contains(texts.Cues{"because", "since", "instead", "rather than"}) {
+		explains := hasDecision(sentence) || phrase.Contains(texts.Cues{"because", "since", "instead", "rather than"})
+		if at < 0 || (!announces || explains) && !phrase.StartsWith(lookingCues) {
 			break
 		}
 		remark = strings.TrimSpace(remark[:at])

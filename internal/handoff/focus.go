@@ -225,11 +225,11 @@ func (h *Handoff) focusOutcomes(topic topic) {
 		case turns == 1 && o.isAnswer():
 			leans = leans && isGoAhead(o.Asked)
 			o.Text = keepEnds(o.Text, h.roomForLastAnswer(o.Text))
-		case turns <= 1 || turns == 2 && leans || isYoung && (isRecent || turns == 2 && topic.shared(texts.Head(o.Text, recentAnswer)) >= related):
+		case turns <= 1 || turns == 2 && leans || turns == 2 && isYoung && (isRecent && !h.GoalFinished || topic.shared(texts.Head(o.Text, recentAnswer)) >= related):
 			o.Asked, o.Text = texts.Clip(o.Asked, recentAnswer), Opening(o.Text, recentAnswer)
 		default:
 			o.Asked, o.Text = texts.Clip(o.Asked, recentAnswer), Opening(o.Text, oldAnswer)
-			if !isChoice(o.Text) && !(hasDecision(o.Text) && isLive && turns <= fewTurns) {
+			if isFreshCause := hasDecision(o.Text) && isLive && turns <= fewTurns; !isFreshCause && !isChoice(o.Text) {
 				o.Text = ""
 			}
 			restates := func(rule string) bool { return len(rule) > len(o.Asked)/2 && strings.Contains(o.Asked, rule) }
@@ -294,7 +294,7 @@ func (h *Handoff) focusCommands(recentFrom int) {
 		if c.ByUser {
 			keep = !strings.Contains(h.Latest, "❯ ") && !strings.Contains(h.Latest, "$ ") && (isRecent || c.Step >= recentFrom)
 		}
-		if !keep {
+		if !keep || slices.ContainsFunc(h.LastCalls, func(call Call) bool { return call.Result == resultRunning && call.Subject == c.Text }) {
 			h.Commands = slices.Delete(h.Commands, i, i+1)
 		}
 	}
