@@ -16,6 +16,9 @@ const (
 	liveHeapMetric = "/gc/heap/live:bytes"
 )
 
+// hugePagesFrom is the size of input, in bytes, from which preferHugePages saves more time than it takes.
+const hugePagesFrom = 4 << 20
+
 // paceCollector keeps the headroom about constant, unless the user has set GOGC.
 func paceCollector() {
 	if os.Getenv("GOGC") == "" {

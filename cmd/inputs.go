@@ -55,6 +55,9 @@ func each[T any](a *app, inputs []files.Input, work func(files.Input, io.Reader)
 	for _, file := range inputs {
 		total.bytes += file.Size
 	}
+	if total.bytes >= hugePagesFrom {
+		preferHugePages()
+	}
 	paceCollector()
 	a.progress.start(total)
 	defer a.progress.stop()
