@@ -1,7 +1,6 @@
 package parallel
 
 import (
-	"runtime"
 	"sync"
 	"sync/atomic"
 )
@@ -15,7 +14,7 @@ func Do(work ...func()) {
 		}
 	}
 	var helpers sync.WaitGroup
-	for range min(len(work), runtime.GOMAXPROCS(0), queueSize) - 1 {
+	for range min(len(work)-1, idleCores(), queueSize-1) {
 		helpers.Go(run)
 	}
 	run()

@@ -26,7 +26,7 @@ func InOrder[Item, Result any](items []Item, workers int, work func(Item) Result
 					select {
 					case <-stop:
 					default:
-						results[i] <- work(items[i])
+						occupy(func() { results[i] <- work(items[i]) })
 					}
 				}
 			})

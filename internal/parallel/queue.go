@@ -30,11 +30,13 @@ func (q *Queue[Result]) Empty() bool { return len(q.jobs) == 0 }
 // Full reports whether a result should be taken before another job is added.
 func (q *Queue[Result]) Full() bool { return len(q.jobs) >= queueSize }
 
-// Add starts a job.
+// Add starts a job if a core is idle, and otherwise leaves it to Take.
 func (q *Queue[Result]) Add(work func() Result) {
 	j := &job[Result]{work: work, done: make(chan struct{})}
 	q.jobs = append(q.jobs, j)
-	go j.runUnlessStarted()
+	if idleCores() > 0 {
+		go j.runUnlessStarted()
+	}
 }
 
 // Take returns the result of the oldest job, and works on the others while it waits. The queue must not be empty.

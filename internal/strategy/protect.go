@@ -113,15 +113,16 @@ func (v *View) pointersAndTargets(first int) (found []int) {
 	for n, i := range v.results {
 		block := &v.t.Blocks[i]
 		if n >= first && block.Bytes <= longestPointer && !block.Marked && (!v.Budgeted() && !v.Deep || block.Step >= v.recent) {
-			text := v.t.Text(i)
-			for value := range texts.Values(text) {
-				if earlier, known := byID[value]; known {
-					found = append(found, earlier, i)
+			v.t.LendText(i, func(text string) {
+				for value := range texts.Values(text) {
+					if earlier, known := byID[value]; known {
+						found = append(found, earlier, i)
+					}
 				}
-			}
-			if saysUnchanged(text) {
-				unchanged = append(unchanged, i)
-			}
+				if saysUnchanged(text) {
+					unchanged = append(unchanged, i)
+				}
+			})
 		}
 		if len(block.ID) >= shortestID {
 			byID[block.ID] = i

@@ -1,0 +1,19 @@
+package parallel
+
+import (
+	"runtime"
+	"sync/atomic"
+)
+
+// occupied is how many cores are at work on inputs of their own.
+var occupied atomic.Int64
+
+// occupy counts a core as busy while work runs. When all are, no helpers are started: they would only take turns with the work that they help.
+func occupy(work func()) {
+	occupied.Add(1)
+	defer occupied.Add(-1)
+	work()
+}
+
+// idleCores is how many cores could help the caller.
+func idleCores() int { return runtime.GOMAXPROCS(0) - max(1, int(occupied.Load())) }
