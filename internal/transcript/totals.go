@@ -122,7 +122,7 @@ func (t *Transcript) FitToUsage() {
 		return
 	}
 	excess += t.overhead() // which every request holds
-	// Hidden thinking is the roughest estimate, so it gives way first, by up to half.
+	// Hidden thinking is the roughest estimate, so it gives way first.
 	for _, onlyThinking := range []bool{true, false} {
 		var blocks []*Block
 		var weights []int
@@ -131,9 +131,6 @@ func (t *Transcript) FitToUsage() {
 			if !b.Lapsed && (b.Signed || !onlyThinking) {
 				blocks, weights, sum = append(blocks, b), append(weights, b.Tokens), sum+b.Tokens
 			}
-		}
-		if onlyThinking {
-			sum /= 2
 		}
 		for i, cut := range divide(min(excess, sum), weights) {
 			b := blocks[i]
