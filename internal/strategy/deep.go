@@ -48,7 +48,7 @@ func foldSteps(v *View) Proposal {
 	room := l.room(limit)
 	floor := max(leastLedgers, min(int(floorShare*float64(l.original)), max(limit-fixed, leastDeep)/3))
 	if room < leastLedgers && len(l.runs) > 0 || v.aim.Context == 0 && room < floor {
-		if l.fresh == 0 && l.text <= l.tags+floor*3/2 { // as an earlier run left it
+		if l.fresh <= smallRun && l.text <= l.tags+floor*3/2 { // as an earlier run left it
 			return Proposal{}
 		}
 		p, _ := l.propose(floor)
@@ -108,6 +108,7 @@ func (f *foldPlanner) fit(limit, fixed int) *layout {
 	if earlier > 0 && l.room(limit) < min(l.share(lowShare), (l.room(limit)+earlier)/2) && (f.aim.Context > 0 || earlier > (limit-fixed)*3/2) {
 		l = f.layOut(foldScope{to: l.to, ledgers: true})
 	}
+	limit += f.asked.Context - f.aim.Context // going well below a budget is not worth what follows
 	if f.aim.Context == 0 || l.room(limit) >= l.share(lowShare) {
 		return l
 	}

@@ -56,7 +56,7 @@ func (f *foldPlanner) findWholeSteps() {
 		block := &t.Blocks[i]
 		role := t.Messages[block.Message].Role
 		switch {
-		case f.protected[i], block.Kind == transcript.Other && role == transcript.Assistant:
+		case f.protected[i], block.Kind == transcript.Other && (role == transcript.Assistant || role == transcript.ToolResult):
 			f.wholeSteps[block.Step] = true
 		case block.Kind == transcript.ToolResult && block.Fixed && (agent.LoadsTools(block.Tool) || t.Content(i).LoadsTools):
 			f.wholeSteps[block.Step] = true
@@ -66,6 +66,8 @@ func (f *foldPlanner) findWholeSteps() {
 			}
 		case block.Notable && agent.RelaysUser(t.Text(i)):
 			f.wholeSteps[block.Step] = true
+		case block.Kind == transcript.Other && t.Rules.ReasoningLeads && next != transcript.None: // an unknown item may open the response after it
+			f.wholeSteps[next] = true
 		case role == transcript.System && t.Rules.SystemLeads && block.Step > 0 && next != transcript.None:
 			f.wholeSteps[next] = true
 		}

@@ -27,11 +27,15 @@ func (d *Draft) Shortfall(after Sizes) string {
 			placeholders += d.tokens(i)
 		}
 	}
+	old := "placeholders and results too small for one (try --deep)"
+	if d.Deep {
+		old = "results in old steps that stay whole"
+	}
 	obstacles := []obstacle{
 		{recent, "results of the last " + display.Plural(d.Keep, "step") + " (lower --keep, or cap them with --max-result-tokens)"},
 		{protected, "excluded, protected and referred-to results"},
 		{fixed, "results that can take no placeholder"},
-		{placeholders, "placeholders and results too small for one (try --deep)"},
+		{placeholders, old},
 	}
 	what, size, limit := "tool results are", after.Results, d.asked.Results
 	if d.asked.Context > 0 && after.Context > d.asked.Context {
