@@ -181,11 +181,12 @@ func quoted(name []byte) string { return fmt.Sprintf("%.40q", name) }
 func (f *File) skippedRecordsDoubt(t *transcript.Transcript) string {
 	const leastUnanswered, leastSkipped = 2, 100
 	calls, unanswered, read := 0, 0, 0
+	counted := map[string]bool{} // by id, since a compaction can repeat a call
 	for i := range t.Blocks {
 		b := &t.Blocks[i]
 		if read += b.OriginalTokens(); b.Kind == transcript.ToolUse && !b.Server {
-			if calls++; b.Pair == transcript.None {
-				unanswered++
+			if calls++; b.Pair == transcript.None && (b.ID == "" || !counted[b.ID]) {
+				unanswered, counted[b.ID] = unanswered+1, true
 			}
 		}
 	}
