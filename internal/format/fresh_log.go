@@ -14,10 +14,7 @@ func walkFresh(
 	t *transcript.Transcript, c *transcript.Change, last jsonspan.Span, add func([]transcript.Insert, jsonspan.Span),
 	keep func(transcript.Message),
 ) {
-	inserts := map[int][]transcript.Insert{}
-	for _, insert := range c.Inserts {
-		inserts[insert.Before] = append(inserts[insert.Before], insert)
-	}
+	inserts := transcript.InsertsByMessage(c.Inserts)
 	previous := transcript.None
 	for _, block := range t.LiveBlocks() {
 		if message := t.Messages[block.Message]; block.Message != previous {

@@ -71,10 +71,7 @@ func (e *piEditor) lines(t *transcript.Transcript, c *transcript.Change, chain *
 // chain returns the new path. With alone, it leaves out what is not sent, and its values are the entries with the change's edits.
 func (e *piEditor) chain(t *transcript.Transcript, c *transcript.Change, alone bool) *piChain {
 	chain := &piChain{parent: "null", model: e.lastResponse(t)}
-	inserts, inContext := map[int][]transcript.Insert{}, map[int]bool{}
-	for _, insert := range c.Inserts {
-		inserts[insert.Before] = append(inserts[insert.Before], insert)
-	}
+	inserts, inContext := transcript.InsertsByMessage(c.Inserts), map[int]bool{}
 	for _, node := range e.context {
 		inContext[node] = true
 	}

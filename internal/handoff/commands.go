@@ -81,7 +81,7 @@ func (h *Handoff) commandEnded(call Call, command agent.ShellCommand, output age
 				}
 			}
 		}
-		if main.Purpose == agent.Run && strings.Contains(main.Text, " <<") { // the script is not shown, so what it printed is all that it leaves
+		if readsScript(main) { // the script is not shown, so what it printed is all that it leaves
 			call.Result = cmp.Or(oneLine(output.Text, longestSubject), resultDone)
 		} else if main.Purpose != agent.Look || len(output.Text) <= longestSubject {
 			call.Result = cmp.Or(oneLine(lastLines(output.Text, longestSubject), longestResult), resultDone)
@@ -113,10 +113,14 @@ func lastLines(text string, n int) string {
 	return tail
 }
 
+// readsScript reports whether a program is run on a here-document, which is not in the invocation's text.
+func readsScript(run agent.Invocation) bool {
+	return run.Purpose == agent.Run && strings.Contains(run.Text, " <<")
+}
+
 // noteCommand keeps a command that the next agent may want to run again.
 func (h *Handoff) noteCommand(run agent.Invocation, step int, folder string) {
-	readsScript := run.Purpose == agent.Run && strings.Contains(run.Text, " <<") // which is not in its text
-	if run.Purpose < agent.Publish || readsScript || strings.Contains(run.Text, placeholder.Tag) {
+	if run.Purpose < agent.Publish || readsScript(run) || strings.Contains(run.Text, placeholder.Tag) {
 		return
 	}
 	longest := longestCommand

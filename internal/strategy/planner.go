@@ -102,7 +102,7 @@ func (v View) planEdits() *Draft {
 	}
 	if !d.Deep || d.ResultsBudget != (Budget{}) {
 		for _, strategy := range cheapestFirst {
-			if d.needsMore() && (strategy.Name == Placeholder || d.uses(strategy.Name)) {
+			if d.needsMore() && d.uses(strategy.Name) {
 				d.runAsNeeded(strategy)
 			}
 		}

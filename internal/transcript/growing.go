@@ -96,11 +96,8 @@ func (g *Growing) stepOf(e *Entry) Step {
 
 // After returns the entries as a plan for the latest Transcript leaves them. It does not change g.Entries.
 func (g *Growing) After(p Plan) []Entry {
-	v, inserts, leaves := &g.view, map[int][]Insert{}, 0
+	v, inserts, leaves := &g.view, InsertsByMessage(p.Inserts), 0
 	removed := v.withStrandedReasoning(p.Removed)
-	for _, insert := range p.Inserts {
-		inserts[insert.Before] = append(inserts[insert.Before], insert)
-	}
 	for i := range removed {
 		leaves = max(leaves, g.Entries[i].Leaves)
 	}

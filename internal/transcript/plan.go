@@ -36,6 +36,15 @@ type Insert struct {
 	Original []byte
 }
 
+// InsertsByMessage groups inserts by the message that they go before, each group in its order.
+func InsertsByMessage(inserts []Insert) map[int][]Insert {
+	grouped := map[int][]Insert{}
+	for _, insert := range inserts {
+		grouped[insert.Before] = append(grouped[insert.Before], insert)
+	}
+	return grouped
+}
+
 // Editor does the part of a plan that only a format knows how to do.
 type Editor interface {
 	// Edit returns every splice for the change, its own and those in c.Splices.
