@@ -5,7 +5,6 @@ import "math/bits"
 // merger does byte-pair encoding: starting from single bytes, it joins the two neighbours
 // that make the lowest-ranked token, leftmost first, until no two make one.
 type merger struct {
-	*vocabulary
 	parts []part
 	// tree is a tournament of candidate joins, each a rank above a position: the root is the next one.
 	tree []uint64
@@ -24,24 +23,24 @@ func (m *merger) count(piece string) int {
 		if count, exact := m.mergeWindows(piece, window, margin); exact {
 			return count
 		}
-		alone := merger{vocabulary: m.vocabulary} // m is kept, and must stay small
+		var alone merger // m is kept, and must stay small
 		return alone.merge(piece)
 	}
 	switch {
-	case len(piece) == 1 || m.rank(piece) != noRank:
+	case len(piece) == 1 || rankOf(piece) != noRank:
 		return 1
 	case len(piece) <= longestShort:
-		return m.mergeShort(piece)
+		return mergeShort(piece)
 	}
 	return m.merge(piece)
 }
 
 // mergeShort is merge for a piece so short that looking at every candidate is quicker than keeping them in order.
-func (m *merger) mergeShort(piece string) int {
-	var joins [longestShort + 1]uint32 // by the start of a part, a guess at the rank of its join with the next
+func mergeShort(piece string) int {
+	var joins [longestShort + 1]uint32 // by the start of a part, the rank of its join with the next
 	n := len(piece)
 	for i := range n - 1 {
-		joins[i] = m.guess(piece[i : i+2])
+		joins[i] = rankOf(piece[i : i+2])
 	}
 	starts := uint32(1)<<(n+1) - 1 // a bit for each part, and one for the end
 	after := func(i int) int { return i + 1 + bits.TrailingZeros32(starts>>(i+1)) }
@@ -56,18 +55,14 @@ func (m *merger) mergeShort(piece string) int {
 		i := int(uint32(best))
 		gone := after(i)
 		next := after(gone)
-		if !m.spells(joins[i], piece[i:next]) {
-			joins[i] = m.rank(piece[i:next])
-			continue
-		}
 		starts, count = starts&^(1<<gone), count-1
 		joins[gone], joins[i] = noRank, noRank
 		if next < n {
-			joins[i] = m.guess(piece[i:after(next)])
+			joins[i] = rankOf(piece[i:after(next)])
 		}
 		if i > 0 {
 			previous := bits.Len32(starts&(1<<i-1)) - 1
-			joins[previous] = m.guess(piece[previous:next])
+			joins[previous] = rankOf(piece[previous:next])
 		}
 	}
 }
@@ -106,7 +101,7 @@ func (m *merger) merge(piece string) int {
 	candidate := func(i int32) uint64 {
 		rank := uint32(noRank)
 		if next := parts[i].next; next < n {
-			rank = m.rank(piece[i:parts[next].next])
+			rank = rankOf(piece[i:parts[next].next])
 		}
 		return uint64(rank)<<32 | uint64(i)
 	}

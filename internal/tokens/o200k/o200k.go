@@ -22,7 +22,7 @@ type counter struct {
 
 // counters lends each caller a counter, so that counting takes no lock.
 var counters = sync.Pool{New: func() any {
-	return &counter{merger: merger{vocabulary: openVocabulary()}, classes: asciiClasses(), masks: shortMasks()}
+	return &counter{classes: asciiClasses(), masks: shortMasks()}
 }}
 
 // Count returns the tokens in text. The names of special tokens count as ordinary text.

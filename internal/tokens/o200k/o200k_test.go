@@ -54,17 +54,19 @@ func TestCountMatchesTiktoken(t *testing.T) {
 }
 
 func TestTheIndexIsThatOfTheTokenFile(t *testing.T) {
-	slots := make([]byte, 4*slotCount)
-	for offset, token := range tokensByOffset() {
-		if offset >= offsetMask || len(token) > longestToken {
-			t.Fatalf("%q at %d does not fit", token, offset)
+	slots, end := make([]byte, 2*8*slotCount), slotCount
+	for rank, token := range Tokens() {
+		if rank >= rankMask || len(token) > longestToken {
+			t.Fatalf("%q of rank %d does not fit", token, rank)
 		}
 		i, tag := slotOf(string(token))
-		for binary.LittleEndian.Uint32(slots[4*i:]) != 0 {
-			i = (i + 1) % slotCount
+		for binary.LittleEndian.Uint64(slots[8*i:]) != 0 {
+			i++
 		}
-		binary.LittleEndian.PutUint32(slots[4*i:], tag|(offset+1))
+		binary.LittleEndian.PutUint64(slots[8*i:], tag|uint64(rank+1))
+		end = max(end, i+2)
 	}
+	slots = slots[:8*end]
 	if *update {
 		if err := os.WriteFile("tokens.index", slots, 0o644); err != nil {
 			t.Fatal(err)
@@ -74,10 +76,20 @@ func TestTheIndexIsThatOfTheTokenFile(t *testing.T) {
 	if index != string(slots) {
 		t.Fatal("tokens.index is out of date; run go test -update here")
 	}
-	v := openVocabulary()
-	for offset, token := range tokensByOffset() {
-		if got := v.rank(string(token)); got != offset {
-			t.Fatalf("%q: got %d, want %d", token, got, offset)
+	ranks := map[string]uint32{}
+	for rank, token := range Tokens() {
+		ranks[string(token)] = uint32(rank)
+	}
+	// A token with one byte changed, dropped or added is what a weak hash would take for the token.
+	for token := range ranks {
+		for _, text := range []string{token, token[1:] + "e", token[:len(token)-1] + " ", token + "\x00", token + token[len(token)-1:], " " + token} {
+			want, isToken := ranks[text]
+			if !isToken {
+				want = noRank
+			}
+			if got := rankOf(text); got != want {
+				t.Fatalf("%q: got %d, want %d", text, got, want)
+			}
 		}
 	}
 }
@@ -88,7 +100,7 @@ func TestShortcutsAgreeWithThePlainWay(t *testing.T) {
 		" ", "\n", "a", "/", ";", "B", "1", "\t", "\r\n", "'", "s", "'ll", "word", "1234567", "    ", "\x00", "\v", "\x7f", "ing", "zq",
 		strings.Repeat(" ", 30), strings.Repeat("=", 20), "é", "中", "ſ", "\u0301", "\u00a0", "٣", "\xff",
 	}
-	random, m, classes := rand.New(rand.NewPCG(1, 2)), merger{vocabulary: openVocabulary()}, asciiClasses()
+	random, m, classes := rand.New(rand.NewPCG(1, 2)), merger{}, asciiClasses()
 	byWindow := 0
 	for range 10_000 {
 		text, kinds := "", 2+random.IntN(len(units)-1)
@@ -98,7 +110,7 @@ func TestShortcutsAgreeWithThePlainWay(t *testing.T) {
 		want, ends := 0, uint64(0)
 		for at := 0; at < len(text); {
 			piece := text[at : at+pieceLen(text[at:])]
-			if want++; m.rank(piece) == noRank {
+			if want++; rankOf(piece) == noRank {
 				want += m.merge(piece) - 1
 			}
 			at += len(piece)
@@ -120,19 +132,19 @@ func TestShortcutsAgreeWithThePlainWay(t *testing.T) {
 	}
 }
 
-// So many different words make the shared table grow and start again while others read it, and make guesses go wrong.
+// So many different words make the shared table grow and start again while others read it.
 func TestManyWordsOnSeveralGoroutines(t *testing.T) {
 	var group sync.WaitGroup
 	for seed := range uint64(3) {
 		group.Go(func() {
-			random, m := rand.New(rand.NewPCG(seed, 2)), merger{vocabulary: openVocabulary()}
+			random, m := rand.New(rand.NewPCG(seed, 2)), merger{}
 			for range 1 << mostKnownBits / 4 {
 				word := make([]byte, 2+random.IntN(12))
 				for i := range word {
 					word[i] = 'a' + byte(random.IntN(26))
 				}
 				want := 1
-				if m.rank(string(word)) == noRank {
+				if rankOf(string(word)) == noRank {
 					want = m.merge(string(word))
 				}
 				if got := Count(string(word) + "\n" + string(word) + "\n"); got != 2*want+2 {
@@ -153,7 +165,7 @@ func TestInvalidUTF8CountsAsItsBytes(t *testing.T) {
 
 // A margin this small makes bad seams common, and each must be noticed.
 func TestWindowsAreExactOrSaySo(t *testing.T) {
-	random, m := rand.New(rand.NewPCG(1, 2)), merger{vocabulary: openVocabulary()}
+	random, m := rand.New(rand.NewPCG(1, 2)), merger{}
 	outcomes := map[bool]int{}
 	for i := range 2000 {
 		alphabet := []string{"ab", "etaoinshr", "=-", " \t", "a"}[i%5]
@@ -174,7 +186,7 @@ func TestWindowsAreExactOrSaySo(t *testing.T) {
 
 func TestLongRunsTakeLittleMemory(t *testing.T) {
 	for _, unit := range []string{"a", "A", " ", "\n", "=", "-", "/", "中", "😀", "\xff", "ab"} {
-		m := merger{vocabulary: openVocabulary()}
+		m := merger{}
 		if _, exact := m.mergeWindows(strings.Repeat(unit, 1<<16), window, margin); !exact || cap(m.parts) > window {
 			t.Errorf("%q: exact %v, with room for %d parts", unit, exact, cap(m.parts))
 		}

@@ -1,24 +1,15 @@
 package o200k
 
 import (
-	"bytes"
 	_ "embed"
-	"encoding/base64"
 	"encoding/binary"
-	"io"
-	"iter"
 	"math"
 	"math/bits"
-
-	"github.com/pkoukk/tiktoken-go-loader/assets"
 )
 
-// tokenFile has a line for each token: its bytes in base64, a space and its rank. The lines are in the
-// order of the ranks. Merging needs only that order, so a line's offset serves as its token's rank.
-const tokenFile = "o200k_base.tiktoken"
-
-// index is a hash table of the lines of tokenFile, so that nothing has to be loaded before a count. Each slot is a
-// little-endian uint32: zero, or an offset plus one, under some bits of the token's hash that spare most comparisons.
+// index is a hash table of the tokens' ranks, so that nothing has to be loaded before a count. Each slot is a
+// little-endian uint64: zero, or a rank plus one under 46 bits of the token's hash. Those stand for its text, which
+// would be a second miss of the processor's cache. A search takes another text for a token about once in 10^13 times.
 // "go test -update" in this folder writes it.
 //
 //go:embed tokens.index
@@ -28,63 +19,27 @@ const (
 	noRank       = math.MaxUint32
 	longestToken = 128
 
-	slotCount  = 7 << 16
-	offsetMask = 1<<22 - 1
+	slotCount = 5 << 16
+	rankMask  = 1<<18 - 1
 )
 
-// vocabulary finds tokens. It is not safe for concurrent use.
-type vocabulary struct {
-	file io.ReaderAt
-	// The start of a line as it must be, and as it is.
-	wanted, found [longestToken/3*4 + 8]byte
-}
-
-func openVocabulary() *vocabulary {
-	file, err := assets.Assets.Open(tokenFile)
-	if err != nil {
-		panic(err) // embedded at build time
-	}
-	return &vocabulary{file: file.(io.ReaderAt)}
-}
-
-// rank returns a number that orders the token spelled text among the others, or noRank if there is no such token.
-func (v *vocabulary) rank(text string) uint32 {
+// rankOf returns the rank of the token spelled text, or noRank if there is none.
+func rankOf(text string) uint32 {
 	if len(text) > longestToken {
 		return noRank
 	}
-	i, tag := slotOf(text)
-	for ; ; i = (i + 1) % slotCount {
-		slot := load32(index[4*i:])
-		if slot == 0 {
-			return noRank
-		}
-		if offset := slot&offsetMask - 1; slot&^offsetMask == tag && v.spells(offset, text) {
-			return offset
+	for i, tag := slotOf(text); ; i++ {
+		if slot := load64(index[8*i:]); slot == 0 || slot&^rankMask == tag {
+			return uint32(slot&rankMask) - 1 // noRank for an empty one
 		}
 	}
-}
-
-// guess is rank without the look at the token file, which is most of its time. It is seldom wrong, and never too
-// high, since a slot that a search meets before a token's own was filled by a token of lower rank.
-func (v *vocabulary) guess(text string) uint32 {
-	for i, tag := slotOf(text); ; i = (i + 1) % slotCount {
-		if slot := load32(index[4*i:]); slot == 0 || slot&^offsetMask == tag {
-			return slot&offsetMask - 1 // noRank for an empty one
-		}
-	}
-}
-
-// spells reports whether the line at offset is that of text.
-func (v *vocabulary) spells(offset uint32, text string) bool {
-	wanted := append(base64.StdEncoding.AppendEncode(v.wanted[:0], []byte(text)), ' ')
-	n, _ := v.file.ReadAt(v.found[:len(wanted)], int64(offset)) // at the end of the file it is short, and so unequal
-	return bytes.Equal(v.found[:n], wanted)
 }
 
 // slotOf returns where the search for a token starts, and the bits of its hash that its slot holds.
-func slotOf(text string) (slot, tag uint32) {
+// A search never wraps around: the index runs on past slotCount, to an empty slot.
+func slotOf(text string) (slot int, tag uint64) {
 	hash := hashOf(text)
-	return uint32(hash >> 32 * slotCount >> 32), uint32(hash) &^ offsetMask
+	return int(hash >> 32 * slotCount >> 32), hash * (rankMask + 1)
 }
 
 // hashOf hashes a text that is not empty, alike in every process and on every system.
@@ -111,37 +66,3 @@ func mix(a, b uint64) uint64 {
 func load32(text string) uint32 { return binary.LittleEndian.Uint32([]byte(text[:4])) }
 
 func load64(text string) uint64 { return binary.LittleEndian.Uint64([]byte(text[:8])) }
-
-// Tokens yields every token with its rank. The commoner a token is, the lower its rank.
-func Tokens() iter.Seq2[int, []byte] {
-	return func(yield func(int, []byte) bool) {
-		rank := 0
-		for _, token := range tokensByOffset() {
-			if !yield(rank, token) {
-				return
-			}
-			rank++
-		}
-	}
-}
-
-func tokensByOffset() iter.Seq2[uint32, []byte] {
-	return func(yield func(uint32, []byte) bool) {
-		file, err := assets.Assets.ReadFile(tokenFile)
-		if err != nil {
-			panic(err) // embedded at build time
-		}
-		offset := 0
-		for line := range bytes.Lines(file) {
-			digits, _, _ := bytes.Cut(line, []byte(" "))
-			token, err := base64.StdEncoding.AppendDecode(nil, digits)
-			if err != nil {
-				panic(err)
-			}
-			if !yield(uint32(offset), token) {
-				return
-			}
-			offset += len(line)
-		}
-	}
-}
