@@ -49,6 +49,7 @@ type node struct {
 	keyTag      uint16 // see tagOf
 	escapedKey  bool
 	form        form
+	keys        uint64 // of an object, the bitOf each of its members
 }
 
 // form is what is unusual about a node, if anything.
@@ -57,6 +58,7 @@ type form uint8
 const (
 	escapedText form = iota + 1 // a string with an escape in it
 	unindexed                   // a container whose children have no nodes yet
+	sameTags                    // an object in which two members may have one tag, and so one key
 	run                         // several items of an array, which have no nodes yet; key is their number
 )
 
@@ -67,6 +69,9 @@ func tagOf[Text string | []byte](key Text) uint16 {
 	}
 	return uint16(len(key))<<11 ^ uint16(key[0])<<6 ^ uint16(key[len(key)-1])
 }
+
+// bitOf lets a search skip most objects that lack a key.
+func bitOf(tag uint16) uint64 { return 1 << (tag * 0x9e37 >> 10) }
 
 // Parser holds one parsed value. Reusing it saves allocation and invalidates
 // the Values that it returned before. The zero Parser is ready.
@@ -202,6 +207,7 @@ func (p *Parser) container(i, depth int, key, keyEnd uint32, escapedKey bool) in
 
 func (p *Parser) children(i, depth int) int {
 	src := p.src
+	object := len(p.nodes) - 1 // unless it is muted
 	isObject, closer := src[i] == '{', src[i]+2 // in ASCII each closer is two after its opener
 	if i = SkipSpace(src, i+1); i < len(src) && src[i] == closer {
 		return i + 1
@@ -225,8 +231,14 @@ func (p *Parser) children(i, depth int) int {
 			}
 			at := len(p.nodes)
 			if i = p.value(SkipSpace(src, i+1), depth+1, uint32(key), uint32(end-1), escaped); at < len(p.nodes) {
-				n := &p.nodes[at]
-				n.keyTag = tagOf(p.key(n))
+				if i < 0 {
+					return -1
+				}
+				tag, keys := tagOf(p.key(&p.nodes[at])), &p.nodes[object].keys
+				if p.nodes[at].keyTag = tag; *keys&bitOf(tag) != 0 {
+					p.noteSameTags(object, at, count)
+				}
+				*keys |= bitOf(tag)
 			}
 		case count > 0 && p.muted == 0 && len(p.nodes)-p.first > eagerNodes:
 			i = p.run(i, depth+1)
@@ -244,6 +256,18 @@ func (p *Parser) children(i, depth int) int {
 		default:
 			return p.unexpected(i, fmt.Sprintf("a comma or %c", closer))
 		}
+	}
+}
+
+// noteSameTags marks an object if its latest member has the tag of an earlier one, or if there are too many to look.
+func (p *Parser) noteSameTags(object, latest, earlier int) {
+	const mostCompared = 40
+	same := earlier > mostCompared
+	for i := object + 1; i < latest && !same; i = int(p.nodes[i].next) {
+		same = p.nodes[i].keyTag == p.nodes[latest].keyTag
+	}
+	if same {
+		p.nodes[object].form = sameTags
 	}
 }
 

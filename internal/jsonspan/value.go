@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 	"strconv"
+	"unsafe"
 )
 
 // Span is a range of bytes in a file, from Start up to End.
@@ -88,7 +89,13 @@ func (v Value) Bytes() []byte {
 }
 
 // Str returns a copy of a string's text, and "" for other values.
-func (v Value) Str() string { return string(v.Bytes()) }
+func (v Value) Str() string {
+	text := v.Bytes()
+	if len(text) > 0 && v.node().form == escapedText { // decoding made a copy already
+		return unsafe.String(&text[0], len(text))
+	}
+	return string(text)
+}
 
 // Is reports whether the value is the given string.
 func (v Value) Is(text string) bool { return v.IsString() && string(v.Bytes()) == text }
@@ -127,15 +134,20 @@ func (v Value) Int() int {
 // Of duplicate keys the last wins, as it does for the providers.
 func (v Value) Get(keys ...string) Value {
 	for _, key := range keys {
-		if !v.IsObject() {
+		if v.parser == nil {
+			break
+		}
+		p, object, tag := v.parser, v.node(), tagOf(key)
+		if object.keys&bitOf(tag) == 0 {
 			return Value{}
 		}
-		p, found := v.parser, uint32(0)
-		nodes, tag := p.nodes[:v.node().next], tagOf(key)
+		nodes, found := p.nodes[:object.next], uint32(0)
 		for i := v.index + 1; i < uint32(len(nodes)); {
 			n := &nodes[i]
 			if n.keyTag == tag && string(p.key(n)) == key {
-				found = i
+				if found = i; object.form != sameTags {
+					break
+				}
 			}
 			// Most members are scalars, and a predicted branch gets past one without waiting for the load.
 			i++

@@ -9,7 +9,9 @@ import (
 
 // The vector code and the portable code are both held to the standard library, with every kind of
 // escape and fault at every place in a block. Run this with -tags purego for the portable code alone.
-func TestStringsAgreeWithTheStandardLibrary(t *testing.T) {
+func TestStringsAgreeWithTheStandardLibrary(t *testing.T) { checkStrings(t) }
+
+func checkStrings(t *testing.T) {
 	sound := []string{
 		"a", "n", "u", "plain text ", strings.Repeat("x", 31), "é", `\\`, `\\\\\\`, `\"`, `\n`, `\r`, `\t`, `\/`, `\b`, `\f`, `\u00e9`,
 		`\ud83c\udf89`,
@@ -18,14 +20,14 @@ func TestStringsAgreeWithTheStandardLibrary(t *testing.T) {
 	random, valid := rand.New(rand.NewPCG(1, 2)), map[bool]int{}
 	for range 30_000 {
 		text, kinds := `"`, 1+random.IntN(len(sound))
-		for range random.IntN(40) {
-			if random.IntN(50) == 0 {
+		for range random.IntN(60) {
+			if random.IntN(70) == 0 {
 				text += faults[random.IntN(len(faults))]
 			}
 			text += sound[random.IntN(kinds)]
 		}
 		// What follows a string decides whether its end is in a whole block, and must not leak into it.
-		src := []byte(`[` + text + `","` + strings.Repeat(`\n`, random.IntN(20)) + `"]`)
+		src := []byte(`[` + text + `","` + strings.Repeat(`\n`, random.IntN(40)) + `"]`)
 		var want []string
 		wantErr := json.Unmarshal(src, &want)
 		v, err := Parse(src, 0)
