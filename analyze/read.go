@@ -31,10 +31,18 @@ type File struct {
 // Read profiles the conversations in r. The result holds no reference to r.
 // Errors do not repeat the input's name.
 func Read(r io.Reader, options Options) (*File, error) {
-	input, err := format.Stream(r, format.Options(options.Input))
+	var file *File
+	err := format.Lend(r, format.Options(options.Input), func(input *format.File) error {
+		file = profileFile(input, options)
+		return input.Source.Err()
+	})
 	if err != nil {
 		return nil, err
 	}
+	return file, nil
+}
+
+func profileFile(input *format.File, options Options) *File {
 	file := &File{Warnings: input.Warnings(), Partial: len(input.Broken) > 0}
 	for _, t := range input.Transcripts {
 		if options.ForBilling {
@@ -48,8 +56,5 @@ func Read(r io.Reader, options Options) (*File, error) {
 		s.deepUnfitted = deep
 		file.Profiles = append(file.Profiles, s.profile(options, transcript.ConversationPrefix(input.Transcripts, t)))
 	}
-	if err := input.Source.Err(); err != nil {
-		return nil, err
-	}
-	return file, nil
+	return file
 }

@@ -12,7 +12,7 @@ import (
 const (
 	headroom       = 24 << 20 // bytes
 	leastGCPercent = 15
-	mostGCPercent  = 400
+	mostGCPercent  = 800
 	liveHeapMetric = "/gc/heap/live:bytes"
 )
 

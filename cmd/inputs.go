@@ -69,7 +69,7 @@ func each[T any](a *app, inputs []files.Input, work func(files.Input, io.Reader)
 		return o
 	}
 	skipped := 0
-	for file, result := range parallel.InOrder(inputs, runtime.GOMAXPROCS(0), read) {
+	for file, result := range parallel.InOrder(inputs, runtime.GOMAXPROCS(0), func(file files.Input) int64 { return file.Size }, read) {
 		a.progress.advance(file.Size)
 		switch {
 		case file.Found && errors.Is(result.err, format.ErrNoTranscript) && (a.onSkip == nil || a.onSkip(file, result.err)):

@@ -51,7 +51,7 @@ func (k knownSettings) noteMistypedVariables(note func(format string, args ...an
 	variables := sync.OnceValue(k.variables) // most runs have none to look up
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
-		if !strings.HasPrefix(name, envPrefix) {
+		if !strings.HasPrefix(name, envPrefix) || name == configVariable {
 			continue
 		}
 		if nearest := display.Nearest(name, variables(), (len(name)-len(envPrefix))/lettersPerTypo); nearest != "" && nearest != name {

@@ -75,13 +75,15 @@ func Open(r io.Reader, options Options) (*File, error) {
 	return Read(src, options)
 }
 
-// Stream is Open for a caller that reads little of the histories' text again.
-func Stream(r io.Reader, options Options) (*File, error) {
-	src, err := source.Stream(options.Name, r)
-	if err != nil {
-		return nil, err
-	}
-	return Read(src, options)
+// Lend is Open for a caller that keeps no part of the text after use returns, which is quicker.
+func Lend(r io.Reader, options Options, use func(*File) error) error {
+	return source.Lend(options.Name, r, func(src *source.Source) error {
+		f, err := Read(src, options)
+		if err != nil {
+			return err
+		}
+		return use(f)
+	})
 }
 
 // Read reads the histories in src.

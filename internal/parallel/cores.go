@@ -5,6 +5,9 @@ import (
 	"sync/atomic"
 )
 
+// cores is read once, since asking takes the scheduler's lock.
+var cores = runtime.GOMAXPROCS(0)
+
 // occupied is how many cores are at work on inputs of their own.
 var occupied atomic.Int64
 
@@ -16,4 +19,7 @@ func occupy(work func()) {
 }
 
 // idleCores is how many cores could help the caller.
-func idleCores() int { return runtime.GOMAXPROCS(0) - max(1, int(occupied.Load())) }
+func idleCores() int { return cores - max(1, int(occupied.Load())) }
+
+// HasIdleCore reports whether another core could help the caller now. If none can, work is best done as it comes, while its data is in the processor's cache.
+func HasIdleCore() bool { return idleCores() > 0 }

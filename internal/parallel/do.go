@@ -1,8 +1,9 @@
 package parallel
 
 import (
-	"sync"
 	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Do starts the pieces of work in order, a few at a time, and returns when all are done.
@@ -13,10 +14,12 @@ func Do(work ...func()) {
 			work[i]()
 		}
 	}
-	var helpers sync.WaitGroup
+	var helpers errgroup.Group
 	for range min(len(work)-1, idleCores(), queueSize-1) {
-		helpers.Go(run)
+		helpers.Go(func() error { return help(run) })
 	}
 	run()
-	helpers.Wait()
+	if failure := helpers.Wait(); failure != nil {
+		panic(failure)
+	}
 }

@@ -17,11 +17,14 @@ func delays(n int) []time.Duration {
 	return items
 }
 
+// position is a size that makes the last items start in reverse.
+func position(d time.Duration) int64 { return -int64(d) }
+
 func TestInOrderKeepsTheOrder(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		for _, workers := range []int{0, 1, 3, 500} {
 			var results []time.Duration
-			for _, result := range InOrder(delays(100), workers, func(d time.Duration) time.Duration {
+			for _, result := range InOrder(delays(100), workers, position, func(d time.Duration) time.Duration {
 				time.Sleep(d)
 				return d
 			}) {
@@ -39,7 +42,7 @@ func TestInOrderLooksOnlySoFarAheadAndEndsWithTheLoop(t *testing.T) {
 		const workers = 2
 		for _, pause := range []time.Duration{0, 24 * time.Hour} {
 			var started, finished atomic.Int32
-			for range InOrder(delays(100), workers, func(d time.Duration) int32 {
+			for range InOrder(delays(100), workers, position, func(d time.Duration) int32 {
 				started.Add(1)
 				time.Sleep(d)
 				return finished.Add(1)

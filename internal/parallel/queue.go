@@ -15,11 +15,12 @@ type job[Result any] struct {
 	started atomic.Bool
 	done    chan struct{}
 	result  Result
+	failure error
 }
 
 func (j *job[Result]) runUnlessStarted() {
 	if !j.started.Swap(true) {
-		j.result = j.work()
+		j.failure = help(func() { j.result = j.work() })
 		close(j.done)
 	}
 }
@@ -34,7 +35,7 @@ func (q *Queue[Result]) Full() bool { return len(q.jobs) >= queueSize }
 func (q *Queue[Result]) Add(work func() Result) {
 	j := &job[Result]{work: work, done: make(chan struct{})}
 	q.jobs = append(q.jobs, j)
-	if idleCores() > 0 {
+	if HasIdleCore() {
 		go j.runUnlessStarted()
 	}
 }
@@ -50,6 +51,8 @@ func (q *Queue[Result]) Take() Result {
 		}
 	}
 	<-oldest.done
-	q.jobs[0], q.jobs = nil, q.jobs[1:]
+	if q.jobs[0], q.jobs = nil, q.jobs[1:]; oldest.failure != nil {
+		panic(oldest.failure)
+	}
 	return oldest.result
 }

@@ -121,11 +121,15 @@ func (s *Scanner) Close() {
 func (s *Scanner) takeParsed() bool {
 	a := s.ahead
 	for a.current == nil || s.next >= a.current.end {
-		for ; !a.queue.Full() && a.queued < s.source.size; a.queued += chunkSize {
-			start := a.queued
-			a.queue.Add(func() *chunk { return s.source.parseChunk(start) })
+		if s.source.stream != nil || parallel.HasIdleCore() {
+			for a.queued = max(a.queued, s.next); !a.queue.Full() && a.queued < s.source.size; a.queued += chunkSize {
+				start := a.queued
+				a.queue.Add(func() *chunk { return s.source.parseChunk(start) })
+			}
 		}
-		s.leaveChunk()
+		if s.leaveChunk(); a.queue.Empty() {
+			return false
+		}
 		a.current = a.queue.Take()
 	}
 	c := a.current

@@ -4,9 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/winnow/winnow/internal/parallel"
 )
 
 // streamed is a source that is read as a large file is.
@@ -52,6 +55,14 @@ func TestScanningAheadFindsTheSame(t *testing.T) {
 		for name, scanner := range map[string]*Scanner{"held": FromText("", text).ScanAhead(), "streamed": streamed(string(text)).ScanAhead()} {
 			if got := scanned(scanner); !slices.Equal(got, want) {
 				t.Fatalf("round %d, %s: %d records and %s; want %d and %s", round, name, len(got)-1, got[len(got)-1], len(want)-1, want[len(want)-1])
+			}
+		}
+		// With a scan on every core, cores fall idle and are taken again in the middle of a text.
+		cores, sameSize := runtime.GOMAXPROCS(0), func([]byte) int64 { return 0 }
+		scan := func(text []byte) []string { return scanned(FromText("", text).ScanAhead()) }
+		for _, got := range parallel.InOrder(slices.Repeat([][]byte{text}, cores+1), cores, sameSize, scan) {
+			if !slices.Equal(got, want) {
+				t.Fatalf("round %d, on busy cores: %d records; want %d", round, len(got)-1, len(want)-1)
 			}
 		}
 	}

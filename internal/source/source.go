@@ -46,10 +46,6 @@ type file interface {
 // file it must stay open for as long as the Source is used.
 func Open(name string, r io.Reader) (*Source, error) { return open(name, r, heldSize) }
 
-// Stream is Open for a caller that reads little of the text again. It streams all but small files, which is quicker
-// than finding fresh memory for each.
-func Stream(name string, r io.Reader) (*Source, error) { return open(name, r, chunkSize) }
-
 func open(name string, r io.Reader, largestHeld int64) (*Source, error) {
 	s := &Source{Name: name}
 	expected := int64(0)

@@ -51,7 +51,7 @@ func (b *batch) count() *batch {
 // countLater takes on the count of a block's text, unless that is not worth while. The block is or will be t.Blocks[index].
 func (t *Transcript) countLater(index int, block *Block, text []byte) bool {
 	l := &t.counter.backlog
-	if l.seen += len(text); l.seen < batchSize || len(text) == 0 || len(text) > longestBatched {
+	if l.seen += len(text); l.seen < batchSize || len(text) == 0 || len(text) > longestBatched || !parallel.HasIdleCore() {
 		return false
 	}
 	if l.filling != nil && len(l.filling.text) >= batchSize {

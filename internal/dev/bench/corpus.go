@@ -104,7 +104,7 @@ func (b *bench) copyLogs() error {
 			return err
 		}
 		defer file.Close()
-		read, err := format.Stream(file, format.Options{Count: transcript.Chars4})
+		read, err := format.Open(file, format.Options{Count: transcript.Chars4})
 		if err != nil || b.logs[read.Transcripts[0].Format] == nil {
 			return b.ctx.Err()
 		}
