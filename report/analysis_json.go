@@ -20,6 +20,7 @@ type jsonAnalysis struct {
 	billing *analyze.Billing
 	value   bytes.Buffer
 	encoder *json.Encoder // into value
+	row     []byte        // the result or request that is being written
 	err     error
 }
 
@@ -42,17 +43,19 @@ func (j *jsonAnalysis) Add(p *analyze.Profile) error {
 	}{Profile: *p}
 	summary.ByTool = ranked(p.ByTool, j.options, weightOfTool)
 	j.write(opening, bytes.TrimSuffix(j.encode(&summary), []byte("}")))
-	writeList(j, "results", j.options.topResults(p))
-	writeList(j, "requests", p.Requests)
+	writeList(j, "results", j.options.topResults(p), j.result)
+	writeList(j, "requests", p.Requests, j.request)
 	j.write("}", nil)
 	return cmp.Or(j.err, j.w.Flush())
 }
 
-func writeList[Item any](j *jsonAnalysis, key string, items []Item) {
+func writeList[Item any](j *jsonAnalysis, key string, items []Item, encode func(*Item)) {
 	j.write(",\n\""+key+`":[`, nil)
 	separator := "\n"
 	for i := range items {
-		j.write(separator, j.encode(&items[i]))
+		j.row = j.row[:0]
+		encode(&items[i])
+		j.write(separator, j.row)
 		separator = ",\n"
 	}
 	j.write("]", nil)
