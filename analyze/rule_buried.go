@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
@@ -158,10 +159,7 @@ func (s *session) returnedValues(blocks []int) (found []statedValue) {
 
 // referencesIn returns a result's amounts and codes such as ORD-88213, or none if it has many.
 func referencesIn(result string) (found []string) {
-	for line := range strings.Lines(result) {
-		if !mayHoldReference(line) {
-			continue
-		}
+	for line := range linesWithReferences(result) {
 		eachValue(line, func(value string, money bool) {
 			if (money && strings.Contains(value, ".") || isReference(value)) && len(found) <= mostStated && !slices.Contains(found, value) {
 				found = append(found, value)
@@ -177,22 +175,53 @@ func referencesIn(result string) (found []string) {
 	return slices.DeleteFunc(found, func(value string) bool { return !strings.Contains(result, value) })
 }
 
-// mayHoldReference quickly rules out most lines. An amount has a digit after its point, and a code
-// has a dash after a word that starts with a capital.
-func mayHoldReference(line string) bool {
-	for rest, found := line, true; found; {
-		if _, rest, found = strings.Cut(rest, "."); rest != "" && texts.IsDigit(rest[0]) {
-			return true
-		}
-	}
-	for before, rest, found := strings.Cut(line, "-"); found; before, rest, found = strings.Cut(rest, "-") {
-		for i := len(before) - 1; i >= 0 && (texts.IsAlnum(before[i]) || before[i] == '_'); i-- {
-			if texts.IsUpper(before[i]) {
-				return true
+// linesWithReferences quickly passes over most lines. An amount has a digit after its point, and a code
+// has a dash after a word with a capital.
+func linesWithReferences(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for point, dash := nextPoint(text, 0), nextDash(text, 0); min(point, dash) < len(text); {
+			start := strings.LastIndexByte(text[:min(point, dash)], '\n') + 1
+			line, _, _ := strings.Cut(text[start:], "\n")
+			if !yield(line) {
+				return
+			}
+			end := start + len(line)
+			if point < end {
+				point = nextPoint(text, end)
+			}
+			if dash < end {
+				dash = nextDash(text, end)
 			}
 		}
 	}
-	return false
+}
+
+// nextPoint finds a point before a digit. Like nextDash, it returns len(text) if there is none.
+func nextPoint(text string, from int) int {
+	for {
+		i := strings.IndexByte(text[from:], '.')
+		if from += i + 1; i < 0 || from == len(text) {
+			return len(text)
+		}
+		if texts.IsDigit(text[from]) {
+			return from - 1
+		}
+	}
+}
+
+func nextDash(text string, from int) int {
+	for {
+		i := strings.IndexByte(text[from:], '-')
+		if i < 0 {
+			return len(text)
+		}
+		for before := from + i - 1; before >= from && (texts.IsAlnum(text[before]) || text[before] == '_'); before-- {
+			if texts.IsUpper(text[before]) {
+				return from + i
+			}
+		}
+		from += i + 1
+	}
 }
 
 // isReference tells the number of an order or a ticket from that of a standard or a public advisory.
@@ -220,9 +249,12 @@ func (s *session) unrepeated(mentions []statedValue, ends []int) (buried []state
 
 // statedIn returns the facts in a prompt that a person typed, and none for pasted output.
 func statedIn(prompt string) (stated []string) {
+	if !texts.HasDigit(prompt) {
+		return nil
+	}
 	for line := range strings.Lines(secret.Mask(prompt)) {
 		for word := range strings.FieldsSeq(line) {
-			if !strings.ContainsAny(word, `/\`) { // a path or an address can be looked up again
+			if texts.HasDigit(word) && !strings.ContainsAny(word, `/\`) { // a path or an address can be looked up again
 				eachValue(word, func(value string, _ bool) { stated = append(stated, value) })
 			}
 		}

@@ -2,7 +2,7 @@ package cmd
 
 import (
 	"runtime"
-"runtime/debug"
+	"runtime/debug"
 
 	"golang.org/x/sys/unix"
 )
@@ -11,7 +11,7 @@ import (
 // fresh small pages are otherwise a fifth of the time for a folder of logs. No memory is used until it is touched.
 func preferHugePages() {
 	const size = 40 << 20
-	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // or the allocation would start a collection of its own
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))         // or the allocation would start a collection of its own
 	_ = unix.Madvise(make([]byte, size), unix.MADV_HUGEPAGE) // it is only advice
 	runtime.GC()                                             // frees the range for the allocations to come
 }

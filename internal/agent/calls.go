@@ -2,9 +2,11 @@ package agent
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/secret"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // describedBytes is the most of a call that Describe looks at; callers shorten it further.
@@ -13,8 +15,9 @@ const describedBytes = 300
 // Describe returns the part of a call's arguments that says most, such as its command or its path, on one line.
 // It is transcript text: mask and escape it before showing it.
 func Describe(arguments jsonspan.Value) string {
-	text := Command(arguments)
-	if calls := scriptCalls(arguments); text == "" && len(calls) > 0 {
+	calls := scriptCalls(arguments)
+	text := ownCommand(arguments) + joinCommands(commandsOf(calls))
+	if text == "" && len(calls) > 0 {
 		if Command(calls[0].Arguments) != "" { // a command needs no tool's name before it
 			return Describe(calls[0].Arguments)
 		}
@@ -23,10 +26,13 @@ func Describe(arguments jsonspan.Value) string {
 	if text == "" {
 		text = firstString(arguments, "pattern", "url", "file_path", "filePath", "absolute_path", "notebook_path", "description")
 	}
-	if text == "" || text == arguments.Get("description").Str() && !arguments.Get("prompt").Exists() {
+	if text == "" || arguments.Get("description").Is(text) && !arguments.Get("prompt").Exists() {
 		text = listArguments(arguments)
 	}
-	return strings.Join(strings.Fields(strings.ToValidUTF8(text[:min(len(text), describedBytes)], "")), " ")
+	if text = text[:min(len(text), describedBytes)]; !utf8.ValidString(text) {
+		text = strings.ToValidUTF8(text, "")
+	}
+	return texts.SingleSpaced(text)
 }
 
 // IsPath reports whether what Describe returned is a file's path and nothing else.
@@ -61,11 +67,15 @@ type ShellCommand struct {
 }
 
 // Commands returns the shell commands that a call runs: none, one, or all those of an exec script.
-func Commands(arguments jsonspan.Value) (commands []ShellCommand) {
+func Commands(arguments jsonspan.Value) []ShellCommand {
 	if text := ownCommand(arguments); text != "" {
 		return []ShellCommand{{text, folderOf(arguments)}}
 	}
-	for _, call := range scriptCalls(arguments) {
+	return commandsOf(scriptCalls(arguments))
+}
+
+func commandsOf(calls []Call) (commands []ShellCommand) {
+	for _, call := range calls {
 		if text := ownCommand(call.Arguments); text != "" {
 			commands = append(commands, ShellCommand{text, folderOf(call.Arguments)})
 		}
@@ -78,8 +88,12 @@ func Command(arguments jsonspan.Value) string {
 	if !arguments.IsString() {
 		return ownCommand(arguments)
 	}
+	return joinCommands(Commands(arguments))
+}
+
+func joinCommands(commands []ShellCommand) string {
 	var lines []string
-	for _, command := range Commands(arguments) {
+	for _, command := range commands {
 		lines = append(lines, command.Text)
 	}
 	return strings.Join(lines, "\n")
@@ -90,8 +104,11 @@ func folderOf(arguments jsonspan.Value) string {
 }
 
 func ownCommand(arguments jsonspan.Value) string {
-	command := arguments.Get("command").Or(arguments.Get("cmd"))
-	if arguments.Get("path").Exists() { // an editor tool's subcommand
+	command := arguments.Get("command")
+	if command.IsNull() {
+		command = arguments.Get("cmd")
+	}
+	if command.IsNull() || arguments.Get("path").Exists() { // with a path, it is an editor tool's subcommand
 		return ""
 	}
 	if !command.IsArray() {

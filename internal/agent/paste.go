@@ -112,7 +112,7 @@ func isSentence(line string) bool {
 			plain++
 		}
 	}
-	return plain*2 > words || plain >= 8 && !strings.ContainsAny(first, texts.Digits)
+	return plain*2 > words || plain >= 8 && !texts.HasDigit(first)
 }
 
 func isLogLevel(word string) bool {

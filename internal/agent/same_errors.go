@@ -16,9 +16,14 @@ func RepeatedErrors(t *transcript.Transcript, results []int) [][]int {
 		exit       int
 	}
 	var groups [][]int
-	index := map[key]int{}
+	index, failures := map[key]int{}, map[string]int{}
 	for _, i := range results {
-		if block := &t.Blocks[i]; block.IsError && !block.Marked {
+		if block := &t.Blocks[i]; block.IsError {
+			failures[block.Tool]++
+		}
+	}
+	for _, i := range results {
+		if block := &t.Blocks[i]; block.IsError && !block.Marked && failures[block.Tool] > 1 {
 			output := ReadOutput(t.Text(i))
 			k := key{block.Tool, withoutNoise(output.Text, string(t.Arguments(i).Raw())), output.Exit}
 			if _, seen := index[k]; !seen {
@@ -32,18 +37,26 @@ func RepeatedErrors(t *transcript.Transcript, results []int) [][]int {
 
 // withoutNoise blanks the words that differ between two tries of the same thing. A word that the call itself gave is never noise.
 func withoutNoise(text, arguments string) string {
-	words := strings.FieldsFunc(text, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"',;=()[]{}`, r) })
+	words := strings.FieldsFunc(text, partsWords)
 	arguments = texts.Head(arguments, 4<<10)
 	var kept strings.Builder
 	kept.Grow(len(text))
 	for i, word := range words {
-		if strings.ContainsAny(word, texts.Digits) && isNoise(words, i) && !texts.Mentions(arguments, strings.TrimRight(word, ".:")) {
+		if texts.HasDigit(word) && isNoise(words, i) && !texts.Mentions(arguments, strings.TrimRight(word, ".:")) {
 			word = "#"
 		}
 		kept.WriteString(word)
 		kept.WriteByte(' ')
 	}
 	return kept.String()
+}
+
+func partsWords(r rune) bool {
+	switch r {
+	case '"', '\'', ',', ';', '=', '(', ')', '[', ']', '{', '}':
+		return true
+	}
+	return r <= ' '
 }
 
 // isNoise judges a word with a digit in it by its shape and its neighbours.

@@ -1,6 +1,9 @@
 package agent
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // pipeline is one command of a script, with whatever it is piped to.
 type pipeline struct {
@@ -10,11 +13,11 @@ type pipeline struct {
 
 // splitScript splits a shell script into pipelines. Comments and here-documents are left out.
 func splitScript(script string) (commands []pipeline) {
-	var words []string
+	words := make([]string, 0, 16) // of the current command, in memory that all of them share
 	start, hereEnd := script, ""
 	finish := func() {
 		if len(words) > 0 {
-			commands, words = append(commands, pipeline{strings.TrimSpace(start[:len(start)-len(script)]), words}), nil
+			commands, words = append(commands, pipeline{strings.TrimSpace(start[:len(start)-len(script)]), slices.Clip(words)}), words[len(words):]
 		}
 	}
 	for script != "" {
@@ -56,10 +59,21 @@ func splitScript(script string) (commands []pipeline) {
 }
 
 func cutWord(script string) (word, rest string) {
+	i := 0
+	for i < len(script) && !isShellSyntax(script[i]) {
+		i++
+	}
+	if i == len(script) || script[i] == ' ' { // most words need no copy
+		return script[:i], script[i:]
+	}
 	var text strings.Builder
-	quote, depth, i := byte(0), 0, 0 // depth counts the open $(
+	text.Grow(min(len(script), i+64))
+	text.WriteString(script[:i])
+	quote, depth := byte(0), 0 // depth counts the open $(
 	for ; i < len(script); i++ {
 		switch c := script[i]; {
+		case !isShellSyntax(c):
+			text.WriteByte(c)
 		case c == quote:
 			quote = 0
 		case c == '\\' && quote != '\'' && i+1 < len(script):
@@ -90,6 +104,12 @@ func cutWord(script string) (word, rest string) {
 		}
 	}
 	return text.String(), ""
+}
+
+// isShellSyntax reports whether cutWord may take c for more than a character of a word.
+func isShellSyntax(c byte) bool {
+	const low = 1<<0 | 1<<'\t' | 1<<'\n' | 1<<' ' | 1<<'"' | 1<<'$' | 1<<'&' | 1<<'\'' | 1<<'(' | 1<<')' | 1<<';' | 1<<'<' | 1<<'>'
+	return uint64(low)>>c&1 != 0 || c == '\\' || c == '|'
 }
 
 // hereDocumentEnd returns where the here-document ends that the first line of script opens.

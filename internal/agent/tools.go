@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"path"
 	"strings"
+	"unicode"
 
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/texts"
@@ -101,8 +102,8 @@ func plainName(tool string) string {
 		if r == '_' || r == '-' {
 			return -1
 		}
-		return r
-	}, strings.ToLower(tool))
+		return unicode.ToLower(r)
+	}, tool)
 }
 
 // IsSearchTool reports whether a tool only finds or lists files, or other tools.

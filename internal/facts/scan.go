@@ -76,7 +76,7 @@ func valueAt(sentence string, floor, start int) (found, bool) {
 	if v.kind == id && !continuesName(sentence[v.end:]) {
 		word = sentence[start:v.end]
 		noun, numbered := nounOf(before)
-		numeric := strings.ContainsAny(word, texts.Digits)
+		numeric := texts.HasDigit(word)
 		switch named := things.Has(noun); {
 		case isStatus(word):
 			return found{status, start, v.end, status.String()}, true

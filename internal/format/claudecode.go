@@ -3,6 +3,7 @@ package format
 import (
 	"bytes"
 	"cmp"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -36,6 +37,7 @@ type claudeReader struct {
 	b          *transcript.Builder
 	tree       *claudeTree
 	entries    int            // how many have been read
+	time       time.Time      // of the current record
 	responses  map[uint64]int // the step of each message id, from 1 and in file order
 	agent      string
 	injections claudeInjections
@@ -78,8 +80,8 @@ func (r *claudeReader) entry(v jsonspan.Value) {
 		return
 	}
 	record := claudeRecord{id: idOf(v.Get("uuid")), parentID: idOf(parent), entry: int32(entry), message: transcript.None, sidechain: v.Get("isSidechain").Bool()}
-	if at := timeOf(v.Get("timestamp")); !at.IsZero() {
-		record.millis = at.UnixMilli()
+	if r.time = timeOf(v.Get("timestamp")); !r.time.IsZero() {
+		record.millis = r.time.UnixMilli()
 	}
 	if !r.repeats(&record, v) {
 		r.content(&record, kind, v)
@@ -142,7 +144,7 @@ func (r *claudeReader) response(record *claudeRecord, v, message jsonspan.Value)
 	record.message, record.step = int32(b.Message(transcript.Assistant, v)), int32(number)
 	step := &b.Steps[number-1]
 	if step.Time.IsZero() {
-		step.Time, step.Model, step.Subagent = timeOf(v.Get("timestamp")), b.Intern(name), record.sidechain
+		step.Time, step.Model, step.Subagent = r.time, b.Intern(name), record.sidechain
 	}
 	if !record.sidechain || len(b.Steps) == 1 {
 		b.SetModel(step.Model)

@@ -61,7 +61,7 @@ func (a *claudeArrangement) assignSteps() {
 			a.stepOf[r.message] = r.step
 		}
 	}
-	calls := map[string]int32{}
+	calls := make(map[string]int32, len(a.b.Steps))
 	for range 2 { // the second time for results that stand ahead of their calls
 		for i := range a.b.Blocks {
 			block := &a.b.Blocks[i]
@@ -163,7 +163,7 @@ func (a *claudeArrangement) endWithLastStep(until []int32, earlier []claudeBound
 // calls fork the tree, so each response brings all of its lines and results along.
 func (a *claudeArrangement) live(chain []int32) []int {
 	messages := a.b.Messages
-	onChain, answered := make([]bool, len(messages)), map[string]bool{}
+	onChain, answered := make([]bool, len(messages)), make(map[string]bool, len(a.b.Steps))
 	resultID := func(message int) string {
 		if m := messages[message]; m.First < m.End && a.b.Blocks[m.First].Kind == transcript.ToolResult {
 			return a.b.Blocks[m.First].ID

@@ -178,7 +178,7 @@ func (p *Place) readRequest(words string) {
 	for sentence := range texts.AllSentences(texts.Head(words, longestAsked)) {
 		phrase := texts.PhraseOf(sentence)
 		isThisOne := phrase.Contains(texts.Cues{path.Base(strings.TrimPrefix(p.PullRequest, "#"))}) ||
-			phrase.Contains(texts.Cues{"pr", "pull request"}) && !strings.ContainsAny(sentence, texts.Digits)
+			phrase.Contains(texts.Cues{"pr", "pull request"}) && !texts.HasDigit(sentence)
 		isCondition := phrase.Contains(texts.Cues{"if", "when", "once", "after", "until", "before"})
 		if isThisOne && phrase.Contains(merged) && !isCondition && !strings.HasSuffix(sentence, "?") {
 			p.PullRequest, p.PullBranch, p.ended = "", "", true

@@ -207,7 +207,7 @@ func (p *Parser) container(i, depth int, key, keyEnd uint32, escapedKey bool) in
 
 func (p *Parser) children(i, depth int) int {
 	src := p.src
-	object := len(p.nodes) - 1 // unless it is muted
+	object := len(p.nodes) - 1                  // unless it is muted
 	isObject, closer := src[i] == '{', src[i]+2 // in ASCII each closer is two after its opener
 	if i = SkipSpace(src, i+1); i < len(src) && src[i] == closer {
 		return i + 1

@@ -3,8 +3,8 @@ package parallel
 import (
 	"cmp"
 	"iter"
-	"slices"
 	"runtime"
+	"slices"
 	"sync"
 )
 

@@ -134,12 +134,15 @@ func (v *View) digests(results []int, room digest.Room) (edits []Edit) {
 }
 
 // estimatedDigests gives each result its placeholder, and shares out the rest of the room by size.
-func (v *View) estimatedDigests(results []int, room int) (edits []Edit) {
-	bare, whole := v.bareSum(results), v.sum(results)
-	share := float64(max(0, room-bare)) / float64(max(1, whole-bare))
-	for _, i := range results {
-		least := v.bareSize(i)
-		edits = append(edits, Edit{Block: i, Estimated: least + int(share*float64(v.tokens(i)-least))})
+func (v *View) estimatedDigests(results []int, room int) []Edit {
+	edits, bare := make([]Edit, len(results)), 0
+	for n, i := range results {
+		edits[n] = Edit{Block: i, Estimated: v.bareSize(i)}
+		bare += edits[n].Estimated
+	}
+	share := float64(max(0, room-bare)) / float64(max(1, v.sum(results)-bare))
+	for n, i := range results {
+		edits[n].Estimated += int(share * float64(v.tokens(i)-edits[n].Estimated))
 	}
 	return edits
 }

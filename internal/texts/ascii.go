@@ -17,3 +17,13 @@ func IsLetter(c byte) bool { return IsLower(c | 0x20) }
 
 // IsAlnum reports whether c is a letter or a digit.
 func IsAlnum(c byte) bool { return IsLetter(c) || IsDigit(c) }
+
+// HasDigit reports whether text holds one of 0 to 9.
+func HasDigit(text string) bool {
+	for i := range len(text) {
+		if IsDigit(text[i]) {
+			return true
+		}
+	}
+	return false
+}

@@ -114,7 +114,7 @@ func IsID(word string) bool {
 	case IsHash(word):
 		return true
 	}
-	random := strings.ContainsAny(tail, Digits) && upper > 0 && len(tail) >= 6 && word[0] >= 'a' // cus_9sQ2Lm
+	random := HasDigit(tail) && upper > 0 && len(tail) >= 6 && word[0] >= 'a' // cus_9sQ2Lm
 	return tail != word && len(tail) >= 4 && (strings.Trim(tail, Digits) == "" || random)
 }
 

@@ -26,7 +26,16 @@ func Tail(text string, n int) string {
 }
 
 // SingleSpaced puts one space in place of each run of white space, and none at either end.
-func SingleSpaced(text string) string { return strings.Join(strings.Fields(text), " ") }
+func SingleSpaced(text string) string {
+	afterSpace := true
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c >= utf8.RuneSelf || c == ' ' && afterSpace {
+			return strings.Join(strings.Fields(text), " ")
+		}
+		afterSpace = text[i] == ' '
+	}
+	return strings.TrimSuffix(text, " ")
+}
 
 // wordSlack is how far a cut moves to fall between words, so that it leaves no half of a value.
 const wordSlack = 60
