@@ -175,7 +175,10 @@ func (a *claudeArrangement) live(chain []int32) []int {
 			onChain[message], answered[resultID(int(message))] = true, true
 		}
 	}
-	groups := make([][]int, len(a.b.Steps)+1)
+	groups, room := make([][]int, len(a.b.Steps)+1), make([]int, 3*(len(a.b.Steps)+1))
+	for step := range groups { // most steps have a line of text, a call and a result
+		groups[step] = room[3*step:][:0:3]
+	}
 	for _, responses := range []bool{true, false} {
 		for message, step := range a.stepOf {
 			if step == 0 || (messages[message].Role == transcript.Assistant) != responses {

@@ -75,14 +75,16 @@ func Open(r io.Reader, options Options) (*File, error) {
 	return Read(src, options)
 }
 
-// Lend is Open for a caller that keeps no part of the text after use returns, which is quicker.
+// Lend is Open for a caller that keeps no part of the text or the transcripts after use returns, which is quicker.
 func Lend(r io.Reader, options Options, use func(*File) error) error {
 	return source.Lend(options.Name, r, func(src *source.Source) error {
 		f, err := Read(src, options)
 		if err != nil {
 			return err
 		}
-		return use(f)
+		err = use(f)
+		f.Transcripts[0].Release()
+		return err
 	})
 }
 

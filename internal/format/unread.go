@@ -114,7 +114,10 @@ func (a *auditor) find(entry, v jsonspan.Value, least int, empty bool) {
 	}
 	for key, member := range v.Members() {
 		switch {
-		case member.Span().Len() < least || isLabel(key):
+		case member.Span().Len() < least:
+		case string(key) == "content": // nearly every large member, which need not be held against the lists
+			a.find(entry, member, least, empty)
+		case isLabel(key):
 		case !isMetadata(key):
 			a.find(entry, member, least, empty)
 		case empty:

@@ -21,7 +21,7 @@ type Builder struct {
 
 	vendor   model.Vendor
 	lineAt   func(offset int64) int
-	content  Content // reused from block to block
+	content  *Content // reused from block to block
 	names    map[string]string
 	ignored  []jsonspan.Span
 	stepOpen bool
@@ -35,7 +35,8 @@ type Builder struct {
 // is whose model to assume where none is named.
 func NewBuilder(t *Transcript, vendor model.Vendor, counting Counting, lineAt func(offset int64) int) *Builder {
 	t.counter.Counting = counting
-	b := &Builder{Transcript: t, vendor: vendor, lineAt: lineAt, names: map[string]string{}}
+	b := &Builder{Transcript: t, vendor: vendor, lineAt: lineAt, content: spareContent.Get().(*Content), names: map[string]string{}}
+	t.takeSpareLists()
 	b.SetModel("")
 	return b
 }
@@ -158,7 +159,7 @@ func (b *Builder) Replace(block int, body jsonspan.Value, shape Shape) {
 // fill sets what follows from a block's content, and returns that until the next call. Index is as for measure.
 func (b *Builder) fill(index int, block *Block, body jsonspan.Value) *Content {
 	block.Body = body.Span()
-	c := &b.content
+	c := b.content
 	c.reset()
 	block.Shape.Decode(body, c)
 	block.Fixed = block.Fixed || c.Fixed || !body.Exists()
@@ -235,6 +236,8 @@ func (b *Builder) Arrange(live []int) {
 // Finish pairs, counts and validates what was added.
 func (b *Builder) Finish() (*Transcript, error) {
 	t := b.Transcript
+	b.content.release()
+	b.content = new(Content)
 	own := len(t.OwnSteps())
 	for i := range t.Blocks {
 		if block := &t.Blocks[i]; block.Live {

@@ -1,6 +1,10 @@
 package transcript
 
-import "github.com/winnow/winnow/internal/source"
+import (
+	"sync"
+
+	"github.com/winnow/winnow/internal/source"
+)
 
 // overLimit is what a Builder panics with, since readers have no errors to return and must not go on.
 type overLimit struct{ err error }
@@ -35,4 +39,28 @@ func withRoom[T any](list []T, factor float64, limit int) []T {
 		return append(make([]T, 0, int(expected*spare)), list...)
 	}
 	return list
+}
+
+// lists is the memory of a transcript that is no longer used. In a folder of logs, fresh memory costs as much as parsing.
+type lists struct {
+	messages []Message
+	blocks   []Block
+	steps    []Step
+}
+
+var spareLists sync.Pool
+
+// Release leaves a transcript's memory for the next one to be read. Nothing may use the transcript afterwards.
+func (t *Transcript) Release() {
+	const mostBlocks = 50_000
+	if cap(t.Blocks) <= mostBlocks {
+		spareLists.Put(&lists{t.Messages[:0], t.Blocks[:0], t.Steps[:0]})
+	}
+	t.Messages, t.Blocks, t.Steps = nil, nil, nil
+}
+
+func (t *Transcript) takeSpareLists() {
+	if spare, ok := spareLists.Get().(*lists); ok {
+		t.Messages, t.Blocks, t.Steps = spare.messages, spare.blocks, spare.steps
+	}
 }

@@ -81,6 +81,13 @@ func (t *Transcript) Content(block int) Content {
 
 var spareContent = sync.Pool{New: func() any { return new(Content) }}
 
+// release leaves c for reuse, unless that would keep much memory.
+func (c *Content) release() {
+	if c.reset(); cap(c.Text) <= longestBatched {
+		spareContent.Put(c)
+	}
+}
+
 // LendText is Text for a caller that keeps no part of it, and so needs no new memory for it.
 func (t *Transcript) LendText(block int, use func(text string)) {
 	b := &t.Blocks[block]
@@ -89,8 +96,7 @@ func (t *Transcript) LendText(block int, use func(text string)) {
 		return
 	}
 	c := spareContent.Get().(*Content)
-	defer spareContent.Put(c)
-	c.reset()
+	defer c.release()
 	t.Source.LendValue(b.Body, func(body jsonspan.Value) { b.Shape.Decode(body, c) })
 	use(view(c.Text))
 }

@@ -152,13 +152,14 @@ func (t *Transcript) measure(index int, block *Block, body jsonspan.Value, c *Co
 // count completes the figures once the model is certain.
 func (t *Transcript) count() {
 	t.awaitCounts()
-	var c Content
+	c := spareContent.Get().(*Content)
+	defer c.release()
 	for i := range t.Blocks {
 		if block := &t.Blocks[i]; block.countedBy != t.counter.tokenizer || block.MediaTokens > 0 && t.counter.mediaStale {
 			t.Source.LendValue(block.Body, func(body jsonspan.Value) {
 				c.reset()
-				block.Shape.Decode(body, &c)
-				t.measure(i, block, body, &c)
+				block.Shape.Decode(body, c)
+				t.measure(i, block, body, c)
 			})
 		}
 	}
