@@ -26,9 +26,9 @@ type Archive interface {
 func ArchiveIn(folder string) Archive { return archive.Disk(folder) }
 
 // save archives all that it takes to undo the plans that made the output, unless the archive is nil.
-func (o *Output) save(store Archive, plans []transcript.Plan) error {
+func (o *Output) save(store Archive, outline *archive.Outline, plans []transcript.Plan) error {
 	if store == nil {
 		return nil
 	}
-	return archive.Save(store, o.input, o.edited, plans)
+	return archive.Save(store, o.input, o.edited, outline, plans)
 }

@@ -7,8 +7,10 @@ import (
 	"slices"
 
 	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/archive"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/fields"
+	"github.com/winnow/winnow/internal/format"
 	"github.com/winnow/winnow/internal/placeholder"
 	"github.com/winnow/winnow/internal/strategy"
 	"github.com/winnow/winnow/internal/transcript"
@@ -75,7 +77,19 @@ func Compact(r io.Reader, options Options) (*Result, error) {
 		}
 		result, retry := &Result{}, false
 		var sizes []strategy.Sizes
-		if result.Output, sizes, err = carryOutAndMeasure(file, plans, options.Archive != nil); err != nil {
+		var outline *archive.Outline
+		if options.Archive != nil {
+			outline = archive.NewOutline(plans)
+		}
+		result.Output, err = applyLean(file, plans, func(output *format.File) {
+			for _, t := range output.Transcripts {
+				sizes = append(sizes, strategy.SizesOf(t))
+			}
+			if outline != nil {
+				outline.Complete(output)
+			}
+		})
+		if err != nil {
 			return nil, err
 		}
 		for i, p := range all {
@@ -93,7 +107,7 @@ func Compact(r io.Reader, options Options) (*Result, error) {
 			result.Warnings = append(result.Warnings, p.warnings...)
 		}
 		result.Warnings = append(result.Warnings, fieldWarnings(all, engine.Fields)...)
-		return result, result.save(options.Archive, plans)
+		return result, result.save(options.Archive, outline, plans)
 	}
 }
 
@@ -103,6 +117,8 @@ type planned struct {
 	draft           *strategy.Draft
 	plan            transcript.Plan
 	betas, warnings []string
+	// These are counted while the plan still has its texts.
+	valuesCut, valuesCarried int
 }
 
 func plan(t *transcript.Transcript, options strategy.Options, editing *ContextEditing) (p planned, err error) {
@@ -115,6 +131,7 @@ func plan(t *transcript.Transcript, options strategy.Options, editing *ContextEd
 		return p, err
 	}
 	p = planned{t: t, draft: draft, plan: draft.Plan(), warnings: warnings}
+	p.valuesCut, p.valuesCarried = draft.ValuesCut()
 	if editing.onServer() {
 		p.plan, p.betas, err = editing.askServer(t, options)
 	}
@@ -127,8 +144,8 @@ func (p planned) outcome(after strategy.Sizes) Outcome {
 		Source: p.t.Name, CountMethod: p.t.CountMethod(),
 		Before: before.Context, After: after.Context, ResultsBefore: before.Results, ResultsAfter: after.Results,
 		Deferred: p.draft.Deferred, Betas: p.betas, Shortfall: p.draft.Shortfall(after),
+		ValuesCut: p.valuesCut, ValuesCarried: p.valuesCarried,
 	}
-	o.ValuesCut, o.ValuesCarried = p.draft.ValuesCut()
 	o.Edits = slices.Grow(o.Edits, p.draft.Changes())
 	for i, block := range p.t.LiveBlocks() {
 		if name, tokens := p.draft.Change(i); name != "" {

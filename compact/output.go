@@ -4,7 +4,6 @@ import (
 	"io"
 
 	"github.com/winnow/winnow/internal/format"
-	"github.com/winnow/winnow/internal/strategy"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -46,19 +45,8 @@ func applyPlans(file *format.File, plans []transcript.Plan) (Output, error) {
 	return Output{Warnings: file.Warnings(), input: file, edited: edited}, err
 }
 
-// carryOutAndMeasure also returns the size of each of the output's transcripts. They themselves are kept only if they are needed.
-func carryOutAndMeasure(file *format.File, plans []transcript.Plan, needed bool) (out Output, sizes []strategy.Sizes, err error) {
-	measure := func(output *format.File) {
-		for _, t := range output.Transcripts {
-			sizes = append(sizes, strategy.SizesOf(t))
-		}
-	}
-	if !needed {
-		edited, err := file.ApplyLean(plans, measure)
-		return Output{Warnings: file.Warnings(), input: file, edited: edited}, sizes, err
-	}
-	if out, err = applyPlans(file, plans); err == nil {
-		measure(out.edited.File)
-	}
-	return out, sizes, err
+// applyLean is applyPlans in less memory. Only inspect may look at the output's transcripts.
+func applyLean(file *format.File, plans []transcript.Plan, inspect func(output *format.File)) (Output, error) {
+	edited, err := file.ApplyLean(plans, inspect)
+	return Output{Warnings: file.Warnings(), input: file, edited: edited}, err
 }

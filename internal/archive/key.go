@@ -3,6 +3,7 @@ package archive
 import (
 	"encoding/json"
 	"fmt"
+	"hash/maphash"
 	"iter"
 
 	"github.com/winnow/winnow/internal/transcript"
@@ -17,34 +18,44 @@ type place struct {
 	ordinal  int // among the blocks of the file that agree in all of the above
 }
 
+// placeOf returns a call's or a result's place, without its ordinal. Other blocks have none.
+func placeOf(b *transcript.Block, opening uint64) (p place, has bool) {
+	return place{opening: opening, kind: b.Kind, id: b.ID, tool: b.Tool}, b.Kind == transcript.ToolUse || b.Kind == transcript.ToolResult
+}
+
 func (p place) name() string {
 	return digest(fmt.Appendf(nil, "%x %s %q %q %d", p.opening, p.kind, p.id, p.tool, p.ordinal))
 }
 
 // key is the place's name together with the text that stands there.
-func (p place) key(text string) string {
+func (p place) key(text string) string { return p.name() + textKey(text) }
+
+func textKey(text string) string {
 	var value any
 	if text != "" && (text[0] == '{' || text[0] == '[') && json.Unmarshal([]byte(text), &value) == nil {
 		sorted, _ := json.Marshal(value) // a program that loads and saves a history may reorder keys
 		text = string(sorted)
 	}
-	return p.name() + digest([]byte(text))
+	return digest([]byte(text))
 }
 
 // places counts the places of one file, a transcript after the other.
-type places map[place]int
+// It has them by their hashes, which take a quarter of the memory.
+type places map[uint64]int
+
+var placeSeed = maphash.MakeSeed()
 
 // of iterates over the calls and results of t that are not removed. Opening is from the transcript that they are or will be in.
 func (seen places) of(t *transcript.Transcript, opening uint64, removed map[int]bool) iter.Seq2[int, place] {
 	return func(yield func(int, place) bool) {
 		for i := range t.Blocks {
-			b := &t.Blocks[i]
-			if b.Kind != transcript.ToolUse && b.Kind != transcript.ToolResult || removed[i] {
+			p, has := placeOf(&t.Blocks[i], opening)
+			if !has || removed[i] {
 				continue
 			}
-			p := place{opening: opening, kind: b.Kind, id: b.ID, tool: b.Tool}
-			seen[p]++
-			p.ordinal = seen[p]
+			hash := maphash.Comparable(placeSeed, p)
+			seen[hash]++
+			p.ordinal = seen[hash]
 			if !yield(i, p) {
 				return
 			}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"sort"
 
 	"golang.org/x/sync/errgroup"
 
@@ -25,7 +26,8 @@ const (
 
 // Save stores the original of each block that the plans rewrite, and the patch
 // that turns output back into input. An output with no edits needs neither.
-func Save(store Store, input *format.File, output *format.Edited, plans []transcript.Plan) error {
+// Of the output's transcripts and the plans' texts it needs only the outline.
+func Save(store Store, input *format.File, output *format.Edited, outline *Outline, plans []transcript.Plan) error {
 	if len(output.Splices) == 0 {
 		if disk, ok := store.(Disk); ok { // restoring tells an archive that was not needed from a mistyped one
 			return disk.create()
@@ -33,14 +35,14 @@ func Save(store Store, input *format.File, output *format.Edited, plans []transc
 		return nil
 	}
 	i := index{Hunks: reversed(output.Splices), Removed: map[string]int{}}
-	if err := i.addBlocks(store, input, output, plans); err != nil {
+	if err := i.addBlocks(store, input, output.Splices, outline, plans); err != nil {
 		return err
 	}
-	h, err := describe(input.Source, output.File, i)
+	h, err := describe(input.Source, output.Source, outline, i)
 	if err != nil {
 		return err
 	}
-	h.Gap = gapOf(input, output.File, plans)
+	h.Gap = gapOf(input, outline, plans)
 	fill := func(w io.Writer) error { return writePatch(w, h, i, input.Source, output.Splices) }
 	content, err := sum(fill)
 	if err != nil {
@@ -61,11 +63,7 @@ func reversed(splices []source.Splice) []hunk {
 }
 
 // addBlocks lists the blocks that the plans edit, and saves their originals.
-func (i *index) addBlocks(store Store, input *format.File, output *format.Edited, plans []transcript.Plan) error {
-	hunkAt := make(map[jsonspan.Span]int, len(output.Splices))
-	for n, splice := range output.Splices {
-		hunkAt[splice.Span] = n
-	}
+func (i *index) addBlocks(store Store, input *format.File, splices []source.Splice, outline *Outline, plans []transcript.Plan) error {
 	saves, failed := errgroup.WithContext(context.Background())
 	saves.SetLimit(parallelSaves)
 	seen, saved := places{}, map[string]bool{}
@@ -78,14 +76,14 @@ func (i *index) addBlocks(store Store, input *format.File, output *format.Edited
 				saves.Go(func() error { return Original{Data: insert.Original}.Save(store) })
 			}
 		}
-		for block, at := range seen.of(t, openingOf(output.Transcripts[n]), plans[n].Removed) {
-			rewrite, rewritten := plans[n].Rewrites[block]
+		for block, at := range seen.of(t, outline.openings[n], plans[n].Removed) {
+			text, rewritten := outline.textKeys[n][block]
 			if !rewritten || failed.Err() != nil {
 				continue
 			}
-			patched := patchedBlock{Key: at.key(rewrite.Text)}
+			patched := patchedBlock{Key: at.name() + text}
 			for _, body := range t.Bodies(block) {
-				if hunk, found := hunkAt[body.Body]; found {
+				if hunk, found := hunkAt(splices, body.Body); found {
 					patched.Hunks = append(patched.Hunks, hunk)
 				}
 			}
@@ -105,7 +103,18 @@ func (i *index) addBlocks(store Store, input *format.File, output *format.Edited
 	return input.Source.Err()
 }
 
-func describe(input *source.Source, output *format.File, i index) (header, error) {
+// hunkAt finds the splice that replaces exactly a span.
+func hunkAt(splices []source.Splice, span jsonspan.Span) (n int, found bool) {
+	n = sort.Search(len(splices), func(n int) bool { return splices[n].Start > span.Start }) - 1
+	for ; n >= 0 && splices[n].Start == span.Start; n-- {
+		if splices[n].Span == span {
+			return n, true
+		}
+	}
+	return 0, false
+}
+
+func describe(input, output *source.Source, outline *Outline, i index) (header, error) {
 	h := header{Version: patchVersion, Name: filepath.Base(input.Name), Origin: originOf(input.Name)}
 	h.Encoding, h.Compression = input.Encoding, input.Compression
 	for n := 0; n < len(i.Blocks); n += len(i.Blocks)/mostAnchors + 1 {
@@ -115,9 +124,9 @@ func describe(input *source.Source, output *format.File, i index) (header, error
 	if err != nil {
 		return h, err
 	}
-	stem := stemSize(output, i.Hunks)
-	outputs, err := measure(output.Source, stem, output.Source.Size())
-	h.Input, h.Output = inputs[input.Size()], outputs[output.Source.Size()]
+	stem := stemSize(outline.messagesEnd, i.Hunks)
+	outputs, err := measure(output, stem, output.Size())
+	h.Input, h.Output = inputs[input.Size()], outputs[output.Size()]
 	if stem > 0 {
 		h.Stem = outputs[stem]
 	}
@@ -125,32 +134,23 @@ func describe(input *source.Source, output *format.File, i index) (header, error
 }
 
 // gapOf returns the zero gap if nothing was removed, or no call or result stays.
-func gapOf(input, output *format.File, plans []transcript.Plan) (g gap) {
-	if !slices.ContainsFunc(plans, func(plan transcript.Plan) bool { return len(plan.Removed) > 0 }) {
-		return g
-	}
-	places, present := placesOf(output), hashesIn(output)
+func gapOf(input *format.File, output *Outline, plans []transcript.Plan) gap {
 	for n, t := range input.Transcripts {
-		for _, block := range slices.Sorted(maps.Keys(plans[n].Removed)) {
-			if hash := t.Blocks[block].Hash; !present[hash] && len(places) > 0 {
-				return gap{Beside: places[len(places)-1].at.name(), Removed: hash}
+		for block := 0; block < len(t.Blocks) && output.lastPlace != ""; block++ {
+			if hash := t.Blocks[block].Hash; plans[n].Removed[block] && !output.holds(hash) {
+				return gap{Beside: output.lastPlace, Removed: hash}
 			}
 		}
 	}
-	return g
+	return gap{}
 }
 
 // stemSize is 0 where every edit comes after the messages, since the input might then start with the stem too.
-func stemSize(output *format.File, hunks []hunk) (size int64) {
-	for _, t := range output.Transcripts {
-		for _, message := range t.Messages {
-			size = max(size, message.Span.End)
-		}
-	}
-	if hunks[0].Start >= size {
+func stemSize(messagesEnd int64, hunks []hunk) int64 {
+	if hunks[0].Start >= messagesEnd {
 		return 0
 	}
-	return max(size, hunks[len(hunks)-1].End)
+	return max(messagesEnd, hunks[len(hunks)-1].End)
 }
 
 // measure hashes the start of a text up to each size that it reaches, in one pass.

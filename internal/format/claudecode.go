@@ -3,6 +3,7 @@ package format
 import (
 	"bytes"
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -85,6 +86,9 @@ func (r *claudeReader) entry(v jsonspan.Value) {
 	}
 	if !r.repeats(&record, v) {
 		r.content(&record, kind, v)
+	}
+	if room := cap(r.b.Messages) - len(r.tree.records); len(r.tree.records) == cap(r.tree.records) && room > 0 { // the builder has a forecast
+		r.tree.records = slices.Grow(r.tree.records, min(room, 16*len(r.tree.records)))
 	}
 	r.tree.add(record)
 }

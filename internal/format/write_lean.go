@@ -1,7 +1,7 @@
 package format
 
 import (
-	"runtime"
+	"runtime/debug"
 
 	"github.com/winnow/winnow/internal/source"
 	"github.com/winnow/winnow/internal/transcript"
@@ -12,6 +12,7 @@ const manyBlocks = 150_000
 
 // ApplyLean is Apply for a caller that needs the output's transcripts only during inspect. A very long
 // history is then never in memory twice: the input's is dropped while the output is read, and read again afterwards.
+// Its plan then loses its new texts too, which the splices hold.
 func (f *File) ApplyLean(plans []transcript.Plan, inspect func(output *File)) (*Edited, error) {
 	return f.applyLean(plans, inspect, manyBlocks)
 }
@@ -26,7 +27,10 @@ func (f *File) applyLean(plans []transcript.Plan, inspect func(output *File), ma
 	setAside := len(f.Transcripts) == 1 && blocks >= manyBlocks && len(splices) > 0 && t.CountMethod() != transcript.API
 	if setAside {
 		t.Messages, t.Blocks, t.Live, t.Steps, t.Editor = nil, nil, nil, nil, nil
-		runtime.GC()
+		for block := range plans[0].Rewrites {
+			plans[0].Rewrites[block] = transcript.Rewrite{}
+		}
+		debug.FreeOSMemory()
 	}
 	edited, err := f.check(splices, want)
 	if err == nil {
@@ -36,7 +40,7 @@ func (f *File) applyLean(plans []transcript.Plan, inspect func(output *File), ma
 		return edited, err
 	}
 	edited.Transcripts = nil
-	runtime.GC()
+	debug.FreeOSMemory()
 	again, err := Read(f.Source, f.options)
 	if err != nil {
 		return nil, err

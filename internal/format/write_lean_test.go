@@ -20,17 +20,21 @@ func TestSettingTheInputAsideChangesNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	input, plans := f.Transcripts[0], make([]transcript.Plan, 1)
-	for i, block := range input.LiveBlocks() {
-		if block.Kind == transcript.ToolResult && block.Step < 20 {
-			plans[0].Rewrite(i, transcript.Rewrite{Text: "gone"})
+	plan := func() {
+		for i, block := range input.LiveBlocks() {
+			if block.Kind == transcript.ToolResult && block.Step < 20 {
+				plans[0].Rewrite(i, transcript.Rewrite{Text: "gone"})
+			}
 		}
 	}
+	plan()
 	want, err := f.Apply(plans)
 	if err != nil {
 		t.Fatal(err)
 	}
 	before := input.Size()
 	for range 2 { // as when a budget was missed, and the input is planned again
+		plan()
 		var size transcript.Size
 		got, err := f.applyLean(plans, func(output *File) {
 			if size = output.Transcripts[0].Size(); input.Blocks != nil {

@@ -61,7 +61,7 @@ func (s Splice) Graft() Graft {
 
 // Grafted is Spliced for grafts.
 func (s *Source) Grafted(grafts []Graft) *Source {
-	view := &splicedText{}
+	view := &splicedText{pieces: make([]piece, 0, 2*len(grafts)+1)}
 	add := func(base io.ReaderAt, from, to int64) {
 		if to > from {
 			view.pieces = append(view.pieces, piece{view.size, view.size + to - from, base, from})

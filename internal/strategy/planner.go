@@ -115,6 +115,9 @@ func (v View) planEdits() *Draft {
 		}
 	}
 	d.recordUnmarked()
+	for i := range d.changes.byBlock { // they served the planning, and are much of a long history's memory
+		d.changes.byBlock[i].digest = nil
+	}
 	return d
 }
 

@@ -2,6 +2,7 @@ package strategy
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/digest"
@@ -209,5 +210,9 @@ func (v *View) keepsMedia(i int) bool {
 
 // replacement is the edit that puts a placeholder, with whatever it keeps, in place of a result.
 func (v *View) replacement(i int, d digest.Digest) Edit {
-	return Edit{Block: i, Digest: &d, Rewrite: transcript.Rewrite{Text: d.Text(), KeepMedia: v.keepsMedia(i)}}
+	text := d.Text()
+	if strings.HasSuffix(text, d.Kept) { // one copy will do, which matters in a long history
+		d.Kept = text[len(text)-len(d.Kept):]
+	}
+	return Edit{Block: i, Digest: &d, Rewrite: transcript.Rewrite{Text: text, KeepMedia: v.keepsMedia(i)}}
 }

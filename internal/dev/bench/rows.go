@@ -68,7 +68,9 @@ func rows() []row {
 		{"start/analyze", startAnalyze()},
 		{"start/analyze-o200k", startAnalyze("--model", "gpt-5")},
 		{"log/analyze", logMemory(analyze)},
+		{"log/compact", logMemory(compact)},
 		{"log/compact-deep", logMemory(deep)},
+		{"log/compact-deep-archive", logMemory(job{args: []string{"compact", "--deep", "--archive", archiveFolder}})},
 		{"turns/compare", manyTurns(compare, deep)},
 	}
 	for _, j := range jobs {
