@@ -60,15 +60,15 @@ type Transcript struct {
 	Steps       []Step
 	Compactions []int // the steps after which the client or provider compacted the history
 
-	// ManualThinking says that the request sets a thinking budget, as only older Claude models take.
-	ManualThinking bool
-
 	// Doubt says why the figures cannot be trusted, and is "" where the history was understood.
 	Doubt    string
 	Unplaced []Unplaced
 	Usages
 
-	Rules  Rules
+	// ManualThinking says that the request sets a thinking budget, as only older Claude models take.
+	ManualThinking bool
+	Rules          Rules
+
 	Faults []Fault
 	Editor Editor // nil where the format is read only
 
