@@ -101,7 +101,8 @@ func (j *jsonAnalysis) amount(key string, dollars float64) {
 func (j *jsonAnalysis) time(key string, at time.Time) {
 	j.row = append(j.row, key...)
 	if row, err := at.AppendText(append(j.row, '"')); err == nil {
-		j.row = append(row, '"')
+		j.row = row
+		j.row = append(j.row, '"')
 	} else {
 		j.row = append(j.row, j.encode(at)...)
 	}

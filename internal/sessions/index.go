@@ -95,7 +95,8 @@ func (x *Index) read(logs []Log, wanted func(folder string) bool) (sessions []Se
 		}
 		return b
 	}
-	for _, b := range parallel.InOrder(slices.Collect(slices.Chunk(logs, batchSize)), runtime.GOMAXPROCS(0), func(logs []Log) int64 { return int64(len(logs)) }, readBatch) {
+	size := func(logs []Log) int64 { return int64(len(logs)) }
+	for _, b := range parallel.InOrder(slices.Collect(slices.Chunk(logs, batchSize)), runtime.GOMAXPROCS(0), size, readBatch) {
 		sessions, x.Unreadable = append(sessions, b.sessions...), append(x.Unreadable, b.errs...)
 	}
 	slices.SortFunc(sessions, func(a, b Session) int { return cmp.Or(b.Updated.Compare(a.Updated), cmp.Compare(a.Path, b.Path)) })
