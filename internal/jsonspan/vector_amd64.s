@@ -2,36 +2,30 @@
 
 #include "textflag.h"
 
-#define SIXTEEN(name, eight) \
-	DATA  name+0(SB)/8, $eight \
-	DATA  name+8(SB)/8, $eight \
-	GLOBL name(SB), RODATA|NOPTR, $16
+DATA  quotes<>(SB)/4, $0x22222222
+GLOBL quotes<>(SB), RODATA|NOPTR, $4
+DATA  backslashes<>(SB)/4, $0x5c5c5c5c
+GLOBL backslashes<>(SB), RODATA|NOPTR, $4
+DATA  lastControls<>(SB)/4, $0x1f1f1f1f
+GLOBL lastControls<>(SB), RODATA|NOPTR, $4
 
-SIXTEEN(quotes<>, 0x2222222222222222)
-SIXTEEN(backslashes<>, 0x5c5c5c5c5c5c5c5c)
-SIXTEEN(lastControls<>, 0x1f1f1f1f1f1f1f1f)
-SIXTEEN(letterN<>, 0x6e6e6e6e6e6e6e6e)
-SIXTEEN(letterR<>, 0x7272727272727272)
-SIXTEEN(letterT<>, 0x7474747474747474)
+// MASK gathers the comparisons of a block's two halves into 64 bits.
+#define MASK(low, high, to) \
+	VPMOVMSKB low, to \
+	VPMOVMSKB high, DX \
+	SHLQ      $32, DX \
+	ORQ       DX, to
 
-// MASK gathers the comparisons in X2 and X3 into 32 bits.
-#define MASK(to) \
-	PMOVMSKB X2, to \
-	PMOVMSKB X3, DX \
-	SHLL     $16, DX \
-	ORL      DX, to
-
-// COMPARE compares the block in X0 and X1 with a character.
-#define COMPARE(character, low, high) \
-	MOVO    X0, low \
-	MOVO    X1, high \
-	PCMPEQB character, low \
-	PCMPEQB character, high
-
-#define OR_COMPARE(character) \
-	COMPARE(character, X4, X5) \
-	POR X4, X2 \
-	POR X5, X3
+// CLASSIFY compares half a block with backslashes, with what may follow one, and with quotes and control characters.
+#define CLASSIFY(half, backslash, follower, special) \
+	VPCMPEQB half, Y9, backslash \
+	VPSHUFB  half, Y11, follower \
+	VPCMPEQB half, follower, follower \
+	VPMINUB  half, Y10, special \
+	VPCMPEQB half, special, special \
+	VPCMPEQB half, Y8, half \
+	VPOR     half, follower, follower \
+	VPOR     half, special, special
 
 // Each character that may follow a backslash, at the place that its lowest six bits give. No other place holds a byte that leads to it.
 DATA  followers<>+0(SB)/1, $1
@@ -41,6 +35,14 @@ DATA  followers<>+46(SB)/1, $0x6e
 DATA  followers<>+50(SB)/1, $0x72
 DATA  followers<>+52(SB)/1, $0x74
 GLOBL followers<>(SB), RODATA|NOPTR, $64
+
+// The same by the lowest four bits, but for the quote, whose place r has.
+DATA  shortFollowers<>+0(SB)/1, $1
+DATA  shortFollowers<>+2(SB)/1, $0x72
+DATA  shortFollowers<>+4(SB)/1, $0x74
+DATA  shortFollowers<>+12(SB)/1, $0x5c
+DATA  shortFollowers<>+14(SB)/1, $0x6e
+GLOBL shortFollowers<>(SB), RODATA|NOPTR, $16
 
 // OPENERS takes a block's backslashes in R9, and in R8 a 1 if the block before ended with one that opens an escape.
 // It leaves those that open one in BX, and the escaped characters in R12. In a run every other backslash opens an
@@ -59,30 +61,38 @@ GLOBL followers<>(SB), RODATA|NOPTR, $64
 	ANDQ R9, BX \
 	LEAQ (R8)(BX*2), R12
 
-// STOPS leaves in R10 the escaped characters that were not in it, and the unescaped ones that are in R11.
-#define STOPS \
+// PASS goes to stop with, in R10, the escaped characters that were not in it, and the unescaped ones that are in R11.
+// If there are none, it moves on to the next block.
+#define PASS \
 	NOTQ R10 \
 	XORQ R11, R10 \
 	ANDQ R12, R10 \
-	XORQ R11, R10
+	XORQ R11, R10 \
+	JNZ  stop \
+	ORQ  BX, R13 \
+	SHRQ $63, BX \
+	MOVL BX, R8 \
+	ADDQ $64, AX
 
 // func skipBlocks(src []byte, i int) (next int, escaped bool)
 TEXT ·skipBlocks(SB), NOSPLIT, $0-41
 	MOVQ  src_base+0(FP), SI
 	MOVQ  src_len+8(FP), DI
 	MOVQ  i+24(FP), AX
-	SUBQ  $64, DI              // where the last wide block starts
+	SUBQ  $64, DI              // where the last block starts
 	XORL  R8, R8               // 1 if the block before ended with the backslash of an escape
 	XORL  R13, R13             // not 0 once an escape has been passed
-	CMPB  ·hasWideBlocks(SB), $0
-	JEQ   narrow
+	CMPB  ·hasAVX2(SB), $0
+	JEQ   done
+	CMPB  ·hasAVX512(SB), $0
+	JEQ   inHalves
 	VPBROADCASTD quotes<>(SB), Z16
 	VPBROADCASTD backslashes<>(SB), Z17
 	VPBROADCASTD lastControls<>(SB), Z18
 
-wideBlock:
+wholeBlock:
 	CMPQ     AX, DI
-	JGT      narrow
+	JGT      nearEnd
 	PREFETCHT0 4096(SI)(AX*1)  // the processor does not do so across the pages of a mapped file
 	VMOVDQU8 (SI)(AX*1), Z20
 	VPCMPEQB Z20, Z17, K1
@@ -95,57 +105,29 @@ wideBlock:
 	KORQ     K1, K2, K1
 	KMOVQ    K1, R11           // quotes and control characters
 	OPENERS
-	STOPS
-	JNZ      stop
-	ORQ      BX, R13
-	SHRQ     $63, BX
-	MOVL     BX, R8
-	ADDQ     $64, AX
-	JMP      wideBlock
+	PASS
+	JMP      wholeBlock
 
-narrow:
-	ADDQ  $32, DI
-	MOVOU quotes<>(SB), X8
-	MOVOU backslashes<>(SB), X9
-	MOVOU lastControls<>(SB), X10
-	MOVOU letterN<>(SB), X11
-	MOVOU letterR<>(SB), X12
-	MOVOU letterT<>(SB), X13
+inHalves:
+	VPBROADCASTD   quotes<>(SB), Y8
+	VPBROADCASTD   backslashes<>(SB), Y9
+	VPBROADCASTD   lastControls<>(SB), Y10
+	VBROADCASTI128 shortFollowers<>(SB), Y11
 
-block:
-	CMPQ  AX, DI
-	JGT   nearEnd
-	MOVOU (SI)(AX*1), X0
-	MOVOU 16(SI)(AX*1), X1
-
-	COMPARE(X9, X2, X3)
-	MASK(R9)                   // backslashes
-	COMPARE(X8, X6, X7)
-	POR     X6, X2
-	POR     X7, X3
-	OR_COMPARE(X11)
-	OR_COMPARE(X12)
-	OR_COMPARE(X13)
-	MASK(R10)                  // what may follow a backslash
-	MOVO    X0, X2
-	MOVO    X1, X3
-	PMINUB  X10, X2
-	PMINUB  X10, X3
-	PCMPEQB X0, X2
-	PCMPEQB X1, X3
-	POR     X6, X2
-	POR     X7, X3
-	MASK(R11)                  // quotes and control characters
-
+halves:
+	CMPQ    AX, DI
+	JGT     nearEnd
+	PREFETCHT0 4096(SI)(AX*1)
+	VMOVDQU (SI)(AX*1), Y0
+	VMOVDQU 32(SI)(AX*1), Y1
+	CLASSIFY(Y0, Y2, Y4, Y6)
+	CLASSIFY(Y1, Y3, Y5, Y7)
+	MASK(Y2, Y3, R9)
+	MASK(Y4, Y5, R10)
+	MASK(Y6, Y7, R11)
 	OPENERS
-	STOPS
-	TESTL R10, R10             // the block has only 32 places
-	JNZ   stop
-	ORQ   BX, R13
-	SHRQ  $32, R12
-	MOVL  R12, R8
-	ADDQ  $32, AX
-	JMP   block
+	PASS
+	JMP     halves
 
 stop:
 	BSFQ R10, CX
@@ -159,7 +141,10 @@ stop:
 	MOVL R12, R8
 
 nearEnd:
+	VZEROUPPER
 	SUBQ  R8, AX               // back to the backslash, if this is inside an escape
+
+done:
 	MOVQ  AX, next+32(FP)
 	TESTQ R13, R13
 	SETNE escaped+40(FP)
@@ -171,18 +156,20 @@ TEXT ·unescapeBlocks(SB), NOSPLIT, $0-72
 	MOVQ  body_base+24(FP), SI
 	MOVQ  body_len+32(FP), R11
 	MOVQ  unescaped+48(FP), R13
-	SUBQ  $64, R11             // where the last wide block starts
+	SUBQ  $64, R11             // where the last whole block starts
 	XORL  AX, AX               // read
 	XORL  R8, R8
-	CMPB  ·hasWideBlocks(SB), $0
-	JEQ   narrow
+	CMPB  ·hasAVX2(SB), $0
+	JEQ   done
+	CMPB  ·hasAVX512(SB), $0
+	JEQ   inHalves
 	VPBROADCASTD backslashes<>(SB), Z17
 	VMOVDQU8     (R13), Z18
 
 	// Each escaped character is looked up, and the backslashes before them are squeezed out.
-wideBlock:
+wholeBlock:
 	CMPQ          AX, R11
-	JGT           narrow
+	JGT           inHalves
 	VMOVDQU8      (SI)(AX*1), Z20
 	VPCMPEQB      Z20, Z17, K1
 	KMOVQ         K1, R9
@@ -191,7 +178,7 @@ wideBlock:
 	VPERMI2B      64(R13), Z18, K1, Z20
 	VPTESTNMB     Z20, Z20, K1
 	KORTESTQ      K1, K1
-	JNZ           narrow       // an escape that is not in the table
+	JNZ           inHalves     // an escape that is not in the table
 	MOVQ          BX, R8
 	SHRQ          $63, R8
 	NOTQ          BX
@@ -201,24 +188,21 @@ wideBlock:
 	POPCNTQ       BX, BX
 	ADDQ          BX, DI
 	ADDQ          $64, AX
-	JMP           wideBlock
+	JMP           wholeBlock
 
-narrow:
+inHalves:
 	SUBQ  R8, AX               // back to the backslash, if this is inside an escape
-	ADDQ  $30, R11             // a round looks at a block and the two bytes after it
-	MOVOU backslashes<>(SB), X9
+	ADDQ  $30, R11             // a round looks at half a block and the two bytes after it
+	VPBROADCASTD backslashes<>(SB), Y9
 
-	// Each round copies a block, and goes on after its first escape or, without one, after all of it.
+	// Each round copies half a block, and goes on after its first escape or, without one, after all of it.
 round:
 	CMPQ    AX, R11
-	JGT     done
-	MOVOU   (SI)(AX*1), X2
-	MOVOU   16(SI)(AX*1), X3
-	MOVOU   X2, (DI)
-	MOVOU   X3, 16(DI)
-	PCMPEQB X9, X2
-	PCMPEQB X9, X3
-	MASK(CX)
+	JGT     stop
+	VMOVDQU (SI)(AX*1), Y0
+	VMOVDQU Y0, (DI)
+	VPCMPEQB  Y0, Y9, Y0
+	VPMOVMSKB Y0, CX
 	XORL    R10, R10
 	TESTL   CX, CX
 	SETNE   R10                // 1 if there is an escape
@@ -229,11 +213,14 @@ round:
 	MOVBLZX 1(SI)(AX*1), DX
 	MOVBLZX (R13)(DX*1), DX
 	CMPL    DX, R10
-	JCS     done               // an escape that is not in the table
+	JCS     stop               // an escape that is not in the table
 	MOVB    DX, (DI)
 	LEAQ    (AX)(R10*2), AX
 	ADDQ    R10, DI
 	JMP     round
+
+stop:
+	VZEROUPPER
 
 done:
 	SUBQ dst_base+0(FP), DI

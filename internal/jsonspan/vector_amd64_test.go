@@ -4,8 +4,10 @@ package jsonspan
 
 import "testing"
 
-func TestStringsWithoutWideBlocks(t *testing.T) {
-	defer func(was bool) { hasWideBlocks = was }(hasWideBlocks)
-	hasWideBlocks = false
-	checkStrings(t)
+func TestStringsOnOlderProcessors(t *testing.T) {
+	defer func(avx2, avx512 bool) { hasAVX2, hasAVX512 = avx2, avx512 }(hasAVX2, hasAVX512)
+	hasAVX512 = false
+	t.Run("without AVX-512", checkStrings)
+	hasAVX2 = false
+	t.Run("without AVX2", checkStrings)
 }
