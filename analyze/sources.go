@@ -51,7 +51,9 @@ func wholeSource(b *transcript.Block) sourceKey {
 	case transcript.Assistant:
 		name = "assistant text"
 	case transcript.Summary, transcript.Thinking, transcript.Other:
-		name = b.Kind.String()
+		if name = b.Kind.String(); b.IsLedger() {
+			name = "winnow's ledgers"
+		}
 	}
 	return sourceKey{b.Kind.String(), name}
 }

@@ -92,12 +92,21 @@ func (s *session) explainRise(rise Source, tools string) Source {
 	case tools != "":
 		rise.Name = fmt.Sprintf("%s loaded at step %d", tools, step)
 		rise.Advice = "A tool search loaded these definitions, and they stay. Load only the tools that the task needs."
+	case s.foldedAfter(step):
+		rise.Name = "growth before the fold"
+		rise.Advice = "It built up over the steps that winnow folded, and is taken to stay. The next request will show how much of it does."
 	case slices.Contains(s.Compactions, step):
 		rise.Advice = "It came back with the compaction, which reloads instructions, skills and recent files. A fresh start leaves the files out."
 	default:
 		rise.Advice = "The file does not record it; it may be a file or instructions that were attached, a server's tools, or reasoning. A fresh start sheds it."
 	}
 	return rise
+}
+
+// foldedAfter reports whether the compaction after a step is winnow's, and not the client's.
+func (s *session) foldedAfter(step int) bool {
+	return slices.Contains(s.Compactions, step) &&
+		slices.ContainsFunc(s.Live, func(i int) bool { return s.Blocks[i].IsLedger() && s.Blocks[i].Step == step })
 }
 
 // loadedTools says, by step, whose definitions a tool search loaded.

@@ -110,7 +110,7 @@ func (x *Index) last() (Session, error) {
 func (x *Index) NoneInProject() string {
 	text := fmt.Sprintf("no sessions of %s or a folder above it; %s", files.Absolute("."), x.Searched())
 	if len(x.Logs) > 0 {
-		text += "; winnow sessions --all lists other projects'"
+		text += "; winnow sessions --all lists those of other projects"
 	}
 	return text
 }
