@@ -4,6 +4,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"testing"
 
@@ -63,30 +64,46 @@ func status(ts *testscript.TestScript, negated bool, args []string) {
 }
 
 // jsonAt checks a gjson path in a file or in stdout: json stdout transcripts.0.tokens 5800
-// The wanted value may be >N or <N. Without one, the path must exist. JSONL is read with a path that starts with two dots.
+// The wanted value may be >N or <N, or left out. JSONL is read with a path that starts with two dots.
+//
+// The path must exist even when the check is negated, so that a mistyped one cannot pass.
+// To show that a key is absent, check the keys that are there: json stdout messages.3.@keys '["role","content"]'
 func jsonAt(ts *testscript.TestScript, negated bool, args []string) {
-	if len(args) < 2 || len(args) > 3 {
-		ts.Fatalf("usage: json FILE PATH [VALUE]")
+	if len(args) < 2 || len(args) > 3 || negated && len(args) == 2 {
+		ts.Fatalf("usage: json FILE PATH [VALUE], or ! json FILE PATH VALUE; for an absent key, check PARENT.@keys")
 	}
 	text := ts.ReadFile(args[0])
 	if args[1][0] != '.' && !gjson.Valid(text) {
 		ts.Fatalf("%s is not valid JSON", args[0])
 	}
 	got := gjson.Get(text, args[1])
-	matches := got.Exists()
-	if len(args) == 3 {
-		want := args[2]
-		bound, err := strconv.ParseFloat(want[min(1, len(want)):], 64)
-		switch {
-		case err == nil && want[0] == '>':
-			matches = matches && got.Float() > bound
-		case err == nil && want[0] == '<':
-			matches = matches && got.Float() < bound
-		default:
-			matches = matches && got.String() == want
+	if !got.Exists() {
+		ts.Fatalf("%s has no %s", args[0], args[1])
+	}
+	for _, query := range jsonQuery.FindAllStringSubmatchIndex(args[1], -1) {
+		list, key := args[1][:query[0]], args[1][query[2]:query[3]]
+		if gjson.Get(text, list+"#").Int() > 0 && !gjson.Get(text, list+"#("+key+")").Exists() {
+			ts.Fatalf("no item of %s has %s", list, key)
 		}
 	}
-	if matches == negated {
+	if len(args) == 3 && matches(ts, got, args[2]) == negated {
 		ts.Fatalf("%s is %s", args[1], got.Raw)
 	}
+}
+
+// jsonQuery finds the key in a query for all matches, which gives an empty list if the key is mistyped.
+var jsonQuery = regexp.MustCompile(`#\(([\w.]+)[^()]*\)#`)
+
+func matches(ts *testscript.TestScript, got gjson.Result, want string) bool {
+	bound, err := strconv.ParseFloat(want[min(1, len(want)):], 64)
+	if err != nil || want[0] != '>' && want[0] != '<' {
+		return got.String() == want
+	}
+	if got.Type != gjson.Number {
+		ts.Fatalf("%s is not a number", got.Raw)
+	}
+	if want[0] == '>' {
+		return got.Float() > bound
+	}
+	return got.Float() < bound
 }
