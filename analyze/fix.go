@@ -7,25 +7,25 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/strategy"
+	"github.com/winnow/winnow/internal/transcript"
 )
 
 // remedies words one piece of advice for each kind of user. Claude Code's and Codex's fall back on client.
 type remedies struct{ claudeCode, codex, client, developer string }
 
-func (s *session) inClaudeCode() bool { return strings.HasPrefix(s.Format, "claude-") }
+func (s *session) inClaudeCode() bool { return s.Rules.Program == transcript.ClaudeCode }
 
 // forUser picks the advice that whoever made this history can follow.
 func (s *session) forUser(r remedies) string {
 	switch {
 	case s.inClaudeCode():
 		return cmp.Or(r.claudeCode, r.client)
-	case s.Format == agent.CodexFormat:
+	case s.Rules.Program == transcript.Codex:
 		return cmp.Or(r.codex, r.client)
-	case s.Rules.Client || s.Format == "cline":
+	case s.Rules.Client || s.Rules.Program != transcript.NoProgram:
 		return r.client
 	}
 	return r.developer

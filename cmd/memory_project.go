@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"cmp"
 	"io"
 	"os"
 
@@ -29,5 +28,5 @@ func loggedProject(input files.Input) string {
 	defer file.Close()
 	var reader format.OverviewReader
 	log := io.NewSectionReader(file, 0, info.Size())
-	return memory.ProjectOf(cmp.Or(reader.ClaudeCode(log).Folder, reader.Codex(log).Folder))
+	return memory.ProjectOf(format.ReadOverview(format.OfLog(log), &reader, log).Folder)
 }

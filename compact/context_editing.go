@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/internal/fields"
-	"github.com/winnow/winnow/internal/format"
+	"github.com/winnow/winnow/internal/format/provider"
 	"github.com/winnow/winnow/internal/strategy"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -82,7 +82,7 @@ func (e *ContextEditing) localOptions(t *transcript.Transcript, o strategy.Optio
 	if !e.FromRequest {
 		return o, nil, nil
 	}
-	edits, err := format.ReadContextEdits(t)
+	edits, err := provider.ReadContextEdits(t)
 	if err != nil {
 		return o, nil, err
 	}
@@ -100,17 +100,17 @@ func (e *ContextEditing) localOptions(t *transcript.Transcript, o strategy.Optio
 
 // askServer plans the request's context_management, and returns the betas that it needs.
 func (e *ContextEditing) askServer(t *transcript.Transcript, o strategy.Options) (transcript.Plan, []string, error) {
-	edits := format.ContextEdits{ThinkingTurns: e.KeepThinking, CompactAt: e.ServerCompactsAt, Instructions: e.ServerInstructions}
+	edits := provider.ContextEdits{ThinkingTurns: e.KeepThinking, CompactAt: e.ServerCompactsAt, Instructions: e.ServerInstructions}
 	if o.DropThinking {
 		edits.ThinkingTurns = cmp.Or(e.KeepThinking, 1)
 	}
 	if e.ServerClears || e.clearsToolUses() {
-		edits.ToolUses = &format.ToolUseClearing{
+		edits.ToolUses = &provider.ToolUseClearing{
 			TriggerTokens: e.TriggerTokens, TriggerUses: e.TriggerUses, Keep: *cmp.Or(e.KeepUses, &o.Keep), AtLeast: e.ClearAtLeast,
 			Exclude: toolNames(t, o.ExcludeTools), AllInputs: o.ClearInputs, InputsOf: toolNames(t, e.ClearInputsOf),
 		}
 	}
-	return format.PlanContextEdits(t, edits)
+	return provider.PlanContextEdits(t, edits)
 }
 
 // toolNames spells out globs, since the server takes only names.

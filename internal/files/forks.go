@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/winnow/winnow/internal/format"
+	"github.com/winnow/winnow/internal/format/codex"
 	"github.com/winnow/winnow/internal/source"
 )
 
@@ -83,7 +83,7 @@ func rolloutIDs(path string) (session, forkedFrom string) {
 	}
 	defer file.Close() //nolint:errcheck // it was only read
 	_ = source.CompressionAt(file).Unpack(file, func(r io.Reader) error {
-		session, forkedFrom = format.RolloutIDs(r)
+		session, forkedFrom = codex.RolloutIDs(r)
 		return nil
 	})
 	return session, forkedFrom

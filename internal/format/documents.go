@@ -3,6 +3,8 @@ package format
 import (
 	"sync"
 
+	"github.com/winnow/winnow/internal/format/editor"
+	"github.com/winnow/winnow/internal/format/reader"
 	"github.com/winnow/winnow/internal/source"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -18,7 +20,7 @@ func (f *File) readDocuments(scanner *source.Scanner, found []history) error {
 	}
 	for {
 		for _, h := range found {
-			if h.claim == possible && len(f.candidates) > 1 && usual() != nil && (h.value.Len() == 0 || usual().claims(h.value.First()) != notMine) {
+			if h.claim == reader.Possible && len(f.candidates) > 1 && usual() != nil && (h.value.Len() == 0 || usual().Claims(h.value.First()) != reader.NotMine) {
 				h.format = usual()
 			}
 			b := f.readHistory(scanner, h)
@@ -52,14 +54,14 @@ func (f *File) readHistory(scanner *source.Scanner, h history) *transcript.Build
 	b := f.newBuilder(h.format, scanner)
 	b.Request = h.parent.Span()
 	b.SetModel(h.model)
-	r, entries := f.start(h.format, b, h), &list{array: h.value.Span()}
+	r, entries := f.start(h.format, b, h), &editor.List{Array: h.value.Span()}
 	f.noteFound(b, h)
 	b.Expect(h.value.Len())
 	for entry := range h.value.Items() {
-		entries.add(entry)
-		r.entry(entry)
+		entries.Add(entry)
+		r.Entry(entry)
 	}
-	if b.Editor = r.close(entries); b.Editor != nil && h.key != "" {
+	if b.Editor = r.Close(entries); b.Editor != nil && h.key != "" {
 		if key, found := h.parent.DuplicateKey(h.value.Span().Start); found {
 			b.Editor = refusingEditor{transcript.DuplicateKey(b.LineOf(h.value), key)}
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/format/reader"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -134,14 +135,14 @@ func nameOfUnread(t *transcript.Transcript, b *transcript.Block) string {
 	if b.Undecoded {
 		return fmt.Sprintf("%s blocks in an unknown form", b.Kind)
 	}
-	if isStoredParts(t.Source.Value(b.Body)) {
+	if reader.IsStoredParts(t.Source.Value(b.Body)) {
 		return "message parts stored as JSON inside a string"
 	}
 	if name := fieldName(t, b.Span); name != "" {
 		return name
 	}
 	v := t.Source.Value(b.Span)
-	switch kind := firstMember(v, "type", "kind", "part_kind"); string(kind.Bytes()) {
+	switch kind := v.GetAny("type", "kind", "part_kind"); string(kind.Bytes()) {
 	case "mcp_list_tools", "mcp_approval_request", "mcp_approval_response", "additional_tools", "item_reference",
 		"search_result", "document", "container_upload", "tool_reference", "tool_addition", "tool_removal":
 		return ""
@@ -190,7 +191,7 @@ func (f *File) skippedRecordsDoubt(t *transcript.Transcript) string {
 			}
 		}
 	}
-	isLog := (t.Rules.Client || t.Format == pi.name) && len(f.found) == 0
+	isLog := t.Rules.SavedByClient() && len(f.found) == 0
 	if !isLog || len(t.Steps) > 0 && (unanswered < leastUnanswered || unanswered <= calls/2) {
 		return ""
 	}
@@ -215,7 +216,7 @@ func (f *File) skippedRecordsDoubt(t *transcript.Transcript) string {
 
 // isBookkeeping recognises, by its type, a record that clients keep for themselves.
 func isBookkeeping(kind []byte) bool {
-	return string(kind) == "event_msg" || keyHas(kind, "session", "system", "context", "state", "snapshot", "progress", "attachment", "queue", "hook",
+	return string(kind) == "event_msg" || reader.KeyHas(kind, "session", "system", "context", "state", "snapshot", "progress", "attachment", "queue", "hook",
 		"permission", "prompt", "summary", "title", "info", "error", "stream", "start", "custom")
 }
 
@@ -256,7 +257,7 @@ func (f *File) outsideDoubt() string {
 				visit(key, item)
 			}
 			for key, member := range v.Members() {
-				if !isAboutTheRun(key) && !keyHas(key, "task") {
+				if !isAboutTheRun(key) && !reader.KeyHas(key, "task") {
 					visit(key, member)
 				} else if _, touched := a.firstCovered(member); touched {
 					visit(key, member)

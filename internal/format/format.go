@@ -1,84 +1,51 @@
-// Package format reads saved histories into transcripts and writes edits back.
-// It is the only package that knows their JSON.
+// Package format finds saved histories, has them read into transcripts, and writes edits back.
+// Only the packages below it know a format's JSON.
 package format
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/winnow/winnow/internal/format/claudecode"
+	"github.com/winnow/winnow/internal/format/client"
+	"github.com/winnow/winnow/internal/format/codex"
+	"github.com/winnow/winnow/internal/format/framework"
+	"github.com/winnow/winnow/internal/format/provider"
+	"github.com/winnow/winnow/internal/format/reader"
+	"github.com/winnow/winnow/internal/format/trace"
+	"github.com/winnow/winnow/internal/format/trajectory"
 	"github.com/winnow/winnow/internal/jsonspan"
-	"github.com/winnow/winnow/internal/model"
-	"github.com/winnow/winnow/internal/transcript"
 )
 
 // formats lists every format. Where two claim a history equally, the earlier wins.
-var formats = []*format{
-	&anthropic, &openAIChat, &responses, &gemini, &bedrock, &vercelModel, &vercelUI, &langChain,
-	&claudeCode, &codex, &cline, &sweAgent, &miniSWEAgent, &openHands, &claudeStream, &geminiCLI,
-	&openAIAgents, &agentsState, &mastra, &adk, &pi, &opencode, &atif, &copilot, &qwenCode, &genAIMessages, &otel, &langSmith, &anthropicThread,
+var formats = []*reader.Format{
+	&provider.Anthropic, &provider.OpenAIChat, &provider.Responses, &provider.Gemini, &provider.Bedrock,
+	&framework.VercelModel, &framework.VercelUI, &framework.LangChain,
+	&claudecode.Log, &codex.Rollout, &client.Cline,
+	&trajectory.SWEAgent, &trajectory.MiniSWEAgent, &trajectory.OpenHands,
+	&claudecode.Stream, &client.GeminiCLI,
+	&framework.OpenAIAgents, &framework.AgentsState, &framework.Mastra, &framework.ADK,
+	&client.Pi, &client.OpenCode, &trajectory.ATIF, &client.Copilot, &client.QwenCode,
+	&trace.GenAIMessages, &trace.OTel, &trace.LangSmith, &trace.AnthropicThread,
 }
-
-// format describes one way to store a history: a list of entries, which are the
-// items of an array or the records of a file, and perhaps a request around them.
-type format struct {
-	name   string
-	vendor model.Vendor // whose model to assume where none is named
-	rules  transcript.Rules
-
-	claims        func(entry jsonspan.Value) claim
-	claimsRequest func(request jsonspan.Value) claim // optional
-	// holds returns the list of entries of a document that is certainly this format's own, or a missing value. It is optional.
-	holds func(document jsonspan.Value) jsonspan.Value
-	// sent returns the part of an entry that is meant for the model. It is optional: by default that is all of it.
-	sent func(entry jsonspan.Value) jsonspan.Value
-	// ordersEntries says that the reader, and not the order of the file, decides what is live.
-	ordersEntries bool
-	// newReader starts on a history. Request is missing where there is none.
-	newReader func(b *transcript.Builder, request jsonspan.Value) reader
-
-	// A trace has no reader. Opens recognises its first record, and collect takes each. A file with fewer than leastRequests is something else.
-	opens         func(record jsonspan.Value) bool
-	collect       func(t *trace, record jsonspan.Value)
-	leastRequests int
-}
-
-// reader turns the entries of one history into messages and blocks.
-type reader interface {
-	// entry reads the next entry, which is valid only during the call.
-	entry(v jsonspan.Value)
-	// close returns what edits the history, or nil if it is read only.
-	close(entries *list) transcript.Editor
-}
-
-// claim is how sure a format is that something is its own.
-type claim uint8
-
-const (
-	notMine  claim = iota
-	possible       // legal here, as in other formats
-	likely         // more usual here than elsewhere
-	certain        // no other format has it
-	dialect        // certain, and a variant of a format that may be certain of it too
-)
-
-func claimsNothing(jsonspan.Value) claim { return notMine }
 
 // Names lists the formats by the names that Options.Format takes.
 func Names() []string {
 	names := make([]string, len(formats))
 	for i, f := range formats {
-		names[i] = f.name
+		names[i] = f.Name
 	}
 	return names
 }
 
 // candidates returns the named format, or all of them for no name.
-func candidates(name string) ([]*format, error) {
+func candidates(name string) ([]*reader.Format, error) {
 	if name == "" {
 		return formats, nil
 	}
 	for i, f := range formats {
-		if f.name == name {
+		if f.Name == name {
 			return formats[i : i+1], nil
 		}
 	}
@@ -87,27 +54,35 @@ func candidates(name string) ([]*format, error) {
 
 // detector weighs the claims on one history.
 type detector struct {
-	candidates []*format
-	best       *format
-	claim      claim
+	candidates []*reader.Format
+	best       *reader.Format
+	claim      reader.Claim
 }
 
-func (d *detector) entry(v jsonspan.Value) {
+func (d *detector) Entry(v jsonspan.Value) {
 	for _, f := range d.candidates {
-		d.weigh(f, f.claims(v))
+		d.weigh(f, f.Claims(v))
 	}
 }
 
 func (d *detector) request(v jsonspan.Value) {
 	for _, f := range d.candidates {
-		if f.claimsRequest != nil && v.Exists() {
-			d.weigh(f, f.claimsRequest(v))
+		if f.ClaimsRequest != nil && v.Exists() {
+			d.weigh(f, f.ClaimsRequest(v))
 		}
 	}
 }
 
-func (d *detector) weigh(f *format, c claim) {
+func (d *detector) weigh(f *reader.Format, c reader.Claim) {
 	if c > d.claim {
 		d.best, d.claim = f, c
 	}
+}
+
+// named returns the format with a name, or else one that can do nothing.
+func named(name string) *reader.Format {
+	if i := slices.IndexFunc(formats, func(f *reader.Format) bool { return f.Name == name }); i >= 0 {
+		return formats[i]
+	}
+	return &reader.Format{}
 }

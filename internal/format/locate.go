@@ -3,6 +3,7 @@ package format
 import (
 	"bytes"
 
+	"github.com/winnow/winnow/internal/format/reader"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/source"
 )
@@ -13,17 +14,14 @@ const searchDepth = 5
 // searchedItems is how many of an array's first items are looked at for a message or a history.
 const searchedItems = 100_000
 
-// shortestEntry is the size in bytes below which a value says nothing of its format.
-const shortestEntry = 8
-
 // historyKeys hold a request's history. Beside one of these, other lists of messages are copies.
 var historyKeys = []string{"messages", "input", "contents", "history", "traj"}
 
 // history is an array of entries in a document.
 type history struct {
 	place
-	format *format
-	claim  claim
+	format *reader.Format
+	claim  reader.Claim
 	key    string // of the array in the request
 	// doubtful marks an empty list deep in a record, which is a history only beside others.
 	doubtful bool
@@ -67,7 +65,7 @@ func (f *File) search(found []history, at place, depth int) []history {
 		if searched++; searched > searchedItems && len(found) == before {
 			break
 		}
-		if len(item.Raw()) >= shortestEntry {
+		if len(item.Raw()) >= reader.ShortestEntry {
 			found = f.search(found, at.child(item, ""), depth+1)
 		}
 	}
@@ -85,11 +83,11 @@ func (f *File) search(found []history, at place, depth int) []history {
 // ownDocument returns the history of a document that a format recognises as a whole. Failing that, its format is nil.
 func (f *File) ownDocument(at place) history {
 	for _, kind := range f.candidates {
-		if kind.holds == nil || !at.value.IsObject() {
+		if kind.Holds == nil || !at.value.IsObject() {
 			continue
 		}
-		if entries := kind.holds(at.value); entries.IsArray() {
-			return history{place: at.child(entries, ""), format: kind, claim: certain, key: "entries", picked: true}
+		if entries := kind.Holds(at.value); entries.IsArray() {
+			return history{place: at.child(entries, ""), format: kind, claim: reader.Certain, key: "entries", picked: true}
 		}
 	}
 	return history{}
@@ -98,38 +96,38 @@ func (f *File) ownDocument(at place) history {
 // detect reports whether a place holds an array of entries, or an empty one, and in which format.
 func (f *File) detect(at place) (history, bool) {
 	d := detector{candidates: f.candidates}
-	if at.value.IsArray() && !at.value.First().Exists() && f.candidates[0].newReader != nil {
-		d.weigh(f.candidates[0], possible)
+	if at.value.IsArray() && !at.value.First().Exists() && f.candidates[0].NewReader != nil {
+		d.weigh(f.candidates[0], reader.Possible)
 	}
 	searched := 0
 	for entry := range at.value.Items() {
-		if len(entry.Raw()) >= shortestEntry {
+		if len(entry.Raw()) >= reader.ShortestEntry {
 			f.weigh(&d, entry)
 		}
-		if searched++; d.claim >= certain || searched > searchedItems && d.claim == notMine || searched > f.Source.MaxParts() {
+		if searched++; d.claim >= reader.Certain || searched > searchedItems && d.claim == reader.NotMine || searched > f.Source.MaxParts() {
 			break
 		}
 	}
-	if d.claim > notMine {
+	if d.claim > reader.NotMine {
 		d.request(at.parent)
 	}
-	return history{place: at, format: d.best, claim: d.claim}, d.claim > notMine
+	return history{place: at, format: d.best, claim: d.claim}, d.claim > reader.NotMine
 }
 
 // weigh asks the formats about an entry, unless it has too many parts to be read, which each of them would go through.
 func (f *File) weigh(d *detector, entry jsonspan.Value) {
-	if limit := f.Source.MaxParts(); len(entry.Raw()) > limit && entry.Get("role").Exists() && firstMember(entry, "content", "parts").Len() > limit {
+	if limit := f.Source.MaxParts(); len(entry.Raw()) > limit && entry.Get("role").Exists() && entry.GetAny("content", "parts").Len() > limit {
 		f.Source.Fail(source.TooMany(0, limit, "blocks"))
 		return
 	}
-	d.entry(entry)
+	d.Entry(entry)
 }
 
 // usualFormat returns the first format that a history of the file tells, for those that tell none.
-func (f *File) usualFormat() *format {
+func (f *File) usualFormat() *reader.Format {
 	for scanner := f.Source.Scan(); scanner.Next(); {
 		for _, h := range f.locate(scanner.Record()) {
-			if h.claim > possible {
+			if h.claim > reader.Possible {
 				return h.format
 			}
 		}

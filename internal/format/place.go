@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/winnow/winnow/internal/format/reader"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -44,41 +45,23 @@ func (p *place) describe() {
 	if !v.IsObject() {
 		return
 	}
-	p.conversation = cmp.Or(scalar(firstMember(v, "custom_id", "task_id", "instance_id", "conversation_id", "session_id", "name")), p.conversation)
-	p.id, p.trial = cmp.Or(scalar(v.Get("id")), p.id), cmp.Or(scalar(v.Get("trial")), p.trial)
+	p.conversation = cmp.Or(reader.Scalar(v.GetAny("custom_id", "task_id", "instance_id", "conversation_id", "session_id", "name")), p.conversation)
+	p.id, p.trial = cmp.Or(reader.Scalar(v.Get("id")), p.id), cmp.Or(reader.Scalar(v.Get("trial")), p.trial)
 	if response := v.Get("response"); response.IsObject() {
 		p.response = response.Get("body").Or(response)
 	}
 	config := v.Get("replay_config")
 	if config.IsString() {
-		config = parsed(config.Str())
+		config = jsonspan.Of(config.Str())
 	}
 	p.model = cmp.Or(
-		modelNamedIn(v),
-		firstMember(p.response, "model", "modelVersion").Str(),
+		reader.ModelNamedIn(v),
+		p.response.GetAny("model", "modelVersion").Str(),
 		v.Get("info", "agent_info", "llm").Str(),             // tau2
 		v.Get("info", "config", "model", "model_name").Str(), // mini-swe-agent
 		config.Get("agent", "model", "name").Str(),           // SWE-agent
 		p.model,
 	)
-}
-
-// modelNamedIn returns the model that an object names, at its top or in its metadata or settings.
-func modelNamedIn(v jsonspan.Value) string {
-	for _, holder := range [...]jsonspan.Value{v, v.Get("metadata"), firstMember(v, "config", "settings", "params", "options"), v.Get("providerData")} {
-		name := firstMember(holder, "model", "modelId", "model_name", "model_id", "modelName", "modelID")
-		if name = firstMember(name, "modelId", "id", "name").Or(name); len(name.Bytes()) > 0 {
-			return name.Str()
-		}
-	}
-	return ""
-}
-
-func scalar(v jsonspan.Value) string {
-	if v.IsString() || v.IsObject() || v.IsArray() {
-		return v.Str()
-	}
-	return string(v.Or(jsonspan.Value{}).Raw())
 }
 
 // nameApart adds to the names of several transcripts the first kind of label that tells them all apart, or else their positions.

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/format/editor"
+	"github.com/winnow/winnow/internal/format/reader"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/model"
 	"github.com/winnow/winnow/internal/source"
@@ -58,7 +60,7 @@ type File struct {
 	Broken []source.Problem
 
 	options      Options
-	candidates   []*format
+	candidates   []*reader.Format
 	path         path
 	isRequestLog bool
 	newParts     int             // read since checkLimits last added them up
@@ -108,9 +110,9 @@ func Read(src *source.Source, options Options) (*File, error) {
 func (f *File) read() (err error) {
 	defer transcript.RecoverLimit(&err)
 	scanner, entries := f.Source.Scan(), detector{candidates: f.candidates}
-	var traced *format
-	for entries.claim < certain && scanner.Next() {
-		if traced == nil && entries.claim == notMine {
+	var traced *reader.Format
+	for entries.claim < reader.Certain && scanner.Next() {
+		if traced == nil && entries.claim == reader.NotMine {
 			traced = f.traceFormat(scanner.Record())
 			if isTrace, err := f.readTrace(traced); isTrace {
 				return err
@@ -119,28 +121,28 @@ func (f *File) read() (err error) {
 		for _, target := range f.path.follow(scanner.Record()) {
 			f.weigh(&entries, target.value)
 		}
-		if entries.claim > notMine {
+		if entries.claim > reader.NotMine {
 			continue
 		}
 		if found := f.locate(scanner.Record()); slices.ContainsFunc(found, func(h history) bool { return !h.doubtful }) {
 			return f.readDocuments(scanner, found)
 		}
 	}
-	if entries.claim > notMine {
+	if entries.claim > reader.NotMine {
 		return f.readRecords(entries.best)
 	}
 	return f.explainNothing(scanner)
 }
 
 // readRecords reads a file whose records are the entries of one history, or hold them where the path says.
-func (f *File) readRecords(kind *format) error {
+func (f *File) readRecords(kind *reader.Format) error {
 	scanner := f.Source.ScanAhead()
 	defer scanner.Close()
 	b := f.newBuilder(kind, scanner)
-	r, entries := f.start(kind, b, history{}), &list{}
+	r, entries := f.start(kind, b, history{}), &editor.List{}
 	add := func(entry jsonspan.Value) {
-		entries.add(entry)
-		r.entry(entry)
+		entries.Add(entry)
+		r.Entry(entry)
 	}
 	size := f.Source.Size()
 	for forecastAt := size / 16; scanner.Next(); {
@@ -160,15 +162,15 @@ func (f *File) readRecords(kind *format) error {
 	if scanner.Err() != nil {
 		return scanner.Err()
 	}
-	if b.Editor = r.close(entries); b.Editor != nil && len(f.path) > 0 {
+	if b.Editor = r.Close(entries); b.Editor != nil && len(f.path) > 0 {
 		b.Editor = scatteredEditor{}
 	}
 	return f.finish(b)
 }
 
-func (f *File) newBuilder(kind *format, scanner *source.Scanner) *transcript.Builder {
-	t := &transcript.Transcript{Name: f.Source.Name, Format: kind.name, Source: f.Source, Rules: kind.rules}
-	b := transcript.NewBuilder(t, kind.vendor, f.options.counting(), scanner.Line)
+func (f *File) newBuilder(kind *reader.Format, scanner *source.Scanner) *transcript.Builder {
+	t := &transcript.Transcript{Name: f.Source.Name, Format: kind.Name, Source: f.Source, Rules: kind.Rules}
+	b := transcript.NewBuilder(t, kind.Vendor, f.options.counting(), scanner.Line)
 	b.IsNotable = agent.RelaysUser
 	return b
 }

@@ -26,7 +26,7 @@ func knownUnreadable(src *source.Source) error {
 	has := func(text string) bool { return bytes.Contains(head, []byte(text)) }
 	opening := string(head[:min(len(head), 300)])
 	firstLine, _, _ := bytes.Cut(head, []byte("\n"))
-	first, isJSON := parsed(string(firstLine)), texts.HasAnyPrefix(opening, "{", "[")
+	first, isJSON := jsonspan.Of(string(firstLine)), texts.HasAnyPrefix(opening, "{", "[")
 	switch {
 	case texts.HasAnyPrefix(opening, "# aider chat started at", "TO LLM 2"):
 		return unreadable{"a log of Aider", "it is text for people, with no tool calls or results and no sure way to tell its messages apart"}
@@ -40,11 +40,3 @@ func knownUnreadable(src *source.Source) error {
 	}
 	return nil
 }
-
-// isCursorEvent recognises a tool call in the stream that Cursor's agent prints, which otherwise looks like Claude Code's.
-func isCursorEvent(event jsonspan.Value) bool {
-	return event.Get("type").Is("tool_call") && event.Get("tool_call").IsObject()
-}
-
-const cursorStreamDoubt = "it is the event stream of Cursor's agent, which winnow does not read: " +
-	"its tool events hold what the editor shows, and not what the model was sent"

@@ -3,6 +3,7 @@ package format
 import (
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/winnow/winnow/internal/format/reader"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -38,8 +39,8 @@ func (l *requestLog) add(index int, b *transcript.Builder, h history) (supersede
 	}
 	request.histories = append(request.histories, index)
 	answer := transcript.Step{Line: b.Messages[len(b.Messages)-1].Line, Model: h.model}
-	recordUsage(&answer, firstMember(h.response, "usage", "usageMetadata"))
-	recordOpenAITier(&answer, h.response)
+	reader.RecordUsage(&answer, h.response.GetAny("usage", "usageMetadata"))
+	reader.RecordOpenAITier(&answer, h.response)
 	request.responses[len(b.Steps)] = answer
 	if len(request.responses) == 1 {
 		return superseded

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/winnow/winnow/internal/format/reader"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -20,9 +21,9 @@ const (
 // auditor wraps a reader, and adds the content that the reader passed over as blocks of the kind Other.
 // It knows no format, so it also works on a dialect that only looks like the one being read.
 type auditor struct {
-	reader
+	reader.Reader
 	b    *transcript.Builder
-	kind *format
+	kind *reader.Format
 
 	covered []jsonspan.Span // the parts of the current value that were read; sorted
 	read    copyIndex
@@ -30,8 +31,8 @@ type auditor struct {
 }
 
 // start begins to read a history, which is missing where its entries are the records of the file.
-func (f *File) start(kind *format, b *transcript.Builder, h history) reader {
-	a := &auditor{reader: kind.newReader(b, h.parent), b: b, kind: kind}
+func (f *File) start(kind *reader.Format, b *transcript.Builder, h history) reader.Reader {
+	a := &auditor{Reader: kind.NewReader(b, h.parent), b: b, kind: kind}
 	if !h.parent.Exists() {
 		return a
 	}
@@ -42,12 +43,12 @@ func (f *File) start(kind *format, b *transcript.Builder, h history) reader {
 	return a
 }
 
-func (a *auditor) entry(v jsonspan.Value) {
+func (a *auditor) Entry(v jsonspan.Value) {
 	b := a.b
 	first, messages := len(b.Blocks), len(b.Messages)
-	a.reader.entry(v)
-	if a.kind.sent != nil {
-		v = a.kind.sent(v)
+	a.Reader.Entry(v)
+	if a.kind.Sent != nil {
+		v = a.kind.Sent(v)
 	}
 	bytes := a.cover(first)
 	least, empty := leastBesideContent, bytes <= len(`null`) && (len(b.Messages) > messages || v.Get("role").Exists())
@@ -61,7 +62,7 @@ func (a *auditor) entry(v jsonspan.Value) {
 	for _, value := range a.unread {
 		switch {
 		case len(b.Messages) > messages:
-		case a.kind.ordersEntries || b.Rules.Client: // the reader alone could say where a new message stands
+		case a.kind.OrdersEntries || b.Rules.Client: // the reader alone could say where a new message stands
 			b.Unplaced = append(b.Unplaced, transcript.Unplaced{Span: value.MemberSpan(), Line: b.LineOf(value), Tokens: value.Span().Len() / 4})
 			continue
 		default:
@@ -117,7 +118,7 @@ func (a *auditor) find(entry, v jsonspan.Value, least int, empty bool) {
 		case member.Span().Len() < least:
 		case string(key) == "content": // nearly every large member, which need not be held against the lists
 			a.find(entry, member, least, empty)
-		case isLabel(key):
+		case reader.IsLabel(key):
 		case !isMetadata(key):
 			a.find(entry, member, least, empty)
 		case empty:
@@ -171,23 +172,10 @@ func (a *auditor) auditRequest(h history) {
 }
 
 // unreadShape is a value that no reader asked for.
-type unreadShape struct{ fixedShape }
+type unreadShape struct{ reader.FixedShape }
 
 func addUnread(b *transcript.Builder, v jsonspan.Value) {
-	b.Add(transcript.Block{Kind: transcript.Other, Shape: unreadShape{decodeUnknown}}, v, v)
-}
-
-// unknownShape is a part or item of a type that its reader does not know.
-var unknownShape transcript.Shape = fixedShape(decodeUnknown)
-
-// decodeUnknown reads a value's strings, or all of its JSON if it is mostly numbers and keys.
-func decodeUnknown(v jsonspan.Value, c *transcript.Content) {
-	decodeProse(v, c)
-	if len(v.Raw()) > leastInMetadata && len(c.Media) == 0 {
-		if json := v.AppendCompact(nil); len(json) > leastInMetadata && len(c.Text)+c.Encrypted < len(json)/2 {
-			c.Text, c.Encrypted = json, 0
-		}
-	}
+	b.Add(transcript.Block{Kind: transcript.Other, Shape: unreadShape{reader.DecodeUnknown}}, v, v)
 }
 
 // withUnread has the unread parts of a message go with the rest of it, and only with it.

@@ -7,55 +7,27 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/winnow/winnow/internal/format/reader"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/placeholder"
 )
 
-// isLabel reports whether a key names something that no model reads as text: an id, a time, a signature, a count or a vector.
-func isLabel(key []byte) bool {
-	switch string(key) {
-	case "role", "type", "model", "status", "usage", "id", "ids", "uuid", "cache_control", "cost", "tokens", "snapshot":
-		return true
-	}
-	for _, ending := range []string{"_id", "Id", "ID", "_ids", "Ids", "Uuid", "_at", "At", "_reason", "Reason"} {
-		if bytes.HasSuffix(key, []byte(ending)) {
-			return true
-		}
-	}
-	return keyHas(key, "signature", "timestamp", "logprob", "log_prob", "logits", "embedding", "usage", "token_ids")
-}
-
 // isMetadata reports whether a key names what programs commonly keep with a message for their own use.
 func isMetadata(key []byte) bool {
-	return keyHas(key, "meta", "raw", "extra", "debug", "provider", "additional_kwargs", "annotation", "citation", "telemetry", "diagnostic", "winnow",
+	return reader.KeyHas(key, "meta", "raw", "extra", "debug", "provider", "additional_kwargs", "annotation", "citation", "telemetry", "diagnostic", "winnow",
 		"display", "render", "ui_", "artifact", "parsed")
 }
 
 // isAboutTheRun reports whether a key beside a history names a setting, the answer, a verdict or a copy.
 func isAboutTheRun(key []byte) bool {
-	if keyHas(key, "outputs", "results") || keyHas(key, "tool", "function") && keyHas(key, "result", "output", "response") {
+	if reader.KeyHas(key, "outputs", "results") || reader.KeyHas(key, "tool", "function") && reader.KeyHas(key, "result", "output", "response") {
 		return false
 	}
-	return isLabel(key) || isMetadata(key) || slices.Contains(historyKeys, string(key)) || keyHas(key,
+	return reader.IsLabel(key) || isMetadata(key) || slices.Contains(historyKeys, string(key)) || reader.KeyHas(key,
 		"info", "config", "setting", "param", "args", "kwargs", "option", "format", "schema", "management", "environment", "header", "note", "comment", "description",
 		"response", "output", "result", "answer", "completion", "choices", "patch", "diff", "error", "stats", "metric", "messages", "trajectory",
 		"problem", "solution", "submission", "predict", "final", "report", "traceback", "exception",
 		"reward", "score", "eval", "grade", "judge", "rubric", "expect", "gold", "truth", "reference", "label", "test", "feedback", "chosen", "rejected")
-}
-
-// keyHas reports whether one of a key's words, in snake or camel case, starts with one of the given ones.
-func keyHas(key []byte, words ...string) bool {
-	for i, c := range key {
-		if i > 0 && key[i-1] >= 'a' && c >= 'a' {
-			continue
-		}
-		for _, word := range words {
-			if c|0x20 == word[0] && len(key)-i >= len(word) && bytes.EqualFold(key[i:i+len(word)], []byte(word)) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // newContent is the bytes of a value's strings and numbers, without labels, and without the strings that read has.
@@ -70,7 +42,7 @@ func newContent(v jsonspan.Value, read *copyIndex) (size int) {
 			return 0
 		}
 		for key, member := range v.Members() {
-			if !isLabel(key) {
+			if !reader.IsLabel(key) {
 				size += newContent(member, read)
 			}
 		}
@@ -108,7 +80,7 @@ func (c *copyIndex) add(v jsonspan.Value) {
 		}
 		return
 	}
-	text := leafText(v)
+	text := reader.LeafText(v)
 	c.hashes[xxhash.Sum64(text)] = true
 	c.cut += tokensCut(text)
 	if len(text) >= leastExcerpt {
@@ -144,7 +116,7 @@ func (c *copyIndex) has(v jsonspan.Value) bool {
 	if v.IsObject() { // arguments are often kept both as an object and as its JSON
 		return v.Span().Len() < leastInMetadata && c.hashes[xxhash.Sum64(v.AppendCompact(nil))]
 	}
-	text := leafText(v)
+	text := reader.LeafText(v)
 	if c.hashes[xxhash.Sum64(text)] {
 		return true
 	}
@@ -160,13 +132,6 @@ func (c *copyIndex) has(v jsonspan.Value) bool {
 		}
 	}
 	return false
-}
-
-func leafText(v jsonspan.Value) []byte {
-	if v.IsString() {
-		return v.Bytes()
-	}
-	return v.Raw()
 }
 
 // children iterates over an array's items or an object's members.

@@ -6,43 +6,11 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/winnow/winnow/internal/format/editor"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/source"
 	"github.com/winnow/winnow/internal/transcript"
 )
-
-// keepUsage notes the object that holds a message's usage, or with None the whole session's.
-// Outside a client's log winnow leaves its figures alone. Where they would give the wrong size after an edit, it adds a member:
-//
-//	"winnow":{"version":1,"unlogged":700}
-//
-// That says that the usage up to here is from before the edit, and how much of a request the file does not hold.
-func keepUsage(b *transcript.Builder, usage jsonspan.Value, message int) {
-	if !usage.IsObject() {
-		return
-	}
-	b.UsagePlaces = append(b.UsagePlaces, transcript.UsagePlace{Span: usage.Span(), Message: message})
-	if unlogged := usage.Get(usageNote, "unlogged"); unlogged.Exists() {
-		b.EditedAfter, b.KnownOverhead = len(b.Steps), max(0, unlogged.Int())
-		if message == transcript.None {
-			b.EditedAfter = transcript.AllSteps
-		}
-	}
-}
-
-// keepMessageUsage is keepUsage for the open message, whose usage a new session does not hold.
-func keepMessageUsage(b *transcript.Builder, usage jsonspan.Value) {
-	keepUsage(b, usage, len(b.Messages)-1)
-	b.DropWhenFresh(usage)
-}
-
-// keepClientUsage is keepUsage for a client that takes a total within it for the size of its context. An edit corrects that total.
-func keepClientUsage(b *transcript.Builder, usage, total jsonspan.Value) {
-	if total.Int()+usage.Get("input").Int() > 0 {
-		keepUsage(b, usage, len(b.Messages)-1)
-		b.UsagePlaces[len(b.UsagePlaces)-1].Total = total.Span()
-	}
-}
 
 // staleUsageNotes returns, for the output of an edit, a note for each history whose old usage gives it the wrong size.
 func staleUsageNotes(unloggedBefore []int, after *File) (notes []source.Splice) {
@@ -54,7 +22,7 @@ func staleUsageNotes(unloggedBefore []int, after *File) (notes []source.Splice) 
 		if was = max(0, was); !found || place.Total.Len() == 0 && now <= was+slack && t.UsageDoubt() == "" {
 			continue
 		}
-		notes = append(notes, setMember(t.Source.Value(place.Span), usageNote, fmt.Sprintf(`{"version":1,"unlogged":%d}`, was)))
+		notes = append(notes, editor.SetMember(t.Source.Value(place.Span), editor.UsageNote, fmt.Sprintf(`{"version":1,"unlogged":%d}`, was)))
 		if place.Total.Len() > 0 {
 			step := &t.Steps[t.Blocks[t.Messages[place.Message].First].Step-1]
 			notes = append(notes, source.Splice{Span: place.Total, Text: strconv.Itoa(step.Estimate + was + step.Usage.Output)})
@@ -93,4 +61,12 @@ func withLaterSplices(splices, later []source.Splice) (all []source.Splice) {
 		all = append(all, source.Splice{Span: jsonspan.Span{Start: s.Start - shift, End: s.End - shift}, Text: s.Text})
 	}
 	return all
+}
+
+// RecordedUsage returns the splices that put the provider's usage back wherever winnow rewrote it.
+func RecordedUsage(t *transcript.Transcript) []source.Splice {
+	if recorded := named(t.Format).RecordedUsage; recorded != nil {
+		return recorded(t)
+	}
+	return nil
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/display"
-	"github.com/winnow/winnow/internal/format"
+	"github.com/winnow/winnow/internal/format/claudecode"
 	"github.com/winnow/winnow/internal/texts"
 )
 
@@ -20,11 +20,10 @@ const claudeLongestName, claudeShortCut = 200, 120
 // claudeCode keeps projects/PROJECT/ID.jsonl, and subagents' logs below PROJECT/ID or, in early releases, beside it.
 func claudeCode() *client {
 	c := &client{
-		name:     "claude-code",
-		format:   agent.ClaudeCodeFormat,
-		folders:  foldersIn("CLAUDE_CONFIG_DIR", ".claude", "projects"),
-		running:  os.Getenv("CLAUDE_CODE_SESSION_ID"),
-		overview: (*format.OverviewReader).ClaudeCode,
+		name:    "claude-code",
+		format:  agent.ClaudeCodeFormat,
+		folders: foldersIn("CLAUDE_CONFIG_DIR", ".claude", "projects"),
+		running: os.Getenv("CLAUDE_CODE_SESSION_ID"),
 	}
 	c.identify = func(relative string) (Log, bool) {
 		project, rest, _ := strings.Cut(relative, "/")
@@ -36,7 +35,7 @@ func claudeCode() *client {
 			return ""
 		}
 		side, _ := os.ReadFile(filepath.Join(strings.TrimSuffix(log.Path, ".jsonl"), "custom-title.json"))
-		return format.ClaudeSideTitle(side)
+		return claudecode.SideTitle(side)
 	}
 	c.projectFolder = func(name, project string) bool {
 		dashed := claudeDashed(project)

@@ -24,7 +24,6 @@ type client struct {
 
 	// identify tells from a path below one of the folders whether it is a log, and what the path says about it.
 	identify func(relative string) (log Log, ok bool)
-	overview func(*format.OverviewReader, *io.SectionReader) format.Overview
 	// titleOf, if set, returns a title of the user's that is kept outside the log.
 	titleOf func(Log) string
 	// projectFolder, if set, reports whether a folder in one of the folders is where the client keeps a project's logs.
@@ -36,8 +35,12 @@ type client struct {
 	newPath func(id, project string) string
 }
 
+func (c *client) overview(r *format.OverviewReader, log *io.SectionReader) format.Overview {
+	return format.ReadOverview(c.format, r, log)
+}
+
 // clients reads the environment, and touches no file.
-func clients() []*client { return []*client{claudeCode(), codex(), pi(), copilot()} }
+func clients() []*client { return []*client{claudeCode(), codexCLI(), pi(), copilot()} }
 
 // clientOf returns the client whose logs have a format, or nil.
 func clientOf(format string) *client {

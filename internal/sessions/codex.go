@@ -13,20 +13,19 @@ import (
 
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/display"
-	"github.com/winnow/winnow/internal/format"
+	"github.com/winnow/winnow/internal/format/codex"
 )
 
 // timeInName is how Codex and pi write a time in a file's name.
 const timeInName = "2006-01-02T15-04-05"
 
 // codex keeps sessions/YYYY/MM/DD/rollout-TIME-ID.jsonl, which it may compress, or move to archived_sessions.
-func codex() *client {
+func codexCLI() *client {
 	c := &client{
-		name:     "codex",
-		format:   agent.CodexFormat,
-		folders:  foldersIn("CODEX_HOME", ".codex", "sessions", "archived_sessions"),
-		running:  cmp.Or(os.Getenv("CODEX_THREAD_ID"), os.Getenv("CODEX_SESSION_ID")),
-		overview: (*format.OverviewReader).Codex,
+		name:    "codex",
+		format:  agent.CodexFormat,
+		folders: foldersIn("CODEX_HOME", ".codex", "sessions", "archived_sessions"),
+		running: cmp.Or(os.Getenv("CODEX_THREAD_ID"), os.Getenv("CODEX_SESSION_ID")),
 	}
 	c.identify = func(relative string) (Log, bool) {
 		name, isLog := strings.CutSuffix(strings.TrimSuffix(path.Base(relative), ".zst"), ".jsonl")
@@ -38,7 +37,7 @@ func codex() *client {
 	}
 	titles := sync.OnceValue(func() map[string]string {
 		index, _ := os.ReadFile(filepath.Join(filepath.Dir(c.folders[0]), "session_index.jsonl"))
-		return format.CodexTitles(string(index))
+		return codex.Titles(string(index))
 	})
 	c.titleOf = func(log Log) string { return titles()[log.ID] }
 	c.resume = func(id, _ string, inFolder bool) string {

@@ -8,18 +8,16 @@ import (
 	"time"
 
 	"github.com/winnow/winnow/internal/display"
-	"github.com/winnow/winnow/internal/format"
 )
 
 // pi keeps sessions/--PROJECT--/TIME_ID.jsonl, or every project's logs side by side in a folder that the user names.
 func pi() *client {
 	const flatVariable = "PI_CODING_AGENT_SESSION_DIR"
 	c := &client{
-		name:     "pi",
-		format:   "pi",
-		folders:  foldersIn("PI_CODING_AGENT_DIR", filepath.Join(".pi", "agent"), "sessions"),
-		running:  os.Getenv("PI_SESSION_ID"),
-		overview: (*format.OverviewReader).Pi,
+		name:    "pi",
+		format:  "pi",
+		folders: foldersIn("PI_CODING_AGENT_DIR", filepath.Join(".pi", "agent"), "sessions"),
+		running: os.Getenv("PI_SESSION_ID"),
 	}
 	flat := os.Getenv(flatVariable) != ""
 	if flat {

@@ -32,7 +32,7 @@ func Recognize(path string) (Written, bool) {
 		reader format.OverviewReader
 		c      *client
 	)
-	if _, err := withContent(path, func(content *io.SectionReader, _ bool) { c = clientOf(reader.Format(content)) }); err != nil || c == nil {
+	if _, err := withContent(path, func(content *io.SectionReader, _ bool) { c = clientOf(format.OfLog(content)) }); err != nil || c == nil {
 		return Written{}, false
 	}
 	s, _ := Log{Path: path, client: c}.read(&reader) // one that cannot be read is not listed

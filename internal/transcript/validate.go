@@ -25,7 +25,23 @@ type Rules struct {
 	Trimmed bool
 	// Resumed says that a client saves the history and resumes it by its id, though it is held to a provider's rules.
 	Resumed bool
+	// FoldsToBranch says that the steps which a ledger stands for stay in the log as a side branch, and that no compaction copies a ledger.
+	FoldsToBranch bool
+	// LogsBranch says that every record names the git branch, so that the transcript's is the latest and not the first.
+	LogsBranch bool
+	Program    Program
 }
+
+// Program is the ready-made agent that keeps a history. Its user has that program's commands and hooks, and no code to change.
+type Program uint8
+
+// The programs. A client's log that names none is some other program's too.
+const (
+	NoProgram Program = iota
+	ClaudeCode
+	Codex
+	OtherProgram
+)
 
 // SavedByClient reports whether the history is a session of a client, which goes on only when it is asked something.
 func (r Rules) SavedByClient() bool { return r.Client || r.Resumed }

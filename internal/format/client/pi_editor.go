@@ -1,0 +1,202 @@
+package client
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/winnow/winnow/internal/format/editor"
+	"github.com/winnow/winnow/internal/format/reader"
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/source"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// piEditor adds and removes messages by giving entries new parents. What is removed stays in the file as a dead branch,
+// with its usage. A fresh start, and a file from before entries had ids, get the live path alone.
+type piEditor struct {
+	*editor.List
+	*entryTree
+	header int // an entry, or None
+}
+
+func (e *piEditor) Edit(t *transcript.Transcript, c *transcript.Change) ([]source.Splice, error) {
+	if c.System != nil {
+		return nil, errors.New("pi builds its own system prompt; set one in its settings")
+	}
+	c.Splices = append(c.Splices, withoutItemIDs(t, c)...)
+	if err := source.Sort(c.Splices); err != nil || len(c.Gone)+len(c.Inserts) == 0 && c.Fresh == "" {
+		return c.Splices, err
+	}
+	alone := c.Fresh != "" || len(e.nodes) == 0 || len(e.byID) < len(e.nodes)
+	chain := e.chain(t, c, alone)
+	if alone {
+		return e.ReplaceAll(t.Source, e.lines(t, c, chain)), nil
+	}
+	if last := chain.links[max(0, len(chain.links)-1):]; len(last) == 0 || last[0].entry < e.nodes[len(e.nodes)-1].entry { // pi goes on from the last line
+		chain.addNew(len(e.Entries), `"type":"custom","customType":"winnow"`)
+	}
+	change := &editor.ListChange{List: e.List, Added: map[int][]string{}}
+	for _, link := range chain.links {
+		if link.isNew {
+			change.Added[link.entry] = append(change.Added[link.entry], editor.Spliced(link.value, link.splices...))
+		} else {
+			change.Around = append(change.Around, link.splices...)
+		}
+	}
+	return append(change.Apply(t.Source), c.Splices...), nil
+}
+
+// lines returns a header and a chain's entries.
+func (e *piEditor) lines(t *transcript.Transcript, c *transcript.Change, chain *piChain) (lines []string) {
+	if e.header != transcript.None {
+		header := t.Source.Value(e.Entries[e.header])
+		splices := []source.Splice{editor.SetMember(header, "version", strconv.Itoa(max(2, header.Get("version").Int())))}
+		if c.Fresh != "" {
+			splices = append(splices, editor.SetMember(header, "id", jsonspan.Quote(c.Fresh)))
+		}
+		lines = append(lines, editor.Spliced(header, splices...))
+	}
+	for _, link := range chain.links {
+		if usage := link.value.Get("message", "usage"); c.Fresh != "" && usage.Exists() {
+			link.splices = append(link.splices, source.Splice{Span: usage.Span(), Text: piNoUsage})
+		}
+		lines = append(lines, editor.Spliced(link.value, link.splices...))
+	}
+	return lines
+}
+
+// chain returns the new path. With alone, it leaves out what is not sent, and its values are the entries with the change's edits.
+func (e *piEditor) chain(t *transcript.Transcript, c *transcript.Change, alone bool) *piChain {
+	chain := &piChain{parent: "null", model: e.lastResponse(t)}
+	inserts, inContext := transcript.InsertsByMessage(c.Inserts), map[int]bool{}
+	for _, node := range e.context {
+		inContext[node] = true
+	}
+	hidesOlder, firstKept, started := false, transcript.None, false // firstKept is a link
+	var compaction treeNode
+	if len(e.context) > 0 && e.nodes[e.context[0]].compacts {
+		compaction = e.nodes[e.context[0]]
+		hidesOlder = !c.Gone[compaction.end-1]
+	}
+	for _, index := range e.pathTo(len(e.nodes) - 1) {
+		node := e.nodes[index]
+		entry, isMessage := t.Source.Value(e.Entries[node.entry]), node.first < node.end
+		if chain.time = entry.Get("timestamp"); alone {
+			entry = editor.EditedValue(t.Source, e.Entries[node.entry], c.Splices)
+		}
+		if inContext[index] && !started { // what goes before or with the summary comes first, though the compaction stands later
+			started, firstKept = true, len(chain.links)
+			if compaction.end-compaction.first > 1 && !hidesOlder {
+				chain.addNew(node.entry, `"type":"message","message":`+string(t.Source.Bytes(t.Messages[compaction.first].Span)))
+			}
+			for message := compaction.first; message < compaction.end; message++ {
+				chain.insert(node.entry, inserts[message])
+			}
+		}
+		switch {
+		case node.compacts && inContext[index] && hidesOlder:
+			chain.addCompaction(node.entry, entry, firstKept)
+		case isMessage && (!inContext[index] || node.compacts) && (alone || !hidesOlder):
+		case alone && node.unsent, c.Fresh != "" && entry.Get("type").Is("usage"):
+		default:
+			if isMessage {
+				chain.insert(node.entry, inserts[node.first])
+			}
+			if !isMessage || !c.Gone[node.first] {
+				chain.add(piLink{entry: node.entry, value: entry})
+			}
+		}
+	}
+	chain.insert(len(e.Entries), inserts[transcript.None])
+	return chain
+}
+
+// lastResponse returns the members that name the model of the last response. Pi goes on with the model that its last one names.
+func (e *piEditor) lastResponse(t *transcript.Transcript) string {
+	for _, message := range slices.Backward(t.Messages) {
+		if message.Role != transcript.Assistant {
+			continue
+		}
+		if members := editor.CopyMembers(t.Source.Value(message.Span).Get("message"), "api", "provider", "model"); members != "" {
+			return members
+		}
+	}
+	return ""
+}
+
+// piChain is a path of entries, each the child of the one before.
+type piChain struct {
+	links  []piLink
+	parent string // the last one's id, as JSON
+	model  string
+	time   jsonspan.Value
+}
+
+type piLink struct {
+	entry   int // which it is, or for a new one which it goes before
+	isNew   bool
+	id      string
+	value   jsonspan.Value
+	splices []source.Splice // to value
+}
+
+const piNoUsage = `{"input":0,"output":0,"cacheRead":0,"cacheWrite":0,"totalTokens":0,"cost":{"input":0,"output":0,"cacheRead":0,"cacheWrite":0,"total":0}}`
+
+func (c *piChain) add(link piLink) {
+	if link.id = string(link.value.Get("id").Raw()); link.id == "" {
+		link.id = fmt.Sprintf(`"%012x"`, xxhash.Sum64String(fmt.Sprint(link.entry, c.parent, string(link.value.Raw())))>>16)
+		link.splices = append(link.splices, editor.SetMember(link.value, "id", link.id))
+	}
+	if string(link.value.Get("parentId").Raw()) != c.parent {
+		link.splices = append(link.splices, editor.SetMember(link.value, "parentId", c.parent))
+	}
+	c.links, c.parent = append(c.links, link), link.id
+}
+
+// addCompaction adds a compaction that keeps the links from firstKept on.
+func (c *piChain) addCompaction(entry int, value jsonspan.Value, firstKept int) {
+	c.add(piLink{entry: entry, value: value})
+	link := &c.links[len(c.links)-1]
+	link.splices = append(link.splices, editor.SetMember(value, "firstKeptEntryId", c.links[firstKept].id))
+	link.splices = append(link.splices, transcript.RemoveWithin(value, value.Get("firstKeptEntryIndex").MemberSpan())...)
+}
+
+func (c *piChain) addNew(before int, members string) {
+	c.add(piLink{entry: before, isNew: true, value: jsonspan.Of(`{"timestamp":"` + reader.TimeOf(c.time).UTC().Format(editor.MillisecondTime) + `",` + members + "}")})
+}
+
+func (c *piChain) insert(before int, inserts []transcript.Insert) {
+	for _, insert := range inserts {
+		fields := ""
+		if insert.Role == transcript.Assistant {
+			fields = c.model + `"usage":` + piNoUsage + `,"stopReason":"stop",`
+		}
+		c.addNew(before, fmt.Sprintf(`"type":"message","message":{"role":"%s","content":[{"type":"text","text":%s}],%s"timestamp":%d}`,
+			insert.Role, jsonspan.Quote(insert.Text), fields, max(0, reader.TimeOf(c.time).UnixMilli())))
+	}
+}
+
+// withoutItemIDs cuts OpenAI's item id off the ids, written as CALL|ITEM, of the calls that stay while their reasoning goes.
+func withoutItemIDs(t *transcript.Transcript, c *transcript.Change) (splices []source.Splice) {
+	lostReasoning := transcript.None // the message
+	for i, b := range t.LiveBlocks() {
+		if b.Kind == transcript.Thinking && c.Removed[i] {
+			lostReasoning = b.Message
+		}
+		call, _, hasItem := strings.Cut(b.ID, "|")
+		if b.Kind != transcript.ToolUse || b.Message != lostReasoning || c.Removed[i] || !hasItem {
+			continue
+		}
+		splices = append(splices, editor.SetMember(t.Source.Value(b.Span), "id", jsonspan.Quote(call)))
+		if b.Pair != transcript.None {
+			result := t.Source.Value(t.Messages[t.Blocks[b.Pair].Message].Span).Get("message")
+			splices = append(splices, editor.SetMember(result, "toolCallId", jsonspan.Quote(call)))
+		}
+	}
+	return splices
+}

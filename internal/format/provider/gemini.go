@@ -1,0 +1,200 @@
+package provider
+
+import (
+	"strings"
+
+	"github.com/winnow/winnow/internal/format/editor"
+	"github.com/winnow/winnow/internal/format/reader"
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/model"
+	"github.com/winnow/winnow/internal/source"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// Gemini is the contents of a Gemini request, in the REST API's spelling or the Python SDK's.
+var Gemini = reader.Format{
+	Name:   "gemini-contents",
+	Vendor: model.Google,
+	Rules:  transcript.Rules{ResultsFirst: true, OneReply: true, OpensWithUser: true},
+	Claims: claimsGemini,
+	ClaimsRequest: func(request jsonspan.Value) reader.Claim {
+		if contents := request.Get("contents"); contents.IsArray() && contents.Len() == 0 && !request.Get("messages").Exists() {
+			return reader.Certain
+		}
+		return reader.NotMine
+	},
+	NewReader: newGeminiReader,
+}
+
+func claimsGemini(entry jsonspan.Value) reader.Claim {
+	_, hasRole := reader.RoleOf(entry)
+	part := entry.Get("parts").First()
+	switch {
+	case !part.Exists() || part.Get("type").Exists():
+		return reader.NotMine
+	case hasRole:
+		return reader.Certain
+	case entry.Len() == 1 && part.Get("text").IsString(): // the role is optional in a single turn
+		return reader.Likely
+	}
+	return reader.NotMine
+}
+
+type geminiReader struct {
+	b *transcript.Builder
+	// unsigned lists the steps of the current turn whose first call has no signature.
+	unsigned []transcript.Fault
+	checked  int // the last step whose first call was seen
+}
+
+func newGeminiReader(b *transcript.Builder, request jsonspan.Value) reader.Reader {
+	b.AssumeModel()
+	config := request.Get("config")
+	if tools := request.Get("tools").Or(config.Get("tools")); tools.First().IsObject() {
+		b.Message(transcript.System, tools)
+		for tool := range tools.Items() {
+			declarations := tool.GetAny("functionDeclarations", "function_declarations")
+			for declaration := range declarations.Items() {
+				reader.AddTool(b, declaration, declaration.Get("name"))
+			}
+			if !declarations.Exists() {
+				reader.AddTool(b, tool, jsonspan.Value{})
+			}
+		}
+	}
+	const camel, snake = "systemInstruction", "system_instruction"
+	if prompt := request.GetAny(camel, snake).Or(config.GetAny(camel, snake)); prompt.Exists() {
+		b.Message(transcript.System, prompt)
+		reader.AddBareContent(b, transcript.System, prompt.Get("parts").Or(prompt))
+	}
+	return &geminiReader{b: b}
+}
+
+func (r *geminiReader) Entry(v jsonspan.Value) {
+	role, ok := reader.RoleOf(v)
+	if !v.Get("parts").Exists() {
+		return
+	}
+	if !ok || role == transcript.ToolResult {
+		role = transcript.User
+	}
+	b := r.b
+	b.Message(role, v)
+	for part := range v.Get("parts").Items() {
+		addSignedPart(b, role, part)
+		switch block := &b.Blocks[len(b.Blocks)-1]; {
+		case block.Kind == transcript.User:
+			r.unsigned = nil
+		case block.Kind == transcript.ToolUse && !block.Server && block.Step > r.checked:
+			r.checked = block.Step
+			if !part.GetAny("thoughtSignature", "thought_signature").Exists() {
+				r.unsigned = append(r.unsigned, transcript.Fault{
+					Rule: "unsigned-call", Line: block.Line,
+					Message: "the first call of a step in the current turn has no thoughtSignature",
+				})
+			}
+		}
+	}
+	if v.Get("parts").Len() == 0 {
+		b.Fault(transcript.Fault{Rule: "empty-message", Line: b.LineOf(v), Message: "a message has no parts"})
+	}
+}
+
+func (r *geminiReader) Close(entries *editor.List) transcript.Editor {
+	if _, version, _ := strings.Cut(r.b.Model.Name, "gemini-"); version != "" && '3' <= version[0] && version[0] <= '9' {
+		r.b.Faults = append(r.b.Faults, r.unsigned...)
+	}
+	parts := func(text string) string { return `"parts":[{"text":` + jsonspan.Quote(text) + "}]}" }
+	return &editor.ListEditor{
+		List: entries, SystemKey: "systemInstruction", HistoryKey: "contents", NoSystemRole: true,
+		SystemValue: func(text string) string { return "{" + parts(text) },
+		TextMessage: func(role transcript.Kind, text string) string {
+			if role == transcript.Assistant {
+				return `{"role":"model",` + parts(text)
+			}
+			return `{"role":"user",` + parts(text)
+		},
+	}
+}
+
+// AddGeminiParts adds the parts of a content.
+func AddGeminiParts(b *transcript.Builder, kind transcript.Kind, content jsonspan.Value) {
+	for part := range content.Get("parts").Items() {
+		addSignedPart(b, kind, part)
+	}
+}
+
+func addSignedPart(b *transcript.Builder, kind transcript.Kind, part jsonspan.Value) {
+	addGeminiPart(b, kind, part)
+	b.CarrySignature(len(b.Blocks)-1, part.GetAny("thoughtSignature", "thought_signature").Bytes())
+}
+
+// addGeminiPart adds one block. Kind is what its text counts as.
+func addGeminiPart(b *transcript.Builder, kind transcript.Kind, part jsonspan.Value) {
+	if call := part.GetAny("functionCall", "function_call"); call.Exists() {
+		b.Add(reader.CallBlock(b, call.Get("id"), call.Get("name")), part, call.Get("args"))
+	} else if result := part.GetAny("functionResponse", "function_response"); result.IsObject() {
+		addFunctionResponse(b, part, result)
+	} else if code := part.GetAny("executableCode", "executable_code"); code.Exists() {
+		b.Add(transcript.Block{Kind: transcript.ToolUse, Tool: "code_execution", Server: true, Shape: reader.JSONShape}, part, code.Get("code"))
+	} else if run := part.GetAny("codeExecutionResult", "code_execution_result"); run.Exists() {
+		failed := run.Get("outcome").IsString() && !run.Get("outcome").Is("OUTCOME_OK")
+		b.Add(transcript.Block{Kind: transcript.ToolResult, Tool: "code_execution", Server: true, IsError: failed, Shape: reader.StringShape{}}, part, run.Get("output"))
+	} else if part.Get("thought").Bool() {
+		b.Add(transcript.Block{Kind: transcript.Thinking, Shape: reader.JSONShape}, part, part.Get("text"))
+	} else {
+		reader.AddBarePart(b, kind, part)
+	}
+}
+
+func addFunctionResponse(b *transcript.Builder, entry, result jsonspan.Value) {
+	failed := !result.Get("response", "error").IsNull()
+	b.Add(transcript.Block{
+		Kind: transcript.ToolResult, ID: result.Get("id").Str(), Tool: b.Intern(result.Get("name")),
+		IsError: failed, Shape: FunctionResponseShape{},
+	}, entry, result)
+}
+
+// FunctionResponseShape is a functionResponse, whose response must be an object. One that only wraps a string is read as that text.
+type FunctionResponseShape struct{}
+
+func wrappedText(response jsonspan.Value) jsonspan.Value {
+	if text := response.GetAny("output", "error", "result", "content", "return_value"); text.IsString() && response.Len() == 1 {
+		return text
+	}
+	return jsonspan.Value{}
+}
+
+func (FunctionResponseShape) Decode(body jsonspan.Value, c *transcript.Content) {
+	response := body.Get("response")
+	if text := wrappedText(response); text.Exists() {
+		c.Text = text.AppendText(c.Text)
+	} else {
+		reader.StringShape{}.Decode(response, c)
+	}
+	for key, member := range body.Members() { // a dialect may call the response something else
+		if !response.Exists() && string(key) != "name" && string(key) != "parts" && !reader.IsLabel(key) {
+			reader.StringShape{}.Decode(member, c)
+		}
+	}
+	for part := range body.Get("parts").Items() {
+		if info, ok := reader.MediaOf(part); ok {
+			c.Media = append(c.Media, info)
+		}
+	}
+	c.Fixed = !response.Exists()
+}
+
+func (FunctionResponseShape) Encode(body jsonspan.Value, with transcript.Rewrite) string {
+	response := body.Get("response")
+	edit := source.Splice{Span: response.Span(), Text: `{"output":` + jsonspan.Quote(with.Text) + "}"}
+	if text := wrappedText(response); text.Exists() {
+		edit = source.Splice{Span: text.Span(), Text: jsonspan.Quote(with.Text)}
+	} else if object := reader.AsJSON(with.Text); object.IsObject() && !wrappedText(object).Exists() {
+		edit.Text = with.Text
+	}
+	if with.KeepMedia || body.Get("parts").Len() == 0 {
+		return editor.Spliced(body, edit)
+	}
+	return editor.Spliced(body, append(transcript.RemoveWithin(body, body.Get("parts").MemberSpan()), edit)...)
+}

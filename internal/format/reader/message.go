@@ -1,0 +1,194 @@
+package reader
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/model"
+	"github.com/winnow/winnow/internal/texts"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// RoleOf reads a message's role, in any case.
+func RoleOf(message jsonspan.Value) (role transcript.Kind, ok bool) {
+	name := message.Get("role").Bytes()
+	if slices.ContainsFunc(name, func(c byte) bool { return c < 'a' }) {
+		name = bytes.ToLower(bytes.TrimSpace(name))
+	}
+	switch string(name) {
+	case "user", "human":
+		return transcript.User, true
+	case "assistant", "model", "ai":
+		return transcript.Assistant, true
+	case "system", "developer":
+		return transcript.System, true
+	case "tool", "function", "ipython":
+		return transcript.ToolResult, true
+	}
+	return 0, false
+}
+
+// KnownRole is roleOf for a reader. A message in a role that it does not know is counted and left alone.
+func KnownRole(b *transcript.Builder, message jsonspan.Value) (role transcript.Kind, ok bool) {
+	role, ok = RoleOf(message)
+	if name := message.Get("role"); !ok && name.IsString() && !name.Is("exit") { // which mini-swe-agent never sends
+		if content := message.GetAny("content", "parts"); content.Exists() {
+			b.Message(transcript.User, message)
+			b.Add(transcript.Block{Kind: transcript.Other, Shape: UnknownShape}, message, content)
+		}
+	} else if !ok && name.IsString() {
+		b.Ignore(message)
+	}
+	return role, ok
+}
+
+// AddText adds a string as a block of the given kind, unless a client wrote it in the user's name.
+func AddText(b *transcript.Builder, kind transcript.Kind, entry, text jsonspan.Value) {
+	if kind == transcript.User && agent.IsInjected(text.Bytes()) {
+		kind = transcript.Injected
+	}
+	block := transcript.Block{Kind: kind, Shape: StringShape{}}
+	if IsStoredParts(text) && entry.Span() == text.Span() {
+		block.Kind, block.Fixed = transcript.Other, true
+	}
+	if kind == transcript.Injected {
+		block.Origin = cmp.Or(agent.TextOrigin(text.Str()), agent.OriginClient)
+	} else if kind == transcript.System && b.Rules.Client {
+		block.Origin = agent.TextOrigin(text.Str())
+	}
+	b.Add(block, entry, text)
+}
+
+// IsStoredParts recognises a message's parts that were saved as JSON inside a string, as a database row has them.
+func IsStoredParts(text jsonspan.Value) bool {
+	const openingSize = 48
+	raw := text.Raw()
+	if len(raw) < openingSize || raw[0] != '"' || raw[1] != '[' && raw[1] != '{' {
+		return false
+	}
+	opening := strings.NewReplacer(`\"`, "", " ", "").Replace(string(raw[1:openingSize]))
+	return texts.HasAnyPrefix(opening, "{format:2,", "[{type:text,", "[{type:tool_use,", "[{type:tool_result,", "[{type:tool-call,", "[{type:tool-result,")
+}
+
+// RecordResponse notes the model and the usage, either of which may be missing, of the response that is being read.
+func RecordResponse(b *transcript.Builder, name, usage jsonspan.Value) {
+	step := b.LastStep()
+	if name.IsString() {
+		step.Model = b.Intern(name)
+		b.SetModel(step.Model)
+	}
+	if usage.IsObject() {
+		RecordUsage(step, usage)
+		KeepMessageUsage(b, usage)
+	}
+}
+
+// CallBlock describes a call of one of the agent's own tools.
+func CallBlock(b *transcript.Builder, id, name jsonspan.Value) transcript.Block {
+	return transcript.Block{Kind: transcript.ToolUse, ID: id.Str(), Tool: b.Intern(name), Shape: ArgumentsShape{}}
+}
+
+// AddPart adds a part that is text, media or unknown.
+func AddPart(b *transcript.Builder, kind transcript.Kind, part jsonspan.Value) {
+	if text := TextOf(part); text.IsString() {
+		AddText(b, kind, part, text)
+	} else if part.IsString() {
+		AddText(b, kind, part, part)
+	} else if _, isMedia := MediaOf(part); isMedia {
+		b.Add(transcript.Block{Kind: kind, Shape: MediaShape}, part, part)
+	} else {
+		b.Add(transcript.Block{Kind: transcript.Other, Shape: UnknownShape}, part, part)
+	}
+}
+
+// AddContent adds a message's content: a string, or parts that are neither calls nor results.
+func AddContent(b *transcript.Builder, kind transcript.Kind, content jsonspan.Value) {
+	if content.IsObject() || len(content.Raw()) > len(`""`) && content.IsString() {
+		AddPart(b, kind, content)
+	}
+	for part := range content.Items() {
+		AddPart(b, kind, part)
+	}
+}
+
+// AddBarePart adds a part that has no type, as Gemini and Bedrock write them.
+func AddBarePart(b *transcript.Builder, kind transcript.Kind, part jsonspan.Value) {
+	if text := part.Get("text"); text.IsString() {
+		AddText(b, kind, part, text)
+	} else {
+		AddPart(b, kind, part)
+	}
+}
+
+// AddBareContent adds one such part, or a list of them.
+func AddBareContent(b *transcript.Builder, kind transcript.Kind, content jsonspan.Value) {
+	if !content.IsArray() {
+		AddBarePart(b, kind, content)
+	}
+	for part := range content.Items() {
+		AddBarePart(b, kind, part)
+	}
+}
+
+// AddSystem adds a system prompt that stands in the request.
+func AddSystem(b *transcript.Builder, prompt jsonspan.Value) {
+	if !prompt.IsNull() {
+		b.Message(transcript.System, prompt)
+		AddContent(b, transcript.System, prompt)
+	}
+}
+
+// AddTools adds a request's tool definitions. Deferred ones are not in the context until they are loaded.
+func AddTools(b *transcript.Builder, tools jsonspan.Value) {
+	if !tools.First().IsObject() {
+		return
+	}
+	b.Message(transcript.System, tools)
+	for tool := range tools.Items() {
+		if !tool.Get("defer_loading").Bool() {
+			AddTool(b, tool, tool.Get("name").Or(tool.Get("function", "name")).Or(tool.Get("custom", "name")).Or(tool.Get("type")))
+		}
+	}
+}
+
+func AddTool(b *transcript.Builder, definition, name jsonspan.Value) {
+	b.Add(transcript.Block{Kind: transcript.Tools, Tool: b.Intern(name), Shape: JSONShape}, definition, definition)
+}
+
+// VendorOf returns the maker of the models of a provider, as libraries name those.
+func VendorOf(provider string, otherwise model.Vendor) model.Vendor {
+	switch {
+	case texts.HasAnyPrefix(provider, "anthropic", "bedrock", "amazon-bedrock"):
+		return model.Anthropic
+	case texts.HasAnyPrefix(provider, "google", "vertex", "gemini"):
+		return model.Google
+	}
+	return otherwise
+}
+
+// TimeOf reads an RFC 3339 timestamp, and gives the zero time for anything else.
+func TimeOf(v jsonspan.Value) (at time.Time) {
+	if at.UnmarshalText(v.Bytes()) != nil {
+		return time.Time{}
+	}
+	return at
+}
+
+// UserTextOpens reports whether a user's message has a text with the given ASCII opening.
+func UserTextOpens(message jsonspan.Value, opening string) bool {
+	if role, _ := RoleOf(message); role != transcript.User {
+		return false
+	}
+	content := message.Get("content")
+	for part := range content.Items() {
+		if TextOpens(TextOf(part), opening) {
+			return true
+		}
+	}
+	return TextOpens(content, opening)
+}
