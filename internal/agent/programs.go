@@ -180,3 +180,6 @@ func ChangesProject(script string) bool {
 		return run.Purpose == Publish || texts.WordList("mv commit merge rebase revert reset cherry-pick").Has(strings.TrimPrefix(run.Program, "git "))
 	})
 }
+
+// Program names what a shell script is for by its main program, such as "go test" or "git diff". It is "" if the script runs none.
+func Program(script string) string { return MainInvocation(Invocations(script)).Program }
