@@ -6,6 +6,7 @@ import (
 
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/terminal"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -43,7 +44,7 @@ func (s *session) preview(block int) string {
 	if s.Blocks[block].Kind == transcript.ToolResult {
 		text = text[agent.BodyStart(text):]
 	}
-	return display.Lines(excerpt(agent.WithoutColours(text[:min(len(text), escapes*previewBytes)]), previewBytes))
+	return display.Lines(excerpt(terminal.Plain(text[:min(len(text), escapes*previewBytes)]), previewBytes))
 }
 
 // arguments writes out a call's arguments, each on a line of its own and its text as it is.

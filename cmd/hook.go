@@ -14,6 +14,7 @@ import (
 type hookFlags struct {
 	tool, model string
 	maxTokens   int
+	clean       bool
 	fields      fieldFlags
 	archive     archiveFlag
 }
@@ -24,12 +25,12 @@ func hookCommand(a *app) *cobra.Command {
 		Use:     "hook",
 		GroupID: groupShrink,
 		Short:   "Shorten a tool's output before it enters the history",
-		Long: `Hook applies field rules and a size cap to one tool result on standard input. By default it is a
+		Long: `Hook cleans, trims and caps one tool result on standard input. By default it is a
 Claude Code PostToolUse hook; with --tool it is a plain filter for any tool's output.
 As a SessionStart hook of Claude Code or Codex, it gives back the standing instructions, case facts
 and state of the work after the client has compacted a session.
 On any trouble it says so on standard error, leaves the output as it was, and exits with 0.`,
-		Example: `  winnow hook --max-result-tokens 4k --archive ~/.cache/winnow-originals
+		Example: `  winnow hook --clean --max-result-tokens 4k --archive ~/.cache/winnow-originals
   get_order A-4471 | winnow hook --tool get_order --fields get_order=order_id,status`,
 		// Exit status 2 would show the error to the model in every result, so nothing here returns one.
 		PersistentPreRun: func(*cobra.Command, []string) {},
@@ -50,13 +51,14 @@ On any trouble it says so on standard error, leaves the output as it was, and ex
 		return nil
 	})
 	command.Flags().StringVar(&flags.tool, "tool", "", "filter the plain output of the tool `NAME`, not a Claude Code event")
+	command.Flags().BoolVar(&flags.clean, "clean", false, "remove colour codes and redrawn progress lines, and count runs of equal lines")
 	flags.fields.define(command)
 	sizeFlag(command.Flags(), &flags.maxTokens, "max-result-tokens", "digest a result that has more than `N` tokens")
 	flags.archive.define(command, "save each original in `DIR`, and point to it from a digest")
 	command.Flags().StringVar(&flags.model, "model", "", "count tokens for the model `NAME` (default: the event's, or the latest Claude)")
 	commandLineOnly(command, "tool")
 	sectionOnly(command, "max-result-tokens")
-	allowInProject(command, "max-result-tokens", "model")
+	allowInProject(command, "clean", "max-result-tokens", "model")
 	return command
 }
 
@@ -65,7 +67,7 @@ func (f *hookFlags) run(a *app, input []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	filter := hook.Filter{MaxTokens: f.maxTokens, Model: f.model}
+	filter := hook.Filter{Clean: f.clean, MaxTokens: f.maxTokens, Model: f.model}
 	for _, rule := range rules {
 		filter.Rules = append(filter.Rules, fields.Rule(rule))
 	}

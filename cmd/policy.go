@@ -39,7 +39,7 @@ func (p *policyFlags) define(command *cobra.Command, next func()) {
 	flagGroup(command, "What goes", func(flags *pflag.FlagSet) {
 		flags.BoolVar(&o.Bare, "bare", false, "leave only a placeholder, with no digest")
 		flags.StringVar(&o.Placeholder, "placeholder", "", "leave only this `TEXT`; implies --bare")
-		flags.StringSliceVar(&o.Skip, "skip", nil, "turn off a `STRATEGY`: repeat, error, superseded, media or digest")
+		flags.StringSliceVar(&o.Skip, "skip", nil, "turn off a `STRATEGY`: clean, repeat, error, superseded, media or digest")
 		p.fields.define(command)
 		sizeFlag(flags, &o.MaxResultTokens, "max-result-tokens", "cap every result at `N` tokens, however recent")
 		flags.BoolVar(&o.DropThinking, "drop-thinking", false, "drop the thinking of older steps")

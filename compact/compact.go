@@ -46,7 +46,7 @@ type Outcome struct {
 
 // Edit is one block that was changed or removed.
 type Edit struct {
-	// Strategy is "repeat", "error", "superseded", "media", "digest", "placeholder",
+	// Strategy is "clean", "repeat", "error", "superseded", "media", "digest", "placeholder",
 	// "fields", "cap", "thinking", "input", "window", "facts", "summary", "ledger", "paste" or "reminder".
 	Strategy      string
 	Step, Line    int    // in the input

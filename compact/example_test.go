@@ -27,12 +27,12 @@ func ExampleCompact() {
 		log.Fatal(err)
 	}
 	// Output:
-	// 1462 tokens became 34
+	// 1462 tokens became 24
 	// [
 	// {"role":"user","content":"Does it build?"},
 	// {"role":"assistant","content":[{"type":"tool_use","id":"t1","name":"build","input":{}}]},
 	// {"role":"user","content":[{"type":"tool_result","tool_use_id":"t1",
-	// "content":"[winnow/1 build: excerpt of 1457 tokens]\nok    checked another module\n… 199 more like this\nerror: cart.go is missing"}]}
+	// "content":"ok    checked another module [repeated 200 times]\nerror: cart.go is missing"}]}
 	// ]
 }
 

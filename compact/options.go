@@ -35,7 +35,7 @@ type Options struct {
 
 	Bare        bool   // placeholders without digests
 	Placeholder string // the text of those; it implies Bare
-	// Skip turns off any of "repeat", "error", "superseded", "media" and "digest".
+	// Skip turns off any of "clean", "repeat", "error", "superseded", "media" and "digest".
 	Skip []string
 
 	ExcludeTools []string // globs for the tools whose results stay whole

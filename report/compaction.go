@@ -69,6 +69,8 @@ func countEdits(counts map[string]int) (parts []string) {
 	for _, strategy := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) }) {
 		noun, done := strategy, ""
 		switch strategy {
+		case "clean":
+			noun, done = "result", " cleaned"
 		case "error":
 			noun = "retried error"
 		case "superseded":

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/terminal"
 	"github.com/winnow/winnow/internal/texts"
 )
 
@@ -41,7 +42,7 @@ func ReadOutput(result string) Output {
 	if last := strings.LastIndexByte(text, '\n') + 1; o.readStatus(text[last:]) {
 		text = text[:last]
 	}
-	o.Text, o.Failed = strings.TrimSpace(WithoutColours(text)), o.Failed || o.Exit != 0
+	o.Text, o.Failed = strings.TrimSpace(terminal.Plain(text)), o.Failed || o.Exit != 0
 	return o
 }
 
@@ -161,32 +162,6 @@ func PolledProcess(tool string, arguments jsonspan.Value) string {
 		return strings.Trim(string(id.Raw()), `"`)
 	}
 	return ""
-}
-
-// WithoutColours removes a terminal's escape sequences.
-func WithoutColours(text string) string {
-	const escape = "\x1b"
-	if !strings.Contains(text, escape) {
-		return text
-	}
-	var plain strings.Builder
-	for {
-		before, rest, found := strings.Cut(text, escape)
-		if plain.WriteString(before); !found {
-			return plain.String()
-		}
-		switch text = rest; {
-		case strings.HasPrefix(rest, "["): // parameters, then one letter
-			text = strings.TrimLeft(rest[1:], "0123456789;:?<=>")
-			text = text[min(1, len(text)):]
-		case strings.HasPrefix(rest, "]"): // a link or a title, up to a bell or the next escape
-			if end := strings.IndexAny(rest, "\a\n"+escape); end >= 0 {
-				text = strings.TrimPrefix(rest[end:], "\a")
-			}
-		case strings.HasPrefix(rest, `\`):
-			text = rest[1:]
-		}
-	}
 }
 
 // Refusal reports whether a result says that the user refused or interrupted the call, and gives their reason if they gave one.

@@ -6,6 +6,7 @@ import (
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/facts"
 	"github.com/winnow/winnow/internal/secret"
+	"github.com/winnow/winnow/internal/terminal"
 	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -126,7 +127,7 @@ func (h *Handoff) setGoalIfNone(words string) {
 
 // maskedCopy returns text without secrets and colour codes, in memory of its own and no longer than mostText.
 func maskedCopy(text string) string {
-	return strings.Clone(secret.Mask(agent.WithoutColours(texts.Shorten(strings.TrimSpace(text), mostText))))
+	return strings.Clone(secret.Mask(terminal.Plain(texts.Shorten(strings.TrimSpace(text), mostText))))
 }
 
 // addInjected takes in what the client said. A slash command is a request only if the model, not the client, answers it.

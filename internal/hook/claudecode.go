@@ -58,7 +58,7 @@ func (f *Filter) Event(input []byte) (string, error) {
 	for i, slot := range slots {
 		streams[i] = &stream{before: slot.texts()}
 	}
-	if err := f.shorten(tool, streams); err != nil {
+	if err := f.shorten(tool, event.Get("tool_input"), streams); err != nil {
 		return "", err
 	}
 	var splices []source.Splice

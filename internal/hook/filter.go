@@ -9,6 +9,7 @@ import (
 
 	"github.com/winnow/winnow/internal/archive"
 	"github.com/winnow/winnow/internal/fields"
+	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/model"
 	"github.com/winnow/winnow/internal/strategy"
 	"github.com/winnow/winnow/internal/tokens"
@@ -17,6 +18,7 @@ import (
 
 // Filter says how outputs are shortened.
 type Filter struct {
+	Clean     bool
 	Rules     []fields.Rule
 	MaxTokens int           // 0 for no cap
 	Model     string        // whose tokens are counted; "" for the event's, or else the latest Claude
@@ -34,7 +36,7 @@ func (f *Filter) Text(tool, output string) (string, error) {
 		return output, nil
 	}
 	only := &stream{before: []string{output}}
-	err := f.shorten(tool, []*stream{only})
+	err := f.shorten(tool, jsonspan.Value{}, []*stream{only})
 	return only.after[0], err
 }
 
@@ -52,10 +54,14 @@ func (s *stream) original() archive.Original {
 }
 
 // shorten sets each stream's after, and archives those that it changes.
-func (f *Filter) shorten(tool string, streams []*stream) error {
+func (f *Filter) shorten(tool string, arguments jsonspan.Value, streams []*stream) error {
 	f.Unmatched = len(streams) > 0
 	for _, s := range streams {
-		draft, err := strategy.Plan(transcript.OfResults(tool, s.before, tokens.Chars4), strategy.Options{Keep: 1, Fields: f.Rules})
+		parts := slices.Clone(s.before)
+		for n := 0; n < len(parts) && f.Clean; n++ {
+			parts[n] = strategy.CleanResult(tool, arguments, parts[n])
+		}
+		draft, err := strategy.Plan(transcript.OfResults(tool, parts, tokens.Chars4), strategy.Options{Keep: 1, Fields: f.Rules, Skip: []string{strategy.Clean}})
 		if err != nil {
 			return err
 		}
@@ -98,7 +104,7 @@ func (f *Filter) capTogether(tool string, streams []*stream) error {
 }
 
 func (f *Filter) cap(tool string, s *stream, limit int) error {
-	options := strategy.Options{Keep: 1, MaxResultTokens: limit}
+	options := strategy.Options{Keep: 1, MaxResultTokens: limit, Skip: []string{strategy.Clean}}
 	if f.Archive != nil {
 		options.OriginalPath = func(*transcript.Transcript, int) string { return s.original().Path(f.Archive) }
 	}

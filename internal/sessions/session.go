@@ -10,11 +10,11 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/format"
 	"github.com/winnow/winnow/internal/handoff"
 	"github.com/winnow/winnow/internal/secret"
 	"github.com/winnow/winnow/internal/source"
+	"github.com/winnow/winnow/internal/terminal"
 	"github.com/winnow/winnow/internal/texts"
 )
 
@@ -63,7 +63,7 @@ func (log Log) read(reader *format.OverviewReader) (Session, error) {
 		}
 	}
 	title := cmp.Or(o.UserTitle, o.Title, o.Prompt)
-	title = texts.Clip(secret.Mask(agent.WithoutColours(texts.Head(title, longestMasked))), longestTitle)
+	title = texts.Clip(secret.Mask(terminal.Plain(texts.Head(title, longestMasked))), longestTitle)
 	return Session{
 		Listing: Listing{
 			ID: log.ID, Client: log.client.name, Title: title, Project: o.Folder,

@@ -89,7 +89,7 @@ func (v *View) reserve() int { return v.Margin + v.recordRoom() }
 
 // recordRoom is what a placeholder may yet grow by, to record edits that leave none of their own.
 func (v *View) recordRoom() int {
-	unmarked := len(v.Fields)+len(v.Pins)+len(v.plan.Removed) > 0 || v.Deep || v.clearsInputs() || v.Budget.Share > 0 && bindsThinking(v.t)
+	unmarked := len(v.Fields)+len(v.whole)+len(v.Pins)+len(v.plan.Removed) > 0 || v.Deep || v.clearsInputs() || v.Budget.Share > 0 && bindsThinking(v.t)
 	if v.byShare() && unmarked {
 		return recordTokens
 	}
@@ -189,7 +189,7 @@ func (d *Draft) recordInPlaceholder(elsewhere placeholder.Elsewhere) {
 func (v *View) recordHolder() int {
 	for _, suits := range []func(i int) bool{
 		func(i int) bool { return v.changes.of(i).digest != nil },
-		func(i int) bool { return v.changes.of(i).name == Fields },
+		func(i int) bool { return v.changes.of(i).name == Fields || v.changes.of(i).name == Clean },
 		func(i int) bool { return v.editable(i) && v.old(i) },
 	} {
 		if n := slices.IndexFunc(v.results, suits); n >= 0 {

@@ -154,6 +154,9 @@ func (v *View) describe(i int) digest.Result {
 		Text: func() string { return v.unmarked(i) },
 		Mark: v.markFor(i), Step: block.Step, Report: agent.IsSubagent(block.Tool), Limit: block.Tokens - 1,
 	}
+	if v.changes.of(i).name == Clean {
+		result.Limit = v.tokens(i) - 1
+	}
 	if v.keepsMedia(i) {
 		result.Limit -= block.MediaTokens
 	}

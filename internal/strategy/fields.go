@@ -9,7 +9,8 @@ import (
 func trimFields(v *View) (p Proposal) {
 	for _, i := range v.results {
 		if rule, found := v.fieldRule(i); found {
-			if text, matched := fields.Apply(v.t.Text(i), rule); matched {
+			text, _ := v.clean(i, v.t.Text(i)) // colours would hide JSON from this run, and not from the next
+			if text, matched := fields.Apply(text, rule); matched {
 				p.Edits = append(p.Edits, Edit{Block: i, Rewrite: transcript.Rewrite{Text: text, KeepMedia: true}})
 			}
 		}
@@ -28,7 +29,7 @@ func (v *View) fieldRule(i int) (fields.Rule, bool) {
 func (d *Draft) Unmatched() []int {
 	return d.where(func(i int) bool {
 		rule, found := d.fieldRule(i)
-		if _, matched := d.trimmed[i]; matched || !found || len(rule.Keep) == 0 || d.t.Blocks[i].IsError {
+		if d.trimmed[i] || !found || len(rule.Keep) == 0 || d.t.Blocks[i].IsError {
 			return false
 		}
 		_, matched := fields.Apply(d.t.Text(i), rule) // the rules have not run if the edits were put off

@@ -79,7 +79,8 @@ func (v View) estimate() *Draft {
 
 // draft starts a plan with no edits.
 func (v View) draft() *Draft {
-	v.plan, v.changes, v.trimmed, v.now = transcript.Plan{}, changes{}, map[int]string{}, v.before
+	v.plan, v.changes, v.now = transcript.Plan{}, changes{}, v.before
+	v.trimmed, v.whole = map[int]bool{}, map[int]string{}
 	return &Draft{View: v}
 }
 
@@ -171,7 +172,7 @@ func (d *Draft) apply(e Edit) {
 		return
 	}
 	if e.Name == Fields && e.Digest == nil {
-		d.trimmed[e.Block] = e.Text
+		d.trimmed[e.Block], d.whole[e.Block] = true, e.Text
 	}
 	block, was := &d.t.Blocks[e.Block], d.tokens(e.Block)
 	c, framing := change{name: e.Name, digest: e.Digest}, 0
@@ -187,6 +188,9 @@ func (d *Draft) apply(e Edit) {
 			return
 		}
 		d.plan.Rewrite(e.Block, e.Rewrite)
+		if e.Name == Clean && e.Digest == nil {
+			d.whole[e.Block] = e.Text
+		}
 	}
 	d.changes.set(e.Block, c, len(d.t.Blocks))
 	if !block.Lapsed {

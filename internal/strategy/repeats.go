@@ -98,11 +98,11 @@ func (v *View) nearRepeats(t *transcript.Transcript, results []int) map[int]int 
 		if dropped || block.Marked || block.Tokens <= digest.SmallResult || block.Pair == transcript.None || block.MediaTokens > 0 {
 			continue
 		}
-		text := t.Text(i)
+		text := v.unmarked(i)
 		sameCall := likeness{tool: block.Tool, arguments: t.Blocks[block.Pair].Hash}
 		sameOpening := likeness{tool: block.Tool, opening: strings.Clone(text[:min(len(text), openingBytes)])}
 		for _, like := range []likeness{sameCall, sameOpening} {
-			if later, seen := newest[like]; seen && v.canShorten(i) && holdsMost(t.Text(later), text) {
+			if later, seen := newest[like]; seen && v.canShorten(i) && holdsMost(v.unmarked(later), text) {
 				near[i] = later
 				break
 			}

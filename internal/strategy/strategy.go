@@ -11,6 +11,7 @@ import (
 
 // The names of edits, as reports and Options.Skip use them.
 const (
+	Clean       = "clean"
 	Repeat      = "repeat"
 	Error       = "error"
 	Superseded  = "superseded"
@@ -30,7 +31,7 @@ const (
 )
 
 // Skippable lists the names that Options.Skip takes.
-func Skippable() []string { return []string{Repeat, Error, Superseded, Media, Digest} }
+func Skippable() []string { return []string{Clean, Repeat, Error, Superseded, Media, Digest} }
 
 // Strategy is one way to make a history smaller.
 type Strategy struct {
@@ -48,11 +49,13 @@ var requested = []Strategy{
 	{Thinking, dropOldThinking},
 	{Thinking, keepThinkingTurns},
 	{Input, clearInputs},
+	{Clean, cleanOverCap},
 	{Cap, capResults},
 }
 
 // cheapestFirst lists the strategies for old results, by what they lose. Under a budget they run only until it is met.
 var cheapestFirst = []Strategy{
+	{Clean, cleanOld},
 	{Repeat, dropDuplicates},
 	{Error, dropRetriedErrors},
 	{Superseded, dropSuperseded},

@@ -26,7 +26,8 @@ type View struct {
 
 	plan    transcript.Plan
 	changes changes
-	trimmed map[int]string // what field rules left of the results that they matched
+	trimmed map[int]bool   // the results that field rules matched
+	whole   map[int]string // what field rules and cleaning left of a result
 
 	originalPaths map[int]string // remembered, because finding one hashes the whole result
 }
@@ -133,10 +134,10 @@ func (v *View) Text(i int) string {
 	return v.t.Text(i)
 }
 
-// unmarked is the text to digest a result from: all that field rules and earlier runs left of it.
+// unmarked is the text to digest a result from: all that field rules, cleaning and earlier runs left of it.
 func (v *View) unmarked(i int) string {
-	text, trimmed := v.trimmed[i]
-	if !trimmed {
+	text, edited := v.whole[i]
+	if !edited {
 		text = v.t.Text(i)
 	}
 	if _, kept, marked := placeholder.Parse(text); marked {
@@ -159,12 +160,12 @@ func (v *View) canShorten(i int) bool {
 		return false
 	}
 	name := v.changes.of(i).name
-	return name == "" || name == Fields || name == Cap
+	return name == "" || name == Clean || name == Fields || name == Cap
 }
 
 // keepsListedFields reports whether a field rule has said what matters in a result.
 func (v *View) keepsListedFields(i int) bool {
-	if _, matched := v.trimmed[i]; !matched {
+	if !v.trimmed[i] {
 		return false
 	}
 	rule, _ := fields.For(v.Fields, v.t.Blocks[i].Tool)
