@@ -32,7 +32,7 @@ func newSessionCheck(p *Profile, limits limitSet, live bool) *sessionCheck {
 		t.judged, t.contextIs = t.inContext, "the live context is"
 	case p.PeakTokens > p.Tokens:
 		t.context, t.contextIs = p.PeakTokens, fmt.Sprintf("the context peaked after step %d at", p.PeakStep)
-		t.inContext = resultsWhere(p.Results, func(r *Result) bool { return r.Step <= p.PeakStep && r.Step+r.Resent >= p.PeakStep })
+		t.inContext = resultsWhere(p.Results, func(r *Result) bool { return r.Step <= p.PeakStep && (r.Live || r.Step+r.Resent >= p.PeakStep) })
 	}
 	return t
 }

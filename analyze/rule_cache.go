@@ -36,7 +36,7 @@ var cacheBreak = rule{
 		}
 		var cause string
 		cause, f.Fix = s.explainBreak(breaks[0])
-		f.Message += fmt.Sprintf(". Step %d paid again for %s tokens %s.", breaks[0]+1, display.Tokens(lost(breaks[0])), cause)
+		f.Message += fmt.Sprintf(". Step %d paid again for %s tokens %s.", s.Number(breaks[0]+1), display.Tokens(lost(breaks[0])), cause)
 		return []Finding{f}
 	},
 }

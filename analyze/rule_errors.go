@@ -27,7 +27,7 @@ var repeatedError = rule{
 			developer: "Remove the cause, or have the error say what to do instead, so that the model stops trying.",
 		})}
 		f.Message = fmt.Sprintf("%s failed %d times from step %d to %d with “%s”.", shortQuote(s.Blocks[worst[0]].Tool), len(worst),
-			s.Blocks[worst[0]].Step, s.Blocks[worst[len(worst)-1]].Step, shortQuote(errorLine(s.Text(worst[0]))))
+			s.Number(s.Blocks[worst[0]].Step), s.Number(s.Blocks[worst[len(worst)-1]].Step), shortQuote(errorLine(s.Text(worst[0]))))
 		if len(groups) > 1 {
 			f.Message += byCount(len(groups)-1, " One more error came back too.", " %d more errors came back too.")
 		}

@@ -23,7 +23,7 @@ var supersededRead = rule{
 		f := Finding{Tokens: s.tokensOf(reads), Places: s.places(reads), Fix: s.compactCommandFor(reads)}
 		f.Advice = "Have the agent read only the lines that changed after an edit."
 		f.Message = fmt.Sprintf("%s at step %d is still sent, though step %d has the file's newer text.",
-			s.label(reads[0]), s.Blocks[reads[0]].Step, s.Blocks[later[reads[0]]].Step)
+			s.label(reads[0]), s.Number(s.Blocks[reads[0]].Step), s.Number(s.Blocks[later[reads[0]]].Step))
 		if len(reads) > 1 {
 			f.Message += byCount(len(reads)-1, " So is one more read.", " So are %d more reads.")
 		}

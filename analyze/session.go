@@ -95,6 +95,7 @@ func (s *session) profile(options Options, conversation string) *Profile {
 		p.Blocks, p.ShowCommand = s.describeBlocks(), s.command("show")
 	}
 	p.ByTool, p.Findings = byTool(p.Results), s.findings(options.Detail)
+	s.renumber(p)
 	return p
 }
 

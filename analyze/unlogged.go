@@ -87,10 +87,10 @@ func (s *session) unloggedRises(fixed, total int) (rises []Source) {
 // explainRise names a rise. Tools says whose definitions its step loaded, if any.
 func (s *session) explainRise(rise Source, tools string) Source {
 	step := rise.Step
-	rise.Name = fmt.Sprint("growth after step ", step)
+	rise.Name = fmt.Sprint("growth after step ", s.Number(step))
 	switch {
 	case tools != "":
-		rise.Name = fmt.Sprintf("%s loaded at step %d", tools, step)
+		rise.Name = fmt.Sprintf("%s loaded at step %d", tools, s.Number(step))
 		rise.Advice = "A tool search loaded these definitions, and they stay. Load only the tools that the task needs."
 	case s.foldedAfter(step):
 		rise.Name = "growth before the fold"

@@ -124,7 +124,7 @@ func (v sessionView) writeResults(out page) {
 		share, picture := "gone", ""
 		if r.Live {
 			share, picture = percent(r.Tokens, v.Tokens), bar(r.Tokens, largest)
-		} else if r.Step > v.Steps {
+		} else if v.Steps < len(v.Requests) && r.Step >= v.Requests[v.Steps].Step {
 			share = "subagent"
 		}
 		t.add(display.Tokens(r.Tokens), share, picture, strconv.Itoa(r.Step), clipStart(r.Tool, toolWidth), describeCall(r),

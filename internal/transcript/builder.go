@@ -253,6 +253,9 @@ func (b *Builder) Finish() (*Transcript, error) {
 			t.Steps[block.Step-1].Live = true
 		}
 	}
+	if t.HasLedger() {
+		t.numbers = t.StepNumbers()
+	}
 	b.AssumeModel()
 	t.Model.UseLoggedWindow(b.loggedWindow, b.loggedModel)
 	t.count()

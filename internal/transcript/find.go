@@ -26,7 +26,7 @@ func FindResults(transcripts []*Transcript, query string) []NamedResult {
 				continue
 			}
 			counts[b.Step]++
-			step := strconv.Itoa(b.Step)
+			step := strconv.Itoa(t.Number(b.Step))
 			place := step + "." + strconv.Itoa(counts[b.Step])
 			switch result := (NamedResult{n, i, prefix + place}); {
 			case query == result.Name:

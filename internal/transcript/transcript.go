@@ -76,6 +76,7 @@ type Transcript struct {
 	arguments parsedArguments
 	fitted    bool // by FitToUsage
 	ties      []tie
+	numbers   []int          // StepNumbers, where there is a ledger
 	copies    map[int][]Copy // by block, the second copies that a client might replay
 }
 

@@ -23,7 +23,7 @@ function findingsCard(session, showRows, showRequest) {
       const cut = listed < finding.count && html("small", `${exact(listed)} of them are in this page`);
       return [html("button.link", { click: choose }, placeName(finding), more), cut];
     }
-    const link = (place) => (!finding.ref && place.step > 0 && place.step <= session.steps
+    const link = (place) => (!finding.ref && place.step > 0 && place.step <= lastStep(session)
       ? html("button.link", { click: () => showRequest(place.step) }, placeName(place))
       : html("small", placeName(place)));
     return [link(finding), more && html("details", html("summary", more.trim()), finding.places.slice(1).map(link))];

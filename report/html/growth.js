@@ -3,8 +3,10 @@
 function growthCard(session, showRows) {
   const { requests, jumps, rows } = detailOf(session);
   const points = requests.slice(0, session.steps).map((request) => growthPoint(request, request.by_kind));
-  points.push(growthPoint({ step: points.length + 1, next: true }, session.by_kind));
-  for (const jump of jumps) points[jump.step].jump = jump;
+  points.push(growthPoint({ step: lastStep(session) + 1, next: true }, session.by_kind));
+  // The numbers of folded steps are missing, so a point's place is not always its step.
+  const placeOf = new Map(points.map((point, i) => [point.step, (point.place = i + 1)]));
+  for (const jump of jumps) points[(jump.place = placeOf.get(jump.step))].jump = jump;
   const shown = kinds.filter((kind) => points.some((point) => point.parts[kind] > 0));
   const label = "The context at each request. The arrow keys step through it, and Enter lists what a request added.";
   const chart = html("div.growth", { tabindex: 0, role: "application", "aria-label": label });
@@ -23,7 +25,7 @@ function growthCard(session, showRows) {
     panel.element,
   );
   const showRequest = (step) => {
-    panel.open(step);
+    panel.open(placeOf.get(step));
     panel.opened.focus();
   };
   return { element, showRequest };
@@ -82,7 +84,7 @@ function drawGrowth(chart, width, { points, shown, limit, marked, open }) {
   refill(chart, svg("svg", { width, height },
     ticks(ceiling, 5).map((size) => [across(size, "grid"), svg("text", { x: left - 8, y: y(size) + 4, "text-anchor": "end" }, tokens(size).replace(".0", ""))]),
     steps.map((step) =>
-      svg("text", { x: Math.min(right - 14, x(((step - 0.5) * columns.length) / points.length)), y: height - 6, "text-anchor": "middle" }, exact(step))),
+      svg("text", { x: Math.min(right - 14, x(((step - 0.5) * columns.length) / points.length)), y: height - 6, "text-anchor": "middle" }, exact(points[step - 1].step))),
     layers.reverse(),
     showsLimit && [across(limit, "limit"), svg("text", { x: left + 6, y: y(limit) + 14 }, `window, ${tokens(limit)}`)],
     marks,
@@ -99,7 +101,7 @@ function drawGrowth(chart, width, { points, shown, limit, marked, open }) {
   };
   const openCurrent = () => {
     hideTooltip();
-    open(columns[Math.max(0, current)].risen.step);
+    open(columns[Math.max(0, current)].risen.place);
   };
   chart.onpointermove = (event) => point(columnAt(event), event.clientY);
   chart.onclick = (event) => {
@@ -122,7 +124,7 @@ function jumpMarks(jumps, columnOf, columns, x, y, open) {
   const [radius, reach] = [9, 14]; // a finger gets more room than is drawn
   const placed = [];
   return jumps.map((jump, i) => {
-    const at = columnOf(jump.step);
+    const at = columnOf(jump.place);
     const [tipX, tipY] = [x(at), y(columns[at].point.total)];
     let [cx, cy] = [tipX - radius, tipY - radius - 4];
     while (placed.some(([px, py]) => Math.hypot(px - cx, py - cy) < 2 * reach)) cx += tipX < x(0) + 6 * reach ? radius : -radius;
@@ -130,7 +132,7 @@ function jumpMarks(jumps, columnOf, columns, x, y, open) {
     const click = (event) => {
       event.stopPropagation();
       hideTooltip();
-      open(jump.step + 1);
+      open(jump.place + 1);
     };
     return svg("g", { class: "jump-mark", click },
       svg("line", { x1: cx, y1: cy, x2: tipX, y2: tipY }),

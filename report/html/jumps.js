@@ -13,7 +13,7 @@ function describeSources({ sources }, count) {
 // jumpsPanel lists the largest jumps above the one that is open. A point is a request, with the jump that led to it.
 function jumpsPanel(points, jumps, rows, showRows) {
   const opened = html("div.change", { tabindex: -1 });
-  const buttons = largestJumps(jumps).map((jump, i) => [jump.step + 1, html("button.jump", { click: () => open(jump.step + 1) },
+  const buttons = largestJumps(jumps).map((jump, i) => [jump.place + 1, html("button.jump", { click: () => open(jump.place + 1) },
     html("i.badge", String(i + 1)), html("b", signed(jump.tokens)), html("span", `after step ${jump.step}: ${describeSources(jump, 3)}`))]);
 
   function sourceLine(jump, source) {
@@ -26,7 +26,7 @@ function jumpsPanel(points, jumps, rows, showRows) {
 
   function draw() {
     const point = points[address.get("request") - 1];
-    for (const [step, button] of buttons) button.setAttribute("aria-expanded", step === point?.step);
+    for (const [place, button] of buttons) button.setAttribute("aria-expanded", place === point?.place);
     opened.hidden = !point;
     if (!point) return;
     const { jump } = point;

@@ -16,8 +16,10 @@ function detailOf(session) {
 const sentTokens = (row) => row.tokens * row.resent;
 const isResult = (row) => row.kind === "tool_result";
 
+const lastStep = (session) => detailOf(session).requests[session.steps - 1]?.step ?? 0;
+
 // A subagent's steps are numbered after the session's own, and its first prompt has the last of those.
-const isSubagents = ({ session, step, live, resent }) => Boolean(session.parent) || step > session.steps || (step === session.steps && !live && resent > 0);
+const isSubagents = ({ session, step, live, resent }) => Boolean(session.parent) || step > lastStep(session) || (step === lastStep(session) && !live && resent > 0);
 
 // rowsTable lists rows, of one session or of several. Findings are those that its filter can name.
 function rowsTable(rows, { findings = [], rowKey = (row) => row.ref, moreColumns = [] }) {
