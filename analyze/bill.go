@@ -57,7 +57,7 @@ func newBill(t *transcript.Transcript) bill {
 		own, billed := prices.chargeStep(i, usage, recorded)
 		if billed {
 			b.charges = append(b.charges, own)
-			b.rates[i].divide(m.Price, &own, carried)
+			b.rates[i].divide(new(m.PriceAt(step.Time)), &own, carried)
 		}
 		b.charges = prices.appendExtraCalls(b.charges, i)
 		b.requests[i] = Request{
@@ -67,7 +67,7 @@ func newBill(t *transcript.Transcript) bill {
 		b.inputTokens += b.requests[i].InputTokens
 		b.requests[i].RunningTotal = b.inputTokens
 	}
-	b.total = costOf(b.charges, t.Model.Price != nil)
+	b.total = costOf(b.charges, t.Model.Priced())
 	b.markEvents(t)
 	return b
 }

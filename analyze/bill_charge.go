@@ -109,10 +109,14 @@ func (p *pricer) appendExtraCalls(charges []charge, i int) []charge {
 // of the model, it is the context of one that decides on a long prompt's surcharge.
 func (c *charge) price(usage model.Usage, context int) {
 	c.input, c.cacheRead, c.cacheWrite, c.output = usage.Prompt(), usage.CacheRead, usage.CacheWrite, usage.Output
-	if c.priced = c.model.Price != nil; !c.priced {
+	if c.priced = c.model.Priced(); !c.priced {
 		return
 	}
-	price := *c.model.Price
+	var at time.Time
+	if c.millis != 0 {
+		at = time.UnixMilli(c.millis)
+	}
+	price := c.model.PriceAt(at)
 	if context <= price.Long.Above {
 		price.Long = model.LongContext{}
 	}

@@ -114,7 +114,7 @@ func usualPolicies() []replay.Policy {
 func compare(t *transcript.Transcript, policies []replay.Policy) (Comparison, error) {
 	session := replay.NewSession(t)
 	c := Comparison{
-		Source: t.Name, Model: t.Model.Name, CountMethod: t.CountMethod(), Priced: t.Model.Price != nil,
+		Source: t.Name, Model: t.Model.Name, CountMethod: t.CountMethod(), Priced: t.Model.Priced(),
 		Requests: session.Requests(), ValuesUsed: session.ValuesUsed(), PlannedEvery: session.PlannedEvery(),
 	}
 	c.Replays = make([]Replay, len(policies))

@@ -12,7 +12,7 @@ type Usage struct {
 	Input          int // the uncached part only
 	CacheRead      int
 	CacheWrite     int
-	CacheWriteHour int // the part of CacheWrite that is kept for an hour
+	CacheWriteHour int // the part of CacheWrite that is kept longer: an hour at Anthropic, twelve at OpenAI
 	Output         int
 
 	WebSearches int32 // that the provider ran
@@ -27,14 +27,16 @@ type Tier uint8
 const (
 	Standard   Tier = iota
 	Fast            // Anthropic's fast mode and OpenAI's priority processing
+	Ultrafast       // OpenAI's tier of that name
 	Discounted      // batches, and OpenAI's flex processing
 )
 
 const (
-	usualFastFactor  = 2
-	discountFactor   = 0.5
-	usOnlyFactor     = 1.1
-	webSearchDollars = 0.01
+	usualFastFactor      = 2
+	usualUltrafastFactor = 6
+	discountFactor       = 0.5
+	usOnlyFactor         = 1.1
+	webSearchDollars     = 0.01
 )
 
 // Prompt is the size of the request's input.
@@ -69,6 +71,8 @@ func serviceFactor(p Price, u Usage) float64 {
 	switch u.Tier {
 	case Fast:
 		factor = cmp.Or(p.FastFactor, usualFastFactor)
+	case Ultrafast:
+		factor = cmp.Or(p.UltrafastFactor, usualUltrafastFactor)
 	case Discounted:
 		factor = discountFactor
 	}
@@ -98,13 +102,15 @@ func CachedUsage(p Price, prompt, reusable int) Usage {
 	return Usage{CacheRead: reusable, CacheWrite: prompt - reusable}
 }
 
-// RelativePrice is the model's price or, where it has none, the usual ratios to an input price of 1.
-// It is for break-evens and shares, not for dollars.
+var usualRatios = Price{Input: 1, CacheRead: 0.1, CacheWrite: 1.25, CacheWriteHour: 2}
+
+// RelativePrice is the model's price today or, where it is free or unknown, the usual ratios.
+// It is for break-evens, not for dollars.
 func RelativePrice(m Model) Price {
-	if m.Price != nil {
-		return *m.Price
+	if p := m.PriceAt(time.Time{}); p.Input > 0 {
+		return p
 	}
-	return Price{Input: 1, CacheRead: 0.1, CacheWrite: 1.25, CacheWriteHour: 2}
+	return usualRatios
 }
 
 // never is the break-even of an edit that saves nothing.
@@ -123,16 +129,17 @@ func BreakEven(p Price, tail, removed int) int {
 }
 
 // cacheLifetime is how long the model's provider keeps a prompt cached after its last use.
-// Hour says that the request paid Anthropic for an hour.
+// Hour says that the request paid for the longer cache.
 func (m Model) cacheLifetime(hour bool) time.Duration {
 	switch {
+	case hour && m.Vendor == OpenAI:
+		return 12 * time.Hour
 	case hour:
 		return time.Hour
 	case m.Vendor != OpenAI:
 		return 5 * time.Minute
 	}
-	id := canonical(m.Name)
-	if v := versionOf(id); v >= 506 || v == 0 && findRow(id) == nil { // a name without a version is taken for a current model
+	if v := versionOf(canonical(m.Name)); v >= 506 || v == 0 && !m.Known { // a name without a version is taken for a current model
 		return 30 * time.Minute
 	}
 	return 10 * time.Minute

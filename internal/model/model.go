@@ -2,7 +2,9 @@
 package model
 
 import (
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/winnow/winnow/internal/tokens"
 )
@@ -27,13 +29,33 @@ type Model struct {
 	// Caveat is "" when Tokenizer is the model's own, and otherwise a phrase to show beside its counts.
 	Caveat        string
 	Framing       Framing
-	KeepsThinking bool   // earlier turns' thinking counts as input
-	BindsThinking bool   // an edit invalidates all later thinking; assumed of an unknown Claude model
-	Window        int    // 0 if unknown
-	WindowStated  bool   // the user or the log gave Window, and not the table
-	Price         *Price // nil if unknown
+	KeepsThinking bool // earlier turns' thinking counts as input
+	BindsThinking bool // an edit invalidates all later thinking; assumed of an unknown Claude model
+	Window        int  // 0 if unknown
+	WindowStated  bool // the user or the log gave Window, and not the table
 
+	prices []datedPrice // nil if unknown
 	vision vision
+}
+
+// Priced reports whether the model's price is known.
+func (m Model) Priced() bool { return m.prices != nil }
+
+// PriceAt is the price of a request made at a time, or for the zero time at noon today in UTC.
+// Where no price is known it is the usual ratios to an input price of 1, which are for shares and not for dollars.
+func (m Model) PriceAt(at time.Time) Price {
+	if !m.Priced() {
+		return usualRatios
+	}
+	if at.IsZero() {
+		at = time.Now().Truncate(24 * time.Hour).Add(12 * time.Hour)
+	}
+	for _, p := range slices.Backward(m.prices[1:]) {
+		if p.appliesAt(at) {
+			return p.Price
+		}
+	}
+	return m.prices[0].Price
 }
 
 // UseLoggedWindow prefers the window that a log records for the model called name to the table's, since a
@@ -59,9 +81,10 @@ type Framing struct {
 type Price struct {
 	Input, Output, CacheRead, CacheWrite, CacheWriteHour float64
 
-	MinCached  int // the shortest prompt that is cached
-	Long       LongContext
-	FastFactor float64 // what the Fast tier multiplies prices by; 0 is the usual factor
+	MinCached int // the shortest prompt that is cached
+	Long      LongContext
+	// These are what the Fast and Ultrafast tiers multiply prices by. Zero is the usual factor.
+	FastFactor, UltrafastFactor float64
 }
 
 // LongContext is a surcharge on the whole of a request whose prompt is more than Above tokens.
@@ -79,9 +102,8 @@ func Lookup(name string, fallback Vendor, overrides []Override) Model {
 		vendor = fallback
 	}
 	m := Model{Name: name, Vendor: vendor}
-	if row := findRow(id); row != nil {
-		m.Known, m.Window, m.Price = true, row.window, row.price(vendor)
-	}
+	listed, known := findListing(name)
+	m.Known, m.Window, m.prices = known, listed.window, listed.prices
 	if strings.Contains(strings.ToLower(name), "[1m]") {
 		m.Window = max(m.Window, 1_000_000)
 	}
@@ -95,6 +117,6 @@ func Lookup(name string, fallback Vendor, overrides []Override) Model {
 	default:
 		m.describeOther()
 	}
-	m.override(id, overrides)
+	m.override(id, listed.name, overrides)
 	return m
 }

@@ -1,8 +1,11 @@
 package model
 
 import (
+	"math"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/winnow/winnow/internal/tokens"
 )
@@ -34,35 +37,70 @@ func TestNamesFindTheirRow(t *testing.T) {
 		"o3-mini-high":                        "o3-mini",
 		"google/gemini-3-pro-preview":         "gemini-3-pro",
 		"models/gemini-2.5-pro-preview-05-06": "gemini-2-5-pro",
+		"moonshot/kimi-k2.5":                  "kimi-k2-5",
+		"litellm_proxy/deepseek-chat":         "deepseek-chat",
+		"groq/openai/gpt-oss-120b":            "groq/gpt-oss-120b",
+		"router":                              "",
 		"gemini-2.0-flash-001":                "gemini-2-0-flash",
 	} {
-		if row := findRow(canonical(name)); row == nil || row.id != want {
-			t.Errorf("%s: got %v, want %s", name, row, want)
+		if got, _ := findListing(name); got.name != want {
+			t.Errorf("%s: got %q, want %s", name, got.name, want)
 		}
 	}
 }
 
-func TestEveryRowIsReachableAndPlausible(t *testing.T) {
-	for i := range table {
-		r := &table[i]
-		m := Lookup(r.id, Other, nil)
-		if findRow(canonical(r.id)) != r || m.Vendor == Other {
-			t.Errorf("%s is not found under its own name", r.id)
+func TestEveryRowIsReachable(t *testing.T) {
+	lines := strings.Split(strings.TrimSpace(table), "\n")[2:]
+	for _, line := range lines {
+		name, _, _ := strings.Cut(line, ",")
+		got, _ := findListing(name)
+		if got.name != name || len(got.prices) == 0 || got.prices[0].when != "" {
+			t.Errorf("%s is found as %+v", name, got)
 		}
-		if p := m.Price; p.CacheRead <= 0 || p.CacheRead > p.Input || p.Input > p.CacheWrite || p.CacheWrite > p.CacheWriteHour || p.Input > p.Output {
-			t.Errorf("%s: prices out of order: %+v", r.id, *p)
+	}
+	if len(lines) < 1000 || !slices.Equal(slices.Collect(linesWithPrefix("a,1\nb,1\nb,2\nbb,3\n", "b,")), []string{"b,1\n", "b,2\n"}) {
+		t.Errorf("the table has %d lines, or its search is wrong", len(lines))
+	}
+}
+
+func TestARequestHasThePriceOfItsTime(t *testing.T) {
+	for _, c := range []struct {
+		model, time string
+		usage       Usage
+		want        float64
+	}{
+		{"claude-opus-4-6", "2026-03-12 23:59:59", Usage{Input: million}, 10},
+		{"claude-opus-4-6", "2026-03-13 00:00:00", Usage{Input: million}, 5},
+		{"gemini-3.8-flash", "2026-12-31 23:59:59", Usage{Input: million}, 0.75},
+		{"gemini-3.8-flash", "2027-01-01 00:00:00", Usage{Input: million}, 1.5},
+		{"deepseek-chat", "2026-06-01 16:29:00", Usage{Input: million}, 0.27},
+		{"deepseek-chat", "2026-06-01 16:30:00", Usage{Input: million}, 0.135},
+		{"gpt-6.2-astra", "2027-02-28 12:00:00", Usage{Input: 125_000, Tier: Ultrafast}, 3},
+		{"gpt-6.2-astra", "2027-03-01 12:00:00", Usage{Input: 125_000, Tier: Ultrafast}, 6},
+		{"gpt-4o", "2026-12-01 12:00:00", Usage{Input: million, Tier: Fast}, 4.25},
+		{"gpt-5.6", "2026-12-01 12:00:00", Usage{CacheWrite: 100_000, CacheWriteHour: 100_000}, 1},
+	} {
+		at, _ := time.Parse(time.DateTime, c.time)
+		if got := InputDollars(Lookup(c.model, Other, nil).PriceAt(at), c.usage); math.Abs(got-c.want) > 1e-9 {
+			t.Errorf("%+v: got %v", c, got)
 		}
+	}
+}
+
+func BenchmarkLookup(b *testing.B) {
+	for b.Loop() {
+		Lookup("us.anthropic.claude-sonnet-4-5-20250929-v1:0", Other, nil)
 	}
 }
 
 func TestUnknownModelsHaveACaveatAndNoPrice(t *testing.T) {
 	for name, want := range map[string]tokens.Tokenizer{
 		"": tokens.ClaudeNew, "<synthetic>": tokens.ClaudeNew, "claude-test-model": tokens.ClaudeNew, "sonnet": tokens.ClaudeNew,
-		"claude-opus-4-9": tokens.ClaudeNew, "claude-opus-4-10": tokens.ClaudeNew, "claude-opus-4-6-fast": tokens.ClaudeOld,
-		"gpt-5.10": tokens.O200k, "gpt-5-turbo": tokens.O200k, "gpt-oss-120b": tokens.O200k, "gemini-9-pro": tokens.O200k,
-		"xai/grok-3-mini": tokens.O200k, "litellm_proxy/deepseek-chat": tokens.O200k,
+		"claude-opus-4-9": tokens.ClaudeNew, "claude-opus-4-10": tokens.ClaudeNew, "claude-opus-4-6-turbo": tokens.ClaudeOld,
+		"gpt-5.10": tokens.O200k, "gpt-5-turbo": tokens.O200k, "gemini-9-pro": tokens.O200k,
+		"xai/grok-99": tokens.O200k, "litellm_proxy/deepseek-v99": tokens.O200k,
 	} {
-		if m := Lookup(name, Anthropic, nil); m.Known || m.Price != nil || m.Window != 0 || m.Caveat == "" || m.Tokenizer != want {
+		if m := Lookup(name, Anthropic, nil); m.Known || m.Priced() || m.Window != 0 || m.Caveat == "" || m.Tokenizer != want {
 			t.Errorf("%q: %+v", name, m)
 		}
 	}
@@ -119,14 +157,14 @@ func TestOverrides(t *testing.T) {
 		{Name: "local", Window: 8192},
 	}
 	opus := Lookup("us.anthropic.claude-opus-4-5-20251101-v1:0", Other, overrides)
-	if want := (Price{Input: 10, Output: 25, CacheRead: 1, CacheWrite: 12.5, CacheWriteHour: 20, MinCached: 4096}); *opus.Price != want || opus.Window != 50_000 {
-		t.Errorf("an exact name should win over a glob, and cache prices keep their ratio: %+v, window %d", *opus.Price, opus.Window)
+	if want := (Price{Input: 10, Output: 25, CacheRead: 1, CacheWrite: 12.5, CacheWriteHour: 20, MinCached: 4096}); RelativePrice(opus) != want || opus.Window != 50_000 {
+		t.Errorf("an exact name should win over a glob, and cache prices keep their ratio: %+v, window %d", RelativePrice(opus), opus.Window)
 	}
 	house := Lookup("house/big/v2", Other, overrides)
-	if want := (Price{Input: 2, Output: 8, CacheRead: 2, CacheWrite: 2, CacheWriteHour: 2}); !house.Known || *house.Price != want {
+	if want := (Price{Input: 2, Output: 8, CacheRead: 2, CacheWrite: 2, CacheWriteHour: 2}); !house.Known || RelativePrice(house) != want {
 		t.Errorf("a new model: %+v", house)
 	}
-	if local := Lookup("local", Other, overrides); local.Price != nil || local.Window != 8192 {
+	if local := Lookup("local", Other, overrides); local.Priced() || local.Window != 8192 {
 		t.Errorf("a window alone should give no price: %+v", local)
 	}
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,6 +30,24 @@ func canonical(name string) string {
 		parts[1] = word
 	}
 	return strings.Join(parts, "-")
+}
+
+// Spellings yields the names that the table may have for a model, the most specific first:
+// its canonical name, and then each shorter one that it is a revision of.
+func Spellings(name string) iter.Seq[string] {
+	id := canonical(name)
+	return func(yield func(string) bool) {
+		for end := len(id); end > 0; end = strings.LastIndexByte(id[:end], '-') {
+			if (end == len(id) || isRevision(id[end+1:])) && !yield(id[:end]) {
+				return
+			}
+		}
+	}
+}
+
+// HostName is the table's spelling of a host, such as "together" for a route's "together_ai".
+func HostName(host string) string {
+	return strings.TrimSuffix(strings.ReplaceAll(host, "_", "-"), "-ai")
 }
 
 func isClaudeFamily(word string) bool {

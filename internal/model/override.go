@@ -14,26 +14,23 @@ type Override struct {
 }
 
 // override applies every override that matches, globs before exact names and otherwise in order.
-func (m *Model) override(id string, overrides []Override) {
+func (m *Model) override(id, listedAs string, overrides []Override) {
 	for _, glob := range [...]bool{true, false} {
 		for _, o := range overrides {
-			if strings.ContainsAny(o.Name, "*?") == glob && o.matches(m.Name, id) {
+			if strings.ContainsAny(o.Name, "*?") == glob && o.matches(m.Name, id, listedAs) {
 				m.Known = true
 				if o.Window > 0 {
 					m.Window, m.WindowStated = o.Window, true
 				}
-				m.Price = o.apply(m.Price)
+				m.overridePrices(o)
 			}
 		}
 	}
 }
 
-func (o Override) matches(name, id string) bool {
+func (o Override) matches(name, id, listedAs string) bool {
 	pattern, name := strings.ToLower(o.Name), strings.ToLower(name)
-	if pattern == name || pattern == id {
-		return true
-	}
-	if row := findRow(id); row != nil && row.id == pattern {
+	if pattern == name || pattern == id || pattern == listedAs && listedAs != "" {
 		return true
 	}
 	// A star also crosses the slashes of a route.
@@ -43,19 +40,20 @@ func (o Override) matches(name, id string) bool {
 	return asGiven || asTable
 }
 
-// apply returns the price after the override. Cache prices that it leaves out keep their ratio
-// to the input price; for a model that had no price, they equal it.
-func (o Override) apply(old *Price) *Price {
-	if old == nil {
-		if o.Input == 0 {
-			return nil
-		}
-		old = &Price{Input: 1, CacheRead: 1, CacheWrite: 1, CacheWriteHour: 1}
+// overridePrices changes the prices of every date. Cache prices that the override leaves out
+// keep their ratio to the input price; for a model that had no price or was free, they equal it.
+func (m *Model) overridePrices(o Override) {
+	if o.Input > 0 && (!m.Priced() || m.prices[0].Input == 0) {
+		m.prices = []datedPrice{{Price: Price{Input: 1, CacheRead: 1, CacheWrite: 1, CacheWriteHour: 1}}}
 	}
-	p := *old
-	p.Input, p.Output = cmp.Or(o.Input, old.Input), cmp.Or(o.Output, old.Output)
-	p.CacheRead = cmp.Or(o.CacheRead, old.CacheRead*(p.Input/old.Input))
-	p.CacheWrite = cmp.Or(o.CacheWrite, old.CacheWrite*(p.Input/old.Input))
-	p.CacheWriteHour = old.CacheWriteHour * (p.CacheWrite / old.CacheWrite)
-	return &p
+	for i := range m.prices {
+		p, old := &m.prices[i], m.prices[i]
+		if old.Input == 0 {
+			continue
+		}
+		p.Input, p.Output = cmp.Or(o.Input, old.Input), cmp.Or(o.Output, old.Output)
+		p.CacheRead = cmp.Or(o.CacheRead, old.CacheRead*(p.Input/old.Input))
+		p.CacheWrite = cmp.Or(o.CacheWrite, old.CacheWrite*(p.Input/old.Input))
+		p.CacheWriteHour = old.CacheWriteHour * (p.CacheWrite / old.CacheWrite)
+	}
 }

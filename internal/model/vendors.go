@@ -74,6 +74,9 @@ func (m *Model) describeGPT(id string) {
 		m.Caveat = ""
 	}
 	m.KeepsThinking = v >= 506
+	for i := 0; i < len(m.prices) && v >= 506; i++ { // the list has no price for the cache that lasts twelve hours
+		m.prices[i].CacheWriteHour = 2.5 * m.prices[i].Input
+	}
 	small := strings.Contains(id, "-mini") || strings.Contains(id, "-nano")
 	switch {
 	case v == 400 || v > 0 && v < 500 && !small:

@@ -32,6 +32,11 @@ func notices(repository string) ([]byte, error) {
 		return nil, err
 	}
 	section("The o200k_base token ranks, from OpenAI's tiktoken", "MIT License\n\nCopyright (c) 2025 OpenAI, Shantanu Jain\n"+mit)
+	prices, err := os.ReadFile(filepath.Join(repository, "internal", "model", "prices.LICENSE"))
+	if err != nil {
+		return nil, err
+	}
+	section("The prices of models, from Pydantic's genai-prices", string(prices))
 
 	modules, err := linkedModules(repository)
 	if err != nil {
