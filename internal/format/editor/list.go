@@ -102,3 +102,14 @@ func (l *List) ReplaceAll(src *source.Source, entries []string) []source.Splice 
 	}
 	return []source.Splice{{Span: jsonspan.Span{Start: l.Entries[0].Start, End: src.Size()}, Text: strings.Join(entries, newline) + newline}}
 }
+
+// EntriesOf returns the list that a transcript was read from, or nil if none can be added to it or taken out.
+func EntriesOf(t *transcript.Transcript) *List {
+	if e, ok := t.Editor.(interface{ list() *List }); ok {
+		return e.list()
+	}
+	return nil
+}
+
+// list is a method of every editor that embeds a List.
+func (l *List) list() *List { return l }
