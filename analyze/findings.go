@@ -17,6 +17,32 @@ const (
 	wasteShare = 100
 )
 
+// Finding is one kind of waste or risk in a session, with all of its places.
+type Finding struct {
+	Rule    string `json:"rule"`
+	Message string `json:"message"`
+	Fix     string `json:"fix"`              // the command or setting that deals with it
+	Advice  string `json:"advice,omitempty"` // more to know, where Fix is a command
+	// Settings is JSON to paste where Advice or Fix says.
+	Settings string `json:"settings,omitempty"`
+	// Subject is the tool or source that Fix or Advice is about, if there is one.
+	Subject string `json:"subject,omitempty"`
+	Tokens  int    `json:"tokens"` // at stake
+	Place          // the weightiest of Places
+	// Places lists where it is, the weightiest first: the first twenty, or all with Options.Detail. Count says how many there are.
+	Places []Place `json:"places"`
+	Count  int     `json:"count"`
+}
+
+// Place is where in a transcript a finding is.
+type Place struct {
+	Step int    `json:"step"`
+	Line int    `json:"line"`
+	ID   string `json:"id,omitempty"`
+	Tool string `json:"tool,omitempty"`
+	Ref  string `json:"ref,omitempty"` // of its Result or Block, with Options.Detail
+}
+
 // Rule describes one kind of finding.
 type Rule struct {
 	Name    string // stable
@@ -113,4 +139,13 @@ func (s *session) label(result int) string {
 		return tool
 	}
 	return fmt.Sprintf("%s (%s)", tool, shortQuote(call))
+}
+
+// program names what a shell ran for a result, or is "".
+func (s *session) program(result int) string {
+	command := agent.Command(s.Arguments(result))
+	if command == "" {
+		return ""
+	}
+	return shortQuote(agent.Program(command))
 }

@@ -3,10 +3,9 @@ package analyze
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
+	"github.com/winnow/winnow/internal/advice"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/strategy"
@@ -31,75 +30,56 @@ func (s *session) forUser(r remedies) string {
 	return r.developer
 }
 
-// command starts a winnow command that reads this file as it was read here.
-func (s *session) command(name string) string {
-	path := cmp.Or(s.input.Name, "FILE")
-	if len(path) > 1 && (path[0] == '-' || path[0] == '@') { // it would be taken for a flag or a session's name
-		path = "./" + path
-	}
-	words := []string{"winnow", name, cmp.Or(s.sessionName, path)}
-	for _, flag := range [...][2]string{{"--input-format", s.input.Format}, {"--path", s.input.Path}, {"--model", s.input.Model}} {
-		if flag[1] != "" {
-			words = append(words, flag[:]...)
-		}
-	}
-	return shellWords(words)
-}
-
 func shellWords(words []string) string { return display.Line(display.ShellLine(words)) }
 
-// writeCommand is a command that writes a new history to the current folder, under the input's name with a suffix.
-// It is "" for a format that winnow cannot write.
-func (s *session) writeCommand(name, suffix string, flags ...string) string {
-	if !s.writable {
+// Action is what to do first with a session. [compact.Advise] and [compact.Compare] give the same.
+type Action struct {
+	Advice string `json:"advice"` // "continue", "compact", or "summary" for a fresh start with a handoff
+	Deep   bool   `json:"deep"`   // the way to compact is the deep one
+	Reason string `json:"reason"`
+	Tokens int    `json:"tokens"` // the context now
+	// SavesTokens is about how much less each later request would hold, and SavesDollars what that costs to read from the prompt cache.
+	SavesTokens  int     `json:"saves_tokens"`
+	SavesDollars float64 `json:"saves_dollars,omitempty"`
+	BreakEven    int     `json:"break_even_requests"` // after which writing the cache again has paid; 0 where there is nothing to pay
+	Command      string  `json:"command,omitempty"`
+}
+
+// recommend gives a profile what to do first, and readies the commands of the findings.
+func (s *session) recommend(p *Profile, options Options) {
+	d, in := s.decision, options.Input
+	s.commands = advice.Commands{
+		Path: in.Name, Source: s.Name, Flags: advice.ReadingFlags(in.Format, in.Path, in.Model), Session: options.SessionName, ReadOnly: d.ReadOnly,
+	}
+	p.Name, p.First = options.SessionName, Action(d.Action)
+	p.First.Command = s.commands.Carry(d.Advice, d.Deep, "")
+	p.CompactSaves, p.DeepSaves = d.Savings.Plain.Saved(), d.Savings.Deep
+	if d.Choice(advice.Compact).Tokens < d.Tokens {
+		p.CompactCommand = s.commands.Carry(advice.Compact, d.Deep, "")
+	}
+}
+
+// shortenable lists the live results that a plain compaction would shorten.
+func (s *session) shortenable() []int {
+	return slices.DeleteFunc(slices.Clone(s.live), func(i int) bool { return !s.isShortenable(i) })
+}
+
+func (s *session) isShortenable(block int) bool {
+	name, _ := s.decision.Savings.Plain.Change(block)
+	return name != ""
+}
+
+// firstCommandFor is the command to run first if that deals with most of some blocks, and otherwise "".
+// A finding offers no other way to shrink the whole history.
+func (s *session) firstCommandFor(blocks []int) string {
+	d, recent := s.decision, s.FirstOfLast(strategy.DefaultKeep)
+	left := slices.DeleteFunc(slices.Clone(blocks), func(i int) bool {
+		return d.Advice == advice.Summary || s.isShortenable(i) || d.Deep && s.Blocks[i].Step < recent
+	})
+	if 2*s.tokensOf(left) > s.tokensOf(blocks) {
 		return ""
 	}
-	base := filepath.Base(s.input.Name)
-	stem, extension := "history", ".json"
-	if at := strings.LastIndex(base, ".json"); at > 0 {
-		stem, extension = strings.TrimLeft(base[:at], "-@"), base[at:]
-	} else if s.Rules.Client {
-		extension = ".jsonl"
-	}
-	return s.command(name) + " " + shellWords(append(flags, "-o", stem+suffix+extension))
-}
-
-func (s *session) compactCommandWith(flags ...string) string {
-	if s.writable && s.sessionName != "" {
-		return s.command("compact") + " " + shellWords(append(flags, "-w"))
-	}
-	return s.writeCommand("compact", ".small", flags...)
-}
-
-// compactCommandFor is plain compact, or "" if that would change none of some results.
-func (s *session) compactCommandFor(results []int) string {
-	shortenable := s.shortenable()
-	slices.Sort(shortenable)
-	if !slices.ContainsFunc(results, func(i int) bool { _, found := slices.BinarySearch(shortenable, i); return found }) {
-		return ""
-	}
-	return s.compactCommandWith()
-}
-
-// deepCommandFor is compact --deep, or "" if that would leave the history alone or most of some blocks are too recent to fold.
-func (s *session) deepCommandFor(blocks []int) string {
-	recent := s.FirstOfLast(strategy.DefaultKeep)
-	old := slices.DeleteFunc(slices.Clone(blocks), func(i int) bool { return s.Blocks[i].Step >= recent })
-	if s.savings.Deep == 0 || 2*s.tokensOf(old) < s.tokensOf(blocks) {
-		return ""
-	}
-	return s.compactCommandWith("--deep")
-}
-
-// compactCommand is the compaction to offer: the plain one, unless that would do little beside the deep one.
-func (s *session) compactCommand() string {
-	switch {
-	case s.savings.OffersDeep():
-		return s.compactCommandWith("--deep")
-	case s.savings.Plain.Saved() > 0:
-		return s.compactCommandWith()
-	}
-	return ""
+	return s.commands.Carry(d.Advice, d.Deep, "")
 }
 
 // capCommand is compact with a cap on results, or "" if none of some results is still sent and can be shortened.
@@ -107,8 +87,10 @@ func (s *session) capCommand(results []int, limit int) string {
 	if !slices.ContainsFunc(results, func(i int) bool { return s.Blocks[i].Live && !s.Blocks[i].Fixed }) {
 		return ""
 	}
-	return s.compactCommandWith("--max-result-tokens", fmt.Sprint(limit))
+	return s.commands.Compact("--max-result-tokens", fmt.Sprint(limit))
 }
+
+func (s *session) compactCommandWith(flags ...string) string { return s.commands.Compact(flags...) }
 
 // hookSettings is the part of Claude Code's settings that runs winnow hook on a tool's results.
 func hookSettings(tool, flags string) string {

@@ -9,8 +9,9 @@ import (
 // transcript has its control characters replaced, and in calls, previews and
 // findings its credentials masked. It is not escaped for any markup.
 type Profile struct {
-	Source  string `json:"source"` // Path, and the place in it if it holds several conversations
-	Path    string `json:"path"`   // Input.Name
+	Source  string `json:"source"`         // Path, and the place in it if it holds several conversations
+	Path    string `json:"path"`           // Input.Name
+	Name    string `json:"name,omitempty"` // Options.SessionName
 	Format  string `json:"format"`
 	Model   string `json:"model"`
 	Session string `json:"session,omitempty"` // the client's id for it
@@ -45,11 +46,12 @@ type Profile struct {
 	TotalInputTokens int   `json:"total_input_tokens"`
 	Cost             *Cost `json:"cost,omitempty"` // nil if the model has no known price
 
+	First    Action    `json:"first"`
 	Findings []Finding `json:"findings"` // the weightiest first
 	// CompactSaves is roughly how many of Tokens a compaction with the default settings would remove.
 	CompactSaves int `json:"compact_saves_tokens"`
 	DeepSaves    int `json:"deep_saves_tokens"` // the same for a deep compaction
-	// CompactCommand is the plain compaction, or the deep one where the plain one would do little. It is "" if neither would do anything.
+	// CompactCommand is the compaction that First has chosen, or would if it were worth it. It is "" if that would do nothing.
 	CompactCommand string `json:"compact_command,omitempty"`
 
 	// With Options.Detail:
@@ -151,6 +153,8 @@ type Result struct {
 	Bytes  int    `json:"bytes"`
 	Live   bool   `json:"live"`
 
+	Program string `json:"program,omitempty"` // what a shell ran, such as "go test"
+
 	Error       bool `json:"error,omitempty"`
 	Placeholder bool `json:"placeholder,omitempty"`  // winnow has already shortened it
 	MediaTokens int  `json:"media_tokens,omitempty"` // the part of Tokens that is images and documents
@@ -211,30 +215,4 @@ type Cost struct {
 	// UnpricedRequests went to a model with no known price, and are left out.
 	UnpricedRequests int `json:"unpriced_requests,omitempty"`
 	UnpricedTokens   int `json:"unpriced_tokens,omitempty"` // their input and output
-}
-
-// Finding is one kind of waste or risk in a session, with all of its places.
-type Finding struct {
-	Rule    string `json:"rule"`
-	Message string `json:"message"`
-	Fix     string `json:"fix"`              // the command or setting that deals with it
-	Advice  string `json:"advice,omitempty"` // more to know, where Fix is a command
-	// Settings is JSON to paste where Advice or Fix says.
-	Settings string `json:"settings,omitempty"`
-	// Subject is the tool or source that Fix or Advice is about, if there is one.
-	Subject string `json:"subject,omitempty"`
-	Tokens  int    `json:"tokens"` // at stake
-	Place          // the weightiest of Places
-	// Places lists where it is, the weightiest first: the first twenty, or all with Options.Detail. Count says how many there are.
-	Places []Place `json:"places"`
-	Count  int     `json:"count"`
-}
-
-// Place is where in a transcript a finding is.
-type Place struct {
-	Step int    `json:"step"`
-	Line int    `json:"line"`
-	ID   string `json:"id,omitempty"`
-	Tool string `json:"tool,omitempty"`
-	Ref  string `json:"ref,omitempty"` // of its Result or Block, with Options.Detail
 }

@@ -2,7 +2,9 @@ package analyze
 
 import (
 	"io"
+	"time"
 
+	"github.com/winnow/winnow/internal/advice"
 	"github.com/winnow/winnow/internal/format"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -19,6 +21,8 @@ type Options struct {
 	// SessionName is what the command line calls this log of a client, such as "@4a37fa2d". Suggested
 	// commands then use it in place of the path, and compact the log in place, where its client resumes it.
 	SessionName string
+	// Now tells whether the prompt cache has expired, which bears on what to do first. It may be zero.
+	Now time.Time
 }
 
 // File is what was found in one input.
@@ -44,16 +48,17 @@ func Read(r io.Reader, options Options) (*File, error) {
 
 func profileFile(input *format.File, options Options) *File {
 	file := &File{Warnings: input.Warnings(), Partial: len(input.Broken) > 0}
+	readOnly := input.Writable() != nil
 	for _, t := range input.Transcripts {
 		if options.ForBilling {
 			t.FitToUsage()
 			file.Profiles = append(file.Profiles, billingProfile(t, options.Input.Name))
 			continue
 		}
-		deep := deepUnfitted(t)
+		decision := advice.Decide(t, advice.Situation{Now: options.Now, ReadOnly: readOnly})
 		t.FitToUsage()
 		s := newSession(t)
-		s.deepUnfitted = deep
+		s.decision = decision
 		file.Profiles = append(file.Profiles, s.profile(options, transcript.ConversationPrefix(input.Transcripts, t)))
 	}
 	return file

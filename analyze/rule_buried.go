@@ -61,7 +61,7 @@ var buriedFact = rule{
 		if first := slices.Concat(stated, returned); len(first) > 0 {
 			pin = []string{"--pin", "value=" + first[0]}
 		}
-		f.Fix = s.writeCommand("fresh", ".fresh", pin...)
+		f.Fix = s.commands.Fresh(pin...)
 		f.Message = fmt.Sprintf("Only the middle of these %s tokens, where recall is weakest, holds %s.",
 			display.Tokens(s.size.Tokens), strings.Join(parts, " and "))
 		return []Finding{f}

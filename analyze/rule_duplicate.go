@@ -18,7 +18,7 @@ var duplicateResult = rule{
 		if !s.worthReporting(s.tokensOf(copies)) {
 			return nil
 		}
-		f := Finding{Tokens: s.tokensOf(copies), Places: s.places(copies), Fix: s.compactCommandFor(copies)}
+		f := Finding{Tokens: s.tokensOf(copies), Places: s.places(copies), Fix: s.firstCommandFor(copies)}
 		f.Advice = s.forUser(remedies{
 			client:    "Ask the agent not to fetch again what has not changed.",
 			developer: "Have the tool answer that nothing has changed.",

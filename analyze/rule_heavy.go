@@ -23,7 +23,7 @@ var heavyInputs = rule{
 		}
 		calls := s.liveWhere(func(b *transcript.Block) bool { return b.Kind == transcript.ToolUse })
 		worst := s.bySource[slices.IndexFunc(s.bySource, func(source Source) bool { return source.Kind == transcript.ToolUse.String() })]
-		f := Finding{Tokens: s.tokensOf(calls), Subject: worst.Name, Places: s.places(calls), Fix: s.deepCommandFor(calls)}
+		f := Finding{Tokens: s.tokensOf(calls), Subject: worst.Name, Places: s.places(calls), Fix: s.firstCommandFor(calls)}
 		f.Message = fmt.Sprintf("The arguments of calls are %d%% of the context. %s of them are in %s of %s.",
 			s.percent(f.Tokens), display.Tokens(worst.Tokens), display.Plural(worst.Count, "call"), shortQuote(worst.Name))
 		largest := slices.IndexFunc(f.Places, func(place Place) bool { return place.Tool == worst.Name })
@@ -59,7 +59,7 @@ var heavyThinking = rule{
 			return nil
 		}
 		thoughts := s.liveWhere(func(b *transcript.Block) bool { return b.Kind == transcript.Thinking || b.Reasoning > 0 })
-		f := Finding{Tokens: s.size.ByKind[transcript.Thinking], Places: s.places(thoughts), Fix: s.deepCommandFor(thoughts)}
+		f := Finding{Tokens: s.size.ByKind[transcript.Thinking], Places: s.places(thoughts), Fix: s.firstCommandFor(thoughts)}
 		f.Message = fmt.Sprintf("Thinking is %d%% of the context, and this model reads it again with every request", s.percent(f.Tokens))
 		if !s.Model.KeepsThinking {
 			f.Message += " until the next prompt"

@@ -42,7 +42,7 @@ func (s *session) injectionFinding(origin string, blocks []int) Finding {
 		f.Message += " The largest parts are those of " + display.List(owners, 3) + "."
 	}
 	if role := agent.RoleOf(origin); role == agent.OneOff || role == agent.Reminder && len(blocks) > 1 {
-		f.Fix = s.deepCommandFor(blocks)
+		f.Fix = s.firstCommandFor(blocks)
 	}
 	return f
 }

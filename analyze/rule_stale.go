@@ -30,7 +30,7 @@ var staleResult = rule{
 			Tokens: tokens, Places: s.places(stale),
 			Message: fmt.Sprintf("Results from before the last %d steps are %d%% of the context. Resending %s has taken %s tokens of input.",
 				staleSteps, 100*tokens/s.size.Tokens, byCount(len(stale), "this one", "these %d"), display.Tokens(resent)),
-			Fix: s.compactCommandFor(stale),
+			Fix: s.firstCommandFor(stale),
 			Advice: s.forUser(remedies{
 				client:    "Start a new session for each task, or leave long searches to a subagent.",
 				developer: "In an agent's loop, use compact's --when-worthwhile, which edits only when that pays.",

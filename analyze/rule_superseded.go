@@ -20,7 +20,7 @@ var supersededRead = rule{
 		if !s.worthReporting(s.tokensOf(reads)) {
 			return nil
 		}
-		f := Finding{Tokens: s.tokensOf(reads), Places: s.places(reads), Fix: s.compactCommandFor(reads)}
+		f := Finding{Tokens: s.tokensOf(reads), Places: s.places(reads), Fix: s.firstCommandFor(reads)}
 		f.Advice = "Have the agent read only the lines that changed after an edit."
 		f.Message = fmt.Sprintf("%s at step %d is still sent, though step %d has the file's newer text.",
 			s.label(reads[0]), s.Number(s.Blocks[reads[0]].Step), s.Number(s.Blocks[later[reads[0]]].Step))

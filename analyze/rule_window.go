@@ -23,8 +23,8 @@ var windowPressure = rule{
 			place.Line = s.Steps[s.peakStep-1].Line
 		}
 		f := Finding{Tokens: s.peak, Places: []Place{place}}
-		if s.size.Tokens >= full && s.savings.Deep > 0 && s.size.Unlogged < window/4 {
-			f.Fix = s.compactCommandWith("--deep", "--budget", fmt.Sprint(window/2))
+		if s.size.Tokens >= full {
+			f.Fix = s.firstCommandFor(nil)
 		}
 		f.Message = fmt.Sprintf("The context reached %s tokens, %d%% of the %s window.", display.Tokens(s.peak), 100*s.peak/window, display.Tokens(window))
 		switch {

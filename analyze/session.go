@@ -5,10 +5,10 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/winnow/winnow/internal/advice"
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/parallel"
-	"github.com/winnow/winnow/internal/strategy"
 
 	"github.com/winnow/winnow/internal/secret"
 	"github.com/winnow/winnow/internal/transcript"
@@ -22,12 +22,9 @@ type session struct {
 	size           transcript.Size
 	peak, peakStep int
 	bill           bill
-	writable       bool
-	input          Input
-	sessionName    string
+	decision       *advice.Decision
+	commands       advice.Commands
 
-	savings       strategy.Savings
-	deepUnfitted  int
 	unlogged      []int // by request, what it held beyond its blocks; negative where the estimates run high
 	replyFraming  int   // what every request has for the reply to come
 	bySource      []Source
@@ -47,7 +44,7 @@ func newSession(t *transcript.Transcript) *session {
 			s.results = append(s.results, i)
 		}
 	}
-	s.writable, t.Editor = t.Editor != nil, nil // it holds much of a long log's memory
+	t.Editor = nil // it holds much of a long log's memory
 	s.peak, s.peakStep = t.PeakAt()
 	s.duplicates = agent.Duplicates(t, s.live)
 	return s
@@ -68,10 +65,9 @@ func (s *session) profile(options Options, conversation string) *Profile {
 	if options.Detail {
 		s.nameBlocks(conversation)
 	}
-	s.input, s.sessionName = options.Input, options.SessionName
 	s.addGrowth(s.bill.requests)
 	var results []Result
-	s.runAll(s.estimateSavings, func() { results = s.describeResults(options.Detail) }, func() { s.bySource = s.divideBySource() })
+	s.runAll(func() { results = s.describeResults(options.Detail) }, func() { s.bySource = s.divideBySource() })
 	p := &Profile{
 		Source: display.Line(s.Name), Path: options.Input.Name, Format: s.Format,
 		Model: display.Line(s.Model.Name), Session: display.Line(s.Session), Parent: display.Line(s.Parent),
@@ -81,8 +77,8 @@ func (s *session) profile(options Options, conversation string) *Profile {
 		Results:  results,
 		Requests: s.bill.requests, TotalInputTokens: s.bill.inputTokens, Cost: s.bill.total,
 		BySource: s.bySource, Jumps: s.jumps(options.Detail),
-		CompactSaves: s.savings.Plain.Saved(), DeepSaves: s.savings.Deep, CompactCommand: s.compactCommand(),
 	}
+	s.recommend(p, options)
 	p.NotUnderstood, p.Project, p.charges = s.Doubt, display.Line(s.Project), s.bill.charges
 	if p.Title = s.title(); p.Steps > 0 {
 		p.Updated = s.Steps[p.Steps-1].Time
@@ -92,7 +88,7 @@ func (s *session) profile(options Options, conversation string) *Profile {
 	}
 	if options.Detail {
 		s.divideRequests(p.Requests)
-		p.Blocks, p.ShowCommand = s.describeBlocks(), s.command("show")
+		p.Blocks, p.ShowCommand = s.describeBlocks(), s.commands.Read("show")
 	}
 	p.ByTool, p.Findings = byTool(p.Results), s.findings(options.Detail)
 	s.renumber(p)
@@ -126,7 +122,7 @@ func (s *session) describeResults(detail bool) []Result {
 	for n, i := range blocks {
 		b := &s.Blocks[i]
 		results[n] = Result{
-			ID: display.Line(b.ID), Tool: display.Line(b.Tool), Call: s.call(i), Step: b.Step, Line: b.Line,
+			ID: display.Line(b.ID), Tool: display.Line(b.Tool), Call: s.call(i), Program: s.program(i), Step: b.Step, Line: b.Line,
 			Tokens: b.Tokens, Bytes: b.Bytes, Live: b.Live, Error: b.IsError, Placeholder: b.Marked, MediaTokens: b.MediaTokens,
 			Resent: b.Resent(), ResentTokens: b.Tokens * b.Resent(), Dollars: s.bill.dollarsFor(b),
 		}

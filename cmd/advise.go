@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/winnow/winnow/compact"
+	"github.com/winnow/winnow/internal/advice"
 	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/report"
 )
@@ -25,12 +26,7 @@ nothing). It weighs whether the next request is related, how full the window is 
 stale, and gives the tokens that each choice would carry and the command to run.`,
 		Example: `  winnow advise session.jsonl --next "Now add tests for that"
   winnow advise history.json --next "Plan a trip to Lisbon" --format json`,
-		RunE: func(command *cobra.Command, args []string) error {
-			for _, name := range []string{"model", "input-format", "path"} {
-				if flag := command.Flag(name); flag.Changed {
-					options.Flags = append(options.Flags, "--"+name, flag.Value.String())
-				}
-			}
+		RunE: func(_ *cobra.Command, args []string) error {
 			options.Color = a.color()
 			return a.advise(args, &read, options)
 		},
@@ -50,6 +46,7 @@ func (a *app) advise(args []string, read *readFlags, options report.AdviceOption
 	if err := read.prepare(a); err != nil {
 		return err
 	}
+	options.Flags = advice.ReadingFlags(read.options.Format, read.options.Path, read.options.Model)
 	return each(a, inputs, func(file files.Input, r io.Reader) (*compact.AdviseResult, error) {
 		return compact.Advise(r, compact.AdviseOptions{Input: compact.Input(read.of(file)), Next: options.Next, Now: time.Now()})
 	}, func(file files.Input, result *compact.AdviseResult) error {

@@ -91,7 +91,7 @@ func (a *app) reportProfiles(inputs []files.Input, c *analyzeFlags, period *anal
 		return err
 	}
 	read, shown := 0, 0
-	err = a.eachProfile(inputs, &c.read, analyze.Options{Detail: c.output.NeedsDetail()}, func(p *analyze.Profile) error {
+	err = a.eachProfile(inputs, &c.read, analyze.Options{Detail: c.output.NeedsDetail(), Now: time.Now()}, func(p *analyze.Profile) error {
 		if read++; !period.Covers(p) {
 			return nil
 		}

@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"io"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -49,6 +50,7 @@ func (c *compareRun) run(a *app, command *cobra.Command, args []string) error {
 	if err := c.read.prepare(a); err != nil {
 		return err
 	}
+	options.Now = time.Now()
 	var all []compact.Comparison
 	err = each(a, inputs, func(file files.Input, r io.Reader) (*compact.CompareResult, error) {
 		options := options

@@ -70,6 +70,9 @@ func (d *destination) check(inputs []files.Input) error {
 		if d.inPlace && (file.Path == files.Stdin || err == nil && file.Err == nil && !info.Mode().IsRegular()) {
 			return errors.New("-w replaces files, and cannot replace standard input or a pipe; use -o FILE")
 		}
+		if d.inPlace && d.inputs[file.Path] != nil {
+			return fmt.Errorf("%s is named twice; -w takes the whole file, or one conversation of it", file.Path)
+		}
 		if err == nil && info.Mode().IsRegular() {
 			d.inputs[file.Path] = info
 		}

@@ -60,7 +60,7 @@ func (r *readFlags) prepare(a *app) error {
 // of returns the options for one file. They convert to analyze.Input and compact.Input.
 func (r *readFlags) of(file files.Input) format.Options {
 	options := r.options
-	options.Name = file.Path
+	options.Name, options.Conversation = file.Path, file.Conversation
 	return options
 }
 

@@ -99,9 +99,7 @@ func (a *app) withSessions(args []string) (inputs []files.Input, err error) {
 		case len(index().Logs) == 0:
 			err = fmt.Errorf("%s: no sessions; %s", argument, index().Searched())
 		default:
-			for _, log := range index().Logs {
-				inputs = append(inputs, files.Input{Path: log.Path, Relative: log.Relative, Found: true})
-			}
+			inputs = append(inputs, index().Inputs()...)
 		}
 		if a.noteUnreadable(index()); err != nil {
 			return nil, err

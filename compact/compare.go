@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/winnow/winnow/internal/advice"
 	"github.com/winnow/winnow/internal/format"
 	"github.com/winnow/winnow/internal/parallel"
 	"github.com/winnow/winnow/internal/replay"
@@ -14,12 +15,8 @@ import (
 	"github.com/winnow/winnow/internal/transcript"
 )
 
-const (
-	// A policy is recommended only if it shows this share of the values that were later used,
-	leastVisible = 0.95
-	// and over a simpler one only if it costs this much less.
-	leastCheaper = 0.02
-)
+// leastCheaper is how much less than leaving the history alone a policy must cost to be recommended.
+const leastCheaper = 0.02
 
 // Comparison is one conversation, or the sum of several, replayed under each policy.
 type Comparison struct {
@@ -33,9 +30,12 @@ type Comparison struct {
 	// ValuesUsed counts the exact values that calls took from results, and from nowhere else.
 	ValuesUsed int `json:"values_used"`
 	// Priced says that the model has a known price. Otherwise a Replay has a BillShare and no Bill.
-	Priced      bool     `json:"priced"`
-	Replays     []Replay `json:"policies"`    // the first leaves the history alone
-	Recommended string   `json:"recommended"` // the Policy of one of Replays
+	Priced  bool     `json:"priced"`
+	Replays []Replay `json:"policies"` // the first leaves the history alone
+	// First is what Advise gives, without its command. In a sum it is that of the conversation where it saves most.
+	First Action `json:"first"`
+	// Recommended is the Policy that does First in a loop, or the first of Replays if that would not have paid.
+	Recommended string `json:"recommended"`
 }
 
 // Replay is how a conversation would have gone under one policy, had the agent acted the same.
@@ -88,6 +88,8 @@ func Compare(r io.Reader, options Options) (*CompareResult, error) {
 		if err != nil {
 			return nil, err
 		}
+		c.First = Action(advice.Decide(t, advice.Situation{Now: options.Now, ReadOnly: file.Writable() != nil}).Action)
+		c.conclude()
 		result.Comparisons = append(result.Comparisons, c)
 	}
 	return result, file.Source.Err()
@@ -130,11 +132,7 @@ func compare(t *transcript.Transcript, policies []replay.Policy) (Comparison, er
 		})
 	}
 	parallel.Do(runs...)
-	if err := cmp.Or(errs...); err != nil {
-		return c, err
-	}
-	c.conclude()
-	return c, nil
+	return c, cmp.Or(errs...)
 }
 
 // SumComparisons adds up comparisons that Compare made with the same options.
@@ -148,6 +146,9 @@ func SumComparisons(comparisons []Comparison) Comparison {
 		}
 		if c.Model != total.Model {
 			total.Model = ""
+		}
+		if advice.Action(c.First).Outweighs(advice.Action(total.First)) {
+			total.First = c.First
 		}
 		total.Requests += c.Requests
 		total.PlannedEvery = max(total.PlannedEvery, c.PlannedEvery)
@@ -166,10 +167,8 @@ func SumComparisons(comparisons []Comparison) Comparison {
 	return total
 }
 
-// conclude works out the shares, and recommends the cheapest policy that keeps
-// what the agent used. Fitting the model's window comes before either.
+// conclude works out the shares and the recommendation.
 func (c *Comparison) conclude() {
-	var best *Replay
 	for i := range c.Replays {
 		r := &c.Replays[i]
 		r.BillShare, r.VisibleShare, r.Bill = 1, 1, nil
@@ -182,18 +181,17 @@ func (c *Comparison) conclude() {
 		if c.Priced {
 			r.Bill = new(r.bill)
 		}
-		if best == nil || r.beats(best) {
-			best, c.Recommended = r, r.Policy
+	}
+	policy := "when-worthwhile"
+	if c.First.Advice == AdviseSummary {
+		policy = "summary"
+	} else if c.First.Deep {
+		policy = "deep"
+	}
+	if i := slices.IndexFunc(c.Replays, func(r Replay) bool { return r.Policy == policy }); i > 0 {
+		left, r := &c.Replays[0], &c.Replays[i]
+		if c.Recommended = left.Policy; r.OverWindow < left.OverWindow || r.BillShare < 1-leastCheaper && left.Peak >= advice.SmallContext {
+			c.Recommended = policy
 		}
 	}
-}
-
-func (r *Replay) beats(other *Replay) bool {
-	switch {
-	case (r.OverWindow == 0) != (other.OverWindow == 0):
-		return r.OverWindow == 0
-	case r.VisibleShare < leastVisible || other.VisibleShare < leastVisible:
-		return r.VisibleShare > other.VisibleShare
-	}
-	return r.BillShare < other.BillShare-leastCheaper
 }

@@ -16,7 +16,7 @@ import (
 func (s *restart) verify(after *transcript.Transcript) (start Start, err error) {
 	start = Start{
 		Source: s.t.Name, Format: s.t.Format, CountMethod: s.t.CountMethod(),
-		Before: s.t.Size().Tokens, After: clientOverhead(s.t),
+		Before: s.t.Size().Tokens, After: s.t.ClientOverhead(),
 		Handoff: s.text, HandoffTokens: s.t.Tokenizer().Count(s.text), FactsFound: s.factsFound, NeedsUserTurn: true,
 	}
 	if s.t.Rules.SavedByClient() {
@@ -70,24 +70,6 @@ func needsUserTurn(t *transcript.Transcript) bool {
 	last := &t.Blocks[t.Live[len(t.Live)-1]]
 	role := t.Messages[last.Message].Role
 	return role == transcript.System || role == transcript.Assistant && (last.Server || last.Kind != transcript.ToolUse && last.Kind != transcript.ToolResult)
-}
-
-// clientOverhead is what a client sends beyond its log, such as its system prompt. A new session has it too.
-func clientOverhead(t *transcript.Transcript) int {
-	if !t.Rules.Client || t.CountMethod() == transcript.Chars4 {
-		return 0
-	}
-	unlogged, _ := t.Unlogged()
-	for _, step := range t.OwnSteps() {
-		if step.Recorded() {
-			first := max(0, step.Size()-step.Estimate)
-			if unlogged > 0 { // a log may start in the middle of a session
-				return min(first, unlogged)
-			}
-			return first
-		}
-	}
-	return 0
 }
 
 // inventedValues lists the exact values in a summary that stand nowhere in the transcript.

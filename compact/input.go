@@ -14,6 +14,8 @@ type Input struct {
 	Model  string // count for this model instead
 	Count  string // "estimate", "chars4", or "api" with a Counter
 
+	Conversation string // the only one to take, of several: what follows the # in its name
+
 	Counter Counter
 	Models  []Model
 }

@@ -2,13 +2,15 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"io"
-	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/winnow/winnow/analyze"
 	"github.com/winnow/winnow/compact"
+	"github.com/winnow/winnow/internal/advice"
 	"github.com/winnow/winnow/internal/display"
-	"github.com/winnow/winnow/internal/source"
 )
 
 // AdviceOptions say how to render advice, and what goes into its commands.
@@ -30,55 +32,65 @@ func WriteAdvice(w io.Writer, all []compact.Advice, options AdviceOptions) error
 	if err := checkFormat(options.Format, AdviceFormats()); err != nil {
 		return err
 	}
-	for i, advice := range all {
-		var err error
+	out := &terminalPage{color: options.Color}
+	for i, a := range all {
+		a.First.Command = options.command(a.Advice, a)
 		if options.Format == "json" {
-			err = adviceJSON(w, advice, options)
-		} else {
-			text := advicePage(advice, options)
-			if i > 0 {
-				text = "\n" + text
+			if err := adviceJSON(w, a, options); err != nil {
+				return err
 			}
-			_, err = io.WriteString(w, text)
+			continue
 		}
-		if err != nil {
-			return err
+		if i > 0 {
+			out.line("")
 		}
+		writeAdvice(out, a)
 	}
-	return nil
+	_, err := io.WriteString(w, out.String())
+	return err
 }
 
-// command returns what carries a choice out, or "" if there is nothing to do.
-func (o AdviceOptions) command(choice string, advice compact.Advice) string {
-	readOnly := advice.ReadOnly
-	words := []string{"winnow", "fresh", cmp.Or(o.SessionName, o.Path)}
+// command returns what carries a choice out, or "" if there is nothing to run.
+func (o AdviceOptions) command(choice string, a compact.Advice) string {
+	commands := advice.Commands{Path: o.Path, Source: cmp.Or(a.Source, o.Path), Flags: o.Flags, Session: o.SessionName, ReadOnly: a.ReadOnly}
+	return commands.Carry(choice, a.Deep, o.Next)
+}
+
+// describeAction says what to do first and what that saves, in the same words for every command.
+func describeAction(a analyze.Action) string {
+	what := map[string]string{
+		advice.Compact: "compact it", advice.Summary: "start afresh from a handoff", advice.Empty: "start afresh with an empty history",
+	}[a.Advice]
 	switch {
-	case readOnly && choice == compact.AdviseSummary:
-		return display.ShellLine(append(append(words, o.Flags...), "--format", "markdown"))
-	case readOnly || choice == compact.AdviseContinue:
-		return ""
-	case choice == compact.AdviseCompact:
-		if words[1] = "compact"; advice.Deep {
-			words = append(words, "--deep")
-		}
-	case choice == compact.AdviseEmpty:
-		words = append(words, "--empty")
+	case what == "":
+		return "First: go on as it is. " + a.Reason
+	case a.Advice == advice.Compact && a.Deep:
+		what += " with --deep"
 	}
-	if o.Next != "" && words[1] == "fresh" {
-		words = append(words, "--next", o.Next)
+	return "First: " + what + ". " + describeSaving(a)
+}
+
+func describeSaving(a analyze.Action) string {
+	text := fmt.Sprintf("That saves about %s of %s tokens (%s)", display.Tokens(a.SavesTokens), display.Tokens(a.Tokens), percent(a.SavesTokens, a.Tokens))
+	if a.SavesDollars > 0 {
+		text += " and " + display.Dollars(a.SavesDollars)
 	}
-	switch words = append(words, o.Flags...); {
-	case o.SessionName != "" && words[1] == "compact":
-		return display.ShellLine(append(words, "-w"))
-	case o.SessionName != "":
-		return display.ShellLine(append(words, "--install"))
+	if text += " a request"; a.BreakEven > 0 {
+		text += ", and pays for writing the cache again in " + display.Plural(a.BreakEven, "request")
 	}
-	name := source.WithoutCompressionSuffix(filepath.Base(o.Path))
-	extension := filepath.Ext(name)
-	if name == "-" {
-		name = "history"
+	return text + "."
+}
+
+// writeAction opens a report with what to do first.
+func writeAction(out page, a analyze.Action) {
+	if a.Advice != advice.Continue && (a.Command == "" || strings.HasSuffix(a.Command, "markdown")) {
+		out.paragraph(describeAction(a), "This log is read only, so "+inTheClient(a.Advice))
+	} else {
+		out.paragraph(describeAction(a))
 	}
-	return display.ShellLine(append(words, "-o", strings.TrimSuffix(name, extension)+"."+words[1]+cmp.Or(extension, ".json")))
+	if a.Command != "" {
+		out.command(a.Command)
+	}
 }
 
 // inTheClient says how to follow advice without rewriting the log.
@@ -92,14 +104,14 @@ func inTheClient(choice string) string {
 	return "start a new session in the client."
 }
 
-func adviceJSON(w io.Writer, advice compact.Advice, options AdviceOptions) error {
+func adviceJSON(w io.Writer, a compact.Advice, options AdviceOptions) error {
 	type choice struct {
 		compact.Choice
 		Command string `json:"command"`
 	}
 	var choices []choice
-	for _, c := range advice.Choices {
-		choices = append(choices, choice{c, options.command(c.Name, advice)})
+	for _, c := range a.Choices {
+		choices = append(choices, choice{c, options.command(c.Name, a)})
 	}
 	encoder := newJSONEncoder(w)
 	encoder.SetEscapeHTML(false)
@@ -109,37 +121,31 @@ func adviceJSON(w io.Writer, advice compact.Advice, options AdviceOptions) error
 		compact.Advice
 		Choices []choice `json:"choices"`
 		Command string   `json:"command"`
-	}{schemaVersion, advice, choices, options.command(advice.Advice, advice)})
+	}{schemaVersion, a, choices, a.First.Command})
 }
 
-func advicePage(advice compact.Advice, options AdviceOptions) string {
-	p := &terminalPage{color: options.Color}
-	p.title(advice.Source, "advice: "+advice.Advice)
-	p.paragraph(advice.Reasons...)
-	choices := table{columns: []column{{title: "choice"}, {title: "tokens (" + advice.CountMethod + ")", right: true}, {title: "breaks even"}, {style: bold}}}
-	for _, c := range advice.Choices {
+func writeAdvice(out page, a compact.Advice) {
+	out.title(a.Source, "advice: "+a.Advice)
+	writeAction(out, analyze.Action(a.First))
+	if a.Advice == advice.Continue { // its reason has just been given
+		a.Reasons = slices.DeleteFunc(slices.Clone(a.Reasons), func(reason string) bool { return reason == a.First.Reason })
+	}
+	out.paragraph(a.Reasons...)
+	choices := table{columns: []column{{title: "choice"}, {title: "tokens (" + a.CountMethod + ")", right: true}, {title: "breaks even"}, {style: bold}}}
+	for _, c := range a.Choices {
 		breakEven, chosen := display.Plural(c.BreakEven, "request"), ""
 		switch {
-		case c.Name == compact.AdviseContinue:
+		case c.Name == advice.Continue:
 			breakEven = ""
 		case c.BreakEven < 0:
 			breakEven = "never"
 		case c.BreakEven == 0:
 			breakEven = "at once"
 		}
-		if c.Name == advice.Advice {
+		if c.Name == a.Advice {
 			chosen = "← advised"
 		}
 		choices.add(c.Name, display.Tokens(c.Tokens), breakEven, chosen)
 	}
-	p.tables(&choices)
-	if advice.Advice == compact.AdviseContinue {
-		p.paragraph("Nothing to run: send the next request as it is.")
-	} else if advice.ReadOnly {
-		p.paragraph("This log is read only, so " + inTheClient(advice.Advice))
-	}
-	if command := options.command(advice.Advice, advice); command != "" {
-		p.line("\n" + cyan.paint(safeLine(command), p.color))
-	}
-	return p.String()
+	out.tables(&choices)
 }

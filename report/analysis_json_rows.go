@@ -20,6 +20,7 @@ func (j *jsonAnalysis) result(r *analyze.Result) {
 	j.count(`,"tokens":`, r.Tokens)
 	j.count(`,"bytes":`, r.Bytes)
 	j.flag(`,"live":`, r.Live)
+	unlessZero(j.text, `,"program":`, r.Program)
 	unlessZero(j.flag, `,"error":`, r.Error)
 	unlessZero(j.flag, `,"placeholder":`, r.Placeholder)
 	unlessZero(j.count, `,"media_tokens":`, r.MediaTokens)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/winnow/winnow/analyze"
 	"github.com/winnow/winnow/compact"
 	"github.com/winnow/winnow/internal/display"
 )
@@ -45,6 +46,9 @@ func WriteComparison(w io.Writer, comparisons []compact.Comparison, options Comp
 		facts = append([]string{total.Model}, facts...)
 	}
 	p.title(name, facts...)
+	if len(comparisons) == 1 {
+		p.paragraph(describeAction(analyze.Action(total.First)))
+	}
 	p.tables(policyTable(total))
 	if len(total.Replays) > 0 && total.Replays[0].Bill == nil {
 		p.note("Change: in the cached bill, by the usual ratios of cache prices, as no price is known.")
@@ -61,9 +65,7 @@ func WriteComparison(w io.Writer, comparisons []compact.Comparison, options Comp
 	if total.PlannedEvery > 1 {
 		p.note(fmt.Sprintf("Too long to plan before each request: the policies acted before one request in %d at the least.", total.PlannedEvery))
 	}
-	recommend(p, total)
-	p.paragraph("That is for a loop that acts before every request. "+
-		"winnow advise and analyze weigh one edit of the session as it stands now, so they can differ.", replayCaveat)
+	p.paragraph(append(describeLoop(total), replayCaveat)...)
 	_, err := io.WriteString(w, p.String())
 	return err
 }
@@ -98,18 +100,17 @@ func policyTable(c compact.Comparison) *table {
 	return policies
 }
 
-func recommend(p page, c compact.Comparison) {
+// describeLoop says what the replay shows of doing the first action all along.
+func describeLoop(c compact.Comparison) []string {
 	for i, r := range c.Replays {
-		switch {
-		case r.Policy != c.Recommended:
-		case i == 0:
-			p.paragraph("Recommended: leave it. No policy is clearly cheaper without losing values that were used.")
-		default:
-			reason := "it is the cheapest of those that keep the values that were used"
-			if c.Replays[0].OverWindow > 0 {
-				reason = "of those that fit the model's window, it does best on the values that were used and then on cost"
-			}
-			p.paragraph(fmt.Sprintf("Recommended: %s, since %s.", r.Policy, reason), "In the agent's loop: "+r.Command)
+		if r.Policy != c.Recommended || i == 0 {
+			continue
 		}
+		outcome := fmt.Sprintf("changes the bill by %+.0f%%", 100*(r.BillShare-1))
+		if c.ValuesUsed > 0 {
+			outcome += fmt.Sprintf(" and leaves %.1f%% of the values visible", 100*r.VisibleShare)
+		}
+		return []string{fmt.Sprintf("Recommended: %s, which %s.", r.Policy, outcome), "In the agent's loop: " + r.Command}
 	}
+	return []string{"Recommended: leave. In the agent's loop, edits would not have saved enough to be worth their loss."}
 }

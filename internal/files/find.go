@@ -35,6 +35,8 @@ type Input struct {
 	Relative string
 	// SessionName is set for a client's log that was asked for by a name, such as @last, and is the name that will stay its own.
 	SessionName string
+	// Conversation is set where one of a file's conversations was named, as in runs.json#29.3.
+	Conversation string
 	// Found says that it came from a folder, a glob or a list of sessions, so that it need not be a transcript.
 	Found bool
 	Size  int64
@@ -48,11 +50,16 @@ func Expand(named []Input, isArchived func(path string) bool) []Input {
 	for _, input := range named {
 		path := input.Path
 		_, err := os.Lstat(path)
+		if err != nil {
+			input.Path, input.Conversation = splitConversation(path)
+		}
 		switch {
 		case path == Stdin:
 			if w.firstVisit(Stdin) {
 				w.files = append(w.files, Input{Path: Stdin, Relative: "stdin.json"})
 			}
+		case input.Conversation != "":
+			w.visit(input, Resolve(input.Path)+"#"+input.Conversation)
 		case err != nil && strings.ContainsAny(path, "*?[{"):
 			w.glob(path)
 		default:
@@ -60,6 +67,19 @@ func Expand(named []Input, isArchived func(path string) bool) []Input {
 		}
 	}
 	return w.files
+}
+
+// splitConversation parts FILE#NAME at the first # that has a file before it. Either part may hold a # of its own.
+func splitConversation(path string) (file, conversation string) {
+	for i := range len(path) - 1 {
+		if path[i] != '#' {
+			continue
+		}
+		if info, err := os.Stat(path[:i]); err == nil && !info.IsDir() {
+			return path[:i], path[i+1:]
+		}
+	}
+	return path, ""
 }
 
 type walker struct {

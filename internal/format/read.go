@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/format/editor"
 	"github.com/winnow/winnow/internal/format/reader"
 	"github.com/winnow/winnow/internal/jsonspan"
@@ -22,11 +24,14 @@ var ErrNoTranscript = errors.New("no transcript found")
 // Options say how to read and count an input. The public packages declare
 // structs of the same shape and convert them, so only unnamed types go here.
 type Options struct {
-	Name    string
-	Format  string
-	Path    string
-	Model   string
-	Count   string
+	Name   string
+	Format string
+	Path   string
+	Model  string
+	Count  string
+
+	Conversation string
+
 	Counter interface {
 		CountTokens(model, text string) (int, error)
 	}
@@ -101,8 +106,31 @@ func Read(src *source.Source, options Options) (*File, error) {
 	if err := f.read(); err != nil {
 		return nil, err
 	}
+	if err := f.keepConversation(); err != nil {
+		return nil, err
+	}
 	f.raiseDoubts()
 	return f, nil
+}
+
+// keepConversation leaves only the conversation that the options name, if they name one.
+func (f *File) keepConversation() error {
+	if f.options.Conversation == "" {
+		return nil
+	}
+	var labels []string
+	for i, t := range f.Transcripts {
+		label, _ := strings.CutPrefix(t.Name, f.Source.Name)
+		if label == "#"+f.options.Conversation {
+			f.Transcripts = f.Transcripts[i : i+1]
+			return nil
+		}
+		labels = append(labels, label)
+	}
+	if len(labels) == 1 {
+		return fmt.Errorf("it holds one conversation, so leave out #%s", f.options.Conversation)
+	}
+	return fmt.Errorf("it has no conversation #%s, but %s", f.options.Conversation, display.List(labels, 5))
 }
 
 // read looks at records until it knows whether they are the entries of one

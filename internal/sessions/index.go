@@ -100,7 +100,10 @@ func (x *Index) read(logs []Log, wanted func(folder string) bool) (sessions []Se
 		sessions, x.Unreadable = append(sessions, b.sessions...), append(x.Unreadable, b.errs...)
 	}
 	slices.SortFunc(sessions, func(a, b Session) int { return cmp.Or(b.Updated.Compare(a.Updated), cmp.Compare(a.Path, b.Path)) })
-	x.shorten(sessions)
+	ids := x.sortedIDs()
+	for i := range sessions {
+		sessions[i].ShortID = shortID(sessions[i].ID, ids)
+	}
 	return sessions
 }
 
@@ -108,25 +111,41 @@ func listed(sessions []Session) []Session {
 	return slices.DeleteFunc(sessions, func(s Session) bool { return !s.listed })
 }
 
-// shorten gives each session a short id. Codex's ids start with the time, so eight characters do not always do.
-func (x *Index) shorten(sessions []Session) {
-	const shortest = 8
+// Inputs returns every log as an input, with its short name if no other log has its id.
+func (x *Index) Inputs() []files.Input {
+	ids, copies := x.sortedIDs(), map[string]int{}
+	for _, log := range x.Logs {
+		copies[log.ID]++
+	}
+	inputs := make([]files.Input, len(x.Logs))
+	for i, log := range x.Logs {
+		inputs[i] = files.Input{Path: log.Path, Relative: log.Relative, Found: true}
+		if log.ID != "" && copies[log.ID] == 1 {
+			inputs[i].SessionName = Sign + shortID(log.ID, ids)
+		}
+	}
+	return inputs
+}
+
+func (x *Index) sortedIDs() []string {
 	ids := make([]string, len(x.Logs))
 	for i, log := range x.Logs {
 		ids[i] = log.ID
 	}
 	slices.Sort(ids)
-	ids = slices.Compact(ids)
-	for i, s := range sessions {
-		at, _ := slices.BinarySearch(ids, s.ID)
-		length := shortest
-		for _, other := range ids[max(0, at-1):min(len(ids), at+2)] {
-			for other != s.ID && length < len(s.ID) && strings.HasPrefix(other, s.ID[:length]) {
-				length++
-			}
+	return slices.Compact(ids)
+}
+
+// shortID is the start of an id that no other has. Codex's ids start with the time, so eight characters do not always do.
+func shortID(id string, sorted []string) string {
+	length := 8
+	at, _ := slices.BinarySearch(sorted, id)
+	for _, other := range sorted[max(0, at-1):min(len(sorted), at+2)] {
+		for other != id && length < len(id) && strings.HasPrefix(other, id[:length]) {
+			length++
 		}
-		sessions[i].ShortID = s.ID[:min(length, len(s.ID))]
 	}
+	return id[:min(length, len(id))]
 }
 
 // ancestors are a working folder and its parents, the nearest first.

@@ -124,6 +124,24 @@ func (t *Transcript) UnloggedBeside(logged, step int) int {
 	return unlogged
 }
 
+// ClientOverhead is what a client sends beyond its log, such as its system prompt. A new session has it too.
+func (t *Transcript) ClientOverhead() int {
+	if !t.Rules.Client || t.CountMethod() == Chars4 {
+		return 0
+	}
+	unlogged, _ := t.Unlogged()
+	for _, step := range t.OwnSteps() {
+		if step.Recorded() {
+			first := max(0, step.Size()-step.Estimate)
+			if unlogged > 0 { // a log may start in the middle of a session
+				return min(first, unlogged)
+			}
+			return first
+		}
+	}
+	return 0
+}
+
 func (t *Transcript) overhead() int {
 	if t.EditedAfter > 0 {
 		return t.KnownOverhead

@@ -99,7 +99,8 @@ func (r *logReader) attachment(record *treeRecord, v jsonspan.Value) {
 	}
 	if body.Len() > 0 || len(body.Bytes()) > 0 {
 		record.message = int32(b.Message(transcript.User, v))
-		b.Add(transcript.Block{Kind: transcript.Injected, Origin: r.attachmentOrigin(attachment), Shape: shape}, attachment, body)
+		file := attachment.Get("filename").Str()
+		b.Add(transcript.Block{Kind: transcript.Injected, ID: file, Origin: r.attachmentOrigin(attachment), Shape: shape}, attachment, body)
 	}
 }
 
