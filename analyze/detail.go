@@ -23,7 +23,7 @@ func (s *session) nameBlocks(conversation string) {
 	for i := range s.Blocks {
 		if b := &s.Blocks[i]; b.Kind == transcript.ToolResult {
 			results[b.Step]++
-			s.refs[i] = display.Line(conversation) + strconv.Itoa(b.Step) + "." + strconv.Itoa(results[b.Step])
+			s.refs[i] = display.Line(conversation) + strconv.Itoa(s.Number(b.Step)) + "." + strconv.Itoa(results[b.Step])
 		} else {
 			s.refs[i] = "b" + strconv.Itoa(i)
 		}

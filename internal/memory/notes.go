@@ -75,7 +75,7 @@ func (h Hit) relevant() bool {
 	}
 	own := map[string]bool{}
 	for word, kind := range words(h.Text) {
-		if (kind == texts.Whole || kind == texts.Pair) && !isStopWord(word) {
+		if (kind == texts.Whole || kind == texts.Pair) && !texts.IsStopWord(word) {
 			own[word] = true
 		}
 	}

@@ -39,7 +39,7 @@ func (s stemmer) parseQuery(query string) []queryWord {
 			w.weight = slightWeight
 		}
 		switch {
-		case isStopWord(word) || kind == texts.Character && strings.Contains(particles, word):
+		case texts.IsStopWord(word) || kind == texts.Character && strings.Contains(particles, word):
 			w.weight = slightWeight
 			if len(stops) < mostQueryWords && !slices.Contains(stops, w) {
 				stops = append(stops, w)

@@ -84,7 +84,7 @@ func TestAnyTextFindsItself(t *testing.T) {
 		text := rapid.String().Draw(check, "text")
 		r, _, err := store.Add(t.Context(), Record{Text: text})
 		found := search(t, store, text, Scope{})
-		if err == nil && strings.ContainsFunc(withoutAccents(text), texts.InWord) && !slices.Contains(found, r.Text) {
+		if err == nil && strings.ContainsFunc(texts.WithoutAccents(text), texts.InWord) && !slices.Contains(found, r.Text) {
 			check.Fatalf("got %q", found)
 		}
 	})

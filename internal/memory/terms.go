@@ -3,10 +3,6 @@ package memory
 import (
 	"iter"
 	"strings"
-	"unicode"
-
-	"github.com/kljensen/snowball/english"
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/winnow/winnow/internal/texts"
 )
@@ -17,22 +13,12 @@ const longestWord = 64
 // words iterates over a text's terms, without accents.
 func words(text string) iter.Seq2[string, texts.TermKind] {
 	return func(yield func(string, texts.TermKind) bool) {
-		for word, kind := range texts.Terms(withoutAccents(text)) {
+		for word, kind := range texts.Terms(texts.WithoutAccents(text)) {
 			if !yield(texts.Head(word, longestWord), kind) {
 				return
 			}
 		}
 	}
-}
-
-// withoutAccents also turns full-width letters and ligatures into plain ones.
-func withoutAccents(text string) string {
-	return norm.NFC.String(strings.Map(func(r rune) rune {
-		if r >= 0x300 && r <= 0x36f || unicode.Is(unicode.Variation_Selector, r) {
-			return -1
-		}
-		return r
-	}, norm.NFKD.String(text)))
 }
 
 // A stemmer turns words into the terms of the index. It remembers them, because
@@ -42,7 +28,7 @@ type stemmer map[string]string
 func (s stemmer) term(word string) string {
 	term, ok := s[word]
 	if !ok {
-		term = english.Stem(baseForm(word), true)
+		term = texts.Stem(word)
 		s[word] = term
 	}
 	return term
