@@ -5,12 +5,9 @@ package jsonspan
 import "golang.org/x/sys/cpu"
 
 // These do the bulk of a string with no branch for each escape, and leave the rest to the portable code that calls them.
-// They take blocks of 64 bytes: whole with AVX-512, in halves with AVX2, and not at all on an older processor.
+// They take blocks of 64 bytes: in two halves with AVX2, and not at all on an older processor.
 
-var (
-	hasAVX2   = cpu.X86.HasAVX2
-	hasAVX512 = cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VBMI && cpu.X86.HasAVX512VBMI2
-)
+var hasAVX2 = cpu.X86.HasAVX2
 
 // skipBlocks moves from i over plain text and the escapes \" \\ \n \r \t. It stops at any other
 // escape, at a quote or control character, or near the end of src, but never inside an escape.

@@ -27,52 +27,14 @@ GLOBL lastControls<>(SB), RODATA|NOPTR, $4
 	VPOR     half, follower, follower \
 	VPOR     half, special, special
 
-// Each character that may follow a backslash, at the place that its lowest six bits give. No other place holds a byte that leads to it.
+// Each character that may follow a backslash, at the place that its lowest four bits give, but for the quote, whose place r has.
+// No other place holds a byte that leads to it.
 DATA  followers<>+0(SB)/1, $1
-DATA  followers<>+28(SB)/1, $0x5c
-DATA  followers<>+34(SB)/1, $0x22
-DATA  followers<>+46(SB)/1, $0x6e
-DATA  followers<>+50(SB)/1, $0x72
-DATA  followers<>+52(SB)/1, $0x74
-GLOBL followers<>(SB), RODATA|NOPTR, $64
-
-// The same by the lowest four bits, but for the quote, whose place r has.
-DATA  shortFollowers<>+0(SB)/1, $1
-DATA  shortFollowers<>+2(SB)/1, $0x72
-DATA  shortFollowers<>+4(SB)/1, $0x74
-DATA  shortFollowers<>+12(SB)/1, $0x5c
-DATA  shortFollowers<>+14(SB)/1, $0x6e
-GLOBL shortFollowers<>(SB), RODATA|NOPTR, $16
-
-// OPENERS takes a block's backslashes in R9, and in R8 a 1 if the block before ended with one that opens an escape.
-// It leaves those that open one in BX, and the escaped characters in R12. In a run every other backslash opens an
-// escape. Adding a run's first bit to it clears it, which tells the runs that start at even places from the others.
-#define OPENERS \
-	MOVQ R8, BX \
-	NOTQ BX \
-	ANDQ BX, R9 \
-	LEAQ (R9)(R9*1), BX \
-	NOTQ BX \
-	ANDQ R9, BX \
-	MOVQ $0x5555555555555555, R12 \
-	ANDQ R12, BX \
-	ADDQ R9, BX \
-	XORQ R12, BX \
-	ANDQ R9, BX \
-	LEAQ (R8)(BX*2), R12
-
-// PASS goes to stop with, in R10, the escaped characters that were not in it, and the unescaped ones that are in R11.
-// If there are none, it moves on to the next block.
-#define PASS \
-	NOTQ R10 \
-	XORQ R11, R10 \
-	ANDQ R12, R10 \
-	XORQ R11, R10 \
-	JNZ  stop \
-	ORQ  BX, R13 \
-	SHRQ $63, BX \
-	MOVL BX, R8 \
-	ADDQ $64, AX
+DATA  followers<>+2(SB)/1, $0x72
+DATA  followers<>+4(SB)/1, $0x74
+DATA  followers<>+12(SB)/1, $0x5c
+DATA  followers<>+14(SB)/1, $0x6e
+GLOBL followers<>(SB), RODATA|NOPTR, $16
 
 // func skipBlocks(src []byte, i int) (next int, escaped bool)
 TEXT ·skipBlocks(SB), NOSPLIT, $0-41
@@ -84,40 +46,15 @@ TEXT ·skipBlocks(SB), NOSPLIT, $0-41
 	XORL  R13, R13             // not 0 once an escape has been passed
 	CMPB  ·hasAVX2(SB), $0
 	JEQ   done
-	CMPB  ·hasAVX512(SB), $0
-	JEQ   inHalves
-	VPBROADCASTD quotes<>(SB), Z16
-	VPBROADCASTD backslashes<>(SB), Z17
-	VPBROADCASTD lastControls<>(SB), Z18
-
-wholeBlock:
-	CMPQ     AX, DI
-	JGT      nearEnd
-	PREFETCHT0 4096(SI)(AX*1)  // the processor does not do so across the pages of a mapped file
-	VMOVDQU8 (SI)(AX*1), Z20
-	VPCMPEQB Z20, Z17, K1
-	KMOVQ    K1, R9            // backslashes
-	VPERMB   followers<>(SB), Z20, Z21
-	VPCMPEQB Z20, Z21, K1
-	KMOVQ    K1, R10           // what may follow a backslash
-	VPCMPEQB Z20, Z16, K1
-	VPCMPUB  $2, Z18, Z20, K2
-	KORQ     K1, K2, K1
-	KMOVQ    K1, R11           // quotes and control characters
-	OPENERS
-	PASS
-	JMP      wholeBlock
-
-inHalves:
 	VPBROADCASTD   quotes<>(SB), Y8
 	VPBROADCASTD   backslashes<>(SB), Y9
 	VPBROADCASTD   lastControls<>(SB), Y10
-	VBROADCASTI128 shortFollowers<>(SB), Y11
+	VBROADCASTI128 followers<>(SB), Y11
 
-halves:
+block:
 	CMPQ    AX, DI
 	JGT     nearEnd
-	PREFETCHT0 4096(SI)(AX*1)
+	PREFETCHT0 4096(SI)(AX*1)  // the processor does not do so across the pages of a mapped file
 	VMOVDQU (SI)(AX*1), Y0
 	VMOVDQU 32(SI)(AX*1), Y1
 	CLASSIFY(Y0, Y2, Y4, Y6)
@@ -125,9 +62,33 @@ halves:
 	MASK(Y2, Y3, R9)
 	MASK(Y4, Y5, R10)
 	MASK(Y6, Y7, R11)
-	OPENERS
-	PASS
-	JMP     halves
+
+	// Of the backslashes in R9, leave those that open an escape in BX, and the escaped characters in R12. In a run every other
+	// backslash opens an escape. Adding a run's first bit to it clears it, which tells the runs that start at even places from the others.
+	MOVQ R8, BX
+	NOTQ BX
+	ANDQ BX, R9
+	LEAQ (R9)(R9*1), BX
+	NOTQ BX
+	ANDQ R9, BX
+	MOVQ $0x5555555555555555, R12
+	ANDQ R12, BX
+	ADDQ R9, BX
+	XORQ R12, BX
+	ANDQ R9, BX
+	LEAQ (R8)(BX*2), R12
+
+	// Stop at an escaped character that may not follow a backslash (R10), or at an unescaped quote or control character (R11).
+	NOTQ R10
+	XORQ R11, R10
+	ANDQ R12, R10
+	XORQ R11, R10
+	JNZ  stop
+	ORQ  BX, R13
+	SHRQ $63, BX
+	MOVL BX, R8
+	ADDQ $64, AX
+	JMP  block
 
 stop:
 	BSFQ R10, CX
@@ -156,43 +117,10 @@ TEXT ·unescapeBlocks(SB), NOSPLIT, $0-72
 	MOVQ  body_base+24(FP), SI
 	MOVQ  body_len+32(FP), R11
 	MOVQ  unescaped+48(FP), R13
-	SUBQ  $64, R11             // where the last whole block starts
+	SUBQ  $34, R11             // a round looks at half a block and the two bytes after it
 	XORL  AX, AX               // read
-	XORL  R8, R8
 	CMPB  ·hasAVX2(SB), $0
 	JEQ   done
-	CMPB  ·hasAVX512(SB), $0
-	JEQ   inHalves
-	VPBROADCASTD backslashes<>(SB), Z17
-	VMOVDQU8     (R13), Z18
-
-	// Each escaped character is looked up, and the backslashes before them are squeezed out.
-wholeBlock:
-	CMPQ          AX, R11
-	JGT           inHalves
-	VMOVDQU8      (SI)(AX*1), Z20
-	VPCMPEQB      Z20, Z17, K1
-	KMOVQ         K1, R9
-	OPENERS
-	KMOVQ         R12, K1
-	VPERMI2B      64(R13), Z18, K1, Z20
-	VPTESTNMB     Z20, Z20, K1
-	KORTESTQ      K1, K1
-	JNZ           inHalves     // an escape that is not in the table
-	MOVQ          BX, R8
-	SHRQ          $63, R8
-	NOTQ          BX
-	KMOVQ         BX, K1
-	VPCOMPRESSB   Z20, K1, Z20
-	VMOVDQU8      Z20, (DI)
-	POPCNTQ       BX, BX
-	ADDQ          BX, DI
-	ADDQ          $64, AX
-	JMP           wholeBlock
-
-inHalves:
-	SUBQ  R8, AX               // back to the backslash, if this is inside an escape
-	ADDQ  $30, R11             // a round looks at half a block and the two bytes after it
 	VPBROADCASTD backslashes<>(SB), Y9
 
 	// Each round copies half a block, and goes on after its first escape or, without one, after all of it.

@@ -4,10 +4,8 @@ package jsonspan
 
 import "testing"
 
-func TestStringsOnOlderProcessors(t *testing.T) {
-	defer func(avx2, avx512 bool) { hasAVX2, hasAVX512 = avx2, avx512 }(hasAVX2, hasAVX512)
-	hasAVX512 = false
-	t.Run("without AVX-512", checkStrings)
+func TestStringsWithoutAVX2(t *testing.T) {
+	defer func(had bool) { hasAVX2 = had }(hasAVX2)
 	hasAVX2 = false
-	t.Run("without AVX2", checkStrings)
+	checkStrings(t)
 }
