@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/winnow/winnow/internal/source"
 )
 
 // dataFolder returns the folder for what winnow keeps for good. It may not exist yet.
@@ -41,11 +43,11 @@ func readText(flag, path string, target *string) error {
 	if path == "" {
 		return nil
 	}
-	content, err := os.ReadFile(path)
+	content, err := source.ReadText(path)
 	if err != nil {
 		return fmt.Errorf("%s: %w", flag, err)
 	}
-	if *target = strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff")); *target == "" {
+	if *target = strings.TrimSpace(content); *target == "" {
 		return fmt.Errorf("%s: %s is empty", flag, path)
 	}
 	return nil

@@ -1,15 +1,14 @@
 package source
 
 import (
-	"bufio"
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"unicode/utf16"
-	"unicode/utf8"
+	"os"
+	"strings"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -56,36 +55,34 @@ func compressionOf(head []byte) Compression {
 	return Uncompressed
 }
 
-// encodingOf goes by the byte-order mark, or by the zero beside JSON's ASCII opening.
+// encodingOf goes by the byte-order mark. It is recorded so that output can be written as the input was.
 func encodingOf(head []byte) Encoding {
 	switch {
-	case len(head) < sniffSize:
-		return UTF8
-	case head[0] == 0xff && head[1] == 0xfe, head[0] != 0 && head[1] == 0 && head[2] != 0 && head[3] == 0:
+	case bytes.HasPrefix(head, []byte("\xff\xfe")):
 		return UTF16LE
-	case head[0] == 0xfe && head[1] == 0xff, head[0] == 0 && head[1] != 0 && head[2] == 0 && head[3] != 0:
+	case bytes.HasPrefix(head, []byte("\xfe\xff")):
 		return UTF16BE
 	}
 	return UTF8
 }
 
+func (e Encoding) utf16() encoding.Encoding {
+	return unicode.UTF16(e == UTF16LE, unicode.IgnoreBOM)
+}
+
 // load reads all of r into memory as UTF-8. Expected is its size, if known.
 func (s *Source) load(r io.Reader, expected int64) (err error) {
-	buffered := bufio.NewReaderSize(r, 16)
-	head, _ := buffered.Peek(sniffSize) // a read error comes back below
-	r = buffered
-	if s.Compression = compressionOf(head); s.Compression != Uncompressed {
-		if s.Packed, err = readAll(r, expected); err != nil {
-			return err
-		}
+	if s.held, err = readAll(r, expected); err != nil {
+		return err
+	}
+	if s.Compression = compressionOf(s.held); s.Compression != Uncompressed {
+		s.Packed = s.held
 		if s.held, err = s.unpack(); err != nil {
 			return fmt.Errorf("unpacking %s: %w", s.Compression, err)
 		}
-	} else {
-		s.held, err = readAll(r, expected)
 	}
-	if s.Encoding = encodingOf(s.held); err == nil && s.Encoding != UTF8 {
-		s.held, err = fromUTF16(s.held, s.Encoding)
+	if s.Encoding = encodingOf(s.held); s.Encoding != UTF8 {
+		s.held, err = fromUTF16(s.held, s.Encoding.utf16())
 	}
 	s.size = int64(len(s.held))
 	return err
@@ -95,7 +92,7 @@ func (s *Source) load(r io.Reader, expected int64) (err error) {
 func (s *Source) unpack() (text []byte, err error) {
 	var size int64
 	err = s.Compression.Unpack(bytes.NewReader(s.Packed), func(r io.Reader) (err error) {
-		if text, err = readAll(io.LimitReader(r, heldSize), int64(len(s.Packed))); err == nil {
+		if text, err = readAll(io.LimitReader(r, heldSize), 0); err == nil {
 			size, err = io.Copy(io.Discard, io.LimitReader(r, MaxHeld))
 		}
 		if size += int64(len(text)); size > MaxHeld {
@@ -113,63 +110,34 @@ func (s *Source) unpack() (text []byte, err error) {
 	return text, err
 }
 
-// readAll collects chunks and joins them once, because growing one buffer would
-// leave several times the input's size as garbage.
-func readAll(r io.Reader, expected int64) ([]byte, error) {
-	var chunks [][]byte
-	total := 0
-	for size := int(min(max(expected+1, 4<<10), MaxHeld)); ; size = min(max(total, 64<<10), 8<<20) {
-		chunk := make([]byte, size)
-		n, err := fill(r, chunk)
-		chunks = append(chunks, chunk[:n])
-		total += n
-		switch {
-		case total > MaxHeld:
-			return nil, errTooLarge
-		case errors.Is(err, io.EOF) && len(chunks) == 1:
-			return chunks[0], nil
-		case errors.Is(err, io.EOF):
-			return bytes.Join(chunks, nil), nil
-		case err != nil:
-			return nil, err
-		}
+// readAll is io.ReadAll up to MaxHeld. Where the size is known, it spares the copy.
+func readAll(r io.Reader, expected int64) (data []byte, err error) {
+	if r = io.LimitReader(r, MaxHeld+1); expected == 0 {
+		data, err = io.ReadAll(r)
+	} else {
+		buffer := bytes.NewBuffer(make([]byte, 0, min(expected, MaxHeld)+bytes.MinRead))
+		_, err = buffer.ReadFrom(r)
+		data = buffer.Bytes()
 	}
-}
-
-// fill is io.ReadFull without its ErrUnexpectedEOF, which could not be told
-// from that of a truncated archive.
-func fill(r io.Reader, buf []byte) (n int, err error) {
-	for n < len(buf) && err == nil {
-		var more int
-		more, err = r.Read(buf[n:])
-		n += more
+	if len(data) > MaxHeld {
+		return nil, errTooLarge
 	}
-	return n, err
+	return data, err
 }
 
 // fromUTF16 refuses what it could not turn back into the same bytes.
-func fromUTF16(data []byte, encoding Encoding) ([]byte, error) {
-	order := binary.ByteOrder(binary.LittleEndian)
-	if encoding == UTF16BE {
-		order = binary.BigEndian
+func fromUTF16(data []byte, utf16 encoding.Encoding) ([]byte, error) {
+	text, err := utf16.NewDecoder().Bytes(data)
+	if err != nil || !bytes.ContainsRune(text, '\ufffd') { // which the decoder puts for half a character
+		return text, err
 	}
-	if len(data)%2 != 0 {
-		return nil, fmt.Errorf("offset %d: the UTF-16 text is truncated in the middle of a character", len(data)-1)
-	}
-	text := make([]byte, 0, len(data)/2+len(data)/16)
-	for i := 0; i < len(data); i += 2 {
-		r := rune(order.Uint16(data[i:]))
-		if utf16.IsSurrogate(r) {
-			if i += 2; i < len(data) {
-				r = utf16.DecodeRune(r, rune(order.Uint16(data[i:])))
-			}
-			if r <= 0xffff {
-				return nil, fmt.Errorf("offset %d: half a character in UTF-16 text; save the file as UTF-8", i-2)
-			}
+	back, err := utf16.NewEncoder().Bytes(text)
+	for i := 0; err == nil && i < len(back); i += 2 {
+		if !bytes.HasPrefix(data[i:], back[i:i+2]) {
+			return nil, fmt.Errorf("offset %d: half a character in UTF-16 text; the file is truncated or damaged", i)
 		}
-		text = utf8.AppendRune(text, r)
 	}
-	return text, nil
+	return text, err
 }
 
 // Write writes the text in the encoding that it was read in, uncompressed.
@@ -177,13 +145,18 @@ func (s *Source) Write(w io.Writer) error {
 	if s.Encoding == UTF8 {
 		return s.WriteText(w)
 	}
-	order := unicode.LittleEndian
-	if s.Encoding == UTF16BE {
-		order = unicode.BigEndian
-	}
-	encoder := transform.NewWriter(w, unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder())
+	encoder := transform.NewWriter(w, s.Encoding.utf16().NewEncoder())
 	if err := s.WriteText(encoder); err != nil {
 		return err
 	}
 	return encoder.Close()
+}
+
+// ReadText reads a file of prose as UTF-8, without a byte-order mark and with line feeds for line ends.
+func ReadText(path string) (string, error) {
+	data, err := os.ReadFile(path)
+	if err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
+	return strings.ReplaceAll(string(data), "\r\n", "\n"), err
 }
