@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/winnow/winnow/internal/display"
+	config "github.com/winnow/winnow/internal/settings"
 )
 
 // parsedFlag is a flag's value that a function reads from text.
@@ -57,7 +58,7 @@ func choiceFlag(command *cobra.Command, target *string, name, usage string, choi
 		*target = text
 		return nil
 	}}, name, usage)
-	annotate(command, name, choicesAnnotation, choices)
+	config.Choices(command, name, choices)
 	_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 }
 
@@ -70,7 +71,7 @@ func formatFlag(command *cobra.Command, target *string, formats ...string) {
 
 func explainFlagError(command *cobra.Command, err error) error {
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
-		return fmt.Errorf("--%s: %w", invalid.GetFlag().Name, explainValueError(invalid.GetFlag(), invalid.GetValue(), invalid.Unwrap()))
+		return fmt.Errorf("--%s: %w", invalid.GetFlag().Name, config.ExplainValueError(invalid.GetFlag(), invalid.GetValue(), invalid.Unwrap()))
 	}
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
 		var names []string
@@ -78,17 +79,6 @@ func explainFlagError(command *cobra.Command, err error) error {
 		err = display.Unknown("flag", "--"+unknown.GetSpecifiedName(), names)
 	}
 	return fmt.Errorf("%w (see %s --help)", err, command.CommandPath())
-}
-
-// explainValueError rewords what pflag's own types say of a value that they cannot read.
-func explainValueError(flag *pflag.Flag, value string, err error) error {
-	switch flag.Value.Type() {
-	case "bool":
-		return fmt.Errorf("%q is not true or false", value)
-	case "duration":
-		return fmt.Errorf("%q is not a length of time; write it like 30s or 2m", value)
-	}
-	return err
 }
 
 // argumentCount requires from least to most arguments, or with a negative most any number more.

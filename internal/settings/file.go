@@ -1,4 +1,4 @@
-package cmd
+package settings
 
 import (
 	"bytes"
@@ -23,8 +23,8 @@ import (
 // listSettings are the settings that are lists of records and have no flag. Any file may hold them.
 var listSettings = []string{"models", "tools", "limits", "fact-rules"}
 
-// settingsFile is one YAML file. Its keys stand alone or under a command's name, as "name" or "command.name".
-type settingsFile struct {
+// yamlFile is one YAML file. Its keys stand alone or under a command's name, as "name" or "command.name".
+type yamlFile struct {
 	path   string
 	found  bool // in the working folder or above, so perhaps a stranger's
 	values map[string][]string
@@ -32,7 +32,7 @@ type settingsFile struct {
 	lost   []error          // what the file says that sets nothing
 }
 
-func (f *settingsFile) load(known knownSettings) (problems error) {
+func (f *yamlFile) load(known knownKeys) (problems error) {
 	f.values, f.lists = map[string][]string{}, map[string][]any{}
 	yaml := viper.New()
 	yaml.SetConfigType("yaml")
@@ -60,7 +60,7 @@ func explainYAML(err error) string {
 	return strings.Join(strings.Fields(strings.TrimPrefix(strings.TrimPrefix(err.Error(), "yaml: "), "unmarshal errors:")), " ")
 }
 
-func (f *settingsFile) take(key string, value any, known knownSettings) (err error) {
+func (f *yamlFile) take(key string, value any, known knownKeys) (err error) {
 	switch entries, isList := value.([]any); {
 	case value == nil:
 		return nil
@@ -85,7 +85,7 @@ func (f *settingsFile) take(key string, value any, known knownSettings) (err err
 }
 
 // maySet reports whether the file is trusted to give the flag these values.
-func (f *settingsFile) maySet(flag *pflag.Flag, values []string) bool {
+func (f *yamlFile) maySet(flag *pflag.Flag, values []string) bool {
 	allowed, ok := flag.Annotations[projectAnnotation]
 	choices := flag.Annotations[choicesAnnotation]
 	refused := func(value string) bool {
@@ -99,7 +99,7 @@ func (f *settingsFile) maySet(flag *pflag.Flag, values []string) bool {
 }
 
 // resolve makes a path in the file independent of the working folder.
-func (f *settingsFile) resolve(path string) string {
+func (f *yamlFile) resolve(path string) string {
 	if rest, ok := strings.CutPrefix(path, "~/"); ok {
 		if home, err := os.UserHomeDir(); err == nil {
 			return filepath.Join(home, rest)

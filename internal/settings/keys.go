@@ -1,4 +1,4 @@
-package cmd
+package settings
 
 import (
 	"fmt"
@@ -14,15 +14,20 @@ import (
 	"github.com/winnow/winnow/internal/display"
 )
 
-// variableName is the environment's name for a key.
-func variableName(key string) string {
+const (
+	envPrefix      = "WINNOW_"
+	configVariable = envPrefix + "CONFIG"
+)
+
+// VariableName is the environment's name for a key.
+func VariableName(key string) string {
 	return envPrefix + strings.ToUpper(strings.ReplaceAll(strings.ReplaceAll(key, "-", "_"), ".", "_"))
 }
 
-// knownSettings has the flags that each key would set. A key is a flag's name, alone or after a command's and a dot.
-type knownSettings map[string][]*pflag.Flag
+// knownKeys has the flags that each key would set. A key is a flag's name, alone or after a command's and a dot.
+type knownKeys map[string][]*pflag.Flag
 
-func (k knownSettings) add(command *cobra.Command) {
+func (k knownKeys) add(command *cobra.Command) {
 	visit := func(flag *pflag.Flag) {
 		if key := section(command) + "." + flag.Name; isSetting(flag) {
 			k[flag.Name], k[key] = append(k[flag.Name], flag), append(k[key], flag)
@@ -35,18 +40,18 @@ func (k knownSettings) add(command *cobra.Command) {
 	}
 }
 
-func (k knownSettings) keys() []string { return slices.Sorted(maps.Keys(k)) }
+func (k knownKeys) keys() []string { return slices.Sorted(maps.Keys(k)) }
 
-func (k knownSettings) variables() []string {
+func (k knownKeys) variables() []string {
 	names := []string{configVariable}
 	for _, key := range k.keys() {
-		names = append(names, variableName(key))
+		names = append(names, VariableName(key))
 	}
 	return names
 }
 
 // noteMistypedVariables only warns, and only of near misses: scripts keep their own WINNOW_* variables too.
-func (k knownSettings) noteMistypedVariables(note func(format string, args ...any)) {
+func (k knownKeys) noteMistypedVariables(note func(format string, args ...any)) {
 	const lettersPerTypo = 5
 	variables := sync.OnceValue(k.variables) // most runs have none to look up
 	for _, entry := range os.Environ() {
@@ -61,7 +66,7 @@ func (k knownSettings) noteMistypedVariables(note func(format string, args ...an
 }
 
 // isSection reports whether name is a command with settings.
-func (k knownSettings) isSection(name string) bool {
+func (k knownKeys) isSection(name string) bool {
 	for key := range k {
 		if strings.HasPrefix(key, name+".") {
 			return true
@@ -71,13 +76,13 @@ func (k knownSettings) isSection(name string) bool {
 }
 
 // isList reports whether key is one of the listSettings, alone or under a command.
-func (k knownSettings) isList(key string) bool {
+func (k knownKeys) isList(key string) bool {
 	command, name, nested := strings.Cut(key, ".")
 	return slices.Contains(listSettings, key) || nested && slices.Contains(listSettings, name) && k.isSection(command)
 }
 
 // explain says what is wrong with a key that sets nothing.
-func (k knownSettings) explain(key string) error {
+func (k knownKeys) explain(key string) error {
 	for above := key; above != ""; above = above[:max(0, strings.LastIndexByte(above, '.'))] {
 		switch {
 		case k.isList(above):

@@ -1,4 +1,4 @@
-package cmd
+package settings
 
 import (
 	"bytes"
@@ -12,7 +12,7 @@ import (
 
 // lostSettings finds what a settings file says in sound YAML, but to no effect: a second
 // document, a key with no value, and a key that is given twice in different spellings.
-func lostSettings(path string, text []byte, known knownSettings) []error {
+func lostSettings(path string, text []byte, known knownKeys) []error {
 	l := lossFinder{path: path, known: known}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	for first := true; ; first = false {
@@ -33,7 +33,7 @@ func lostSettings(path string, text []byte, known knownSettings) []error {
 
 type lossFinder struct {
 	path  string
-	known knownSettings
+	known knownKeys
 	lost  []error
 }
 

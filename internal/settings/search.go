@@ -1,34 +1,36 @@
-package cmd
+package settings
 
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/spf13/viper"
+
 	"github.com/winnow/winnow/internal/display"
 )
 
 const (
-	projectFile = ".winnow.yaml"
+	// ProjectFile is the name that is looked for in the working folder and above.
+	ProjectFile = ".winnow.yaml"
 	userFile    = "config.yaml"
 )
 
-// settingsSearch finds the settings files, and the files that were meant to be.
-type settingsSearch struct {
+// search finds the settings files, and the files that were meant to be.
+type search struct {
 	listsFolders bool // whether to look for misnamed files at all
 	misnamed     []error
 }
 
 // find returns the named file or else the nearest one, and then the user's own.
-func (s *settingsSearch) find(named string) (files []*settingsFile) {
+func (s *search) find(named string) (files []*yamlFile) {
 	if named = cmp.Or(named, os.Getenv(configVariable)); named != "" {
-		files = append(files, &settingsFile{path: named})
+		files = append(files, &yamlFile{path: named})
 	} else if path := s.nearestProjectFile(); path != "" {
-		files = append(files, &settingsFile{path: path, found: true})
+		files = append(files, &yamlFile{path: path, found: true})
 	}
 	// A relative HOME would make a stranger's folder the user's own.
 	if folder, err := os.UserConfigDir(); err == nil && filepath.IsAbs(folder) {
@@ -36,22 +38,22 @@ func (s *settingsSearch) find(named string) (files []*settingsFile) {
 		folder = filepath.Join(folder, "winnow")
 		s.noteMisnamed(folder, userFile)
 		if path := filepath.Join(folder, userFile); isFile(path) {
-			files = append(files, &settingsFile{path: path})
+			files = append(files, &yamlFile{path: path})
 		}
 	}
 	return files
 }
 
-func (s *settingsSearch) nearestProjectFile() string {
+func (s *search) nearestProjectFile() string {
 	folder, err := os.Getwd()
 	for relative := "."; err == nil; relative = filepath.Join("..", relative) {
 		shown := folder // a link on the way makes the relative path lead elsewhere
 		if isSameFile(relative, folder) {
 			shown = relative
 		}
-		s.noteMisnamed(shown, projectFile)
-		s.noteMisplaced(filepath.Join(shown, ".winnow"), "config", projectFile)
-		if path := filepath.Join(shown, projectFile); isFile(path) {
+		s.noteMisnamed(shown, ProjectFile)
+		s.noteMisplaced(filepath.Join(shown, ".winnow"), "config", ProjectFile)
+		if path := filepath.Join(shown, ProjectFile); isFile(path) {
 			return path
 		}
 		if filepath.Dir(folder) == folder {
@@ -62,6 +64,11 @@ func (s *settingsSearch) nearestProjectFile() string {
 	return ""
 }
 
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
 func isSameFile(a, b string) bool {
 	first, _ := os.Stat(a)
 	second, _ := os.Stat(b)
@@ -69,7 +76,7 @@ func isSameFile(a, b string) bool {
 }
 
 // noteMisnamed notes the files in a folder that nearly have the right name, and what has that name but is no file.
-func (s *settingsSearch) noteMisnamed(folder, right string) {
+func (s *search) noteMisnamed(folder, right string) {
 	if !s.listsFolders {
 		return
 	}
@@ -90,7 +97,7 @@ func (s *settingsSearch) noteMisnamed(folder, right string) {
 }
 
 // noteMisplaced notes a YAML file with limits that stands where other programs keep their settings.
-func (s *settingsSearch) noteMisplaced(folder, stem, right string) {
+func (s *search) noteMisplaced(folder, stem, right string) {
 	for _, extension := range []string{".yaml", ".yml"} {
 		if path := filepath.Join(folder, stem+extension); s.listsFolders && isFile(path) && setsLimits(path) {
 			s.misnamed = append(s.misnamed, notRead(path, right))
@@ -122,26 +129,23 @@ func isNearName(name, right string) bool {
 	return slices.Contains([]string{"yaml", "yml", "ymal", "yam", "yalm", "json", "toml", "ini", "conf", "cfg", ""}, extension)
 }
 
-// setsLimits reports whether a file has a limit among its first keys, in YAML, JSON or TOML.
+// setsLimits reports whether a file sets a limit, in TOML or else in YAML, of which JSON is a part.
 func setsLimits(path string) bool {
-	const sample = 16 << 10
-	file, err := os.Open(path)
-	if err != nil {
+	const largest = 64 << 10
+	if info, err := os.Stat(path); err != nil || info.Size() > largest {
 		return false
 	}
-	defer file.Close() //nolint:errcheck // it was only read
-	text, _ := io.ReadAll(io.LimitReader(file, sample))
-	spelled := strings.ReplaceAll(strings.ToLower(string(text)), "_", "-")
-	for entry := range strings.FieldsFuncSeq(spelled, func(r rune) bool { return r == '\n' || r == '{' || r == ',' }) {
-		key := strings.Trim(entry[:max(0, strings.IndexAny(entry, ":="))], "\ufeff \t\"'")
-		if isLimitKey(key) || key == "limits" {
-			return true
-		}
+	file := viper.New()
+	if file.SetConfigFile(path); filepath.Ext(path) != ".toml" {
+		file.SetConfigType("yaml")
 	}
-	return false
+	return file.ReadInConfig() == nil && slices.ContainsFunc(file.AllKeys(), func(key string) bool {
+		key = strings.TrimPrefix(strings.ReplaceAll(key, "_", "-"), "check.")
+		return isLimitKey(key) || key == "limits"
+	})
 }
 
-// isLimitKey reports whether a key is a flag of check that sets a limit.
-func isLimitKey(key string) bool {
-	return slices.Contains(limitKeys(), strings.TrimPrefix(key, "check."))
+// isLimitKey reports whether a flag of that name sets a limit.
+func isLimitKey(name string) bool {
+	return strings.HasPrefix(name, "max-") || name == "fail-on" || name == "warn-on" || name == "baseline"
 }
