@@ -59,6 +59,7 @@ func (t *Transcript) pair() {
 // nameResults gives each result its call's tool and step, and an id if the format has none.
 func (t *Transcript) nameResults() {
 	unnamed := 0
+	var calls map[string]string // made only for a result whose call has since got another
 	for i := range t.Blocks {
 		result := &t.Blocks[i]
 		if result.Kind != ToolResult {
@@ -75,6 +76,19 @@ func (t *Transcript) nameResults() {
 				result.Step = call.Step
 			}
 		}
-		result.Tool = cmp.Or(result.Tool, unknownTool)
+		if result.Tool == "" && calls == nil {
+			calls = t.toolsByCall()
+		}
+		result.Tool = cmp.Or(result.Tool, calls[result.ID], unknownTool)
 	}
+}
+
+func (t *Transcript) toolsByCall() map[string]string {
+	tools := map[string]string{}
+	for i := range t.Blocks {
+		if b := &t.Blocks[i]; b.Kind == ToolUse {
+			tools[b.ID] = b.Tool
+		}
+	}
+	return tools
 }

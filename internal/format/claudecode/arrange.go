@@ -1,6 +1,7 @@
 package claudecode
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/winnow/winnow/internal/transcript"
@@ -76,33 +77,42 @@ func (a *arrangement) assignSteps() {
 
 // place tells the builder which requests held each message.
 func (a *arrangement) place() {
-	until, own := a.lastRequests(), int32(len(a.b.OwnSteps()))
-	// A response and its results are sent together, on whichever branch each hangs.
-	stepUntil := make([]int32, len(a.b.Steps)+1)
-	for i, r := range a.tree.records {
-		if r.message != transcript.None {
-			step := a.stepOf[r.message]
-			stepUntil[step] = max(stepUntil[step], until[i])
-		}
-	}
-	latest, boundaries := map[bool]int32{true: own}, a.tree.boundaries
-	for i, r := range a.tree.records {
-		latest[r.sidechain] = max(latest[r.sidechain], r.step)
-		if len(boundaries) > 0 && int(boundaries[0].record) == i {
-			boundaries = boundaries[1:]
-			if !r.sidechain {
-				a.b.Compactions = append(a.b.Compactions, int(latest[false]))
+	records, until, own := a.tree.records, a.lastRequests(), int32(len(a.b.OwnSteps()))
+	stepUntil, latest := make([]int32, len(a.b.Steps)+1), map[bool]int32{true: own}
+	since := make([]int32, len(a.b.Messages)) // the step before a message's first record, plus one
+	placeEra := func(first, end int) {
+		// A response and its results are sent together, on whichever branch each hangs.
+		for i := first; i < end; i++ {
+			if step := a.stepOfRecord(i); step > 0 {
+				stepUntil[step] = max(stepUntil[step], until[i])
 			}
 		}
-		if r.message == transcript.None {
-			continue
-		}
-		if step := a.stepOf[r.message]; step > 0 {
-			a.b.Place(int(r.message), int(step), int(stepUntil[step]))
-		} else {
-			a.b.Place(int(r.message), int(latest[r.sidechain]), int(until[i]))
+		for i := first; i < end; i++ {
+			r := records[i]
+			latest[r.sidechain] = max(latest[r.sidechain], r.step)
+			if step := a.stepOfRecord(i); step > 0 {
+				a.b.Place(int(r.message), int(step), int(stepUntil[step]))
+			} else if r.message != transcript.None {
+				since[r.message] = cmp.Or(since[r.message], latest[r.sidechain]+1)
+				a.b.Place(int(r.message), int(since[r.message]-1), int(until[i]))
+			}
 		}
 	}
+	first := 0
+	for _, boundary := range a.tree.boundaries {
+		if end := int(boundary.record); !records[end].sidechain {
+			placeEra(first, end)
+			first, a.b.Compactions = end, append(a.b.Compactions, int(latest[false]))
+		}
+	}
+	placeEra(first, len(records))
+}
+
+func (a *arrangement) stepOfRecord(record int) int32 {
+	if message := a.tree.records[record].message; message != transcript.None {
+		return a.stepOf[message]
+	}
+	return 0
 }
 
 // lastRequests returns, for each record, the last step whose request held it.
@@ -130,7 +140,7 @@ func (a *arrangement) lastRequests() []int32 {
 			a.endWithLastStep(until, boundaries, i)
 		}
 		step := records[i].step
-		for at := parents[i]; step > 0 && at != transcript.None && walkedIn[at] != era; at = parents[at] {
+		for at := parents[i]; step > 0 && !records[i].carried && at != transcript.None && walkedIn[at] != era; at = parents[at] {
 			walkedIn[at] = era
 			if records[at].sidechain == records[i].sidechain {
 				until[at] = max(until[at], step)
@@ -147,9 +157,9 @@ func (a *arrangement) endWithLastStep(until []int32, earlier []compactBoundary, 
 	if len(earlier) > 0 {
 		first = int(earlier[len(earlier)-1].record)
 	}
-	for last := boundary - 1; last >= first && !records[boundary].sidechain; last-- {
-		if step := records[last].step; step > 0 && !records[last].sidechain {
-			for i := last; i < boundary; i++ {
+	for last := boundary - 1; last >= 0 && !records[boundary].sidechain; last-- {
+		if step := records[last].step; step > 0 && !records[last].sidechain && !records[last].carried {
+			for i := max(last, first); i < boundary; i++ {
 				if !records[i].sidechain {
 					until[i] = max(until[i], step)
 				}
@@ -189,6 +199,12 @@ func (a *arrangement) live(chain []int32) []int {
 			}
 		}
 	}
+	carried := map[int]bool{} // over the last compaction
+	for _, r := range a.tree.records[a.tree.boundaryBefore(int32(len(a.tree.records)))+1:] {
+		if r.carried {
+			carried[int(r.message)] = true
+		}
+	}
 	live, added := make([]int, 0, len(chain)), make([]bool, len(messages))
 	for _, i := range chain {
 		message := a.tree.records[i].message
@@ -196,8 +212,11 @@ func (a *arrangement) live(chain []int32) []int {
 			continue
 		}
 		group := []int{int(message)}
-		if a.tree.records[i].step > 0 {
-			group = groups[a.stepOf[message]]
+		if r := a.tree.records[i]; r.step > 0 && r.carried { // a plugin may keep a step in part
+			group = slices.DeleteFunc(groups[r.step], func(member int) bool { return !onChain[member] && !carried[member] })
+			groups[r.step] = group
+		} else if r.step > 0 {
+			group = groups[r.step]
 		}
 		for _, member := range group {
 			if !added[member] {

@@ -2,7 +2,6 @@
 package claudecode
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 	"time"
@@ -47,6 +46,7 @@ type logReader struct {
 	agent      string
 	injections injections
 	named      bool // the user gave the title
+	carrying   bool // no request has been made since the last compaction, so records may be copies of those that it kept
 	// replacements are what the client sends in place of results, by call id.
 	replacements map[string]jsonspan.Span
 }
@@ -76,7 +76,10 @@ func (r *logReader) Entry(v jsonspan.Value) {
 	if !parent.Exists() && string(kind) != "user" && string(kind) != "assistant" {
 		return
 	}
-	record := treeRecord{id: reader.IDOf(v.Get("uuid")), parentID: reader.IDOf(parent), entry: int32(entry), message: transcript.None, sidechain: v.Get("isSidechain").Bool()}
+	record := treeRecord{
+		id: reader.IDOf(v.Get("uuid")), parentID: reader.IDOf(parent), entry: int32(entry),
+		message: transcript.None, sidechain: v.Get("isSidechain").Bool(),
+	}
 	if r.time = reader.TimeOf(v.Get("timestamp")); !r.time.IsZero() {
 		record.millis = r.time.UnixMilli()
 	}
@@ -103,6 +106,7 @@ func (r *logReader) content(record *treeRecord, kind []byte, v jsonspan.Value) {
 	case "system":
 		if v.Get("subtype").Is("compact_boundary") {
 			r.tree.addBoundary(v.Get("compactMetadata"))
+			r.carrying = true
 		}
 	}
 	if record.turn && (b.Session == "" || !v.Get("sessionId").Is(b.Session)) {
@@ -133,6 +137,7 @@ func (r *logReader) response(record *treeRecord, v, message jsonspan.Value) {
 	} else {
 		number = len(b.Steps) + 1
 		r.responses[id] = number
+		r.carrying = record.carried
 	}
 	record.message, record.step = int32(b.Message(transcript.Assistant, v)), int32(number)
 	step := &b.Steps[number-1]
@@ -142,41 +147,23 @@ func (r *logReader) response(record *treeRecord, v, message jsonspan.Value) {
 	if !record.sidechain || len(b.Steps) == 1 {
 		b.SetModel(step.Model)
 	}
-	recordUsage(step, message.Get("usage"))
+	if !record.carried { // the client clears a copy's usage only in part
+		recordUsage(step, message.Get("usage"))
+	}
 	if !known || id == 0 {
 		step.RequestID, step.Inherited = requestID(message.Get("id"), step), v.Get("forkedFrom").IsObject()
 	}
 
 	first := len(b.Blocks)
 	provider.AddAnthropicContent(b, transcript.Assistant, message.Get("content"))
-	if wire := v.Get("wireToolInputs"); wire.Exists() {
-		for i := first; i < len(b.Blocks); i++ {
-			b.AddCopy(i, wire.Get(b.Blocks[i].ID), reader.ArgumentsShape{})
-		}
-	}
+	r.addWireInputs(v, first, len(b.Blocks))
 }
 
-// repeats reports whether a record is a second copy of an earlier one, and if so has it edited with that.
-func (r *logReader) repeats(record *treeRecord, v jsonspan.Value) bool {
-	index := r.tree.find(record.id)
-	if index == transcript.None || r.tree.records[index].message == transcript.None {
-		return false
+// addWireInputs notes the second copies that a record holds of its calls' arguments, which are the blocks from first to end.
+func (r *logReader) addWireInputs(record jsonspan.Value, first, end int) {
+	for i, wire := first, record.Get("wireToolInputs"); i < end && wire.Exists(); i++ {
+		r.b.AddCopy(i, wire.Get(r.b.Blocks[i].ID), reader.ArgumentsShape{})
 	}
-	earlier := &r.tree.records[index]
-	message, content := r.b.Messages[earlier.message], v.Get("message", "content")
-	original := r.b.Source.Value(message.Span).Get("message", "content")
-	if !content.Exists() || !bytes.Equal(original.Raw(), content.Raw()) {
-		return false
-	}
-	shift := content.Span().Start - original.Span().Start
-	for i := message.First; i < message.End; i++ {
-		if block := &r.b.Blocks[i]; !block.Fixed {
-			body := jsonspan.Span{Start: block.Body.Start + shift, End: block.Body.End + shift}
-			r.b.AddCopy(i, r.b.Source.Value(body), block.Shape)
-		}
-	}
-	record.message, record.step, record.turn = earlier.message, earlier.step, earlier.turn
-	return true
 }
 
 func (r *logReader) noteReplacements(v jsonspan.Value) {

@@ -3,6 +3,7 @@ package claudecode
 import (
 	"errors"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/winnow/winnow/internal/format/editor"
@@ -27,7 +28,7 @@ func (e *logEditor) Edit(t *transcript.Transcript, c *transcript.Change) ([]sour
 	case len(c.Inserts) > 0 && !c.Folds:
 		return nil, errors.New("messages can be added to a Claude Code log only in a fresh start")
 	}
-	splices := append(e.rewriteUsage(t, c), c.Splices...)
+	splices := slices.Concat(e.rewriteUsage(t, c), c.Splices, e.removeFromCopies(t, c))
 	if len(c.Gone) > 0 {
 		m, folded := &removal{logEditor: e, src: t.Source, gone: maps.Clone(c.Gone), fold: &fold{}}, editor.FoldedMessages(t, c)
 		if c.Folds {
@@ -58,7 +59,7 @@ func (m *removal) splices() (splices []source.Splice) {
 	removed := map[int]bool{}
 	for i, r := range m.tree.records {
 		parent := m.tree.find(r.parentID)
-		if parent == transcript.None {
+		if parent == transcript.None || r.carried {
 			parent = r.parent
 		}
 		if m.removes(int32(i)) {

@@ -25,7 +25,7 @@ func (r *logReader) prompt(signs, content jsonspan.Value) {
 	b, kind, origin := r.b, transcript.User, ""
 	sender := signs.Get("origin", "kind")
 	switch {
-	case signs.Get("isCompactSummary").Bool():
+	case signs.Get("isCompactSummary").Bool(), r.carrying && signs.Get("rowSource").Is("hook"): // the client's, or a plugin's
 		kind = transcript.Summary
 	case sender.Is("task-notification") || signs.Get("commandMode").Is("task-notification"):
 		kind, origin = transcript.Injected, agent.OriginNotification

@@ -71,7 +71,7 @@ func contextAfter(record jsonspan.Value) (tokens int, settled bool) {
 	if record.Get("subtype").Is("compact_boundary") {
 		return max(0, record.Get("compactMetadata", "postTokens").Int()), true
 	}
-	if !record.Get("type").Is("assistant") || record.Get("isSidechain").Bool() {
+	if !record.Get("type").Is("assistant") || record.Get("isSidechain").Bool() || record.Get("copyOf").Exists() {
 		return 0, false
 	}
 	var step transcript.Step

@@ -2,6 +2,7 @@ package claudecode
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/winnow/winnow/internal/format/reader"
 	"github.com/winnow/winnow/internal/jsonspan"
@@ -36,6 +37,7 @@ type treeRecord struct {
 	step         int32 // of a line of a response, otherwise 0
 	sidechain    bool  // part of a subagent's thread
 	turn         bool  // a user or assistant line
+	carried      bool  // a copy of a record from before the last compaction, which a plugin kept
 	dangling     bool  // its parent is missing, and the client stops here
 }
 
@@ -118,6 +120,10 @@ func (t *recordTree) link() {
 			r.parent = t.bridge(i)
 			r.dangling = r.parent == transcript.None
 		}
+		// The copy of a result still names the original of its call, and the client does not follow that.
+		if r.carried && i > 0 && (r.dangling || r.parent < t.boundaryBefore(int32(i))) {
+			r.parent, r.dangling = int32(i-1), false
+		}
 	}
 	for i := range t.boundaries {
 		end := int32(len(t.records))
@@ -126,6 +132,14 @@ func (t *recordTree) link() {
 		}
 		t.relink(&t.boundaries[i], end)
 	}
+}
+
+// boundaryBefore returns the last compaction before a record, or None.
+func (t *recordTree) boundaryBefore(record int32) int32 {
+	if n := sort.Search(len(t.boundaries), func(n int) bool { return t.boundaries[n].record >= record }); n > 0 {
+		return t.boundaries[n-1].record
+	}
+	return transcript.None
 }
 
 func (t *recordTree) bridge(orphan int) int32 {

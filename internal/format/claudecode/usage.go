@@ -45,7 +45,7 @@ func (e *logEditor) rewriteUsage(t *transcript.Transcript, c *transcript.Change)
 	}
 	context, forClient := editor.SizeAfter(t, c, int(step))
 	for _, r := range e.tree.records {
-		if r.step != step || c.Gone[int(r.message)] {
+		if r.step != step || r.carried || c.Gone[int(r.message)] { // a copy has no usage that the client would go by
 			continue
 		}
 		if usage := t.Source.Value(e.Entries[r.entry]).Get("message", "usage"); usage.IsObject() {
