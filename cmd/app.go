@@ -31,7 +31,7 @@ type app struct {
 	terminal bool // whether standard output is one
 	settings settings
 	guard    overwriteGuard
-	progress progress
+	progress display.Progress
 	status   int
 	// onTrouble, if set, also hears of each input that could not be handled.
 	onTrouble func(name string, err error)
@@ -46,10 +46,10 @@ func newApp(stdin, stdout, stderr *os.File) *app {
 	a.outputFile, _ = stdout.Stat()
 	var output io.Writer = stdout
 	if isTerminal(stderr) {
-		a.progress.terminal = stderr
-		a.stderr = a.progress.around(stderr)
+		a.progress.Terminal = stderr
+		a.stderr = a.progress.Around(stderr)
 		if a.outputFile == nil || !a.outputFile.Mode().IsRegular() {
-			output = a.progress.around(stdout)
+			output = a.progress.Around(stdout)
 		}
 	}
 	a.stdout = bufio.NewWriterSize(output, 32<<10)

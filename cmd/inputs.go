@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/winnow/winnow/internal/archive"
+	"github.com/winnow/winnow/internal/collector"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/internal/format"
@@ -51,16 +52,13 @@ func each[T any](a *app, inputs []files.Input, work func(files.Input, io.Reader)
 		value T
 		err   error
 	}
-	total := tally{files: len(inputs)}
+	var total int64
 	for _, file := range inputs {
-		total.bytes += file.Size
+		total += file.Size
 	}
-	if total.bytes >= hugePagesFrom {
-		preferHugePages()
-	}
-	paceCollector()
-	a.progress.start(total)
-	defer a.progress.stop()
+	collector.Tune(total)
+	a.progress.Start(len(inputs), total)
+	defer a.progress.Stop()
 	read := func(file files.Input) (o outcome) {
 		o.err = a.open(file, func(r io.Reader) (err error) {
 			o.value, err = work(file, r)
@@ -70,7 +68,7 @@ func each[T any](a *app, inputs []files.Input, work func(files.Input, io.Reader)
 	}
 	skipped := 0
 	for file, result := range parallel.InOrder(inputs, runtime.GOMAXPROCS(0), func(file files.Input) int64 { return file.Size }, read) {
-		a.progress.advance(file.Size)
+		a.progress.Advance(file.Size)
 		switch {
 		case file.Found && errors.Is(result.err, format.ErrNoTranscript) && (a.onSkip == nil || a.onSkip(file, result.err)):
 			skipped++

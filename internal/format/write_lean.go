@@ -1,8 +1,7 @@
 package format
 
 import (
-	"runtime/debug"
-
+	"github.com/winnow/winnow/internal/collector"
 	"github.com/winnow/winnow/internal/source"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -30,7 +29,7 @@ func (f *File) applyLean(plans []transcript.Plan, inspect func(output *File), ma
 		for block := range plans[0].Rewrites {
 			plans[0].Rewrites[block] = transcript.Rewrite{}
 		}
-		debug.FreeOSMemory()
+		collector.ReturnMemory()
 	}
 	edited, err := f.check(splices, want)
 	if err == nil {
@@ -40,7 +39,7 @@ func (f *File) applyLean(plans []transcript.Plan, inspect func(output *File), ma
 		return edited, err
 	}
 	edited.Transcripts = nil
-	debug.FreeOSMemory()
+	collector.ReturnMemory()
 	again, err := Read(f.Source, f.options)
 	if err != nil {
 		return nil, err

@@ -2,10 +2,10 @@ package transcript
 
 import (
 	"bytes"
-	"runtime"
 	"sync"
 	"unsafe"
 
+	"github.com/winnow/winnow/internal/collector"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/model"
 )
@@ -69,7 +69,7 @@ type Rewrite struct {
 func (t *Transcript) Content(block int) Content {
 	b := &t.Blocks[block]
 	if b.Body.Len() > hugeBlock {
-		runtime.GC()
+		collector.Collect()
 	}
 	var c Content
 	t.Source.LendValue(b.Body, func(body jsonspan.Value) {

@@ -1,4 +1,4 @@
-package cmd
+package display
 
 import (
 	"fmt"
@@ -12,10 +12,10 @@ const (
 	progressInterval = 100 * time.Millisecond
 )
 
-// progress is a line on a terminal that shows that a long run is alive. It is redrawn by a
+// Progress is a line on a terminal that shows that a long run is alive. It is redrawn by a
 // timer, since one large file has no other event. It is safe for concurrent use.
-type progress struct {
-	terminal io.Writer // nil to show nothing
+type Progress struct {
+	Terminal io.Writer // nil to show nothing
 
 	mutex   sync.Mutex
 	timer   *time.Timer // nil unless a run is under way
@@ -31,24 +31,26 @@ type tally struct {
 	bytes int64
 }
 
-func (p *progress) start(total tally) {
+// Start begins a run over some files that have so many bytes in all.
+func (p *Progress) Start(files int, bytes int64) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if p.terminal != nil && total.bytes > 0 { // a pipe is as slow as whatever fills it
-		p.began, p.done, p.total = time.Now(), tally{}, total
+	if p.Terminal != nil && bytes > 0 { // a pipe is as slow as whatever fills it
+		p.began, p.done, p.total = time.Now(), tally{}, tally{files, bytes}
 		p.timer = time.AfterFunc(progressDelay, p.draw)
 	}
 }
 
-// advance counts a file of the given size as done.
-func (p *progress) advance(bytes int64) {
+// Advance counts a file of the given size as done.
+func (p *Progress) Advance(bytes int64) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.done.files++
 	p.done.bytes += bytes
 }
 
-func (p *progress) stop() {
+// Stop ends the run and erases the line.
+func (p *Progress) Stop() {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if p.timer != nil {
@@ -58,7 +60,7 @@ func (p *progress) stop() {
 	p.clear()
 }
 
-func (p *progress) draw() {
+func (p *Progress) draw() {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if p.timer == nil {
@@ -72,22 +74,22 @@ func (p *progress) draw() {
 	if p.total.files > 1 {
 		line = fmt.Sprintf("%d of %d files, %d%%", p.done.files, p.total.files, 100*p.done.bytes/p.total.bytes)
 	}
-	_, _ = fmt.Fprintf(p.terminal, "\r%s\x1b[K", line)
+	_, _ = fmt.Fprintf(p.Terminal, "\r%s\x1b[K", line)
 	p.shown = true
 }
 
-func (p *progress) clear() {
+func (p *Progress) clear() {
 	if p.shown {
-		_, _ = io.WriteString(p.terminal, "\r\x1b[K")
+		_, _ = io.WriteString(p.Terminal, "\r\x1b[K")
 		p.shown = false
 	}
 }
 
-// around returns a writer to w, which may show on the same terminal, that keeps the line out of its way.
-func (p *progress) around(w io.Writer) io.Writer { return &sharedScreen{p, w} }
+// Around returns a writer to w, which may show on the same terminal, that keeps the line out of its way.
+func (p *Progress) Around(w io.Writer) io.Writer { return &sharedScreen{p, w} }
 
 type sharedScreen struct {
-	progress *progress
+	progress *Progress
 	w        io.Writer
 }
 

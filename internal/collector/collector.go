@@ -1,10 +1,13 @@
-package cmd
+// Package collector tunes Go's garbage collector for winnow's own process. Only a command calls Tune,
+// and until then nothing here acts, so a program that uses the Go API keeps its collector to itself.
+package collector
 
 import (
 	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
 )
 
 // The collector's usual headroom is as much again as is live. That doubles the
@@ -21,11 +24,33 @@ const (
 // hugePagesFrom is the size of input, in bytes, from which preferHugePages saves more time than it takes.
 const hugePagesFrom = 4 << 20
 
-// paceCollector keeps the headroom about constant, unless the user has set GOGC or GOMEMLIMIT.
-func paceCollector() {
+var tuned atomic.Bool
+
+// Tune prepares for so many bytes of input. It keeps the headroom about constant, unless the user has set GOGC or GOMEMLIMIT.
+func Tune(input int64) {
+	if tuned.Swap(true) {
+		return
+	}
+	if input >= hugePagesFrom {
+		preferHugePages()
+	}
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(mostGCPercent) // a small file then needs no collection at all
 		afterCollection()
+	}
+}
+
+// Collect frees garbage now, for a caller that is about to allocate faster than the collector could follow.
+func Collect() {
+	if tuned.Load() {
+		runtime.GC()
+	}
+}
+
+// ReturnMemory is Collect for a caller that has just dropped most of the heap. It also gives that back to the system.
+func ReturnMemory() {
+	if tuned.Load() {
+		debug.FreeOSMemory()
 	}
 }
 

@@ -1,4 +1,4 @@
-package cmd
+package collector
 
 import (
 	"runtime"

@@ -1,5 +1,5 @@
 //go:build !linux
 
-package cmd
+package collector
 
 func preferHugePages() {}

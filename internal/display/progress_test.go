@@ -1,4 +1,4 @@
-package cmd
+package display
 
 import (
 	"io"
@@ -11,8 +11,8 @@ import (
 func TestProgressKeepsOutOfTheOutput(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var screen strings.Builder
-		p := progress{terminal: &screen}
-		output := p.around(&screen)
+		p := Progress{Terminal: &screen}
+		output := p.Around(&screen)
 		expectAfter := func(wait time.Duration, want string) {
 			t.Helper()
 			time.Sleep(wait)
@@ -25,19 +25,19 @@ func TestProgressKeepsOutOfTheOutput(t *testing.T) {
 			screen.Reset()
 		}
 
-		p.start(tally{files: 2, bytes: 100})
-		p.advance(25)
+		p.Start(2, 100)
+		p.Advance(25)
 		expectAfter(progressDelay-progressInterval, "")
 		expectAfter(progressInterval, "\r1 of 2 files, 25%\x1b[K")
 		_, _ = io.WriteString(output, "half a")
 		expectAfter(time.Second, "\r\x1b[Khalf a")
 		_, _ = io.WriteString(output, " line\n")
 		expectAfter(progressInterval, " line\n\r1 of 2 files, 25%\x1b[K")
-		p.stop()
+		p.Stop()
 		expectAfter(time.Second, "\r\x1b[K")
 
-		p.start(tally{files: 1, bytes: 100})
+		p.Start(1, 100)
 		expectAfter(progressDelay, "\rworking, 0.5s\x1b[K")
-		p.stop()
+		p.Stop()
 	})
 }
