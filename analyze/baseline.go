@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/internal/source"
+	"github.com/winnow/winnow/internal/transcript"
 )
 
 // Baseline is the sizes of the sessions of an earlier run.
@@ -16,12 +17,27 @@ type Baseline struct{ sessions []sessionSize }
 
 // sessionSize is what a comparison needs of a Profile, under the same JSON keys.
 type sessionSize struct {
-	Source      string `json:"source"`
-	Path        string `json:"path"`
-	CountMethod string `json:"count_method"`
-	Tokens      int    `json:"tokens"`
-	PeakTokens  int    `json:"peak_tokens"`
-	ByTool      []Tool `json:"by_tool"`
+	Source           string   `json:"source"`
+	Path             string   `json:"path"`
+	Session          string   `json:"session"`
+	Parent           string   `json:"parent"`
+	CountMethod      string   `json:"count_method"`
+	Steps            int      `json:"steps"`
+	Tokens           int      `json:"tokens"`
+	PeakTokens       int      `json:"peak_tokens"`
+	TotalInputTokens int      `json:"total_input_tokens"`
+	Cost             *Cost    `json:"cost"`
+	ByKind           Kinds    `json:"by_kind"`
+	BySource         []Source `json:"by_source"` // nil in the first release's reports
+	ByTool           []Tool   `json:"by_tool"`
+}
+
+func sizeOf(p *Profile) sessionSize {
+	return sessionSize{
+		Source: p.Source, Path: p.Path, Session: p.Session, Parent: p.Parent, CountMethod: p.CountMethod,
+		Steps: p.Steps, Tokens: p.Tokens, PeakTokens: p.PeakTokens, TotalInputTokens: p.TotalInputTokens, Cost: p.Cost,
+		ByKind: p.ByKind, BySource: p.BySource, ByTool: p.ByTool,
+	}
 }
 
 // ReadBaseline reads what "winnow analyze --format json" wrote.
@@ -66,4 +82,47 @@ func (s sessionSize) key() string {
 	}
 	path, _ := pathFrom(".", strings.ReplaceAll(s.Path, `\`, "/"))
 	return path + place
+}
+
+// sourceView says how sessions that are compared are divided into sources.
+type sourceView struct {
+	live   bool // leave out the results that are no longer in the context
+	byKind bool // some session names no sources but its tools
+}
+
+func viewOf(live bool, groups ...[]sessionSize) sourceView {
+	view := sourceView{live: live}
+	for _, sessions := range groups {
+		for i := range sessions {
+			view.byKind = view.byKind || sessions[i].BySource == nil && sessions[i].Tokens > 0
+		}
+	}
+	return view
+}
+
+// mean returns the tokens that each source has in the mean of some sessions.
+func (v sourceView) mean(sessions ...sessionSize) map[sourceKey]float64 {
+	tokens, results := map[sourceKey]float64{}, transcript.ToolResult.String()
+	for _, s := range sessions {
+		for kind, size := range s.ByKind.All() {
+			if v.byKind && kind != results {
+				tokens[sourceKey{kind, kind}] += float64(size)
+			}
+		}
+		for _, source := range s.BySource {
+			if !v.byKind && source.Kind != results {
+				tokens[sourceKey{source.Kind, source.Name}] += float64(source.Tokens)
+			}
+		}
+		for _, tool := range s.ByTool {
+			if v.live {
+				tool.Tokens = tool.LiveTokens
+			}
+			tokens[sourceKey{results, tool.Tool}] += float64(tool.Tokens)
+		}
+	}
+	for key := range tokens {
+		tokens[key] /= float64(len(sessions))
+	}
+	return tokens
 }

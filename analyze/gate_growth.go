@@ -1,34 +1,35 @@
 package analyze
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/transcript"
 )
 
 // growthCheck compares sessions with those of a baseline.
 type growthCheck struct {
-	live      bool
+	sourceView
 	baseline  []sessionSize
 	byKey     map[string]sessionSize
 	matched   map[string]bool
 	unmatched []sessionSize // of this run
 }
 
-// sample is a size and the tools' parts in it: of one session, or of the middle of several.
+// sample is a size and the sources' parts in it: of one session, or of the middle of several.
 type sample struct {
-	tokens int
-	tools  map[string]int
+	tokens  int
+	sources map[sourceKey]float64
 }
 
 func newGrowthCheck(baseline *Baseline, live bool) *growthCheck {
-	g := &growthCheck{live: live, baseline: baseline.sessions, byKey: map[string]sessionSize{}, matched: map[string]bool{}}
+	g := &growthCheck{sourceView: viewOf(live, baseline.sessions), baseline: baseline.sessions, byKey: map[string]sessionSize{}, matched: map[string]bool{}}
 	for _, s := range baseline.sessions {
 		g.byKey[s.key()] = s
 	}
@@ -37,7 +38,7 @@ func newGrowthCheck(baseline *Baseline, live bool) *growthCheck {
 
 // judge compares a session with the baseline's of the same name, or keeps it for judgeRest.
 func (g *growthCheck) judge(p *Profile, set limitSet) []Violation {
-	now := sessionSize{p.Source, p.Path, p.CountMethod, p.Tokens, p.PeakTokens, p.ByTool}
+	now := sizeOf(p)
 	before, ok := g.byKey[now.key()]
 	if !ok {
 		g.unmatched = append(g.unmatched, now)
@@ -101,7 +102,7 @@ func (g *growthCheck) compareGroups(gone, all, now []sessionSize, limits []Limit
 	}
 	violations := growthViolations("the maximum ("+largest.Source+")", g.sample(largestBefore), g.sample(largest), limits, nil)
 	if len(gone) > 0 && len(gone)+len(now) > 2 {
-		violations = append(growthViolations("the median", g.median(before), g.median(now), limits, nil), violations...)
+		violations = append(growthViolations("the median", g.sample(before...), g.sample(now...), limits, nil), violations...)
 	}
 	return violations
 }
@@ -117,53 +118,34 @@ func (g *growthCheck) bySize(sessions []sessionSize) []sessionSize {
 	return slices.SortedStableFunc(slices.Values(sessions), func(a, b sessionSize) int { return g.size(a) - g.size(b) })
 }
 
-// median has the median size of sorted sessions, and the tools' means, since most tools are missing from most sessions.
-func (g *growthCheck) median(sorted []sessionSize) sample {
-	middle := g.sample(sorted...)
-	middle.tokens = (g.size(sorted[(len(sorted)-1)/2]) + g.size(sorted[len(sorted)/2])) / 2
-	return middle
+// sample has the median size of sorted sessions, and the sources' means, since most tools are missing from most sessions.
+func (g *growthCheck) sample(sorted ...sessionSize) sample {
+	return sample{(g.size(sorted[(len(sorted)-1)/2]) + g.size(sorted[len(sorted)/2])) / 2, g.mean(sorted...)}
 }
 
-// sample is the mean of some sessions.
-func (g *growthCheck) sample(sessions ...sessionSize) sample {
-	mean := sample{tools: map[string]int{}}
-	for _, s := range sessions {
-		mean.tokens += g.size(s)
-		for _, tool := range s.ByTool {
-			if g.live {
-				tool.Tokens = tool.LiveTokens
-			}
-			mean.tools[tool.Tool] += tool.Tokens
-		}
-	}
-	mean.tokens /= len(sessions)
-	for name := range mean.tools {
-		mean.tools[name] /= len(sessions)
-	}
-	return mean
-}
-
-// growthViolations reports growth beyond the limits, and names the tool that grew most.
+// growthViolations reports growth beyond the limits, and names the source that grew most.
 func growthViolations(subject string, before, now sample, limits []Limit, results []Result) []Violation {
 	growth := fractionOf(now.tokens-before.tokens, before.tokens)
 	limit, over := exceeded(limits, growth)
 	if !over {
 		return nil
 	}
-	tool, most := "", 0
-	for _, name := range slices.Sorted(maps.Keys(now.tools)) {
-		if gain := now.tools[name] - before.tools[name]; gain > most {
-			tool, most = name, gain
+	grown, most := sourceKey{}, 0.0
+	for _, key := range slices.SortedFunc(maps.Keys(now.sources), compareSources) {
+		if gain := now.sources[key] - before.sources[key]; gain > most {
+			grown, most = key, gain
 		}
 	}
 	span := func(from, to int) string { return "from " + humanize.Comma(int64(from)) + " to " + exactTokens(to) }
-	blame := resultsWhere(results, func(r *Result) bool { return most > 0 && r.Tool == tool })
+	isTool := grown.kind == transcript.ToolResult.String()
+	blame := resultsWhere(results, func(r *Result) bool { return isTool && r.Tool == grown.name })
 	v := overLimit(limit, growth, fmt.Sprintf("%s grew %s, %s", subject, limit.shareOver(growth), span(before.tokens, now.tokens)), blame)
-	v.Tool = tool
+	if isTool {
+		v.Tool = grown.name
+	}
 	if most > 0 {
-		v.Message += fmt.Sprintf("; of the tools, %s grew most, %s", cmp.Or(tool, "an unnamed one"), span(before.tools[tool], now.tools[tool]))
-	} else {
-		v.Message += "; no tool's results grew"
+		from, to := int(math.Round(before.sources[grown])), int(math.Round(now.sources[grown]))
+		v.Message += fmt.Sprintf("; %s (%s) grew most, %s", grown.name, grown.kind, span(from, to))
 	}
 	return []Violation{v}
 }

@@ -26,6 +26,7 @@ func commands(a *app) []*cobra.Command {
 		analyzeCommand(a),
 		compareCommand(a),
 		showCommand(a),
+		diffCommand(a),
 		checkCommand(a),
 
 		// Make it smaller.
