@@ -16,9 +16,10 @@ import (
 )
 
 type restoreFlags struct {
-	archive archiveFlag
-	to      destination
-	read    readFlags
+	archive     archiveFlag
+	to          destination
+	read        readFlags
+	allThinking bool
 }
 
 func restoreCommand(a *app) *cobra.Command {
@@ -28,7 +29,8 @@ func restoreCommand(a *app) *cobra.Command {
 		GroupID: groupShrink,
 		Short:   "Undo compaction, from the archive",
 		Long: `Restore gives back the history that compact was given, byte for byte, however many times it has
-been compacted with --archive or -w. In a history that has grown since, the new messages stay.
+been compacted with --archive or -w. In a history that has grown or been saved again since,
+it finds each edit by its content, and the new messages stay.
 It exits with 0 only if it gave back everything, and otherwise names what is missing.`,
 		Example: `  winnow restore @last -w
   winnow restore session.jsonl -o original.jsonl
@@ -36,6 +38,7 @@ It exits with 0 only if it gave back everything, and otherwise names what is mis
 		RunE: func(_ *cobra.Command, args []string) error { return a.restore(args, &flags) },
 	}
 	flags.archive.define(command, "look only in `DIR` (default: the archive of -w, and those that placeholders name)")
+	command.Flags().BoolVar(&flags.allThinking, "all-thinking", false, "keep later thinking that the model would refuse in the restored history")
 	flags.to.define(command, oneInPlace)
 	flags.read.define(command)
 	return command
@@ -58,6 +61,7 @@ func (a *app) restore(args []string, flags *restoreFlags) error {
 	}
 	return each(a, inputs, func(file files.Input, r io.Reader) (*compact.Restored, error) {
 		options := compact.RestoreOptions{Input: compact.Input(flags.read.of(file)), Archive: store, Follow: flags.archive.folder == ""}
+		options.AllThinking, options.InPlace = flags.allThinking, flags.to.inPlace
 		restored, err := compact.Restore(r, options)
 		if err != nil {
 			return nil, err
@@ -88,8 +92,6 @@ func (f *restoreFlags) refuse(restored *compact.Restored) error {
 		return fmt.Errorf("nothing can be restored (%s); pass the --archive DIR that it was compacted with", causes)
 	case untouched && named != "" && !archive.Disk(named).Exists():
 		return fmt.Errorf("--archive: %s is not an archive, or has lost its patches", named)
-	case f.to.inPlace && restored.Blocks > 0 && len(restored.Missing) > 0: // the missing patch would not fit the result
-		return fmt.Errorf("it was left as it is, since only a part can be restored (missing: %s); -o FILE writes that part", restored.Missing[0])
 	}
 	return nil
 }
@@ -134,7 +136,7 @@ func (a *app) reportRestored(name string, restored *compact.Restored, inPlace bo
 		done = append(done, "undid "+display.Plural(restored.Rounds, "round")+" of compaction")
 	}
 	if restored.Blocks > 0 {
-		done = append(done, "put back "+display.Plural(restored.Blocks, "block"))
+		done = append(done, "put back "+display.Plural(restored.Blocks, "part"))
 	}
 	switch {
 	case len(done) == 0 && inPlace:

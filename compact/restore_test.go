@@ -154,14 +154,7 @@ func TestRestoreUsageOfLogThatWasRewritten(t *testing.T) {
 
 func TestRestoreNamesWhatIsMissing(t *testing.T) {
 	u := newUndoing(t)
-	_, restored, err := u.tryRestore(shifted(u.compact(u.sample("claude-code.jsonl"), harshly)))
-	u.must(err)
-	if restored.Blocks == 0 || len(restored.Missing) != 1 || !strings.Contains(restored.Missing[0], "removed blocks") {
-		t.Errorf("with thinking dropped: %d blocks, missing %q", restored.Blocks, restored.Missing)
-	}
-
 	// Without its patch, a history has the originals that its placeholders name.
-	u = newUndoing(t)
 	input := u.sample("support.json")
 	compacted := u.compact(input, compact.Options{Bare: true})
 	u.must(os.Remove(u.files("*/*.patch")[0]))
@@ -178,17 +171,25 @@ func TestRestoreNamesWhatIsMissing(t *testing.T) {
 	}
 }
 
-func TestRestoreNoticesStepsCutFromARequestThatWasReloaded(t *testing.T) {
-	u := newUndoing(t)
-	input := u.sample("incident.json")
-	compacted := u.compact(input, compact.Options{Keep: 3, Window: 3})
-	_, restored, err := u.tryRestore(u.reloaded(compacted))
-	u.must(err)
-	if len(restored.Missing) != 1 || !strings.Contains(restored.Missing[0], "removed blocks") {
-		t.Errorf("missing %q", restored.Missing)
-	}
-	if _, restored, err = u.tryRestore(u.reloaded(input)); err != nil || len(restored.Missing) > 0 {
-		t.Errorf("the uncompacted history: %v, missing %q", err, restored.Missing)
+func TestRestoreEveryKindOfEditAfterAReload(t *testing.T) {
+	for _, options := range []compact.Options{
+		harshly,
+		{Keep: 3, Window: 3},
+		{Keep: 1, Summarize: true, Budget: compact.Budget{Tokens: 4000}},
+		{Keep: 1, Deep: true, Budget: compact.Budget{Tokens: 4000}},
+	} {
+		u := newUndoing(t)
+		input := u.sample("incident.json")
+		got, restored, err := u.tryRestore(u.reloaded(u.compact(input, options)))
+		u.must(err)
+		if !bytes.Equal(u.reloaded(got), u.reloaded(input)) || len(restored.Missing) > 0 {
+			t.Errorf("%+v: the history differs; missing %q", options, restored.Missing)
+		}
+		if _, restored, err = u.tryRestore(u.reloaded(input)); err != nil || restored.Blocks+len(restored.Missing) > 0 {
+			t.Errorf("%+v: the uncompacted history: %v, %+v", options, err, restored)
+		}
+		log := u.sample("claude-code.jsonl")
+		u.restores(shifted(u.compact(log, options)), shifted(log))
 	}
 }
 
@@ -197,7 +198,7 @@ func TestRestoreRefusesBadPatches(t *testing.T) {
 		"does not match its name":  func(patch []byte) []byte { return patch[:len(patch)-1] },
 		"does not open as a patch": func([]byte) []byte { return nil },
 		"upgrade winnow": func(patch []byte) []byte {
-			return bytes.Replace(patch, []byte(`"winnow_patch":1`), []byte(`"winnow_patch":2`), 1)
+			return bytes.Replace(patch, []byte(`"winnow_patch":2`), []byte(`"winnow_patch":3`), 1)
 		},
 	} {
 		u := newUndoing(t)

@@ -7,6 +7,9 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/internal/files"
+	"github.com/winnow/winnow/internal/format"
+	"github.com/winnow/winnow/internal/source"
+	"github.com/winnow/winnow/internal/transcript"
 )
 
 // originOf stands for the place of the file with a name, or is "" for a stream.
@@ -46,4 +49,21 @@ func (r *restorer) choose(found []*patch, content func(*patch) string) (*patch, 
 
 func patchesWhere(patches []*patch, keep func(*patch) bool) []*patch {
 	return slices.DeleteFunc(slices.Clone(patches), func(p *patch) bool { return !keep(p) })
+}
+
+// use notes that a patch, or a part of it, is being undone.
+func (r *restorer) use(p *patch) {
+	r.oldest, r.appendedAt = p, 0
+	fromFile := p.Name != files.Stdin && p.Name != filepath.Base("")
+	if fromFile && (p.Name != filepath.Base(r.options.Name) || p.Origin != "" && p.Origin != r.origin) {
+		r.Foreign = p.Name
+	}
+}
+
+// identifiesItself reports whether a compacted text names its session or its originals, so that no other history gives the same text.
+func (r *restorer) identifiesItself(text *source.Source) bool {
+	file, err := format.Read(text, r.options)
+	return err == nil && slices.ContainsFunc(file.Transcripts, func(t *transcript.Transcript) bool {
+		return t.Session != "" || slices.ContainsFunc(t.Live, func(i int) bool { return placeholderOf(t, i).Original != "" })
+	})
 }

@@ -18,26 +18,26 @@ type place struct {
 	ordinal  int // among the blocks of the file that agree in all of the above
 }
 
-// placeOf returns a call's or a result's place, without its ordinal. Other blocks have none.
-func placeOf(b *transcript.Block, opening uint64) (p place, has bool) {
-	return place{opening: opening, kind: b.Kind, id: b.ID, tool: b.Tool}, b.Kind == transcript.ToolUse || b.Kind == transcript.ToolResult
+// hasPlace reports whether a block is a call or a result.
+func hasPlace(b *transcript.Block) bool {
+	return b.Kind == transcript.ToolUse || b.Kind == transcript.ToolResult
 }
 
 func (p place) name() string {
 	return digest(fmt.Appendf(nil, "%x %s %q %q %d", p.opening, p.kind, p.id, p.tool, p.ordinal))
 }
 
-// key is the place's name together with the text that stands there.
-func (p place) key(text string) string { return p.name() + textKey(text) }
-
+// textKey follows a name in the key of a block or an entry.
 func textKey(text string) string {
 	var value any
-	if text != "" && (text[0] == '{' || text[0] == '[') && json.Unmarshal([]byte(text), &value) == nil {
+	if opensAsJSON(text) && json.Unmarshal([]byte(text), &value) == nil {
 		sorted, _ := json.Marshal(value) // a program that loads and saves a history may reorder keys
 		text = string(sorted)
 	}
 	return digest([]byte(text))
 }
+
+func opensAsJSON(text string) bool { return text != "" && (text[0] == '{' || text[0] == '[') }
 
 // places counts the places of one file, a transcript after the other.
 // It has them by their hashes, which take a quarter of the memory.
@@ -45,14 +45,16 @@ type places map[uint64]int
 
 var placeSeed = maphash.MakeSeed()
 
-// of iterates over the calls and results of t that are not removed. Opening is from the transcript that they are or will be in.
-func (seen places) of(t *transcript.Transcript, opening uint64, removed map[int]bool) iter.Seq2[int, place] {
+// of iterates over the calls and results of t.
+func (seen places) of(t *transcript.Transcript) iter.Seq2[int, place] {
 	return func(yield func(int, place) bool) {
+		opening := openingOf(t)
 		for i := range t.Blocks {
-			p, has := placeOf(&t.Blocks[i], opening)
-			if !has || removed[i] {
+			b := &t.Blocks[i]
+			if !hasPlace(b) {
 				continue
 			}
+			p := place{opening: opening, kind: b.Kind, id: b.ID, tool: b.Tool}
 			hash := maphash.Comparable(placeSeed, p)
 			seen[hash]++
 			p.ordinal = seen[hash]

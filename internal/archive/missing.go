@@ -12,20 +12,25 @@ import (
 	"github.com/winnow/winnow/internal/transcript"
 )
 
-// listMissing adds what is missing from the restored file, besides the results that undoBlocks named.
+// listMissing adds what is missing from the restored file, besides the results that fromOriginals named.
 func (r *restorer) listMissing(file *format.File) {
-	r.noteUnplaced(file)
+	h := r.historyOf(file)
 	for _, p := range r.partial {
+		left := slices.ContainsFunc(p.Changes, func(c change) bool { return !p.done[c.id()] })
+		// A patch of which nothing was used may be from another compaction of this history, whose gap has been filled since.
+		if isOwn := len(p.done) > 0 || !r.Exact && h.lacks(p.Gap); p.undone || !isOwn || len(p.Changes) > 0 && !left {
+			continue
+		}
 		var kinds []string
 		for _, kind := range slices.Sorted(maps.Keys(p.Removed)) {
 			kinds = append(kinds, fmt.Sprintf("%d %s", p.Removed[kind], kind))
 		}
 		if len(kinds) > 0 {
-			r.addMissing("removed blocks (%s): the history has been rewritten around their places; their text is in %s", strings.Join(kinds, ", "), p.path)
+			r.addMissing("some or all of the blocks that one round removed (%s): their places cannot be found; their text is in %s", strings.Join(kinds, ", "), p.path)
 		}
 	}
 	noPatch := "no patch for it is in " + strings.Join(r.folders, " or ")
-	if r.unpatched {
+	if len(r.unpatched) > 0 {
 		r.addMissing("whatever left no placeholder, such as removed steps, thinking and trimmed fields: %s", noPatch)
 	}
 	for _, t := range file.Transcripts {
@@ -43,37 +48,6 @@ func (r *restorer) listMissing(file *format.File) {
 
 func (r *restorer) addMissing(format string, args ...any) {
 	r.Missing = append(r.Missing, fmt.Sprintf(format, args...))
-}
-
-// noteUnplaced finds the patches that removed blocks from this history and rewrote none that is still in it.
-func (r *restorer) noteUnplaced(file *format.File) {
-	if r.Exact || !slices.ContainsFunc(r.patches, func(p *patch) bool { return !p.undone && p.Gap.Beside != "" }) {
-		return
-	}
-	present := hashesIn(file)
-	places := map[string]bool{}
-	for _, b := range placesOf(file) {
-		places[b.at.name()] = true
-	}
-	for _, p := range r.patches {
-		if !p.undone && places[p.Gap.Beside] && !present[p.Gap.Removed] && !slices.Contains(r.partial, p) {
-			if err := p.load(r.store); err != nil {
-				r.addMissing("removed blocks: %v", err)
-			} else {
-				r.partial = append(r.partial, p)
-			}
-		}
-	}
-}
-
-func hashesIn(file *format.File) map[uint64]bool {
-	hashes := map[uint64]bool{}
-	for _, t := range file.Transcripts {
-		for i := range t.Blocks {
-			hashes[t.Blocks[i].Hash] = true
-		}
-	}
-	return hashes
 }
 
 // compactionSignIn describes what a compaction that has not been undone left in a history, other than placeholders, or returns "".

@@ -17,11 +17,18 @@ type Restored struct {
 	Compression source.Compression // of Packed
 
 	Rounds int  // the runs of compaction that were undone in full
-	Blocks int  // the calls and results that were put back one by one
+	Blocks int  // the calls, results and runs of entries that were put back one by one
 	Exact  bool // Text is, byte for byte, the input of one of those runs
 
 	Missing  []string // what could not be put back
 	Warnings []string
+	// Foreign is the name of another file whose patch was used, where nothing in the history shows that it is this one's too.
+	Foreign string
+
+	file *format.File // read from Text
+	// oldest is the last patch that was used, and so the first that was made. Where its bytes fitted, appendedAt is where its input ends in Text.
+	oldest     *patch
+	appendedAt int64
 }
 
 // restorer undoes the latest edits first. Each way of doing so reports whether it changed the text.
@@ -29,42 +36,60 @@ type restorer struct {
 	*Catalog
 	Restored
 	options format.Options
-	done    map[string]bool // the keys of the blocks that were put back
-	partial []*patch        // those that fit only in part
-	origin  string          // of the file
-	// unpatched says that a block was put back from the file that its placeholder names, since no patch had it.
-	unpatched bool
+	partial []*patch // those that were found by content
+	origin  string   // of the file
+	// unpatched has the keys of the blocks that were put back from the files that their placeholders name, since no patch had them.
+	unpatched  map[string]bool
+	onlyBlocks bool // no entry is added or removed
 }
 
 func (c *Catalog) newRestorer(text *source.Source, options format.Options) (*restorer, error) {
 	options.Count, options.Counter = transcript.Chars4, nil // the quickest, since no count is used
-	r := &restorer{Catalog: c, Restored: Restored{Text: text}, options: options, done: map[string]bool{}, origin: originOf(options.Name)}
+	r := &restorer{Catalog: c, Restored: Restored{Text: text}, options: options, unpatched: map[string]bool{}, origin: originOf(options.Name)}
 	return r, c.add(c.store.Folder())
 }
 
 // Restore undoes every run of compaction that text has been through.
 func (c *Catalog) Restore(text *source.Source, options format.Options) (*Restored, error) {
 	r, err := c.newRestorer(text, options)
-	var file *format.File
 	for changed := true; changed && err == nil; {
 		if changed, err = r.undoRound(); changed || err != nil {
 			continue
 		}
-		if file, err = format.Read(r.Text, r.options); err != nil {
+		if r.file, err = format.Read(r.Text, r.options); err != nil {
 			if r.Exact { // it was read with options that are not given now
 				return &r.Restored, nil
 			}
 			break
 		}
-		if changed = r.addPointedAt(file); !changed {
-			changed, err = r.undoBlocks(file)
+		if changed = r.addPointedAt(r.file); !changed {
+			changed, err = r.undoByContent(r.file)
 		}
+	}
+	if err == nil && r.Blocks > 0 {
+		err = r.putBackUsage(r.options)
 	}
 	if err != nil {
 		return nil, err
 	}
-	r.listMissing(file)
+	if r.Foreign != "" && r.identifiesItself(text) {
+		r.Foreign = ""
+	}
+	r.listMissing(r.file)
 	return &r.Restored, nil
+}
+
+// putBackUsage undoes what winnow has made of a log's recorded usage.
+func (r *Restored) putBackUsage(options format.Options) (err error) {
+	var splices []source.Splice
+	for _, t := range r.file.Transcripts {
+		splices = append(splices, format.RecordedUsage(t)...)
+	}
+	if err = source.Sort(splices); err == nil && len(splices) > 0 {
+		r.setText(r.Text.Spliced(splices))
+		r.file, err = format.Read(r.Text, options)
+	}
+	return err
 }
 
 // undoRound applies the patch whose output is the text or, failing that, is what the text grew from by appending.
@@ -116,15 +141,13 @@ func (r *restorer) apply(p *patch, exact bool) error {
 		return fmt.Errorf("%s is damaged: it is not for the output that it is named for", p.path)
 	}
 	p.undone = true
-	compacted := r.Text
-	r.setText(compacted.Grafted(p.grafts))
+	r.use(p)
 	r.Rounds++
 	if !exact {
-		if splices := format.Reattach(compacted, r.Text, p.Input.Size-(p.Output.Size-p.Stem.Size)); len(splices) > 0 {
-			r.setText(r.Text.Spliced(splices))
-		}
-		return compacted.Err()
+		r.appendedAt = p.Input.Size - (p.Output.Size - p.Stem.Size)
+		return r.graft(p.grafts, p.Stem.Size)
 	}
+	r.setText(r.Text.Grafted(p.grafts))
 	extents, err := measure(r.Text, r.Text.Size())
 	if err != nil {
 		return err
@@ -139,6 +162,16 @@ func (r *restorer) apply(p *patch, exact bool) error {
 	return nil
 }
 
-func (r *restorer) setText(text *source.Source) {
+// graft undoes edits in a text that may have grown from an offset on, and keeps a log's new records on its chain.
+func (r *restorer) graft(grafts []source.Graft, grownFrom int64) error {
+	compacted := r.Text
+	r.setText(compacted.Grafted(grafts))
+	if splices := format.Reattach(compacted, r.Text, grownFrom+r.Text.Size()-compacted.Size()); len(splices) > 0 {
+		r.setText(r.Text.Spliced(splices))
+	}
+	return compacted.Err()
+}
+
+func (r *Restored) setText(text *source.Source) {
 	r.Text, r.Exact, r.Packed, r.Compression = text, false, nil, source.Uncompressed
 }

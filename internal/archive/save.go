@@ -21,12 +21,13 @@ import (
 const (
 	// parallelSaves lets the disk put several files in one flush.
 	parallelSaves = 16
-	mostAnchors   = 32
+	// mostAnchors of each kind keep a header short.
+	mostAnchors = 32
 )
 
 // Save stores the original of each block that the plans rewrite, and the patch
 // that turns output back into input. An output with no edits needs neither.
-// Of the output's transcripts and the plans' texts it needs only the outline.
+// Of the plans' texts it needs only the outline. An output too long to keep its transcripts gets a patch without changes.
 func Save(store Store, input *format.File, output *format.Edited, outline *Outline, plans []transcript.Plan) error {
 	if len(output.Splices) == 0 {
 		if disk, ok := store.(Disk); ok { // restoring tells an archive that was not needed from a mistyped one
@@ -38,12 +39,20 @@ func Save(store Store, input *format.File, output *format.Edited, outline *Outli
 	if err := i.addBlocks(store, input, output.Splices, outline, plans); err != nil {
 		return err
 	}
+	body := make([]jsonspan.Span, len(output.Splices))
+	for n, splice := range output.Splices {
+		body[n] = splice.Span
+	}
+	body = append(body, i.addChanges(input, output)...)
+	for _, t := range input.Transcripts {
+		i.Format, i.Steps = t.Format, append(i.Steps, t.Number(len(t.OwnSteps())))
+	}
 	h, err := describe(input.Source, output.Source, outline, i)
 	if err != nil {
 		return err
 	}
 	h.Gap = gapOf(input, outline, plans)
-	fill := func(w io.Writer) error { return writePatch(w, h, i, input.Source, output.Splices) }
+	fill := func(w io.Writer) error { return writePatch(w, h, i, input.Source, body) }
 	content, err := sum(fill)
 	if err != nil {
 		return err
@@ -66,7 +75,7 @@ func reversed(splices []source.Splice) []hunk {
 func (i *index) addBlocks(store Store, input *format.File, splices []source.Splice, outline *Outline, plans []transcript.Plan) error {
 	saves, failed := errgroup.WithContext(context.Background())
 	saves.SetLimit(parallelSaves)
-	seen, saved := places{}, map[string]bool{}
+	saved := map[string]bool{}
 	for n, t := range input.Transcripts {
 		for block := range plans[n].Removed {
 			i.Removed[t.Blocks[block].Kind.String()]++
@@ -76,18 +85,20 @@ func (i *index) addBlocks(store Store, input *format.File, splices []source.Spli
 				saves.Go(func() error { return Original{Data: insert.Original}.Save(store) })
 			}
 		}
-		for block, at := range seen.of(t, outline.openings[n], plans[n].Removed) {
-			text, rewritten := outline.textKeys[n][block]
-			if !rewritten || failed.Err() != nil {
-				continue
+		for _, block := range slices.Sorted(maps.Keys(outline.textKeys[n])) {
+			if failed.Err() != nil {
+				break
 			}
-			patched := patchedBlock{Key: at.name() + text}
+			var hunks []int
 			for _, body := range t.Bodies(block) {
 				if hunk, found := hunkAt(splices, body.Body); found {
-					patched.Hunks = append(patched.Hunks, hunk)
+					hunks = append(hunks, hunk)
 				}
 			}
-			i.Blocks = append(i.Blocks, patched)
+			if hasPlace(&t.Blocks[block]) && len(hunks) == len(t.Bodies(block)) { // or else its entry is a change
+				name := outline.names[i.Hunks[hunks[0]].Start]
+				i.Blocks = append(i.Blocks, patchedBlock{string(name[:]) + outline.textKeys[n][block], hunks})
+			}
 			if !t.Blocks[block].Marked {
 				original := OriginalOf(t, block)
 				if name := original.name(); !saved[name] {
@@ -117,8 +128,21 @@ func hunkAt(splices []source.Splice, span jsonspan.Span) (n int, found bool) {
 func describe(input, output *source.Source, outline *Outline, i index) (header, error) {
 	h := header{Version: patchVersion, Name: filepath.Base(input.Name), Origin: originOf(input.Name)}
 	h.Encoding, h.Compression = input.Encoding, input.Compression
-	for n := 0; n < len(i.Blocks); n += len(i.Blocks)/mostAnchors + 1 {
-		h.Anchors = append(h.Anchors, i.Blocks[n].Key)
+	var blocks, changes, ledgers []string
+	for _, block := range i.Blocks {
+		blocks = append(blocks, block.Key)
+	}
+	for _, c := range i.Changes {
+		if c.Ledger {
+			ledgers = append(ledgers, c.Keys[0])
+		} else {
+			changes = append(changes, c.Keys[0])
+		}
+	}
+	for _, keys := range [][]string{blocks, changes, ledgers} {
+		for n := 0; n < len(keys); n += len(keys)/mostAnchors + 1 {
+			h.Anchors = append(h.Anchors, keys[n])
+		}
 	}
 	inputs, err := measure(input, input.Size())
 	if err != nil {
@@ -136,9 +160,10 @@ func describe(input, output *source.Source, outline *Outline, i index) (header, 
 // gapOf returns the zero gap if nothing was removed, or no call or result stays.
 func gapOf(input *format.File, output *Outline, plans []transcript.Plan) gap {
 	for n, t := range input.Transcripts {
-		for block := 0; block < len(t.Blocks) && output.lastPlace != ""; block++ {
-			if hash := t.Blocks[block].Hash; plans[n].Removed[block] && !output.holds(hash) {
-				return gap{Beside: output.lastPlace, Removed: hash}
+		for block := 0; block < len(t.Blocks) && len(output.names) > 0; block++ {
+			// The first history never held a placeholder or a ledger, and the hash of JSON depends on how it is spelled.
+			if b := &t.Blocks[block]; plans[n].Removed[block] && !b.Marked && !output.holds(b.Hash) && !opensAsJSON(t.Text(block)) {
+				return gap{Beside: string(output.last[:]), Removed: b.Hash}
 			}
 		}
 	}
