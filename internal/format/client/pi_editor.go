@@ -17,7 +17,7 @@ import (
 )
 
 // piEditor adds and removes messages by giving entries new parents. What is removed stays in the file as a dead branch,
-// with its usage. A fresh start, and a file from before entries had ids, get the live path alone.
+// with its usage. A file from before entries had ids is given them, as pi would. A fresh start gets the live path alone.
 type piEditor struct {
 	*editor.List
 	*entryTree
@@ -32,7 +32,7 @@ func (e *piEditor) Edit(t *transcript.Transcript, c *transcript.Change) ([]sourc
 	if err := source.Sort(c.Splices); err != nil || len(c.Gone)+len(c.Inserts) == 0 && c.Fresh == "" {
 		return c.Splices, err
 	}
-	alone := c.Fresh != "" || len(e.nodes) == 0 || len(e.byID) < len(e.nodes)
+	alone := c.Fresh != "" || len(e.nodes) == 0
 	chain := e.chain(t, c, alone)
 	if alone {
 		return e.ReplaceAll(t.Source, e.lines(t, c, chain)), nil
@@ -41,6 +41,7 @@ func (e *piEditor) Edit(t *transcript.Transcript, c *transcript.Change) ([]sourc
 		chain.addNew(len(e.Entries), `"type":"custom","customType":"winnow"`)
 	}
 	change := &editor.ListChange{List: e.List, Added: map[int][]string{}}
+	change.Around = e.missingLinks(t, chain)
 	for _, link := range chain.links {
 		if link.isNew {
 			change.Added[link.entry] = append(change.Added[link.entry], editor.Spliced(link.value, link.splices...))
@@ -51,11 +52,61 @@ func (e *piEditor) Edit(t *transcript.Transcript, c *transcript.Change) ([]sourc
 	return append(change.Apply(t.Source), c.Splices...), nil
 }
 
+// idOf returns a node's id as JSON. One that has none of its own gets one from its place and its text.
+func (e *piEditor) idOf(t *transcript.Transcript, node int) string {
+	if node == transcript.None {
+		return "null"
+	}
+	entry := t.Source.Value(e.Entries[e.nodes[node].entry])
+	if id := entry.Get("id"); e.nodeOf(id) == node {
+		return string(id.Raw())
+	}
+	return piID(node, "", entry)
+}
+
+func piID(place int, parent string, entry jsonspan.Value) string {
+	return fmt.Sprintf(`"%012x"`, xxhash.Sum64String(fmt.Sprint(place, parent, string(entry.Raw())))>>16)
+}
+
+// missingLinks gives ids and parents to the entries that a chain passes over, in a file where some lack them.
+func (e *piEditor) missingLinks(t *transcript.Transcript, chain *piChain) (splices []source.Splice) {
+	if len(e.byID) == len(e.nodes) {
+		return nil
+	}
+	if e.header != transcript.None {
+		splices = append(splices, treeVersion(t.Source.Value(e.Entries[e.header])))
+	}
+	linked := map[int]bool{} // by entry
+	for _, link := range chain.links {
+		linked[link.entry] = linked[link.entry] || !link.isNew
+	}
+	for n, node := range e.nodes {
+		entry := t.Source.Value(e.Entries[node.entry])
+		if !linked[node.entry] {
+			splices = append(splices, editor.SetMember(entry, "id", e.idOf(t, n)), editor.SetMember(entry, "parentId", e.idOf(t, node.parent)))
+		}
+		if node.compacts && node.keepsFrom != transcript.None && node.entry != chain.compaction {
+			splices = append(splices, keepFrom(entry, e.idOf(t, node.keepsFrom))...)
+		}
+	}
+	return splices
+}
+
+// treeVersion gives a header a version in which entries have ids.
+func treeVersion(header jsonspan.Value) source.Splice {
+	return editor.SetMember(header, "version", strconv.Itoa(max(2, header.Get("version").Int())))
+}
+
+// keepFrom has a compaction name the first entry that it keeps by its id.
+func keepFrom(compaction jsonspan.Value, id string) []source.Splice {
+	return append(transcript.RemoveWithin(compaction, compaction.Get("firstKeptEntryIndex").MemberSpan()), editor.SetMember(compaction, "firstKeptEntryId", id))
+}
+
 // lines returns a header and a chain's entries.
 func (e *piEditor) lines(t *transcript.Transcript, c *transcript.Change, chain *piChain) (lines []string) {
 	if e.header != transcript.None {
 		header := t.Source.Value(e.Entries[e.header])
-		splices := []source.Splice{editor.SetMember(header, "version", strconv.Itoa(max(2, header.Get("version").Int())))}
+		splices := []source.Splice{treeVersion(header)}
 		if c.Fresh != "" {
 			splices = append(splices, editor.SetMember(header, "id", jsonspan.Quote(c.Fresh)))
 		}
@@ -72,7 +123,7 @@ func (e *piEditor) lines(t *transcript.Transcript, c *transcript.Change, chain *
 
 // chain returns the new path. With alone, it leaves out what is not sent, and its values are the entries with the change's edits.
 func (e *piEditor) chain(t *transcript.Transcript, c *transcript.Change, alone bool) *piChain {
-	chain := &piChain{parent: "null", model: e.lastResponse(t)}
+	chain := &piChain{parent: "null", compaction: transcript.None, model: e.lastResponse(t)}
 	inserts, inContext := transcript.InsertsByMessage(c.Inserts), map[int]bool{}
 	for _, node := range e.context {
 		inContext[node] = true
@@ -100,7 +151,7 @@ func (e *piEditor) chain(t *transcript.Transcript, c *transcript.Change, alone b
 		}
 		switch {
 		case node.compacts && inContext[index] && hidesOlder:
-			chain.addCompaction(node.entry, entry, firstKept)
+			chain.addCompaction(piLink{entry: node.entry, id: e.idOf(t, index), value: entry}, firstKept)
 		case isMessage && (!inContext[index] || node.compacts) && (alone || !hidesOlder):
 		case alone && node.unsent, c.Fresh != "" && entry.Get("type").Is("usage"):
 		default:
@@ -108,7 +159,7 @@ func (e *piEditor) chain(t *transcript.Transcript, c *transcript.Change, alone b
 				chain.insert(node.entry, inserts[node.first])
 			}
 			if !isMessage || !c.Gone[node.first] {
-				chain.add(piLink{entry: node.entry, value: entry})
+				chain.add(piLink{entry: node.entry, id: e.idOf(t, index), value: entry})
 			}
 		}
 	}
@@ -131,10 +182,11 @@ func (e *piEditor) lastResponse(t *transcript.Transcript) string {
 
 // piChain is a path of entries, each the child of the one before.
 type piChain struct {
-	links  []piLink
-	parent string // the last one's id, as JSON
-	model  string
-	time   jsonspan.Value
+	links      []piLink
+	parent     string // the last one's id, as JSON
+	model      string
+	compaction int // the entry of the one that hides older entries, or None
+	time       jsonspan.Value
 }
 
 type piLink struct {
@@ -148,8 +200,10 @@ type piLink struct {
 const piNoUsage = `{"input":0,"output":0,"cacheRead":0,"cacheWrite":0,"totalTokens":0,"cost":{"input":0,"output":0,"cacheRead":0,"cacheWrite":0,"total":0}}`
 
 func (c *piChain) add(link piLink) {
-	if link.id = string(link.value.Get("id").Raw()); link.id == "" {
-		link.id = fmt.Sprintf(`"%012x"`, xxhash.Sum64String(fmt.Sprint(link.entry, c.parent, string(link.value.Raw())))>>16)
+	if link.isNew {
+		link.id = piID(link.entry, c.parent, link.value)
+	}
+	if string(link.value.Get("id").Raw()) != link.id {
 		link.splices = append(link.splices, editor.SetMember(link.value, "id", link.id))
 	}
 	if string(link.value.Get("parentId").Raw()) != c.parent {
@@ -159,11 +213,10 @@ func (c *piChain) add(link piLink) {
 }
 
 // addCompaction adds a compaction that keeps the links from firstKept on.
-func (c *piChain) addCompaction(entry int, value jsonspan.Value, firstKept int) {
-	c.add(piLink{entry: entry, value: value})
+func (c *piChain) addCompaction(compaction piLink, firstKept int) {
+	c.add(compaction)
 	link := &c.links[len(c.links)-1]
-	link.splices = append(link.splices, editor.SetMember(value, "firstKeptEntryId", c.links[firstKept].id))
-	link.splices = append(link.splices, transcript.RemoveWithin(value, value.Get("firstKeptEntryIndex").MemberSpan())...)
+	link.splices, c.compaction = append(link.splices, keepFrom(link.value, c.links[firstKept].id)...), link.entry
 }
 
 func (c *piChain) addNew(before int, members string) {
