@@ -2,7 +2,7 @@ package framework
 
 import (
 	"bytes"
-	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -22,7 +22,8 @@ import (
 )
 
 // typedOutputShape is the output of a tool in a UI message, where it is an object or array. The tool's own code reads it
-// again (toModelOutput, outputSchema), so it keeps its keys and whole records, and its placeholder is stored beside it:
+// again (toModelOutput, outputSchema), so it keeps every key and every item: a schema may refuse a mark in their
+// place, and a list without a mark would pass for complete. Only long strings are cut. The placeholder goes in the first, and beside the output:
 //
 //	"callProviderMetadata":{"winnow":{"version":1,"placeholder":"[winnow/1 …]","of":"HASH OF THE OUTPUT"}}
 type typedOutputShape struct{ placeholder, of string }
@@ -32,11 +33,21 @@ func typedOutputOf(part jsonspan.Value) typedOutputShape {
 	return typedOutputShape{note.Get("placeholder").Str(), note.Get("of").Str()}
 }
 
-func hashOfOutput(compact []byte) string { return strconv.FormatUint(xxhash.Sum64(compact), 16) }
+// hashOfOutput does not depend on the order of keys, which a database may change.
+func hashOfOutput(output []byte) string {
+	var value any
+	if json.Unmarshal(output, &value) == nil {
+		output, _ = json.Marshal(value)
+	}
+	return hashOfBytes(output)
+}
+
+// hashOfBytes is what the notes of the second release hold.
+func hashOfBytes(output []byte) string { return strconv.FormatUint(xxhash.Sum64(output), 16) }
 
 func (s typedOutputShape) Decode(body jsonspan.Value, c *transcript.Content) {
 	output := body.AppendCompact(nil)
-	if mark, _, ok := placeholder.Parse(s.placeholder); ok && s.of == hashOfOutput(output) { // or else the original is back
+	if mark, _, ok := placeholder.Parse(s.placeholder); ok && (s.of == hashOfOutput(output) || s.of == hashOfBytes(output)) { // or else the original is back
 		c.Text, c.Shown = append(c.Text, mark.Within(string(output))...), output
 	} else {
 		c.Text = append(c.Text, output...)
@@ -59,7 +70,7 @@ func (s typedOutputShape) split(body jsonspan.Value, text string) (mark placehol
 	return mark, output, marked
 }
 
-// Fit shrinks the output to about the size of the text, and keeps of it what the text keeps.
+// Fit shortens the strings of the output, and keeps of them what the text keeps.
 func (typedOutputShape) Fit(body jsonspan.Value, text string) string {
 	mark, kept, marked := placeholder.Parse(text)
 	whole := string(body.AppendCompact(nil))
@@ -100,10 +111,11 @@ func (s *shrinker) shrink(v jsonspan.Value, room, longString int) string {
 	case size <= max(room, longField):
 	case v.IsString() && size > longString && !isIndivisible(v.Bytes()):
 		return jsonspan.Quote(s.text(v.Str()))
-	case v.IsArray():
-		return s.list(v, room)
-	case v.IsObject():
+	case v.IsArray() || v.IsObject():
 		var splices []source.Splice
+		for item := range v.Items() {
+			splices = append(splices, source.Splice{Span: item.Span(), Text: s.shrink(item, 0, longRecord)})
+		}
 		for _, member := range v.Members() {
 			splices = append(splices, source.Splice{Span: member.Span(), Text: s.shrink(member, room*len(member.Raw())/size, longString)})
 		}
@@ -151,66 +163,6 @@ func (s *shrinker) text(text string) string {
 	return strings.Join(lines, "\n") + "…"
 }
 
-// list keeps, in their order, the records of which the digest has most. One always stays, since code may count on that.
-func (s *shrinker) list(v jsonspan.Value, room int) string {
-	records := slices.Collect(v.Items())
-	order, scores := make([]int, len(records)), s.scores(records)
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
-	kept, size := map[int]string{}, 0
-	for _, i := range order {
-		record := s.shrink(records[i], 0, longRecord)
-		if size += len(record); size > room && len(kept) > 0 {
-			break
-		}
-		kept[i] = record
-	}
-	var items []string
-	for _, i := range slices.Sorted(maps.Keys(kept)) {
-		items = append(items, kept[i])
-	}
-	return "[" + strings.Join(items, ",") + "]"
-}
-
-// scores rates records by those of their values that the digest has. A value counts less the more records share it.
-// A rare value in a field that takes few counts in any case, so that the one failed record among many good ones comes first.
-func (s *shrinker) scores(records []jsonspan.Value) []float64 {
-	const shortest, longest, outlier = 3, 40, 4
-	counts, kinds := map[leaf]float64{}, map[string]float64{}
-	for _, record := range records {
-		eachLeaf("", record, func(l leaf) {
-			if counts[l]++; counts[l] == 1 {
-				kinds[l.key]++
-			}
-		})
-	}
-	scores := make([]float64, len(records))
-	for i, record := range records {
-		eachLeaf("", record, func(l leaf) {
-			if scores[i] += outlier / kinds[l.key] / counts[l]; len(l.text) >= shortest && s.keeps(strings.ToValidUTF8(l.text[:min(len(l.text), longest)], "")) {
-				scores[i] += 1 / counts[l]
-			}
-		})
-	}
-	return scores
-}
-
-type leaf struct{ key, text string }
-
-func eachLeaf(key string, v jsonspan.Value, visit func(leaf)) {
-	if !v.IsArray() && !v.IsObject() {
-		visit(leaf{key, string(reader.LeafText(v))})
-	}
-	for item := range v.Items() {
-		eachLeaf(key, item, visit)
-	}
-	for key, member := range v.Members() {
-		eachLeaf(string(key), member, visit)
-	}
-}
-
 // typedOutputEditor stores the placeholders of typed outputs.
 type typedOutputEditor struct{ *editor.ListEditor }
 
@@ -225,7 +177,7 @@ func (e typedOutputEditor) Edit(t *transcript.Transcript, c *transcript.Change) 
 		if !marked {
 			continue
 		}
-		note := fmt.Sprintf(`{"version":1,"placeholder":%s,"of":"%s"}`, jsonspan.Quote(mark.Over("")), hashOfOutput(jsonspan.Of(output).AppendCompact(nil)))
+		note := fmt.Sprintf(`{"version":1,"placeholder":%s,"of":"%s"}`, jsonspan.Quote(mark.Over("")), hashOfOutput([]byte(output)))
 		if metadata := part.Get("callProviderMetadata"); metadata.IsObject() {
 			c.Splices = append(c.Splices, editor.SetMember(metadata, editor.UsageNote, note))
 		} else {
