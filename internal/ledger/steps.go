@@ -22,30 +22,50 @@ type Section struct {
 // The titles of sections. The last two go on with a tool's name or a call's id.
 const (
 	EarlierLedger = "earlier ledger"
+	injected      = "injected text"
 	callTo        = "call to "
 	resultOf      = "result of "
 )
 
-// SectionOf describes a block, unless it is thinking.
-func SectionOf(t *transcript.Transcript, block, step int) (s Section, ok bool) {
-	b, title := &t.Blocks[block], "reply"
-	switch {
-	case b.Kind == transcript.Thinking:
-		return s, false
-	case b.Kind == transcript.ToolUse:
-		title = callTo + b.Tool + " " + b.ID
-	case b.Kind == transcript.ToolResult:
-		title = resultOf + b.ID
-	case b.Kind == transcript.Injected:
-		title = "injected text"
-	case b.IsLedger():
-		title, step = EarlierLedger, 0
+// Title returns that of the section for a block.
+func Title(kind transcript.Kind, tool, id string) string {
+	switch kind {
+	case transcript.ToolUse:
+		return oneLine(callTo + tool + " " + id)
+	case transcript.ToolResult:
+		return oneLine(resultOf + id)
+	case transcript.Injected:
+		return injected
 	}
-	return Section{step, oneLine(title), t.Content(block).Text}, true
+	return "reply"
 }
 
-// IsResultOf reports whether the section is the result of a call.
-func (s Section) IsResultOf(id string) bool { return s.Title == resultOf+id }
+// SectionOf describes a block, unless it is thinking.
+func SectionOf(t *transcript.Transcript, block, step int) (s Section, ok bool) {
+	switch b := &t.Blocks[block]; {
+	case b.Kind == transcript.Thinking:
+		return s, false
+	case b.IsLedger():
+		return Section{0, EarlierLedger, t.Content(block).Text}, true
+	default:
+		return Section{step, Title(b.Kind, b.Tool, b.ID), t.Content(block).Text}, true
+	}
+}
+
+// Block returns what the title says of the section's block.
+func (s Section) Block() (kind transcript.Kind, tool, id string) {
+	if call, isCall := strings.CutPrefix(s.Title, callTo); isCall {
+		tool, id, _ = strings.Cut(call, " ")
+		return transcript.ToolUse, tool, id
+	}
+	if id, isResult := strings.CutPrefix(s.Title, resultOf); isResult {
+		return transcript.ToolResult, "", id
+	}
+	if s.Title == injected {
+		return transcript.Injected, "", ""
+	}
+	return transcript.Assistant, "", ""
+}
 
 // Original returns the whole text of the blocks that a ledger stands for. Numbers is StepNumbers.
 func Original(t *transcript.Transcript, blocks, numbers []int) (text []byte) {

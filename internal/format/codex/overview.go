@@ -17,6 +17,7 @@ func overview(r *reader.OverviewReader, log *io.SectionReader) (o reader.Overvie
 		payload := record.Get("payload").Or(record)
 		if o.ID == "" && (record.Get("type").Is("session_meta") || isLegacyHeader(record)) {
 			o.ID, o.Folder, o.Subagent = payload.Get("id").Str(), payload.Get("cwd").Str(), payload.Get("source", "subagent").Exists()
+			o.Parent = payload.Get("source", "subagent", "thread_spawn", "parent_thread_id").Str()
 			if r.Unwanted(&o) {
 				return o
 			}

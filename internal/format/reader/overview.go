@@ -20,6 +20,7 @@ type Overview struct {
 	UserTitle, Title string
 	Prompt           string // the user's first words
 	Subagent         bool
+	Parent           string    // the id of the session that started a subagent, where it differs from ID
 	Updated          time.Time // of the last record
 	Tokens           int       // the context, by the last recorded usage
 }

@@ -1,0 +1,137 @@
+package recall
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/winnow/winnow/internal/texts"
+)
+
+const (
+	// mostTerms bounds the work for a page that was pasted as a query.
+	mostTerms = 64
+	// slight is the weight of a lone letter or character, and of a word that only starts as one of the query's does.
+	slight = 0.4
+	// leastShared is how many letters two words share at their start before they are taken for forms of one, in any language.
+	leastShared = 4
+)
+
+// query is what is searched for. Punctuation is never syntax.
+type query struct {
+	exact string // in lower case
+	terms []term
+}
+
+type term struct {
+	stem   string
+	weight float64
+}
+
+// parseQuery leaves out stop words, unless there is nothing else.
+func parseQuery(text string) query {
+	text = strings.TrimSpace(text)
+	if inner := strings.Trim(text, "\"'`"); len(inner) == len(text)-2 && text[0] == text[len(text)-1] {
+		text = inner
+	}
+	var telling, stops []term
+	for word, kind := range texts.Terms(texts.WithoutAccents(text)) {
+		t, list := term{texts.Stem(word), 1}, &telling
+		if kind == texts.Character || len(word) == 1 {
+			t.weight = slight
+		}
+		if texts.IsStopWord(word) {
+			list = &stops
+		}
+		if len(*list) < mostTerms && !slices.Contains(*list, t) {
+			*list = append(*list, t)
+		}
+	}
+	if len(telling) == 0 {
+		telling = stops
+	}
+	return query{exact: strings.ToLower(text), terms: telling}
+}
+
+// hit is one of a query's terms in a text.
+type hit struct {
+	term     int
+	strength float64
+}
+
+// matcher finds a query's terms in texts. It remembers what each token matched, since stemming would be most of the work.
+type matcher struct {
+	query
+	known map[string][]hit
+}
+
+// count returns how often each term is in a text, and how often it follows the one before it in the query. It is nil if none is.
+func (m *matcher) count(text string) (counts []float64) {
+	previous := -1
+	for token := range strings.FieldsFuncSeq(text, endsToken) {
+		hits, known := m.known[token]
+		if !known {
+			hits = m.match(token)
+			m.known[strings.Clone(token)] = hits
+		}
+		for _, h := range hits {
+			if counts == nil {
+				counts = make([]float64, 2*len(m.terms))
+			}
+			if counts[h.term] += h.strength; h.term == previous+1 && h.term > 0 {
+				counts[len(m.terms)+h.term] += h.strength
+			}
+			previous = h.term
+		}
+		if len(hits) == 0 && len(token) > len("the") { // a pair may have small words between its two
+			previous = -1
+		}
+	}
+	return counts
+}
+
+func endsToken(r rune) bool { return !texts.InWord(r) && r != '_' && r != '-' }
+
+func (m *matcher) match(token string) (hits []hit) {
+	if strings.ContainsFunc(token, func(r rune) bool { return r > unicode.MaxASCII }) {
+		token = texts.WithoutAccents(token)
+	}
+	for word := range texts.Terms(token) {
+		stem := ""
+		for i, t := range m.terms {
+			if word == "" || t.stem == "" || word[0] != t.stem[0] { // no form of a word changes its first letter
+				continue
+			}
+			if stem == "" {
+				if stem = word; texts.IsAlnum(word[0]) && !strings.ContainsAny(word, texts.Digits) {
+					stem = texts.Stem(word)
+				}
+			}
+			if stem == t.stem {
+				hits = append(hits, hit{i, 1})
+			} else if startAlike(stem, t.stem) {
+				hits = append(hits, hit{i, slight})
+			}
+		}
+	}
+	return hits
+}
+
+// startAlike reports whether one word is the start of the other, but for an ending, as with auth and authorize or with two cases of a noun.
+func startAlike(a, b string) bool {
+	const longestEnding = 2
+	shared := 0
+	for a != "" && b != "" {
+		r, size := utf8.DecodeRuneInString(a)
+		if !strings.HasPrefix(b, a[:size]) {
+			break
+		}
+		if unicode.IsDigit(r) && shared < leastShared { // 4471 is no form of 44710
+			return false
+		}
+		a, b, shared = a[size:], b[size:], shared+1
+	}
+	return shared >= leastShared && (a == "" || b == "") ||
+		shared > leastShared && max(utf8.RuneCountInString(a), utf8.RuneCountInString(b)) <= longestEnding
+}
