@@ -13,12 +13,14 @@ func (t *Transcript) Number(step int) int {
 // StepNumbers returns Number for every step. A client's log still holds its folded steps, and other histories have lost them.
 func (t *Transcript) StepNumbers() []int {
 	numbers, folded, inFile := make([]int, len(t.Steps)+1), 0, 0
+	for _, step := range t.OwnSteps() {
+		if !step.Live && t.Rules.Client {
+			inFile++
+		}
+	}
 	next := 0 // the first step that has no number yet
 	numberThrough := func(step int) {
 		for ; next <= step; next++ {
-			if next > 0 && !t.Steps[next-1].Live && t.Rules.Client {
-				inFile++
-			}
 			numbers[next] = next + max(0, folded-inFile)
 		}
 	}
