@@ -26,6 +26,7 @@ func commands(a *app) []*cobra.Command {
 		analyzeCommand(a),
 		compareCommand(a),
 		showCommand(a),
+		recallCommand(a),
 		diffCommand(a),
 		checkCommand(a),
 
