@@ -100,8 +100,7 @@ func inOneFile(runs []sessionSize) bool {
 	return !slices.ContainsFunc(runs, func(s sessionSize) bool { return s.Path != runs[0].Path })
 }
 
-// byTask names runs by their paths within the folder that holds them all, and by their
-// labels within a file. Trials of one task, such as #29.0 and #29.3, get the same name.
+// byTask names runs by their paths within the folder that holds them all, and by their labels within a file.
 func byTask(runs []sessionSize, labelsOnly bool) map[string][]sessionSize {
 	slashed := func(s sessionSize) string { return strings.ReplaceAll(s.Path, `\`, "/") }
 	folder, _ := path.Split(slashed(runs[0]))
@@ -112,14 +111,20 @@ func byTask(runs []sessionSize, labelsOnly bool) map[string][]sessionSize {
 	}
 	tasks := map[string][]sessionSize{}
 	for _, s := range runs {
-		name := strings.TrimPrefix(s.Source, s.Path)
-		if task, isTrial := strings.CutSuffix(strings.TrimRight(name, texts.Digits), "."); isTrial {
-			name = task
-		}
+		name := taskLabel(s.Source, s.Path)
 		if !labelsOnly {
 			name = strings.TrimPrefix(slashed(s), folder) + name
 		}
 		tasks[name] = append(tasks[name], s)
 	}
 	return tasks
+}
+
+// taskLabel is what a conversation's name has after its file's path. Trials of one task, such as #29.0 and #29.3, get the same.
+func taskLabel(name, path string) string {
+	label := strings.TrimPrefix(name, path)
+	if task, isTrial := strings.CutSuffix(strings.TrimRight(label, texts.Digits), "."); isTrial {
+		return task
+	}
+	return label
 }

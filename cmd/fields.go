@@ -1,41 +1,52 @@
 package cmd
 
 import (
-	"slices"
-	"strings"
+	"io"
 
 	"github.com/spf13/cobra"
 
-	"github.com/winnow/winnow/compact"
-	"github.com/winnow/winnow/internal/fields"
+	"github.com/winnow/winnow/analyze"
+	"github.com/winnow/winnow/internal/files"
+	"github.com/winnow/winnow/report"
 )
 
-// fieldFlags is --fields and the setting tools.
-type fieldFlags struct{ typed []compact.FieldRule }
-
-type toolSetting struct {
-	Name       string
-	Keep, Drop []string
-}
-
-func (f *fieldFlags) define(command *cobra.Command) {
-	command.Flags().Var(&parsedFlag{parse: func(text string) error {
-		rule, err := fields.Parse(text)
-		f.typed = append(f.typed, compact.FieldRule(rule))
-		return err
-	}}, "fields", "keep only these fields of a tool's JSON results, as `TOOL=a,b.c`; can be repeated")
-	allowInProject(command, "fields")
-}
-
-// rules returns the rules of the flag, and then those of the settings for any other tool names.
-func (f *fieldFlags) rules(a *app) ([]compact.FieldRule, error) {
-	rules := slices.Clone(f.typed)
-	err := eachInList(&a.settings, "tools", func(tool toolSetting, _ *settingsFile) error {
-		rule := fields.Rule{Tool: tool.Name, Keep: fields.Split(strings.Join(tool.Keep, ",")), Drop: fields.Split(strings.Join(tool.Drop, ","))}
-		if !slices.ContainsFunc(rules, func(earlier compact.FieldRule) bool { return earlier.Tool == rule.Tool }) {
-			rules = append(rules, compact.FieldRule(rule))
-		}
-		return rule.Check()
-	})
-	return rules, err
+func fieldsCommand(a *app) *cobra.Command {
+	var read readFlags
+	var output report.FieldsOptions
+	command := &cobra.Command{
+		Use:     "fields [PATH...]",
+		GroupID: groupInspect,
+		Short:   "Find the fields of tools' JSON that no session uses",
+		Long: `Fields lists each field of each tool's JSON with its tokens, its cost, and the number of sessions
+that quoted it or passed it on. A field that any session used is kept, so give it many.
+With --format yaml it writes rules to drop the rest, as settings for compact and hook.`,
+		Example: `  winnow fields runs/
+  winnow fields runs/ --format yaml > rules.yaml
+  get_order A-4471 | winnow hook --tool get_order --config rules.yaml`,
+		RunE: func(_ *cobra.Command, args []string) error {
+			if err := read.prepare(a); err != nil {
+				return err
+			}
+			inputs, err := a.inputs(args)
+			if err != nil {
+				return err
+			}
+			var survey analyze.FieldSurvey
+			err = each(a, inputs, func(file files.Input, r io.Reader) (*analyze.FieldSurvey, error) {
+				return analyze.ReadFields(r, analyze.Input(read.of(file)))
+			}, func(file files.Input, found *analyze.FieldSurvey) error {
+				a.warn(file.Path, found.Warnings...)
+				survey.Add(found)
+				return nil
+			})
+			if err != nil || a.status == exitTrouble {
+				return err // a session that was not read may have used any field
+			}
+			output.Color = a.color()
+			return report.WriteFields(a.stdout, survey.Rules(), output)
+		},
+	}
+	formatFlag(command, &output.Format, "table", "json", "yaml")
+	read.define(command)
+	return command
 }

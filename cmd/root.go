@@ -27,6 +27,7 @@ func commands(a *app) []*cobra.Command {
 		compareCommand(a),
 		showCommand(a),
 		recallCommand(a),
+		fieldsCommand(a),
 		diffCommand(a),
 		checkCommand(a),
 

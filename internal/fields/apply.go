@@ -33,19 +33,9 @@ type edit func(e *editor, v jsonspan.Value) (matched bool)
 
 func editText(text string, edit edit) (out string, matched bool) {
 	var e editor
-	var parser jsonspan.Parser
 	src := []byte(text)
-	for at := 0; at < len(src); {
-		skip := bytes.IndexAny(src[at:], "{[")
-		if skip < 0 {
-			break
-		}
-		at += skip
-		if v, err := parser.ParseFirst(src[at:], int64(at)); err != nil {
-			at = max(at+1, int(err.Offset)) // trying again inside what was read would take quadratic time
-		} else {
-			matched, at = edit(&e, v) || matched, int(v.Span().End)
-		}
+	for v := range valuesIn(src) {
+		matched = edit(&e, v) || matched
 	}
 	if len(e.splices) == 0 {
 		return text, matched
@@ -53,6 +43,25 @@ func editText(text string, edit edit) (out string, matched bool) {
 	_ = source.Sort(e.splices) // nothing is edited inside what goes, so none overlap
 	whole := source.FromText("", src)
 	return whole.Excerpt(whole.All(), e.splices), matched
+}
+
+// valuesIn iterates over the JSON objects and arrays in a text. Each lasts until the next.
+func valuesIn(src []byte) iter.Seq[jsonspan.Value] {
+	return func(yield func(jsonspan.Value) bool) {
+		var parser jsonspan.Parser
+		for at := 0; at < len(src); {
+			skip := bytes.IndexAny(src[at:], "{[")
+			if skip < 0 {
+				return
+			}
+			at += skip
+			if v, err := parser.ParseFirst(src[at:], int64(at)); err != nil {
+				at = max(at+1, int(err.Offset)) // trying again inside what was read would take quadratic time
+			} else if at = int(v.Span().End); !yield(v) {
+				return
+			}
+		}
+	}
 }
 
 // inString edits the JSON that a string holds, if it holds any.

@@ -1,4 +1,4 @@
-package analyze
+package fields
 
 import (
 	"iter"
@@ -11,15 +11,16 @@ import (
 	"github.com/winnow/winnow/internal/transcript"
 )
 
-// vocabulary holds the last step at which the model wrote each word.
+// vocabulary holds the last step at which the model wrote each word, and each phrase.
 type vocabulary struct{ lastStep map[uint64]int32 }
 
-func (s *session) vocabulary() *vocabulary {
+func vocabularyOf(t *transcript.Transcript) *vocabulary {
 	said := &vocabulary{map[uint64]int32{}}
-	for i, b := range s.LiveBlocks() {
-		if b.Bytes > 0 && (b.Kind == transcript.Assistant || b.Kind == transcript.Thinking || b.Kind == transcript.ToolUse) {
-			for word := range wordsOf(s.Text(i)) {
-				said.lastStep[word] = int32(b.Step)
+	for i := range t.Blocks {
+		if b := &t.Blocks[i]; b.Bytes > 0 && (b.Kind == transcript.Assistant || b.Kind == transcript.Thinking || b.Kind == transcript.ToolUse) {
+			for word, phrase := range phrasesOf(t.Text(i)) {
+				said.lastStep[word] = max(said.lastStep[word], int32(b.Step))
+				said.lastStep[phrase] = max(said.lastStep[phrase], int32(b.Step))
 			}
 		}
 	}
@@ -47,16 +48,21 @@ func (u laterWords) uses(key string, v jsonspan.Value) bool {
 	case isTimestamp(text):
 		day, minute := text[:len(time.DateOnly)], text[len(time.DateOnly)+1:len(toTheMinute)]
 		return u.repeats(day) || u.repeats(minute) || u.repeats(key)
-	case !strings.Contains(text, " "):
-		return u.repeats(text) || texts.IsDigit(text[0]) && u.repeats(key) // a date or an amount may be put another way
+	case texts.IsDigit(text[0]) && u.repeats(key): // a date or an amount may be put another way
+		return true
 	}
 	for value := range texts.Values(text) {
 		if u.repeats(value) {
 			return true
 		}
 	}
-	if len(text) <= longestName {
+	if len(text) <= longestName && strings.Contains(text, " ") {
 		return u.share(text) >= 0.5
+	}
+	for _, phrase := range phrasesOf(text) {
+		if phrase != 0 && int(u.lastStep[phrase]) > u.step {
+			return true
+		}
 	}
 	return u.repeats(text)
 }
@@ -83,6 +89,24 @@ func (u laterWords) share(text string) float64 {
 		}
 	}
 	return float64(repeated) / float64(max(words, 1))
+}
+
+// phrasesOf is wordsOf, with a hash of the five words that end at each, or 0 at the first four. That many in a row are a quotation.
+func phrasesOf(text string) iter.Seq2[uint64, uint64] {
+	return func(yield func(word, phrase uint64) bool) {
+		var last [5]uint64
+		for word := range wordsOf(text) {
+			copy(last[:], last[1:])
+			last[len(last)-1] = word
+			var phrase uint64
+			for n := 0; n < len(last) && last[0] != 0; n++ {
+				phrase = mix(phrase, ' ') ^ last[n]
+			}
+			if !yield(word, phrase) {
+				return
+			}
+		}
+	}
 }
 
 // wordsOf iterates over hashes of a text's words, whatever their case. Letters and digits

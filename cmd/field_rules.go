@@ -1,0 +1,41 @@
+package cmd
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/winnow/winnow/compact"
+	"github.com/winnow/winnow/internal/fields"
+)
+
+// fieldFlags is --fields and the setting tools.
+type fieldFlags struct{ typed []compact.FieldRule }
+
+type toolSetting struct {
+	Name       string
+	Keep, Drop []string
+}
+
+func (f *fieldFlags) define(command *cobra.Command) {
+	command.Flags().Var(&parsedFlag{parse: func(text string) error {
+		rule, err := fields.Parse(text)
+		f.typed = append(f.typed, compact.FieldRule(rule))
+		return err
+	}}, "fields", "keep only these fields of a tool's JSON results, as `TOOL=a,b.c`; can be repeated")
+	allowInProject(command, "fields")
+}
+
+// rules returns the rules of the flag, and then those of the settings for any other tool names.
+func (f *fieldFlags) rules(a *app) ([]compact.FieldRule, error) {
+	rules := slices.Clone(f.typed)
+	err := eachInList(&a.settings, "tools", func(tool toolSetting, _ *settingsFile) error {
+		rule := fields.Rule{Tool: tool.Name, Keep: fields.Split(strings.Join(tool.Keep, ",")), Drop: fields.Split(strings.Join(tool.Drop, ","))}
+		if !slices.ContainsFunc(rules, func(earlier compact.FieldRule) bool { return earlier.Tool == rule.Tool }) {
+			rules = append(rules, compact.FieldRule(rule))
+		}
+		return rule.Check()
+	})
+	return rules, err
+}
