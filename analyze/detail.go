@@ -6,6 +6,7 @@ import (
 
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/secret"
 	"github.com/winnow/winnow/internal/terminal"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -77,6 +78,9 @@ func (s *session) describeBlocks() (blocks []Block) {
 			block.Call, block.Text = s.call(i), s.arguments(i)
 		} else {
 			block.Text = s.preview(i)
+		}
+		if b.Kind == transcript.Injected { // the file that it tells of
+			block.Call = display.Line(secret.Mask(b.ID))
 		}
 		perToken := s.bill.dollarsFor(b) / float64(max(b.Tokens, 1))
 		s.eachShare(i, func(part share) {

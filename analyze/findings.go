@@ -28,7 +28,11 @@ type Finding struct {
 	// Subject is the tool or source that Fix or Advice is about, if there is one.
 	Subject string `json:"subject,omitempty"`
 	Tokens  int    `json:"tokens"` // at stake
-	Place          // the weightiest of Places
+	// PreventedTokens is the input that following Advice from the start would have saved over the session, where that can be told.
+	PreventedTokens  int     `json:"would_have_saved_tokens,omitempty"`
+	PreventedDollars float64 `json:"would_have_saved_dollars,omitempty"`
+
+	Place // the weightiest of Places
 	// Places lists where it is, the weightiest first: the first twenty, or all with Options.Detail. Count says how many there are.
 	Places []Place `json:"places"`
 	Count  int     `json:"count"`
@@ -116,6 +120,20 @@ func (s *session) findings(allPlaces bool) []Finding {
 // worthReporting reports whether so many wasted tokens of the live context are worth a finding.
 func (s *session) worthReporting(tokens int) bool {
 	return tokens >= max(leastWaste, s.size.Tokens/wasteShare)
+}
+
+// prevent counts, as what a finding's advice would have saved, so many of a block's tokens in each request that held it.
+func (s *session) prevent(f *Finding, block, tokens int) {
+	b := &s.Blocks[block]
+	f.PreventedTokens += tokens * b.Resent()
+	f.PreventedDollars = roundDollars(f.PreventedDollars + s.bill.dollarsFor(b)*float64(tokens)/float64(max(b.Tokens, 1)))
+}
+
+// preventAll is prevent for the whole of some blocks.
+func (s *session) preventAll(f *Finding, blocks []int) {
+	for _, i := range blocks {
+		s.prevent(f, i, s.Blocks[i].Tokens)
+	}
 }
 
 // places sorts blocks with the largest first, and says where they are.

@@ -40,7 +40,7 @@ func ruleCases() map[string][]ruleCase {
 	returning := func(result string) *history {
 		return newHistory().work(10, 1500).call("lookup", object{}, result).work(10, 1500)
 	}
-	const fact, goal = "Ref INV-20871.", "Now find out why the nightly export drops rows, and fix it."
+	const fact = "Ref INV-20871."
 	warm := func() *clientLog { return newClientLog().step(0, 30_000, "ok") }
 	hooked := func(event, output string) *clientLog {
 		return warm().attach(object{"type": "hook_success", "hookEvent": event, "command": "load-rules", "content": output})
@@ -110,18 +110,17 @@ func ruleCases() map[string][]ruleCase {
 			{"another tool", newHistory().work(1, 3000), silent},
 		},
 		"buried-fact": {
-			{"a value", inTheMiddle(fact), "--pin value=INV-20871"},
-			{"an amount", inTheMiddle("I paid $1,249.50."), "--pin value=1,249.50"},
-			{"the goal", inTheMiddle(goal), "the latest request"},
-			{"a code of several parts", inTheMiddle("See INV-2026-0042."), "--pin value=INV-2026-0042"},
-			{"in a result", returning("Refund $247.83 for ORD-88213."), "247.83, ORD-88213 from tool results"},
-			{"a result's value said again", returning(fact).assistant("That settles INV-20871."), silent},
-			{"a result full of values", returning("A-1001 A-1002 A-1003 A-1004 A-1005 A-1006 A-1007 A-1008 A-1009"), silent},
-			{"a result's standards and times", returning("ISO-8601 CVE-2017-5638 2026-01-02 pid 48213"), silent},
-			{"a value said again", inTheMiddle(fact).assistant("That settles INV-20871."), silent},
-			{"a goal kept in a plan", inTheMiddle(goal).call("TodoWrite", object{}, "ok"), silent},
-			{"at the start", newHistory().user(fact+goal).work(20, 1500), silent},
-			{"a short context", newHistory().work(10, 100).assistant("And?").user(fact).work(10, 100), silent},
+			{"a value", inTheMiddle(fact).assistant("That settles INV-20871."), "--pin value=INV-20871"},
+			{"an amount", inTheMiddle("I paid $1,249.50.").call("refund", object{"sum": "$1,249.50"}, "ok"), "take 1,249.50 from the middle"},
+			{"in a result", returning("Refund $247.83 for ORD-88213.").assistant("ORD-88213 gets $247.83 back."), "ORD-88213, 247.83"},
+			{"never needed", inTheMiddle(fact), silent},
+			{"a result's value that was never needed", returning("Refund $247.83 for ORD-88213."), silent},
+			{"said again first", inTheMiddle(fact).user(fact).assistant("That settles INV-20871."), silent},
+			{"the model's own", newHistory().work(10, 1500).call("open", object{"as": "INV-20871"}, fact).work(10, 1500).assistant(fact), silent},
+			{"a result full of values", returning("A-1001 A-1002 A-1003 A-1004 A-1005 A-1006 A-1007 A-1008 A-1009").assistant("A-1001."), silent},
+			{"a result's standards and times", returning("ISO-8601 2026-01-02 pid 48213").assistant("ISO-8601 2026-01-02 pid 48213"), silent},
+			{"at the start", newHistory().user(fact).work(20, 1500).assistant(fact), silent},
+			{"a short context", newHistory().work(10, 100).assistant("And?").user(fact).work(10, 100).assistant(fact), silent},
 		},
 		"heavy-injection": {
 			{"a hook", hooked("SessionStart", prose(0, 6000)), "“hook SessionStart (load-rules)” once"},
@@ -212,4 +211,20 @@ func TestALongSessionHasFewFindingsInOrder(t *testing.T) {
 	equal(t, "the copies' tokens", p.Findings[2].Tokens, 200*400)
 	equal(t, "the count of copies", p.Findings[2].Count, 200)
 	equal(t, "the places listed with detail", len(p.Findings[2].Places), 200)
+}
+
+func TestAPreventiveFixSaysWhatItWouldHaveSaved(t *testing.T) {
+	for rule, c := range map[string]struct {
+		in   *history
+		want int
+	}{
+		// Cut to 1,000 tokens, the first result saves 4,000 in three requests and the second 500 in two.
+		"oversized-result": {newHistory().work(1, 5000).work(1, 1500).call("other", object{}, prose(0, 1500)).assistant("Done."), 3*4000 + 2*500},
+		"verbose-subagent": {newHistory().call("Task", object{}, prose(0, 3000)).work(2, 10), 2 * 1500},
+		"duplicate-result": {newHistory().call("ls", object{}, prose(1, 300)).call("ls", object{}, prose(1, 300)).work(2, 10), 2 * 300},
+	} {
+		f, _ := findingOf(profileOf(t, c.in, "chars4"), rule)
+		equal(t, rule, f.PreventedTokens, c.want)
+		equal(t, rule+" has a price", f.PreventedDollars > 0, true)
+	}
 }

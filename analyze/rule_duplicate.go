@@ -27,6 +27,16 @@ var duplicateResult = rule{
 		if len(copies) > 1 {
 			f.Message += byCount(len(copies)-1, " One more result is a copy too.", " %d more results are copies too.")
 		}
+		seen := map[uint64]bool{}
+		for _, i := range s.live { // what need not have been fetched is every copy but the first
+			b := &s.Blocks[i]
+			if seen[b.Hash] {
+				s.prevent(&f, i, b.Tokens)
+			}
+			if _, isCopy := s.duplicates[i]; isCopy && b.Tokens > digest.SmallResult && !b.IsError {
+				seen[b.Hash] = true
+			}
+		}
 		return []Finding{f}
 	},
 }

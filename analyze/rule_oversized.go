@@ -37,24 +37,31 @@ var oversizedResult = rule{
 		cut := limit / 2 / round * round
 		f.Subject, f.Fix = display.Line(worst.Tool), s.capCommand(large, cut)
 		f.Advice, f.Settings = s.preventOversized(worst, cut)
+		for _, i := range s.resultsFrom(cut) {
+			// Claude Code runs no hook on a call that failed.
+			if b := &s.Blocks[i]; b.Tool == worst.Tool && (f.Settings == "" || !b.IsError) {
+				s.prevent(&f, i, b.Tokens-cut)
+			}
+		}
 		return []Finding{f}
 	},
 }
 
 // preventOversized says how to keep results like this one under a limit from now on.
 func (s *session) preventOversized(result *transcript.Block, limit int) (advice, settings string) {
+	most := display.Tokens(limit) + " tokens"
 	switch {
 	case 2*result.MediaTokens > result.Tokens:
-		return "Crop or scale images down, and take only the pages that matter from a document.", ""
+		return "Crop or scale images down, and take only the pages that matter from a document, to stay under " + most + ".", ""
 	case s.inClaudeCode() && result.Tool == agent.ReadTool:
-		return "Tell the agent, in CLAUDE.md, to search a long file first and to read only the lines that it needs.", ""
+		return "Tell the agent, in CLAUDE.md, to search a long file first and to read at most " + most + " at a time.", ""
 	case s.inClaudeCode() && !result.IsError && agent.HookCanCap(result.Tool):
 		return "To cap such results as they arrive, add the hook below to .claude/settings.json.",
 			hookSettings(result.Tool, fmt.Sprintf("--max-result-tokens %d --archive ~/.winnow", limit))
 	}
 	return s.forUser(remedies{
 		codex:     fmt.Sprintf("To cap results as they arrive, set tool_output_token_limit = %d in config.toml.", limit),
-		client:    "Ask the agent to filter long output, and to read files in parts.",
-		developer: "Have the tool filter, page or cap what it returns.",
+		client:    "Ask the agent to filter long output, and to read files in parts, to stay under " + most + ".",
+		developer: "Have the tool filter, page or cap what it returns at " + most + ".",
 	}), ""
 }

@@ -23,8 +23,12 @@ var verboseSubagent = rule{
 		if len(reports) > 1 {
 			f.Message += fmt.Sprintf(" %s %s or more.", byCount(len(reports)-1, "One more report has", "%d more reports have"), display.Tokens(longReport))
 		}
-		f.Fix = s.capCommand(reports, longReport*3/4)
-		f.Advice = "Ask subagents for conclusions and references, with the detail left in a file."
+		const cut = longReport * 3 / 4
+		f.Fix = s.capCommand(reports, cut)
+		f.Advice = "Ask subagents for conclusions and references in " + display.Tokens(cut) + " tokens, with the detail left in a file."
+		for _, i := range reports {
+			s.prevent(&f, i, s.Blocks[i].Tokens-cut)
+		}
 		return []Finding{f}
 	},
 }

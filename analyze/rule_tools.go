@@ -38,6 +38,7 @@ var unusedTools = rule{
 			client:    "Turn off the MCP servers and plugins that bring them.",
 			developer: "Leave them out of the request, or load them on demand (defer_loading).",
 		})}
+		s.preventAll(&f, unused)
 		var names []string
 		for _, place := range f.Places {
 			names = append(names, shortQuote(place.Tool))

@@ -56,27 +56,25 @@ func (o AdviceOptions) command(choice string, a compact.Advice) string {
 	return commands.Carry(choice, a.Deep, o.Next)
 }
 
-// describeAction says what to do first and what that saves, in the same words for every command.
-func describeAction(a analyze.Action) string {
-	what := map[string]string{
-		advice.Compact: "compact it", advice.Summary: "start afresh from a handoff", advice.Empty: "start afresh with an empty history",
-	}[a.Advice]
+// describeAction says what to do first with a session and what that saves, in the same words for every command.
+func describeAction(a analyze.Action, session string) string {
+	what := "compact " + session
 	switch {
-	case what == "":
+	case a.Advice == advice.Summary:
+		what = "replace " + session + " with a handoff"
+	case a.Advice == advice.Empty:
+		what = "replace " + session + " with an empty history"
+	case a.Advice != advice.Compact:
 		return "First: go on as it is. " + a.Reason
-	case a.Advice == advice.Compact && a.Deep:
+	case a.Deep:
 		what += " with --deep"
 	}
-	return "First: " + what + ". " + describeSaving(a)
-}
-
-func describeSaving(a analyze.Action) string {
-	text := fmt.Sprintf("That saves about %s of %s tokens (%s)", display.Tokens(a.SavesTokens), display.Tokens(a.Tokens), percent(a.SavesTokens, a.Tokens))
+	text := fmt.Sprintf("First: %s. Each request saves about %s tokens (%s)", what, display.Tokens(a.SavesTokens), percent(a.SavesTokens, a.Tokens))
 	if a.SavesDollars > 0 {
 		text += " and " + display.Dollars(a.SavesDollars)
 	}
-	if text += " a request"; a.BreakEven > 0 {
-		text += ", and pays for writing the cache again in " + display.Plural(a.BreakEven, "request")
+	if a.BreakEven > 1 {
+		text += fmt.Sprintf(", which pays for writing the prompt cache again after %d requests", a.BreakEven)
 	}
 	return text + "."
 }
@@ -84,9 +82,9 @@ func describeSaving(a analyze.Action) string {
 // writeAction opens a report with what to do first.
 func writeAction(out page, a analyze.Action) {
 	if a.Advice != advice.Continue && (a.Command == "" || strings.HasSuffix(a.Command, "markdown")) {
-		out.paragraph(describeAction(a), "This log is read only, so "+inTheClient(a.Advice))
+		out.paragraph(describeAction(a, "it"), "This log is read only, so "+inTheClient(a.Advice))
 	} else {
-		out.paragraph(describeAction(a))
+		out.paragraph(describeAction(a, "it"))
 	}
 	if a.Command != "" {
 		out.command(a.Command)

@@ -11,119 +11,111 @@ import (
 	"github.com/winnow/winnow/internal/display"
 )
 
-func writeFinding(out page, f analyze.Finding, facts, opening string) {
-	out.item(f.Rule, facts, strings.TrimSpace(opening+f.Message+" "+f.Advice), f.Fix)
-	if f.Settings != "" {
-		out.code(f.Settings)
-	}
+// listedFinding is a finding as a page introduces it.
+type listedFinding struct {
+	analyze.Finding
+	where, opening string
 }
 
-// shownFindings is five, and one more for each row that --top adds.
-func (o AnalysisOptions) shownFindings() int {
-	const usual = 5
-	return max(usual, o.Top-defaultRows+usual)
-}
-
-func (v sessionView) writeFindings(out page) {
-	if len(v.Findings) == 0 {
+// writeFindings explains the weightiest findings and names the rest. It prints no command twice, nor the one that the page opened with.
+func writeFindings(out page, findings []listedFinding, firstCommand string, options AnalysisOptions) {
+	if len(findings) == 0 {
 		out.paragraph("No findings.")
 		return
 	}
-	shown := first(v.Findings, v.options.shownFindings())
+	out.paragraph()
+	shown, printed := first(findings, options.rows(shownFindings)), map[string]bool{firstCommand: true}
 	for _, f := range shown {
-		place := fmt.Sprintf("line %d", f.Line)
-		if f.Step > 0 {
-			place = fmt.Sprintf("step %d, %s", f.Step, place)
+		facts, remedy := display.Tokens(f.Tokens)+" tokens "+f.where, f.Advice
+		if !display.IsCommand(f.Fix) {
+			remedy = strings.TrimSpace(f.Fix + " " + f.Advice)
 		}
-		if f.Count > 1 {
-			place += fmt.Sprintf(" and %d more", f.Count-1)
+		out.item(f.Rule, facts, strings.TrimSpace(f.opening+f.Message+" "+remedy+" "+describePrevented(f.Finding)))
+		switch {
+		case f.Settings != "":
+			out.code(f.Settings)
+		case display.IsCommand(f.Fix) && !printed[f.Fix] && (firstCommand == "" || !strings.HasPrefix(f.Fix, "winnow compact")):
+			printed[f.Fix] = true
+			out.command(f.Fix)
 		}
-		writeFinding(out, f, display.Tokens(f.Tokens)+" tokens · "+place, "")
 	}
 	var lesser []string
-	for _, f := range v.Findings[len(shown):] {
+	for _, f := range findings[len(shown):] {
 		if !slices.Contains(lesser, f.Rule) {
 			lesser = append(lesser, f.Rule)
 		}
 	}
 	if len(lesser) > 0 {
-		out.paragraph("Lesser findings, which --top 20 shows: " + strings.Join(lesser, ", ") + ".")
+		out.note("--top N lists more: " + display.List(lesser, shownFindings+1))
 	}
 }
 
-// recurrence is the findings of one rule, and perhaps one subject, across sessions.
-type recurrence struct {
-	Worst    analyze.Finding `json:"worst"`
-	Source   string          `json:"source"`  // the session that has Worst
-	Session  int             `json:"session"` // its number, from 1
-	Sessions int             `json:"sessions"`
-	Tokens   int             `json:"tokens"`
-	last     int             // the last session that was counted
+// describePrevented says what a finding's advice would have saved, or is "".
+func describePrevented(f analyze.Finding) string {
+	if f.PreventedTokens == 0 {
+		return ""
+	}
+	text := "That would have saved " + display.Tokens(f.PreventedTokens) + " tokens of input"
+	if f.PreventedDollars > 0 {
+		text += " and " + display.Dollars(f.PreventedDollars)
+	}
+	return text + "."
 }
 
-// recurrences groups findings by a key.
+func (v sessionView) findings() (listed []listedFinding) {
+	for _, f := range v.Findings {
+		place := fmt.Sprintf("at line %d", f.Line)
+		if f.Step > 0 {
+			place = fmt.Sprintf("at step %d, line %d", f.Step, f.Line)
+		}
+		if f.Count > 1 {
+			place += fmt.Sprintf(" and %d more", f.Count-1)
+		}
+		listed = append(listed, listedFinding{Finding: f, where: place})
+	}
+	return listed
+}
+
+// recurrence is the findings of one rule and subject across sessions.
+type recurrence struct {
+	// Finding is that of the worst session, with the tokens and the savings of all.
+	analyze.Finding
+	Sessions    int `json:"sessions"`
+	Worst       int `json:"worst"`        // the number, from 1, of the session with the most tokens at stake
+	WorstTokens int `json:"worst_tokens"` // those tokens
+}
+
+// recurrences groups findings by rule and subject.
 type recurrences map[[2]string]recurrence
 
-func (all recurrences) add(key [2]string, f analyze.Finding, source string, session int) {
+func (all recurrences) add(f analyze.Finding, session int) {
+	key := [2]string{f.Rule, f.Subject}
 	r := all[key]
-	if f.Places = nil; r.Sessions == 0 || f.Tokens > r.Worst.Tokens {
-		r.Worst, r.Source, r.Session = f, source, session
+	tokens, prevented, dollars := r.Tokens+f.Tokens, r.PreventedTokens+f.PreventedTokens, r.PreventedDollars+f.PreventedDollars
+	if r.Sessions++; r.Sessions == 1 || f.Tokens > r.WorstTokens {
+		r.Finding, r.Worst, r.WorstTokens = f, session, f.Tokens
 	}
-	if r.last != session {
-		r.Sessions, r.last = r.Sessions+1, session
-	}
-	r.Tokens += f.Tokens
+	r.Tokens, r.PreventedTokens, r.PreventedDollars, r.Places = tokens, prevented, dollars, nil
 	all[key] = r
 }
 
 // ranked returns the groups with the most tokens first.
 func (all recurrences) ranked() []recurrence {
 	return slices.SortedFunc(maps.Values(all), func(a, b recurrence) int {
-		return cmp.Or(b.Tokens-a.Tokens, strings.Compare(a.Worst.Rule, b.Worst.Rule), strings.Compare(a.Worst.Subject, b.Worst.Subject))
+		return cmp.Or(b.Tokens-a.Tokens, strings.Compare(a.Rule, b.Rule), strings.Compare(a.Subject, b.Subject))
 	})
 }
 
-// recurring is ranked without what only one session has.
-func (all recurrences) recurring() []recurrence {
-	return slices.DeleteFunc(all.ranked(), func(r recurrence) bool { return r.Sessions < 2 })
-}
-
-// writeRecurring gives the fixes for what several sessions share.
-func (o *overview) writeRecurring(out page, folder string) {
-	all := o.subjects.recurring()
-	shown := first(all, o.options.shownFindings())
-	for _, r := range shown {
-		facts := fmt.Sprintf("%s tokens in %d sessions", display.Tokens(r.Tokens), r.Sessions)
-		if r.Worst.Subject != "" {
-			facts += " · " + r.Worst.Subject
+func (o *overview) findings() (listed []listedFinding) {
+	for _, r := range o.recurring.ranked() {
+		f := listedFinding{Finding: r.Finding, where: "in " + display.Plural(r.Sessions, "session")}
+		if r.Subject != "" {
+			f.where += " · " + clipEnd(r.Subject, toolWidth)
 		}
-		writeFinding(out, r.Worst, facts, "Worst in "+strings.TrimPrefix(r.Source, folder)+": ")
+		if f.opening = "In " + o.sessions[r.Worst-1].name + ": "; r.Sessions > 1 {
+			f.opening = fmt.Sprintf("Worst in %s, with %s: ", o.sessions[r.Worst-1].name, display.Tokens(r.WorstTokens))
+		}
+		listed = append(listed, f)
 	}
-	if rest := len(all) - len(shown); rest > 0 {
-		out.paragraph(display.Plural(rest, "more finding") + " in several sessions; --top N lists more.")
-	}
-}
-
-// describeSavings says what compact would save, or "" if that is little. It opens with --deep where that is the one to run.
-func describeSavings(plain, deep, tokens int, preferDeep bool) string {
-	share := func(saving int) string {
-		return fmt.Sprintf("about %s of %s tokens (%s)", display.Tokens(saving), display.Tokens(tokens), percent(saving, tokens))
-	}
-	switch {
-	case preferDeep && isNotable(deep, tokens):
-		return fmt.Sprintf("winnow compact --deep would save %s; without --deep, %s.", share(deep), percent(plain, tokens))
-	case !isNotable(plain, tokens):
-		return ""
-	case isNotable(deep-plain, tokens):
-		return fmt.Sprintf("winnow compact would save %s, and with --deep %s.", share(plain), percent(deep, tokens))
-	}
-	return "winnow compact would save " + share(plain) + "."
-}
-
-// savings describes what the session's CompactCommand would save.
-func (v sessionView) savings() string {
-	if v.CompactCommand == "" {
-		return ""
-	}
-	return describeSavings(v.CompactSaves, v.DeepSaves, v.Tokens, strings.Contains(v.CompactCommand, " --deep -"))
+	return listed
 }

@@ -67,7 +67,7 @@ func (h *htmlAnalysis) Add(p *analyze.Profile) error {
 	detail := htmlDetail{Results: h.options.topResults(p), Requests: p.Requests, Jumps: append([]analyze.Jump{}, p.Jumps...), Findings: p.Findings}
 	detail.Blocks = topBlocks(p.Blocks, detail.Results, h.options.Top)
 	summary := htmlSummary{
-		Profile: *p, Headline: view.headline(), Doubt: view.doubt(), Savings: view.savings(),
+		Profile: *p, Headline: view.headline(), Doubt: view.doubt(), FirstStep: describeAction(p.First, "it"), Sources: view.sources(),
 		Growth: growthPoints(p), Rules: []string{}, ResultCount: len(p.Results), Cut: len(detail.Results)+len(detail.Blocks) < len(p.Results)+len(p.Blocks),
 	}
 	for _, f := range p.Findings {
@@ -83,13 +83,14 @@ func (h *htmlAnalysis) Add(p *analyze.Profile) error {
 // htmlSummary is what the overview needs of a session.
 type htmlSummary struct {
 	analyze.Profile
-	Headline    []string `json:"headline"`
-	Doubt       string   `json:"doubt,omitempty"`
-	Savings     string   `json:"savings,omitempty"`
-	Growth      []int    `json:"growth"`
-	Rules       []string `json:"rules"` // of its findings
-	ResultCount int      `json:"result_count"`
-	Cut         bool     `json:"cut,omitempty"` // Top left rows out
+	Headline    string      `json:"headline"`
+	Sources     []sourceRow `json:"by_source"`
+	Doubt       string      `json:"doubt,omitempty"`
+	FirstStep   string      `json:"first_step"`
+	Growth      []int       `json:"growth"`
+	Rules       []string    `json:"rules"` // of its findings
+	ResultCount int         `json:"result_count"`
+	Cut         bool        `json:"cut,omitempty"` // Top left rows out
 }
 
 type htmlDetail struct {
@@ -104,10 +105,11 @@ type htmlDetail struct {
 type htmlOverview struct {
 	Headline  string            `json:"headline"`
 	Doubt     string            `json:"doubt,omitempty"`
-	Sources   []analyze.Source  `json:"sources"`
+	FirstStep string            `json:"first_step"`
+	First     analyze.Action    `json:"first"`
+	Sources   []sourceRow       `json:"sources"`
 	Bill      analyze.Statement `json:"bill"` // by session, with each request once
-	Rules     []recurrence      `json:"rules,omitempty"`
-	Recurring []recurrence      `json:"recurring,omitempty"`
+	Findings  []recurrence      `json:"findings,omitempty"`
 }
 
 // topBlocks returns the n largest blocks and the calls of some results, or all for an n of 0.
@@ -174,9 +176,10 @@ func writeHTMLData[T any](w io.Writer, class string, data T) error {
 func (h *htmlAnalysis) Close() (err error) {
 	o := &h.overview
 	if len(o.sessions) > 1 {
+		o.shortenNames(o.commonFolder())
 		err = writeHTMLData(h.w, "overview", htmlOverview{
-			Headline: o.headline(), Doubt: o.doubt(), Sources: o.sources.bySize(), Bill: o.billing.Statement(),
-			Rules: o.rules.ranked(), Recurring: o.subjects.recurring(),
+			Headline: o.headline(), Doubt: o.doubt(), FirstStep: o.describeFirst(), First: o.first,
+			Sources: o.programs.divide(o.sources.sums), Bill: o.billing.Statement(), Findings: o.recurring.ranked(),
 		})
 	}
 	if len(o.sessions) > 0 && err == nil {

@@ -3,31 +3,39 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/winnow/winnow/analyze"
+	"github.com/winnow/winnow/internal/advice"
 	"github.com/winnow/winnow/internal/display"
 )
 
+// nameWidth is the room that a table always has for a session's name.
+const nameWidth = 44
+
 // overview adds up many profiles, keeping a row of each and no more.
 type overview struct {
-	options  AnalysisOptions
-	sessions []sessionRow
-	tools    map[string]analyze.Tool
-	results  []sourcedResult // the weightiest so far
-	sources  sourceSums
-	rules    recurrences
-	subjects recurrences // by rule and subject
-	billing  *analyze.Billing
+	options   AnalysisOptions
+	sessions  []sessionRow
+	results   []sourcedResult // the weightiest so far
+	sources   sourceSums
+	programs  programSums
+	recurring recurrences
+	billing   *analyze.Billing
 
-	tokens, saving, deepSaving, guessed, notUnderstood, subagentRequests int
+	first    analyze.Action // of the session where it saves most
+	firstIn  int            // that session's number, from 1
+	toShrink int            // the sessions that have something to do first
+	saved    int            // the tokens that it saves in all
+
+	tokens, guessed, notUnderstood, subagentRequests int
 }
 
 type sessionRow struct {
 	source, id, parent string
+	name               string // as short as commands take it
 	title, day         string
 	spent                    // by the session itself
 	subagents          int   // logs of their own that it started
@@ -40,12 +48,12 @@ type spent struct {
 }
 
 type sourcedResult struct {
-	source string
+	session int // an index
 	analyze.Result
 }
 
 func newOverview(options AnalysisOptions) overview {
-	return overview{options: options, tools: map[string]analyze.Tool{}, rules: recurrences{}, subjects: recurrences{}, billing: newBilling("session")}
+	return overview{options: options, programs: programSums{}, recurring: recurrences{}, billing: newBilling("session")}
 }
 
 func (o *overview) add(p *analyze.Profile) {
@@ -54,9 +62,14 @@ func (o *overview) add(p *analyze.Profile) {
 	o.subagentRequests += len(p.Requests) - p.Steps
 	o.tokens += p.Tokens
 	o.sources.add(p.BySource)
-	if p.CompactCommand != "" {
-		o.saving += p.CompactSaves
-		o.deepSaving += max(p.CompactSaves, p.DeepSaves)
+	o.programs.add(p.Results)
+	// A subagent's log is never resumed.
+	if p.First.SavesTokens > 0 && p.Parent == "" {
+		o.toShrink++
+		o.saved += p.First.SavesTokens
+		if advice.Action(p.First).Outweighs(advice.Action(o.first)) {
+			o.first, o.firstIn = p.First, len(o.sessions)+1
+		}
 	}
 	if p.NotUnderstood != "" {
 		o.notUnderstood++
@@ -65,29 +78,16 @@ func (o *overview) add(p *analyze.Profile) {
 		o.guessed++
 	}
 	o.sessions = append(o.sessions, sessionRow{
-		source: p.Source, id: p.Session, parent: p.Parent, title: p.Title, day: dayOf(p.Updated),
+		source: p.Source, name: cmp.Or(p.Name, p.Source), id: p.Session, parent: p.Parent, title: p.Title, day: dayOf(p.Updated),
 		spent: spent{p.Steps, p.Tokens, p.PeakTokens, p.TotalInputTokens, cost.Dollars},
 	})
-	for _, tool := range p.ByTool {
-		sum := o.tools[tool.Tool]
-		addTool(&sum, tool)
-		sum.Tool = tool.Tool
-		o.tools[tool.Tool] = sum
+	for _, r := range first(ranked(p.Results, o.options, weightOfResult), o.options.rows(fewRows)) {
+		o.results = append(o.results, sourcedResult{len(o.sessions) - 1, r})
 	}
-	for _, r := range o.options.topResults(p) {
-		o.results = append(o.results, sourcedResult{p.Source, r})
-	}
-	if len(o.results) > 2*o.options.Top {
-		o.results = o.topResults()
-	}
+	o.results = first(ranked(o.results, o.options, func(r sourcedResult) weight { return weightOfResult(r.Result) }), o.options.rows(fewRows))
 	for _, f := range p.Findings {
-		o.rules.add([2]string{f.Rule}, f, p.Source, len(o.sessions))
-		o.subjects.add([2]string{f.Rule, f.Subject}, f, p.Source, len(o.sessions))
+		o.recurring.add(f, len(o.sessions))
 	}
-}
-
-func (o *overview) topResults() []sourcedResult {
-	return first(ranked(o.results, o.options, func(r sourcedResult) weight { return weightOfResult(r.Result) }), o.options.Top)
 }
 
 // leaveOutCopies takes the requests that forks copied off their rows, so that the rows add up to the total.
@@ -137,29 +137,50 @@ func (o *overview) families() (rows []sessionRow) {
 func (o *overview) write(out page) {
 	statement := o.billing.Statement()
 	o.leaveOutCopies(statement)
-	families, folder := o.families(), o.commonFolder()
+	folder := o.commonFolder()
+	o.shortenNames(folder)
+	families := o.families()
 	facts := []string{display.Plural(len(families), "session")}
 	if folded := len(o.sessions) - len(families); folded > 0 {
 		facts = append(facts, display.Plural(folded, "subagent log"))
 	}
 	out.title(cmp.Or(folder, "."), append(facts, "results counted by "+statement.CountMethod)...)
-	summary := append([]string{o.headline()}, describeTotal(statement, o.subagentRequests)...)
+	if out.paragraph(o.describeFirst()); o.first.Command != "" {
+		out.command(o.first.Command)
+	}
+	summary := append([]string{o.doubt(), o.headline()}, describeTotal(statement, o.subagentRequests)...)
 	if o.guessed > 0 {
 		summary = append(summary, fmt.Sprintf("Counts for %s are a guess, made without the model's own tokenizer.", display.Plural(o.guessed, "transcript")))
 	}
-	out.paragraph(append(summary, o.doubt())...)
-	writeSources(out, o.sources.bySize(), o.tokens, "sessions", o.options)
-	shown := first(families, o.options.Top)
-	out.tables(sessionTable(shown, folder))
+	out.paragraph(summary...)
+	writeSources(out, o.programs.divide(o.sources.sums), o.tokens, "sessions", o.options)
+	shown := first(families, o.options.rows(fewRows))
+	out.tables(sessionTable(shown))
 	if len(shown) < len(families) {
 		out.note(display.Plural(len(families)-len(shown), "more session") + "; --top N lists more")
 	}
-	out.tables(o.toolTable())
-	out.tables(o.resultTable(folder))
-	out.tables(o.ruleTable(folder))
-	o.writeRecurring(out, folder)
-	if savings := describeSavings(o.saving, o.deepSaving, o.tokens, false); savings != "" {
-		out.paragraph(savings)
+	out.tables(o.resultTable())
+	writeFindings(out, o.findings(), o.first.Command, o.options)
+}
+
+// describeFirst says what to do first, in the session where that saves most.
+func (o *overview) describeFirst() string {
+	if o.toShrink == 0 {
+		return "First: go on as they are. None of these histories is worth shrinking."
+	}
+	text := describeAction(o.first, o.sessions[o.firstIn-1].name)
+	if o.toShrink > 1 {
+		text += fmt.Sprintf(" In all, %d sessions are worth shrinking, by %s tokens.", o.toShrink, display.Tokens(o.saved))
+	}
+	return text
+}
+
+// shortenNames leaves the folder out of the sessions' names where they would not fit a table otherwise.
+func (o *overview) shortenNames(folder string) {
+	if slices.ContainsFunc(o.sessions, func(row sessionRow) bool { return widthOf(row.name) > nameWidth }) {
+		for i := range o.sessions {
+			o.sessions[i].name = strings.TrimPrefix(o.sessions[i].name, folder)
+		}
 	}
 }
 
@@ -187,7 +208,7 @@ func (o *overview) commonFolder() string {
 	return folder
 }
 
-func sessionTable(rows []sessionRow, folder string) *table {
+func sessionTable(rows []sessionRow) *table {
 	t := &table{columns: []column{
 		{title: "peak", right: true, style: bold},
 		{title: "now", right: true},
@@ -195,16 +216,16 @@ func sessionTable(rows []sessionRow, folder string) *table {
 		{title: "input", right: true},
 		{title: "cost", right: true},
 		{title: "updated"},
+		{title: "session"},
 		{title: "title", clip: clipEnd},
-		{title: "session", clip: clipStart},
 	}}
 	add := func(s spent, now, day, title, name string) {
-		t.add(display.Tokens(s.peak), now, strconv.Itoa(s.steps), display.Tokens(s.input), dollarsIfAny(s.dollars), day, title, name)
+		t.add(display.Tokens(s.peak), now, strconv.Itoa(s.steps), display.Tokens(s.input), dollarsIfAny(s.dollars), day, name, title)
 	}
 	for _, row := range rows {
-		name := strings.TrimPrefix(row.source, folder)
+		name := clipStart(row.name, nameWidth)
 		if row.parent != "" {
-			name += " (subagent)"
+			row.title = strings.TrimSpace("(subagent) " + row.title)
 		}
 		add(row.spent, display.Tokens(row.tokens), row.day, row.title, name)
 		if row.subagents > 0 {
@@ -214,51 +235,19 @@ func sessionTable(rows []sessionRow, folder string) *table {
 	return t
 }
 
-func (o *overview) toolTable() *table {
-	tools := slices.SortedFunc(maps.Values(o.tools), func(a, b analyze.Tool) int { return strings.Compare(a.Tool, b.Tool) })
-	total, largest := 0, 0
-	for _, tool := range tools {
-		total, largest = total+tool.Tokens, max(largest, tool.Tokens)
-	}
-	t := &table{columns: []column{
-		{title: "tokens", right: true, style: bold},
-		{title: "share", right: true},
-		{style: cyan},
-		{title: "results", right: true},
-		{title: "resent", right: true},
-		{title: "cost", right: true},
-		{title: "tool", clip: clipStart},
-	}}
-	for _, tool := range topTools(tools, o.options) {
-		t.add(display.Tokens(tool.Tokens), percent(tool.Tokens, total), bar(tool.Tokens, largest), strconv.Itoa(tool.Results),
-			display.Tokens(tool.ResentTokens), dollarsIfAny(tool.Dollars), tool.Tool)
-	}
-	return t
-}
-
-func (o *overview) resultTable(folder string) *table {
+func (o *overview) resultTable() *table {
 	t := &table{columns: []column{
 		{title: "tokens", right: true, style: bold},
 		{title: "resent", right: true},
 		{title: "cost", right: true},
 		{title: "tool", clip: clipStart},
 		{title: "call", clip: clipCall},
-		{title: "session", clip: clipStart},
+		{title: "session"},
 		{title: "step", right: true},
 	}}
-	for _, r := range o.topResults() {
+	for _, r := range o.results {
 		t.add(display.Tokens(r.Tokens), strconv.Itoa(r.Resent)+"×", dollarsIfAny(r.Dollars), r.Tool, describeCall(r.Result),
-			strings.TrimPrefix(r.source, folder), strconv.Itoa(r.Step))
-	}
-	return t
-}
-
-func (o *overview) ruleTable(folder string) *table {
-	t := &table{columns: []column{
-		{title: "tokens", right: true, style: bold}, {title: "finding", style: yellow}, {title: "found in", right: true}, {title: "worst in", clip: clipStart},
-	}}
-	for _, r := range o.rules.ranked() {
-		t.add(display.Tokens(r.Tokens), r.Worst.Rule, strconv.Itoa(r.Sessions), strings.TrimPrefix(r.Source, folder))
+			clipStart(o.sessions[r.session].name, nameWidth), strconv.Itoa(r.Step))
 	}
 	return t
 }

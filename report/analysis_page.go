@@ -1,12 +1,21 @@
 package report
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/winnow/winnow/analyze"
 )
 
-const defaultRows = 10
+// How many rows a page lists without AnalysisOptions.Top, so that it fits a screen.
+const (
+	defaultRows   = 10
+	fewRows       = 6
+	shownFindings = 3
+)
+
+// rows is how many rows to list in a table that usually has so many.
+func (o AnalysisOptions) rows(usual int) int { return cmp.Or(o.Top, usual) }
 
 // pageAnalysis reports on one session in full, and on several in an overview.
 type pageAnalysis struct {
@@ -26,9 +35,6 @@ func newMarkdownAnalysis(w io.Writer, options AnalysisOptions) Analysis {
 }
 
 func newPageAnalysis(w io.Writer, out page, options AnalysisOptions) Analysis {
-	if options.Top <= 0 {
-		options.Top = defaultRows
-	}
 	return &pageAnalysis{w: w, page: out, options: options, overview: newOverview(options)}
 }
 

@@ -32,15 +32,16 @@ type resultRow struct {
 	Session      string   `json:"session"`
 	Parent       string   `json:"parent"`
 	Schema       int      `json:"schema"`
+	Program      string   `json:"program"`
 }
 
-const csvHeader = "source,id,tool,step,line,tokens,bytes,live,error,resent,resent_tokens,dollars,call,format,model,count_method,session,parent,schema"
+const csvHeader = "source,id,tool,step,line,tokens,bytes,live,error,resent,resent_tokens,dollars,call,format,model,count_method,session,parent,schema,program"
 
 func (r *resultRow) cells() []string {
 	return []string{
 		csvText(r.Source), csvText(r.ID), csvText(r.Tool), strconv.Itoa(r.Step), strconv.Itoa(r.Line), strconv.Itoa(r.Tokens), strconv.Itoa(r.Bytes),
 		strconv.FormatBool(r.Live), strconv.FormatBool(r.Error), strconv.Itoa(r.Resent), strconv.Itoa(r.ResentTokens), csvDollars(r.Dollars),
-		csvText(r.Call), r.Format, csvText(r.Model), r.CountMethod, csvText(r.Session), csvText(r.Parent), strconv.Itoa(r.Schema),
+		csvText(r.Call), r.Format, csvText(r.Model), r.CountMethod, csvText(r.Session), csvText(r.Parent), strconv.Itoa(r.Schema), csvText(r.Program),
 	}
 }
 
@@ -68,7 +69,7 @@ func eachRow(p *analyze.Profile, options AnalysisOptions, write func(*resultRow)
 		r := &results[i]
 		row = resultRow{
 			Source: p.Source, ID: r.ID, Tool: r.Tool, Step: r.Step, Line: r.Line, Tokens: r.Tokens, Bytes: r.Bytes, Live: r.Live, Error: r.Error,
-			Resent: r.Resent, ResentTokens: r.ResentTokens, Call: r.Call,
+			Resent: r.Resent, ResentTokens: r.ResentTokens, Call: r.Call, Program: r.Program,
 			Format: p.Format, Model: p.Model, CountMethod: p.CountMethod, Session: p.Session, Parent: p.Parent, Schema: schemaVersion,
 		}
 		if p.Cost != nil {

@@ -13,7 +13,7 @@ import (
 
 const (
 	barWidth   = 8
-	chartWidth = 44
+	chartWidth = 24
 	toolWidth  = 24
 )
 
@@ -24,25 +24,28 @@ type sessionView struct {
 }
 
 func (v sessionView) write(out page) {
-	out.title(v.Source, v.Format, cmp.Or(v.Model, "no model named"), display.Plural(v.Steps, "step"), v.size())
+	out.title(cmp.Or(v.Name, v.Source), v.Format, cmp.Or(v.Model, "no model named"), display.Plural(v.Steps, "step"), v.size())
 	if about := strings.Trim(dayOf(v.Updated)+" · "+v.Title, " ·"); about != "" {
 		out.note(about)
 	}
 	if doubt := v.doubt(); doubt != "" {
 		out.paragraph(doubt)
 	}
-	out.paragraph(append(v.headline(), v.caveat())...)
-	writeSources(out, v.BySource, v.Tokens, "count", v.options)
-	v.writeResults(out)
-	out.tables(v.kinds(), v.tools())
+	writeAction(out, v.First)
+	summary := []string{v.headline(), v.caveat()}
 	if len(v.Requests) > 0 {
-		out.paragraph(append([]string{v.growth(), v.largestJump()}, v.bill()...)...)
+		summary = append(append(summary, v.growth()), v.bill()...)
 	}
-	v.writeFindings(out)
-	if savings := v.savings(); savings != "" {
-		out.paragraph(savings)
-		out.command(v.CompactCommand)
-	}
+	out.paragraph(summary...)
+	writeSources(out, v.sources(), v.Tokens, "count", v.options)
+	v.writeResults(out)
+	writeFindings(out, v.findings(), v.First.Command, v.options)
+}
+
+func (v sessionView) sources() []sourceRow {
+	programs := programSums{}
+	programs.add(v.Results)
+	return programs.divide(v.BySource)
 }
 
 func (v sessionView) size() string {
@@ -67,46 +70,14 @@ func (v sessionView) caveat() string {
 }
 
 // headline says what fills the context.
-func (v sessionView) headline() []string {
-	return []string{describeKinds(v.BySource, v.Tokens, "the context"), describeLargestSource(v.BySource, v.Tokens), v.concentration()}
-}
-
-// concentration says how few results hold half of all results' tokens.
-func (v sessionView) concentration() string {
-	live, half, sum := 0, 0, 0
-	for _, r := range v.Results {
-		if r.Live {
-			live++
-			if 2*sum < v.ByKind.ToolResult {
-				half++
-				sum += r.Tokens
-			}
-		}
-	}
-	switch {
-	case live == 0:
-		return "The context holds no tool results."
-	case live == 1:
-		return ""
-	case half == 1:
-		return fmt.Sprintf("1 of %d results makes up %s of the results' tokens.", live, percent(sum, v.ByKind.ToolResult))
-	}
-	return fmt.Sprintf("%d of %d results make up half of the results' tokens.", half, live)
-}
-
-func (v sessionView) largestJump() string {
-	if len(v.Jumps) == 0 || v.Jumps[0].Tokens <= 0 || v.Steps < 2 {
-		return ""
-	}
-	return describeJump(v.Jumps[0])
-}
+func (v sessionView) headline() string { return describeKinds(v.BySource, v.Tokens, "the context") }
 
 func (v sessionView) writeResults(out page) {
 	results := ranked(v.Results, v.options, weightOfResult)
 	if !v.options.byCost() { // the question is what fills the context now
 		results = slices.Concat(withLiveness(results, true), withLiveness(results, false))
 	}
-	shown, largest := first(results, v.options.Top), 0
+	shown, largest := first(results, v.options.rows(defaultRows)), 0
 	for _, r := range withLiveness(shown, true) {
 		largest = max(largest, r.Tokens)
 	}
@@ -131,15 +102,9 @@ func (v sessionView) writeResults(out page) {
 			strconv.Itoa(r.Resent)+"×", dollarsIfAny(r.Dollars))
 	}
 	out.tables(t)
-	var notes []string
-	if rest := withLiveness(results[len(shown):], true); len(rest) > 0 {
-		notes = append(notes, fmt.Sprintf("%d more in the context (%s tokens)", len(rest), display.Tokens(tokensOf(rest))))
-	}
-	if rest := withLiveness(results[len(shown):], false); len(rest) > 0 {
-		notes = append(notes, fmt.Sprintf("%d more gone from it (%s tokens)", len(rest), display.Tokens(tokensOf(rest))))
-	}
-	if len(notes) > 0 {
-		out.note(strings.Join(notes, ", ") + "; --top N lists more")
+	if rest := results[len(shown):]; len(rest) > 0 {
+		live := display.Tokens(tokensOf(withLiveness(rest, true)))
+		out.note(fmt.Sprintf("%s, with %s tokens in the context; --top N lists more", display.Plural(len(rest), "more result"), live))
 	}
 }
 
@@ -152,36 +117,6 @@ func tokensOf(results []analyze.Result) (tokens int) {
 		tokens += r.Tokens
 	}
 	return tokens
-}
-
-func (v sessionView) kinds() *table {
-	var parts []part
-	for kind, tokens := range v.ByKind.All() {
-		if tokens > 0 {
-			parts = append(parts, part{kindLabel(kind), tokens})
-		}
-	}
-	slices.SortStableFunc(parts, func(a, b part) int { return b.tokens - a.tokens })
-	t := &table{columns: []column{{title: "kind"}, {title: "tokens", right: true}, {title: "share", right: true}, {style: cyan}}}
-	for _, p := range parts {
-		t.add(p.label, display.Tokens(p.tokens), percent(p.tokens, v.Tokens), bar(p.tokens, parts[0].tokens))
-	}
-	return t
-}
-
-func (v sessionView) tools() *table {
-	t := &table{columns: []column{
-		{title: "tool", clip: clipStart}, {title: "results", right: true}, {title: "tokens", right: true}, {title: "live", right: true}, {title: "cost", right: true},
-	}}
-	someGone := slices.ContainsFunc(v.ByTool, func(tool analyze.Tool) bool { return tool.LiveTokens != tool.Tokens })
-	for _, tool := range topTools(v.ByTool, v.options) {
-		live := ""
-		if someGone {
-			live = display.Tokens(tool.LiveTokens)
-		}
-		t.add(tool.Tool, strconv.Itoa(tool.Results), display.Tokens(tool.Tokens), live, dollarsIfAny(tool.Dollars))
-	}
-	return t
 }
 
 func (v sessionView) growth() string {
@@ -202,6 +137,9 @@ func (v sessionView) growth() string {
 	}
 	if compactions > 0 {
 		text += ", " + display.Plural(compactions, "compaction")
+	}
+	if len(v.Jumps) > 0 && v.Jumps[0].Tokens > 0 {
+		text += fmt.Sprintf("; the largest jump is +%s after step %d", display.Tokens(v.Jumps[0].Tokens), v.Jumps[0].Step)
 	}
 	return text
 }

@@ -1,7 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,6 +33,9 @@ func sourceLabel(source analyze.Source) string {
 }
 
 const notInTheLog = "not in the log"
+
+// A part under one in leastShare of the context is not spoken of.
+const leastShare = 10
 
 func kindLabel(kind string) string {
 	switch kind {
@@ -82,7 +87,7 @@ func largestKinds(sources []analyze.Source) (parts []part) {
 
 // describeKinds says what dominates: Tool results are 35% of the context, thinking 26% and tool calls 18%.
 func describeKinds(sources []analyze.Source, total int, whole string) string {
-	const mostNamed, leastShare = 3, 10 // a part under one in leastShare is not named
+	const mostNamed = 3
 	parts := first(largestKinds(sources), mostNamed)
 	if len(parts) == 0 {
 		return "The context is empty."
@@ -103,20 +108,62 @@ func describeKinds(sources []analyze.Source, total int, whole string) string {
 	return text + "."
 }
 
-// describeLargestSource names the first of sources, which are ranked by size.
-func describeLargestSource(sources []analyze.Source, total int) string {
-	if len(sources) < 2 {
-		return ""
-	}
-	return fmt.Sprintf("The largest source is %s, at %s.", clipEnd(sourceLabel(sources[0]), screenWidth/2), percent(sources[0].Tokens, total))
+// sourceRow is a source with, for a shell's results, the part that each program gave.
+type sourceRow struct {
+	analyze.Source
+	Programs []analyze.Source `json:"programs,omitempty"` // largest first
 }
 
-func weightOfSource(s analyze.Source) weight { return weight{s.Tokens, s.ResentTokens, s.Dollars} }
+// label names a source, and as many of its programs as fit.
+func (r sourceRow) label() string {
+	const room = 56
+	label, joint := sourceLabel(r.Source), ": "
+	for _, program := range r.Programs {
+		longer := label + joint + program.Name + " " + display.Tokens(program.Tokens)
+		if program.Tokens == 0 || joint == ", " && widthOf(longer) > room {
+			break
+		}
+		label, joint = longer, ", "
+	}
+	return label
+}
 
-// writeSources ranks sources, with the advice of those that it shows. Counted is what their Count is of.
-func writeSources(out page, sources []analyze.Source, total int, counted string, options AnalysisOptions) {
+func weightOfSource(s sourceRow) weight { return weight{s.Tokens, s.ResentTokens, s.Dollars} }
+
+// programSums adds up the live results of shells by their tool, and then by the program that ran.
+type programSums map[string]map[string]analyze.Source
+
+func (all programSums) add(results []analyze.Result) {
+	for i := range results {
+		r := &results[i]
+		if r.Program == "" || !r.Live {
+			continue
+		}
+		if all[r.Tool] == nil {
+			all[r.Tool] = map[string]analyze.Source{}
+		}
+		sum := all[r.Tool][r.Program]
+		all[r.Tool][r.Program] = analyze.Source{Kind: "tool_result", Name: r.Program, Count: sum.Count + 1, Tokens: sum.Tokens + r.Tokens}
+	}
+}
+
+// divide returns the sources with their programs.
+func (all programSums) divide(sources []analyze.Source) []sourceRow {
+	rows := make([]sourceRow, len(sources))
+	for i, source := range sources {
+		if rows[i].Source = source; source.Kind == "tool_result" {
+			rows[i].Programs = slices.SortedFunc(maps.Values(all[source.Name]), func(a, b analyze.Source) int {
+				return cmp.Or(b.Tokens-a.Tokens, strings.Compare(a.Name, b.Name))
+			})
+		}
+	}
+	return rows
+}
+
+// writeSources ranks sources, with the advice of the weighty ones. Counted is what their Count is of.
+func writeSources(out page, sources []sourceRow, total int, counted string, options AnalysisOptions) {
 	sources = ranked(sources, options, weightOfSource)
-	shown, largest := first(sources, options.Top), 0
+	shown, largest := first(sources, options.rows(fewRows)), 0
 	for _, source := range shown {
 		largest = max(largest, source.Tokens)
 	}
@@ -129,44 +176,21 @@ func writeSources(out page, sources []analyze.Source, total int, counted string,
 		{title: "cost", right: true},
 	}}
 	for _, s := range shown {
-		t.add(display.Tokens(s.Tokens), percent(s.Tokens, total), bar(s.Tokens, largest), strconv.Itoa(s.Count), sourceLabel(s), dollarsIfAny(s.Dollars))
+		t.add(display.Tokens(s.Tokens), percent(s.Tokens, total), bar(s.Tokens, largest), strconv.Itoa(s.Count), s.label(), dollarsIfAny(s.Dollars))
+	}
+	if rest := sources[len(shown):]; len(rest) > 0 {
+		tokens, dollars := 0, 0.0
+		for _, source := range rest {
+			tokens, dollars = tokens+source.Tokens, dollars+source.Dollars
+		}
+		t.add(display.Tokens(tokens), percent(tokens, total), "", "", display.Plural(len(rest), "more source"), dollarsIfAny(dollars))
 	}
 	out.tables(t)
-	if rest := sources[len(shown):]; len(rest) > 0 {
-		tokens := 0
-		for _, source := range rest {
-			tokens += source.Tokens
-		}
-		out.note(fmt.Sprintf("%s (%s tokens); --top N lists more", display.Plural(len(rest), "more source"), display.Tokens(tokens)))
-	}
-	var said []string
 	for _, source := range shown {
-		if source.Advice != "" && isNotable(source.Tokens, total) && !slices.Contains(said, source.Advice) {
-			said = append(said, source.Advice)
+		if source.Advice != "" && source.Tokens*leastShare >= total {
 			out.note(source.Name + ": " + source.Advice)
 		}
 	}
-}
-
-// describeJump explains a rise of the context by all that was added.
-func describeJump(jump analyze.Jump) string {
-	const mostNamed = 3
-	var parts []string
-	rest := 0
-	for i, source := range jump.Sources {
-		if i < mostNamed {
-			parts = append(parts, display.Tokens(source.Tokens)+" "+clipEnd(sourceLabel(source), screenWidth/2))
-		} else {
-			rest += source.Tokens
-		}
-	}
-	if isNotable(rest, jump.Tokens) {
-		parts = append(parts, display.Tokens(rest)+" from others")
-	}
-	if isNotable(jump.RemovedTokens, jump.Tokens) {
-		parts = append(parts, "less "+display.Tokens(jump.RemovedTokens)+" removed or overestimated")
-	}
-	return fmt.Sprintf("Largest jump: +%s after step %d (%s).", display.Tokens(jump.Tokens), jump.Step, strings.Join(parts, ", "))
 }
 
 // sourceSums adds up the sources of many sessions. A sum's Count is of the sessions that have it.
@@ -198,9 +222,4 @@ func (s *sourceSums) add(sources []analyze.Source) {
 		sum.ResentTokens += source.ResentTokens
 		sum.Dollars += source.Dollars
 	}
-}
-
-// bySize returns the sums, largest first.
-func (s *sourceSums) bySize() []analyze.Source {
-	return ranked(s.sums, AnalysisOptions{}, weightOfSource)
 }

@@ -71,15 +71,15 @@ func TestTablesFitTheScreenAndHoldOnlyText(t *testing.T) {
 	})
 }
 
-func TestATableShowsFiveFindingsAndNamesTheRest(t *testing.T) {
+func TestATableShowsThreeFindingsAndEachCommandOnce(t *testing.T) {
 	p := &analyze.Profile{}
-	for i := range 7 {
-		p.Findings = append(p.Findings, analyze.Finding{Rule: fmt.Sprint("rule", i), Fix: "Mend it."})
+	for i := range 5 {
+		p.Findings = append(p.Findings, analyze.Finding{Rule: fmt.Sprint("rule", i), Fix: "winnow fields logs", Advice: "Mend it."})
 	}
-	if text := renderProfiles(t, report.AnalysisOptions{}, p); strings.Count(text, "fix:") != 5 || !strings.Contains(text, "rule5, rule6") {
+	if text := renderProfiles(t, report.AnalysisOptions{}, p); strings.Count(text, "Mend it.") != 3 || !strings.Contains(text, "rule3, rule4") {
 		t.Error(text)
 	}
-	if text := renderProfiles(t, report.AnalysisOptions{Top: 20}, p); strings.Count(text, "fix:") != 7 {
+	if text := renderProfiles(t, report.AnalysisOptions{Top: 20}, p); strings.Count(text, "Mend it.") != 5 || strings.Count(text, "winnow fields") != 1 {
 		t.Error(text)
 	}
 }
@@ -112,8 +112,8 @@ func TestAWrappedCommandIsTheSameToAShell(t *testing.T) {
 	}
 	for padding := range 12 {
 		path := strings.Repeat("x", 70+padding) + strings.Repeat("/Bob's logs, $HOME", 6) + strings.Repeat("'", 60) + "/h.json"
-		fix := analyze.Finding{Rule: "stale-result", Fix: "winnow compact " + display.ShellWord(path)}
-		_, printed, _ := strings.Cut(renderProfiles(t, report.AnalysisOptions{}, &analyze.Profile{Findings: []analyze.Finding{fix}}), "fix: ")
+		fix := analyze.Finding{Rule: "stale-result", Advice: "Run:", Fix: "winnow compact " + display.ShellWord(path)}
+		_, printed, _ := strings.Cut(renderProfiles(t, report.AnalysisOptions{}, &analyze.Profile{Findings: []analyze.Finding{fix}}), "Run:\n")
 		got, err := exec.Command(shell, "-c", `winnow() { printf %s "$2"; }; `+printed).Output()
 		if err != nil || string(got) != path {
 			t.Fatalf("the shell read %q, %v, from\n%s", got, err, printed)

@@ -53,6 +53,3 @@ func percent(part, whole int) string {
 	}
 	return fmt.Sprintf("%d%%", int(math.Round(share)))
 }
-
-// isNotable reports whether a part is at least 1% of the whole.
-func isNotable(part, whole int) bool { return part > 0 && part*100 >= whole }

@@ -47,7 +47,7 @@ func WriteComparison(w io.Writer, comparisons []compact.Comparison, options Comp
 	}
 	p.title(name, facts...)
 	if len(comparisons) == 1 {
-		p.paragraph(describeAction(analyze.Action(total.First)))
+		p.paragraph(describeAction(analyze.Action(total.First), "it"))
 	}
 	p.tables(policyTable(total))
 	if len(total.Replays) > 0 && total.Replays[0].Bill == nil {

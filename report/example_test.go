@@ -28,6 +28,6 @@ func ExampleNewAnalysis() {
 		log.Fatal(err)
 	}
 	// Output:
-	// source,id,tool,step,line,tokens,bytes,live,error,resent,resent_tokens,dollars,call,format,model,count_method,session,parent,schema
-	// history.json,t1,ls,1,3,4,16,true,false,0,0,,src,anthropic,,chars4,,,1
+	// source,id,tool,step,line,tokens,bytes,live,error,resent,resent_tokens,dollars,call,format,model,count_method,session,parent,schema,program
+	// history.json,t1,ls,1,3,4,16,true,false,0,0,,src,anthropic,,chars4,,,1,
 }

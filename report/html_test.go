@@ -141,16 +141,9 @@ func TestHTMLInChromium(t *testing.T) {
 		c.eval(t, `$("tbody a").click()`)
 		c.expect(t, `$("h1").textContent + " " + `+firstRow, "logs/incident.json "+largestRow)
 		c.eval(t, `location.hash = 1`)
-		c.expect(t, `$(".lead").textContent.endsWith("The context holds no tool results.")`, "true")
+		c.expect(t, `$(".first").textContent.slice(0, 21)`, "First: go on as it is")
 		c.eval(t, `$(".top a").click()`)
 		c.expect(t, `$("h1").textContent`, "logs/")
-	})
-
-	t.Run("a saving too small to offer", func(t *testing.T) {
-		slight := *incident
-		slight.CompactSaves, slight.DeepSaves = 1, 1
-		c.open(t, htmlOf(t, &slight))
-		c.expect(t, `$$(".finding").length`, strconv.Itoa(len(incident.Findings)))
 	})
 
 	t.Run("top and sort", func(t *testing.T) {
@@ -160,6 +153,7 @@ func TestHTMLInChromium(t *testing.T) {
 		c.expect(t, `[`+rowLines+`.length, `+rowsCard+`.querySelector("[aria-sort=descending]").textContent, $(".map > .box b").textContent]`,
 			"2,Cost,"+display.Tokens(incident.ByKind.ToolResult))
 		c.expect(t, rowsCard+`.querySelector("header").textContent.includes("2 of 40 results")`, "true")
+		c.expectSameTotal(t, "query_logs results")
 	})
 
 	t.Run("markup stays text", func(t *testing.T) {
@@ -183,7 +177,13 @@ func TestHTMLInChromium(t *testing.T) {
 		c.open(t, htmlOf(t, long, long, incident))
 		c.expect(t, rowsCard+`.querySelector("header p").firstChild.data.slice(0, 25)`, "Only 15 of 10,040 results")
 		c.click(t, withText(".link", "List them all"))
-		c.expect(t, rowsTotals+`.split(" · ")[0]`, "10,040 results")
+		c.expect(t, rowsCount, "10,040 results")
+
+		c.open(t, htmlOf(t, long, long, incident))
+		c.expectSameTotal(t, "run_sql results")
+		c.expect(t, rowsCount, "3 results")
+		c.follow(t, "?row=2:4321.1")
+		c.expect(t, openLine+`.cells[1].textContent`, "4321")
 	})
 }
 

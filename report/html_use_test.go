@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -49,6 +50,7 @@ func clientLog(t *testing.T) []byte {
 		if i == 30 {
 			user(false, "Why does it fail?\n\n"+strings.Repeat("10:00:01 ERROR worker=3 path=/cart status=502\n", 400))
 			rules := strings.Repeat("Keep every handler free of side effects.\n", 400)
+			add(false, params{"type": "attachment", "attachment": params{"type": "edited_text_file", "filename": "/src/router.go", "snippet": "1\tpackage src"}})
 			add(false, params{"type": "attachment", "attachment": params{"type": "hook_success", "hookEvent": "UserPromptSubmit", "content": rules}})
 		}
 	}
@@ -73,9 +75,11 @@ const (
 	rowsCard   = `$$(".card").at(-1)`
 	rowLines   = `[...` + rowsCard + `.querySelectorAll("tbody tr:not(.detail)")]`
 	rowsTotals = rowsCard + `.querySelector(".totals").textContent`
+	rowsCount  = rowsTotals + `.split(" · ")[1]`
 	picker     = rowsCard + `.querySelector("select")`
 	sorter     = rowsCard + `.querySelector(".sorter")`
 	searchBox  = rowsCard + `.querySelector("input")`
+	firstTags  = `[...` + rowLines + `[0].querySelectorAll(".tag")].map((tag) => tag.textContent)`
 	openLine   = `$("tr[aria-expanded=true]")`
 )
 
@@ -101,6 +105,7 @@ func TestHTMLAnswersItsQuestions(t *testing.T) {
 		for name, use := range map[string]func(*testing.T){
 			"jump": r.explainAJump, "copy": r.copyAFix, "filter": r.filterByTool, "finding": r.followAFinding,
 			"share": r.sortAndReload, "keys": r.useTheKeyboard, "row": r.openARow, "folder": r.leaveAndComeBack,
+			"links": r.followLinks, "top": r.reachTheResults, "programs": r.findAProgram, "worst": r.findTheWorst,
 		} {
 			t.Run(fmt.Sprint(width, "/", name), func(t *testing.T) {
 				r.open(t, r.page)
@@ -133,33 +138,33 @@ func (r reader) explainAJump(t *testing.T) {
 }
 
 func (r reader) copyAFix(t *testing.T) {
-	fix := r.figures.Get(`findings.#(rule=="stale-result").fix`).Str
-	if want := "winnow compact 'my logs/session.jsonl' -o session.small.jsonl"; fix != want {
-		t.Errorf("the fix is %q, want %q", fix, want)
+	fix := r.figures.Get("first.command").Str
+	if want := "winnow compact 'my logs/session.jsonl' --deep -o session.small.jsonl"; fix != want {
+		t.Errorf("the first command is %q, want %q", fix, want)
 	}
 	r.eval(t, `navigator.clipboard.writeText = async (text) => (window.copied = text)`) // the user's own clipboard is left alone
-	button := withText(".finding", "stale-result") + `.querySelector(".copy")`
-	r.click(t, button)
-	r.expect(t, button+`.textContent + " " + window.copied`, "Copied "+fix)
+	r.click(t, `$(".first .copy")`)
+	r.expect(t, `$(".first .copy").textContent + " " + window.copied`, "Copied "+fix)
+	r.expect(t, `$$("code").filter((code) => code.textContent === window.copied).length`, "1")
 }
 
 func (r reader) filterByTool(t *testing.T) {
 	tool := r.figures.Get(`by_tool.#(tool=="Read")`)
 	r.typeInto(t, picker, "Read") // the other tool's results hold that word too
-	r.expect(t, rowsTotals, fmt.Sprintf("%s results · %s tokens · %s sent in all · %s",
-		tool.Get("results"), tokensAt(tool, "tokens"), tokensAt(tool, "resent_tokens"), display.Dollars(tool.Get("dollars").Num)))
+	r.expect(t, rowsTotals, fmt.Sprintf("%s tokens in the context · %s results · %s sent in all · %s",
+		tokensAt(tool, "tokens"), tool.Get("results"), tokensAt(tool, "resent_tokens"), display.Dollars(tool.Get("dollars").Num)))
 	r.expect(t, rowsCard+`.querySelector(".more").textContent`, "Show 5 more15 of 20 rows shown")
 
 	source := r.figures.Get(`by_source.#(kind=="tool_use")`)
 	r.click(t, withText("td .link", "Bash arguments"))
-	r.expect(t, rowsTotals+`.split(" · ").slice(0, 2)`, fmt.Sprintf("%s rows,%s tokens", source.Get("count"), tokensAt(source, "tokens")))
+	r.expect(t, rowsTotals+`.split(" · ").slice(0, 2)`, fmt.Sprintf("%s tokens in the context,%s rows", tokensAt(source, "tokens"), source.Get("count")))
 }
 
 func (r reader) followAFinding(t *testing.T) {
 	finding := r.figures.Get(`findings.#(rule=="stale-result")`)
 	r.sortBy(t, "Cost")
 	r.click(t, withText(".finding", "stale-result")+`.querySelector(".link")`)
-	r.expect(t, rowsTotals+`.split(" · ")[0]`, finding.Get("count").String()+" results")
+	r.expect(t, rowsCount, finding.Get("count").String()+" results")
 	r.expect(t, `$(".detail small").textContent.split(" · ").slice(0, 3)`,
 		fmt.Sprintf("step %s,line %s,%s", finding.Get("step"), finding.Get("line"), finding.Get("id")))
 	r.expect(t, `document.activeElement === `+openLine+` && document.activeElement.getBoundingClientRect().bottom <= innerHeight`, "true")
@@ -209,7 +214,9 @@ func (r reader) openARow(t *testing.T) {
 	r.expect(t, `$(".detail .text").textContent.slice(0, 15)`, "ok Read handler")
 	r.expect(t, `$(".detail code").textContent`, fmt.Sprintf("winnow show 'my logs/session.jsonl' %s.1", r.figures.Get("results.0.step")))
 	r.typeInto(t, picker, "Grep")
-	r.expect(t, rowLines+`[0].querySelector(".tag").textContent`, "subagent")
+	r.expect(t, firstTags, "subagent,not live")
+	r.follow(t, "?source=injected:edited+file")
+	r.expect(t, rowLines+`[0].querySelector(".line").lastChild.data.endsWith("router.go")`, "true")
 	r.expect(t, `$(".facts").textContent.split(" · ").at(-1)`, "60 steps, and step 61 by subagents")
 }
 
@@ -217,14 +224,98 @@ func (r reader) leaveAndComeBack(t *testing.T) {
 	other := *r.profile
 	other.Source = "my logs/other.jsonl"
 	r.open(t, htmlOf(t, r.profile, &other, sampleProfile(t, "support.json")))
-	r.expect(t, withText(".card", "What recurs")+`.querySelector("code").textContent`, r.figures.Get(`findings.#(rule=="stale-result").fix`).Str)
+	r.expect(t, `$(".first code").textContent`, r.figures.Get("first.command").Str)
 	r.typeInto(t, picker, "Read")
-	r.expect(t, rowsTotals+`.split(" · ")[0]`, fmt.Sprint(2*r.figures.Get(`by_tool.#(tool=="Read").results`).Int(), " results"))
+	r.expect(t, rowsCount, fmt.Sprint(2*r.figures.Get(`by_tool.#(tool=="Read").results`).Int(), " results"))
 	for _, goBack := range []func(){func() { r.click(t, `$(".top a")`) }, func() { r.eval(t, `history.back()`) }} {
 		r.click(t, withText("tbody a", "other.jsonl"))
 		r.waitFor(t, `document.activeElement.textContent === "my logs/other.jsonl" && document.activeElement === $("h1")`)
 		goBack()
 		r.waitFor(t, `document.activeElement === `+withText("tbody a", "other.jsonl"))
 		r.expect(t, picker+`.value`, "tool_result:Read")
+	}
+}
+
+// follow goes to a link within the page, which is what follows the #.
+func (c *chromium) follow(t *testing.T, link string) {
+	t.Helper()
+	c.eval(t, fmt.Sprintf(`await new Promise((changed) => { addEventListener("hashchange", changed, {once: true}); location.hash = %q })`, link))
+}
+
+// expectSameTotal chooses a source, and holds the totals of its rows to the figures in its own line.
+func (c *chromium) expectSameTotal(t *testing.T, source string) {
+	t.Helper()
+	link := withText("td .link.line", source)
+	want := c.eval(t, `((cells) => [cells[0].textContent, cells[cells.length - 1].textContent])(`+link+`.closest("tr").cells)`)
+	c.click(t, link)
+	c.expect(t, `((totals) => [totals[0], totals.at(-1)].map((total) => total.split(" ")[0]))(`+rowsTotals+`.split(" · "))`, want)
+}
+
+func (r reader) followLinks(t *testing.T) {
+	const (
+		openStep = `$$(".detail small")[0].textContent.split(" · ")[0]`
+		inView   = `((box) => box.top >= 0 && box.bottom <= innerHeight)(` + openLine + `.getBoundingClientRect())`
+	)
+	for _, link := range []string{"?row=2.1", "?row=2.1&source=tool_result:Read", "?row=2.1&q=nothing", "?row=2.1&step=9&source=all"} {
+		r.follow(t, link)
+		r.expect(t, `[`+openStep+`, `+inView+`]`, "step 2,true")
+	}
+	r.follow(t, "?row=99.1")
+	r.expect(t, `$("[role=alert]").textContent.slice(0, 47)`, "The link names 99.1, which is not in this page.")
+
+	r.follow(t, "?row=60.1")
+	r.click(t, rowLines+`[3]`)
+	r.click(t, rowLines+`[3]`)
+	r.expect(t, `location.hash`, "#?row=60.1")
+
+	r.open(t, htmlOf(t, sampleProfile(t, "support.json"), r.profile))
+	r.follow(t, "?row=2:5.1")
+	r.click(t, `$(".detail a")`)
+	r.waitFor(t, `$("h1").textContent === "my logs/session.jsonl"`)
+	r.expect(t, `[`+openStep+`, `+inView+`]`, "step 5,true")
+	r.follow(t, "7?row=5.1")
+	r.expect(t, `$("[role=alert]").textContent`, "The link names session 7, which is not in this page.")
+}
+
+func (r reader) reachTheResults(t *testing.T) {
+	r.click(t, withText(".top button", "Results"))
+	r.expect(t, rowLines+`[0].getBoundingClientRect().bottom <= innerHeight && `+rowsCard+`.contains(document.activeElement)`, "true")
+
+	child := *r.profile
+	child.Parent = "another"
+	r.open(t, htmlOf(t, &child))
+	r.expect(t, firstTags, "subagent,live")
+}
+
+func (r reader) findAProgram(t *testing.T) {
+	bash := r.figures.Get(`by_tool.#(tool=="Bash")`)
+	r.expectSameTotal(t, "Bash results")
+	r.expect(t, `$(".programs").textContent`, "go test "+tokensAt(bash, "tokens"))
+	r.click(t, `$(".programs button")`)
+	r.expect(t, `[`+picker+`.selectedOptions[0].text, `+rowsCount+`]`, "go test (Bash) (40),40 results")
+}
+
+func (r reader) findTheWorst(t *testing.T) {
+	milder := *r.profile
+	milder.Source, milder.Findings = "my logs/milder.jsonl", slices.Clone(r.profile.Findings)
+	for i := range milder.Findings {
+		milder.Findings[i].Tokens--
+	}
+	r.open(t, htmlOf(t, &milder, r.profile))
+	r.expect(t, withText(".finding", "stale-result")+`.querySelector("p").textContent.split(":")[0]`,
+		"Worst in session.jsonl, with "+tokensAt(r.figures, `findings.#(rule=="stale-result").tokens`))
+	r.expect(t, `((names) => names.length > 3 && new Set(names).size === names.length)($$("td .link.line").map((link) => link.textContent))`, "true")
+}
+
+func TestHTMLKeepsItsContentColumnAtEveryWidth(t *testing.T) {
+	c, profile := startChromium(t), detailedProfile(t, logName, clientLog(t))
+	for page, link := range map[*[]byte]string{new(htmlOf(t, profile)): "?row=2.1", new(htmlOf(t, profile, profile)): "?row=1:2.1"} {
+		c.resize(t, 1400)
+		c.open(t, *page)
+		c.follow(t, link)
+		for _, width := range []int{1400, 1141, 1140, 960, 900, 861, 860, 600, 360, 1200} {
+			c.resize(t, width)
+			c.expect(t, fmt.Sprintf(`$$("th.wide").map((head) => head.offsetWidth).filter((width) => width < %d)`, min(width*2/5, 200)), "")
+		}
 	}
 }

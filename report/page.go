@@ -8,10 +8,9 @@ type page interface {
 	paragraph(sentences ...string)
 	// note goes with what is above it.
 	note(text string)
-	// tables stand side by side where they can.
 	tables(tables ...*table)
-	// item is a named point with its explanation and its remedy, which may be a command.
-	item(name, facts, text, fix string)
+	// item is a named point with its explanation.
+	item(name, facts, text string)
 	// command is one to paste into a shell, and code any other text to paste. Both go with what is above them.
 	command(text string)
 	code(text string)

@@ -27,7 +27,9 @@ func (p *markdownPage) paragraph(sentences ...string) {
 	for _, sentence := range slices.DeleteFunc(sentences, func(s string) bool { return s == "" }) {
 		lines = append(lines, markdownText(sentence))
 	}
-	p.block(strings.Join(lines, "  \n"))
+	if len(lines) > 0 {
+		p.block(strings.Join(lines, "  \n"))
+	}
 }
 
 func (p *markdownPage) note(text string) { p.block(markdownText(text)) }
@@ -40,8 +42,8 @@ func (p *markdownPage) tables(tables ...*table) {
 	}
 }
 
-func (p *markdownPage) item(name, facts, text, fix string) {
-	p.block("- **" + name + "** · " + markdownText(facts) + "  \n  " + markdownText(text) + "  \n  Fix: " + markdownFix(fix))
+func (p *markdownPage) item(name, facts, text string) {
+	p.block("- **" + name + "** · " + markdownText(facts) + "  \n  " + markdownText(text))
 }
 
 func (p *markdownPage) command(text string) { p.block(markdownCode(text)) }

@@ -2,8 +2,6 @@ package report
 
 import (
 	"strings"
-
-	"github.com/winnow/winnow/internal/display"
 )
 
 // terminalPage is a page of at most screenWidth columns.
@@ -40,51 +38,23 @@ func (p *terminalPage) paragraph(sentences ...string) {
 func (p *terminalPage) note(text string) { p.wrapped(gutter, text, faint) }
 
 func (p *terminalPage) tables(tables ...*table) {
-	var joined []string
-	used := 0
 	for _, t := range tables {
-		lines, width := t.lines(screenWidth-used, p.color), 0
-		for i, line := range lines {
-			if i == len(joined) {
-				joined = append(joined, "")
-			}
-			joined[i] += strings.Repeat(" ", used-paintedWidth(joined[i])) + line
-			width = max(width, paintedWidth(line))
+		if len(t.rows) > 0 {
+			p.line("\n" + strings.Join(t.lines(screenWidth, p.color), "\n"))
 		}
-		used += width + len(gutter)
-	}
-	if len(joined) > 0 {
-		p.line("\n" + strings.Join(joined, "\n"))
 	}
 }
 
-// paintedWidth is widthOf for text that may have been painted.
-func paintedWidth(text string) int {
-	parts := strings.Split(text, "\x1b[")
-	for i := 1; i < len(parts); i++ {
-		_, parts[i], _ = strings.Cut(parts[i], "m")
-	}
-	return widthOf(strings.Join(parts, ""))
-}
-
-func (p *terminalPage) item(name, facts, text, fix string) {
-	const label = gutter + "fix: "
-	p.line("\n" + yellow.paint(name, p.color) + faint.paint(clipEnd(" · "+safeLine(facts), screenWidth-len(name)), p.color))
+func (p *terminalPage) item(name, facts, text string) {
+	p.line(yellow.paint(name, p.color) + faint.paint(clipEnd(" · "+safeLine(facts), screenWidth-len(name)), p.color))
 	p.wrapped(gutter, text, plain)
-	if display.IsCommand(fix) {
-		p.labelled(label, fix)
-		return
-	}
-	p.line(label + strings.Join(wrap(fix, screenWidth-len(label)), "\n"+strings.Repeat(" ", len(label))))
 }
 
-func (p *terminalPage) command(text string) { p.labelled(gutter, text) }
-
-// labelled sets a command after a label.
-func (p *terminalPage) labelled(label, command string) {
-	for _, line := range breakCommand(clipEnd(safeLine(command), longestText), screenWidth-len(label)) {
-		p.line(label + cyan.paint(line, p.color))
-		label = ""
+func (p *terminalPage) command(text string) {
+	indent := gutter
+	for _, line := range breakCommand(clipEnd(safeLine(text), longestText), screenWidth-len(gutter)) {
+		p.line(indent + cyan.paint(line, p.color))
+		indent = ""
 	}
 }
 

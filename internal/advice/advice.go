@@ -98,7 +98,10 @@ func Decide(t *transcript.Transcript, situation Situation) *Decision {
 	fixed := min(d.Tokens, fixedPrompt(t))
 	compacted, rewritten := d.Tokens-d.Savings.Plain.Saved(), d.Savings.Plain.CacheCost().Rewritten
 	folded := d.Tokens - d.Savings.Deep
-	if d.Deep = d.Savings.OffersDeep() || d.needsRoom() && !d.leavesRoom(compacted) && folded < compacted; d.Deep {
+	// A client's session is mostly calls, thinking and reminders, which only a fold removes.
+	// Any other history keeps its shape for as long as shorter results do enough.
+	wantsDeep := t.Rules.Client || d.Savings.OffersDeep() || d.needsRoom() && !d.leavesRoom(compacted)
+	if d.Deep = wantsDeep && folded < compacted; d.Deep {
 		compacted, rewritten = folded, max(0, folded-fixed)
 	}
 	summary := min(handoff.DefaultLimit, d.Tokens-fixed)
@@ -154,7 +157,7 @@ func (d *Decision) choose() (advice, reason string) {
 	case !needsRoom && compacted.BreakEven > soonEnough:
 		return Continue, fmt.Sprintf("There is room, and compacting now would take %d requests to pay back.", compacted.BreakEven)
 	case d.Deep:
-		return Compact, "Shortening old results would not do enough. --deep folds calls and thinking too, and keeps the user's messages."
+		return Compact, "Shortening old results would do less. --deep folds calls and thinking too, and keeps the user's messages."
 	case needsRoom:
 		return Compact, "Room is needed, and compacting makes enough while it keeps the whole conversation."
 	}

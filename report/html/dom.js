@@ -25,7 +25,7 @@ const refill = (element, ...children) => {
   return fill(element, {}, children);
 };
 
-const card = (title, note, ...content) => html("section.card", html("header", html("h2", title), html("p", note)), ...content);
+const card = (title, note, ...content) => html("section.card", html("header", html("h2", { tabindex: -1 }, title), html("p", note)), ...content);
 
 const swatch = (color) => html("i.swatch", { style: { background: color } });
 
@@ -81,3 +81,11 @@ function showTooltip(x, y, ...content) {
 function hideTooltip() {
   tooltip.hidden = true;
 }
+
+function switchTheme() {
+  const { style } = document.documentElement;
+  const dark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  style.colorScheme = dark ? "light" : "dark";
+}
+
+const topBar = (...links) => html("nav.top", html("b", "winnow"), links, html("button.theme", { click: switchTheme }, "Light / dark"));

@@ -2,13 +2,18 @@
 
 const placeName = (place) => `${place.step ? `step ${place.step}, ` : ""}line ${place.line}`;
 
-function findingArticle(finding, facts, opening) {
+// findingArticle shows a command only if it is not among those that the page has shown, and adds it to them.
+function findingArticle(finding, shownCommands, facts, opening) {
+  const { fix = "", would_have_saved_tokens: saved, would_have_saved_dollars: savedDollars } = finding;
+  const isCommand = fix.startsWith("winnow ");
+  const isNew = isCommand && !shownCommands.has(fix) && shownCommands.add(fix);
   return html("article.finding",
     html("div", html("h3", finding.rule), facts),
     html("div",
-      html("p", opening, [finding.message, finding.advice].filter(Boolean).join(" ")),
-      finding.fix.startsWith("winnow ") ? copyable(finding.fix) : html("p.fix", finding.fix),
-      finding.settings && copyable(finding.settings)));
+      html("p", opening, [finding.message, !isCommand && fix, finding.advice].filter(Boolean).join(" ")),
+      saved && html("p.saving", `That would have saved ${tokens(saved)} tokens of input${savedDollars ? ` and ${dollars(savedDollars)}` : ""}.`),
+      finding.settings && copyable(finding.settings),
+      isNew && copyable(fix)));
 }
 
 // findingsCard links a finding to its rows, or else to its requests in the chart.
@@ -29,12 +34,9 @@ function findingsCard(session, showRows, showRequest) {
     return [link(finding), more && html("details", html("summary", more.trim()), finding.places.slice(1).map(link))];
   }
 
-  const whole = session.savings && html("article.finding",
-    html("div", html("h3", "Shrink it")),
-    html("div", html("p", session.savings), copyable(session.compact_command)));
+  const commands = new Set([session.first.command]);
   return card("Findings", findings.length ? `The weightiest first. ${commandNote}` : "None.", html("div.findings",
-    findings.map((finding, i) => findingArticle(finding, [html("small", `${tokens(finding.tokens)} tokens`), places(finding, i + 1)])),
-    whole));
+    findings.map((finding, i) => findingArticle(finding, commands, [html("small", `${tokens(finding.tokens)} tokens`), places(finding, i + 1)]))));
 }
 
-const commandNote = "Run a command from the folder where this report was made; it writes a new file there.";
+const commandNote = "Run a command from the folder where this report was made.";

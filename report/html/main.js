@@ -6,6 +6,18 @@ const back = html("a", { href: "#" }, "← All sessions");
 // The way back leads to the overview as it was left: sorted, filtered, scrolled, and with the keyboard on the same link.
 let left = null;
 
+const sections = html("span.sections");
+
+// sectionButton leads to a card, under the first word of its title.
+function sectionButton(card) {
+  const heading = card.querySelector("h2");
+  const click = () => {
+    card.scrollIntoView();
+    heading.focus({ preventScroll: true });
+  };
+  return html("button.link", { click }, heading.textContent.split(" ")[0]);
+}
+
 function route(event) {
   const session = sessions.length === 1 ? sessions[0] : sessions[address.page() - 1];
   if (session && main.dataset.page === "overview") {
@@ -15,9 +27,11 @@ function route(event) {
   hideTooltip();
   back.hidden = !session || sessions.length === 1;
   document.title = `${session?.source ?? plural(sessions.length, "session")} · winnow`;
-  const page = session ? sessionPage(session) : overviewPage(sessions, JSON.parse(document.querySelector("script.overview").textContent));
+  const page = session ? sessionPage(session) : overviewPage(JSON.parse(document.querySelector("script.overview").textContent));
   refill(main, page.content).dataset.page = session ? "session" : "overview";
-  if (!session && left && event) {
+  refill(sections, [...main.querySelectorAll(".card")].map(sectionButton));
+  if (!session && address.page()) main.prepend(html("p.doubt", { role: "alert" }, `The link names session ${address.page()}, which is not in this page.`));
+  if (!session && left && event && location.hash === back.hash) {
     scrollTo(0, left.scroll);
     (main.querySelectorAll("a")[left.link] ?? main.querySelector(`a[href='#${left.number}']`))?.focus({ preventScroll: true });
   } else if (address.get("row")) {
@@ -29,13 +43,7 @@ function route(event) {
   return page;
 }
 
-function switchTheme() {
-  const { style } = document.documentElement;
-  const dark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = dark ? "light" : "dark";
-}
-
-document.body.append(html("nav.top", html("b", "winnow"), back, html("button.theme", { click: switchTheme }, "Light / dark")), main, tooltip);
+document.body.append(topBar(back, sections), main, tooltip);
 history.scrollRestoration = "manual";
 addEventListener("hashchange", route);
 addEventListener("scroll", hideTooltip);

@@ -21,10 +21,11 @@ const lastStep = (session) => detailOf(session).requests[session.steps - 1]?.ste
 // A subagent's steps are numbered after the session's own, and its first prompt has the last of those.
 const isSubagents = ({ session, step, live, resent }) => Boolean(session.parent) || step > lastStep(session) || (step === lastStep(session) && !live && resent > 0);
 
-// rowsTable lists rows, of one session or of several. Findings are those that its filter can name.
-function rowsTable(rows, { findings = [], rowKey = (row) => row.ref, moreColumns = [] }) {
+// rowsTable lists rows, of one session or of several. Findings and sources are those that its filters can name.
+function rowsTable(rows, { findings = [], sources, rowKey = (row) => row.ref, moreColumns = [] }) {
   const picker = html("select", { "aria-label": "Tool or source", change: () => show({ source: picker.value }) }, sourceOptions(rows));
   const chip = html("button.chip", { click: () => (show({ source: address.get("source") }), picker.focus()) });
+  const searchText = (row) => [row.name, row.call, row.id, row.text, ...tagsOf(row)].join("\n");
 
   function filtered() {
     const [source, step, finding] = [address.get("source"), address.get("step"), findings[address.get("finding") - 1]];
@@ -33,25 +34,42 @@ function rowsTable(rows, { findings = [], rowKey = (row) => row.ref, moreColumns
     chip.hidden = !step && !finding;
     refill(chip, finding ? `Only ${finding.rule}` : `Only what came after request ${step}`, " ✕");
     return rows.filter((row) =>
-      (source === "all" || (source ? sourceKey(row) === source : isResult(row))) &&
+      (source === "all" || (source ? [sourceKey(row), programKey(row)].includes(source) : isResult(row))) &&
       (!step || (row.step === Number(step) && (row.live || row.resent > 0) && (row.session.parent || !isSubagents(row)))) &&
       (!places || places.has(row.ref)));
   }
+
+  // A whole source has the figures that its own line has, whatever --top left out and a fork copied.
+  function summary(matching) {
+    const isWhole = ["step", "finding", "q"].every((choice) => !address.get(choice));
+    const [chosen, all] = [address.get("source"), sources.flatMap((source) => [source, ...programsOf(source)])];
+    const source = isWhole && all.find((each) => (programKey(each) ?? sourceKey(each)) === chosen);
+    return describeRows(matching, source || {});
+  }
+
+  // The row that a link names outranks the link's filters.
+  const wanted = address.get("row");
+  const linked = rows.find((row) => rowKey(row) === wanted);
+  if (linked && !(filtered().includes(linked) && searchText(linked).toLowerCase().includes(address.get("q").trim().toLowerCase()))) {
+    address.set({ source: isResult(linked) ? "" : "all", step: "", finding: "", q: "" });
+  }
+  const missing = wanted && !linked &&
+    html("p.doubt", { role: "alert" }, `The link names ${wanted}, which is not in this page. It may be of another report, or --top may have left it out.`);
 
   const table = sortableTable({
     rows: filtered,
     noun: "row",
     key: rowKey,
     tools: [picker, chip],
-    summary: describeRows,
+    summary,
     sortBy: firstSort(rows, (row) => row.dollars, "Tokens", "Sent in all"),
-    searchText: (row) => [row.name, row.call, row.id, row.text, ...tagsOf(row)].join("\n"),
+    searchText,
     columns: [
       sizeColumn("Tokens", rows, (row) => row.tokens, (row) => row.kind),
       numberColumn("Step", (row) => row.step, String, "short.minor"),
       { title: "Source", value: rowName, cell: (row) => html("span", { title: rowName(row) }, rowName(row)), classes: "name.minor" },
       { title: "Content", value: (row) => row.call ?? row.text ?? "", cell: contentCell, classes: "wide" },
-      numberColumn("Resent", (row) => row.resent, (n) => `${exact(n)}×`, "minor"),
+      numberColumn("Resent", (row) => row.resent, (n) => `${exact(n)}×`, "extra"),
       ...costColumns(rows, sentTokens, (row) => row.dollars),
       ...moreColumns,
     ],
@@ -59,41 +77,47 @@ function rowsTable(rows, { findings = [], rowKey = (row) => row.ref, moreColumns
   });
 
   // show replaces the filters with those given, and opens the row if one is named.
-  const show = (choices) => table.reset({ source: "", step: "", finding: "", q: "", ...choices });
+  const show = (choices) => {
+    if (missing) missing.remove();
+    table.reset({ source: "", step: "", finding: "", q: "", ...choices });
+  };
   const go = (choices) => {
     show(choices);
     table.reveal();
   };
+  if (missing) table.element.prepend(missing);
   return { element: table.element, reveal: table.reveal, go };
 }
 
 function sourceOptions(rows) {
-  const groups = groupsOf(rows, sourceKey).map((same) => ({ ...same[0], count: same.length, tokens: sum(same, (row) => row.tokens) }));
-  const options = (label, wanted) => groups.some(wanted) && html("optgroup", { label }, groups.filter(wanted).sort((a, b) => b.tokens - a.tokens)
-    .map((group) => html("option", { value: sourceKey(group) }, `${sourceLabel(group)} (${exact(group.count)}, ${tokens(group.tokens)})`)));
+  const options = (label, same, key, name) => same.length > 0 && html("optgroup", { label }, groupsOf(same, key)
+    .map((group) => [sum(group, (row) => row.tokens), html("option", { value: key(group[0]) }, `${name(group[0])} (${exact(group.length)})`)])
+    .sort(([a], [b]) => b - a).map(([, option]) => option));
   return [
     html("option", { value: "" }, "All tool results"),
     html("option", { value: "all" }, "All sources"),
-    options("Tool results", isResult),
-    options("Other sources", (group) => !isResult(group)),
+    options("Tool results", rows.filter(isResult), sourceKey, sourceLabel),
+    options("Shell results by program", rows.filter(programKey), programKey, (row) => `${row.program} (${row.name})`),
+    options("Other sources", rows.filter((row) => !isResult(row)), sourceKey, sourceLabel),
   ];
 }
 
-function describeRows(rows) {
-  const [total, live] = [sum(rows, (row) => row.tokens), sum(rows, (row) => (row.live ? row.tokens : 0))];
+// describeRows adds up rows, but takes the figures that their source has.
+function describeRows(rows, source) {
+  const gone = sum(rows, (row) => (row.live ? 0 : row.tokens));
   return [
+    `${tokens(source.tokens ?? sum(rows, (row) => (row.live ? row.tokens : 0)))} tokens in the context${gone ? `, and ${tokens(gone)} no longer` : ""}`,
     plural(rows.length, rows.every(isResult) ? "result" : "row"),
-    `${tokens(total)} tokens${live < total ? `, ${tokens(live)} of them still in the context` : ""}`,
-    `${tokens(sum(rows, sentTokens))} sent in all`,
-    dollars(sum(rows, (row) => row.dollars)),
+    `${tokens(source.resent_tokens ?? sum(rows, sentTokens))} sent in all`,
+    dollars(source.dollars ?? sum(rows, (row) => row.dollars)),
   ].filter(Boolean).join(" · ");
 }
 
 const rowName = (row) => (isResult(row) ? toolName(row) : sourceLabel(row));
 
 function tagsOf(row) {
-  const place = isSubagents(row) ? "subagent" : !row.live && "not live";
-  return [row.error && "failed", place, row.placeholder && "shortened"].filter(Boolean);
+  const liveness = row.live ? isSubagents(row) && "live" : "not live";
+  return [row.error && "failed", isSubagents(row) && "subagent", liveness, row.placeholder && "shortened"].filter(Boolean);
 }
 
 const contentCell = (row) => [
@@ -107,12 +131,13 @@ function openedRow(row) {
     `${isSubagents(row) ? "a subagent's " : ""}step ${row.step}`, `line ${row.line}`, row.id, plural(row.tokens, "token"),
     row.bytes && plural(row.bytes, "byte"), `sent ${plural(row.resent, "time")}`, dollars(row.dollars),
   ];
-  const heading = { tool_result: "The result begins", tool_use: `The call of ${row.name}` }[row.kind] ?? "It begins";
+  const heading = { tool_result: "The result begins", tool_use: `The call of ${row.name}` }[row.kind] ?? (row.call ? `${row.call} begins` : "It begins");
   return [
     call && [html("h4", `The call of ${toolName(row)}`), html("pre.call", { tabindex: 0 }, call.text || "(no arguments)")],
     html("h4", heading),
     html("pre.text", { tabindex: 0 }, row.text || "(no text)"),
     isResult(row) && [html("h4", "To read all of it"), copyable(`${row.session.show_command} ${shellWord(row.ref)}`)],
     html("small", facts.filter(Boolean).join(" · ")),
+    address.page() === "" && sessions.length > 1 && html("small", sessionLink(row.session, row)),
   ];
 }

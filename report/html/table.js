@@ -1,7 +1,7 @@
 // A table that sorts and searches all of its rows, and draws only the first of them. Its state is in the address.
 
 // A column has a title, a value to sort by, and perhaps a cell to show in its place.
-// Its classes say how it is set: number, wide, or minor to be left out on a narrow screen.
+// Its classes say how it is set: number, wide, minor to be left out on a narrow screen, or extra to be shown only on a wide one.
 //
 // The table's name opens its keys in the address. Rows are given as a function, which draw calls again.
 // Where rows have a key, they open to what expand makes of them.
@@ -70,13 +70,14 @@ function sortableTable({ name, rows, columns, sortBy, noun, searchText, tools, s
     (lineAt(shown).querySelector("a") ?? lineAt(shown)).focus();
   }
 
+  // A hidden column still counts towards a span, and would take room from the wide one.
+  const span = () => heads.filter((head) => head.offsetWidth).length || 1;
+
   function drawRow(row) {
     const cells = columns.map((column) => html(`td.${column.classes}`, column.cell ? column.cell(row) : String(column.value(row))));
     const line = html("tr", { tabindex: -1 }, cells);
     if (!expand) return line;
 
-    // A hidden column still counts towards a span, and would take room.
-    const span = () => columns.filter((column) => !narrow.matches || !column.classes.includes("minor")).length;
     const drawDetail = () => html("tr.detail", html("td", { colspan: span() }, expand(row)));
     let detail = opened.has(key(row)) && drawDetail();
     const toggle = () => {
@@ -85,7 +86,7 @@ function sortableTable({ name, rows, columns, sortBy, noun, searchText, tools, s
       if (detail) line.after(detail);
       opened[detail ? "add" : "delete"](key(row));
       line.setAttribute("aria-expanded", Boolean(detail));
-      set({ row: detail && key(row) });
+      set({ row: [...opened].findLast(Boolean) });
     };
     const click = (event) => event.target.closest("a") || toggle();
     const keydown = (event) => event.target === line && onPress(event, toggle);
@@ -97,11 +98,13 @@ function sortableTable({ name, rows, columns, sortBy, noun, searchText, tools, s
     const line = lineAt(Math.max(0, indexOf(get("row"))));
     element.scrollIntoView();
     line?.focus({ preventScroll: true });
+    if (indexOf(get("row")) < 0) return;
     (line?.nextSibling ?? line)?.scrollIntoView({ block: "nearest" });
     line?.scrollIntoView({ block: "nearest" });
   }
 
   const element = html("div.table", html("div.tools", tools, search, sorter), totals, html("table", html("thead", html("tr", heads)), body), footer);
+  onWidth(element, () => body.querySelectorAll(":scope > .detail > td").forEach((cell) => (cell.colSpan = span())));
   draw();
   return { element, reset, reveal };
 }
@@ -117,7 +120,7 @@ function sizeColumn(title, rows, value, color = () => "tool_result") {
 // costColumns are what some rows took of all requests, in tokens and, where a price is known, in dollars. A narrow screen shows the last.
 function costColumns(rows, sent, cost, title = "Sent in all") {
   if (!rows.some(cost)) return [numberColumn(title, sent, tokens)];
-  return [numberColumn(title, sent, tokens, "minor"), numberColumn("Cost", cost, dollars)];
+  return [numberColumn(title, sent, tokens, "extra"), numberColumn("Cost", cost, dollars)];
 }
 
 // firstSort is the column to rank by, after the report's --sort.

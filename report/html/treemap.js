@@ -103,7 +103,7 @@ function mapCard(session, showRows) {
 
   choose(mapViews[0]);
   const note = "Choose a box to zoom in, and the smallest to read it. Failed results are red.";
-  return card("Where the tokens are", note, html("div.bar", trail, views), onWidth(area, () => zoom(path)));
+  return card("Map of the tokens", note, html("div.bar", trail, views), onWidth(area, () => zoom(path)));
 }
 
 function describeBox({ name, size, row }, whole) {

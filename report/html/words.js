@@ -50,6 +50,8 @@ const dayOf = (time) => time && new Date(time).toLocaleDateString("en-CA"); // 2
 const toolName = (item) => item.tool || "(no call)";
 
 const sourceKey = ({ kind, name }) => `${kind}:${name}`;
+const programKey = ({ name, program }) => program && `program:${name}:${program}`;
+const programsOf = ({ name, programs = [] }) => programs.map((part) => ({ ...part, name, program: part.name }));
 
 // sourceLabel names a source among those of other kinds.
 function sourceLabel({ kind, name }) {
