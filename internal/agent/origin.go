@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/internal/texts"
+	"github.com/winnow/winnow/internal/transcript"
 )
 
 // The origins of injected text that more than one client has. An origin is the name that reports show.
@@ -48,7 +49,7 @@ const (
 // RoleOf returns the role of the texts that come from an origin.
 func RoleOf(origin string) Role {
 	switch origin {
-	case OriginSkillList, OriginAgentList, OriginToolList, OriginPluginList, OriginMCPInstructions, OriginInstructions, "memory", "plan":
+	case OriginSkillList, OriginAgentList, OriginToolList, OriginPluginList, OriginMCPInstructions, OriginInstructions, "memory", "plan", transcript.BridgeOrigin:
 		return Standing
 	case originEnvironment, OriginEditor, "plan mode", "auto mode", "collaboration mode", "output style", "date change", "token usage":
 		return Reminder

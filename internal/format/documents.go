@@ -56,6 +56,7 @@ func (f *File) readHistory(scanner *source.Scanner, h history) *transcript.Build
 	b.SetModel(h.model)
 	r, entries := f.start(h.format, b, h), &editor.List{Array: h.value.Span()}
 	f.noteFound(b, h)
+	b.Rules.ToldByCalls = isToldByCalls(h.format, h.value.First(), h.parent)
 	b.Expect(h.value.Len())
 	for entry := range h.value.Items() {
 		entries.Add(entry)

@@ -3,6 +3,7 @@
 package format
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"github.com/winnow/winnow/internal/format/trace"
 	"github.com/winnow/winnow/internal/format/trajectory"
 	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/transcript"
 )
 
 // formats lists every format. Where two claim a history equally, the earlier wins.
@@ -59,9 +61,12 @@ type detector struct {
 	claim      reader.Claim
 }
 
-func (d *detector) Entry(v jsonspan.Value) {
+func (d *detector) entry(v jsonspan.Value) {
+	name, _ := bridgeIn(v)
 	for _, f := range d.candidates {
-		d.weigh(f, f.Claims(v))
+		if d.weigh(f, f.Claims(v)); name == f.Name && v.Get("role").Is("assistant") {
+			d.weigh(f, reader.Dialect)
+		}
 	}
 }
 
@@ -85,4 +90,26 @@ func named(name string) *reader.Format {
 		return formats[i]
 	}
 	return &reader.Format{}
+}
+
+// isToldByCalls reports whether a history's first entry and its request are not enough to tell its format.
+func isToldByCalls(kind *reader.Format, first, request jsonspan.Value) bool {
+	d := detector{candidates: formats}
+	d.entry(first)
+	d.request(request)
+	return d.best != kind && d.claim < reader.Certain
+}
+
+// bridgeIn reports whether one of an entry's strings is the text of a bridge, and returns the format that it names, if any.
+func bridgeIn(entry jsonspan.Value) (format string, found bool) {
+	const largest = 1000 // bytes, with ids and indentation
+	if len(entry.Raw()) > largest {
+		return "", false
+	}
+	start := bytes.Index(entry.Raw(), []byte(`"`+transcript.BridgeOpening))
+	if start < 0 {
+		return "", false
+	}
+	text, _, _ := bytes.Cut(entry.Raw()[start+1:], []byte(`"`))
+	return transcript.ParseBridge(string(text))
 }

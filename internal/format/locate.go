@@ -120,7 +120,7 @@ func (f *File) weigh(d *detector, entry jsonspan.Value) {
 		f.Source.Fail(source.TooMany(0, limit, "blocks"))
 		return
 	}
-	d.Entry(entry)
+	d.entry(entry)
 }
 
 // usualFormat returns the first format that a history of the file tells, for those that tell none.

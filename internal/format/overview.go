@@ -26,7 +26,7 @@ func OfLog(log *io.SectionReader) string {
 	var r OverviewReader
 	d, lines := detector{candidates: formats}, 0
 	for line := range r.Forward(log) {
-		if d.Entry(r.Parse(line)); d.claim >= reader.Certain {
+		if d.entry(r.Parse(line)); d.claim >= reader.Certain {
 			return d.best.Name
 		}
 		if lines++; lines == mostLines {

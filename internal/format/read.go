@@ -169,6 +169,9 @@ func (f *File) readRecords(kind *reader.Format) error {
 	b := f.newBuilder(kind, scanner)
 	r, entries := f.start(kind, b, history{}), &editor.List{}
 	add := func(entry jsonspan.Value) {
+		if len(entries.Entries) == 0 {
+			b.Rules.ToldByCalls = isToldByCalls(kind, entry, jsonspan.Value{})
+		}
 		entries.Add(entry)
 		r.Entry(entry)
 	}

@@ -63,7 +63,7 @@ func (f *File) readAnyMessage(b *transcript.Builder, readers map[*reader.Format]
 		&provider.Anthropic, &provider.OpenAIChat, &provider.Responses, &provider.Gemini, &provider.Bedrock,
 		&framework.VercelModel, &framework.VercelUI, &framework.LangChain, &trace.GenAIMessages,
 	}}
-	if d.Entry(v); d.best == nil {
+	if d.entry(v); d.best == nil {
 		d.best = &provider.OpenAIChat
 	}
 	if readers[d.best] == nil {

@@ -46,7 +46,13 @@ func (f *File) start(kind *reader.Format, b *transcript.Builder, h history) read
 func (a *auditor) Entry(v jsonspan.Value) {
 	b := a.b
 	first, messages := len(b.Blocks), len(b.Messages)
+	steps := len(b.Steps)
 	a.Reader.Entry(v)
+	if len(b.Steps) == steps+1 && len(b.Blocks) == first+1 && b.Blocks[first].Kind == transcript.Assistant && !b.Rules.SavedByClient() {
+		if _, isBridge := bridgeIn(v); isBridge {
+			b.ReadAsBridge()
+		}
+	}
 	if a.kind.Sent != nil {
 		v = a.kind.Sent(v)
 	}

@@ -58,7 +58,7 @@ func (f *Fold) cut(history []int, keep int) int {
 			break
 		}
 	}
-	first := t.FirstOfLast(keep)
+	first := t.FirstTied(t.FirstOfLast(keep))
 	cut := floor + slices.IndexFunc(history[floor:], func(i int) bool { return t.Blocks[i].FromModel() && t.Blocks[i].Step >= first })
 	if cut < floor {
 		return len(history)

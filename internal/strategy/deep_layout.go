@@ -163,7 +163,7 @@ func (l *layout) measure() {
 	for _, drop := range l.drops {
 		gone = append(gone, drop.Block)
 	}
-	l.kept = l.without(gone).Context
+	l.kept = l.without(gone).Context + l.newBridges()*l.bridgeTokens
 	for _, p := range l.pastes {
 		l.kept, l.text, l.original, l.fresh = l.kept-p.tokens, l.text+p.tokens, l.original+p.tokens, l.fresh+p.tokens
 	}
@@ -175,4 +175,20 @@ func (v *View) quotable(i int) int {
 		return max(0, v.tokens(i)-block.MediaTokens)
 	}
 	return 0
+}
+
+// newBridges counts the sides of new ledgers on which a turn of the assistant's is missing.
+func (l *layout) newBridges() (count int) {
+	if l.bridgeTokens == 0 {
+		return 0
+	}
+	for _, r := range l.runs {
+		if first := r.blocks[0]; first > 0 && l.t.Blocks[first-1].Kind != transcript.Assistant && !l.t.Blocks[first-1].IsBridge() {
+			count++
+		}
+		if r.before != transcript.None && l.t.Messages[r.before].Role == transcript.User {
+			count++
+		}
+	}
+	return count
 }

@@ -29,11 +29,13 @@ type foldPlanner struct {
 	// turnOpener is the step that opens a running turn with thinking, where the request's mode
 	// asks for one. A ledger starts a turn of its own, so that step stays, behind the ledger.
 	turnOpener   int
+	bridgeTokens int   // what a ledger may need on either side
 	ledgerPlaces []int // among the live blocks
 }
 
 func newFoldPlanner(v *View) *foldPlanner {
 	f := &foldPlanner{View: v, numbers: ledger.StepNumbers(v.t), request: runningRequest(v.t), wholeSteps: map[int]bool{}, repeated: map[int]bool{}}
+	f.bridgeTokens = v.t.BridgeTokens()
 	f.findWholeSteps()
 	f.findRepeatedText()
 	turn, open := openLoop(v.t)
@@ -45,6 +47,7 @@ func newFoldPlanner(v *View) *foldPlanner {
 			f.turnOpener, f.wholeSteps[block.Step] = block.Step, true
 		}
 	}
+	f.keepServerRunsWhole()
 	return f
 }
 
@@ -75,9 +78,17 @@ func (f *foldPlanner) findWholeSteps() {
 			next = block.Step
 		}
 	}
-	for _, block := range t.LiveBlocks() { // a server's tool can answer in a later step than it was called in
-		if block.Server && block.Pair != transcript.None && t.Blocks[block.Pair].Step != block.Step {
-			f.wholeSteps[block.Step] = true
+}
+
+// keepServerRunsWhole keeps all the steps over which a server's call is open if one of them stays, since no ledger may stand among them.
+func (f *foldPlanner) keepServerRunsWhole() {
+	for _, run := range f.t.ServerRuns() {
+		stays := false
+		for step := run.First; step <= run.Last; step++ {
+			stays = stays || f.wholeSteps[step]
+		}
+		for step := run.First; step <= run.Last && stays; step++ {
+			f.wholeSteps[step] = true
 		}
 	}
 }
@@ -104,6 +115,8 @@ func (f *foldPlanner) treatmentOf(i int) treatment {
 	block := &f.t.Blocks[i]
 	role := agent.RoleOf(block.Origin)
 	switch {
+	case block.IsBridge():
+		return keptInRun
 	case f.repeated[i]:
 		return dropped
 	case block.FromModel() && f.wholeSteps[block.Step]:

@@ -7,9 +7,6 @@ import (
 	"github.com/winnow/winnow/internal/transcript"
 )
 
-// windowBridge stands between two user turns that a window has brought together, where roles must alternate.
-const windowBridge = "(Some steps are left out here.)"
-
 // slideWindow removes the steps before the last few. The system prompt and the first and latest request stay.
 func slideWindow(v *View) (p Proposal) {
 	if v.Window == 0 {
@@ -21,10 +18,7 @@ func slideWindow(v *View) (p Proposal) {
 	if !slices.ContainsFunc(cut, v.isOfStep) {
 		return p
 	}
-	if p.Edits = removals(Window, cut); v.t.Rules.Alternating {
-		p.Inserts = v.bridgeUserTurns(slices.DeleteFunc(slices.Clone(before), func(i int) bool { return !stays[i] }))
-	}
-	return p
+	return Proposal{Edits: removals(Window, cut)}
 }
 
 // isOfStep reports whether a block is part of a real step, and not of a turn that winnow added.
@@ -32,24 +26,16 @@ func (v *View) isOfStep(i int) bool {
 	if block := &v.t.Blocks[i]; block.Kind != transcript.Assistant {
 		return block.FromModel()
 	}
-	text := v.t.Text(i)
-	return text != windowBridge && !handoff.IsFiller(text)
+	return !handoff.IsFiller(v.t.Text(i))
 }
 
-// firstOfStep returns where in the live blocks a step starts, or the earlier one whose call it answers.
-func firstOfStep(t *transcript.Transcript, first int) int {
-	start := len(t.Live)
-	for at, i := range slices.Backward(t.Live) {
-		block := &t.Blocks[i]
-		if !block.FromModel() || block.Step < first {
-			continue
-		}
-		start = at
-		if block.Kind == transcript.ToolResult && block.Pair != transcript.None { // a server tool can answer a step later
-			first = min(first, t.Blocks[block.Pair].Step)
-		}
+// firstOfStep returns where in the live blocks a step starts, or the earlier one that it cannot be parted from.
+func firstOfStep(t *transcript.Transcript, step int) int {
+	step = t.FirstTied(step)
+	if at := slices.IndexFunc(t.Live, func(i int) bool { return t.Blocks[i].FromModel() && t.Blocks[i].Step >= step }); at >= 0 {
+		return at
 	}
-	return start
+	return len(t.Live)
 }
 
 // isRequest reports whether a block says what the user wants, in their words or in a summary of them.
@@ -84,20 +70,4 @@ func (v *View) requestsIn(before []int) map[int]bool {
 		stays[i] = true
 	}
 	return stays
-}
-
-// bridgeUserTurns puts a short reply between the messages of the given blocks.
-func (v *View) bridgeUserTurns(blocks []int) (inserts []transcript.Insert) {
-	previous := transcript.None
-	for _, i := range blocks {
-		message := v.t.Blocks[i].Message
-		if v.t.Messages[message].Role == transcript.System || message == previous {
-			continue
-		}
-		if previous != transcript.None {
-			inserts = append(inserts, transcript.Insert{Before: message, Role: transcript.Assistant, Text: windowBridge})
-		}
-		previous = message
-	}
-	return inserts
 }

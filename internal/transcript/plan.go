@@ -115,6 +115,7 @@ func (t *Transcript) Splices(p Plan) ([]source.Splice, error) {
 		return nil, nil
 	}
 	p.Removed = t.withStrandedReasoning(p.Removed)
+	p = t.withBridges(p)
 	c, tied := &Change{Plan: p, Gone: map[int]bool{}}, t.tiedMembers(&p)
 	for index, message := range t.Messages {
 		var removed []jsonspan.Span

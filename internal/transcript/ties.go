@@ -42,6 +42,58 @@ func (t *Transcript) tiedMembers(p *Plan) map[int][]jsonspan.Span {
 	return members
 }
 
+// CalledBy notes that a call was made by a program that the server runs for an earlier call. Caller is that one's id, or missing.
+func (b *Builder) CalledBy(id string, caller jsonspan.Value) {
+	if !caller.IsString() {
+		return
+	}
+	if b.callers == nil {
+		b.callers = map[string]string{}
+	}
+	b.callers[id] = caller.Str()
+}
+
+// StepRun is the steps from First to Last.
+type StepRun struct{ First, Last int }
+
+// ServerRuns returns, in order, the runs of steps over which a server's call is open: up to its result, or the last call that
+// its program made. Such steps stay together or go together.
+func (t *Transcript) ServerRuns() (runs []StepRun) {
+	var opened map[string]int // the steps of the server's calls, by id
+	for _, b := range t.LiveBlocks() {
+		first := 0
+		switch {
+		case b.Kind == ToolUse && b.Server:
+			if opened == nil {
+				opened = map[string]int{}
+			}
+			opened[b.ID] = b.Step
+		case b.Kind == ToolUse && t.callers[b.ID] != "":
+			first = opened[t.callers[b.ID]]
+		case b.Kind == ToolResult && b.Server && b.Pair != None:
+			first = t.Blocks[b.Pair].Step
+		}
+		if first == 0 || first >= b.Step {
+			continue
+		}
+		for ; len(runs) > 0 && runs[len(runs)-1].Last >= first; runs = runs[:len(runs)-1] {
+			first = min(first, runs[len(runs)-1].First)
+		}
+		runs = append(runs, StepRun{first, b.Step})
+	}
+	return runs
+}
+
+// FirstTied returns the step at which a history must be cut if the given one is to stay: itself, or the first of its server's run.
+func (t *Transcript) FirstTied(step int) int {
+	for _, run := range t.ServerRuns() {
+		if run.First <= step && step <= run.Last {
+			return run.First
+		}
+	}
+	return step
+}
+
 // withStrandedReasoning adds to removed the reasoning whose next item is removed, where it cannot stay alone.
 func (t *Transcript) withStrandedReasoning(removed map[int]bool) map[int]bool {
 	if !t.Rules.ReasoningLeads || len(removed) == 0 {

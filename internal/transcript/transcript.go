@@ -76,8 +76,9 @@ type Transcript struct {
 	arguments parsedArguments
 	fitted    bool // by FitToUsage
 	ties      []tie
-	numbers   []int          // StepNumbers, where there is a ledger
-	copies    map[int][]Copy // by block, the second copies that a client might replay
+	callers   map[string]string // by call id, the id of the server's call whose program made it
+	numbers   []int             // StepNumbers, where there is a ledger
+	copies    map[int][]Copy    // by block, the second copies that a client might replay
 }
 
 // Message is one entry of the history that holds blocks.

@@ -13,6 +13,10 @@ type Rules struct {
 	Alternating   bool // user and assistant messages take turns
 	OpensWithUser bool
 	NoEmptyText   bool // nor an empty message
+	// AnyServer says that many servers take the format, and that some of their chat templates want turns to alternate.
+	AnyServer bool
+	// ToldByCalls says that without its calls the history would be taken for another format.
+	ToldByCalls bool
 	// ReasoningLeads says that reasoning is sent only with the item that it led to.
 	ReasoningLeads bool
 	// SystemLeads says that a system message within the history has to be followed by a response.
@@ -80,6 +84,7 @@ func (t *Transcript) validate() {
 	t.validatePairs()
 	t.validateOrder()
 	t.validateThinking()
+	t.validateServerCalls()
 	if t.Rules.NoEmptyText {
 		for _, m := range t.Messages {
 			if m.First == m.End && m.Role != System {
@@ -134,7 +139,7 @@ func (t *Transcript) validateOrder() {
 		case b.Message == previous.Message:
 		case t.Rules.OneReply && b.Kind == ToolResult && previous.Kind == ToolResult && b.Step == previous.Step:
 			t.fault("split-results", b, "result %s is not in one message with the others of its step", b.ID)
-		case t.Rules.Alternating && (role == Assistant) == (t.Messages[previous.Message].Role == Assistant):
+		case t.Rules.Alternating && (role == Assistant || b.IsBridge()) == (t.Messages[previous.Message].Role == Assistant || previous.IsBridge()):
 			t.Faults = append(t.Faults, Fault{Rule: "repeated-role", Line: b.Line, Message: "two messages in a row have the same role"})
 		}
 		previous = b
@@ -168,6 +173,27 @@ func (t *Transcript) validateFollowers() {
 	for i := 1; i < len(t.Live); i++ {
 		if b, next := &t.Blocks[t.Live[i-1]], &t.Blocks[t.Live[i]]; b.Kind == Thinking && t.Messages[next.Message].Role != Assistant {
 			t.fault("only-thinking", b, "reasoning is not followed by the item that it led to")
+		}
+	}
+}
+
+// validateServerCalls checks that a call made by a server's program has that program's call before it, and that no user's turn interrupts the program.
+func (t *Transcript) validateServerCalls() {
+	if t.Rules.Client {
+		return
+	}
+	running, servers := t.ServerRuns(), map[string]bool{}
+	for _, b := range t.LiveBlocks() {
+		for len(running) > 0 && running[0].Last <= b.Step {
+			running = running[1:]
+		}
+		switch caller := t.callers[b.ID]; {
+		case b.Kind == ToolUse && b.Server:
+			servers[b.ID] = true
+		case b.Kind == ToolUse && caller != "" && !servers[caller] && !t.Rules.Partial:
+			t.fault("orphan-call", b, "call %s was made by the server's call %s, which is missing", b.ID, caller)
+		case (b.Kind == User || b.Kind == Summary) && len(running) > 0 && running[0].First <= b.Step:
+			t.fault("interrupted-server-call", b, "text stands between a server's call and its result")
 		}
 	}
 }

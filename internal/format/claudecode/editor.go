@@ -20,6 +20,10 @@ type logEditor struct {
 }
 
 func (e *logEditor) Edit(t *transcript.Transcript, c *transcript.Change) ([]source.Splice, error) {
+	c.Splices = append(c.Splices, e.promoteQueued(t, c)...)
+	if err := source.Sort(c.Splices); err != nil {
+		return nil, err
+	}
 	switch {
 	case c.System != nil:
 		return nil, errors.New("a Claude Code log holds no system prompt; pass one to the client with --append-system-prompt")

@@ -38,9 +38,6 @@ func (e *ListEditor) Edit(t *transcript.Transcript, c *transcript.Change) ([]sou
 	for at, messages := range e.NewMessages(t, c.Inserts) {
 		change.Added[at] = append(change.Added[at], e.write(t.Source, at, messages)...)
 	}
-	if t.Rules.Alternating && len(c.Gone)+len(c.Inserts) > 0 {
-		change.alternate(t.Source)
-	}
 	return change.Apply(t.Source), nil
 }
 

@@ -16,7 +16,7 @@ import (
 var LangChain = reader.Format{
 	Name:   "langchain",
 	Vendor: model.OpenAI,
-	Rules:  transcript.Rules{ResultsFirst: true},
+	Rules:  transcript.Rules{ResultsFirst: true, AnyServer: true},
 	Claims: func(entry jsonspan.Value) reader.Claim {
 		switch role, fields, ok := LangChainMessage(entry); {
 		case !ok || !fields.Get("content").Exists():
@@ -132,6 +132,7 @@ func (r *langChainReader) response(fields, content jsonspan.Value) {
 	for block := range content.Items() {
 		switch string(block.Get("type").Bytes()) {
 		case "tool_use", "tool_call", "function_call":
+			b.CalledBy(block.Get("id").Str(), block.Get("caller", "tool_id").Or(block.Get("extras", "caller", "tool_id")))
 			calls = append(calls, langChainCall{block, block.GetAny("call_id", "id"), block.Get("name"), block.GetAny("input", "args", "arguments")})
 		case "reasoning":
 			b.Add(transcript.Block{Kind: transcript.Thinking, Shape: reader.ProseShape}, block, block)

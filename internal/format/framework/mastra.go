@@ -15,7 +15,7 @@ import (
 var Mastra = reader.Format{
 	Name:   "mastra",
 	Vendor: model.OpenAI,
-	Rules:  transcript.Rules{Trimmed: true},
+	Rules:  transcript.Rules{Trimmed: true, AnyServer: true},
 	Claims: func(entry jsonspan.Value) reader.Claim {
 		if content := entry.Get("content"); content.Get("format").Int() == 2 && content.Get("parts").IsArray() && entry.Get("role").IsString() {
 			return reader.Dialect

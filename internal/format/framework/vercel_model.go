@@ -17,7 +17,7 @@ import (
 var VercelModel = reader.Format{
 	Name:   "vercel-model",
 	Vendor: model.OpenAI,
-	Rules:  transcript.Rules{ResultsFirst: true},
+	Rules:  transcript.Rules{ResultsFirst: true, AnyServer: true},
 	Claims: func(entry jsonspan.Value) reader.Claim {
 		for part := range entry.Get("content").Items() {
 			if part.Get("toolCallId").IsString() && entry.Get("role").Exists() && (part.Get("type").Is("tool-call") || part.Get("type").Is("tool-result")) {
@@ -118,6 +118,7 @@ func (r *vercelModelReader) Entry(v jsonspan.Value) {
 				Kind: transcript.ToolUse, ID: id, Tool: b.Intern(part.Get("toolName")),
 				Server: server, Fixed: server || approvals[id].Exists(), Shape: reader.ArgumentsShape{},
 			}
+			b.CalledBy(id, part.Get("providerOptions", "anthropic", "caller", "toolId"))
 			b.DropWith(b.Add(call, part, part.GetAny("input", "args")), approvals[id])
 		case "tool-result":
 			r.result(part, role == transcript.Assistant)

@@ -19,6 +19,7 @@ import (
 var VercelUI = reader.Format{
 	Name:   "vercel-ui",
 	Vendor: model.OpenAI,
+	Rules:  transcript.Rules{AnyServer: true},
 	Claims: func(entry jsonspan.Value) reader.Claim {
 		if _, ok := reader.RoleOf(entry); !ok {
 			return reader.NotMine
@@ -135,6 +136,7 @@ func (r *vercelUIReader) tool(part jsonspan.Value, kind string, copies map[strin
 	block.Fixed = server || v.Get("approval").Exists()
 	call, second := b.Add(block, part, v.GetAny("input", "args")), copies[block.ID]
 	delete(copies, block.ID)
+	b.CalledBy(block.ID, part.Get("callProviderMetadata", "anthropic", "caller", "toolId"))
 	b.AddCopy(call, second.Get("args"), reader.ArgumentsShape{})
 	b.DropWith(call, second)
 	if v.GetAny("result", "output", "errorText").Exists() { // otherwise the copy may hold a result that is read nowhere

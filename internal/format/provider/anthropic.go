@@ -3,6 +3,7 @@ package provider
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/winnow/winnow/internal/format/editor"
 	"github.com/winnow/winnow/internal/format/reader"
@@ -87,6 +88,8 @@ func (r *anthropicReader) Entry(v jsonspan.Value) {
 }
 
 func (r *anthropicReader) Close(entries *editor.List) transcript.Editor {
+	// Plain text is read as this format wherever it goes, and other servers take these blocks for their own models.
+	r.b.Rules.AnyServer = r.b.Model.Name != "" || !slices.ContainsFunc(r.b.Blocks, func(b transcript.Block) bool { return b.Kind == transcript.ToolUse })
 	return &editor.ListEditor{List: entries, TextMessage: editor.PlainMessage, SystemKey: "system", HistoryKey: "messages"}
 }
 
@@ -109,6 +112,7 @@ func AddAnthropicBlock(b *transcript.Builder, kind transcript.Kind, v jsonspan.V
 			Server: server, Fixed: server, Shape: reader.ArgumentsShape{},
 		}
 		b.Add(call, v, v.Get("input"))
+		b.CalledBy(call.ID, v.Get("caller", "tool_id"))
 	case "tool_result", "mcp_tool_result":
 		result := transcript.Block{
 			Kind: transcript.ToolResult, ID: v.Get("tool_use_id").Str(), IsError: v.Get("is_error").Bool(),

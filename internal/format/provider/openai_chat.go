@@ -14,7 +14,7 @@ import (
 var OpenAIChat = reader.Format{
 	Name:          "openai-chat",
 	Vendor:        model.OpenAI,
-	Rules:         transcript.Rules{ResultsFirst: true},
+	Rules:         transcript.Rules{ResultsFirst: true, AnyServer: true},
 	Claims:        claimsChat,
 	ClaimsRequest: claimsChatRequest,
 	NewReader:     func(b *transcript.Builder, request jsonspan.Value) reader.Reader { return StartChat(b, request) },

@@ -142,7 +142,8 @@ func (r *ItemReader) open(role transcript.Kind, entry, v jsonspan.Value) {
 		role = transcript.User
 	}
 	r.B.Message(role, entry)
-	if r.Reasoning != transcript.None && (v.Get("role").Exists() || callID(v).IsString()) {
+	needsID := v.Get("type").Is("computer_call") || v.Get("type").Is("local_shell_call") // by their schemas
+	if r.Reasoning != transcript.None && !needsID && (v.Get("role").Exists() || callID(v).IsString()) {
 		r.B.DropWith(r.Reasoning, v.Get("id"))
 		r.B.DropWith(r.Reasoning, v.Get("providerData", "id"))
 	}

@@ -13,7 +13,7 @@ import (
 var OpenHands = reader.Format{
 	Name:   "openhands",
 	Vendor: model.OpenAI,
-	Rules:  transcript.Rules{OptionalResults: true},
+	Rules:  transcript.Rules{OptionalResults: true, AnyServer: true},
 	Claims: reader.ClaimsDialect(func(message jsonspan.Value) bool { return reader.UserTextOpens(message, executionResult) }),
 	NewReader: func(b *transcript.Builder, request jsonspan.Value) reader.Reader {
 		if request.Get("raw_messages").Exists() { // a completion log: its tools are in the system prompt

@@ -16,7 +16,7 @@ import (
 var SWEAgent = reader.Format{
 	Name:   "swe-agent",
 	Vendor: model.OpenAI,
-	Rules:  transcript.Rules{OptionalResults: true},
+	Rules:  transcript.Rules{OptionalResults: true, AnyServer: true},
 	Claims: reader.ClaimsDialect(func(message jsonspan.Value) bool {
 		isAction := message.Get("action").IsString() && message.Get("thought").Exists()
 		return message.Get("agent").IsString() && (isAction || message.Get("message_type").Is("system_prompt"))
