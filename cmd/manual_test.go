@@ -42,6 +42,13 @@ go() { [ "$1 $2" = "run ." ] || { echo "mark this example with skip"; exit 2; };
 var outreach = regexp.MustCompile(`(?m)://|--count[ =]api|--summarizer[ =](anthropic|openai)|--embed|(^|[|;&] *)(sudo|claude|codex) `)
 
 // TestManual runs the shell examples in README.md and docs/, as docs/development.md describes.
+//
+// An sh block runs with sh -e, so nothing after a command that fails is run. In a console block, each line that starts
+// with $ runs in its own shell, and goes on after a final \ or |. The lines under it, if any, are its standard output and
+// standard error, in which ... stands for any text. With -update, that stays if only figures have changed.
+// A block with no language fails if it looks like a command.
+//
+// The environment is empty, and the home folder is a temporary one that is shown as /home/dev.
 func TestManual(t *testing.T) {
 	if _, err := exec.LookPath("sh"); err != nil {
 		t.Skip("needs sh")

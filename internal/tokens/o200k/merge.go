@@ -1,7 +1,5 @@
 package o200k
 
-import "math/bits"
-
 // merger does byte-pair encoding: starting from single bytes, it joins the two neighbours
 // that make the lowest-ranked token, leftmost first, until no two make one.
 type merger struct {
@@ -26,45 +24,10 @@ func (m *merger) count(piece string) int {
 		var alone merger // m is kept, and must stay small
 		return alone.merge(piece)
 	}
-	switch {
-	case len(piece) == 1 || rankOf(piece) != noRank:
+	if len(piece) == 1 || rankOf(piece) != noRank {
 		return 1
-	case len(piece) <= longestShort:
-		return mergeShort(piece)
 	}
 	return m.merge(piece)
-}
-
-// mergeShort is merge for a piece so short that looking at every candidate is quicker than keeping them in order.
-func mergeShort(piece string) int {
-	var joins [longestShort + 1]uint32 // by the start of a part, the rank of its join with the next
-	n := len(piece)
-	for i := range n - 1 {
-		joins[i] = rankOf(piece[i : i+2])
-	}
-	starts := uint32(1)<<(n+1) - 1 // a bit for each part, and one for the end
-	after := func(i int) int { return i + 1 + bits.TrailingZeros32(starts>>(i+1)) }
-	for count := n; ; {
-		best := uint64(noRank) << 32
-		for i, rank := range joins[:n-1] {
-			best = min(best, uint64(rank)<<32|uint64(i))
-		}
-		if best>>32 == noRank || count == 2 { // the whole is known to be no token
-			return count
-		}
-		i := int(uint32(best))
-		gone := after(i)
-		next := after(gone)
-		starts, count = starts&^(1<<gone), count-1
-		joins[gone], joins[i] = noRank, noRank
-		if next < n {
-			joins[i] = rankOf(piece[i:after(next)])
-		}
-		if i > 0 {
-			previous := bits.Len32(starts&(1<<i-1)) - 1
-			joins[previous] = rankOf(piece[previous:next])
-		}
-	}
 }
 
 // mergeWindows takes linear time and constant memory. Its count is exact if the two

@@ -6,16 +6,9 @@ import (
 	"sync"
 )
 
-const longBits = 8
-
 // counter is one caller's working memory, which has a fixed size.
 type counter struct {
 	merger
-	// long remembers the counts of recent pieces that are not short, one for each hash.
-	long [1 << longBits]struct {
-		text         [126]byte
-		size, tokens uint8
-	}
 	classes [256]uint64
 	masks   [longestShort + 1]shortPiece
 }
@@ -78,15 +71,8 @@ func (c *counter) countKnown(w *asciiWindow, ends uint64) (tokens int, unknown u
 }
 
 func (c *counter) countPiece(text string) int {
-	switch {
-	case len(text) > len(c.long[0].text):
+	if len(text) > longestShort {
 		return c.count(text)
-	case len(text) > longestShort:
-		recent := &c.long[hashOf(text)>>(64-longBits)]
-		if string(recent.text[:recent.size]) != text {
-			recent.size, recent.tokens = uint8(copy(recent.text[:], text)), uint8(c.count(text))
-		}
-		return int(recent.tokens)
 	}
 	var padded [16]byte
 	copy(padded[:], text)
