@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"github.com/winnow/winnow/internal/dev/synth"
 	"github.com/winnow/winnow/internal/format"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -19,6 +18,8 @@ const (
 	claudeCode = "claude-code"
 	codex      = "codex-rollout"
 )
+
+const smallClaudeCode, smallSize = "claude-code-small", 3 * mb
 
 // errNoLogs leaves a row out without failing the benchmark.
 var errNoLogs = errors.New("it needs a CORPUS with such logs")
@@ -38,6 +39,9 @@ func (s *logSet) add(log input) {
 func (b *bench) claudeLogs() (*logSet, error) { return b.logsIn(claudeCode) }
 
 func (b *bench) codexLogs() (*logSet, error) { return b.logsIn(codex) }
+
+// smallLogs is the Claude Code logs of up to 3 MB. They cost more for each byte than the few large ones.
+func (b *bench) smallLogs() (*logSet, error) { return b.logsIn(smallClaudeCode) }
 
 // largeLog is all of the Claude Code logs as one session.
 func (b *bench) largeLog() (*logSet, error) {
@@ -70,7 +74,7 @@ func (b *bench) gatherLogs() error {
 		return err
 	}
 	b.logs = map[string]*logSet{}
-	for _, name := range []string{claudeCode, codex} {
+	for _, name := range []string{claudeCode, codex, smallClaudeCode} {
 		b.logs[name] = &logSet{path: b.path(filepath.Join(corpusFolder, name))}
 	}
 	if b.corpus == "" {
@@ -82,9 +86,7 @@ func (b *bench) gatherLogs() error {
 func (b *bench) makeUpLogs() error {
 	lengths := []int{5, 40, 12, 90, 20, 8, 250, 30, 15, 60} // most sessions are short, and most bytes are in long ones
 	for n, logs := 0, b.logs[claudeCode]; logs.size < int64(b.corpusMB)*mb; n++ {
-		log, err := b.written(fmt.Sprintf("%s/%s/project-%d/session-%d.jsonl", corpusFolder, claudeCode, n%7, n), func(w io.Writer) error {
-			return synth.Log(w, uint64(n), synth.Limit{Steps: lengths[n%len(lengths)]})
-		})
+		log, err := b.seededLog(fmt.Sprintf("%s/%s/project-%d/session-%d.jsonl", corpusFolder, claudeCode, n%7, n), n, lengths[n%len(lengths)])
 		if err != nil {
 			return err
 		}
@@ -93,7 +95,8 @@ func (b *bench) makeUpLogs() error {
 	return nil
 }
 
-// copyLogs takes each log once. It leaves out those that have a broken line, at which jq would stop.
+// copyLogs takes each log once, since winnow remembers the counts of words and repeated text would flatter it.
+// It leaves out those that have a broken line, at which jq would stop.
 func (b *bench) copyLogs() error {
 	err := fs.WalkDir(os.DirFS(b.corpus), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || filepath.Ext(name) != ".jsonl" {
@@ -112,10 +115,18 @@ func (b *bench) copyLogs() error {
 			fmt.Fprintln(os.Stderr, "bench: leaving out", name, "because jq cannot read it")
 			return b.ctx.Err()
 		}
-		formatName := read.Transcripts[0].Format
-		log, err := b.written(filepath.Join(corpusFolder, formatName, name), read.Source.WriteText)
-		b.logs[formatName].add(log)
-		return err
+		sets := []string{read.Transcripts[0].Format}
+		if sets[0] == claudeCode && read.Source.Size() <= smallSize {
+			sets = append(sets, smallClaudeCode)
+		}
+		for _, set := range sets {
+			log, err := b.written(filepath.Join(corpusFolder, set, name), read.Source.WriteText)
+			if err != nil {
+				return err
+			}
+			b.logs[set].add(log)
+		}
+		return nil
 	})
 	if err != nil {
 		return fmt.Errorf("%s: %w", b.corpus, err)

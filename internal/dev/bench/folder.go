@@ -121,6 +121,11 @@ func (b *bench) log(name string, limit synth.Limit) (input, error) {
 	return b.written(name, func(w io.Writer) error { return synth.Log(w, 0, limit) })
 }
 
+// seededLog is one of many logs that differ.
+func (b *bench) seededLog(name string, seed, steps int) (input, error) {
+	return b.written(name, func(w io.Writer) error { return synth.Log(w, uint64(seed), synth.Limit{Steps: steps}) })
+}
+
 func (b *bench) document() (input, error) {
 	return b.written("document.json", func(w io.Writer) error { return synth.Document(w, 0, synth.Limit{Bytes: int64(b.documentMB) * mb}) })
 }

@@ -5,6 +5,7 @@
 //
 // CORPUS is a folder with Claude Code logs and Codex rollouts, for the rows that compare with jq.
 // Without one the Claude Code logs are made up, as the other rows' inputs always are.
+// A time is the median of five runs, or of 150 for the shortest. Memory is not measured on Windows.
 // A missed target is a figure, not a failure: the exit status is 1 only if a row could not be measured.
 package main
 
@@ -37,7 +38,7 @@ func main() {
 			return err
 		}
 		if selected = slices.DeleteFunc(selected, func(r row) bool { return !expression.MatchString(r.name) }); len(selected) == 0 {
-			return errors.New("no row matches; their names start with speed, start, log, document, steps, turns or shape")
+			return errors.New("no row matches; their names start with speed, start, wait, log, document, steps, turns or shape")
 		}
 		return nil
 	})

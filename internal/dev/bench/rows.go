@@ -23,7 +23,7 @@ const (
 	chatTurns = 10_000
 )
 
-// row is one target.
+// row is one target. Its name starts with that of its group.
 type row struct {
 	name    string
 	measure func(*bench) (figure, error)
@@ -43,6 +43,7 @@ func rows() []row {
 	deep := job{name: "compact-deep", args: []string{"compact", "--deep"}}
 	fresh := job{name: "fresh", args: []string{"fresh", "--next", next}}
 	compare := job{name: "compare", args: []string{"compare"}}
+	recall := job{name: "recall", args: []string{"recall", "Why did the refund handler fail?"}}
 	jobs := []job{
 		analyze,
 		{name: "check", args: []string{"check"}},
@@ -54,9 +55,11 @@ func rows() []row {
 		compare,
 		{name: "restore", args: []string{"restore", "--archive", archiveFolder}, compacted: true},
 		{name: "show", args: []string{"show", "1"}},
+		recall,
 	}
 	all := []row{
 		{"speed/analyze", speed(6, (*bench).claudeLogs, claudeRanking, analyze.args...)},
+		{"speed/analyze-small-logs", speed(6, (*bench).smallLogs, claudeRanking, analyze.args...)},
 		{"speed/analyze-codex", speed(2.5, (*bench).codexLogs, codexRanking, analyze.args...)},
 		{"speed/analyze-one-log", speed(3.5, (*bench).largeLog, claudeRanking, analyze.args...)},
 		{"speed/compact-bare", speed(5, (*bench).claudeLogs, ".", "compact", "--bare", "--out-dir", outFolder)},
@@ -67,6 +70,8 @@ func rows() []row {
 		{"start/hook-digest", startHook(30_000)},
 		{"start/analyze", startAnalyze()},
 		{"start/analyze-o200k", startAnalyze("--model", "gpt-5")},
+		{"wait/recall", wait(recall, 20*mb, 0.5)},
+		{"wait/diff", diffRuns},
 		{"log/analyze", logMemory(analyze)},
 		{"log/compact", logMemory(compact)},
 		{"log/compact-deep", logMemory(deep)},
@@ -147,6 +152,43 @@ func start(b *bench, t task, in input) (figure, error) {
 		return figure{}, err
 	}
 	return ratio(used[0], used[1], atMost, 8, fmt.Sprintf("winnow %v on %d kB, an empty program %v", used[0], in.size/1000, used[1])), nil
+}
+
+// wait times a job on a log of so many bytes.
+func wait(j job, size int64, targetSeconds float64) func(*bench) (figure, error) {
+	return func(b *bench) (figure, error) {
+		log, err := b.log(fmt.Sprintf("bytes-%d.jsonl", size), synth.Limit{Bytes: size})
+		if err != nil {
+			return figure{}, err
+		}
+		t, err := j.on(b, log)
+		if err != nil {
+			return figure{}, err
+		}
+		return b.seconds(t, targetSeconds, fmt.Sprintf("%.0f MB", megabytes(log.size)))
+	}
+}
+
+// diffRuns times diff on two sets of runs.
+func diffRuns(b *bench) (figure, error) {
+	const runs, steps = 100, 40
+	var size int64
+	for n := range 2 * runs {
+		log, err := b.seededLog(fmt.Sprintf("runs-%d/%d.jsonl", n/runs, n%runs), n, steps)
+		if err != nil {
+			return figure{}, err
+		}
+		size += log.size
+	}
+	return b.seconds(b.winnow("diff", "runs-0", "runs-1"), 1, fmt.Sprintf("%.0f MB in twice %d runs", megabytes(size), runs))
+}
+
+func (b *bench) seconds(t task, target float64, on string) (figure, error) {
+	used, err := b.race(b.runs, t)
+	if err != nil {
+		return figure{}, err
+	}
+	return figure{value: used[0].wall.Seconds(), target: target, relation: under, unit: "%.2f s", from: fmt.Sprintf("%v on %s", used[0], on)}, nil
 }
 
 func logMemory(j job) func(*bench) (figure, error) {

@@ -2,10 +2,7 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"path/filepath"
-
-	"github.com/winnow/winnow/internal/dev/synth"
 )
 
 // clientsFolder holds a folder for each client, named after the variable that points to it.
@@ -18,7 +15,7 @@ func listSessions(b *bench) (figure, error) {
 	folder, size := filepath.Join(clientsFolder, "CLAUDE_CONFIG_DIR", "projects"), int64(0)
 	for n := range sessions {
 		name := filepath.Join(folder, fmt.Sprintf("project-%d", n%projects), fmt.Sprintf("%08x-0000-4000-8000-000000000000.jsonl", n))
-		log, err := b.written(name, func(w io.Writer) error { return synth.Log(w, uint64(n), synth.Limit{Steps: lengths[n%len(lengths)]}) })
+		log, err := b.seededLog(name, n, lengths[n%len(lengths)])
 		if err != nil {
 			return figure{}, err
 		}
