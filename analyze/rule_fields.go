@@ -55,11 +55,15 @@ func (s *session) fieldsFinding(survey *fields.Survey, results []int) (Finding, 
 		heaviest = append(heaviest, fmt.Sprintf("%s (%s)", f.Path, display.Tokens(int(f.Tokens*liveShare))))
 	}
 	tool := s.Blocks[records[0]].Tool
-	return Finding{
+	finding := Finding{
 		Tokens: int(unused * liveShare), Subject: display.Line(tool), Places: s.places(live(records)),
 		Message: fmt.Sprintf("%d%% of what %s returned is fields that the model never quoted or passed on: %s.",
 			int(100*unused/usage.Tokens), shortQuote(tool), display.List(heaviest, 3)),
 		Fix:    s.compactCommandWith("--fields", tool+"="+strings.Join(fields.Paths(choice.Kept()), ",")),
 		Advice: "Other sessions may need them: before you change the tool or add a hook, run winnow fields on many.",
-	}, true
+	}
+	for _, i := range records {
+		s.prevent(&finding, i, int(float64(s.Blocks[i].Tokens)*unused/float64(s.tokensOf(records))))
+	}
+	return finding, true
 }

@@ -96,17 +96,26 @@ func (a *app) check(args []string, c *checkFlags) error {
 
 // skipInGate skips a file that holds no transcript, unless it is named like one and is not even sound JSON.
 func (a *app) skipInGate(gate *analyze.Gate, file files.Input, cause error) bool {
-	info, _ := os.Stat(file.Path)
 	switch {
-	case os.SameFile(info, a.outputFile): // the shell has made the report's file, which is still empty
+	case a.isOutput(file):
 		return true
-	case files.NamedLikeTranscript(file.Path) && format.IsNotJSON(cause):
+	case isBrokenTranscript(file, cause):
 		return false
 	case filepath.Base(file.Path) == projectFile && a.settings.named == "" && !a.settings.hasRead(file.Path):
 		a.warn(file.Path, "these settings are not in force, since winnow looks only in the working folder and above; name them with --config")
 	}
 	gate.Skip(file.Path, cause)
 	return true
+}
+
+// isOutput reports whether a file is the one that the shell has made for the report, and so is still empty.
+func (a *app) isOutput(file files.Input) bool {
+	info, _ := os.Stat(file.Path)
+	return os.SameFile(info, a.outputFile)
+}
+
+func isBrokenTranscript(file files.Input, cause error) bool {
+	return files.NamedLikeTranscript(file.Path) && format.IsNotJSON(cause)
 }
 
 func (a *app) newGate(c *checkFlags) (_ *analyze.Gate, err error) {

@@ -34,25 +34,25 @@ func compactCommand(a *app) *cobra.Command {
 		Long: `Compact replaces older tool results with the lines or fields that the agent is likeliest to need.
 With --deep it folds whole steps into a short account of them, and keeps the user's messages.
 The output has the input's format. It is validated before it is written, and a second run
-changes nothing. Most people need only --deep, --budget, and -o or -w.`,
+changes nothing.`,
 		Example: `  winnow compact history.json -o smaller.json
   winnow compact @last --deep -w
   winnow compact history.json --deep --budget 60k --archive .winnow
-  winnow compact logs/ --bare --out-dir small/`,
+  winnow compact logs/ --out-dir small/`,
 		RunE: func(command *cobra.Command, args []string) error { return run.run(a, command, args) },
 	}
-	run.policy.define(command, func() {
-		run.to.define(command, manyOutputs)
-		flagGroup(command, "Writing", func(flags *pflag.FlagSet) {
-			run.archive.define(command, "save the originals in `DIR`, for show, restore and the agent itself")
-			flags.BoolVar(&run.dryRun, "dry-run", false, "list the edits and write nothing")
-			flags.StringVar(&run.reportFile, "report", "", "write the outcome to `FILE` as JSON, for programs")
-			commandLineOnly(command, "dry-run", "report")
-		})
+	run.policy.define(command)
+	run.to.define(command, manyOutputs)
+	flagGroup(command, "Writing", func(flags *pflag.FlagSet) {
+		run.archive.define(command, "save the originals in `DIR`, for show, restore and the agent itself")
+		flags.BoolVar(&run.dryRun, "dry-run", false, "list the edits and write nothing")
+		flags.StringVar(&run.reportFile, "report", "", "write the outcome to `FILE` as JSON, for programs")
+		commandLineOnly(command, "dry-run", "report")
 	})
 	run.facts.define(command)
 	defineContextEditing(command, &run.policy.chosen.Editing)
 	run.read.define(command)
+	shortHelp(command, "deep", "budget", "keep", "when-worthwhile", "exclude-tool", "fields", "max-result-tokens", "output", "out-dir", "write", "archive", "dry-run")
 	return command
 }
 

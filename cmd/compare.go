@@ -33,7 +33,7 @@ Flags and settings of compact add a policy of your own.`,
 		RunE: func(command *cobra.Command, args []string) error { return run.run(a, command, args) },
 	}
 	formatFlag(command, &run.format, report.ComparisonFormats()...)
-	run.policy.define(command, nil)
+	run.policy.define(command)
 	run.read.define(command)
 	return command
 }

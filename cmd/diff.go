@@ -30,6 +30,9 @@ analyze --format json saved. Runs with the same name on both sides are compared 
 				return err
 			}
 			gated := output.MaxGrowth != nil
+			if gated {
+				a.onSkip = func(file files.Input, cause error) bool { return a.isOutput(file) || !isBrokenTranscript(file, cause) }
+			}
 			before, beforeErr := a.runs(args[0], &read, gated)
 			after, afterErr := a.runs(args[1], &read, gated)
 			if err := errors.Join(beforeErr, afterErr); err != nil || a.status == exitTrouble {

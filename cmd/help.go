@@ -12,6 +12,9 @@ import (
 const (
 	helpWidth         = 100
 	headingAnnotation = "heading"
+	helpAll           = "help-all"
+	// shortHelpAnnotation is on the flag helpAll, and lists the flags that --help shows.
+	shortHelpAnnotation = "short-help"
 )
 
 // flagGroup lists the flags that define adds under a title of their own in the help.
@@ -28,6 +31,14 @@ func flagGroup(command *cobra.Command, title string, define func(flags *pflag.Fl
 	})
 }
 
+// shortHelp has a command's --help show only the named flags, and gives it --help-all for the rest.
+func shortHelp(command *cobra.Command, names ...string) {
+	flags := command.Flags()
+	flags.BoolFunc(helpAll, "show every flag", func(string) error { return flags.Set("help", "true") })
+	_ = flags.SetAnnotation(helpAll, shortHelpAnnotation, names) // the flag exists
+	commandLineOnly(command, helpAll)
+}
+
 // printUsage is cobra's usage text with the flags under their headings.
 func printUsage(command *cobra.Command) error {
 	var text strings.Builder
@@ -40,11 +51,25 @@ func printUsage(command *cobra.Command) error {
 		fmt.Fprintf(&text, "\nExamples:\n%s\n", command.Example)
 	}
 	listCommands(&text, command)
-	for _, group := range FlagGroups(command) {
-		fmt.Fprintf(&text, "\n%s:\n%s", group.Name(), group.FlagUsagesWrapped(helpWidth))
-	}
+	listFlags(&text, command)
 	_, err := fmt.Fprint(command.OutOrStderr(), text.String())
 	return err
+}
+
+func listFlags(text *strings.Builder, command *cobra.Command) {
+	all := command.Flags().Lookup(helpAll)
+	if all == nil || all.Changed {
+		for _, group := range FlagGroups(command) {
+			fmt.Fprintf(text, "\n%s:\n%s", group.Name(), group.FlagUsagesWrapped(helpWidth))
+		}
+		return
+	}
+	needed := pflag.NewFlagSet("", pflag.ContinueOnError)
+	needed.SortFlags = false
+	for _, name := range all.Annotations[shortHelpAnnotation] {
+		needed.AddFlag(command.Flags().Lookup(name))
+	}
+	fmt.Fprintf(text, "\nThe flags that most people need:\n%s\nFor the rest, run %s --%s.\n", needed.FlagUsagesWrapped(helpWidth), command.CommandPath(), helpAll)
 }
 
 func listCommands(text *strings.Builder, command *cobra.Command) {

@@ -74,12 +74,7 @@ func (f *hookFlags) run(a *app, input []byte) (string, error) {
 	if filter.Archive, err = f.archive.named(); err != nil {
 		return "", err
 	}
-	var output string
-	if f.tool != "" {
-		output, err = filter.Text(f.tool, string(input))
-	} else {
-		output, err = filter.Event(input)
-	}
+	output, err := filter.Run(f.tool, input)
 	if filter.Unmatched {
 		a.note("warning: the field list matches nothing in this output, so none of its fields were trimmed")
 	}
@@ -96,15 +91,11 @@ func (a *app) filterOutput(flags *hookFlags, filter func(input []byte) (string, 
 	input, err := io.ReadAll(a.stdin)
 	var output string
 	if err == nil {
-		output, err = withoutPanic(filter, input)
+		output, err = filter(input)
 	}
 	if err != nil {
 		a.note("the output was left as it was: %v", err)
-		// A wrapper that forgot --tool must not lose its tool's output.
-		output = ""
-		if flags.tool != "" || !hook.IsEvent(input) {
-			output = string(input)
-		}
+		output = hook.Unchanged(flags.tool, input)
 	}
 	_, err = a.stdout.WriteString(output)
 	if err = errors.Join(err, a.stdout.Flush()); err != nil {
@@ -112,14 +103,4 @@ func (a *app) filterOutput(flags *hookFlags, filter func(input []byte) (string, 
 		a.note("writing standard output: %v", err)
 		a.fail(exitFailed)
 	}
-}
-
-// withoutPanic turns a panic, whose exit status is 2, into an error.
-func withoutPanic(filter func([]byte) (string, error), input []byte) (output string, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("internal error: %v", cause)
-		}
-	}()
-	return filter(input)
 }

@@ -19,6 +19,8 @@ var standIns = map[string]string{
 	"request.json":       "support.json",
 	"case.json":          "support.json",
 	"session.jsonl":      "claude-code.jsonl",
+	"runs/main.jsonl":    "../runs/main.jsonl",
+	"runs/branch.jsonl":  "../runs/branch.jsonl",
 	"logs/incident.json": "incident.json",
 	"logs/support.json":  "support.json",
 	"logs/session.jsonl": "claude-code.jsonl",

@@ -17,19 +17,15 @@ type policyFlags struct {
 	fields fieldFlags
 }
 
-// define adds the flags. Next, if set, adds those that the help lists straight after the most needed.
-func (p *policyFlags) define(command *cobra.Command, next func()) {
+func (p *policyFlags) define(command *cobra.Command) {
 	o := &p.chosen
 	o.Keep = compact.DefaultKeep
-	flagGroup(command, "Most needed", func(flags *pflag.FlagSet) {
+	flagGroup(command, "How far", func(flags *pflag.FlagSet) {
 		flags.BoolVar(&o.Deep, "deep", false, "fold old steps into ledgers, with their calls, thinking and injected text")
 		budgetFlag(flags, &o.Budget, "budget", "cut only until the whole context fits `N|P%` tokens")
 		flags.BoolVar(&o.WhenWorthwhile, "when-worthwhile", false, "in a loop, edit only when that pays for the lost cache, or a limit demands it")
 		countFlag(flags, &o.Keep, "keep", "leave the last `STEPS` as they are")
 	})
-	if next != nil {
-		next()
-	}
 	flagGroup(command, "What stays", func(flags *pflag.FlagSet) {
 		flags.StringSliceVar(&o.ExcludeTools, "exclude-tool", nil, "leave the results of tools that match `GLOB`; can be repeated")
 		flags.StringArrayVar(&o.Protect, "protect", nil, "leave results whose text or call matches `REGEXP`; can be repeated")

@@ -66,37 +66,24 @@ func DescribeCompaction(outcomes []compact.Outcome) string {
 }
 
 func countEdits(counts map[string]int) (parts []string) {
-	for _, strategy := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) }) {
-		noun, done := strategy, ""
-		switch strategy {
-		case "clean":
-			noun, done = "result", " cleaned"
-		case "error":
-			noun = "retried error"
-		case "superseded":
-			noun = "superseded read"
-		case "media":
-			noun, done = "result", " without images or documents"
-		case "fields":
-			noun, done = "result", " trimmed to fields"
-		case "cap":
-			noun, done = "result", " capped"
-		case "thinking":
-			noun, done = "thinking block", " dropped"
-		case "input":
-			noun, done = "input", " cleared"
-		case "window":
-			noun, done = "block", " outside the window"
-		case "summary":
-			noun, done = "block", " summarized"
-		case "paste":
-			noun, done = "paste", " digested"
-		case "reminder":
-			noun, done = "repeated reminder", " dropped"
-		case "facts":
-			noun, done = "prompt", " given case facts"
-		}
-		parts = append(parts, display.Plural(counts[strategy], noun)+done)
+	// What is counted, and what was done to it. An edit that is not here is counted by its own name.
+	wording := map[string][2]string{
+		"clean":      {"result", " cleaned"},
+		"error":      {"retried error"},
+		"superseded": {"superseded read"},
+		"media":      {"result", " without images or documents"},
+		"fields":     {"result", " trimmed to fields"},
+		"cap":        {"result", " capped"},
+		"thinking":   {"thinking block", " dropped"},
+		"input":      {"input", " cleared"},
+		"window":     {"block", " outside the window"},
+		"summary":    {"block", " summarized"},
+		"paste":      {"paste", " digested"},
+		"reminder":   {"repeated reminder", " dropped"},
+		"facts":      {"prompt", " given case facts"},
+	}
+	for _, name := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) }) {
+		parts = append(parts, display.Plural(counts[name], cmp.Or(wording[name][0], name))+wording[name][1])
 	}
 	return parts
 }

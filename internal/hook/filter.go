@@ -3,6 +3,7 @@ package hook
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -30,6 +31,27 @@ type Filter struct {
 	tokenizer tokens.Tokenizer
 }
 
+// Run shortens the plain output of a tool or, where none is named, replies to an event.
+func (f *Filter) Run(tool string, input []byte) (output string, err error) {
+	defer func() {
+		if cause := recover(); cause != nil { // a panic's exit status is 2, which the client would show to the model
+			err = fmt.Errorf("internal error: %v", cause)
+		}
+	}()
+	if tool != "" {
+		return f.Text(tool, string(input))
+	}
+	return f.Event(input)
+}
+
+// Unchanged is what to print in place of Run's output so that the tool's stays as it was.
+func Unchanged(tool string, input []byte) string {
+	if tool == "" && IsEvent(input) {
+		return ""
+	}
+	return string(input) // a wrapper that forgot to name its tool must not lose the output either
+}
+
 // Text shortens the whole of a tool's output. What is not text stays as it is.
 func (f *Filter) Text(tool, output string) (string, error) {
 	if !utf8.ValidString(output) {
@@ -55,20 +77,16 @@ func (s *stream) original() archive.Original {
 
 // shorten sets each stream's after, and archives those that it changes.
 func (f *Filter) shorten(tool string, arguments jsonspan.Value, streams []*stream) error {
-	f.Unmatched = len(streams) > 0
+	rule, _ := fields.For(f.Rules, tool)
+	f.Unmatched = len(rule.Keep) > 0 && len(streams) > 0
 	for _, s := range streams {
-		parts := slices.Clone(s.before)
-		for n := 0; n < len(parts) && f.Clean; n++ {
-			parts[n] = strategy.CleanResult(tool, arguments, parts[n])
+		for _, part := range s.before {
+			if f.Clean {
+				part = strategy.CleanResult(tool, arguments, part)
+			}
+			part, matched := fields.Apply(part, rule)
+			s.after, f.Unmatched = append(s.after, part), f.Unmatched && !matched
 		}
-		draft, err := strategy.Plan(transcript.OfResults(tool, parts, tokens.Chars4), strategy.Options{Keep: 1, Fields: f.Rules, Skip: []string{strategy.Clean}})
-		if err != nil {
-			return err
-		}
-		for part := range s.before {
-			s.after = append(s.after, draft.Text(part))
-		}
-		f.Unmatched = f.Unmatched && len(draft.Unmatched()) == len(s.before)
 	}
 	if f.MaxTokens > 0 {
 		f.tokenizer = model.Lookup(f.Model, model.Anthropic, nil).Tokenizer
