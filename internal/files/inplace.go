@@ -38,16 +38,17 @@ func (r *Replacer) Replace(file *os.File, fill func(io.Writer) error) error {
 	if before.Mode()&0o200 == 0 {
 		return errors.New("it is read-only; make it writable, or use -o")
 	}
-	if fork := r.forks.of(path); fork != "" {
+	codex := rolloutAt(path)
+	if fork := r.forks.of(codex); fork != "" {
 		return fmt.Errorf("the Codex fork %s points into it by byte offset, and would break; use -o", fork)
 	}
-	if err := checkIdle(path, before); err != nil { // spares the writing
+	if err := checkIdle(path, before, codex); err != nil { // spares the writing
 		return err
 	}
 	if runtime.GOOS == "windows" {
 		return Write(path, WriteOptions{Durable: true, BeforeReplace: func(string) error {
 			_ = file.Close() // an open file cannot be replaced, which also keeps out a writer that stays
-			return checkIdle(path, before)
+			return checkIdle(path, before, codex)
 		}}, fill)
 	}
 	old := lateWrites{file: file, before: before}
@@ -58,7 +59,7 @@ func (r *Replacer) Replace(file *os.File, fill func(io.Writer) error) error {
 		}
 		holdOffOthers(successor) // so that the late lines come before any that are later still
 		if old.sum, err = old.checksum(); err == nil {
-			err = checkIdle(path, before)
+			err = checkIdle(path, before, codex)
 		}
 		if r.afterLastCheck != nil {
 			r.afterLastCheck()
@@ -74,7 +75,10 @@ func (r *Replacer) Replace(file *os.File, fill func(io.Writer) error) error {
 	return old.carryTo(successor, path)
 }
 
-func checkIdle(path string, before fs.FileInfo) error {
+func checkIdle(path string, before fs.FileInfo, codex rollout) error {
+	if codex.isRunning() {
+		return errors.New("the session is open in Codex, which would go on from the history in its memory; end it first, or use -o")
+	}
 	if openForWriting(path) {
 		return errOpenElsewhere
 	}

@@ -12,8 +12,31 @@ import (
 	"github.com/winnow/winnow/internal/source"
 )
 
-// The folders, side by side, that Codex keeps rollouts under.
-const sessionsFolder, archivedFolder = "sessions", "archived_sessions"
+// The folders, side by side in Codex's home, of its rollouts and of the locks that it holds while it writes them.
+const sessionsFolder, archivedFolder, locksFolder = "sessions", "archived_sessions", "thread-writer-locks"
+
+// rollout is a file that may be a Codex rollout.
+type rollout struct {
+	session string // "" for any other file
+	folder  string
+	home    string // the Codex home that it lies in, if any
+}
+
+func rolloutAt(path string) rollout {
+	r := rollout{folder: filepath.Dir(Resolve(path))}
+	r.session, _ = rolloutIDs(path)
+	for above := r.folder; r.home == "" && above != filepath.Dir(above); above = filepath.Dir(above) {
+		if name := filepath.Base(above); name == sessionsFolder || name == archivedFolder {
+			r.home = filepath.Dir(above)
+		}
+	}
+	return r
+}
+
+// isRunning reports whether Codex has the session open. Its lock tells that on any system, and while the session is idle.
+func (r rollout) isRunning() bool {
+	return r.session != "" && r.home != "" && isLocked(filepath.Join(r.home, locksFolder, filepath.Base(r.session)+".lock"))
+}
 
 // forks finds the Codex rollouts whose history starts in another's file.
 type forks struct {
@@ -23,10 +46,9 @@ type forks struct {
 	byParent map[string]string // the path of a fork, by the session that it points into
 }
 
-// of returns the path of a fork that points into a file, or "".
-func (f *forks) of(path string) string {
-	session, _ := rolloutIDs(path)
-	if session == "" {
+// of returns the path of a fork that points into a rollout, or "". It reads those of the same home, or else of the same folder.
+func (f *forks) of(r rollout) string {
+	if r.session == "" {
 		return ""
 	}
 	f.Lock()
@@ -37,20 +59,13 @@ func (f *forks) of(path string) string {
 			f.note(other)
 		}
 	}
-	f.searchAround(filepath.Dir(Resolve(path)))
-	return f.byParent[session]
-}
-
-// searchAround reads the rollouts of the Codex home that holds a folder, or else those in the folder itself.
-func (f *forks) searchAround(folder string) {
-	for above := folder; above != filepath.Dir(above); above = filepath.Dir(above) {
-		if name := filepath.Base(above); name == sessionsFolder || name == archivedFolder {
-			f.search(filepath.Join(filepath.Dir(above), sessionsFolder), true)
-			f.search(filepath.Join(filepath.Dir(above), archivedFolder), true)
-			return
-		}
+	if r.home == "" {
+		f.search(r.folder, false)
+	} else {
+		f.search(filepath.Join(r.home, sessionsFolder), true)
+		f.search(filepath.Join(r.home, archivedFolder), true)
 	}
-	f.search(folder, false)
+	return f.byParent[r.session]
 }
 
 func (f *forks) search(root string, deep bool) {
