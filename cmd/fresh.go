@@ -145,8 +145,8 @@ func (f *freshRun) run(ctx context.Context, a *app, args []string) error {
 	}
 	return each(a, inputs, func(file files.Input, r io.Reader) (o outcome, err error) {
 		f.options.Input = compact.Input(f.read.of(file))
-		if f.notes.wanted {
-			f.notes.project = loggedProject(file)
+		if r, err = f.notes.takeProject(r, f.options.Input); err != nil {
+			return o, err
 		}
 		if o.FreshResult, err = compact.Fresh(ctx, r, f.options); err != nil {
 			return o, err

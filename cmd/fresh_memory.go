@@ -1,14 +1,16 @@
 package cmd
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"io"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/winnow/winnow/compact"
 	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/format"
 	"github.com/winnow/winnow/internal/memory"
 )
 
@@ -18,7 +20,6 @@ type notesFlags struct {
 	wanted bool
 	tokens int
 
-	project string // of the session that is being read
 	used    int
 	warning string
 }
@@ -50,13 +51,20 @@ func (f *notesFlags) recall(next string) (func(context.Context, func(string) int
 	return func(ctx context.Context, count func(string) int) (block string, err error) {
 		f.warning, err = f.search(ctx, func(store *memory.Store) (err error) {
 			var used []memory.Record
-			store.Prefer(cmp.Or(f.project, workingProject()))
 			block, used, err = store.Notes(ctx, next, f.scope, f.tokens, count)
 			f.used = len(used)
 			return err
 		})
 		return block, err
 	}, err
+}
+
+// takeProject limits the notes to the project of a session, unless --project has named one. It returns the session to be read again.
+func (f *notesFlags) takeProject(r io.Reader, input compact.Input) (again io.Reader, err error) {
+	if f.wanted && f.scope.Project == "" {
+		f.scope.Project, r, err = memory.ProjectOfSession(r, format.Options(input))
+	}
+	return r, err
 }
 
 func (f *notesFlags) report(a *app) {

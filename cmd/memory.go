@@ -108,7 +108,7 @@ func searchCommand(m *memoryRun) *cobra.Command {
 func (m *memoryRun) search(ctx context.Context, query string, top int) error {
 	var hits []memory.Hit
 	warning, err := m.store.search(ctx, func(store *memory.Store) (err error) {
-		store.Prefer(workingProject())
+		store.Prefer(memory.WorkingProject())
 		hits, err = store.Search(ctx, query, m.store.scope, top)
 		return err
 	})

@@ -9,12 +9,6 @@ import (
 	"github.com/winnow/winnow/internal/memory"
 )
 
-// workingProject names the project that winnow runs in, or is "".
-func workingProject() string {
-	folder, _ := os.Getwd() // without one there is no project
-	return memory.ProjectOf(folder)
-}
-
 // loggedProject names the project in which a client's log was started, or is "". The agent may have changed folders since.
 func loggedProject(input files.Input) string {
 	info, err := os.Stat(input.Path)

@@ -40,7 +40,7 @@ const (
 
 // Notes returns a block of the few records that bear on request, and those
 // records. The block is within limit by count, and is empty when nothing is
-// relevant or nothing fits. Without a user in scope, no user's records are given.
+// relevant or nothing fits. No record of another project or user than the scope's is given.
 func (s *Store) Notes(ctx context.Context, request string, scope Scope, limit int, count func(string) int) (block string, used []Record, err error) {
 	hits, err := s.search(ctx, request, view{Scope: scope.masked(), private: true}, shortlist)
 	if err != nil {

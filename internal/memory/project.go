@@ -1,11 +1,50 @@
 package memory
 
 import (
+	"bytes"
+	"cmp"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/winnow/winnow/internal/format"
+	"github.com/winnow/winnow/internal/transcript"
 )
+
+// WorkingProject names the project that winnow runs in, or is "".
+func WorkingProject() string {
+	folder, _ := os.Getwd() // without one there is no project
+	return ProjectOf(folder)
+}
+
+// ProjectOfSession names the project that a session was started in, or the working one if it records no folder.
+// It returns a reader of the session from its start.
+func ProjectOfSession(r io.Reader, options format.Options) (project string, again io.Reader, err error) {
+	session, ok := r.(io.ReadSeeker)
+	if ok {
+		_, err = session.Seek(0, io.SeekCurrent)
+	}
+	if !ok || err != nil { // a pipe
+		data, err := io.ReadAll(r)
+		if err != nil {
+			return "", nil, err
+		}
+		session = bytes.NewReader(data)
+	}
+	options.Count, options.Counter = transcript.Chars4, nil // the quickest, since no count is used
+	file, err := format.Open(session, options)
+	if err != nil {
+		return "", nil, err
+	}
+	project = WorkingProject()
+	if folder := cmp.Or(file.Transcripts[0].Project, file.Transcripts[0].Folder); folder != "" {
+		project = ProjectOf(folder)
+	}
+	_, err = session.Seek(0, io.SeekStart)
+	return project, session, err
+}
 
 // ProjectOf names the project that a working folder belongs to: its repository if that is on this machine, or else the folder.
 // A worktree belongs to its repository. A home folder and the like give "". The folder may be another system's.

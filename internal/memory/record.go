@@ -1,5 +1,5 @@
 // Package memory keeps what is worth knowing across sessions in one SQLite
-// file, and finds it again. It knows nothing of transcripts or the command line.
+// file, and finds it again. Package learn draws records from transcripts.
 package memory
 
 import (

@@ -66,7 +66,7 @@ func (s *Store) search(ctx context.Context, query string, v view, depth int) ([]
 		if hits, err = hitsByWords(ctx, tx, v, words, depth); err != nil {
 			return err
 		}
-		if own := v; v.Project == "" && s.current != "" && len(hits) == depth { // other projects may have crowded it out
+		if own := v; !v.limitsProject() && s.current != "" && len(hits) == depth { // other projects may have crowded it out
 			own.Project = s.current
 			more, err := hitsByWords(ctx, tx, own, words, depth)
 			if err != nil {

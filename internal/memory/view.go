@@ -10,19 +10,22 @@ import (
 // A view is the part of the store that a listing or a search sees.
 type view struct {
 	Scope
-	// private makes an empty User see no user's records, not every user's.
+	// private makes an empty Project or User see only what holds for all, and not everyone's records.
 	private bool
 }
 
+func (v view) limitsProject() bool { return v.Project != "" || v.private }
+
 func (v view) limitsUser() bool { return v.User != "" || v.private }
 
-func (v view) limited() bool { return v.Project != "" || v.limitsUser() }
+func (v view) limited() bool { return v.limitsProject() || v.limitsUser() }
 
 // inView is the condition on records that arguments fills in.
-const inView = "(:project = '' OR project IN ('', :project)) AND (NOT :limitsUser OR user IN ('', :user))"
+const inView = "(NOT :limitsProject OR project IN ('', :project)) AND (NOT :limitsUser OR user IN ('', :user))"
 
 func (v view) arguments(more ...any) []any {
-	return append(more, sql.Named("project", v.Project), sql.Named("user", v.User), sql.Named("limitsUser", v.limitsUser()))
+	return append(more, sql.Named("project", v.Project), sql.Named("user", v.User),
+		sql.Named("limitsProject", v.limitsProject()), sql.Named("limitsUser", v.limitsUser()))
 }
 
 // narrow limits a full-text expression to the view. One list of scope terms is
@@ -32,7 +35,7 @@ func (v view) narrow(expression string) string {
 	switch {
 	case !v.limited():
 		return expression
-	case v.Project == "":
+	case !v.limitsProject():
 		which = byUser
 	case !v.limitsUser():
 		which = byProject
