@@ -3,6 +3,7 @@ package analyze
 import (
 	"math"
 
+	"github.com/winnow/winnow/internal/bill"
 	"github.com/winnow/winnow/internal/model"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -10,152 +11,57 @@ import (
 // leastBreak is how many tokens a request must pay for again to count as a break of the cache.
 const leastBreak = 2048
 
-// bill is what each of a session's requests held and cost.
-type bill struct {
-	requests    []Request
-	charges     []charge // in the order of the steps
-	inputTokens int
-	total       *Cost
-	rates       []rates // of each request
-}
-
-// rates is what a request paid for one token.
-type rates struct {
-	fresh, cached float64
-	// carriedSoFar adds up what this and all earlier requests paid for a token that the one before had held too.
-	carriedSoFar float64
-}
-
-func newBill(t *transcript.Transcript) bill {
-	steps := len(t.Steps)
-	b := bill{requests: make([]Request, steps), rates: make([]rates, steps), charges: make([]charge, 0, steps)}
-	output, added := make([]int, steps+1), make([]int, steps+1)
-	for i := range t.Blocks {
-		block := &t.Blocks[i]
-		if block.FromModel() && block.Kind != transcript.ToolResult {
-			output[block.Step] += block.Tokens
-		}
-		if block.Resent() > 0 {
-			added[block.Step] += block.Tokens + block.Framing
+// describeRequests gives each step's request its charges and events.
+func (s *session) describeRequests() []Request {
+	requests := make([]Request, len(s.Steps))
+	for i := range s.Steps {
+		step := &s.Steps[i]
+		requests[i] = Request{
+			Step: i + 1, Line: step.Line, Time: step.Time, Subagent: step.Subagent, ContextTokens: step.Size(),
+			Recorded: step.Recorded() && s.CountMethod() != transcript.Chars4, Unbilled: true,
 		}
 	}
-	prices := newPricer(t)
-	for i := range t.Steps {
-		step := &t.Steps[i]
-		carried := 0 // what the request before it held too
-		if i > 0 {
-			carried = max(0, min(t.Steps[i-1].Size(), step.Size()-added[i]))
-			b.rates[i].carriedSoFar = b.rates[i-1].carriedSoFar
-		}
-		m := prices.modelCalled(step.Model)
-		usage, recorded := step.Usage, step.Recorded() && t.CountMethod() != transcript.Chars4
-		if !recorded {
-			usage = model.CachedUsage(model.RelativePrice(*m), step.Input, carried)
-			usage.Output = output[i+1]
-		}
-		first := len(b.charges)
-		own, billed := prices.chargeStep(i, usage, recorded)
-		if billed {
-			b.charges = append(b.charges, own)
-			b.rates[i].divide(new(m.PriceAt(step.Time)), &own, carried)
-		}
-		b.charges = prices.appendExtraCalls(b.charges, i)
-		b.requests[i] = Request{
-			Step: i + 1, Line: step.Line, Time: step.Time, Subagent: step.Subagent, Recorded: recorded, ContextTokens: step.Size(), Unbilled: !billed,
-		}
-		b.requests[i].addCharges(b.charges[first:])
-		b.inputTokens += b.requests[i].InputTokens
-		b.requests[i].RunningTotal = b.inputTokens
+	for i := range s.bill.Charges {
+		c := &s.bill.Charges[i]
+		r := &requests[c.Step]
+		r.Unbilled = r.Unbilled && c.Extra
+		r.InputTokens += c.Prompt()
+		r.OutputTokens += c.Output
+		r.CacheReadTokens += c.CacheRead
+		r.CacheWriteTokens += c.CacheWrite
+		r.Dollars = roundDollars(r.Dollars + c.InputDollars)
+		r.UncachedDollars = roundDollars(r.UncachedDollars + c.UncachedDollars)
 	}
-	b.total = costOf(b.charges, t.Model.Priced())
-	b.markEvents(t)
-	return b
+	total := 0
+	for i := range requests {
+		total += requests[i].InputTokens
+		requests[i].RunningTotal = total
+	}
+	s.markEvents(requests[:len(s.OwnSteps())])
+	return requests
 }
 
-func (r *Request) addCharges(charges []charge) {
-	for i := range charges {
-		c := &charges[i]
-		r.InputTokens += c.input
-		r.OutputTokens += c.output
-		r.CacheReadTokens += c.cacheRead
-		r.CacheWriteTokens += c.cacheWrite
-		r.Dollars = roundDollars(r.Dollars + c.inputDollars)
-		r.UncachedDollars = roundDollars(r.UncachedDollars + c.uncachedDollars)
-	}
-}
-
-// costOf adds up a session's charges. It is nil if none has a price, or if there are none and the session's model has no price.
-func costOf(charges []charge, modelHasPrice bool) *Cost {
-	var total Cost
-	priced := len(charges) == 0 && modelHasPrice
-	for i := range charges {
-		total.add(&charges[i])
-		priced = priced || charges[i].priced
-	}
-	if !priced {
-		return nil
-	}
-	total.round()
-	return &total
-}
-
-func (t *Cost) add(c *charge) {
-	t.Dollars += c.dollars()
-	t.InputDollars += c.inputDollars
-	t.OutputDollars += c.outputDollars
-	t.UncachedDollars += c.dollars() - c.inputDollars + c.uncachedDollars
-	t.SearchDollars += c.searchDollars
-	if c.inherited {
-		t.InheritedDollars += c.dollars()
-	}
-	if !c.priced {
-		t.UnpricedRequests += int(c.requests)
-		t.UnpricedTokens += c.input + c.output
-	}
-}
-
-func (t *Cost) round() {
-	for _, dollars := range []*float64{&t.Dollars, &t.InputDollars, &t.OutputDollars, &t.SearchDollars, &t.UncachedDollars, &t.InheritedDollars} {
-		*dollars = roundDollars(*dollars)
-	}
-}
-
-// divide sets the rates from a request's charge. The cache holds a prefix, so its reads go to the tokens that were carried over.
-func (r *rates) divide(price *model.Price, c *charge, carried int) {
-	if price == nil || c.input == 0 || price.Input == 0 {
-		return
-	}
-	r.cached = c.uncachedDollars / float64(c.input) * price.CacheRead / price.Input
-	r.fresh = r.cached
-	if unread := c.input - c.cacheRead; unread > 0 {
-		r.fresh = (c.inputDollars - r.cached*float64(c.cacheRead)) / float64(unread)
-	}
-	hits := min(1, float64(c.cacheRead)/float64(max(carried, 1)))
-	r.carriedSoFar += hits*r.cached + (1-hits)*r.fresh
-}
-
-// dollarsFor is a block's share of the requests that held it.
-func (b *bill) dollarsFor(block *transcript.Block) float64 {
-	if block.Resent() == 0 {
-		return 0
-	}
-	first, last := &b.rates[block.Step], &b.rates[block.Until-1]
-	return roundDollars(float64(block.Tokens) * (first.fresh + last.carriedSoFar - first.carriedSoFar))
-}
-
-func (b *bill) markEvents(t *transcript.Transcript) {
-	own := b.requests[:len(t.OwnSteps())]
-	for _, after := range t.Compactions {
+func (s *session) markEvents(own []Request) {
+	mark := func(after int, compacted bool) {
 		if after < len(own) {
-			own[after].Compacted = true
+			own[after].Compacted = compacted
+		}
+	}
+	for _, after := range s.Compactions {
+		mark(after, true)
+	}
+	for i, stay := range s.stays {
+		if b := &s.Blocks[i]; b.IsLedger() && int(stay.From) != b.Step { // the fold was made later than where it stands
+			mark(b.Step, false)
+			mark(int(stay.From), true)
 		}
 	}
 	for i := 1; i < len(own); i++ {
-		if t.Steps[i].Shared { // its part of a session's total says nothing of this request's cache
+		if s.Steps[i].Shared { // its part of a session's total says nothing of this request's cache
 			continue
 		}
-		lost := lostFromCache(&t.Steps[i-1], &t.Steps[i])
-		own[i].CacheBreak = own[i].Recorded && !own[i].Compacted && lost >= max(leastBreak, t.Steps[i].Size()/5)
+		lost := lostFromCache(&s.Steps[i-1], &s.Steps[i])
+		own[i].CacheBreak = own[i].Recorded && !own[i].Compacted && lost >= max(leastBreak, s.Steps[i].Size()/5)
 	}
 }
 
@@ -165,5 +71,71 @@ func lostFromCache(before, step *transcript.Step) int {
 	return min(cached, before.Size(), step.Size()) - step.Usage.CacheRead
 }
 
+// dollarsFor is a block's share of the requests that held it, without its framing.
+func (s *session) dollarsFor(block int) float64 {
+	return roundDollars(s.tariff.Content(s.stays[block]).Dollars)
+}
+
+// totals adds up the session's charges. The cost is nil if none has a price, or if there are none and the session's model has no price.
+func (s *session) totals() (inputTokens int, cost *Cost) {
+	var total Cost
+	priced := len(s.bill.Charges) == 0 && s.Model.Priced()
+	for i := range s.bill.Charges {
+		c := &s.bill.Charges[i]
+		total.add(c)
+		inputTokens, priced = inputTokens+c.Prompt(), priced || c.Model.Priced()
+	}
+	if !priced {
+		return inputTokens, nil
+	}
+	total.round()
+	return inputTokens, &total
+}
+
+func (t *Cost) add(c *bill.Charge) {
+	t.Dollars += c.Dollars()
+	t.InputDollars += c.InputDollars
+	t.OutputDollars += c.OutputDollars
+	t.UncachedDollars += c.Dollars() - c.InputDollars + c.UncachedDollars
+	t.SearchDollars += c.SearchDollars
+	if c.Inherited {
+		t.InheritedDollars += c.Dollars()
+	}
+	if !c.Model.Priced() {
+		t.UnpricedRequests += int(c.Requests)
+		t.UnpricedTokens += c.Prompt() + c.Output
+	}
+}
+
+func (t *Cost) round() {
+	for _, dollars := range []*float64{&t.Dollars, &t.InputDollars, &t.OutputDollars, &t.SearchDollars, &t.UncachedDollars, &t.InheritedDollars} {
+		*dollars = roundDollars(*dollars)
+	}
+}
+
 // roundDollars drops the noise that sums of prices gather.
 func roundDollars(dollars float64) float64 { return math.Round(dollars*1e8) / 1e8 }
+
+// billOf returns a profile's bill. One that Read did not make, such as one decoded from JSON, has no
+// sources, and only its Requests and its Cost. Its last charge then carries what the requests do not show.
+func billOf(p *Profile) *itemized {
+	if p.bill != nil {
+		return p.bill
+	}
+	charges, unpriced := make([]bill.Charge, len(p.Requests)), &model.Model{Name: p.Model}
+	priced := new(model.Lookup(p.Model, model.Other, []model.Override{{Name: "*", Input: 1}})) // the requests have their dollars already
+	for i, r := range p.Requests {
+		uncached := r.InputTokens - r.CacheReadTokens - r.CacheWriteTokens
+		charges[i] = bill.Charge{
+			Millis: bill.Millis(r.Time), Model: unpriced, Requests: 1, Recorded: r.Recorded, InputDollars: r.Dollars, UncachedDollars: r.UncachedDollars,
+			Usage: model.Usage{Input: uncached, CacheRead: r.CacheReadTokens, CacheWrite: r.CacheWriteTokens, Output: r.OutputTokens},
+		}
+		if p.Cost != nil && (r.Dollars > 0 || p.Cost.UnpricedRequests == 0) {
+			charges[i].Model = priced
+		}
+		if p.Cost != nil && i == len(charges)-1 {
+			charges[i].OutputDollars, charges[i].SearchDollars = p.Cost.OutputDollars, p.Cost.SearchDollars
+		}
+	}
+	return &itemized{Bill: &bill.Bill{Charges: charges}}
+}

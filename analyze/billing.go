@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/winnow/winnow/internal/bill"
 	"github.com/winnow/winnow/internal/display"
-	"github.com/winnow/winnow/internal/transcript"
 )
 
 // BillingOptions say which requests a Billing counts and how it groups them. The zero value gives the total of all.
@@ -28,20 +28,8 @@ type Billing struct {
 
 // billedSession is what a Billing keeps of a profile.
 type billedSession struct {
-	source, id, parent, project string
-	charges                     []charge
-	sources                     *sourceHistory // nil without Options.ForBilling
-}
-
-// billingProfile is the part of a profile that Options.ForBilling asks for.
-func billingProfile(t *transcript.Transcript, path string) *Profile {
-	s := &session{Transcript: t, bill: newBill(t), dividedBlocks: map[int][]share{}}
-	return &Profile{
-		Source: display.Line(t.Name), Path: path, Format: t.Format, Model: display.Line(t.Model.Name), CountMethod: t.CountMethod(),
-		Session: display.Line(t.Session), Parent: display.Line(t.Parent), Project: display.Line(t.Project), Steps: len(t.OwnSteps()),
-		Requests: s.bill.requests, TotalInputTokens: s.bill.inputTokens, Cost: s.bill.total,
-		charges: s.bill.charges, sourceHistory: s.sourceHistory(),
-	}
+	source, name, title, id, parent, project string
+	*itemized
 }
 
 // NewBilling checks the options.
@@ -59,12 +47,12 @@ func NewBilling(options BillingOptions) (*Billing, error) {
 // Add takes the next profile, which it does not change.
 func (b *Billing) Add(p *Profile) {
 	b.countMethod = p.CountMethod
-	b.sessions = append(b.sessions, billedSession{p.Source, p.Session, p.Parent, p.Project, chargesOf(p), p.sourceHistory})
+	b.sessions = append(b.sessions, billedSession{p.Source, p.Name, p.Title, p.Session, p.Parent, p.Project, billOf(p)})
 }
 
 // Covers reports whether a profile has a request in the period.
 func (b *Billing) Covers(p *Profile) bool {
-	return !b.options.bounded() || slices.ContainsFunc(chargesOf(p), func(c charge) bool { return b.options.covers(c.millis) })
+	return !b.options.bounded() || slices.ContainsFunc(billOf(p).Charges, func(c bill.Charge) bool { return b.options.covers(c.Millis) })
 }
 
 func (o *BillingOptions) bounded() bool { return !o.Since.IsZero() || !o.Until.IsZero() }
@@ -83,37 +71,35 @@ func (b *Billing) Statement() Statement {
 	slices.SortStableFunc(b.sessions, func(x, y billedSession) int { return cmp.Compare(x.source, y.source) })
 	statement := Statement{By: b.options.By, Since: b.options.Since, Until: b.options.Until, CountMethod: b.countMethod, Groups: []Group{}}
 	originals, keyOf := b.originals(), b.grouper()
-	var total groupTally
-	groups := map[string]*groupTally{}
+	total, groups := newGroupTally(), map[string]*groupTally{}
 	for n := range b.sessions {
 		session := &b.sessions[n]
-		sources := session.sources.replay()
-		for i := range session.charges {
-			c := &session.charges[i]
-			switch original, hasCopies := originals[c.id]; {
-			case hasCopies && original != chargeAt{int32(n), int32(i)}:
-				if b.options.covers(b.charge(original).millis) {
-					statement.CopiedRequests += int(c.requests)
-				}
-				continue
-			case !b.options.covers(c.millis):
-				if c.millis == 0 {
-					statement.UndatedRequests += int(c.requests)
-				}
+		var shared []*groupTally // those that the session has a part in
+		groupOf := make([]*groupTally, len(session.Charges))
+		for i := range session.Charges {
+			c := &session.Charges[i]
+			if !b.counts(chargeAt{int32(n), int32(i)}, originals, &statement) {
 				continue
 			}
-			drivers := sources.divide(c)
-			total.add(c, drivers)
-			if keyOf != nil {
-				key := keyOf(session, c)
-				if groups[key] == nil {
-					groups[key] = &groupTally{}
-				}
-				groups[key].add(c, drivers)
+			key := keyOf(session, c)
+			if groups[key] == nil {
+				groups[key] = newGroupTally()
 			}
+			if groupOf[i] = groups[key]; !slices.Contains(shared, groupOf[i]) {
+				shared = append(shared, groupOf[i])
+			}
+		}
+		for _, group := range shared {
+			part := session.part(func(charge int) bool { return groupOf[charge] == group })
+			group.add(part)
+			total.add(part)
+			group.Sessions = append(group.Sessions, SessionCost{session.source, session.name, session.title, part.Requests, part.InputTokens, roundDollars(part.Dollars)})
 		}
 	}
 	statement.Total = total.group("total")
+	if b.options.By == "" {
+		return statement
+	}
 	for key, tally := range groups {
 		statement.Groups = append(statement.Groups, tally.group(key))
 	}
@@ -121,10 +107,25 @@ func (b *Billing) Statement() Statement {
 	return statement
 }
 
+// counts reports whether a charge is on the statement. If not, the statement notes why.
+func (b *Billing) counts(at chargeAt, originals map[uint64]chargeAt, statement *Statement) bool {
+	c := b.charge(at)
+	if original, hasCopies := originals[c.ID]; hasCopies && original != at {
+		if b.options.covers(b.charge(original).Millis) {
+			statement.CopiedRequests += int(c.Requests)
+		}
+		return false
+	}
+	if c.Millis == 0 && b.options.bounded() {
+		statement.UndatedRequests += int(c.Requests)
+	}
+	return b.options.covers(c.Millis)
+}
+
 // chargeAt is where a charge is: by session, and then among its charges.
 type chargeAt struct{ session, index int32 }
 
-func (b *Billing) charge(at chargeAt) *charge { return &b.sessions[at.session].charges[at.index] }
+func (b *Billing) charge(at chargeAt) *bill.Charge { return &b.sessions[at.session].Charges[at.index] }
 
 // originals finds, for each request id, the one of its charges that counts.
 func (b *Billing) originals() map[uint64]chargeAt {
@@ -133,9 +134,9 @@ func (b *Billing) originals() map[uint64]chargeAt {
 	}
 	originals := map[uint64]chargeAt{}
 	for n := range b.sessions {
-		for i := range b.sessions[n].charges {
+		for i := range b.sessions[n].Charges {
 			at := chargeAt{int32(n), int32(i)}
-			if id := b.charge(at).id; id != 0 {
+			if id := b.charge(at).ID; id != 0 {
 				if other, seen := originals[id]; !seen || b.compareCopies(at, other) < 0 {
 					originals[id] = at
 				}
@@ -150,11 +151,11 @@ func (b *Billing) compareCopies(x, y chargeAt) int {
 	c, d := b.charge(x), b.charge(y)
 	s, t := &b.sessions[x.session], &b.sessions[y.session]
 	return cmp.Or(
-		trueFirst(c.recorded, d.recorded),
-		cmp.Compare(d.output, c.output), // a copy taken in mid-stream has too little
-		trueFirst(!c.inherited, !d.inherited),
-		trueFirst(c.millis != 0, d.millis != 0),
-		cmp.Compare(c.millis, d.millis),
+		trueFirst(c.Recorded, d.Recorded),
+		cmp.Compare(d.Output, c.Output), // a copy taken in mid-stream has too little
+		trueFirst(!c.Inherited, !d.Inherited),
+		trueFirst(c.Millis != 0, d.Millis != 0),
+		cmp.Compare(c.Millis, d.Millis),
 		trueFirst(s.parent == "", t.parent == ""),
 		cmp.Compare(b.lastRequestTime(x), b.lastRequestTime(y)),
 	)
@@ -163,8 +164,8 @@ func (b *Billing) compareCopies(x, y chargeAt) int {
 // lastRequestTime is when a session made its last request. Of two that share a history
 // and say nothing of which is the fork, the one that ended first is taken to be the parent.
 func (b *Billing) lastRequestTime(at chargeAt) int64 {
-	charges := b.sessions[at.session].charges
-	return charges[len(charges)-1].millis
+	charges := b.sessions[at.session].Charges
+	return charges[len(charges)-1].Millis
 }
 
 func trueFirst(a, b bool) int {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/winnow/winnow/internal/bill"
 	"github.com/winnow/winnow/internal/display"
 )
 
@@ -43,14 +44,25 @@ type Group struct {
 	Cost
 	UnpricedModels []string `json:"unpriced_models,omitempty"`
 
-	// Sources divides Dollars and InputTokens, the dearest first. It needs Options.ForBilling.
+	// Sources divides Dollars and InputTokens, the dearest first.
 	Sources []SourceCost `json:"sources,omitempty"`
+	// Sessions divides them too, the dearest first. A Statement's Total has none.
+	Sessions []SessionCost `json:"sessions,omitempty"`
+}
+
+// SessionCost is what one session added to a bill. Its first three fields are its Profile's.
+type SessionCost struct {
+	Source      string  `json:"source"`
+	Name        string  `json:"name,omitempty"`
+	Title       string  `json:"title,omitempty"`
+	Requests    int     `json:"requests"`
+	InputTokens int     `json:"input_tokens"`
+	Dollars     float64 `json:"dollars"`
 }
 
 // SourceCost is what one source of tokens added to a bill.
 type SourceCost struct {
-	// Kind is a key of Kinds, or "output" for what the model wrote, "extra" for calls that left no
-	// message, such as compactions, or "search" for the fees of web searches.
+	// Kind is a key of Kinds, or "output" for what the model wrote, or "search" for the fees of web searches.
 	Kind        string  `json:"kind"`
 	Name        string  `json:"name"`
 	InputTokens int     `json:"input_tokens"` // over all the requests that held them
@@ -67,15 +79,15 @@ func (s *Statement) IsOverTime() bool { return isPeriod(s.By) }
 
 func isPeriod(by string) bool { return by == "day" || by == "week" || by == "month" }
 
-// grouper returns the function that gives a charge its group's key, or nil if there are no groups.
-func (b *Billing) grouper() func(*billedSession, *charge) string {
+// grouper returns the function that gives a charge its group's key.
+func (b *Billing) grouper() func(*billedSession, *bill.Charge) string {
 	switch by := b.options.By; by {
 	case "":
-		return nil
+		return func(*billedSession, *bill.Charge) string { return "" }
 	case "model":
-		return func(_ *billedSession, c *charge) string { return modelKey(c) }
+		return func(_ *billedSession, c *bill.Charge) string { return modelKey(c) }
 	case "session":
-		return func(s *billedSession, _ *charge) string { return s.source }
+		return func(s *billedSession, _ *bill.Charge) string { return s.source }
 	case "project":
 		projects := map[string]string{} // a subagent may start in any folder, but works for its parent's project
 		for _, s := range b.sessions {
@@ -83,13 +95,15 @@ func (b *Billing) grouper() func(*billedSession, *charge) string {
 				projects[s.id] = cmp.Or(projects[s.id], s.project)
 			}
 		}
-		return func(s *billedSession, _ *charge) string { return cmp.Or(projects[s.parent], s.project, unknownKey) }
+		return func(s *billedSession, _ *bill.Charge) string {
+			return cmp.Or(projects[s.parent], s.project, unknownKey)
+		}
 	default:
-		return func(_ *billedSession, c *charge) string { return periodKey(by, c.millis, b.options.Location) }
+		return func(_ *billedSession, c *bill.Charge) string { return periodKey(by, c.Millis, b.options.Location) }
 	}
 }
 
-func modelKey(c *charge) string { return cmp.Or(display.Line(c.model.Name), unknownKey) }
+func modelKey(c *bill.Charge) string { return cmp.Or(display.Line(c.Model.Name), unknownKey) }
 
 func periodKey(by string, millis int64, location *time.Location) string {
 	if millis == 0 {
@@ -115,37 +129,61 @@ func sortGroups(groups []Group, by string) {
 	})
 }
 
+// sessionPart is some of one session's charges.
+type sessionPart struct {
+	Group   // only for its sums
+	charges []*bill.Charge
+	sources []sourceCost
+}
+
+// part adds up the charges for whose indexes counts is true.
+func (s *billedSession) part(counts func(charge int) bool) *sessionPart {
+	var part sessionPart
+	for i := range s.Charges {
+		if counts(i) {
+			part.charges = append(part.charges, &s.Charges[i])
+			part.addCharge(&s.Charges[i])
+		}
+	}
+	if s.sources != nil {
+		part.sources = append(s.divide(s.Tariff(counts)), sourceCost{outputSource, 0, part.OutputDollars}, sourceCost{searchFees, 0, part.SearchDollars})
+	}
+	return &part
+}
+
+func (g *Group) addCharge(c *bill.Charge) {
+	g.Requests += int(c.Requests)
+	if !c.Recorded {
+		g.EstimatedRequests += int(c.Requests)
+	}
+	g.InputTokens += c.Prompt()
+	g.CacheReadTokens += c.CacheRead
+	g.CacheWriteTokens += c.CacheWrite
+	g.OutputTokens += c.Output
+	g.add(c)
+}
+
 // groupTally is a Group that is still being added to.
 type groupTally struct {
 	Group
 	unpriced map[string]bool
-	sources  map[sourceKey]*sourceCost
+	sources  map[sourceKey]sourceCost
 }
 
-func (t *groupTally) add(c *charge, sources []sourceCost) {
-	t.Requests += int(c.requests)
-	if !c.recorded {
-		t.EstimatedRequests += int(c.requests)
-	}
-	t.InputTokens += c.input
-	t.CacheReadTokens += c.cacheRead
-	t.CacheWriteTokens += c.cacheWrite
-	t.OutputTokens += c.output
-	t.Cost.add(c)
-	if t.sources == nil {
-		t.sources, t.unpriced = map[sourceKey]*sourceCost{}, map[string]bool{}
-	}
-	if !c.priced {
-		t.unpriced[modelKey(c)] = true
-	}
-	for _, source := range sources {
-		sum := t.sources[source.sourceKey]
-		if sum == nil {
-			sum = &sourceCost{sourceKey: source.sourceKey}
-			t.sources[source.sourceKey] = sum
+func newGroupTally() *groupTally {
+	return &groupTally{unpriced: map[string]bool{}, sources: map[sourceKey]sourceCost{}}
+}
+
+func (t *groupTally) add(part *sessionPart) {
+	for _, c := range part.charges {
+		if t.addCharge(c); !c.Model.Priced() {
+			t.unpriced[modelKey(c)] = true
 		}
-		sum.tokens += source.tokens
-		sum.dollars += source.dollars
+	}
+	for _, source := range part.sources {
+		if sum := t.sources[source.sourceKey]; source.tokens != 0 || source.dollars > 0 {
+			t.sources[source.sourceKey] = sourceCost{source.sourceKey, sum.tokens + source.tokens, sum.dollars + source.dollars}
+		}
 	}
 }
 
@@ -156,6 +194,9 @@ func (t *groupTally) group(key string) Group {
 	for _, source := range t.sources {
 		g.Sources = append(g.Sources, SourceCost{source.kind, source.shownName(), source.tokens, roundDollars(source.dollars)})
 	}
+	slices.SortStableFunc(g.Sessions, func(a, b SessionCost) int {
+		return cmp.Or(cmp.Compare(b.Dollars, a.Dollars), b.InputTokens-a.InputTokens)
+	})
 	slices.SortFunc(g.Sources, func(a, b SourceCost) int {
 		return cmp.Or(cmp.Compare(b.Dollars, a.Dollars), b.InputTokens-a.InputTokens, cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
 	})

@@ -73,7 +73,7 @@ func (s *session) describeBlocks() (blocks []Block) {
 		if b.Kind == transcript.ToolResult {
 			continue
 		}
-		block := Block{Ref: s.ref(i), Step: b.Step, Line: b.Line, Live: b.Live && !b.Lapsed, Resent: b.Resent()}
+		block := Block{Ref: s.ref(i), Step: b.Step, Line: b.Line, Live: b.Live && !b.Lapsed, Resent: s.stays[i].Requests()}
 		if b.Kind == transcript.ToolUse {
 			block.Call, block.Text = s.call(i), s.arguments(i)
 		} else {
@@ -82,7 +82,7 @@ func (s *session) describeBlocks() (blocks []Block) {
 		if b.Kind == transcript.Injected { // the file that it tells of
 			block.Call = display.Line(secret.Mask(b.ID))
 		}
-		perToken := s.bill.dollarsFor(b) / float64(max(b.Tokens, 1))
+		perToken := s.dollarsFor(i) / float64(max(b.Tokens, 1))
 		s.eachShare(i, func(part share) {
 			if part.kind == framingKind {
 				return

@@ -10,34 +10,49 @@ import (
 // listedJumps is how many jumps a profile has without Options.Detail.
 const listedJumps = 3
 
-// add counts a block's weight, or takes it off for a sign of -1.
-func (k *Kinds) add(b *transcript.Block, sign int) {
-	byKind := [transcript.Kinds]*int{
+// ofBlocks points to the figure for each kind of block.
+func (k *Kinds) ofBlocks() [transcript.Kinds]*int {
+	return [...]*int{
 		transcript.System: &k.System, transcript.Tools: &k.Tools, transcript.User: &k.User, transcript.Injected: &k.Injected,
 		transcript.Summary: &k.Summary, transcript.Assistant: &k.Assistant, transcript.Thinking: &k.Thinking,
 		transcript.ToolUse: &k.ToolUse, transcript.ToolResult: &k.ToolResult, transcript.Other: &k.Other,
 	}
-	*byKind[b.Kind] += sign * b.Tokens
+}
+
+// add counts a block's weight, or takes it off for a sign of -1.
+func (k *Kinds) add(b *transcript.Block, sign int) {
+	*k.ofBlocks()[b.Kind] += sign * b.Tokens
 	k.Thinking += sign * int(b.Reasoning)
 	k.Framing += sign * (b.Framing - int(b.Reasoning))
 }
 
-// addGrowth gives each request what was added and removed since the one before, and notes what it held beyond its blocks.
-func (s *session) addGrowth(requests []Request) {
-	reply := s.size.Framing // less every block's, below, which leaves the framing of the reply to come
-	for i := range s.Blocks {
-		b := &s.Blocks[i]
-		if b.Live && !b.Lapsed {
-			reply -= b.Framing - int(b.Reasoning)
-		}
-		if b.Resent() > 0 {
-			requests[b.Step].Added.add(b, 1)
-		}
-		if b.Resent() > 0 && b.Until < len(requests) {
-			requests[b.Until].RemovedTokens += b.Tokens + b.Framing
+// eachChange visits the tokens that came into the requests or left them, with the index of the first request that it bore on.
+func (s *session) eachChange(visit func(request int, b *transcript.Block, sign int)) {
+	hold := func(b *transcript.Block, from, until int32) {
+		if from < until {
+			if visit(int(from), b, 1); int(until) < len(s.Steps) {
+				visit(int(until), b, -1)
+			}
 		}
 	}
-	s.replyFraming, s.unlogged = reply, make([]int, len(requests))
+	for i, stay := range s.stays {
+		if hold(&s.Blocks[i], stay.From, stay.Until); stay.Cut > 0 {
+			hold(&transcript.Block{Kind: transcript.ToolResult, Tokens: int(stay.Cut)}, stay.From, stay.WholeUntil)
+		}
+	}
+}
+
+// addGrowth gives each request what was added and removed since the one before, and notes what it held beyond its blocks.
+func (s *session) addGrowth(requests []Request) {
+	s.eachChange(func(request int, b *transcript.Block, sign int) {
+		if sign > 0 {
+			requests[request].Added.add(b, 1)
+		} else {
+			requests[request].RemovedTokens += b.Tokens + b.Framing
+		}
+	})
+	s.unlogged = make([]int, len(requests))
+	reply := s.ReplyFraming()
 	held := 0
 	for i := range requests {
 		r := &requests[i]
@@ -81,14 +96,13 @@ func (s *session) jumps(all bool) []Jump {
 	for _, step := range steps {
 		added[step] = nil
 	}
-	for i := range s.Blocks {
-		b := &s.Blocks[i]
-		sent := b.Resent() > 0
-		if b.Step == len(own) { // only the next request holds it, unless it is a subagent's
+	for i, stay := range s.stays {
+		b, step, sent := &s.Blocks[i], int(stay.From), stay.Requests() > 0
+		if step == len(own) { // only the next request holds it, unless it is a subagent's
 			sent = b.Live && !b.Lapsed
 		}
-		if blocks, wanted := added[b.Step]; wanted && sent {
-			added[b.Step] = append(blocks, i)
+		if blocks, wanted := added[step]; wanted && sent {
+			added[step] = append(blocks, i)
 		}
 	}
 	jumps := make([]Jump, len(steps))
@@ -102,6 +116,9 @@ func (s *session) jump(step, change int, blocks []int) Jump {
 	var tally sourceTally
 	for _, i := range blocks {
 		s.eachShare(i, tally.add)
+		if stay := s.stays[i]; stay.WholeUntil > stay.From {
+			tally.of(s.sourceOf(i)).Tokens += int(stay.Cut)
+		}
 	}
 	unlogged := s.size.Unlogged
 	if step < len(s.OwnSteps()) {
@@ -117,22 +134,14 @@ func (s *session) jump(step, change int, blocks []int) Jump {
 
 // divideRequests gives each request its context by kind.
 func (s *session) divideRequests(requests []Request) {
-	starts, ends := make([][]int, len(requests)+1), make([][]int, len(requests)+1)
-	for i := range s.Blocks {
-		if b := &s.Blocks[i]; b.Resent() > 0 {
-			starts[b.Step], ends[b.Until] = append(starts[b.Step], i), append(ends[b.Until], i)
-		}
-	}
-	var held Kinds
+	changes := make([]Kinds, len(requests))
+	s.eachChange(func(request int, b *transcript.Block, sign int) { changes[request].add(b, sign) })
+	held := Kinds{Framing: s.ReplyFraming()}
 	for n := range requests {
-		for _, i := range starts[n] {
-			held.add(&s.Blocks[i], 1)
+		for kind, tokens := range held.ofBlocks() {
+			*tokens += *changes[n].ofBlocks()[kind]
 		}
-		for _, i := range ends[n] {
-			held.add(&s.Blocks[i], -1)
-		}
-		kinds := held
-		kinds.Framing, kinds.Unlogged = kinds.Framing+s.replyFraming, s.unlogged[n]
-		requests[n].ByKind = &kinds
+		held.Framing, held.Unlogged = held.Framing+changes[n].Framing, s.unlogged[n]
+		requests[n].ByKind = new(held)
 	}
 }

@@ -36,7 +36,8 @@ type Profile struct {
 	Window     int   `json:"window,omitempty"` // 0 if unknown
 	ByKind     Kinds `json:"by_kind"`          // adds up to Tokens
 
-	BySource []Source `json:"by_source"` // largest first; adds up to Tokens
+	// BySource has the largest first, and last those that are gone. It adds up to Tokens, TotalInputTokens and Cost.InputDollars.
+	BySource []Source `json:"by_source"`
 	// Jumps are the three largest rises of the context, largest first, or with Options.Detail every change.
 	Jumps    []Jump    `json:"jumps"`
 	ByTool   []Tool    `json:"by_tool"`  // largest first
@@ -58,9 +59,7 @@ type Profile struct {
 	Blocks      []Block `json:"blocks,omitempty"`       // all that is not a result, in file order
 	ShowCommand string  `json:"show_command,omitempty"` // prints a result, given its Ref as one more argument
 
-	// What a Billing reads:
-	charges       []charge
-	sourceHistory *sourceHistory
+	bill *itemized // what a Billing reads
 }
 
 // Kinds divides a context's tokens by what they are.
@@ -160,7 +159,7 @@ type Result struct {
 	MediaTokens int  `json:"media_tokens,omitempty"` // the part of Tokens that is images and documents
 
 	Resent       int     `json:"resent"`            // how many requests held it
-	ResentTokens int     `json:"resent_tokens"`     // Tokens times Resent
+	ResentTokens int     `json:"resent_tokens"`     // its share of their input
 	Dollars      float64 `json:"dollars,omitempty"` // its share of those requests' input bills
 
 	// With Options.Detail:
@@ -185,7 +184,7 @@ type Request struct {
 	RunningTotal int  `json:"running_total"` // of InputTokens, up to and with this request
 	OutputTokens int  `json:"output_tokens"`
 	Recorded     bool `json:"recorded"` // these are the provider's figures, not winnow's count
-	// Where they were not recorded, these are what a cache that never lapses would give.
+	// Where they were not recorded, these are what the provider's cache would give.
 	CacheReadTokens  int `json:"cache_read_tokens"`
 	CacheWriteTokens int `json:"cache_write_tokens"`
 

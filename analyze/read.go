@@ -15,8 +15,7 @@ type Options struct {
 	// Detail adds what a picture of the session needs: a preview of each result and
 	// block, every jump and place, and each request's context by kind.
 	Detail bool
-	// ForBilling lets a Billing divide its costs by source. It is also faster, since
-	// the profiles then have only their names, their requests and their cost.
+	// ForBilling is faster where only a Billing will read the profiles. They then have only their names, their requests and their cost.
 	ForBilling bool
 	// SessionName is what the command line calls this log of a client, such as "@4a37fa2d". Suggested
 	// commands then use it in place of the path, and compact the log in place, where its client resumes it.
@@ -51,12 +50,10 @@ func profileFile(input *format.File, options Options) *File {
 	readOnly := input.Writable() != nil
 	for _, t := range input.Transcripts {
 		if options.ForBilling {
-			t.FitToUsage()
-			file.Profiles = append(file.Profiles, billingProfile(t, options.Input.Name))
+			file.Profiles = append(file.Profiles, newSession(t).billingProfile(options))
 			continue
 		}
 		decision := advice.Decide(t, advice.Situation{Now: options.Now, ReadOnly: readOnly})
-		t.FitToUsage()
 		s := newSession(t)
 		s.decision = decision
 		file.Profiles = append(file.Profiles, s.profile(options, transcript.ConversationPrefix(input.Transcripts, t)))

@@ -17,10 +17,10 @@ var cacheBreak = rule{
 		lost := func(i int) int { return lostFromCache(&s.Steps[i-1], &s.Steps[i]) }
 		var f Finding
 		extra := 0.0
-		for i := range s.bill.requests {
-			if s.bill.requests[i].CacheBreak {
+		for i := range s.requests {
+			if s.requests[i].CacheBreak {
 				breaks, f.Tokens = append(breaks, i), f.Tokens+lost(i)
-				extra += float64(lost(i)) * (s.bill.rates[i].fresh - s.bill.rates[i].cached)
+				extra += float64(lost(i)) * (s.bill.Requests[i].FreshRate - s.bill.Requests[i].CachedRate)
 			}
 		}
 		if len(breaks) == 0 {

@@ -2,14 +2,15 @@ package analyze
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"sync"
 
 	"github.com/winnow/winnow/internal/advice"
 	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/bill"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/parallel"
-
 	"github.com/winnow/winnow/internal/secret"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -21,12 +22,15 @@ type session struct {
 	*transcript.Transcript
 	size           transcript.Size
 	peak, peakStep int
-	bill           bill
 	decision       *advice.Decision
 	commands       advice.Commands
 
+	bill     *itemized
+	stays    []bill.Stay  // by block
+	tariff   *bill.Tariff // of all its charges
+	requests []Request
+
 	unlogged      []int // by request, what it held beyond its blocks; negative where the estimates run high
-	replyFraming  int   // what every request has for the reply to come
 	bySource      []Source
 	dividedBlocks map[int][]share // the blocks that mixedShares has looked at
 	dividing      sync.Mutex      // guards dividedBlocks
@@ -37,17 +41,29 @@ type session struct {
 	duplicates map[int]int // for a live result, a later one with the same content
 }
 
+// newSession works out the bill, and then fits the transcript's blocks to its recorded usage.
 func newSession(t *transcript.Transcript) *session {
-	s := &session{Transcript: t, size: t.Size(), bill: newBill(t), live: agent.LiveResults(t), dividedBlocks: map[int][]share{}}
-	for i := range t.Blocks {
-		if t.Blocks[i].Kind == transcript.ToolResult {
+	t.Editor = nil // it holds much of a long log's memory
+	charged, stays := bill.Of(t)
+	t.FitToUsage()
+	s := &session{Transcript: t, stays: stays, dividedBlocks: map[int][]share{}}
+	s.bill = s.itemize(charged)
+	s.requests = s.describeRequests()
+	return s
+}
+
+// measure finds what the full profile and the rules rest on.
+func (s *session) measure() {
+	s.size, s.tariff = s.Size(), s.bill.Tariff(func(int) bool { return true })
+	s.peak, s.peakStep = s.PeakAt()
+	for i := range s.Blocks {
+		if s.Blocks[i].Kind == transcript.ToolResult {
 			s.results = append(s.results, i)
 		}
 	}
-	t.Editor = nil // it holds much of a long log's memory
-	s.peak, s.peakStep = t.PeakAt()
-	s.duplicates = agent.Duplicates(t, s.live)
-	return s
+	s.live = slices.DeleteFunc(agent.LiveResults(s.Transcript), func(i int) bool { return s.Blocks[i].Lapsed })
+	s.duplicates = agent.Duplicates(s.Transcript, s.live)
+	s.addGrowth(s.requests)
 }
 
 // resultsFrom lists the results of at least so many tokens.
@@ -60,27 +76,29 @@ func (s *session) resultsFrom(tokens int) (results []int) {
 	return results
 }
 
+// billingProfile is the part of a profile that Options.ForBilling asks for.
+func (s *session) billingProfile(options Options) *Profile {
+	p := &Profile{
+		Source: display.Line(s.Name), Path: options.Input.Name, Name: options.SessionName, Title: s.title(), Format: s.Format,
+		Model: display.Line(s.Model.Name), Session: display.Line(s.Session), Parent: display.Line(s.Parent), Project: display.Line(s.Project),
+		CountMethod: s.CountMethod(), Steps: len(s.OwnSteps()), Requests: s.requests, bill: s.bill,
+	}
+	p.TotalInputTokens, p.Cost = s.totals()
+	return p
+}
+
 // profile describes the session. Conversation is what winnow show takes before a result's name, in a file of several.
 func (s *session) profile(options Options, conversation string) *Profile {
 	if options.Detail {
 		s.nameBlocks(conversation)
 	}
-	s.addGrowth(s.bill.requests)
-	var results []Result
-	s.runAll(func() { results = s.describeResults(options.Detail) }, func() { s.bySource = s.divideBySource() })
-	p := &Profile{
-		Source: display.Line(s.Name), Path: options.Input.Name, Format: s.Format,
-		Model: display.Line(s.Model.Name), Session: display.Line(s.Session), Parent: display.Line(s.Parent),
-		CountMethod: s.CountMethod(), Recorded: s.size.Recorded,
-		Steps: len(s.OwnSteps()), Tokens: s.size.Tokens, PeakTokens: s.peak, PeakStep: s.peakStep, Window: s.Model.Window,
-		ByKind:   kindsOf(s.size),
-		Results:  results,
-		Requests: s.bill.requests, TotalInputTokens: s.bill.inputTokens, Cost: s.bill.total,
-		BySource: s.bySource, Jumps: s.jumps(options.Detail),
-	}
+	s.measure()
+	p, costs := s.billingProfile(options), s.bill.divide(s.tariff)
+	s.runAll(func() { p.Results = s.describeResults(options.Detail) }, func() { s.bySource = s.divideBySource(costs) })
+	p.Tokens, p.Recorded, p.ByKind, p.BySource = s.size.Tokens, s.size.Recorded, kindsOf(s.size), s.bySource
+	p.PeakTokens, p.PeakStep, p.Window, p.Jumps = s.peak, s.peakStep, s.Model.Window, s.jumps(options.Detail)
 	s.recommend(p, options)
-	p.NotUnderstood, p.Project, p.charges = s.Doubt, display.Line(s.Project), s.bill.charges
-	if p.Title = s.title(); p.Steps > 0 {
+	if p.NotUnderstood = s.Doubt; p.Steps > 0 {
 		p.Updated = s.Steps[p.Steps-1].Time
 	}
 	if p.CountMethod == transcript.Estimate {
@@ -90,7 +108,7 @@ func (s *session) profile(options Options, conversation string) *Profile {
 		s.divideRequests(p.Requests)
 		p.Blocks, p.ShowCommand = s.describeBlocks(), s.commands.Read("show")
 	}
-	p.ByTool, p.Findings = byTool(p.Results), s.findings(options.Detail)
+	p.ByTool, p.Findings = byTool(p.Results, p.BySource), s.findings(options.Detail)
 	s.renumber(p)
 	return p
 }
@@ -106,13 +124,11 @@ func (s *session) title() string {
 }
 
 func kindsOf(size transcript.Size) Kinds {
-	k := size.ByKind
-	return Kinds{
-		System: k[transcript.System], Tools: k[transcript.Tools], User: k[transcript.User], Assistant: k[transcript.Assistant],
-		Thinking: k[transcript.Thinking], ToolUse: k[transcript.ToolUse], ToolResult: k[transcript.ToolResult],
-		Injected: k[transcript.Injected], Summary: k[transcript.Summary], Other: k[transcript.Other],
-		Framing: size.Framing, Unlogged: size.Unlogged,
+	kinds := Kinds{Framing: size.Framing, Unlogged: size.Unlogged}
+	for kind, tokens := range kinds.ofBlocks() {
+		*tokens = size.ByKind[kind]
 	}
+	return kinds
 }
 
 func (s *session) describeResults(detail bool) []Result {
@@ -120,11 +136,11 @@ func (s *session) describeResults(detail bool) []Result {
 	s.sortBySize(blocks)
 	results := make([]Result, len(blocks))
 	for n, i := range blocks {
-		b := &s.Blocks[i]
+		b, share := &s.Blocks[i], s.tariff.Content(s.stays[i])
 		results[n] = Result{
 			ID: display.Line(b.ID), Tool: display.Line(b.Tool), Call: s.call(i), Program: s.program(i), Step: b.Step, Line: b.Line,
-			Tokens: b.Tokens, Bytes: b.Bytes, Live: b.Live, Error: b.IsError, Placeholder: b.Marked, MediaTokens: b.MediaTokens,
-			Resent: b.Resent(), ResentTokens: b.Tokens * b.Resent(), Dollars: s.bill.dollarsFor(b),
+			Tokens: b.Tokens, Bytes: b.Bytes, Live: b.Live && !b.Lapsed, Error: b.IsError, Placeholder: b.Marked, MediaTokens: b.MediaTokens,
+			Resent: s.stays[i].Requests(), ResentTokens: int(math.Round(share.Tokens)), Dollars: roundDollars(share.Dollars),
 		}
 		if detail {
 			results[n].Preview, results[n].Ref = s.preview(i), s.ref(i)
@@ -150,7 +166,7 @@ func (s *session) call(block int) string {
 	return display.Line(excerpt(call, callBytes))
 }
 
-func byTool(results []Result) []Tool {
+func byTool(results []Result, sources []Source) []Tool {
 	tools, index := []Tool{}, map[string]int{}
 	for i := range results {
 		r := &results[i]
@@ -163,10 +179,13 @@ func byTool(results []Result) []Tool {
 		tool := &tools[n]
 		tool.Results++
 		tool.Tokens += r.Tokens
-		tool.ResentTokens += r.ResentTokens
-		tool.Dollars = roundDollars(tool.Dollars + r.Dollars)
 		if r.Live {
 			tool.LiveTokens += r.Tokens
+		}
+	}
+	for _, source := range sources {
+		if n, found := index[source.Name]; found && source.Kind == transcript.ToolResult.String() {
+			tools[n].ResentTokens, tools[n].Dollars = source.ResentTokens, source.Dollars
 		}
 	}
 	slices.SortStableFunc(tools, func(a, b Tool) int { return b.Tokens - a.Tokens })

@@ -77,7 +77,7 @@ func (s *session) eachShare(block int, visit func(share)) {
 		visit(share{sourceKey{thinking, thinking}, int(b.Reasoning)})
 	}
 	if framing := b.Framing - int(b.Reasoning); framing != 0 {
-		visit(share{sourceKey{framingKind, framingKind}, framing})
+		visit(share{framingSource, framing})
 	}
 }
 
@@ -173,9 +173,9 @@ func (t *sourceTally) add(part share) {
 	source.Tokens += part.tokens
 }
 
-// ranked returns the sources that have tokens, largest first.
+// ranked returns the sources that have tokens or had some in a request, largest first.
 func (t *sourceTally) ranked() []Source {
-	sources := slices.DeleteFunc(append([]Source{}, t.sources...), func(s Source) bool { return s.Tokens == 0 })
+	sources := slices.DeleteFunc(append([]Source{}, t.sources...), func(s Source) bool { return s.Tokens == 0 && s.ResentTokens == 0 && s.Dollars == 0 })
 	slices.SortStableFunc(sources, func(a, b Source) int { return b.Tokens - a.Tokens })
 	for i := range sources {
 		sources[i].Dollars = roundDollars(sources[i].Dollars)
@@ -183,23 +183,19 @@ func (t *sourceTally) ranked() []Source {
 	return sources
 }
 
-// divideBySource divides the live context among its sources, and says what each has cost over the session.
-func (s *session) divideBySource() []Source {
+// divideBySource divides the live context among its sources, and gives each its cost over the session.
+func (s *session) divideBySource(costs []sourceCost) []Source {
 	var tally sourceTally
 	for i := range s.Blocks {
-		b := &s.Blocks[i]
-		perToken := s.bill.dollarsFor(b) / float64(max(b.Tokens, 1))
-		s.eachShare(i, func(part share) {
-			source := tally.of(part.sourceKey)
-			source.ResentTokens += part.tokens * b.Resent()
-			source.Dollars += float64(part.tokens) * perToken
-			if b.Live && !b.Lapsed {
-				source.Count++
-				source.Tokens += part.tokens
-			}
-		})
+		if b := &s.Blocks[i]; b.Live && !b.Lapsed {
+			s.eachShare(i, tally.add)
+		}
 	}
-	tally.of(sourceKey{framingKind, framingKind}).Tokens += s.replyFraming
-	tally.sources = append(tally.sources, s.unloggedSources()...)
+	tally.of(framingSource).Tokens += s.ReplyFraming()
+	for _, cost := range costs {
+		source := tally.of(cost.sourceKey)
+		source.ResentTokens, source.Dollars = cost.tokens, cost.dollars
+	}
+	s.divideUnlogged(&tally)
 	return tally.ranked()
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/display"
-	"github.com/winnow/winnow/internal/transcript"
 )
 
 const (
@@ -17,18 +16,20 @@ const (
 	mostNamedRises = 10
 )
 
-// unloggedSources divides what recorded usage shows beyond the file into the
+// divideUnlogged divides what recorded usage shows beyond the file into the
 // fixed prompt, which the first request held already, and the growth since.
-func (s *session) unloggedSources() []Source {
+func (s *session) divideUnlogged(tally *sourceTally) {
 	total := s.size.Unlogged
 	if total <= 0 {
-		return nil
+		return
 	}
 	if len(s.unlogged) == 0 { // there is no request to tell the parts by
-		return []Source{s.unloggedSource("records that were not understood", total, 0)}
+		tally.add(share{sourceKey{unloggedKind, "records that were not understood"}, total})
+		return
 	}
-	first := slices.IndexFunc(s.OwnSteps(), func(step transcript.Step) bool { return step.Recorded() })
-	fixed := s.unloggedSource("fixed prompt", min(total, max(0, s.unlogged[max(0, first)])), 0)
+	least := min(total, s.Overhead())
+	fixed := tally.of(s.bill.fixedPrompt)
+	fixed.Count, fixed.Tokens = 1, least
 	fixed.Advice = s.forUser(remedies{
 		claudeCode: "It is Claude Code's prompt and tools, your MCP servers' tools and CLAUDE.md. " +
 			"/context lists them; turn off servers in /mcp and shorten CLAUDE.md.",
@@ -37,30 +38,33 @@ func (s *session) unloggedSources() []Source {
 		developer: "It is the system prompt and the tool definitions. Save them with the messages to see each one's size.",
 	})
 	if s.Rules.Partial {
-		fixed.Name, fixed.Advice = "fixed prompt and earlier history", "This history goes on from one that is kept elsewhere. Analyze that one to see its parts."
+		fixed.Advice = "This history goes on from one that is kept elsewhere. Analyze that one to see its parts."
 	}
-	sources := []Source{fixed}
-	gradual := Source{
-		Kind: unloggedKind, Name: "gradual growth", Count: 1,
-		Advice: "It is reminders and reasoning that the file does not record, and the error of winnow's estimates. A fresh start sheds it.",
+	if total > least {
+		s.divideGrowth(tally, s.unloggedRises(least, total))
 	}
-	loaded := s.loadedTools()
-	for _, rise := range s.unloggedRises(fixed.Tokens, total) {
-		if tools := loaded[rise.Step]; len(sources) <= mostNamedRises && (rise.Tokens >= leastNamedRise || tools != "" && rise.Tokens >= leastLoaded) {
-			sources = append(sources, s.explainRise(rise, tools))
-			continue
-		}
-		gradual.Tokens += rise.Tokens
-		gradual.ResentTokens += rise.ResentTokens
-		gradual.Dollars += rise.Dollars
-	}
-	return append(sources, gradual)
 }
 
-// unloggedSource describes tokens that every request after a step held.
-func (s *session) unloggedSource(name string, tokens, step int) Source {
-	held := transcript.Block{Tokens: tokens, Step: step, Until: len(s.OwnSteps())}
-	return Source{Kind: unloggedKind, Name: name, Count: 1, Tokens: tokens, Step: step, ResentTokens: tokens * held.Resent(), Dollars: s.bill.dollarsFor(&held)}
+// divideGrowth takes the large rises out of the later growth, with their share of its cost.
+func (s *session) divideGrowth(tally *sourceTally, rises []Source) {
+	var named []Source
+	rest, loaded := tally.of(laterGrowth), s.loadedTools()
+	rest.Advice = "It is reminders and reasoning that the file does not record, and the error of winnow's estimates. A fold or a fresh start sheds it."
+	for _, rise := range rises {
+		tools := loaded[rise.Step]
+		if len(named) == mostNamedRises || rise.Tokens < leastNamedRise && (tools == "" || rise.Tokens < leastLoaded) {
+			rest.Count, rest.Tokens = 1, rest.Tokens+rise.Tokens
+			continue
+		}
+		share := s.tariff.Held(int32(rise.Step), int32(len(s.OwnSteps())), int32(rise.Tokens))
+		rise.ResentTokens, rise.Dollars = min(int(share.Tokens), rest.ResentTokens), min(share.Dollars, rest.Dollars)
+		rest.ResentTokens, rest.Dollars = rest.ResentTokens-rise.ResentTokens, rest.Dollars-rise.Dollars
+		named = append(named, s.explainRise(rise, tools))
+	}
+	if len(named) > 0 {
+		rest.Name = "gradual growth"
+	}
+	tally.sources = append(tally.sources, named...)
 }
 
 // unloggedRises returns the rises from fixed to total that no later request gave back, largest first.
@@ -68,7 +72,7 @@ func (s *session) unloggedRises(fixed, total int) (rises []Source) {
 	lasting, later := total, 0 // the least that the live requests from the index later on held
 	fallTo := func(level int) {
 		if level < lasting {
-			rises, lasting = append(rises, s.unloggedSource("", lasting-level, later)), level
+			rises, lasting = append(rises, Source{Kind: unloggedKind, Count: 1, Tokens: lasting - level, Step: later}), level
 		}
 	}
 	for i, step := range slices.Backward(s.OwnSteps()) {
@@ -92,21 +96,12 @@ func (s *session) explainRise(rise Source, tools string) Source {
 	case tools != "":
 		rise.Name = fmt.Sprintf("%s loaded at step %d", tools, s.Number(step))
 		rise.Advice = "A tool search loaded these definitions, and they stay. Load only the tools that the task needs."
-	case s.foldedAfter(step):
-		rise.Name = "growth before the fold"
-		rise.Advice = "It built up over the steps that winnow folded, and is taken to stay. The next request will show how much of it does."
 	case slices.Contains(s.Compactions, step):
 		rise.Advice = "It came back with the compaction, which reloads instructions, skills and recent files. A fresh start leaves the files out."
 	default:
-		rise.Advice = "The file does not record it; it may be a file or instructions that were attached, a server's tools, or reasoning. A fresh start sheds it."
+		rise.Advice = "The file does not record it; it may be a file or instructions that were attached, a server's tools, or reasoning. A fold or a fresh start sheds it."
 	}
 	return rise
-}
-
-// foldedAfter reports whether the compaction after a step is winnow's, and not the client's.
-func (s *session) foldedAfter(step int) bool {
-	return slices.Contains(s.Compactions, step) &&
-		slices.ContainsFunc(s.Live, func(i int) bool { return s.Blocks[i].IsLedger() && s.Blocks[i].Step == step })
 }
 
 // loadedTools says, by step, whose definitions a tool search loaded.

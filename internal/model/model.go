@@ -23,6 +23,7 @@ const (
 // Model is what is known of a model.
 type Model struct {
 	Name      string // as given; "" if none
+	ID        string // the price table's spelling of it; "" if it is not there
 	Vendor    Vendor
 	Known     bool // in the table or the overrides
 	Tokenizer tokens.Tokenizer
@@ -103,7 +104,7 @@ func Lookup(name string, fallback Vendor, overrides []Override) Model {
 	}
 	m := Model{Name: name, Vendor: vendor}
 	listed, known := findListing(name)
-	m.Known, m.Window, m.prices = known, listed.window, listed.prices
+	m.ID, m.Known, m.Window, m.prices = listed.name, known, listed.window, listed.prices
 	if strings.Contains(strings.ToLower(name), "[1m]") {
 		m.Window = max(m.Window, 1_000_000)
 	}
@@ -117,6 +118,6 @@ func Lookup(name string, fallback Vendor, overrides []Override) Model {
 	default:
 		m.describeOther()
 	}
-	m.override(id, listed.name, overrides)
+	m.override(id, overrides)
 	return m
 }

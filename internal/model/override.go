@@ -14,10 +14,10 @@ type Override struct {
 }
 
 // override applies every override that matches, globs before exact names and otherwise in order.
-func (m *Model) override(id, listedAs string, overrides []Override) {
+func (m *Model) override(id string, overrides []Override) {
 	for _, glob := range [...]bool{true, false} {
 		for _, o := range overrides {
-			if strings.ContainsAny(o.Name, "*?") == glob && o.matches(m.Name, id, listedAs) {
+			if strings.ContainsAny(o.Name, "*?") == glob && o.matches(m.Name, id, m.ID) {
 				m.Known = true
 				if o.Window > 0 {
 					m.Window, m.WindowStated = o.Window, true

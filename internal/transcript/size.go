@@ -19,7 +19,7 @@ type Size struct {
 
 // Size measures the live context.
 func (t *Transcript) Size() Size {
-	size := Size{Framing: t.replyFraming()}
+	size := Size{Framing: t.ReplyFraming()}
 	for _, block := range t.LiveBlocks() {
 		if !block.Lapsed {
 			size.ByKind[block.Kind] += block.Tokens
@@ -31,7 +31,7 @@ func (t *Transcript) Size() Size {
 		size.Unlogged, size.Recorded = t.Unlogged()
 	}
 	if t.fitted {
-		size.Unlogged = t.overhead()
+		size.Unlogged = t.Overhead()
 	}
 	for i := 0; i < len(t.Unplaced) && t.LastRecorded() == 0; i++ { // usage would include it
 		size.Unlogged += t.Unplaced[i].Tokens
@@ -43,7 +43,8 @@ func (t *Transcript) Size() Size {
 	return size
 }
 
-func (t *Transcript) replyFraming() int {
+// ReplyFraming is what every request has for the reply to come.
+func (t *Transcript) ReplyFraming() int {
 	if t.counter.Method == Chars4 || len(t.Live) == 0 {
 		return 0
 	}
@@ -63,7 +64,7 @@ func (t *Transcript) LastRecorded() int {
 // and whether the latest usage gave it. Failing that, it is what the first
 // request held beyond the file.
 func (t *Transcript) Unlogged() (tokens int, current bool) {
-	overhead, n := t.overhead(), t.LastRecorded()
+	overhead, n := t.Overhead(), t.LastRecorded()
 	if n <= t.EditedAfter {
 		return overhead, false
 	}
@@ -118,7 +119,7 @@ func (t *Transcript) cutBefore(step int) (cut int) {
 func (t *Transcript) UnloggedBeside(logged, step int) int {
 	unlogged, _ := t.Unlogged()
 	if estimate := t.Steps[step-1].Estimate; unlogged < 0 && estimate > 0 {
-		overhead := t.overhead()
+		overhead := t.Overhead()
 		return overhead + (unlogged-overhead)*logged/estimate
 	}
 	return unlogged
@@ -142,7 +143,8 @@ func (t *Transcript) ClientOverhead() int {
 	return 0
 }
 
-func (t *Transcript) overhead() int {
+// Overhead is what the first recorded request held beyond the file, such as a client's system prompt.
+func (t *Transcript) Overhead() int {
 	if t.EditedAfter > 0 {
 		return t.KnownOverhead
 	}
@@ -191,7 +193,7 @@ func (t *Transcript) sizeRequests() {
 			growth[b.Until] -= b.Tokens + b.Framing
 		}
 	}
-	size := t.replyFraming()
+	size := t.ReplyFraming()
 	for i := range t.Steps {
 		size += growth[i]
 		t.Steps[i].Estimate = size

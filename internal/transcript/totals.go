@@ -121,7 +121,7 @@ func (t *Transcript) FitToUsage() {
 	if excess <= 0 {
 		return
 	}
-	excess += t.overhead() // which every request holds
+	excess += t.Overhead() // which every request holds
 	// Hidden thinking is the roughest estimate, so it gives way first.
 	for _, onlyThinking := range []bool{true, false} {
 		var blocks []*Block

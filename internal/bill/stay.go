@@ -1,0 +1,136 @@
+package bill
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/winnow/winnow/internal/placeholder"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// usualKeep is how many of the latest steps an edit is taken to have spared.
+const usualKeep = 3
+
+// Stay says which requests held a block when they were made: those at the indexes From up to Until of the steps.
+// That differs from the block's own Step and Until in a file that winnow has edited since, which reads as if it had always been so.
+type Stay struct {
+	From, Until int32
+	Tokens      int32 // of its content, as counted
+	// Cut is what a placeholder's result had beyond Tokens, in the requests up to WholeUntil.
+	Cut, WholeUntil int32
+}
+
+// Requests is how many held the block.
+func (s Stay) Requests() int { return int(max(0, s.Until-s.From)) }
+
+// staysOf returns each block's Stay.
+func staysOf(t *transcript.Transcript) []Stay {
+	stays, isEdited := make([]Stay, len(t.Blocks)), false
+	for i := range t.Blocks {
+		b := &t.Blocks[i]
+		stays[i], isEdited = Stay{From: int32(b.Step), Until: int32(max(b.Step, b.Until)), Tokens: int32(b.Tokens)}, isEdited || b.Marked
+	}
+	if !isEdited {
+		return stays
+	}
+	if edits := findEdits(t); len(edits) > 0 {
+		edits.findFolds(t).undo(t, stays)
+		edits.undoCuts(t, stays)
+	}
+	return stays
+}
+
+// edits is the steps after which winnow may have edited a history, in order. Only recorded usage can tell them.
+type edits []int
+
+// findEdits takes the steps that have winnow's note, those after which the context shrank, and the last.
+// A client's context also shrinks a little by itself, as thinking lapses.
+func findEdits(t *transcript.Transcript) (found edits) {
+	own := t.OwnSteps()
+	for i := range own {
+		step := &own[i]
+		if !step.Recorded() || t.CountMethod() == transcript.Chars4 {
+			continue
+		}
+		least := step.Size()
+		if t.Rules.Client {
+			least -= least / 4
+		}
+		if step.Rewritten > 0 || i+1 == t.EditedAfter || i+1 == len(own) || !own[i+1].Recorded() || own[i+1].Size() < least {
+			found = append(found, i+1)
+		}
+	}
+	return found
+}
+
+// firstFrom returns the first edit at or after a step, or else the last.
+func (e edits) firstFrom(step int) int {
+	n, _ := slices.BinarySearch(e, step)
+	return e[min(n, len(e)-1)]
+}
+
+// folds says when a history was folded: after which step, or 0 for never.
+type folds struct {
+	byLedger []int32      // by the step where a ledger stands
+	byStep   []int32      // by a step that a ledger stands for
+	lines    map[int]bool // of a client's records that hold ledgers
+}
+
+func (e edits) findFolds(t *transcript.Transcript) folds {
+	f := folds{make([]int32, len(t.Steps)+1), make([]int32, len(t.Steps)+1), map[int]bool{}}
+	earliest := 0
+	for i := range t.Blocks {
+		b := &t.Blocks[i]
+		if b.Marked && b.Kind == transcript.ToolResult && !b.Live { // it was shortened before it was folded
+			earliest = e.firstFrom(b.Step+usualKeep) + 1
+		}
+		if !b.IsLedger() {
+			continue
+		}
+		at := cmp.Or(f.byLedger[b.Step], int32(max(b.Step, e.firstFrom(max(b.Step, earliest)))))
+		f.byLedger[b.Step], f.lines[b.Line] = at, t.Rules.Client
+		fold, _, _ := placeholder.ParseFold(t.Text(i))
+		for step := fold.First; step <= min(fold.Last, b.Step) && t.Rules.Client; step++ {
+			f.byStep[step] = cmp.Or(f.byStep[step], at)
+		}
+	}
+	return f
+}
+
+// undo keeps folded blocks in the requests up to their fold, and the ledgers out of them. In the file,
+// folded blocks leave where their ledger stands, or on a side branch wherever a record that stayed cuts it.
+func (f folds) undo(t *transcript.Transcript, stays []Stay) {
+	turnEnd := int32(len(t.Steps))
+	for i := range slices.Backward(stays) {
+		b, stay := &t.Blocks[i], &stays[i]
+		if b.Kind == transcript.User {
+			turnEnd = stay.From
+		}
+		if !b.Live && !b.Lapsed {
+			at := cmp.Or(f.byStep[stay.From], f.byStep[stay.Until], f.byLedger[stay.Until])
+			if b.Kind == transcript.Thinking && !t.Model.KeepsThinking {
+				at = min(at, turnEnd)
+			}
+			stay.Until = max(stay.Until, at)
+		}
+		if b.IsLedger() || f.lines[b.Line] { // a record of Codex's holds copies of the user's messages too
+			stay.From = min(max(stay.From, f.byLedger[stay.From]), stay.Until)
+		}
+	}
+}
+
+// undoCuts gives a placeholder its result's size in the requests before the edit. A result that
+// was shortened as it came, by a hook, shows in that the next request did not grow by its size.
+func (e edits) undoCuts(t *transcript.Transcript, stays []Stay) {
+	own := t.OwnSteps()
+	for i := range t.Blocks {
+		b, stay := &t.Blocks[i], &stays[i]
+		cut := b.OriginalTokens() - b.Tokens
+		if b.Kind != transcript.ToolResult || cut <= 0 || b.Step == 0 || b.Step >= len(own) {
+			continue
+		}
+		if growth := own[b.Step].Size() - own[b.Step-1].Size(); growth <= 0 || growth >= b.Tokens+cut/2 {
+			stay.Cut, stay.WholeUntil = int32(cut), min(max(int32(e.firstFrom(b.Step+usualKeep)), stay.From), stay.Until)
+		}
+	}
+}
