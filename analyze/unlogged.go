@@ -96,7 +96,7 @@ func (s *session) explainRise(rise Source, tools string) Source {
 	case tools != "":
 		rise.Name = fmt.Sprintf("%s loaded at step %d", tools, s.Number(step))
 		rise.Advice = "A tool search loaded these definitions, and they stay. Load only the tools that the task needs."
-	case slices.Contains(s.Compactions, step):
+	case slices.Contains(s.Compactions, step) && !s.HasLedger(): // a fold reloads nothing
 		rise.Advice = "It came back with the compaction, which reloads instructions, skills and recent files. A fresh start leaves the files out."
 	default:
 		rise.Advice = "The file does not record it; it may be a file or instructions that were attached, a server's tools, or reasoning. A fold or a fresh start sheds it."

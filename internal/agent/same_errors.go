@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -10,45 +11,76 @@ import (
 
 // RepeatedErrors groups the failed results of one tool that differ in nothing but noise: times, durations,
 // request ids and addresses in memory. Each group has two or more, oldest first.
-func RepeatedErrors(t *transcript.Transcript, results []int) [][]int {
-	type key struct {
+func RepeatedErrors(t *transcript.Transcript, results []int) (groups [][]int) {
+	type shape struct {
 		tool, text string
 		exit       int
 	}
-	var groups [][]int
-	index, failures := map[key]int{}, map[string]int{}
+	failures := map[string]int{}
 	for _, i := range results {
 		if block := &t.Blocks[i]; block.IsError {
 			failures[block.Tool]++
 		}
 	}
+	alike := map[shape][]noisyError{}
 	for _, i := range results {
 		if block := &t.Blocks[i]; block.IsError && !block.Marked && failures[block.Tool] > 1 {
 			output := ReadOutput(t.Text(i))
-			k := key{block.Tool, withoutNoise(output.Text, string(t.Arguments(i).Raw())), output.Exit}
-			if _, seen := index[k]; !seen {
-				index[k], groups = len(groups), append(groups, nil)
-			}
-			groups[index[k]] = append(groups[index[k]], i)
+			text, noise := withoutNoise(output.Text)
+			key := shape{block.Tool, text, output.Exit}
+			alike[key] = append(alike[key], noisyError{i, noise})
 		}
 	}
-	return slices.DeleteFunc(groups, func(group []int) bool { return len(group) < 2 })
+	for _, errors := range alike {
+		if len(errors) > 1 {
+			groups = append(groups, splitByGivenWords(t, errors)...)
+		}
+	}
+	slices.SortFunc(groups, func(a, b []int) int { return a[0] - b[0] })
+	return groups
 }
 
-// withoutNoise blanks the words that differ between two tries of the same thing. A word that the call itself gave is never noise.
-func withoutNoise(text, arguments string) string {
+// noisyError is a failed result, with the words of it that look like noise.
+type noisyError struct {
+	result int
+	noise  []string
+}
+
+// splitByGivenWords parts errors of one shape that differ in a word which a call itself gave, since that is no noise.
+func splitByGivenWords(t *transcript.Transcript, errors []noisyError) (groups [][]int) {
+	given := make([]bool, len(errors[0].noise))
+	for _, e := range errors {
+		arguments := texts.Head(string(t.Arguments(e.result).Raw()), 4<<10)
+		for n, word := range e.noise {
+			given[n] = given[n] || texts.Mentions(arguments, strings.TrimRight(word, ".:"))
+		}
+	}
+	byWords := map[string][]int{}
+	for _, e := range errors {
+		var words strings.Builder
+		for n, word := range e.noise {
+			if given[n] {
+				words.WriteString(word + " ")
+			}
+		}
+		byWords[words.String()] = append(byWords[words.String()], e.result)
+	}
+	return slices.DeleteFunc(slices.Collect(maps.Values(byWords)), func(group []int) bool { return len(group) < 2 })
+}
+
+// withoutNoise blanks the words that differ between two tries of the same thing, and returns those too.
+func withoutNoise(text string) (rest string, noise []string) {
 	words := strings.FieldsFunc(text, partsWords)
-	arguments = texts.Head(arguments, 4<<10)
 	var kept strings.Builder
 	kept.Grow(len(text))
 	for i, word := range words {
-		if texts.HasDigit(word) && isNoise(words, i) && !texts.Mentions(arguments, strings.TrimRight(word, ".:")) {
-			word = "#"
+		if texts.HasDigit(word) && isNoise(words, i) {
+			noise, word = append(noise, strings.Clone(word)), "" // no word is empty, so equal texts have as much noise
 		}
 		kept.WriteString(word)
 		kept.WriteByte(' ')
 	}
-	return kept.String()
+	return kept.String(), noise
 }
 
 func partsWords(r rune) bool {

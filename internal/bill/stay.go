@@ -43,8 +43,8 @@ func staysOf(t *transcript.Transcript) []Stay {
 // edits is the steps after which winnow may have edited a history, in order. Only recorded usage can tell them.
 type edits []int
 
-// findEdits takes the steps that have winnow's note, those after which the context shrank, and the last.
-// A client's context also shrinks a little by itself, as thinking lapses.
+// findEdits takes the steps that have winnow's note, and those after which the context shrank. A client's context also
+// shrinks a little by itself, as thinking lapses. Elsewhere an edit may leave no note, so the last recorded step counts too.
 func findEdits(t *transcript.Transcript) (found edits) {
 	own := t.OwnSteps()
 	for i := range own {
@@ -52,11 +52,15 @@ func findEdits(t *transcript.Transcript) (found edits) {
 		if !step.Recorded() || t.CountMethod() == transcript.Chars4 {
 			continue
 		}
-		least := step.Size()
-		if t.Rules.Client {
-			least -= least / 4
+		next := 0
+		if i+1 < len(own) && own[i+1].Recorded() {
+			next = own[i+1].Size()
 		}
-		if step.Rewritten > 0 || i+1 == t.EditedAfter || i+1 == len(own) || !own[i+1].Recorded() || own[i+1].Size() < least {
+		shrank := next < step.Size()
+		if t.Rules.Client {
+			shrank = next > 0 && next < step.Size()*3/4
+		}
+		if shrank || step.Rewritten > 0 || i+1 == t.EditedAfter {
 			found = append(found, i+1)
 		}
 	}

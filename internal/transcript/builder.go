@@ -26,6 +26,7 @@ type Builder struct {
 	ignored  []jsonspan.Span
 	stepOpen bool
 	arranged bool
+	cleared  map[string]int // by a call's id, the last step whose request held its result
 
 	loggedModel  string // the last model that the history itself named
 	loggedWindow int
@@ -210,6 +211,16 @@ func (b *Builder) RetireAfter(message, step int) {
 	}
 }
 
+// Clear says that the client sends no later request the result of a call, though the history still holds it.
+func (b *Builder) Clear(id string) {
+	if b.cleared == nil {
+		b.cleared = map[string]int{}
+	}
+	if _, known := b.cleared[id]; !known {
+		b.cleared[id] = len(b.Steps)
+	}
+}
+
 // Compacted notes that the history was compacted after the steps so far.
 func (b *Builder) Compacted() { b.Compactions = append(b.Compactions, len(b.Steps)) }
 
@@ -240,11 +251,15 @@ func (b *Builder) Finish() (*Transcript, error) {
 	b.content = new(Content)
 	own := len(t.OwnSteps())
 	for i := range t.Blocks {
-		if block := &t.Blocks[i]; block.Live {
+		block := &t.Blocks[i]
+		if block.Live {
 			block.Until = own
 			if !b.arranged {
 				t.Live = append(t.Live, i)
 			}
+		}
+		if until, cleared := b.cleared[block.ID]; cleared && block.Kind == ToolResult && block.Step <= until {
+			block.Lapsed, block.Until = true, min(block.Until, until)
 		}
 	}
 	t.pair()

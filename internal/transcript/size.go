@@ -107,7 +107,7 @@ func (t *Transcript) unexplainedLeaps(step int) (leaps int) {
 // cutBefore is how much smaller placeholders make the request of a step.
 func (t *Transcript) cutBefore(step int) (cut int) {
 	for _, block := range t.LiveBlocks() {
-		if block.Marked && block.Step < step {
+		if block.Marked && !block.Lapsed && block.Step < step {
 			cut += int(block.original) - block.Tokens
 		}
 	}
@@ -123,6 +123,31 @@ func (t *Transcript) UnloggedBeside(logged, step int) int {
 		return overhead + (unlogged-overhead)*logged/estimate
 	}
 	return unlogged
+}
+
+// Growth is the part of Unlogged that has built up since the first request. A fold sheds it, since whoever goes
+// on from the file has only that to send. Tools that a result loaded are not part of it, as they come back with that result.
+func (t *Transcript) Growth() int {
+	unlogged, _ := t.Unlogged()
+	growth, counted := unlogged-t.Overhead(), 0
+	if growth <= 0 || t.counter.Method == Chars4 {
+		return 0
+	}
+	for _, b := range t.LiveBlocks() {
+		if b.Kind == ToolResult && b.Fixed && b.Step > counted && b.Step < len(t.OwnSteps()) {
+			before, after := &t.Steps[b.Step-1], &t.Steps[b.Step]
+			growth, counted = growth-max(0, after.Size()-after.Estimate-before.Size()+before.Estimate), b.Step
+		}
+	}
+	return max(0, growth)
+}
+
+// Shed is how much of Unlogged goes with a plan's edits.
+func (t *Transcript) Shed(p *Plan) int {
+	if p.Folds {
+		return t.Growth()
+	}
+	return 0
 }
 
 // ClientOverhead is what a client sends beyond its log, such as its system prompt. A new session has it too.

@@ -123,7 +123,7 @@ type Block struct {
 	Server  bool // a call or result that the provider ran and that may stand anywhere
 	Fixed   bool // its content must not be replaced
 	Signed  bool // thinking with a signature or encrypted content
-	Lapsed  bool // thinking that is still sent, but that the model no longer reads
+	Lapsed  bool // still in the history but no longer read: an earlier turn's thinking, or a result that the client cleared
 	Marked  bool // a result that holds a placeholder
 	// KnownByText says that only its text tells a result from the user's words, so a replacement needs a placeholder.
 	KnownByText bool
