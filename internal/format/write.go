@@ -69,7 +69,7 @@ func (f *File) prepare(plans []transcript.Plan) (splices []source.Splice, want e
 			return nil, want, err
 		}
 		unlogged, _ := t.Unlogged()
-		splices, want.unlogged = append(splices, more...), append(want.unlogged, unlogged)
+		splices, want.unlogged = append(splices, more...), append(want.unlogged, unlogged-t.Shed(&plans[i]))
 		want.callsAndResults = append(want.callsAndResults, liveCallsAndResults(t, plans[i].Removed))
 	}
 	want.emptied = f.emptiedBy(plans)

@@ -21,13 +21,13 @@ type Policy struct {
 // Result is how a session would have gone. Sizes are tokens.
 type Result struct {
 	Final, Peak, TotalInput   int
-	Bill                      float64 // for the input, by model.RelativePrice
+	Bill                      float64 // for the input, in dollars or else by the usual ratios of prices
 	ValuesVisible, OverWindow int
 }
 
 // run is the context of a session under one policy, as it stands before a request.
 type run struct {
-	*Session
+	*meter
 	history *transcript.Growing
 	step    int // the latest that has arrived
 	blocks  int // the size of the history's blocks
@@ -43,23 +43,21 @@ type run struct {
 
 // Run replays the session under a policy.
 func (s *Session) Run(p Policy) (result Result, err error) {
-	r := &run{Session: s, history: s.t.Grow(), unedited: math.MaxInt, shows: map[int][]int{}, visible: make([]int, len(s.used))}
-	meter := newMeter(s)
+	r := &run{meter: &meter{Session: s}, history: s.t.Grow(), unedited: math.MaxInt, shows: map[int][]int{}, visible: make([]int, len(s.used))}
 	for r.step = range s.arrivals {
 		r.receive()
 		if r.step%s.PlannedEvery() == 0 || r.step == len(s.steps) {
-			if err := r.act(p, meter); err != nil {
+			if err := r.act(p); err != nil {
 				return result, err
 			}
 		}
-		result.Final = meter.size(r.step, r.blocks)
+		result.Final = r.size(r.step, r.blocks)
 		result.Peak = max(result.Peak, result.Final)
 		if r.step == len(s.steps) {
 			break
 		}
-		result.TotalInput += result.Final
-		result.Bill += meter.send(r.step, r.blocks, r.unedited)
-		r.unedited = math.MaxInt
+		tokens, price := r.send(r.step, r.blocks, r.unedited)
+		result.TotalInput, result.Bill, r.unedited = result.TotalInput+tokens, result.Bill+price, math.MaxInt
 		if window := s.t.Model.Window; window > 0 && result.Final > window {
 			result.OverWindow++
 		}
@@ -77,7 +75,7 @@ func (r *run) receive() {
 		for _, e := range r.history.Entries {
 			if e.Leaves > r.step {
 				left = append(left, e)
-			} else if e.ID < len(r.t.Blocks) && r.t.Blocks[e.ID].Live { // thinking that is still sent, but no longer read
+			} else if e.ID < len(r.t.Blocks) && r.t.Blocks[e.ID].Live { // it stays in the history, but is no longer read
 				e.Lapsed = true
 				left = append(left, e)
 			}
@@ -89,11 +87,11 @@ func (r *run) receive() {
 	}
 }
 
-func (r *run) act(p Policy, m *meter) error {
+func (r *run) act(p Policy) error {
 	switch {
 	case len(r.history.Entries) == 0:
 	case p.Compact != nil:
-		return r.compact(*p.Compact, m)
+		return r.compact(*p.Compact)
 	case p.FreshEvery > 0 && r.step-r.freshAt >= p.FreshEvery:
 		r.freshAt = r.step
 		return r.fresh()
@@ -102,33 +100,34 @@ func (r *run) act(p Policy, m *meter) error {
 }
 
 // compact does what compact.Compact would to a file that held the history.
-func (r *run) compact(options strategy.Options, m *meter) error {
-	before := r.history.Entries
+func (r *run) compact(options strategy.Options) error {
+	before, shed := r.history.Entries, r.shed
 	options.Cache = &r.cache
 	if r.step < len(r.steps) {
 		options.Now = r.steps[r.step].Time
 	}
 	for attempt := 1; ; attempt++ {
 		t := r.history.Transcript()
-		options.Unlogged = m.size(r.step, r.blocks) - t.Size().Tokens
+		options.Unlogged, options.UnloggedGrowth = r.size(r.step, r.blocks)-t.Size().Tokens, r.growth(r.step)
 		draft, err := strategy.Plan(t, options)
 		plan := draft.Plan()
 		if err != nil || plan.Empty() {
 			return err
 		}
-		r.replace(r.history.After(plan))
+		r.apply(plan, plan.Folds)
 		var retry bool
-		if options.Margin, retry = draft.WiderMargin(r.sizes(m)); !retry || attempt == strategy.Attempts {
+		if options.Margin, retry = draft.WiderMargin(r.sizes()); !retry || attempt == strategy.Attempts {
 			return nil
 		}
 		r.replace(before)
+		r.shed = shed
 	}
 }
 
-func (r *run) sizes(m *meter) strategy.Sizes {
-	sizes := strategy.Sizes{Context: m.size(r.step, r.blocks)}
+func (r *run) sizes() strategy.Sizes {
+	sizes := strategy.Sizes{Context: r.size(r.step, r.blocks)}
 	for i := range r.history.Entries {
-		if e := &r.history.Entries[i]; e.Kind == transcript.ToolResult {
+		if e := &r.history.Entries[i]; e.Kind == transcript.ToolResult && !e.Lapsed {
 			sizes.Results += e.Tokens
 		}
 	}
@@ -147,8 +146,16 @@ func (r *run) fresh() error {
 	for _, i := range strategy.StaleThinking(t, &plan) {
 		plan.Remove(i)
 	}
-	r.replace(r.history.After(plan))
+	r.apply(plan, true)
 	return nil
+}
+
+// apply makes a policy's edits. Sheds says that the growth which the file lacks goes too.
+func (r *run) apply(plan transcript.Plan, sheds bool) {
+	r.replace(r.history.After(plan))
+	if r.edited = true; sheds {
+		r.shed += r.growth(r.step)
+	}
 }
 
 // replace puts other entries in place of the history's.
@@ -172,6 +179,9 @@ func (r *run) replace(entries []transcript.Entry) {
 // count adds an entry to the totals, or with a sign of -1 takes it out.
 func (r *run) count(e *transcript.Entry, sign int) {
 	r.blocks += sign * e.Weight()
+	if e.Lapsed {
+		return
+	}
 	held := r.holds[e.ID]
 	if e.ID >= len(r.t.Blocks) {
 		if _, known := r.shows[e.ID]; !known {

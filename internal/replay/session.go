@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/winnow/winnow/internal/bill"
 	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -28,6 +29,11 @@ type Session struct {
 	// unchanged is, by step, the size of the blocks in the context after it where no policy acts.
 	unchanged  []int
 	blocksSent int
+
+	charges [][]bill.Charge // by request, what the session itself was billed
+	// final is the session's own last size, and overhead what its first request held beyond the blocks.
+	final, overhead        int
+	writesCache, longCache bool // whether it pays for writes to the cache, and for one that lasts longer
 
 	// The rest is for scoring only, and no policy sees it.
 	used      map[texts.Key]int // the values that calls took from results, numbered
@@ -62,6 +68,7 @@ func NewSession(t *transcript.Transcript) *Session {
 		slices.SortStableFunc(blocks, func(a, b int) int { return cmp.Compare(rank(a), rank(b)) })
 		s.unchanged[step+1] += s.unchanged[step]
 	}
+	s.readBill()
 	s.findUses()
 	return s
 }

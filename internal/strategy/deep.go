@@ -80,7 +80,7 @@ func (v *View) deepLimit(fixed int) (limit int, over bool) {
 
 // fixedPrompt is the part of the context that is no conversation: the system prompt, the tools, and the client's lists and instructions.
 func (v *View) fixedPrompt(now Sizes) int {
-	fixed := now.Context
+	fixed := now.Context - v.growth
 	for _, block := range v.t.LiveBlocks() {
 		if block.Kind != transcript.System && block.Kind != transcript.Tools && agent.RoleOf(block.Origin) != agent.Standing {
 			fixed -= block.Weight()

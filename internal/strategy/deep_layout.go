@@ -33,7 +33,7 @@ type layout struct {
 	drops  []Edit // what goes without a trace: old thinking, and reminders that came again
 
 	// These are in tokens.
-	kept     int // the context without the runs, the drops and the pasted text
+	kept     int // the context without the runs, the drops, the pasted text and the growth that the file lacks
 	tags     int // the ledgers with no entries
 	text     int // what can be quoted from the runs and pastes
 	original int // the same before any earlier run shortened it
@@ -163,7 +163,7 @@ func (l *layout) measure() {
 	for _, drop := range l.drops {
 		gone = append(gone, drop.Block)
 	}
-	l.kept = l.without(gone).Context + l.newBridges()*l.bridgeTokens
+	l.kept = l.without(gone).Context - l.growth + l.newBridges()*l.bridgeTokens
 	for _, p := range l.pastes {
 		l.kept, l.text, l.original, l.fresh = l.kept-p.tokens, l.text+p.tokens, l.original+p.tokens, l.fresh+p.tokens
 	}

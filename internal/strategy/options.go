@@ -55,7 +55,8 @@ type Options struct {
 	// Margin is how far to stay under the budgets, in tokens. See Draft.WiderMargin.
 	Margin int
 	// Unlogged is context that the transcript does not show by itself, as in a replay.
-	Unlogged int
+	// UnloggedGrowth is the part of it that a fold sheds.
+	Unlogged, UnloggedGrowth int
 	// Cache, if set, saves work when a growing history is planned again and again. It does not change the plan.
 	Cache *Cache
 }

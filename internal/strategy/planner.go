@@ -160,6 +160,9 @@ func (d *Draft) accept(name string, p Proposal) {
 		d.now.Context += d.t.Count(*p.System) + d.t.Model.Framing.Message
 	}
 	if len(p.Edits)+len(p.Folded)+len(p.Inserts) > 0 || p.System != nil {
+		if p.Folds {
+			d.now.Context, d.growth = d.now.Context-d.growth, 0
+		}
 		for _, edit := range removals(Thinking, StaleThinking(d.t, &d.plan)) {
 			d.apply(edit)
 		}
@@ -193,9 +196,10 @@ func (d *Draft) apply(e Edit) {
 		}
 	}
 	d.changes.set(e.Block, c, len(d.t.Blocks))
-	if !block.Lapsed {
-		d.now.Context -= was - c.tokens + framing
+	if block.Lapsed {
+		return
 	}
+	d.now.Context -= was - c.tokens + framing
 	if block.Kind == transcript.ToolResult {
 		d.now.Results -= was - c.tokens
 	}

@@ -70,7 +70,7 @@ func (d *Draft) otherObstacles() []obstacle {
 	}
 	return []obstacle{
 		{kinds[transcript.System] + kinds[transcript.Tools], "system prompt and tool definitions"},
-		{d.t.Size().Unlogged, "what the log leaves out, such as the system prompt"},
+		{d.t.Size().Unlogged - d.t.Shed(&d.plan), "what the log leaves out, such as the system prompt"},
 		{kinds[transcript.ToolUse], "tool calls" + hint},
 		{kinds[transcript.Thinking], "thinking" + hint},
 		{kinds[transcript.Assistant], "the agent's replies" + hint},

@@ -23,6 +23,7 @@ type View struct {
 	protected map[int]bool // the results that stay whole at any cost
 	// estimating says that only sizes are wanted, so a strategy need not write its content.
 	estimating bool
+	growth     int // the part of the context that the file lacks and a fold would shed
 
 	plan    transcript.Plan
 	changes changes
@@ -69,6 +70,9 @@ func newView(t *transcript.Transcript, options *Options) View {
 	v := View{Options: options, t: t, results: agent.LiveResults(t), recent: t.FirstOfLast(options.Keep), originalPaths: map[int]string{}}
 	if options.KeepUses != nil {
 		v.recent, v.oldUses = beforeLastUses(t, *options.KeepUses)
+	}
+	if v.Deep || v.Summarize {
+		v.growth = t.Growth() + v.UnloggedGrowth
 	}
 	v.budget = newBudget(&v)
 	v.protected = protectedResults(&v)

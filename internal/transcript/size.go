@@ -144,7 +144,7 @@ func (t *Transcript) Growth() int {
 
 // Shed is how much of Unlogged goes with a plan's edits.
 func (t *Transcript) Shed(p *Plan) int {
-	if p.Folds {
+	if p.Folds && !p.Empty() {
 		return t.Growth()
 	}
 	return 0

@@ -108,6 +108,9 @@ func (r *logReader) content(record *treeRecord, kind []byte, v jsonspan.Value) {
 			r.tree.addBoundary(v.Get("compactMetadata"))
 			r.carrying = true
 		}
+		for id := range v.Get("microcompactMetadata", "compactedToolIds").Items() {
+			b.Clear(id.Str())
+		}
 	}
 	if record.turn && (b.Session == "" || !v.Get("sessionId").Is(b.Session)) {
 		b.Session, r.agent = v.Get("sessionId").Str(), v.Get("agentId").Str()

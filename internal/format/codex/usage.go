@@ -42,7 +42,7 @@ func (r *rolloutReader) tokenCount(record, event jsonspan.Value) {
 // a session whose last count is high, whatever it now holds. The running total stays as it was.
 func (e *rolloutEditor) newTokenCount(t *transcript.Transcript, c *transcript.Change) string {
 	unlogged, _ := t.Unlogged()
-	size := max(1, t.Size().Tokens-unlogged-t.Saved(&c.Plan, len(t.Steps)+1)+min(unlogged, editor.ClientOverhead))
+	size := max(1, t.Size().Tokens-unlogged-t.Saved(&c.Plan, len(t.Steps)+1)+min(unlogged-t.Shed(&c.Plan), editor.ClientOverhead))
 	context := 0
 	for _, index := range slices.Backward(t.Live) {
 		if b := &t.Blocks[index]; t.Messages[b.Message].Role == transcript.Assistant && !c.Removed[index] && t.Steps[b.Step-1].Recorded() {

@@ -26,6 +26,6 @@ func UsageNoteJSON(context int, recorded jsonspan.Value) string {
 // winnow counts it, and as the client should be told.
 func SizeAfter(t *transcript.Transcript, c *transcript.Change, step int) (context, forClient int) {
 	logged := t.Steps[step-1].Estimate - t.Saved(&c.Plan, step)
-	unlogged := t.UnloggedBeside(logged, step)
+	unlogged := t.UnloggedBeside(logged, step) - t.Shed(&c.Plan)
 	return max(1, logged+unlogged), max(1, logged+min(unlogged, ClientOverhead))
 }

@@ -61,10 +61,13 @@ func openAIUsage(usage jsonspan.Value, inputKey, outputKey string) model.Usage {
 	return ReportedUsage(CountOf(usage, inputKey), read, written, CountOf(usage, outputKey))
 }
 
-// RecordOpenAITier notes the tier that OpenAI names beside a response's usage.
+// RecordOpenAITier notes the tier and the cache's lifetime that OpenAI names beside a response's usage.
 func RecordOpenAITier(step *transcript.Step, response jsonspan.Value) {
 	if tier := response.Get("service_tier"); tier.IsString() {
 		step.Usage.Tier = OpenAITier(tier)
+	}
+	if response.Get("prompt_cache_options", "ttl").Is("12h") {
+		step.Usage.CacheWriteHour = step.Usage.CacheWrite
 	}
 }
 
@@ -72,6 +75,8 @@ func OpenAITier(name jsonspan.Value) model.Tier {
 	switch string(name.Bytes()) {
 	case "priority", "fast":
 		return model.Fast
+	case "ultrafast":
+		return model.Ultrafast
 	case "flex":
 		return model.Discounted
 	}
