@@ -7,7 +7,7 @@ import (
 
 func (s *Session) readBill() {
 	billed, _ := bill.Of(s.t)
-	s.final, s.overhead, s.charges = s.t.Size().Tokens, s.t.Overhead(), make([][]bill.Charge, len(s.t.Steps))
+	s.final, s.overhead, s.charges = s.t.Size().Tokens, s.t.Overhead()+s.t.ReplyFraming(), make([][]bill.Charge, len(s.t.Steps))
 	for _, c := range billed.Charges {
 		s.charges[c.Step] = append(s.charges[c.Step], c)
 		s.writesCache, s.longCache = s.writesCache || c.CacheWrite > 0, s.longCache || c.CacheWriteHour > 0
