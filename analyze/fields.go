@@ -73,7 +73,6 @@ func ReadFields(r io.Reader, input Input) (*FieldSurvey, error) {
 	err := format.Lend(r, format.Options(input), func(file *format.File) error {
 		found.Warnings = file.Warnings()
 		for _, t := range file.Transcripts {
-			t.FitToUsage()
 			survey, tools := newSession(t).fieldSurvey(), map[string]*fields.Usage{}
 			for tool, results := range survey.ResultsByTool() {
 				if usage, records := survey.Usage(results); len(records) > 0 {
@@ -88,7 +87,7 @@ func ReadFields(r io.Reader, input Input) (*FieldSurvey, error) {
 }
 
 func (s *session) fieldSurvey() *fields.Survey {
-	return &fields.Survey{Transcript: s.Transcript, Dollars: func(result int) float64 { return s.bill.dollarsFor(&s.Blocks[result]) }}
+	return &fields.Survey{Transcript: s.Transcript, Dollars: s.dollarsFor}
 }
 
 // Add adds the sessions of another input.

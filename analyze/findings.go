@@ -125,8 +125,8 @@ func (s *session) worthReporting(tokens int) bool {
 // prevent counts, as what a finding's advice would have saved, so many of a block's tokens in each request that held it.
 func (s *session) prevent(f *Finding, block, tokens int) {
 	b := &s.Blocks[block]
-	f.PreventedTokens += tokens * b.Resent()
-	f.PreventedDollars = roundDollars(f.PreventedDollars + s.bill.dollarsFor(b)*float64(tokens)/float64(max(b.Tokens, 1)))
+	f.PreventedTokens += tokens * s.stays[block].Requests()
+	f.PreventedDollars = roundDollars(f.PreventedDollars + s.dollarsFor(block)*float64(tokens)/float64(max(b.Tokens, 1)))
 }
 
 // preventAll is prevent for the whole of some blocks.

@@ -47,14 +47,14 @@ func newSession(t *transcript.Transcript) *session {
 	charged, stays := bill.Of(t)
 	t.FitToUsage()
 	s := &session{Transcript: t, stays: stays, dividedBlocks: map[int][]share{}}
-	s.bill = s.itemize(charged)
+	s.bill, s.tariff = s.itemize(charged), charged.Tariff(func(int) bool { return true })
 	s.requests = s.describeRequests()
 	return s
 }
 
 // measure finds what the full profile and the rules rest on.
 func (s *session) measure() {
-	s.size, s.tariff = s.Size(), s.bill.Tariff(func(int) bool { return true })
+	s.size = s.Size()
 	s.peak, s.peakStep = s.PeakAt()
 	for i := range s.Blocks {
 		if s.Blocks[i].Kind == transcript.ToolResult {
