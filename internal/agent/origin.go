@@ -181,6 +181,10 @@ func openingOrigin(text string) string {
 		return OriginInterruption
 	case strings.HasPrefix(text, "Caveat: The messages below were generated"):
 		return OriginCommand
+	case strings.HasPrefix(text, "[SYSTEM NOTIFICATION"):
+		return OriginNotification
+	case text == "<image>", text == "</image>", strings.HasPrefix(text, "<image name=") && strings.Index(text, ">") == len(text)-1: // Codex's, around a picture
+		return OriginAttachedFile
 	case strings.HasPrefix(text, "# AGENTS.md instructions"):
 		return OriginInstructions
 	}

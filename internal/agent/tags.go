@@ -1,8 +1,6 @@
 package agent
 
-import (
-	"strings"
-)
+import "strings"
 
 // tagContent returns the trimmed text inside the first element with a tag, or "".
 func tagContent(text, tag string) string {
@@ -11,19 +9,32 @@ func tagContent(text, tag string) string {
 	return strings.TrimSpace(text)
 }
 
+// spanEnd returns where the stretch ends that text opens with, or 0 if it is not closed.
+// A further closer before the next opener shows that the first was only quoted.
+func spanEnd(text, opener, closer string) int {
+	end := strings.Index(text, closer)
+	if end < 0 {
+		return 0
+	}
+	beforeNext, _, _ := strings.Cut(text[end:], opener)
+	return end + strings.LastIndex(beforeNext, closer) + len(closer)
+}
+
 // withoutSpans removes every stretch from opener to closer.
 func withoutSpans(text, opener, closer string) string {
 	var kept strings.Builder
 	for {
-		before, rest, _ := strings.Cut(text, opener)
-		_, after, closed := strings.Cut(rest, closer)
-		if !closed && kept.Len() == 0 {
+		start, size := strings.Index(text, opener), 0
+		if start >= 0 {
+			size = spanEnd(text[start:], opener, closer)
+		}
+		if size == 0 && kept.Len() == 0 {
 			return text
 		}
-		if !closed {
+		if size == 0 {
 			return kept.String() + text
 		}
-		kept.WriteString(before)
-		text = after
+		kept.WriteString(text[:start])
+		text = text[start+size:]
 	}
 }

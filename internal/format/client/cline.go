@@ -3,6 +3,7 @@ package client
 import (
 	"strings"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/format/editor"
 	"github.com/winnow/winnow/internal/format/reader"
 	"github.com/winnow/winnow/internal/format/trajectory"
@@ -31,7 +32,7 @@ var Cline = reader.Format{
 var clineAgent = trajectory.TextAgent{
 	Call:       clineCall,
 	Result:     clineResult,
-	QuotesUser: clineQuotesUser,
+	QuotesUser: func(text string) bool { return agent.RelayedWords(text) != "" },
 	InjectedOpenings: []string{
 		"# task_progress", "# TODO LIST", "[ERROR] You did not use a tool", "[TASK RESUMPTION]",
 		"The user has provided feedback on the results",
@@ -93,16 +94,4 @@ func clineResult(text, _ string) (trajectory.TextResult, bool) {
 	}
 	failed := texts.HasAnyPrefix(output, "The tool execution failed", "Command failed")
 	return trajectory.TextResult{Header: len(text) - len(output), Tool: tool, Failed: failed}, found && tool != ""
-}
-
-// clineQuotesUser finds the answer to a question, and the tags that Cline puts around what the person typed, even inside a result.
-func clineQuotesUser(text string) bool {
-	for _, tag := range []string{"feedback", "answer", "user_message"} {
-		opener, closer := "<"+tag+">", "</"+tag+">"
-		onOwnLines := strings.Contains(text, opener+"\n") && strings.Contains(text, "\n"+closer)
-		if onOwnLines || strings.HasSuffix(strings.TrimSpace(text), closer) && strings.Contains(text, opener) {
-			return true
-		}
-	}
-	return texts.HasAnyPrefix(text, "[ask_followup_question", "[plan_mode_respond")
 }

@@ -112,9 +112,12 @@ func LineHas(line []byte, text string) bool { return bytes.Contains(line, []byte
 // TypedText returns the first of a message's texts that the user wrote, without what the client put around it.
 func TypedText(content jsonspan.Value) string {
 	for part := range content.Items() {
-		if words := agent.OwnWords(part.Get("text").Str()); words != "" {
+		if words := TypedText(part.Get("text")); words != "" {
 			return words
 		}
+	}
+	if agent.IsInjected(content.Bytes()) {
+		return ""
 	}
 	return agent.OwnWords(content.Str())
 }

@@ -50,6 +50,7 @@ type TextReader struct {
 	lastCall string
 	// announced is a result whose header was a part of its own.
 	announced *transcript.Block
+	header    string
 }
 
 func NewTextReader(b *transcript.Builder, request jsonspan.Value, agent *TextAgent) *TextReader {
@@ -131,8 +132,11 @@ func addTextCall(b *transcript.Builder, entry, body jsonspan.Value, call TextCal
 // reply adds a text in the user's name.
 func (r *TextReader) reply(entry, body jsonspan.Value) {
 	b, text, announced := r.B, body.Str(), r.announced
-	r.announced = nil
-	if r.agent.QuotesUser != nil && r.agent.QuotesUser(text) {
+	header := ""
+	if r.announced = nil; announced != nil {
+		header = r.header
+	}
+	if r.agent.QuotesUser != nil && r.agent.QuotesUser(header+text) {
 		b.Add(transcript.Block{Kind: transcript.User, Shape: reader.StringShape{}}, entry, body)
 		return
 	}
@@ -151,7 +155,7 @@ func (r *TextReader) reply(entry, body jsonspan.Value) {
 		block.KnownByText = result.Header == 0
 		if result.Header == len(text) && entry.IsObject() {
 			r.announced = &transcript.Block{Kind: transcript.ToolResult, ID: ids[0], Tool: tool, Shape: reader.StringShape{}}
-			block = transcript.Block{Kind: transcript.Injected, Shape: reader.StringShape{}}
+			block, r.header = transcript.Block{Kind: transcript.Injected, Shape: reader.StringShape{}}, text
 		}
 		b.Add(block, entry, body)
 		return
