@@ -32,6 +32,7 @@ func commands(a *app) []*cobra.Command {
 		checkCommand(a),
 
 		// Make it smaller.
+		installCommand(a),
 		compactCommand(a),
 		restoreCommand(a),
 		hookCommand(a),

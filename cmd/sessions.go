@@ -26,7 +26,7 @@ func sessionsCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:     "sessions",
 		GroupID: groupInspect,
-		Short:   "List this project's sessions of Claude Code, Codex, pi and Copilot",
+		Short:   "List this project's sessions of Claude Code, Codex, pi, Copilot and Gemini CLI",
 		Long: `Sessions lists what the clients have saved for the working folder, or for its nearest parent that
 has any, the newest first. Wherever a command takes a PATH, @ and the start of an id names one of
 them, @last the newest (inside a client, the one that runs the command), and @all every project's.`,

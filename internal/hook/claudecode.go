@@ -10,6 +10,7 @@ import (
 	"github.com/winnow/winnow/internal/archive"
 	"github.com/winnow/winnow/internal/fields"
 	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/plugin"
 	"github.com/winnow/winnow/internal/source"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -29,7 +30,7 @@ func parseEvent(input []byte) (jsonspan.Value, error) {
 	return jsonspan.Parse(bytes.TrimPrefix(input, []byte("\ufeff")), 0)
 }
 
-// Event returns the reply to a PostToolUse or SessionStart event. It is "" for no change: hooks
+// Event returns the reply to a PostToolUse or SessionStart event, or to a plugin's. It is "" for no change: hooks
 // run side by side and the last reply wins, so a copy would undo another's work.
 func (f *Filter) Event(input []byte) (string, error) {
 	if !IsEvent(input) {
@@ -42,8 +43,12 @@ func (f *Filter) Event(input []byte) (string, error) {
 	switch name := event.Get("hook_event_name"); {
 	case name.Is(sessionStart):
 		return afterCompaction(event)
+	case name.Is(plugin.ClaudeCodeEvent), name.Is(plugin.PiEvent):
+		return plugin.Compact(event)
 	case name.Exists() && !name.Is(postToolUse):
 		return "", fmt.Errorf("this is a %s and %s hook, and was run for %s", postToolUse, sessionStart, name.Raw())
+	case event.Get("turn_id").Exists():
+		return "", errors.New("this is an event of Codex, which lets no hook rewrite a result")
 	case f.readsArchive(event.Get("tool_input")), savedByClient(event.Get("tool_response")):
 		return "", nil
 	}

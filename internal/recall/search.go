@@ -17,6 +17,8 @@ const (
 	bytesPerToken = 4
 	// leastShare is the part of the best score that a piece needs, so that a clear answer is not buried in chance matches.
 	leastShare = 0.2
+	// namedFactor is how much more room an entry gets that is asked for by its name in brackets.
+	namedFactor = 4
 	// mostTried bounds how many pieces are read again to be quoted.
 	mostTried = 400
 	// indent sets quoted lines apart from headings, which they then cannot forge.
@@ -46,6 +48,10 @@ func (s *Session) Search(words string, tokens int) ([]Match, error) {
 	q := parseQuery(words)
 	if q.exact == "" {
 		return nil, errors.New("the query is empty; give some words, a question or an exact string")
+	}
+	if i := slices.IndexFunc(s.Entries, func(e *Entry) bool { return q.exact == "["+strings.ToLower(e.Name)+"]" }); i >= 0 {
+		quote := quotation{text: s.text(s.Entries[i])}
+		return []Match{s.widen(quote, &piece{entry: s.Entries[i], end: len(texts.Head(quote.text, namedFactor*tokens*bytesPerToken))}).Match}, nil
 	}
 	ranked, room := s.rank(q), tokens*bytesPerToken
 	var chosen []*quotation

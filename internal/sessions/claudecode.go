@@ -22,9 +22,9 @@ func claudeCode() *client {
 	c := &client{
 		name:    "claude-code",
 		format:  agent.ClaudeCodeFormat,
-		folders: foldersIn("CLAUDE_CONFIG_DIR", ".claude", "projects"),
 		running: os.Getenv("CLAUDE_CODE_SESSION_ID"),
 	}
+	c.keepLogsIn(folderAt(os.Getenv("CLAUDE_CONFIG_DIR"), "~/.claude"), "projects")
 	c.identify = func(relative string) (Log, bool) {
 		project, rest, _ := strings.Cut(relative, "/")
 		id, isLog := strings.CutSuffix(path.Base(rest), ".jsonl")

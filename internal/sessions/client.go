@@ -2,6 +2,7 @@
 package sessions
 
 import (
+	"cmp"
 	"io"
 	"io/fs"
 	"os"
@@ -17,8 +18,11 @@ import (
 type client struct {
 	name   string
 	format string // of its logs
+	home   string // of its settings
 	// folders hold its logs, at any depth. There is none if the user has no home folder and no variable names one.
 	folders []string
+	// flat says that the first of them holds logs only side by side.
+	flat bool
 	// running is the id of the session that started this process, if this client did.
 	running string
 
@@ -26,6 +30,8 @@ type client struct {
 	identify func(relative string) (log Log, ok bool)
 	// titleOf, if set, returns a title of the user's that is kept outside the log.
 	titleOf func(Log) string
+	// folderOf, if set, finds the working folder of a log that does not name it.
+	folderOf func(Log, format.Overview) string
 	// projectFolder, if set, reports whether a folder in one of the folders is where the client keeps a project's logs.
 	projectFolder func(name, project string) bool
 
@@ -39,8 +45,8 @@ func (c *client) overview(r *format.OverviewReader, log *io.SectionReader) forma
 	return format.ReadOverview(c.format, r, log)
 }
 
-// clients reads the environment, and touches no file.
-func clients() []*client { return []*client{claudeCode(), codexCLI(), pi(), copilot()} }
+// clients reads the environment, and pi's settings.
+func clients() []*client { return []*client{claudeCode(), codexCLI(), pi(), copilot(), geminiCLI()} }
 
 // clientOf returns the client whose logs have a format, or nil.
 func clientOf(format string) *client {
@@ -52,23 +58,36 @@ func clientOf(format string) *client {
 	return nil
 }
 
-// foldersIn returns the named folders inside a client's root, which a variable gives or else is in the home folder.
-func foldersIn(variable, inHome string, names ...string) (folders []string) {
-	root := os.Getenv(variable)
-	if rest, found := strings.CutPrefix(root, "~/"); found || root == "" {
+// Home returns the folder in which the named client keeps its settings, or "".
+func Home(name string) string {
+	for _, c := range clients() {
+		if c.name == name {
+			return c.home
+		}
+	}
+	return ""
+}
+
+// folderAt returns the first of the paths that is set, where ~/ is the user's home folder. It is "" if that is needed and there is none.
+func folderAt(paths ...string) string {
+	path := cmp.Or(paths...)
+	if rest, inHome := strings.CutPrefix(path+"/", "~/"); inHome {
 		home, err := os.UserHomeDir()
 		if err != nil {
-			return nil
+			return ""
 		}
-		if found {
-			inHome = rest
-		}
-		root = filepath.Join(home, inHome)
+		path = filepath.Join(home, rest)
 	}
+	return files.Absolute(path)
+}
+
+// keepLogsIn sets the client's home, and the folders in it that hold its logs.
+func (c *client) keepLogsIn(home string, names ...string) {
 	for _, name := range names {
-		folders = append(folders, files.Absolute(filepath.Join(root, name)))
+		if c.home = home; home != "" {
+			c.folders = append(c.folders, filepath.Join(home, name))
+		}
 	}
-	return folders
 }
 
 // Log is a file in a client's folders. Only its path has been looked at.
@@ -103,7 +122,7 @@ func (c *client) logs(unreadable func(error)) (logs []Log) {
 				log.indexed = true
 				log.hasFolder = i > 0 && entries[i-1].Name() == log.ID // they are sorted
 				logs = append(logs, log)
-			} else if (entry.IsDir() || entry.Type()&fs.ModeSymlink != 0) && depth < deepest && !holdsNoLogs(entry.Name()) {
+			} else if (entry.IsDir() || entry.Type()&fs.ModeSymlink != 0) && depth < deepest && (!c.flat || root != c.folders[0]) && !holdsNoLogs(entry.Name()) {
 				walk(root, below, depth+1)
 			}
 		}
@@ -116,7 +135,7 @@ func (c *client) logs(unreadable func(error)) (logs []Log) {
 
 // holdsNoLogs names the folders in which clients keep a session's other files, which can be many.
 func holdsNoLogs(name string) bool {
-	return name == "tool-results" || name == "memory" || name == "files" || name == "checkpoints" || name == "rewind-snapshots"
+	return slices.Contains([]string{"tool-results", "tool-outputs", "memory", "files", "checkpoints", "rewind-snapshots"}, name)
 }
 
 // logAt returns the log at a path, if that is in one of the client's folders.

@@ -24,9 +24,9 @@ func codexCLI() *client {
 	c := &client{
 		name:    "codex",
 		format:  agent.CodexFormat,
-		folders: foldersIn("CODEX_HOME", ".codex", "sessions", "archived_sessions"),
 		running: cmp.Or(os.Getenv("CODEX_THREAD_ID"), os.Getenv("CODEX_SESSION_ID")),
 	}
+	c.keepLogsIn(folderAt(os.Getenv("CODEX_HOME"), "~/.codex"), "sessions", "archived_sessions")
 	c.identify = func(relative string) (Log, bool) {
 		name, isLog := strings.CutSuffix(strings.TrimSuffix(path.Base(relative), ".zst"), ".jsonl")
 		id, _, _ := strings.Cut(name[min(len(name), len("rollout-"+timeInName+"-")):], "_")

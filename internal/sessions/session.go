@@ -53,6 +53,9 @@ func (log Log) read(reader *format.OverviewReader) (Session, error) {
 	if o.UserTitle == "" && log.indexed && log.client.titleOf != nil {
 		o.UserTitle = log.client.titleOf(log)
 	}
+	if log.indexed && log.client.folderOf != nil {
+		o.Folder = log.client.folderOf(log, o)
+	}
 	if o.Updated.IsZero() {
 		o.Updated = info.ModTime()
 	}

@@ -2,8 +2,10 @@ package client
 
 import (
 	"cmp"
+	"io"
 	"slices"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/format/editor"
 	"github.com/winnow/winnow/internal/format/provider"
 	"github.com/winnow/winnow/internal/format/reader"
@@ -23,7 +25,8 @@ var GeminiCLI = reader.Format{
 		}
 		return reader.NotMine
 	},
-	Sent: reader.SentNothing,
+	Sent:     reader.SentNothing,
+	Overview: geminiOverview,
 	NewReader: func(b *transcript.Builder, _ jsonspan.Value) reader.Reader {
 		b.AssumeModel()
 		return &geminiLogReader{b: b, records: map[string]*geminiRecord{}, calls: map[string]int{}, results: map[string]int{}}
@@ -223,4 +226,46 @@ func (r *geminiLogReader) Close(*editor.List) transcript.Editor {
 	}
 	r.b.Arrange(live)
 	return nil
+}
+
+// geminiOverview reads the ends of a chat. An older one is a single document, which has to be read whole.
+func geminiOverview(r *reader.OverviewReader, log *io.SectionReader) (o reader.Overview) {
+	const largestDocument = 64 << 20
+	note := func(record jsonspan.Value) {
+		if id := record.Get("sessionId"); id.IsString() {
+			o.ID, o.FolderHash, o.Subagent = id.Str(), record.Get("projectHash").Str(), record.Get("kind").Is("subagent")
+		}
+		update := record.Get("$set").Or(record)
+		o.Title = cmp.Or(o.Title, update.Get("summary").Str())
+		for _, m := range append(slices.Collect(update.Get("messages").Items()), record) {
+			if at := reader.TimeOf(m.Get("timestamp")); at.After(o.Updated) {
+				o.Updated = at
+			}
+			if m.Get("type").Is("user") && o.Prompt == "" {
+				if text := reader.TypedText(m.Get("content")); !agent.IsOneElement(text) {
+					o.Prompt = text
+				}
+			}
+			o.Tokens = cmp.Or(max(0, m.Get("tokens", "input").Int()+m.Get("tokens", "output").Int()), o.Tokens)
+		}
+	}
+	for line := range r.Forward(log) {
+		if note(r.Parse(line)); o.Prompt != "" || o.ID == "" {
+			break
+		}
+	}
+	if o.ID == "" {
+		document, _ := io.ReadAll(io.NewSectionReader(log, 0, largestDocument))
+		note(r.Parse(document))
+		return o
+	}
+	prompt := o.Prompt
+	o.Tokens = 0
+	for line := range r.Backward(log) {
+		if note(r.Parse(line)); o.Tokens > 0 {
+			break
+		}
+	}
+	o.Prompt = prompt
+	return o
 }

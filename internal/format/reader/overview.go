@@ -16,6 +16,8 @@ import (
 type Overview struct {
 	ID     string
 	Folder string // where the client was started
+	// FolderHash is the SHA-256 of that, in hex, where the log has no more.
+	FolderHash string
 	// UserTitle is the name that the user gave the session, and Title the one that the client made up.
 	UserTitle, Title string
 	Prompt           string // the user's first words

@@ -1,0 +1,25 @@
+// Written by winnow install. It passes events to winnow, which decides everything.
+const winnow = "winnow";
+
+export function register(on) {
+  // If this throws, the client skips it and compacts in its own way.
+  on("session.compact", async ($, event, next) => {
+    const [{ transcriptPath }, { context }] = [await $.session.info(), await $.session.usage()];
+    const input = { ...event, hook_event_name: "ClaudeCodeCompact", transcript_path: transcriptPath, window: context.window };
+    const { note, skip, claudeCode } = JSON.parse((await $.process.run([winnow, "hook"], { stdin: JSON.stringify(input) })).stdout);
+    if (note) await $.ui.log(`winnow ${note}`);
+    if (skip) return { skip };
+    if (!claudeCode) return next(event);
+    return { ...claudeCode, messages: claudeCode.messages.map((part) => (part.new ? { toolUses: [], ...part.new } : event.messages[part.keep])) };
+  });
+
+  on("session.start", async ($, event, next) => {
+    await $.tool.register({ name: "recall", description: RECALL_DESCRIPTION, inputSchema: RECALL_SCHEMA, isDeferred: false, isReadOnly: true, isConcurrencySafe: true });
+    return next(event);
+  });
+
+  on("tool.call", { tool: "mcp__winnow__recall" }, async ($, { query }) => {
+    const { stdout, stderr } = await $.process.run([winnow, "recall", "--format", "text", "--", (await $.session.info()).transcriptPath, query]);
+    return { result: stdout || stderr };
+  });
+}

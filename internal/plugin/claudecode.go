@@ -1,0 +1,207 @@
+package plugin
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/format"
+	"github.com/winnow/winnow/internal/jsonspan"
+	"github.com/winnow/winnow/internal/strategy"
+	"github.com/winnow/winnow/internal/transcript"
+)
+
+// claudeMessage is a message as Claude Code's plugins see it.
+type claudeMessage struct {
+	Role     string `json:"role"`
+	Text     string `json:"text"`
+	ToolUses []struct {
+		ID    string          `json:"tool_use_id"`
+		Tool  string          `json:"tool"`
+		Input json.RawMessage `json:"input"`
+	} `json:"toolUses,omitempty"`
+	ToolResults []struct {
+		ID   string `json:"tool_use_id"`
+		Text string `json:"text"`
+	} `json:"toolResults,omitempty"`
+
+	logged int // its message in the log, or None
+}
+
+// claudePart is one message of the conversation after a fold: that at an index of the event's, whole, or else a new one.
+type claudePart struct {
+	Keep int            `json:"keep"`
+	New  *claudeMessage `json:"new,omitempty"`
+}
+
+type claudeCompaction struct {
+	Messages     []claudePart `json:"messages"`
+	TokensBefore int          `json:"tokensBefore"`
+	TokensAfter  int          `json:"tokensAfter"`
+}
+
+// compactClaudeCode plans on the session's log, which holds more than a plugin is shown, and carries the plan out on the event's messages.
+func compactClaudeCode(event jsonspan.Value) (reply, error) {
+	switch {
+	case event.Get("agentId").Str() != "":
+		return reply{}, nil
+	case event.Get("trigger").Is("precompute"): // a summary made ahead of time would cost a request and never be used
+		return reply{Skip: "winnow folds when it is needed"}, nil
+	case strings.TrimSpace(event.Get("instructions").Str()) != "":
+		return reply{}, errInstructions
+	}
+	var messages []claudeMessage
+	if err := json.Unmarshal(event.Get("messages").Raw(), &messages); err != nil {
+		return reply{}, fmt.Errorf("the event's messages: %w", err)
+	}
+	path := event.Get("transcript_path").Str()
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() { // opening a pipe could block for good
+		return reply{}, errors.New("the session has no log")
+	}
+	log, err := os.Open(path)
+	if err != nil {
+		return reply{}, err
+	}
+	defer log.Close() //nolint:errcheck // it was only read
+	file, err := format.Open(log, format.Options{Name: path, Format: agent.ClaudeCodeFormat})
+	if err == nil {
+		err = file.Understood()
+	}
+	if err != nil {
+		return reply{}, err
+	}
+	t := file.Transcripts[0]
+	unseen, err := matchLog(t, messages)
+	if err != nil {
+		return reply{}, err
+	}
+	manual := !event.Get("trigger").Is("auto")
+	f, err := planFold(t, occasion{manual: manual, tokens: strategy.SizesOf(t).Context + unseen, window: event.Get("window").Int(), unseen: unseen})
+	if err != nil || f.Empty() {
+		return f.skipped(), err
+	}
+	return reply{Note: f.note(), ClaudeCode: &claudeCompaction{f.carryOut(t, messages), f.before, f.after}}, t.Source.Err()
+}
+
+// matchLog finds each message among the live ones of the log, and returns the size of those that are not there.
+// Those are the newest, where the log is behind. It goes by content, since a handle may name a copy.
+func matchLog(t *transcript.Transcript, messages []claudeMessage) (unseen int, err error) {
+	logged, last := map[string][]int{}, transcript.None
+	for _, block := range t.LiveBlocks() {
+		if block.Message != last {
+			key := loggedKey(t, block.Message)
+			logged[key], last = append(logged[key], block.Message), block.Message
+		}
+	}
+	missedCall := false
+	for i := range messages {
+		m := &messages[i]
+		if same := logged[m.key()]; len(same) > 0 {
+			if m.logged, logged[m.key()] = same[0], same[1:]; missedCall && m.usesTools() {
+				return 0, errors.New("the log does not match the conversation")
+			}
+			continue
+		}
+		text, _ := json.Marshal(m) // it came from JSON
+		m.logged, missedCall, unseen = transcript.None, missedCall || m.usesTools(), unseen+t.Count(string(text))
+	}
+	return unseen, nil
+}
+
+func (m *claudeMessage) usesTools() bool { return len(m.ToolUses)+len(m.ToolResults) > 0 }
+
+func (m *claudeMessage) key() string {
+	switch {
+	case len(m.ToolUses) > 0:
+		return "call " + m.ToolUses[0].ID
+	case len(m.ToolResults) > 0:
+		return "result " + m.ToolResults[0].ID
+	}
+	return m.Role + " " + withoutSpaces(m.Text)
+}
+
+// loggedKey is key for a message of the log.
+func loggedKey(t *transcript.Transcript, message int) string {
+	m, role, text := t.Messages[message], "user", ""
+	if m.Role == transcript.Assistant {
+		role = "assistant"
+	}
+	for i := m.First; i < m.End; i++ {
+		switch block := &t.Blocks[i]; {
+		case block.Kind == transcript.ToolUse && !block.Server:
+			return "call " + block.ID
+		case block.Kind == transcript.ToolResult && !block.Server:
+			return "result " + block.ID
+		case block.Kind != transcript.Thinking && !block.Server:
+			text += t.Text(i)
+		}
+	}
+	return role + " " + withoutSpaces(text)
+}
+
+// withoutSpaces leaves it open how the texts of a message's blocks are joined.
+func withoutSpaces(text string) string { return strings.Join(strings.Fields(text), "") }
+
+// carryOut returns the conversation after the fold.
+func (f fold) carryOut(t *transcript.Transcript, messages []claudeMessage) (after []claudePart) {
+	// What plugins are not shown has to be written anew: ledgers, a loaded skill, and what the user typed during a turn.
+	// The client adds its own lists and instructions again.
+	shown, written, inserts := map[int]bool{}, map[int][]string{}, transcript.InsertsByMessage(f.Inserts)
+	for _, m := range messages {
+		shown[m.logged] = true
+	}
+	var waiting []string
+	for i, block := range t.LiveBlocks() {
+		for _, insert := range inserts[block.Message] {
+			waiting = append(waiting, insert.Text)
+		}
+		delete(inserts, block.Message)
+		needed := block.Kind == transcript.User || block.Kind == transcript.Summary || agent.RoleOf(block.Origin) == agent.Skill
+		switch {
+		case shown[block.Message] && block.Kind != transcript.ToolResult: // nothing may stand between a call and its result
+			written[block.Message], waiting = append(written[block.Message], waiting...), nil
+		case !shown[block.Message] && needed && !f.Removed[i]:
+			waiting = append(waiting, f.text(t, i))
+		}
+	}
+	write := func(texts []string) {
+		for _, text := range slices.DeleteFunc(texts, func(text string) bool { return strings.TrimSpace(text) == "" }) {
+			after = append(after, claudePart{transcript.None, &claudeMessage{Role: "user", Text: text}})
+		}
+	}
+	for i, m := range messages {
+		write(written[m.logged])
+		if edited, stays := f.edited(t, m); stays {
+			after = append(after, claudePart{i, edited})
+		}
+	}
+	write(waiting)
+	return after
+}
+
+// edited reports whether a message stays, and returns it if it also changes. The client then builds it of its text and its calls.
+func (f fold) edited(t *transcript.Transcript, m claudeMessage) (_ *claudeMessage, stays bool) {
+	if m.logged == transcript.None {
+		return nil, true
+	}
+	var texts []string
+	changed := false
+	for i := t.Messages[m.logged].First; i < t.Messages[m.logged].End; i++ {
+		_, rewritten := f.Rewrites[i]
+		kind := t.Blocks[i].Kind
+		stays, changed = stays || !f.Removed[i], changed || rewritten || f.Removed[i] && (kind == transcript.Thinking || kind == transcript.ToolResult)
+		if f.Removed[i] && kind == transcript.ToolResult {
+			m.ToolResults = nil
+		} else if !f.Removed[i] && (kind == transcript.Assistant || !t.Blocks[i].FromModel()) {
+			texts = append(texts, f.text(t, i))
+		}
+	}
+	if m.Text = strings.Join(texts, "\n"); !changed {
+		return nil, stays
+	}
+	return &m, stays
+}
