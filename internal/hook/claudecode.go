@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/archive"
@@ -41,6 +42,8 @@ func (f *Filter) Event(input []byte) (string, error) {
 		return "", fmt.Errorf("the hook event is damaged: %w", err)
 	}
 	switch name := event.Get("hook_event_name"); {
+	case name.Is(sessionStart) && os.Getenv(plugin.FoldedVariable) != "" && event.Get("transcript_path").Is(os.Getenv(plugin.FoldedVariable)):
+		return "", nil // the fold has kept it all
 	case name.Is(sessionStart):
 		return afterCompaction(event)
 	case name.Is(plugin.ClaudeCodeEvent), name.Is(plugin.PiEvent):

@@ -1,11 +1,11 @@
 package plugin
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/winnow/winnow/internal/agent"
@@ -14,6 +14,10 @@ import (
 	"github.com/winnow/winnow/internal/strategy"
 	"github.com/winnow/winnow/internal/transcript"
 )
+
+// mostRiding is how many tokens that should be folded may ride on a message of the user's, before that is written anew to shed them.
+// It is better kept whole, since the client then still knows who wrote it.
+const mostRiding = 1000
 
 // claudeMessage is a message as Claude Code's plugins see it.
 type claudeMessage struct {
@@ -84,7 +88,8 @@ func compactClaudeCode(event jsonspan.Value) (reply, error) {
 	if err != nil || f.Empty() {
 		return f.skipped(), err
 	}
-	return reply{Note: f.note(), ClaudeCode: &claudeCompaction{f.carryOut(t, messages), f.before, f.after}}, t.Source.Err()
+	parts := f.carryOut(t, messages)
+	return reply{Note: f.note(), ClaudeCode: &claudeCompaction{parts, f.before, f.after}}, cmp.Or(f.check(), t.Source.Err())
 }
 
 // matchLog finds each message among the live ones of the log, and returns the size of those that are not there.
@@ -146,62 +151,89 @@ func loggedKey(t *transcript.Transcript, message int) string {
 // withoutSpaces leaves it open how the texts of a message's blocks are joined.
 func withoutSpaces(text string) string { return strings.Join(strings.Fields(text), "") }
 
-// carryOut returns the conversation after the fold.
-func (f fold) carryOut(t *transcript.Transcript, messages []claudeMessage) (after []claudePart) {
-	// What plugins are not shown has to be written anew: ledgers, a loaded skill, and what the user typed during a turn.
-	// The client adds its own lists and instructions again.
-	shown, written, inserts := map[int]bool{}, map[int][]string{}, transcript.InsertsByMessage(f.Inserts)
-	for _, m := range messages {
-		shown[m.logged] = true
+// carryOut returns the conversation after the fold, and corrects its size.
+//
+// Plugins are not shown all that is sent. The rest, such as an attachment or what the user typed during a turn, rides on the message
+// before it: it stays if that stays whole, and otherwise goes. The client then adds its own lists and instructions again.
+func (f *fold) carryOut(t *transcript.Transcript, messages []claudeMessage) (after []claudePart) {
+	parts, riders, carrier := map[int]*claudePart{}, map[int][]int{}, transcript.None
+	for i, m := range messages {
+		if m.logged != transcript.None {
+			parts[m.logged] = &claudePart{Keep: i}
+		}
 	}
-	var waiting []string
+	for i, block := range t.LiveBlocks() {
+		if parts[block.Message] != nil {
+			carrier = block.Message
+		} else {
+			riders[carrier] = append(riders[carrier], i)
+		}
+	}
+	stays, riding := map[int]bool{}, map[int]bool{}
+	for message, part := range parts {
+		if part.New, stays[message] = f.edited(t, messages[part.Keep], riders[message]); !stays[message] || part.New != nil {
+			continue
+		}
+		for _, i := range riders[message] {
+			if riding[i] = true; f.Removed[i] {
+				f.after += t.Blocks[i].Weight()
+			}
+		}
+	}
+
+	written, inserts := map[int][]claudePart{}, transcript.InsertsByMessage(f.Inserts)
+	var waiting []claudePart
+	write := func(text string) {
+		if strings.TrimSpace(text) != "" {
+			waiting = append(waiting, claudePart{transcript.None, &claudeMessage{Role: "user", Text: text}})
+		}
+	}
 	for i, block := range t.LiveBlocks() {
 		for _, insert := range inserts[block.Message] {
-			waiting = append(waiting, insert.Text)
+			write(insert.Text)
 		}
 		delete(inserts, block.Message)
 		needed := block.Kind == transcript.User || block.Kind == transcript.Summary || agent.RoleOf(block.Origin) == agent.Skill
-		switch {
-		case shown[block.Message] && block.Kind != transcript.ToolResult: // nothing may stand between a call and its result
+		switch shown := parts[block.Message] != nil; {
+		case shown && block.Kind != transcript.ToolResult: // nothing may stand between a call and its result
 			written[block.Message], waiting = append(written[block.Message], waiting...), nil
-		case !shown[block.Message] && needed && !f.Removed[i]:
-			waiting = append(waiting, f.text(t, i))
-		}
-	}
-	write := func(texts []string) {
-		for _, text := range slices.DeleteFunc(texts, func(text string) bool { return strings.TrimSpace(text) == "" }) {
-			after = append(after, claudePart{transcript.None, &claudeMessage{Role: "user", Text: text}})
+		case !shown && needed && !riding[i] && !f.Removed[i]:
+			write(f.text(t, i))
 		}
 	}
 	for i, m := range messages {
-		write(written[m.logged])
-		if edited, stays := f.edited(t, m); stays {
-			after = append(after, claudePart{i, edited})
+		if m.logged == transcript.None {
+			after = append(after, claudePart{Keep: i})
+		} else if after = append(after, written[m.logged]...); stays[m.logged] {
+			after = append(after, *parts[m.logged])
 		}
 	}
-	write(waiting)
-	return after
+	return append(after, waiting...)
 }
 
 // edited reports whether a message stays, and returns it if it also changes. The client then builds it of its text and its calls.
-func (f fold) edited(t *transcript.Transcript, m claudeMessage) (_ *claudeMessage, stays bool) {
-	if m.logged == transcript.None {
-		return nil, true
-	}
+func (f fold) edited(t *transcript.Transcript, m claudeMessage, riders []int) (_ *claudeMessage, stays bool) {
 	var texts []string
-	changed := false
+	changed, onlyText := false, !m.usesTools()
 	for i := t.Messages[m.logged].First; i < t.Messages[m.logged].End; i++ {
+		block := &t.Blocks[i]
 		_, rewritten := f.Rewrites[i]
-		kind := t.Blocks[i].Kind
-		stays, changed = stays || !f.Removed[i], changed || rewritten || f.Removed[i] && (kind == transcript.Thinking || kind == transcript.ToolResult)
-		if f.Removed[i] && kind == transcript.ToolResult {
+		stays, onlyText = stays || !f.Removed[i], onlyText && block.MediaTokens == 0 && !block.FromModel()
+		changed = changed || rewritten && onlyText || f.Removed[i] && block.FromModel()
+		if f.Removed[i] && block.Kind == transcript.ToolResult {
 			m.ToolResults = nil
-		} else if !f.Removed[i] && (kind == transcript.Assistant || !t.Blocks[i].FromModel()) {
+		} else if !f.Removed[i] && (block.Kind == transcript.Assistant || !block.FromModel()) {
 			texts = append(texts, f.text(t, i))
 		}
 	}
-	if m.Text = strings.Join(texts, "\n"); !changed {
-		return nil, stays
+	folded := 0
+	for _, i := range riders {
+		if f.Removed[i] {
+			folded += t.Blocks[i].Weight()
+		}
 	}
-	return &m, stays
+	if m.Text = strings.Join(texts, "\n"); changed || onlyText && folded > mostRiding {
+		return &m, stays
+	}
+	return nil, stays
 }

@@ -20,6 +20,10 @@ const (
 	PiEvent         = "PiCompact"
 )
 
+// FoldedVariable is set by Claude Code's plugin to the log's path, for as long as the session's latest compaction is a fold.
+// The SessionStart hook has no other way to know, since it runs before the client logs the compaction.
+const FoldedVariable = "WINNOW_FOLDED_LOG"
+
 const (
 	// A client compacts by itself when the context is full, so shares of its size then bound it for good.
 	// A fold aims at no more than aimShare, and has made enough room at enoughShare.
@@ -42,7 +46,7 @@ type occasion struct {
 // fold is a plan that makes enough room. It is empty if a person asked for one and the history is small already.
 type fold struct {
 	transcript.Plan
-	before, after int
+	before, after, enough int
 }
 
 func planFold(t *transcript.Transcript, o occasion) (fold, error) {
@@ -50,7 +54,7 @@ func planFold(t *transcript.Transcript, o occasion) (fold, error) {
 	if small := int(windowShare * float64(cmp.Or(o.window, t.Model.Window, usualWindow))); o.manual {
 		aim, enough = max(aim, small), max(enough, small)
 	}
-	f := fold{before: o.tokens}
+	f := fold{before: o.tokens, enough: enough}
 	for _, budget := range []int{0, max(1, aim-o.unseen)} { // the engine's own aim, unless that leaves too much
 		options := strategy.Options{Keep: strategy.DefaultKeep, KeepFewerToFit: true, Deep: true, Budget: strategy.Budget{Tokens: budget}}
 		draft, err := strategy.Plan(t, options)
@@ -62,10 +66,14 @@ func planFold(t *transcript.Transcript, o occasion) (fold, error) {
 			break
 		}
 	}
-	if f.after > enough {
-		return f, fmt.Errorf("folding would leave %s of %s tokens", display.Tokens(f.after), display.Tokens(f.before))
+	return f, f.check()
+}
+
+func (f fold) check() error {
+	if f.after > f.enough {
+		return fmt.Errorf("folding would leave %s of %s tokens", display.Tokens(f.after), display.Tokens(f.before))
 	}
-	return f, t.Source.Err()
+	return nil
 }
 
 // note is the line that the person sees.

@@ -4,12 +4,14 @@ const winnow = "winnow";
 export function register(on) {
   // If this throws, the client skips it and compacts in its own way.
   on("session.compact", async ($, event, next) => {
+    await $.env.set("WINNOW_FOLDED_LOG", undefined);
     const [{ transcriptPath }, { context }] = [await $.session.info(), await $.session.usage()];
     const input = { ...event, hook_event_name: "ClaudeCodeCompact", transcript_path: transcriptPath, window: context.window };
     const { note, skip, claudeCode } = JSON.parse((await $.process.run([winnow, "hook"], { stdin: JSON.stringify(input) })).stdout);
-    if (note) await $.ui.log(`winnow ${note}`);
+    if (note) $.ui.log(`winnow ${note}`);
     if (skip) return { skip };
     if (!claudeCode) return next(event);
+    await $.env.set("WINNOW_FOLDED_LOG", transcriptPath);
     return { ...claudeCode, messages: claudeCode.messages.map((part) => (part.new ? { toolUses: [], ...part.new } : event.messages[part.keep])) };
   });
 
