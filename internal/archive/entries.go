@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"fmt"
 	"sort"
 
@@ -19,8 +20,8 @@ type entry struct {
 	blocks []int
 	// name tells it from the file's other entries. It does not depend on spacing, the order
 	// of keys, cache breakpoints or fields that a framework adds.
-	name     string
-	isLedger bool
+	name   string
+	ledger uint64 // the hash of the one that it holds, or 0
 }
 
 // entriesOf returns the entries of each of a file's transcripts.
@@ -35,13 +36,20 @@ func entriesOf(file *format.File) [][]entry {
 		for block := range t.Blocks {
 			if i := list.IndexOf(t.Messages[t.Blocks[block].Message].Span); i != transcript.None {
 				entries[i].blocks = append(entries[i].blocks, block)
-				entries[i].isLedger = entries[i].isLedger || t.Blocks[block].IsLedger()
+				if t.Blocks[block].IsLedger() {
+					entries[i].ledger = t.Blocks[block].Hash
+				}
 			}
 		}
 		for i := range entries {
 			e := &entries[i]
 			e.t, e.list, e.index = t, list, i
-			summary := e.summary(opening)
+			// A ledger is known by its own text, whatever history it stands in, and a bridge by its ledger.
+			within := e.ledger
+			if len(e.blocks) == 1 && t.Blocks[e.blocks[0]].IsBridge() {
+				within = cmp.Or(entries[max(0, i-1)].ledger, entries[min(i+1, len(entries)-1)].ledger)
+			}
+			summary := e.summary(cmp.Or(within, opening))
 			seen[summary]++
 			e.name = digest(fmt.Append(nil, summary, seen[summary]))
 		}
@@ -50,12 +58,9 @@ func entriesOf(file *format.File) [][]entry {
 	return all
 }
 
-// summary describes an entry without reading it again. A ledger is known by its own text, whatever history it stands in.
-func (e *entry) summary(opening uint64) string {
-	if e.isLedger {
-		opening = 0
-	}
-	text := fmt.Appendf(nil, "%x", opening)
+// summary describes an entry without reading it again. Within stands for the history that it belongs to.
+func (e *entry) summary(within uint64) string {
+	text := fmt.Appendf(nil, "%x", within)
 	for _, block := range e.blocks {
 		b := &e.t.Blocks[block]
 		text = fmt.Appendf(text, " %s %q %q", b.Kind, b.ID, b.Tool)
@@ -159,7 +164,7 @@ func (f *changeFinder) add(input []jsonspan.Span, output []entry, first, end int
 	}
 	for _, e := range output[first-c.Lead : end+c.Trail] {
 		c.Keys = append(c.Keys, e.key())
-		c.Ledger = c.Ledger || e.isLedger && first < end
+		c.Ledger = c.Ledger || e.ledger != 0 && first < end
 	}
 	for _, span := range input {
 		at := f.offsets[len(f.splices)] + f.Extra
