@@ -57,6 +57,26 @@ func (f *File) doubts() (doubts []string) {
 	return doubts
 }
 
+// unknownBlocks names the blocks of types that their format does not have, in the histories that were understood all the same.
+func (f *File) unknownBlocks() []string {
+	var unknown unreadParts
+	for _, t := range f.Transcripts {
+		for i := range t.Blocks {
+			b := &t.Blocks[i]
+			if _, isField := b.Shape.(unreadShape); b.Kind != transcript.Other || isField || t.Doubt != "" {
+				continue
+			}
+			if name := nameOfUnread(t, b); name != "" {
+				unknown.add(name, b.Line, b.Tokens)
+			}
+		}
+	}
+	if len(unknown.parts) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("about %s tokens are of an unknown kind, and are only counted: %s", display.Tokens(unknown.total), &unknown)}
+}
+
 // raiseDoubts sets Doubt on the histories whose figures cannot be trusted.
 func (f *File) raiseDoubts() {
 	for _, t := range f.Transcripts {
@@ -92,8 +112,11 @@ func (u *unreadParts) add(name string, line, tokens int) {
 func (u *unreadParts) String() string {
 	slices.SortStableFunc(u.parts, func(a, b unreadPart) int { return b.tokens - a.tokens })
 	var names []string
-	for _, p := range u.parts[:min(len(u.parts), 3)] {
+	for _, p := range u.parts[:min(len(u.parts), 5)] {
 		names = append(names, fmt.Sprintf("%s (line %d)", p.name, p.line))
+	}
+	if more := len(u.parts) - len(names); more > 0 {
+		names = append(names, fmt.Sprintf("and %d more", more))
 	}
 	return strings.Join(names, ", ")
 }

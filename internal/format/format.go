@@ -28,7 +28,7 @@ var formats = []*reader.Format{
 	&trajectory.SWEAgent, &trajectory.MiniSWEAgent, &trajectory.OpenHands,
 	&claudecode.Stream, &client.GeminiCLI,
 	&framework.OpenAIAgents, &framework.AgentsState, &framework.Mastra, &framework.ADK,
-	&client.Pi, &client.OpenCode, &trajectory.ATIF, &client.Copilot, &client.QwenCode,
+	&client.Pi, &client.OpenCode, &client.OpenCode2, &trajectory.ATIF, &client.Copilot, &client.QwenCode,
 	&trace.GenAIMessages, &trace.OTel, &trace.LangSmith, &trace.AnthropicThread,
 }
 

@@ -269,7 +269,7 @@ func (f *File) explainNothing(scanner *source.Scanner) error {
 // Warnings words what was not understood, and then the lines that could not be read, the first few by number.
 func (f *File) Warnings() (warnings []string) {
 	const named = 5
-	warnings = f.doubts()
+	warnings = append(f.doubts(), f.unknownBlocks()...)
 	for _, problem := range f.Broken[:min(len(f.Broken), named)] {
 		warnings = append(warnings, problem.Error()+"; the line was skipped")
 	}

@@ -2,6 +2,7 @@ package client
 
 import (
 	"slices"
+	"time"
 
 	"github.com/winnow/winnow/internal/format/editor"
 	"github.com/winnow/winnow/internal/format/framework"
@@ -88,19 +89,25 @@ func (r *opencodeReader) compact() {
 
 // usage reads the tokens of a message, or of one of its steps.
 func (r *opencodeReader) usage(info, holder jsonspan.Value) {
-	b, tokens := r.B, holder.Get("tokens")
-	step := b.LastStep()
-	step.Time, step.Model = reader.UnixTime(reader.Number(info.Get("time", "created"))), b.Intern(info.Get("modelID"))
+	b, step, tokens := r.B, r.B.LastStep(), holder.Get("tokens")
+	step.Time, step.Model, step.Usage = opencodeTime(info), b.Intern(info.Get("modelID")), opencodeUsage(tokens)
 	b.SetModel(step.Model)
-	count := func(keys ...string) int { return reader.CountOf(tokens, keys...) }
-	usage := model.Usage{Input: count("input"), CacheRead: count("cache", "read"), CacheWrite: count("cache", "write"), Output: count("output")}
-	if total := count("total"); total != usage.Prompt()+usage.Output { // older versions count reasoning within the output
-		usage.Output += count("reasoning")
-	}
-	step.Usage = usage
 	if holder.Span() == info.Span() {
 		reader.KeepClientUsage(b, tokens, tokens.Get("total"))
 	}
+}
+
+func opencodeTime(message jsonspan.Value) time.Time {
+	return reader.UnixTime(reader.Number(message.Get("time", "created")))
+}
+
+func opencodeUsage(tokens jsonspan.Value) model.Usage {
+	count := func(keys ...string) int { return reader.CountOf(tokens, keys...) }
+	usage := model.Usage{Input: count("input"), CacheRead: count("cache", "read"), CacheWrite: count("cache", "write"), Output: count("output")}
+	if count("total") != usage.Prompt()+usage.Output { // older versions count reasoning within the output
+		usage.Output += count("reasoning")
+	}
+	return usage
 }
 
 func (r *opencodeReader) parts(kind transcript.Kind, info, parts jsonspan.Value) {
