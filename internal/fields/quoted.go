@@ -3,6 +3,7 @@ package fields
 import (
 	"iter"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 
@@ -11,20 +12,24 @@ import (
 	"github.com/winnow/winnow/internal/transcript"
 )
 
-// vocabulary holds the last step at which the model wrote each word, and each phrase.
-type vocabulary struct{ lastStep map[uint64]int32 }
+// vocabulary holds the last step at which the model wrote each word, and each phrase. Each is built when it is first needed.
+type vocabulary struct{ words, phrases func() map[uint64]int32 }
 
 func vocabularyOf(t *transcript.Transcript) *vocabulary {
-	said := &vocabulary{map[uint64]int32{}}
-	for i := range t.Blocks {
-		if b := &t.Blocks[i]; b.Bytes > 0 && (b.Kind == transcript.Assistant || b.Kind == transcript.Thinking || b.Kind == transcript.ToolUse) {
-			for word, phrase := range phrasesOf(t.Text(i)) {
-				said.lastStep[word] = max(said.lastStep[word], int32(b.Step))
-				said.lastStep[phrase] = max(said.lastStep[phrase], int32(b.Step))
+	lastSteps := func(split func(text string) iter.Seq[uint64]) func() map[uint64]int32 {
+		return sync.OnceValue(func() map[uint64]int32 {
+			last := map[uint64]int32{}
+			for i := range t.Blocks {
+				if b := &t.Blocks[i]; b.Bytes > 0 && (b.Kind == transcript.Assistant || b.Kind == transcript.Thinking || b.Kind == transcript.ToolUse) {
+					for piece := range split(t.Text(i)) {
+						last[piece] = max(last[piece], int32(b.Step))
+					}
+				}
 			}
-		}
+			return last
+		})
 	}
-	return said
+	return &vocabulary{lastSteps(wordsOf), lastSteps(phrasesOf)}
 }
 
 // laterWords is what the model wrote after one step. It errs towards "used", since a field that is dropped by mistake does harm.
@@ -59,8 +64,8 @@ func (u laterWords) uses(key string, v jsonspan.Value) bool {
 	if len(text) <= longestName && strings.Contains(text, " ") {
 		return u.share(text) >= 0.5
 	}
-	for _, phrase := range phrasesOf(text) {
-		if phrase != 0 && int(u.lastStep[phrase]) > u.step {
+	for phrase := range phrasesOf(text) {
+		if int(u.phrases()[phrase]) > u.step {
 			return true
 		}
 	}
@@ -84,25 +89,25 @@ func (u laterWords) share(text string) float64 {
 	words, repeated := 0, 0
 	for word := range wordsOf(text) {
 		words++
-		if int(u.lastStep[word]) > u.step {
+		if int(u.words()[word]) > u.step {
 			repeated++
 		}
 	}
 	return float64(repeated) / float64(max(words, 1))
 }
 
-// phrasesOf is wordsOf, with a hash of the five words that end at each, or 0 at the first four. That many in a row are a quotation.
-func phrasesOf(text string) iter.Seq2[uint64, uint64] {
-	return func(yield func(word, phrase uint64) bool) {
+// phrasesOf iterates over hashes of each five words in a row, which are enough for a quotation.
+func phrasesOf(text string) iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
 		var last [5]uint64
 		for word := range wordsOf(text) {
 			copy(last[:], last[1:])
 			last[len(last)-1] = word
 			var phrase uint64
-			for n := 0; n < len(last) && last[0] != 0; n++ {
-				phrase = mix(phrase, ' ') ^ last[n]
+			for _, word := range last {
+				phrase = mix(phrase, ' ') ^ word
 			}
-			if !yield(word, phrase) {
+			if last[0] != 0 && !yield(phrase) {
 				return
 			}
 		}

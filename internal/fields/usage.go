@@ -63,7 +63,7 @@ type Survey struct {
 	*transcript.Transcript
 	Dollars func(result int) float64 // what a result cost over the session
 
-	said *vocabulary // built only if there is JSON to look up in it
+	said *vocabulary
 }
 
 // ResultsByTool lists each tool's results that the model has replied to, and that a rule could trim.
@@ -142,11 +142,11 @@ func (w weigher) visit(u *Usage, v jsonspan.Value) (tokens int) {
 	allIDs := keyedByID(v)
 	for key, member := range v.Members() {
 		name := string(key)
-		if allIDs || !isName(name) {
+		if allIDs || u.byKey[name] == nil && !isName(name) {
 			name = anyID
 		}
 		child := u.child(name)
-		if child.key == anyID && w.repeats(string(key)) {
+		if child.key == anyID && child.Used == 0 && w.repeats(string(key)) {
 			child.Used = 1
 		}
 		tokens += w.weigh(child, member, w.count(string(key))+2*punctuation)
