@@ -60,6 +60,7 @@ as case facts, which no summary rewrites. An earlier handoff is merged.`,
 		RunE: func(command *cobra.Command, args []string) error { return run.run(command.Context(), a, args) },
 	}
 	run.define(command)
+	shortHelp(command, "next", "keep", "handoff-tokens", "pin", "summary", "summarizer", "empty", "format", "output", "install")
 	return command
 }
 
