@@ -22,13 +22,18 @@ const ToolName = "recall"
 // not a ledger whose steps are at hand, and not an earlier search, which would match itself best.
 func (s *Session) searchable() (entries []*Entry) {
 	seen, held, missing := map[uint64]bool{}, s.heldSteps(), 0
+	typed := map[uint64]bool{} // a fold writes some of the user's messages anew
+	for _, e := range s.Entries {
+		typed[e.hash] = typed[e.hash] || e.Kind == transcript.User
+	}
 	for _, e := range slices.Backward(s.Entries) {
-		if seen[e.hash] || e.Kind == transcript.Tools || e.isSearch() {
+		if seen[e.hash] || e.Kind == transcript.Summary && typed[e.hash] || e.Kind == transcript.Tools || e.isSearch() {
 			continue
 		}
 		seen[e.hash] = true
 		if e.Kind == transcript.Summary {
-			if fold, _, isLedger := placeholder.ParseFold(s.text(e)); isLedger && held[fold.First] {
+			text := s.text(e)
+			if fold, _, isLedger := placeholder.ParseFold(text); isLedger && held[fold.First] || !isLedger && holdsLedger(text) {
 				continue
 			} else if isLedger && e.Live {
 				missing += fold.Steps()
@@ -48,6 +53,9 @@ func (s *Session) searchable() (entries []*Entry) {
 	slices.Reverse(entries)
 	return entries
 }
+
+// holdsLedger recognises the summary that a fold gives pi, whose log keeps all that it was made of.
+func holdsLedger(summary string) bool { return strings.Contains(summary, "\n<ledger winnow=") }
 
 func (e *Entry) isSearch() bool {
 	return e.Tool == ToolName || strings.HasSuffix(e.Tool, "winnow__"+ToolName) || strings.HasPrefix(agent.Command(e.Arguments()), "winnow "+ToolName+" ")

@@ -20,13 +20,14 @@ const (
 
 // query is what is searched for. Punctuation is never syntax.
 type query struct {
-	exact string // in lower case
-	terms []term
+	exact    string // in lower case
+	terms    []term
+	openings *[1 << 10]bool // of its terms and words
 }
 
 type term struct {
-	stem   string
-	weight float64
+	word, stem string
+	weight     float64
 }
 
 // parseQuery leaves out stop words, unless there is nothing else.
@@ -37,21 +38,25 @@ func parseQuery(text string) query {
 	}
 	var telling, stops []term
 	for word, kind := range texts.Terms(texts.WithoutAccents(text)) {
-		t, list := term{texts.Stem(word), 1}, &telling
+		t, list := term{word, texts.Stem(word), 1}, &telling
 		if kind == texts.Character || len(word) == 1 {
 			t.weight = slight
 		}
 		if texts.IsStopWord(word) {
 			list = &stops
 		}
-		if len(*list) < mostTerms && !slices.Contains(*list, t) {
+		if len(*list) < mostTerms && !slices.ContainsFunc(*list, func(other term) bool { return other.stem == t.stem }) {
 			*list = append(*list, t)
 		}
 	}
 	if len(telling) == 0 {
 		telling = stops
 	}
-	return query{exact: strings.ToLower(text), terms: telling}
+	q := query{strings.ToLower(text), telling, new([1 << 10]bool)}
+	for _, t := range q.terms {
+		q.openings[opening(t.word)], q.openings[opening(t.stem)] = true, true
+	}
+	return q
 }
 
 // hit is one of a query's terms in a text.
@@ -66,32 +71,64 @@ type matcher struct {
 	known map[string][]hit
 }
 
-// count returns how often each term is in a text, and how often it follows the one before it in the query. It is nil if none is.
+// count returns how often each term is in a text, and then how often it follows the one before it in the query. It is nil if none is.
 func (m *matcher) count(text string) (counts []float64) {
-	previous := -1
-	for token := range strings.FieldsFuncSeq(text, endsToken) {
-		hits, known := m.known[token]
+	const longestGap = len(" of the ") // a pair may have small words between its two
+	previous, previousEnd := -1, 0
+	for start, end := m.nextToken(text, 0); start < end; start, end = m.nextToken(text, end) {
+		hits, known := m.known[text[start:end]]
 		if !known {
-			hits = m.match(token)
-			m.known[strings.Clone(token)] = hits
+			hits = m.match(text[start:end])
+			m.known[strings.Clone(text[start:end])] = hits
 		}
 		for _, h := range hits {
 			if counts == nil {
 				counts = make([]float64, 2*len(m.terms))
 			}
-			if counts[h.term] += h.strength; h.term == previous+1 && h.term > 0 {
+			if counts[h.term] += h.strength; h.term == previous+1 && h.term > 0 && start-previousEnd <= longestGap {
 				counts[len(m.terms)+h.term] += h.strength
 			}
-			previous = h.term
-		}
-		if len(hits) == 0 && len(token) > len("the") { // a pair may have small words between its two
-			previous = -1
+			previous, previousEnd = h.term, end
 		}
 	}
 	return counts
 }
 
-func endsToken(r rune) bool { return !texts.InWord(r) && r != '_' && r != '-' }
+// nextToken finds the next word or name that may hold a term. It passes over plain ASCII in which no part opens as one does.
+func (q *query) nextToken(text string, from int) (start, end int) {
+	start = from
+	mayMatch, inWord := false, false
+	for end = from; end < len(text); end++ {
+		c := text[end]
+		switch isLetter := c|0x20-'a' < 26; {
+		case isLetter && inWord && c >= 'a':
+		case isLetter, c-'0' < 10:
+			mayMatch = mayMatch || q.openings[opening(text[end:])] || q.openings[opening(text[end:end+1])]
+			inWord = isLetter
+		case c >= utf8.RuneSelf:
+			mayMatch = true
+		case c == '_', c == '-':
+			inWord = false
+		case mayMatch:
+			return start, end
+		default:
+			start, inWord = end+1, false
+		}
+	}
+	if !mayMatch {
+		return end, end
+	}
+	return start, end
+}
+
+// opening is a small hash of a word's first two bytes, whatever their case.
+func opening(word string) int {
+	hash := int(word[0]&0x1f) << 5
+	if len(word) > 1 {
+		hash |= int(word[1] & 0x1f)
+	}
+	return hash
+}
 
 func (m *matcher) match(token string) (hits []hit) {
 	if strings.ContainsFunc(token, func(r rune) bool { return r > unicode.MaxASCII }) {
@@ -100,7 +137,7 @@ func (m *matcher) match(token string) (hits []hit) {
 	for word := range texts.Terms(token) {
 		stem := ""
 		for i, t := range m.terms {
-			if word == "" || t.stem == "" || word[0] != t.stem[0] { // no form of a word changes its first letter
+			if word[0] != t.stem[0] { // no form of a word changes its first letter
 				continue
 			}
 			if stem == "" {

@@ -7,7 +7,9 @@ export function register(on) {
     await $.env.set("WINNOW_FOLDED_LOG", undefined);
     const [{ transcriptPath }, { context }] = [await $.session.info(), await $.session.usage()];
     const input = { ...event, hook_event_name: "ClaudeCodeCompact", transcript_path: transcriptPath, window: context.window };
-    const { note, skip, claudeCode } = JSON.parse((await $.process.run([winnow, "hook"], { stdin: JSON.stringify(input) })).stdout);
+    const { stdout, stderr } = await $.process.run([winnow, "hook"], { stdin: JSON.stringify(input) });
+    if (!stdout) throw new Error(stderr || "winnow gave no answer");
+    const { note, skip, claudeCode } = JSON.parse(stdout);
     if (note) $.ui.log(`winnow ${note}`);
     if (skip) return { skip };
     if (!claudeCode) return next(event);
