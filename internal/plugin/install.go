@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/winnow/winnow/internal/display"
@@ -50,6 +51,9 @@ type Change struct {
 
 // Plan works out a setup, and changes nothing. With a folder, all goes there, and winnow is looked for on the PATH when it is needed.
 func Plan(client, folder string, remove bool) (s Setup, err error) {
+	if !slices.Contains(Clients(), client) {
+		return s, display.Unknown("client", client, Clients())
+	}
 	program, inClient := "winnow", folder == ""
 	if s.root = folder; inClient {
 		if s.root = sessions.Home(client); s.root == "" {
@@ -94,8 +98,6 @@ func Plan(client, folder string, remove bool) (s Setup, err error) {
 	case "codex":
 		s.Next = "Codex runs the hook once you have trusted it with /hooks"
 		err = s.editHooks(filepath.Join(s.root, "hooks.json"), program, remove)
-	default:
-		err = display.Unknown("client", client, Clients())
 	}
 	return s, err
 }
