@@ -90,8 +90,6 @@ func (s *session) capCommand(results []int, limit int) string {
 	return s.commands.Compact("--max-result-tokens", fmt.Sprint(limit))
 }
 
-func (s *session) compactCommandWith(flags ...string) string { return s.commands.Compact(flags...) }
-
 // hookSettings is the part of Claude Code's settings that runs winnow hook on a tool's results.
 func hookSettings(tool, flags string) string {
 	const settings = `{"hooks": {"PostToolUse": [{"matcher": %s, "hooks": [{"type": "command",` + "\n" + `  "command": %s}]}]}}`

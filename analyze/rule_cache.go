@@ -61,7 +61,7 @@ func (s *session) explainBreak(i int) (cause, fix string) {
 	}
 	longer := map[model.Vendor]string{
 		model.Anthropic: `Cache for an hour ("ttl": "1h")`,
-		model.OpenAI:    `Ask for a longer cache where the model has one ("prompt_cache_retention": "24h")`,
+		model.OpenAI:    `Ask for a longer cache where the model has one ("prompt_cache_options": {"ttl": "12h"})`,
 		model.Google:    "Keep the fixed part in an explicit cache (cachedContents)",
 	}
 	if fix = afterPause; longer[m.Vendor] != "" {

@@ -59,7 +59,7 @@ func (s *session) fieldsFinding(survey *fields.Survey, results []int) (Finding, 
 		Tokens: int(unused * liveShare), Subject: display.Line(tool), Places: s.places(live(records)),
 		Message: fmt.Sprintf("%d%% of what %s returned is fields that the model never quoted or passed on: %s.",
 			int(100*unused/usage.Tokens), shortQuote(tool), display.List(heaviest, 3)),
-		Fix:    s.compactCommandWith("--fields", tool+"="+strings.Join(fields.Paths(choice.Kept()), ",")),
+		Fix:    s.commands.Compact("--fields", tool+"="+strings.Join(fields.Paths(choice.Kept()), ",")),
 		Advice: "Other sessions may need them: before you change the tool or add a hook, run winnow fields on many.",
 	}
 	for _, i := range records {

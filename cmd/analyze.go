@@ -27,9 +27,9 @@ func analyzeCommand(a *app) *cobra.Command {
 		Use:     "analyze [PATH...]",
 		GroupID: groupInspect,
 		Short:   "Show where the tokens and the money go, and what to do about it",
-		Long: `Analyze ranks a history's tool results, divides its context by kind and by tool, prices its
+		Long: `Analyze says what to do first with a history, ranks its sources and tool results, prices its
 requests, and lists findings with their fixes. Many inputs give a ranking of sessions, and of
-the tools and results across them. With --by it shows the bill, and what drove each part of it.`,
+the sources and results across them. With --by it shows the bill, and what drove each part of it.`,
 		Example: `  winnow analyze session.jsonl
   winnow analyze @all --by day --since 7d
   winnow analyze ~/.claude/projects --sort cost
@@ -37,9 +37,10 @@ the tools and results across them. With --by it shows the bill, and what drove e
 		RunE: func(_ *cobra.Command, args []string) error { return a.analyze(args, &c) },
 	}
 	formatFlag(command, &c.output.Format, report.AnalysisFormats()...)
-	countFlag(command.Flags(), &c.output.Top, "top", "list the first `N` results (default 10 in tables, otherwise all)")
+	countFlag(command.Flags(), &c.output.Top, "top", "list the first `N` rows (default: a screenful in tables, otherwise all)")
 	choiceFlag(command, &c.output.Sort, "sort", "rank by `KEY`: tokens, or cost over the session", "tokens", "cost")
-	allowInProject(command, "top", "sort")
+	command.Flags().BoolVar(&c.output.NoText, "no-text", false, "leave out the transcripts' text, for a report that can be shared")
+	allowInProject(command, "top", "sort", "no-text")
 	flagGroup(command, "The bill", func(flags *pflag.FlagSet) {
 		choiceFlag(command, &c.billing.By, "by", "add up requests by `KEY`: day, week, month, project, model or session", analyze.Groupings()...)
 		flags.Var(&parsedFlag{parse: func(text string) (err error) {
@@ -73,7 +74,7 @@ func (a *app) analyze(args []string, c *analyzeFlags) error {
 		return a.reportProfiles(inputs, c, billing)
 	}
 	read := 0
-	err = a.eachProfile(inputs, &c.read, analyze.Options{ForBilling: true}, func(p *analyze.Profile) error {
+	err = a.eachProfile(inputs, c, analyze.Options{ForBilling: true}, func(p *analyze.Profile) error {
 		billing.Add(p)
 		read++
 		return nil
@@ -91,7 +92,7 @@ func (a *app) reportProfiles(inputs []files.Input, c *analyzeFlags, period *anal
 		return err
 	}
 	read, shown := 0, 0
-	err = a.eachProfile(inputs, &c.read, analyze.Options{Detail: c.output.NeedsDetail(), Now: time.Now()}, func(p *analyze.Profile) error {
+	err = a.eachProfile(inputs, c, analyze.Options{Detail: c.output.NeedsDetail(), Now: time.Now()}, func(p *analyze.Profile) error {
 		if read++; !period.Covers(p) {
 			return nil
 		}
@@ -112,12 +113,15 @@ func (a *app) reportProfiles(inputs []files.Input, c *analyzeFlags, period *anal
 }
 
 // eachProfile reads the inputs and hands their profiles to use, in order.
-func (a *app) eachProfile(inputs []files.Input, read *readFlags, options analyze.Options, use func(*analyze.Profile) error) error {
+func (a *app) eachProfile(inputs []files.Input, c *analyzeFlags, options analyze.Options, use func(*analyze.Profile) error) error {
 	return each(a, inputs, func(file files.Input, r io.Reader) (*analyze.File, error) {
 		options := options
-		options.Input, options.SessionName = analyze.Input(read.of(file)), file.SessionName
+		options.Input, options.SessionName = analyze.Input(c.read.of(file)), file.SessionName
 		return analyze.Read(r, options)
 	}, func(file files.Input, found *analyze.File) error {
+		if n := len(found.Warnings); n > 0 && c.output.NoText { // they quote the transcript
+			found.Warnings = []string{display.Plural(n, "warning") + " left out by --no-text"}
+		}
 		a.warn(file.Path, found.Warnings...)
 		for _, profile := range found.Profiles {
 			if err := use(profile); err != nil {

@@ -81,7 +81,7 @@ func describeAction(a analyze.Action, session string) string {
 
 // writeAction opens a report with what to do first.
 func writeAction(out page, a analyze.Action) {
-	if a.Advice != advice.Continue && (a.Command == "" || strings.HasSuffix(a.Command, "markdown")) {
+	if a.Advice != advice.Continue && (a.Command == "" || printsHandoff(a.Command)) {
 		out.paragraph(describeAction(a, "it"), "This log is read only, so "+inTheClient(a.Advice))
 	} else {
 		out.paragraph(describeAction(a, "it"))
@@ -90,6 +90,9 @@ func writeAction(out page, a analyze.Action) {
 		out.command(a.Command)
 	}
 }
+
+// printsHandoff reports whether a command is the one that a read-only log has.
+func printsHandoff(command string) bool { return strings.HasSuffix(command, "--format markdown") }
 
 // inTheClient says how to follow advice without rewriting the log.
 func inTheClient(choice string) string {

@@ -12,8 +12,12 @@ import (
 type AnalysisOptions struct {
 	Format string // one of AnalysisFormats
 	Sort   string // "tokens", or "cost" to rank by what was paid over the session
-	Top    int    // how many rows to list; 0 is ten for people and all for programs
+	Top    int    // how many rows to list; 0 is a screenful for people and all for programs
 	Color  bool
+	// NoText leaves out all of the transcripts' text but the names of tools, so that the report can be shared.
+	NoText bool
+
+	filter *textFilter
 }
 
 // Analysis renders profiles as they come.
@@ -70,6 +74,9 @@ func NewAnalysis(w io.Writer, options AnalysisOptions) (Analysis, error) {
 	}
 	if keys := []string{"tokens", "cost"}; options.Sort != "" && !slices.Contains(keys, options.Sort) {
 		return nil, display.Unknown("sort", options.Sort, keys)
+	}
+	if options.filter = newTextFilter(options); options.NoText {
+		return textlessAnalysis{format.open(w, options), options.filter}, nil
 	}
 	return format.open(w, options), nil
 }

@@ -15,6 +15,7 @@ import (
 type listedFinding struct {
 	analyze.Finding
 	where, opening string
+	isSum          bool // of several sessions
 }
 
 // writeFindings explains the weightiest findings and names the rest. It prints no command twice, nor the one that the page opened with.
@@ -30,7 +31,7 @@ func writeFindings(out page, findings []listedFinding, firstCommand string, opti
 		if !display.IsCommand(f.Fix) {
 			remedy = strings.TrimSpace(f.Fix + " " + f.Advice)
 		}
-		out.item(f.Rule, facts, strings.TrimSpace(f.opening+f.Message+" "+remedy+" "+describePrevented(f.Finding)))
+		out.item(f.Rule, facts, strings.TrimSpace(f.opening+f.Message+" "+remedy+" "+f.prevented()))
 		switch {
 		case f.Settings != "":
 			out.code(f.Settings)
@@ -50,14 +51,17 @@ func writeFindings(out page, findings []listedFinding, firstCommand string, opti
 	}
 }
 
-// describePrevented says what a finding's advice would have saved, or is "".
-func describePrevented(f analyze.Finding) string {
+// prevented says what a finding's advice would have saved, or is "".
+func (f listedFinding) prevented() string {
 	if f.PreventedTokens == 0 {
 		return ""
 	}
 	text := "That would have saved " + display.Tokens(f.PreventedTokens) + " tokens of input"
 	if f.PreventedDollars > 0 {
 		text += " and " + display.Dollars(f.PreventedDollars)
+	}
+	if f.isSum {
+		text += " in all"
 	}
 	return text + "."
 }
@@ -108,7 +112,7 @@ func (all recurrences) ranked() []recurrence {
 
 func (o *overview) findings() (listed []listedFinding) {
 	for _, r := range o.recurring.ranked() {
-		f := listedFinding{Finding: r.Finding, where: "in " + display.Plural(r.Sessions, "session")}
+		f := listedFinding{Finding: r.Finding, where: "in " + display.Plural(r.Sessions, "session"), isSum: r.Sessions > 1}
 		if r.Subject != "" {
 			f.where += " · " + clipEnd(r.Subject, toolWidth)
 		}

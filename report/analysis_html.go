@@ -44,6 +44,8 @@ const htmlHead = `<!doctype html>
 <noscript>This report is drawn by its own script. Allow it, or run winnow analyze --format markdown.</noscript>
 `
 
+const htmlFoot = "</body>\n</html>\n"
+
 // htmlAnalysis writes a page that draws itself. A transcript's text gets there only as JSON, and the
 // script sets it only as text. A session's detail is a block of its own, parsed when the session is opened.
 type htmlAnalysis struct {
@@ -53,12 +55,12 @@ type htmlAnalysis struct {
 }
 
 func newHTMLAnalysis(w io.Writer, options AnalysisOptions) Analysis {
-	return &htmlAnalysis{w: w, options: options, overview: newOverview(AnalysisOptions{Top: 1})} // the page ranks results itself
+	return &htmlAnalysis{w: w, options: options, overview: newOverview(AnalysisOptions{Top: 1, filter: options.filter})} // the page ranks results itself
 }
 
 func (h *htmlAnalysis) Add(p *analyze.Profile) error {
 	if len(h.overview.sessions) == 0 {
-		if err := h.writeHead(); err != nil {
+		if err := writeHTMLHead(h.w, h.options.Sort, htmlScripts...); err != nil {
 			return err
 		}
 	}
@@ -136,13 +138,10 @@ func growthPoints(p *analyze.Profile) []int {
 	return peaks(sizes, htmlOverviewPoints)
 }
 
-func (h *htmlAnalysis) writeHead() error {
-	style, script := htmlAsset("page.css"), htmlAsset(htmlScripts...)
-	sort := "tokens"
-	if h.options.byCost() {
-		sort = "cost"
-	}
-	_, err := fmt.Fprintf(h.w, htmlHead, policyHash(script), policyHash(style), style, script, sort)
+// writeHTMLHead starts a page with some scripts. Sort is what its tables rank by at first.
+func writeHTMLHead(w io.Writer, sort string, scripts ...string) error {
+	style, script := htmlAsset("page.css"), htmlAsset(scripts...)
+	_, err := fmt.Fprintf(w, htmlHead, policyHash(script), policyHash(style), style, script, sort)
 	return err
 }
 
@@ -177,13 +176,17 @@ func (h *htmlAnalysis) Close() (err error) {
 	o := &h.overview
 	if len(o.sessions) > 1 {
 		o.shortenNames(o.commonFolder())
+		statement := o.statement()
+		for i := range statement.Groups { // each is a session, whose own page has these
+			statement.Groups[i].Sources, statement.Groups[i].Sessions = nil, nil
+		}
 		err = writeHTMLData(h.w, "overview", htmlOverview{
 			Headline: o.headline(), Doubt: o.doubt(), FirstStep: o.describeFirst(), First: o.first,
-			Sources: o.programs.divide(o.sources.sums), Bill: o.billing.Statement(), Findings: o.recurring.ranked(),
+			Sources: o.sourceRows(statement), Bill: statement, Findings: o.recurring.ranked(),
 		})
 	}
 	if len(o.sessions) > 0 && err == nil {
-		_, err = io.WriteString(h.w, "</body>\n</html>\n")
+		_, err = io.WriteString(h.w, htmlFoot)
 	}
 	return err
 }

@@ -75,7 +75,7 @@ func (j *jsonAnalysis) write(punctuation string, value []byte) {
 
 func (j *jsonAnalysis) Close() error {
 	if j.started {
-		j.write("\n],\n"+`"total":`, j.encode(j.billing.Statement().Total))
+		j.write("\n],\n"+`"total":`, j.encode(j.options.filter.statement(j.billing.Statement()).Total))
 		j.write("}\n", nil)
 	}
 	return cmp.Or(j.err, j.w.Flush())

@@ -53,7 +53,7 @@ type sourcedResult struct {
 }
 
 func newOverview(options AnalysisOptions) overview {
-	return overview{options: options, programs: programSums{}, recurring: recurrences{}, billing: newBilling("session")}
+	return overview{options: options, sources: sourceSums{}, programs: programSums{}, recurring: recurrences{}, billing: newBilling("session")}
 }
 
 func (o *overview) add(p *analyze.Profile) {
@@ -82,12 +82,19 @@ func (o *overview) add(p *analyze.Profile) {
 		spent: spent{p.Steps, p.Tokens, p.PeakTokens, p.TotalInputTokens, cost.Dollars},
 	})
 	for _, r := range first(ranked(p.Results, o.options, weightOfResult), o.options.rows(fewRows)) {
-		o.results = append(o.results, sourcedResult{len(o.sessions) - 1, r})
+		isCopy := func(listed sourcedResult) bool { return listed.ID == r.ID && listed.Tokens == r.Tokens } // as a fork has
+		if p.Session == "" || r.ID == "" || !slices.ContainsFunc(o.results, isCopy) {
+			o.results = append(o.results, sourcedResult{len(o.sessions) - 1, r})
+		}
 	}
 	o.results = first(ranked(o.results, o.options, func(r sourcedResult) weight { return weightOfResult(r.Result) }), o.options.rows(fewRows))
 	for _, f := range p.Findings {
 		o.recurring.add(f, len(o.sessions))
 	}
+}
+
+func (o *overview) statement() analyze.Statement {
+	return o.options.filter.statement(o.billing.Statement())
 }
 
 // leaveOutCopies takes the requests that forks copied off their rows, so that the rows add up to the total.
@@ -135,7 +142,7 @@ func (o *overview) families() (rows []sessionRow) {
 }
 
 func (o *overview) write(out page) {
-	statement := o.billing.Statement()
+	statement := o.statement()
 	o.leaveOutCopies(statement)
 	folder := o.commonFolder()
 	o.shortenNames(folder)
@@ -153,7 +160,7 @@ func (o *overview) write(out page) {
 		summary = append(summary, fmt.Sprintf("Counts for %s are a guess, made without the model's own tokenizer.", display.Plural(o.guessed, "transcript")))
 	}
 	out.paragraph(summary...)
-	writeSources(out, o.programs.divide(o.sources.sums), o.tokens, "sessions", o.options)
+	writeSources(out, o.sourceRows(statement), o.tokens, "sessions", o.options)
 	shown := first(families, o.options.rows(fewRows))
 	out.tables(sessionTable(shown))
 	if len(shown) < len(families) {
@@ -184,8 +191,12 @@ func (o *overview) shortenNames(folder string) {
 	}
 }
 
+func (o *overview) sourceRows(bill analyze.Statement) []sourceRow {
+	return o.programs.divide(o.sources.billed(&bill.Total))
+}
+
 func (o *overview) headline() string {
-	return describeKinds(o.sources.sums, o.tokens, "the "+display.Tokens(o.tokens)+" tokens that these contexts hold")
+	return describeKinds(o.sources.billed(&analyze.Group{}), o.tokens, "the "+display.Tokens(o.tokens)+" tokens that these contexts hold")
 }
 
 func (o *overview) doubt() string {

@@ -147,5 +147,5 @@ func (v sessionView) growth() string {
 func (v sessionView) bill() []string {
 	billing := newBilling("")
 	billing.Add(v.Profile)
-	return describeTotal(billing.Statement(), len(v.Requests)-v.Steps)
+	return describeTotal(v.options.filter.statement(billing.Statement()), len(v.Requests)-v.Steps)
 }

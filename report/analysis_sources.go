@@ -24,6 +24,10 @@ func sourceLabel(source analyze.Source) string {
 		return name + " arguments"
 	case "tools":
 		return name + " definitions"
+	case "system":
+		if name != kindLabel("system") { // another client may inject a text of the same name
+			return name + " (system)"
+		}
 	case "unlogged":
 		if name != notInTheLog {
 			return name + " (" + notInTheLog + ")"
@@ -64,6 +68,9 @@ type part struct {
 // largestKinds adds up sources by kind, largest first, with the fixed prompt apart from later growth.
 func largestKinds(sources []analyze.Source) (parts []part) {
 	for _, source := range sources {
+		if source.Tokens == 0 {
+			continue
+		}
 		label := kindLabel(source.Kind)
 		switch {
 		case source.Kind == "unlogged" && strings.HasPrefix(source.Name, "fixed prompt"):
@@ -193,33 +200,38 @@ func writeSources(out page, sources []sourceRow, total int, counted string, opti
 	}
 }
 
-// sourceSums adds up the sources of many sessions. A sum's Count is of the sessions that have it.
-type sourceSums struct {
-	sums  []analyze.Source
-	index map[[2]string]int
-}
+// sourceSums adds up the live sources of many sessions, by kind and name. A sum's Count is of the sessions that have it.
+type sourceSums map[[2]string]analyze.Source
 
-func (s *sourceSums) add(sources []analyze.Source) {
-	if s.index == nil {
-		s.index = map[[2]string]int{}
-	}
-	counted := map[int]bool{}
+func (sums sourceSums) add(sources []analyze.Source) {
+	counted := map[[2]string]bool{}
 	for _, source := range sources {
+		if source.Tokens == 0 {
+			continue
+		}
 		if source.Kind == "unlogged" && !strings.HasPrefix(source.Name, "fixed prompt") { // steps mean nothing across sessions
 			source.Name, source.Advice = "later growth", ""
 		}
-		n, seen := s.index[[2]string{source.Kind, source.Name}]
-		if !seen {
-			n = len(s.sums)
-			s.index[[2]string{source.Kind, source.Name}] = n
-			s.sums = append(s.sums, analyze.Source{Kind: source.Kind, Name: source.Name, Advice: source.Advice})
+		key := [2]string{source.Kind, source.Name}
+		sum := sums[key]
+		if !counted[key] {
+			sum.Count, counted[key] = sum.Count+1, true
 		}
-		sum := &s.sums[n]
-		if !counted[n] {
-			sum.Count, counted[n] = sum.Count+1, true
-		}
-		sum.Tokens += source.Tokens
-		sum.ResentTokens += source.ResentTokens
-		sum.Dollars += source.Dollars
+		sums[key] = analyze.Source{Kind: source.Kind, Name: source.Name, Count: sum.Count, Tokens: sum.Tokens + source.Tokens, Advice: cmp.Or(sum.Advice, source.Advice)}
 	}
+}
+
+// billed returns the sums, largest first, with what a bill says that each has cost. That leaves out what forks copied.
+func (sums sourceSums) billed(bill *analyze.Group) []analyze.Source {
+	sums = maps.Clone(sums)
+	for _, cost := range bill.Sources {
+		if key := [2]string{cost.Kind, cost.Name}; cost.InputTokens > 0 {
+			sum := sums[key]
+			sum.Kind, sum.Name, sum.ResentTokens, sum.Dollars = cost.Kind, cost.Name, cost.InputTokens, cost.Dollars
+			sums[key] = sum
+		}
+	}
+	return slices.SortedFunc(maps.Values(sums), func(a, b analyze.Source) int {
+		return cmp.Or(b.Tokens-a.Tokens, strings.Compare(a.Kind, b.Kind), strings.Compare(a.Name, b.Name))
+	})
 }

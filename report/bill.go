@@ -16,7 +16,7 @@ func WriteBill(w io.Writer, statement analyze.Statement, options AnalysisOptions
 	if err := checkFormat(options.Format, AnalysisFormats()); err != nil {
 		return err
 	}
-	view := newBillView(statement, options.Top)
+	view := newBillView(newTextFilter(options).statement(statement), options.Top)
 	switch options.Format {
 	case "json":
 		return writeJSON(w, struct {

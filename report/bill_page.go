@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,11 +17,12 @@ import (
 // billView is a statement with the groups that are shown.
 type billView struct {
 	analyze.Statement
-	hidden int // the groups that are not
+	hidden  int    // the groups that are not
+	dearest string // names the dearest period of them all, and the sessions behind it
 }
 
 func newBillView(statement analyze.Statement, top int) billView {
-	v := billView{Statement: statement}
+	v := billView{Statement: statement, dearest: describeDearest(&statement)}
 	if top > 0 && len(v.Groups) > top {
 		if v.hidden = len(v.Groups) - top; v.IsOverTime() {
 			v.Groups = v.Groups[v.hidden:]
@@ -29,6 +31,20 @@ func newBillView(statement analyze.Statement, top int) billView {
 		}
 	}
 	return v
+}
+
+func describeDearest(s *analyze.Statement) string {
+	dated := slices.DeleteFunc(slices.Clone(s.Groups), func(g analyze.Group) bool { return g.Key == unknownKey || g.Dollars == 0 })
+	if !s.IsOverTime() || len(dated) == 0 {
+		return ""
+	}
+	const mostNamed = 3
+	g := slices.MaxFunc(dated, func(a, b analyze.Group) int { return cmp.Compare(a.Dollars, b.Dollars) })
+	var sessions []string
+	for _, session := range g.Sessions {
+		sessions = append(sessions, cmp.Or(session.Name, session.Source)+" ("+display.Dollars(session.Dollars)+")")
+	}
+	return fmt.Sprintf("The dearest %s is %s, at %s, from %s.", s.By, g.Key, costCell(&g), display.List(sessions, mostNamed))
 }
 
 func (v billView) title() string {
@@ -84,7 +100,7 @@ func (v billView) hiddenNote() string {
 // writePage writes the bill for people, with rows of at most width columns.
 func (v billView) writePage(w io.Writer, out page, width int) error {
 	out.title(v.title(), v.facts()...)
-	out.paragraph(v.summary()...)
+	out.paragraph(append(v.summary(), v.dearest)...)
 	out.tables(v.groupTable(width))
 	if v.hidden > 0 {
 		out.note(v.hiddenNote())

@@ -301,10 +301,13 @@ func (r reader) findTheWorst(t *testing.T) {
 	for i := range milder.Findings {
 		milder.Findings[i].Tokens--
 	}
+	milder.BySource = append(slices.Clone(milder.BySource),
+		analyze.Source{Kind: "system", Name: "skill list", Tokens: 9e5}, analyze.Source{Kind: "injected", Name: "skill list", Tokens: 9e5})
 	r.open(t, htmlOf(t, &milder, r.profile))
 	r.expect(t, withText(".finding", "stale-result")+`.querySelector("p").textContent.split(":")[0]`,
 		"Worst in session.jsonl, with "+tokensAt(r.figures, `findings.#(rule=="stale-result").tokens`))
-	r.expect(t, `((names) => names.length > 3 && new Set(names).size === names.length)($$("td .link.line").map((link) => link.textContent))`, "true")
+	r.expect(t, `((names) => names.length > 3 && new Set(names).size === names.length)(
+		[...$$(".card")[1].querySelectorAll("td.wide .line")].map((line) => line.textContent))`, "true")
 }
 
 func TestHTMLKeepsItsContentColumnAtEveryWidth(t *testing.T) {

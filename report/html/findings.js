@@ -11,7 +11,8 @@ function findingArticle(finding, shownCommands, facts, opening) {
     html("div", html("h3", finding.rule), facts),
     html("div",
       html("p", opening, [finding.message, !isCommand && fix, finding.advice].filter(Boolean).join(" ")),
-      saved && html("p.saving", `That would have saved ${tokens(saved)} tokens of input${savedDollars ? ` and ${dollars(savedDollars)}` : ""}.`),
+      saved && html("p.saving", `That would have saved ${tokens(saved)} tokens of input`,
+        savedDollars && ` and ${dollars(savedDollars)}`, finding.sessions > 1 && " in all", "."),
       finding.settings && copyable(finding.settings),
       isNew && copyable(fix)));
 }

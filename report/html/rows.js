@@ -136,7 +136,7 @@ function openedRow(row) {
     call && [html("h4", `The call of ${toolName(row)}`), html("pre.call", { tabindex: 0 }, call.text || "(no arguments)")],
     html("h4", heading),
     html("pre.text", { tabindex: 0 }, row.text || "(no text)"),
-    isResult(row) && [html("h4", "To read all of it"), copyable(`${row.session.show_command} ${shellWord(row.ref)}`)],
+    isResult(row) && row.session.show_command && [html("h4", "To read all of it"), copyable(`${row.session.show_command} ${shellWord(row.ref)}`)],
     html("small", facts.filter(Boolean).join(" · ")),
     address.page() === "" && sessions.length > 1 && html("small", sessionLink(row.session, row)),
   ];

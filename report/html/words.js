@@ -56,6 +56,7 @@ const programsOf = ({ name, programs = [] }) => programs.map((part) => ({ ...par
 // sourceLabel names a source among those of other kinds.
 function sourceLabel({ kind, name }) {
   if (kind === "tool_result") return name ? `${name} results` : "results with no call";
+  if (kind === "system" && name !== "system prompt") return `${name} (system)`;
   if (kind === "unlogged" && name !== "not in the log") return `${name} (not in the log)`;
   return name + ({ tool_use: " arguments", tools: " definitions" }[kind] ?? "");
 }

@@ -1,6 +1,7 @@
 package trajectory
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/winnow/winnow/internal/format/editor"
@@ -78,7 +79,10 @@ func (r *sweReader) Entry(v jsonspan.Value) {
 func (r *sweReader) textAction(v, content jsonspan.Value) {
 	b := r.B
 	b.Message(transcript.Assistant, v)
-	r.waiting = r.action[:strings.IndexAny(r.action+" ", " \t\r\n")]
+	const ownCommands = "open goto scroll_up scroll_down create edit insert append find_file search_dir search_file filemap str_replace_editor submit"
+	if r.waiting = strings.Fields(r.action)[0]; !slices.Contains(strings.Fields(ownCommands), r.waiting) {
+		r.waiting = "bash" // which runs any other action
+	}
 	find := func(text string) (TextCall, bool) { return fencedCommand(text, "", "bash") }
 	if call, found := find(content.Str()); found {
 		call.Tool = r.waiting
