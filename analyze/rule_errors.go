@@ -52,7 +52,7 @@ func (s *session) tokensOfTries(results []int) int {
 // errorLine is the line that best says what went wrong. It is "" for a bare
 // exit status, which unrelated commands share, and for a person's refusal.
 func errorLine(result string) string {
-	if _, refused := agent.Refusal(result); refused {
+	if _, refused := agent.Refusal(result, true); refused {
 		return ""
 	}
 	if lines := agent.DiagnosisLines(agent.ReadOutput(result).Text); len(lines) > 0 {

@@ -101,7 +101,7 @@ func (l *learnRun) readFile(file files.Input, r io.Reader) (*learn.File, error) 
 		absolute, _ := filepath.Abs(file.Path)
 		options.Name, modified = cmp.Or(absolute, file.Path), info.ModTime()
 	}
-	return learn.Read(r, options, learn.Options{Scope: l.store.scope, Project: loggedProject(file), Undated: modified})
+	return learn.Read(r, options, learn.Options{Scope: l.store.scope, Undated: modified})
 }
 
 func (l *learnRun) keep(ctx context.Context, store *memory.Store, records []memory.Record, read ...memory.Passage) error {

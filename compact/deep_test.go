@@ -87,7 +87,7 @@ func TestAnEditInBulkIsToldBeforeALook(t *testing.T) {
 		history += calling(fmt.Sprint("look", n), "Bash", fmt.Sprintf(`{"command":"grep -c new part%d.go"}`, n), strings.Repeat("0\n", 40))
 	}
 	output, _, err := compacted(history, compact.Options{Deep: true, Keep: 1, Budget: compact.Budget{Tokens: 900}})
-	if err != nil || !strings.Contains(output, "1 ran: grep -rl old") {
+	if err != nil || !strings.Contains(output, "1 ran (ok): grep -rl old") {
 		t.Errorf("error %v, output %.600s", err, output)
 	}
 }

@@ -44,7 +44,7 @@ type FreshOptions struct {
 	// HandoffOnly accepts a read-only log too. Its result has Starts, and nothing to write or to ask.
 	HandoffOnly bool
 
-	MaxTokens int // of the handoff; pins and the latest request may exceed it
+	MaxTokens int // of the handoff; pins and the two ends of the latest request may exceed it
 	Pins      []Pin
 	// PinsInSystem puts the Pins in the system prompt as well.
 	PinsInSystem bool
@@ -53,9 +53,11 @@ type FreshOptions struct {
 	// Summary is the caller's own. Without one, a Summarizer is asked for one.
 	Summary    string
 	Summarizer Summarizer
-	// SummarizerTokens is the most history that it is sent at once; 0 is 24,000.
+	// SummarizerTokens is the most of the session's account that it is sent; 0 is 24,000.
 	SummarizerTokens int
 
+	// RecallWith, if set, tells the agent how to find what was left out, such as "the tool recall".
+	RecallWith string
 	// Recall, if set, returns a block of notes for the handoff, or "". It measures tokens with count.
 	Recall func(ctx context.Context, count func(string) int) (string, error)
 }
@@ -102,8 +104,8 @@ func (o FreshOptions) Check() error {
 	return errors.Join(problems...)
 }
 
-// Fresh replaces a history with a handoff: the goal, instructions, outcomes, files,
-// open items and case facts. A history that already opens with one is merged
+// Fresh replaces a history with a handoff: the state of the work, case facts, the
+// user's words and the story. A history that already opens with one is merged
 // into it. The context is used only by a Summarizer and by Recall.
 func Fresh(ctx context.Context, r io.Reader, options FreshOptions) (*FreshResult, error) {
 	if err := options.Check(); err != nil {
@@ -158,6 +160,7 @@ type restart struct {
 	plan       transcript.Plan
 	handoff    *handoff.Handoff // as it is written
 	text       string
+	summary    string // the caller's or the model's, whole
 	system     string // the prompt, new or old
 	factsFound int
 	warnings   []string
@@ -183,13 +186,13 @@ func newRestart(ctx context.Context, t *transcript.Transcript, options FreshOpti
 		s.handoff.Coming, next = next, ""
 	}
 	s.factsFound = s.handoff.Facts.Len()
-	whole := s.handoff
-	s.handoff = s.Fit(whole, s.MaxTokens)
-	if s.Summary != "" && s.handoff.Summary != whole.Summary {
+	s.handoff.RecallWith = s.RecallWith
+	s.handoff = s.Fit(s.handoff, s.MaxTokens)
+	if s.summary != "" && s.handoff.Summary() != s.summary {
 		s.warn("the summary was shortened to fit; raise --handoff-tokens to keep all of it")
 	}
 	switch {
-	case !s.Empty || whole.Notes != "" || len(s.Pins) > 0 && !s.PinsInSystem:
+	case !s.Empty || s.handoff.Notes != "" || len(s.Pins) > 0 && !s.PinsInSystem:
 		s.text = s.handoff.String()
 		s.plan = s.Plan(s.text, handoff.Acknowledgement, next)
 	case t.Rules.SavedByClient(): // a client resumes no session without an exchange
@@ -221,14 +224,15 @@ func (s *restart) extract(ctx context.Context) (err error) {
 	if s.handoff, err = s.Extract(facts.Options{Pins: s.Pins, Rules: rules}); err != nil {
 		return err
 	}
+	s.KeepPictures(s.handoff)
 	if s.Summary != "" {
-		s.handoff.Summarize(secret.Mask(strings.TrimSpace(s.Summary)), false)
+		s.summary = s.handoff.Summarize(secret.Mask(s.Summary), false)
 	} else if s.Summarizer != nil && len(s.Folded) > 0 {
 		summary, err := s.summarize(ctx)
 		if err != nil {
 			return fmt.Errorf("summarizing failed, so nothing was written: %w", err)
 		}
-		s.handoff.Summarize(summary, true)
+		s.summary = s.handoff.Summarize(summary, true)
 		if invented := s.inventedValues(summary); len(invented) > 0 {
 			s.warn("the summary has values that the transcript lacks: %s", strings.Join(invented, ", "))
 		}

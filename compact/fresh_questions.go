@@ -5,7 +5,11 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/handoff"
+	"github.com/winnow/winnow/internal/secret"
 	"github.com/winnow/winnow/internal/texts"
+	"github.com/winnow/winnow/internal/transcript"
 )
 
 // Question tests a fresh start. A reply is right if it holds Answer, in any case.
@@ -31,7 +35,7 @@ func (r *FreshResult) Ask(ctx context.Context, model Summarizer, questions []Que
 		return nil, r.input.Writable()
 	}
 	for i, t := range r.edited.Transcripts {
-		history := strings.Join(turnsOf(t, t.Live, t.Text), "")
+		history := strings.Join(turnsOf(t), "")
 		for _, q := range questions {
 			text, err := model.Complete(ctx, questionRole, "<transcript>\n"+history+"</transcript>\n\nQuestion: "+q.Question)
 			if err != nil {
@@ -42,4 +46,32 @@ func (r *FreshResult) Ask(ctx context.Context, model Summarizer, questions []Que
 		}
 	}
 	return replies, nil
+}
+
+// turnsOf writes a history as text for another model to read, without secrets, thinking or what a client injected.
+func turnsOf(t *transcript.Transcript) (turns []string) {
+	for _, i := range t.Live {
+		b, speaker := &t.Blocks[i], ""
+		switch b.Kind {
+		case transcript.System, transcript.User, transcript.Assistant, transcript.Summary:
+			speaker = b.Kind.String()
+		case transcript.ToolUse:
+			speaker = "call to " + b.Tool
+		case transcript.ToolResult:
+			speaker = "result of " + b.Tool
+			if b.IsError {
+				speaker = "error from " + b.Tool
+			}
+		default:
+			continue
+		}
+		text := t.Text(i)
+		if b.Kind == transcript.User {
+			text = agent.OwnWords(text)
+		}
+		if text != "" && !handoff.IsFiller(text) {
+			turns = append(turns, texts.Defuse("["+speaker+"]\n"+secret.Mask(text))+"\n\n")
+		}
+	}
+	return turns
 }

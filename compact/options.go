@@ -30,6 +30,8 @@ type Options struct {
 	// Deep folds the older steps into ledgers, with their calls, thinking and injected text.
 	// With no Budget it aims at the fixed prompt and a fifth of the rest.
 	Deep bool
+	// RecallWith, if set, is how ledgers and handoffs tell the agent to find what was left out, such as "the tool recall".
+	RecallWith string
 	// KeepFewerToFit lets Deep keep fewer steps than Keep, but at least one, where nothing else meets the Budget.
 	KeepFewerToFit bool
 
@@ -98,6 +100,7 @@ func (o Options) Check() error {
 func (o Options) forEngine() (strategy.Options, error) {
 	e := strategy.Options{
 		Keep: o.Keep, Bare: o.Bare || o.Placeholder != "", Placeholder: o.Placeholder, Skip: o.Skip, Deep: o.Deep, Summarize: o.Summarize,
+		RecallWith:   o.RecallWith,
 		ExcludeTools: o.ExcludeTools, Budget: strategy.Budget(o.Budget), ResultsBudget: strategy.Budget(o.ResultsBudget),
 		MaxResultTokens: o.MaxResultTokens, DropThinking: o.DropThinking, ClearInputs: o.ClearInputs, Window: o.Window,
 		KeepFewerToFit: o.KeepFewerToFit, Pins: o.Pins, PinsInSystem: o.PinsInSystem, WhenWorthwhile: o.WhenWorthwhile, Now: o.Now,

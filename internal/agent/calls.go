@@ -27,7 +27,7 @@ func Describe(arguments jsonspan.Value) string {
 		text = firstString(arguments, "pattern", "url", "file_path", "filePath", "absolute_path", "notebook_path", "description")
 	}
 	if text == "" || arguments.Get("description").Is(text) && !arguments.Get("prompt").Exists() {
-		text = listArguments(arguments)
+		text = ListArguments(arguments, describedBytes)
 	}
 	if text = text[:min(len(text), describedBytes)]; !utf8.ValidString(text) {
 		text = strings.ToValidUTF8(text, "")
@@ -40,10 +40,11 @@ func IsPath(description string) bool {
 	return strings.ContainsAny(description, `/\`) && !strings.Contains(description, " ") && !strings.Contains(description, "://")
 }
 
-func listArguments(arguments jsonspan.Value) string {
+// ListArguments returns a call's arguments as key=value, up to the first that ends beyond n bytes.
+func ListArguments(arguments jsonspan.Value, n int) string {
 	text := arguments.AppendText(nil)
 	for key, value := range arguments.Members() {
-		if len(text) > describedBytes {
+		if len(text) > n {
 			break
 		}
 		// A lone string needs no key, unless the key is what lets secret.Mask recognise a credential.
@@ -149,22 +150,4 @@ func appendStrings(text []byte, v jsonspan.Value) []byte {
 		text = appendStrings(text, member)
 	}
 	return text
-}
-
-// CommandSettings returns the short arguments beside a shell command, as key=value.
-func CommandSettings(arguments jsonspan.Value) (settings []string) {
-	const longest = 120 // bytes
-	if calls := scriptCalls(arguments); len(calls) > 0 {
-		arguments = calls[0].Arguments
-	}
-	for key, value := range arguments.Members() {
-		switch string(key) {
-		case "command", "cmd", "description", "justification", "chars", "session_id":
-		default:
-			if raw := value.Raw(); len(raw) <= longest && value.Len() == 0 {
-				settings = append(settings, string(key)+"="+strings.Trim(string(raw), `"`))
-			}
-		}
-	}
-	return settings
 }

@@ -10,22 +10,6 @@ import (
 // mostDiagnosed is how many bytes from the two ends of an output are searched for its diagnosis.
 const mostDiagnosed = 96 << 10
 
-// Diagnosis returns what went wrong on one line of about n bytes: `file:line` and the message first, then the names of the failed tests.
-// The footer comes only if there is nothing better. Pass it Output.Text. It is transcript text: mask and escape it before showing it.
-func Diagnosis(output string, n int) string {
-	const separator, shortest = " ¦ ", 60
-	var chosen []string
-	for _, line := range DiagnosisLines(output) {
-		// The message may stand apart from its place, so part of a line is better than none.
-		if len(chosen) > 0 && n < min(len(line), shortest) {
-			break
-		}
-		line = texts.Clip(line, n)
-		chosen, n = append(chosen, line), n-len(line)-len(separator)
-	}
-	return strings.Join(chosen, separator)
-}
-
 // DiagnosisLines returns the lines of a failed command's output that say what went wrong, the most useful first.
 func DiagnosisLines(output string) []string {
 	const lastLines = 3

@@ -12,10 +12,11 @@ type Action uint8
 
 // The actions.
 const (
-	Read   Action = iota + 1
-	Edit          // changes part of it
-	Write         // gives its whole content
-	Delete        // removes it
+	Read    Action = iota + 1
+	Edit           // changes part of it
+	Write          // gives its whole content
+	Delete         // removes it
+	Restore        // has git undo the changes to it
 )
 
 // pathKeys are the arguments under which tools take a file's path.
@@ -63,7 +64,7 @@ func ownFiles(tool string, arguments jsonspan.Value) []Access {
 		}
 	}
 	if command != "" {
-		return shellFiles(command, folderOf(arguments))
+		return FilesOf(Invocations(command), folderOf(arguments))
 	}
 	access := Access{Action: actionOf(plainName(tool), arguments), Alone: true}
 	if access.Action == 0 {
@@ -132,36 +133,4 @@ func FilesInResult(tool, output string) (files []Access) {
 		}
 	}
 	return files
-}
-
-// Change is what a call does to one file.
-type Change struct {
-	Path   string
-	Action Action
-	Text   string // the new content, or the new lines
-}
-
-// Changes returns the files that an editing tool or a patch changes. Those of other shell commands are left to Files.
-func Changes(tool string, arguments jsonspan.Value) (changes []Change) {
-	calls := scriptCalls(arguments)
-	if len(calls) == 0 {
-		calls = []Call{{tool, arguments}}
-	}
-	for _, call := range calls {
-		command := Command(call.Arguments)
-		if patch := command + call.Arguments.Str() + firstString(call.Arguments, "patch", "patchText", "input"); IsPatch(patch) {
-			changes = append(changes, patchChanges(patch)...)
-		} else if files := Files(call.Tool, call.Arguments); command == "" && len(files) == 1 && files[0].Action != Read {
-			changes = append(changes, Change{files[0].Path, files[0].Action, newText(call.Arguments)})
-		}
-	}
-	return changes
-}
-
-func newText(arguments jsonspan.Value) string {
-	text := firstString(arguments, "content", "new_string", "newString", "newText", "new_str", "file_text", "new_source", "insert_text", "diff")
-	for edit := range arguments.Get("edits").Items() {
-		text += newText(edit) + "\n"
-	}
-	return text
 }

@@ -20,7 +20,7 @@ func TestFragmentsAreRead(t *testing.T) {
 		"Wall time", "\nOutput:", "Exit code 1", "<returncode>",
 	})
 	seeded.Check(t, func(t *rapid.T) {
-		text, n := strings.Join(rapid.SliceOfN(piece, 0, 30).Draw(t, "pieces"), ""), rapid.IntRange(1, 100).Draw(t, "n")
+		text := strings.Join(rapid.SliceOfN(piece, 0, 30).Draw(t, "pieces"), "")
 		for _, run := range agent.Invocations(text) {
 			if len(run.Words) == 0 || !strings.Contains(text, run.Text) {
 				t.Fatalf("%q gave %+v", text, run)
@@ -30,9 +30,10 @@ func TestFragmentsAreRead(t *testing.T) {
 		if len(agent.Commands(script)) > strings.Count(text, "tools.") {
 			t.Fatalf("%q gave commands that it does not call", text)
 		}
-		output := agent.ReadOutput(text).Text
-		if diagnosis := agent.Diagnosis(output, n); len(diagnosis) > n+len(" ¦ …") || strings.ContainsAny(diagnosis, "\n\x1b") {
-			t.Fatalf("%q in %d bytes gave %q", text, n, diagnosis)
+		for _, line := range agent.DiagnosisLines(agent.ReadOutput(text).Text) {
+			if strings.ContainsAny(line, "\n\x1b") {
+				t.Fatalf("%q gave %q", text, line)
+			}
 		}
 	})
 }

@@ -15,8 +15,3 @@ func CommitIn(line string) (hash, subject string, found bool) {
 
 // LinksPullRequest reports whether a text holds the address of a pull request or a merge request.
 func LinksPullRequest(text string) bool { return texts.ContainsAny(text, "/pull/", "/merge_requests/") }
-
-// ViewsTicket reports whether a shell script prints an issue or a pull request.
-func ViewsTicket(script string) bool {
-	return texts.ContainsAny(script, " issue view", " pr view", " mr view")
-}

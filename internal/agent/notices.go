@@ -10,17 +10,6 @@ func SlashCommand(text string) string {
 	return ""
 }
 
-// Notification returns what a client's notice of finished background work says: one line, and the work's result if it gives one.
-func Notification(text string) (summary, result string) {
-	if summary = tagContent(text, "summary"); summary != "" {
-		return summary, tagContent(text, "result")
-	}
-	if report := tagContent(text, "subagent_notification"); report != "" {
-		return "A subagent has finished", SubagentReport(report)
-	}
-	return "", ""
-}
-
 // SummaryBody returns a client's summary of a compacted history without the lines that introduce it.
 func SummaryBody(text string) string {
 	for _, opening := range [...]string{"Primary Request and Intent", "Summary:"} {

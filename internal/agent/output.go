@@ -11,9 +11,10 @@ import (
 
 // Output is a tool's result without what the client put around it.
 type Output struct {
-	Text   string // without header, wrapper, reminders and colour codes
-	Exit   int    // the exit status, or 0 if the client gave none
-	Failed bool   // the wrapper says so; Block.IsError may say so too
+	Text      string // without header, wrapper, reminders and colour codes
+	Exit      int    // the exit status, or 0 if the client gave none
+	HasStatus bool   // it gave one
+	Failed    bool   // the wrapper says so; Block.IsError may say so too
 	// Process is the client's name for a command that was still running. A later call polls it; see PolledProcess.
 	Process string
 }
@@ -92,7 +93,7 @@ func (o *Output) readStatus(line string) bool {
 		if number, found := strings.CutPrefix(line, opening); found {
 			status, err := strconv.Atoi(strings.TrimRight(number, "]>.\r"))
 			if err == nil {
-				o.Exit = status
+				o.Exit, o.HasStatus = status, true
 			}
 			return err == nil
 		}
@@ -116,10 +117,12 @@ func (o *Output) readTags(text string) string {
 		return strings.TrimSuffix(strings.TrimPrefix(text, "<tool_use_error>"), "</tool_use_error>")
 	case strings.HasPrefix(text, "<returncode>"):
 		o.Exit, _ = strconv.Atoi(tagContent(text, "returncode")) // 0 if it is no number
+		o.HasStatus = true
 		_, text, _ = strings.Cut(text, "</returncode>")
 		return strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(text), "<output>"), "</output>")
 	case strings.HasPrefix(text, "<retrieval_status>") || strings.HasPrefix(text, "<status>"): // a poll of a background command
-		o.Exit, _ = strconv.Atoi(tagContent(text, "exit_code")) // 0 if there is none yet
+		status, err := strconv.Atoi(tagContent(text, "exit_code"))
+		o.Exit, o.HasStatus = status, err == nil
 		if tagContent(text, "status") == "running" {
 			o.Process = "running"
 		}
@@ -145,29 +148,20 @@ func (o *Output) readScriptResults(text string) string {
 		if status.IsNull() {
 			o.Process = strings.Trim(string(process.Raw()), `"`)
 		} else if o.Exit == 0 {
-			o.Exit = status.Int()
+			o.Exit, o.HasStatus = status.Int(), true
 		}
 	}
 	return opened.String()
 }
 
-// PolledProcess returns the Output.Process whose further output a call asks for, or "".
-func PolledProcess(tool string, arguments jsonspan.Value) string {
-	if calls := scriptCalls(arguments); len(calls) == 1 {
-		tool, arguments = calls[0].Tool, calls[0].Arguments
+// Refusal reports whether a whole result says that the user refused or interrupted the call, and gives their reason if they gave one.
+// Marked says that the client marked the result as an error or as its own text. Without that, a file or a page could pass for the user.
+func Refusal(result string, marked bool) (reason string, refused bool) {
+	if texts.HasAnyPrefix(result, "aborted by user", "exec command rejected by user", "patch rejected by user") { // Codex marks nothing, and gives no reason
+		return "", true
 	}
-	switch plainName(tool) {
-	case "writestdin", "wait", "bashoutput", "taskoutput":
-		id := arguments.Get("session_id").Or(arguments.Get("cell_id")).Or(arguments.Get("bash_id")).Or(arguments.Get("task_id"))
-		return strings.Trim(string(id.Raw()), `"`)
-	}
-	return ""
-}
-
-// Refusal reports whether a result says that the user refused or interrupted the call, and gives their reason if they gave one.
-func Refusal(result string) (reason string, refused bool) {
-	if !texts.HasAnyPrefix(result, "The user doesn't want to", "[Request interrupted", "aborted by user", "exec command rejected by user",
-		"patch rejected by user", "The user denied this operation", "The user rejected") {
+	if !marked || !texts.HasAnyPrefix(result, "The user doesn't want to", "[Request interrupted", "The user denied this operation",
+		"The user rejected permission") {
 		return "", false
 	}
 	for _, lead := range [...]string{"the user said:", "reason for the rejection:", "the following feedback:"} {
@@ -178,19 +172,10 @@ func Refusal(result string) (reason string, refused bool) {
 	return "", true
 }
 
-// Refusal is like the function of that name, but a file or a page cannot pass for the user by opening
-// with Claude Code's words: that client marks every refusal as an error.
-func (o Output) Refusal() (reason string, refused bool) {
-	if !o.Failed && texts.HasAnyPrefix(o.Text, "The user doesn't want to", "[Request interrupted") {
-		return "", false
-	}
-	return Refusal(o.Text)
-}
-
 // NeverRan reports whether a failure is the client's own: it did not accept, allow or get to the call. Such a failure says nothing of the work.
 func NeverRan(result string) bool {
 	const opening = 300
-	_, refused := Refusal(result)
+	_, refused := Refusal(result, true)
 	return refused || texts.ContainsAny(result[:min(len(result), opening)], "Sibling tool call errored", "Cancelled: parallel tool call", "InputValidationError",
 		"requires approval", "requested permissions", "has not been read yet", "failed to parse function arguments")
 }

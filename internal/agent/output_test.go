@@ -2,6 +2,7 @@ package agent_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/winnow/winnow/internal/agent"
@@ -28,11 +29,11 @@ func TestCommandsOfScripts(t *testing.T) {
 
 func TestReadOutput(t *testing.T) {
 	for result, want := range map[string]agent.Output{
-		"Exit code 2\n\x1b[31mno\x1b[0m\n<system-reminder>x</system-reminder>":                     {Text: "no", Exit: 2, Failed: true},
+		"Exit code 2\n\x1b[31mno\x1b[0m\n<system-reminder>x</system-reminder>":                     {Text: "no", Exit: 2, HasStatus: true, Failed: true},
 		"Chunk ID: 1\nWall time: 1 seconds\nProcess running with session ID 7\nOutput:\nbuilding":  {Text: "building", Process: "7"},
-		"Script completed\nWall time 1 seconds\nOutput:\n\n{\"exit_code\":1,\"output\":\"a\\nb\"}": {Text: "a\nb", Exit: 1, Failed: true},
+		"Script completed\nWall time 1 seconds\nOutput:\n\n{\"exit_code\":1,\"output\":\"a\\nb\"}": {Text: "a\nb", Exit: 1, HasStatus: true, Failed: true},
 		"<tool_use_error>No such task</tool_use_error>":                                            {Text: "No such task", Failed: true},
-		"<returncode>0</returncode>\n<output>\nfine\n</output>":                                    {Text: "fine"},
+		"<returncode>0</returncode>\n<output>\nfine\n</output>":                                    {Text: "fine", HasStatus: true},
 		"Exit code 1 means that it differs":                                                        {Text: "Exit code 1 means that it differs"},
 	} {
 		if got := agent.ReadOutput(result); got != want {
@@ -51,7 +52,7 @@ func TestDiagnosis(t *testing.T) {
 		"a.c:1:1: warning: old\nb.c:2:3: error: no type\nmake: *** [all] Error 1":                    "b.c:2:3: error: no type",
 		"dialing\ndial tcp example.com:443: connection refused\nbye":                                 "dial tcp example.com:443: connection refused",
 	} {
-		if got := agent.Diagnosis(output, 200); got != want {
+		if got := strings.Join(agent.DiagnosisLines(output), " ¦ "); got != want {
 			t.Errorf("%q: got %q", output, got)
 		}
 	}

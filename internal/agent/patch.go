@@ -38,19 +38,3 @@ func PatchHeaders(text string) string {
 	}
 	return headers
 }
-
-func patchChanges(patch string) (changes []Change) {
-	for section := range strings.SplitSeq(patch, "\n*** ") {
-		header, lines, _ := strings.Cut(section, "\n")
-		var added strings.Builder
-		for line := range strings.Lines(lines) {
-			if line[0] == '+' || line[0] == ' ' {
-				added.WriteString(line[1:])
-			}
-		}
-		for _, file := range patchFiles(header) {
-			changes = append(changes, Change{file.Path, file.Action, added.String()})
-		}
-	}
-	return changes
-}

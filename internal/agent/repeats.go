@@ -96,7 +96,7 @@ func isRelative(path string) bool {
 func movesShell(arguments jsonspan.Value) bool {
 	command := ownCommand(arguments)
 	return texts.ContainsAny(command, "cd", "pushd", "popd") && folderOf(arguments) == "" &&
-		slices.ContainsFunc(splitScript(command), func(p pipeline) bool { return texts.WordList("cd pushd popd").Has(p.words[0]) })
+		slices.ContainsFunc(Invocations(command), func(run Invocation) bool { return texts.WordList("cd pushd popd").Has(run.Program) })
 }
 
 // fileLocation returns all that a call says of where its file is, besides the path: the server, and a repository, revision or host.

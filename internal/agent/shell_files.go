@@ -6,18 +6,18 @@ import (
 	"strings"
 )
 
-// shellFiles recognises the usual ways to print, write and edit a file from a shell.
-func shellFiles(script, folder string) (files []Access) {
-	commands := splitScript(script)
-	for _, command := range commands {
-		words := command.words
-		if len(words) == 2 && words[0] == "cd" {
-			folder = inFolder(folder, words[1])
-			continue
+// FilesOf returns the files that a script's runs print, write, edit or remove in the usual ways. Folder is where the script starts, or "".
+func FilesOf(runs []Invocation, folder string) (files []Access) {
+	pipelines := 0
+	for _, run := range runs {
+		if !run.filter {
+			pipelines++
 		}
-		for _, access := range commandFiles(words) {
-			if access.Path != "" && !strings.ContainsAny(access.Path, "$*`(&") && !strings.HasPrefix(access.Path, "/dev/") {
-				access.Path, access.Alone = inFolder(folder, access.Path), access.Alone && len(commands) == 1
+	}
+	for _, run := range runs {
+		for _, access := range run.files() {
+			if name := inFolder(run.Folder, access.Path); access.Path != "" && !strings.ContainsAny(name, "$*`(&") && !strings.HasPrefix(name, "/dev/") {
+				access.Path, access.Alone = inFolder(folder, name), access.Alone && pipelines == 1 && !run.piped
 				files = append(files, access)
 			}
 		}
@@ -32,42 +32,33 @@ func inFolder(folder, name string) string {
 	return path.Join(folder, name)
 }
 
-func commandFiles(words []string) (files []Access) {
-	var operands []string
-	inPlace, piped := false, false
-	for i := 1; i < len(words); i++ {
-		switch word := words[i]; {
-		case (word == ">" || word == ">>") && i+1 < len(words):
-			action := Edit
-			if word == ">" && (words[0] == "cat" || words[0] == "echo" || words[0] == "printf") {
-				action = Write
-			}
-			i++
-			if action == Write || word == ">>" {
-				files = append(files, Access{Path: words[i], Action: action})
-			}
-		case word == "|":
-			piped = true
-		case strings.HasPrefix(word, "<"):
-			i++
-		case strings.HasPrefix(word, "-"):
-			inPlace = inPlace || !piped && strings.HasPrefix(word, "-i")
-		case !piped:
-			operands = append(operands, word)
-		}
+func (run Invocation) files() (files []Access) {
+	if len(run.redirected) > 0 || run.filter {
+		return run.redirected
 	}
-	if len(files) > 0 || len(operands) == 0 {
-		return files
+	program, operands := run.Words[0], run.Operands()
+	if run.Words[0] == "git" && len(operands) > 0 {
+		program, operands = operands[0], operands[1:]
 	}
-	last := operands[len(operands)-1]
-	switch words[0] {
+	if len(operands) == 0 {
+		return nil
+	}
+	switch last := operands[len(operands)-1]; program {
 	case "cat", "nl":
 		for _, name := range operands {
-			files = append(files, Access{Path: name, Action: Read, First: 1, Last: ToEnd, Alone: !piped && len(operands) == 1})
+			files = append(files, Access{Path: name, Action: Read, First: 1, Last: ToEnd, Alone: len(operands) == 1})
 		}
 	case "rm":
 		for _, name := range operands {
-			files = append(files, Access{Path: name, Action: Delete})
+			if run.Option("--cached") == "" {
+				files = append(files, Access{Path: name, Action: Delete})
+			}
+		}
+	case "checkout", "restore":
+		if program == "restore" && run.Option("--staged --source") == "" || len(run.Words) > 2 && run.Words[2] == "--" {
+			for _, name := range operands {
+				files = append(files, Access{Path: name, Action: Restore})
+			}
 		}
 	case "mv":
 		if last == "." || last == ".." || strings.HasSuffix(last, "/") {
@@ -76,20 +67,16 @@ func commandFiles(words []string) (files []Access) {
 		if len(operands) == 2 {
 			files = append(files, Access{Path: operands[0], Action: Delete}, Access{Path: last, Action: Edit})
 		}
-	case "git":
-		if words[1] == "rm" || words[1] == "mv" {
-			return commandFiles(words[1:])
-		}
 	case "head", "tail":
 		files = append(files, Access{Path: last, Action: Read})
 	case "sed":
 		from, to, _ := strings.Cut(strings.TrimSuffix(operands[0], "p"), ",")
 		first, _ := strconv.Atoi(from) // anything but a range of lines leaves 0
 		end, _ := strconv.Atoi(to)
-		if inPlace && len(operands) > 1 {
+		if editsInPlace(run.Words) && len(operands) > 1 {
 			files = append(files, Access{Path: last, Action: Edit})
 		} else if len(operands) == 2 {
-			files = append(files, Access{Path: last, Action: Read, First: first, Last: end, Alone: !piped && first > 0 && end > 0})
+			files = append(files, Access{Path: last, Action: Read, First: first, Last: end, Alone: first > 0 && end > 0})
 		}
 	}
 	return files

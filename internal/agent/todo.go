@@ -49,26 +49,12 @@ func TodoOf(item jsonspan.Value, result string) Todo {
 	return todo
 }
 
-// DescribeTodo puts a call that adds or changes one entry on a line. Unlike Describe, it cuts nothing of what the entry says.
-func DescribeTodo(arguments jsonspan.Value) string {
-	if !arguments.Get("subject").Exists() {
-		return Describe(arguments)
-	}
-	var words []string
-	for _, key := range [...]string{"taskId", "subject", "description", "status", "owner"} {
-		if value := arguments.Get(key).Str(); value != "" {
-			words = append(words, strings.Fields(key+"="+value)...)
-		}
-	}
-	return strings.Join(words, " ")
-}
-
 // MergesTodos reports whether a call's TodoList only changes some entries of the list before it.
 func MergesTodos(arguments jsonspan.Value) bool {
 	return string(arguments.Get("merge").Raw()) == "true"
 }
 
-// TodoArguments turns what DescribeTodo made of a call back into its arguments.
+// TodoArguments turns a call as version 1 of ledgers told it, in words such as subject=Port it, back into its arguments.
 func TodoArguments(description string) jsonspan.Value {
 	const keys texts.WordList = "taskId subject description activeForm status owner"
 	var members []string

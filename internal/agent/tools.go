@@ -2,6 +2,7 @@ package agent
 
 import (
 	"bytes"
+	"cmp"
 	"path"
 	"strings"
 	"unicode"
@@ -37,18 +38,6 @@ func IsSubagent(tool string) bool {
 	}
 }
 
-// SubagentReport returns a subagent's findings without the client's notes on them, or "" if the result only says that it was started.
-func SubagentReport(output string) string {
-	if texts.HasAnyPrefix(output, "Async agent launched", "You are the newly spawned agent", `{"agent_id"`) {
-		return ""
-	}
-	output, _, _ = strings.Cut(output, "\nagentId: ")
-	if wrapped, err := jsonspan.ParseString(output); err == nil && wrapped.Get("status").Len() > 0 { // Codex's, whose status holds the words
-		return ArgumentText(wrapped.Get("status"))
-	}
-	return output
-}
-
 // ReplyText returns what a call says to the user, for the agents that speak through a tool, or "".
 func ReplyText(tool string, arguments jsonspan.Value) string {
 	if !texts.WordList("attempt_completion plan_mode_respond ask_followup_question finish").Has(tool) {
@@ -57,11 +46,23 @@ func ReplyText(tool string, arguments jsonspan.Value) string {
 	return firstString(arguments, "result", "response", "question", "message")
 }
 
-// UsersAnswer returns what the user chose, if a result answers a question that the agent put through a tool, or "".
-func UsersAnswer(tool, output string) string {
-	if !AsksUser(tool) {
-		return ""
+// Questions returns what a call asks the user, with the choices that it offers.
+func Questions(arguments jsonspan.Value) string {
+	var parts []string
+	for question := range arguments.Get("questions").Items() {
+		var choices []string
+		for option := range question.Get("options").Items() {
+			choices = append(choices, strings.ReplaceAll(ArgumentText(option), "\n", ": "))
+		}
+		if parts = append(parts, question.Get("question").Or(question).Str()); choices != nil {
+			parts = append(parts, "("+strings.Join(choices, " | ")+")")
+		}
 	}
+	return cmp.Or(strings.Join(parts, " "), ArgumentText(arguments))
+}
+
+// UsersAnswer returns what the user chose, from the result of a tool that AsksUser.
+func UsersAnswer(output string) string {
 	if lead, answers, found := strings.Cut(output, `: "`); found && strings.Contains(lead, "answered") {
 		output = `"` + answers
 	}
@@ -69,17 +70,28 @@ func UsersAnswer(tool, output string) string {
 	return output
 }
 
+// OnlyLooks reports whether a tool's name says that calling it again does no harm: it looks something up, or runs the agent's own session.
+func OnlyLooks(tool string) bool {
+	const lookups texts.WordList = "get list search read find view fetch query lookup describe show retrieve screenshot snapshot calculate"
+	parts := texts.NameParts(tool[strings.LastIndex(tool, "__")+1:])
+	return len(parts) > 0 && (lookups.Has(parts[0]) || parts[len(parts)-1] == "search") || IsWeb(tool) || MCPServer(tool) == "" && IsClientTool(tool)
+}
+
 // IsHousekeeping reports whether a tool is one with which an agent runs its own session: lists, plans, skills, subagents and waiting.
 func IsHousekeeping(tool string) bool {
 	const names texts.WordList = `think skill toolsearch exitplanmode enterplanmode askuserquestion requestuserinput taskstop bashoutput killshell
-		killbash writestdin wait sendinput sendmessage monitor schedulewakeup teamcreate teamdelete submit finish`
+		killbash writestdin wait monitor schedulewakeup teamcreate teamdelete submit finish`
 	return IsTodoTool(tool) || IsSubagent(tool) || names.Has(plainName(tool))
 }
 
 // IsClientTool reports whether a tool's name is one that coding clients give their own tools, as opposed to those of some business.
 func IsClientTool(tool string) bool {
-	const names texts.WordList = "bash shell shellcommand localshell exec execcommand executebash executecommand runshellcommand viewimage"
-	return IsHousekeeping(tool) || IsWeb(tool) || IsFileTool(tool) || IsSearchTool(tool) || names.Has(plainName(tool))
+	return IsHousekeeping(tool) || IsWeb(tool) || IsFileTool(tool) || IsSearchTool(tool) || IsShell(tool) || plainName(tool) == "viewimage"
+}
+
+// IsShell reports whether a tool's name is one that coding clients give their shell.
+func IsShell(tool string) bool {
+	return texts.WordList("bash shell shellcommand localshell exec execcommand executebash executecommand runshellcommand").Has(plainName(tool))
 }
 
 // IsSearch reports whether a call searches or lists files.

@@ -22,6 +22,9 @@ const (
 
 // Collect adds the facts of blocks, which are in the order that they were sent.
 func (s *Set) Collect(t *transcript.Transcript, blocks []int) {
+	if s.OnlyRules && len(s.Rules) == 0 {
+		return
+	}
 	for _, i := range blocks {
 		switch b := &t.Blocks[i]; b.Kind {
 		case transcript.User:
@@ -38,6 +41,9 @@ func (s *Set) Collect(t *transcript.Transcript, blocks []int) {
 func (s *Set) AddText(from, text string, step int) {
 	p := passage{set: s, from: from, step: s.StepsBefore + step}
 	s.applyRules(from, text, jsonspan.Value{}, p.step, s.general)
+	if s.OnlyRules {
+		return
+	}
 	if text = secret.Mask(texts.Shorten(text, mostSpokenBytes)); from == FromUser {
 		text = withoutLogs(text)
 	}
@@ -77,7 +83,7 @@ func (s *Set) addResult(t *transcript.Transcript, block int) {
 		text = agent.ReadOutput(text).Text
 	}
 	switch {
-	case command == "" && showsFilesOrPages(b.Tool, arguments):
+	case s.OnlyRules, command == "" && showsFilesOrPages(b.Tool, arguments):
 		return
 	case command != "" && !b.IsError && (!parsed.Exists() || len(agent.Files(b.Tool, arguments)) > 0):
 		s.addShellOutput(command, text, Fact{Step: step, From: tool})
@@ -159,7 +165,7 @@ func (s *Set) addShellOutput(command, output string, f Fact) {
 		if hash, subject, isCommit := agent.CommitIn(line); commits && isCommit {
 			f.Key, f.Value = "subject", texts.Clip(secret.Mask(subject), 2*longestDetail)
 			r := s.record("commit", hash, f.Step)
-			r.Discussed, r.bulk = true, false
+			r.Discussed, r.bulk, r.fromShell = true, false, true
 			s.putFromTool(r, f)
 		} else if links && strings.HasPrefix(line, "http") && kindOf("", line) == link {
 			s.addLink(command, line, f)
@@ -172,7 +178,7 @@ func (s *Set) addLink(command, url string, f Fact) {
 	r := s.general()
 	if folder, number := path.Split(url); strings.HasSuffix(folder, "/pull/") || strings.HasSuffix(folder, "/issues/") {
 		r = s.record(singular(path.Base(folder)), "#"+number, f.Step)
-		r.Discussed = true
+		r.Discussed, r.fromShell = true, true
 		if _, quoted, found := strings.Cut(command, "--title "); found && quoted != "" && strings.ContainsRune(`"'`, rune(quoted[0])) {
 			title, _, _ := strings.Cut(quoted[1:], quoted[:1])
 			f.Key, f.Value = "title", texts.Clip(title, 2*longestDetail)

@@ -59,6 +59,8 @@ type Set struct {
 	// counting from the start of the conversation after earlier steps are cut.
 	StepsBefore int
 	Rules       []Rule
+	// OnlyRules says to collect nothing but what the Rules ask for.
+	OnlyRules bool
 
 	evicted       int // exact values that a full record had no room for
 	byID          map[string]*Record

@@ -63,18 +63,14 @@ type Ranking struct {
 // entry is a record's fact, or with fact -1 its id.
 type entry struct {
 	record, fact, worth, step int
-	bytes                     int // about how many the block takes for this entry and those before it
 }
 
 // entriesOf lists a record's id and facts. First says that it is among the first things that the user named.
 func (s *Set) entriesOf(record int, first bool) (entries []entry) {
-	const (
-		lineBytes, factBytes = 30, 6 // what stands around a record and around a value
-		firstGeneral         = 12
-	)
+	const firstGeneral = 12
 	r := s.Records[record]
 	if r.ID != "" {
-		entries = append(entries, entry{record, -1, r.worth(), r.step, len(r.Kind) + len(r.ID) + lineBytes})
+		entries = append(entries, entry{record, -1, r.worth(), r.step})
 	}
 	for i := range r.Facts {
 		f := &r.Facts[i]
@@ -82,7 +78,7 @@ func (s *Set) entriesOf(record int, first bool) (entries []entry) {
 		if r.Kind == "" && i < firstGeneral && (f.kind == status || f.kind == amount || f.kind == date) {
 			worth = max(worth, firstValue)
 		}
-		entries = append(entries, entry{record, i, worth, f.Step, len(f.Key) + len(f.Value) + factBytes})
+		entries = append(entries, entry{record, i, worth, f.Step})
 	}
 	for i := range entries {
 		if first && r.NamedByUser && entries[i].worth == usersValue {
@@ -106,9 +102,6 @@ func (s *Set) Ranked() Ranking {
 		}
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(b.worth-a.worth, b.step-a.step, a.record-b.record, a.fact-b.fact) })
-	for i := 1; i < len(entries); i++ {
-		entries[i].bytes += entries[i-1].bytes
-	}
 	return Ranking{s, entries}
 }
 
@@ -118,13 +111,9 @@ func (r Ranking) Within(limit int, count func(string) int) *Set {
 	return r.top(sort.Search(most, func(n int) bool { return count(r.top(n+1).String()) > limit }))
 }
 
-// WithinBytes returns the pins, about so many bytes of the facts that were discussed,
-// and about so many more of the rest. It renders nothing, so it is cheap to try.
-func (r Ranking) WithinBytes(discussed, more int) *Set {
-	if n := sort.Search(len(r.entries), func(i int) bool { return r.entries[i].worth <= seenID }); n > 0 {
-		more += min(discussed, r.entries[n-1].bytes)
-	}
-	return r.top(sort.Search(len(r.entries), func(i int) bool { return r.entries[i].bytes > more }))
+// Discussed returns the ranking without the facts that only a tool showed.
+func (r Ranking) Discussed() Ranking {
+	return Ranking{r.set, r.entries[:sort.Search(len(r.entries), func(i int) bool { return r.entries[i].worth <= seenID })]}
 }
 
 // top returns a Set of the first n facts, in their own order.

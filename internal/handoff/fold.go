@@ -4,16 +4,17 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/account"
 	"github.com/winnow/winnow/internal/facts"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
 // Fold divides a history into what a handoff replaces and what stays.
 type Fold struct {
-	t      *transcript.Transcript
-	Folded []int // the live blocks that go, in order
-	kept   []int // the live blocks that stay after the system prompt, in order
+	t        *transcript.Transcript
+	Folded   []int // the live blocks that go, in order
+	kept     []int // the live blocks that stay after the system prompt, in order
+	pictures []int // of the running request, which stay between the handoff and those
 	// Notices are the system messages among the folded steps. They can load tools, so they stay.
 	Notices []int
 	// Unanswered are the kept calls that have no result.
@@ -71,37 +72,28 @@ func (f *Fold) cut(history []int, keep int) int {
 	return cut
 }
 
-// Extract reads the folded part, after whatever a client's own compaction hid but left in the file.
-func (f *Fold) Extract(options facts.Options) (*Handoff, error) {
-	t, h := f.t, &Handoff{}
-	h.Facts.Rules, h.Place.Folder = options.Rules, oneLine(t.Folder, longestResult)
-	blocks := withOriginals(t, f.Folded)
-	absorbed := make([]bool, len(t.Blocks))
-	for _, i := range blocks {
-		absorbed[i] = true
-	}
-	for i := range t.Blocks {
-		if b := &t.Blocks[i]; !b.Live && !absorbed[i] && b.Kind == transcript.ToolUse { // a subagent's or an abandoned branch's edits are still on disk
-			h.noteFiles(b.Tool, t.Arguments(i), b.Pair != transcript.None && t.Blocks[b.Pair].IsError)
-		}
-	}
-	if err := h.absorb(t, blocks); err != nil {
-		return nil, err
-	}
-	h.Place.readLog(t)
-	h.focus()
-	h.Facts.Pin(options.Pins...)
-	if len(f.kept) > 0 && t.Blocks[f.kept[0]].Kind == transcript.User {
-		if words := agent.OwnWords(t.Text(f.kept[0])); !IsFiller(words) {
-			h.setGoalIfNone(words)
-		}
-	}
-	return h, t.Source.Err()
+// Extract reads the folded part.
+func (f *Fold) Extract(options facts.Options) (*Handoff, error) { return Read(f.t, f.Folded, options) }
+
+// Fit returns the handoff within a limit in tokens, where 0 is DefaultLimit. Pins and the two ends of the latest request always stay.
+func (f *Fold) Fit(h *Handoff, limit int) *Handoff {
+	tokenizer := f.t.Tokenizer()
+	return h.fit(account.Room{Limit: cmp.Or(limit, DefaultLimit), Count: tokenizer.Count, Notes: h.notes(tokenizer)}, (*Handoff).String)
 }
 
-// Fit returns the handoff within a limit in tokens, where 0 is DefaultLimit.
-func (f *Fold) Fit(h *Handoff, limit int) *Handoff {
-	return h.Fit(cmp.Or(limit, DefaultLimit), f.t.Tokenizer().Count)
+// KeepPictures lets the pictures of the running request stay, after the handoff, unless a later request stays whole.
+func (f *Fold) KeepPictures(h *Handoff) {
+	if slices.ContainsFunc(f.kept, func(i int) bool { return f.t.Blocks[i].Kind == transcript.User }) {
+		return
+	}
+	request := account.Request(h.Entries)
+	for _, e := range h.Entries {
+		for _, picture := range e.Pictures {
+			if at := slices.Index(f.Folded, picture); at >= 0 && e.Step >= request {
+				f.pictures, f.Folded = append(f.pictures, picture), slices.Delete(f.Folded, at, at+1)
+			}
+		}
+	}
 }
 
 // Plan puts an opening turn and its reply, if there are any, in place of the folded
@@ -118,7 +110,13 @@ func (f *Fold) Plan(opening, reply, next string) (plan transcript.Plan) {
 	}
 	fromModel := func(block int) bool { return t.Messages[t.Blocks[block].Message].Role == transcript.Assistant }
 	if opening != "" {
-		insert(f.messageOf(slices.Concat(f.Notices, kept)), transcript.User, opening) // a system message may stand only between these two
+		insert(f.messageOf(slices.Sorted(slices.Values(slices.Concat(f.Notices, f.pictures, kept)))), transcript.User, opening)
+		for n, picture := range f.pictures { // a system message may stand only before one of these replies
+			if n == 0 || t.Blocks[picture].Message != t.Blocks[f.pictures[n-1]].Message {
+				insert(t.Blocks[picture].Message, transcript.Assistant, reply)
+				reply = picturesSeen
+			}
+		}
 		insert(start, transcript.Assistant, reply)
 	}
 	if len(kept) > 0 && fromModel(kept[0]) {

@@ -6,7 +6,6 @@ import (
 	"os"
 	"unicode/utf16"
 
-	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/format"
 	"github.com/winnow/winnow/internal/handoff"
 	"github.com/winnow/winnow/internal/jsonspan"
@@ -17,7 +16,8 @@ import (
 const (
 	claudeCodeCharacters = 10_000
 	// Codex's limit is about 2,500 tokens, which it may count or take for four bytes each.
-	codexTokens, codexBytes = 2400, 4 * 2400
+	codexBytesPerToken = 4
+	codexBytes         = 2400 * codexBytesPerToken
 )
 
 // afterCompaction returns the reply to a SessionStart event: what the client's summary tends to lose, from the log.
@@ -43,12 +43,11 @@ func afterCompaction(event jsonspan.Value) (string, error) {
 		return "", errors.New(path + " is not the log of one session")
 	}
 	t := file.Transcripts[0]
-	text, err := handoff.Reminder(t, func(text string) bool {
-		if t.Format == agent.ClaudeCodeFormat {
-			return len(utf16.Encode([]rune(text))) <= claudeCodeCharacters
-		}
-		return len(text) <= codexBytes && t.Model.Tokenizer.Count(text) <= codexTokens
-	})
+	limit, size := claudeCodeCharacters, func(text string) int { return len(utf16.Encode([]rune(text))) }
+	if t.Rules.Program != transcript.ClaudeCode {
+		limit, size = codexBytes, func(text string) int { return max(len(text), codexBytesPerToken*t.Model.Tokenizer.Count(text)) }
+	}
+	text, err := handoff.Reminder(t, limit, size)
 	if err != nil || text == "" {
 		return "", err
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -31,9 +32,9 @@ const (
 func Title(kind transcript.Kind, tool, id string) string {
 	switch kind {
 	case transcript.ToolUse:
-		return oneLine(callTo + tool + " " + id)
+		return display.Line(callTo + tool + " " + id)
 	case transcript.ToolResult:
-		return oneLine(resultOf + id)
+		return display.Line(resultOf + id)
 	case transcript.Injected:
 		return injected
 	}

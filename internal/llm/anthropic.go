@@ -96,6 +96,9 @@ func (a anthropicCompleter) Complete(ctx context.Context, system, prompt string)
 		return "", ErrRefused
 	case "max_tokens", "model_context_window_exceeded", "pause_turn", "tool_use":
 		return "", ErrCutOff
+	case "end_turn", "stop_sequence":
+	default:
+		return "", unknownEnd(reply.StopReason)
 	}
 	var text strings.Builder
 	for _, block := range reply.Content {
@@ -104,4 +107,8 @@ func (a anthropicCompleter) Complete(ctx context.Context, system, prompt string)
 		}
 	}
 	return nonEmpty(text.String())
+}
+
+func unknownEnd(reason string) error {
+	return fmt.Errorf("the reply ended for an unknown reason, %q, so it may be cut off", reason)
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/sashabaranov/go-openai"
+
+	"github.com/winnow/winnow/internal/texts"
 )
 
 const openAIURL = "https://api.openai.com/v1"
@@ -56,6 +58,8 @@ func (o openAICompleter) Complete(ctx context.Context, system, prompt string) (s
 		return "", ErrRefused
 	case choice.FinishReason == openai.FinishReasonLength || choice.FinishReason == openai.FinishReasonToolCalls:
 		return "", ErrCutOff
+	case choice.FinishReason != "" && !texts.WordList("stop eos eos_token end_turn").Has(string(choice.FinishReason)): // some servers never give one
+		return "", unknownEnd(string(choice.FinishReason))
 	default:
 		return textOf(choice.Message)
 	}

@@ -5,9 +5,12 @@ import (
 	"strings"
 )
 
-// The tags around a ledger. The number is the format's version.
+// FoldVersion is that of the ledgers that are written. In version 1 an entry had one line of text, and no call was marked as ok.
+const FoldVersion = 2
+
+// The tags around a ledger.
 const (
-	foldOpener = `<ledger winnow="1" `
+	foldOpener = `<ledger winnow="`
 	foldCloser = "</ledger>"
 
 	foldOriginal = ` original="`
@@ -15,9 +18,10 @@ const (
 
 // Fold is what the opening tag of a ledger says of the steps that the ledger stands for:
 //
-//	<ledger winnow="1" steps="3-41" tokens="52310">
-//	<ledger winnow="1" steps="3-41" tokens="52310" kept="1" original="/archive/3f2a.txt">
+//	<ledger winnow="2" steps="3-41" tokens="52310">
+//	<ledger winnow="2" steps="3-41" tokens="52310" kept="1" original="/archive/3f2a.txt">
 type Fold struct {
+	Version     int    // as it was read
 	First, Last int    // the steps' numbers before any was folded
 	Tokens      int    // their size
 	Kept        int    // how many steps between those two were not folded
@@ -36,7 +40,7 @@ func (f Fold) Around(lines string) string {
 	if f.Original != "" {
 		optional += foldOriginal + f.Original + `"`
 	}
-	return fmt.Sprintf("%ssteps=\"%d-%d\" tokens=\"%d\"%s>\n%s%s", foldOpener, f.First, f.Last, f.Tokens, optional, lines, foldCloser)
+	return fmt.Sprintf("%s%d\" steps=\"%d-%d\" tokens=\"%d\"%s>\n%s%s", foldOpener, FoldVersion, f.First, f.Last, f.Tokens, optional, lines, foldCloser)
 }
 
 // ParseFold recognises text that Around wrote, and returns what it was given.
@@ -48,8 +52,8 @@ func ParseFold(text string) (f Fold, lines string, ok bool) {
 	tag, rest, _ := strings.Cut(rest, "\n")
 	lines, closes := strings.CutSuffix(rest, foldCloser)
 	tag, f.Original, _ = strings.Cut(strings.TrimSuffix(tag, `">`), foldOriginal)
-	const required = 3 // of the four figures
-	read, _ := fmt.Sscanf(tag, `steps="%d-%d" tokens="%d" kept="%d"`, &f.First, &f.Last, &f.Tokens, &f.Kept)
+	const required = 4 // of the five figures
+	read, _ := fmt.Sscanf(tag, `%d" steps="%d-%d" tokens="%d" kept="%d"`, &f.Version, &f.First, &f.Last, &f.Tokens, &f.Kept)
 	if read < required || !closes || min(f.First, f.Tokens, f.Kept, f.Steps()) < 0 {
 		return Fold{}, "", false
 	}

@@ -43,8 +43,6 @@ const (
 	// sharedContext speaks of the speaker's work or situation as known.
 	sharedContext texts.WordList = "we we're we've we'll us our let's here anyone anything everyone else"
 	pastTense     texts.WordList = "was were did went happened been"
-	// qualifiers open the words that say which thing is meant.
-	qualifiers texts.WordList = "of between in to for"
 
 	// askingWords open a question or an order.
 	askingWords texts.WordList = `what what's who who's whom whose where when which why how is are do does did should

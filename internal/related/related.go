@@ -1,7 +1,7 @@
 // Package related judges from words alone whether a request belongs to a session.
 //
 // Wrongly dropping a history costs far more than wrongly keeping it, and people ask about the same matter in new words.
-// So sharing no words proves nothing. A request is unrelated only if it stands alone and has a subject of its own.
+// So sharing no words proves nothing. A request is unrelated only if it says so.
 package related
 
 import (
@@ -30,7 +30,7 @@ func Judge(t *transcript.Transcript, text string) (Relation, string) {
 	r := readRequest(text)
 	s := readSession(t, r)
 	share, shared := s.overlap(r)
-	reference, subject := r.reference(), s.foreignSubject(r)
+	reference := r.reference()
 	switch {
 	case reference != "":
 		return FollowUp, fmt.Sprintf("The next request is a follow-up: %q points back at the session.", reference)
@@ -44,10 +44,8 @@ func Judge(t *transcript.Transcript, text string) (Relation, string) {
 		return FollowUp, "The next request is a follow-up: it does not stand on its own."
 	case r.phrase.StartsWith(edits):
 		return FollowUp, "The next request is a follow-up: it asks for a change to something that exists."
-	case subject != nil && share < looseShare && r.standsAlone(subject):
-		return Unrelated, "The next request is unrelated: it stands alone, and its subject (" + firstFew(subject) + ") is far from the session's."
-	case subject == nil && r.continues():
-		return FollowUp, "The next request is a follow-up: it goes on from what has happened, and names no other subject."
+	case r.continues():
+		return FollowUp, "The next request is a follow-up: it goes on from what has happened."
 	case share >= looseShare:
 		return Loose, "The next request shares only part of its subject with the session (" + firstFew(shared) + ")."
 	}

@@ -29,7 +29,7 @@ func readRequest(text string) *request {
 	}
 	r.phrase, r.values = texts.PhraseOfWords(r.words), namesIn(r.text)
 	for _, word := range topicWords(r.text) {
-		if stem := stemOf(word); !slices.Contains(r.stems, stem) {
+		if stem := texts.Stem(word); !isCommon(word) && !slices.Contains(r.stems, stem) {
 			r.topics, r.stems = append(r.topics, word), append(r.stems, stem)
 		}
 	}
@@ -88,7 +88,7 @@ func (r *request) reference() string {
 		return cue
 	}
 	for i, word := range r.words {
-		introduces := word == "a" || word == "an" || word == "my" || isEverydayWord(word) || r.changesSubject && slices.Contains(r.topics, word)
+		introduces := word == "a" || word == "an" || word == "my" || r.changesSubject && slices.Contains(r.topics, word)
 		if introduces { // a pronoun after this may mean the request's own thing
 			break
 		}
@@ -124,33 +124,16 @@ func (r *request) continues() bool {
 		r.asks() && slices.ContainsFunc(r.words, pastTense.Has)
 }
 
-// standsAlone reports whether a stranger could act on the request, given the words of its own subject.
-func (r *request) standsAlone(subject []string) bool {
-	if !r.asks() || slices.ContainsFunc(r.words, sharedContext.Has) {
-		return false
-	}
-	for i, word := range r.words {
-		if word == "the" && !r.saysWhich(i+1, subject) {
-			return false
-		}
-	}
-	return true
+func isCommon(word string) bool {
+	return texts.IsStopWord(word) || vagueWords.Has(word) || askingWords.Has(word)
 }
 
-func (r *request) isCapitalized(word string) bool {
-	return texts.IsLower(word[0]) && strings.Contains(r.text, " "+strings.ToUpper(word[:1])+word[1:])
-}
-
-// saysWhich reports whether the words after a "the" identify the thing.
-// "The capital of Peru", "the ocean" and "the Louvre" do; "the rollback" does not.
-func (r *request) saysWhich(from int, subject []string) bool {
-	for _, word := range r.words[from:] {
-		if qualifiers.Has(word) || slices.Contains(subject, word) || r.isCapitalized(word) {
-			return true
-		}
-		if isFunctionWord(word) {
-			break
+// topicWords returns the words that can tell a subject. Scripts without spaces give pairs of characters.
+func topicWords(text string) (words []string) {
+	for term, kind := range texts.Terms(text) {
+		if kind == texts.Pair || kind == texts.Whole && len(term) > 1 && !texts.IsDigit(term[0]) {
+			words = append(words, term)
 		}
 	}
-	return false
+	return words
 }

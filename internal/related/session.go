@@ -25,7 +25,6 @@ type session struct {
 	seen           map[string]bool // the stems in results and the system prompt that may be the request's
 	length         int             // of the conversation, in topic words
 	values         []string
-	domains        domains
 	endsInQuestion bool
 }
 
@@ -39,9 +38,9 @@ func readSession(t *transcript.Transcript, r *request) *session {
 			text, s.endsInQuestion = agent.OwnWords(t.Text(i)), false
 		case transcript.Assistant, transcript.Summary:
 			text = t.Text(i)
-			s.endsInQuestion = endsInQuestion(text)
+			s.endsInQuestion = texts.EndsWithQuestion(text)
 		case transcript.ToolUse:
-			text, s.domains = b.Tool+" "+agent.Describe(t.Arguments(i)), work
+			text = b.Tool + " " + agent.Describe(t.Arguments(i))
 			s.noteValues(r, t.Text(i))
 		case transcript.ToolResult:
 			text, counts = t.Text(i), seen
@@ -57,23 +56,16 @@ func readSession(t *transcript.Transcript, r *request) *session {
 		}
 	}
 	for word, n := range said {
-		s.said[stemOf(word)] += n
+		s.said[texts.Stem(word)] += n
 		s.length += n
 	}
 	for word := range seen {
 		const start = 3 // spares stemming the words that cannot match
 		if slices.ContainsFunc(r.stems, func(stem string) bool { return strings.HasPrefix(word, texts.Head(stem, start)) }) {
-			s.seen[stemOf(word)] = true
+			s.seen[texts.Stem(word)] = true
 		}
 	}
-	s.noteDomains()
 	return s
-}
-
-func endsInQuestion(reply string) bool {
-	const ending = 200 // bytes
-	end := texts.Tail(reply, ending)
-	return texts.HasQuestion(end) || texts.PhraseOf(end).Contains(texts.Cues{"please"})
 }
 
 func (s *session) noteValues(r *request, text string) {
@@ -84,31 +76,12 @@ func (s *session) noteValues(r *request, text string) {
 	}
 }
 
-// noteDomains adds the domains that the conversation names more than in passing.
-func (s *session) noteDomains() {
-	const leastMentions, wordsPerMention = 2, 200
-	mentions := map[domains]int{}
-	for stem, domain := range domainOfStem() {
-		mentions[domain] += s.said[stem]
-	}
-	for domain, n := range mentions {
-		if n >= max(leastMentions, s.length/wordsPerMention) {
-			s.domains |= domain
-		}
-	}
-	if s.domains&work != 0 {
-		s.domains |= work
-	}
-}
-
 // overlap returns the weighted share of the request's topic words that the session has, and those words.
-// Any session of work comes to tests, commits or refunds, whether or not it has named them yet.
 func (s *session) overlap(r *request) (share float64, shared []string) {
 	for i, stem := range r.stems {
 		weight := 0.0
-		expected := !r.changesSubject && domainOfStem()[stem]&s.domains&work != 0
 		switch {
-		case s.said[stem] > 1 || s.said[stem] == 1 && s.length < longConversation || expected:
+		case s.said[stem] > 1 || s.said[stem] == 1 && s.length < longConversation:
 			weight = saidWeight
 		case s.said[stem] == 1:
 			weight = onceWeight
@@ -120,19 +93,4 @@ func (s *session) overlap(r *request) (share float64, shared []string) {
 		share, shared = share+weight/float64(len(r.stems)), append(shared, r.topics[i])
 	}
 	return share, shared
-}
-
-// foreignSubject returns the request's words that belong to a domain far from the session's. There are none if the session's
-// domain is unknown, or if the request also has a word of it. Business is far from nothing, since anything can cost money or need an email.
-func (s *session) foreignSubject(r *request) (subject []string) {
-	for i, stem := range r.stems {
-		domain := domainOfStem()[stem]
-		if s.domains == 0 || domain&s.domains != 0 || domain != 0 && s.said[stem] > s.length/longConversation {
-			return nil
-		}
-		if domain&^business != 0 {
-			subject = append(subject, r.topics[i])
-		}
-	}
-	return subject
 }

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/winnow/winnow/internal/account"
 	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/digest"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/ledger"
 	"github.com/winnow/winnow/internal/transcript"
@@ -12,9 +14,10 @@ import (
 
 const (
 	// With no budget, all but the fixed prompt is brought down to deepShare of its first
-	// size, but not below leastDeep tokens. Less than twice that is left alone.
+	// size, but not below leastDeep tokens. Less than twice that is left alone. MostDeep is where a loop levels off.
 	deepShare = 0.2
 	leastDeep = 6000
+	mostDeep  = 70_000
 
 	// Ledgers have enough with ampleShare of the text that they stand for, and further room goes to
 	// whole steps. With less than lowShare, new ledgers take room from earlier ones.
@@ -28,6 +31,9 @@ const (
 	// mostSourceBlocks is how many blocks new ledgers are written from, which bounds time and memory. That is about 15,000 steps,
 	// and no window has room for a line about each of more.
 	mostSourceBlocks = 45_000
+
+	// mostInARow is how many ledgers a loop lets stand side by side before it joins them, so that each thing is told once.
+	mostInARow = 4
 
 	// leastLedgers is the least that ledgers can say anything in, beside their tags. It is in tokens.
 	leastLedgers = 150
@@ -70,7 +76,7 @@ func (v *View) deepLimit(fixed int) (limit int, over bool) {
 	if v.aim.Context > 0 {
 		return v.aim.Context, v.excessOver(Sizes{Context: v.aim.Context}) > 0
 	}
-	rest := max(leastDeep, int(deepShare*float64(v.first.Context-fixed)))
+	rest := min(max(leastDeep, int(deepShare*float64(v.first.Context-fixed))), mostDeep)
 	if window := v.t.Model.Window; window > 0 {
 		rest = max(leastDeep, min(rest, window/2-fixed))
 	}
@@ -107,6 +113,8 @@ func (f *foldPlanner) fit(limit, fixed int) *layout {
 	earlier := f.ledgerTokens()
 	if earlier > 0 && l.room(limit) < min(l.share(lowShare), (l.room(limit)+earlier)/2) && (f.aim.Context > 0 || earlier > (limit-fixed)*3/2) {
 		l = f.layOut(foldScope{to: l.to, ledgers: true})
+	} else if from := f.lastLedgersInARow(); l.from-from >= mostInARow && len(l.runs) > 0 {
+		l = f.layOut(foldScope{from: from, to: l.to, ledgers: true})
 	}
 	limit += f.asked.Context - f.aim.Context // going well below a budget is not worth what follows
 	if f.aim.Context == 0 || l.room(limit) >= l.share(lowShare) {
@@ -133,6 +141,15 @@ func (f *foldPlanner) fit(limit, fixed int) *layout {
 		}
 	}
 	return best
+}
+
+// lastLedgersInARow returns where, among the live blocks, the last ledgers start that have nothing between them.
+func (f *foldPlanner) lastLedgersInARow() int {
+	at := f.afterLastLedger()
+	for at > 0 && f.t.Blocks[f.t.Live[at-1]].IsLedger() {
+		at--
+	}
+	return at
 }
 
 // keepMoreSteps keeps the newest of the old steps whole, for as long as the ledgers
@@ -179,25 +196,29 @@ func (l *layout) propose(room int) (p Proposal, used int) {
 		return l.estimate(p, min(room, l.text*3/4))
 	}
 	runs := l.sourceRuns()
-	history := l.history(runs)
-	pasteEdits, used := l.digestPastes(history.Notes, room)
+	reader, notes := l.reader(runs)
+	pasteEdits, used := l.digestPastes(notes, room)
 	p.Edits = append(p.Edits, pasteEdits...)
 
+	count := l.t.Tokenizer().Count
 	ledgers := make([]ledger.Ledger, len(l.runs))
 	originals := make([][]byte, len(l.runs))
 	for n, r := range l.runs {
 		if ledgers[n] = r.empty; r.empty.Original != "" {
 			originals[n] = ledger.Original(l.t, r.blocks, l.numbers)
 			ledgers[n].Original = l.TextPath(originals[n])
-			room -= l.t.Tokenizer().Count(ledgers[n].Original) - l.t.Tokenizer().Count(r.empty.Original)
 		}
+		ledgers[n].Root, ledgers[n].RecallWith = reader.Place.Root, l.RecallWith
+		room -= count(ledgers[n].String()) - count(r.empty.String())
 	}
-	history.Fill(ledgers, runs, room-used-recordTokens)
+	ledger.Fill(ledgers, runs, reader, account.Room{
+		Limit: room - used - recordTokens, Count: count, Request: l.numbers[max(0, l.request)], Notes: func() *digest.Notes { return notes },
+	})
 	used -= l.tags
 	for n, r := range l.runs {
 		text := ledgers[n].String()
 		p.Inserts = append(p.Inserts, transcript.Insert{Before: r.before, Role: transcript.User, Text: text, Original: originals[n]})
-		used += l.t.Tokenizer().Count(text) + l.t.Model.Framing.Message
+		used += count(text) + l.t.Model.Framing.Message
 	}
 	return p, used
 }
@@ -225,8 +246,8 @@ func (l *layout) sourceRuns() [][]int {
 	return runs
 }
 
-// history gathers what the ledgers are written from.
-func (l *layout) history(runs [][]int) *ledger.History {
+// reader returns what reads the runs for their ledgers, and what is known of the values in them.
+func (l *layout) reader(runs [][]int) (*account.Reader, *digest.Notes) {
 	folded, sources := l.inRuns(), slices.Concat(runs...)
 	// What the agent wrote tells which values matter, although it does not stay visible.
 	written := func(i int) bool {
@@ -250,5 +271,7 @@ func (l *layout) history(runs [][]int) *ledger.History {
 	for i := range agent.Superseded(l.t, l.results[first:]) {
 		needless[i] = true
 	}
-	return &ledger.History{Transcript: l.t, Text: l.unmarked, Numbers: l.numbers, Request: l.numbers[max(0, l.request)], Needless: needless, Notes: notes}
+	reader := account.NewReader(l.t)
+	reader.Text, reader.Needless = l.unmarked, needless
+	return reader, notes
 }

@@ -32,6 +32,9 @@ func (l *layout) notePaste(i int) {
 	if block := &l.t.Blocks[i]; block.Tokens < longPaste || block.Marked || block.Fixed || l.changes.of(i).name != "" {
 		return
 	}
+	if block := &l.t.Blocks[i]; block.Kind == transcript.User && block.Step >= l.request && !l.summary { // the agent is working from it
+		return
+	}
 	text, p := l.t.Text(i), paste{block: i}
 	if handoff.Opens(text) || strings.Contains(text, facts.Tag) || strings.Contains(text, placeholder.Tag) { // winnow's own
 		return

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/winnow/winnow/internal/agent"
-	"github.com/winnow/winnow/internal/ledger"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -34,7 +33,7 @@ type foldPlanner struct {
 }
 
 func newFoldPlanner(v *View) *foldPlanner {
-	f := &foldPlanner{View: v, numbers: ledger.StepNumbers(v.t), request: runningRequest(v.t), wholeSteps: map[int]bool{}, repeated: map[int]bool{}}
+	f := &foldPlanner{View: v, numbers: v.t.StepNumbers(), request: runningRequest(v.t), wholeSteps: map[int]bool{}, repeated: map[int]bool{}}
 	f.bridgeTokens = v.t.BridgeTokens()
 	f.findWholeSteps()
 	f.findRepeatedText()

@@ -24,6 +24,7 @@ type Options struct {
 	Skip        []string
 	Deep        bool
 	Summarize   bool
+	RecallWith  string
 
 	ExcludeTools []string
 	Protect      []*regexp.Regexp

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/winnow/winnow/internal/account"
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/digest"
 	"github.com/winnow/winnow/internal/fields"
@@ -16,10 +17,6 @@ const (
 	// longestPointer is the size in bytes of the longest result that is taken for a pointer to another.
 	longestPointer = 600
 	shortestID     = 6 // a shorter call id could be any word
-	// longestAnswer is the size in tokens up to which a user's reply to a question goes on with the same request.
-	longestAnswer = 100
-	// longestNudge is the size in bytes of a message such as "ok, go on", which is too short to be a request.
-	longestNudge = 16
 )
 
 // protectedResults finds the results that stay whole: those that the user
@@ -79,8 +76,8 @@ func (v *View) userProtects(i int) bool {
 }
 
 // runningRequest returns the step after which the user made the request that the agent
-// is working on. A short message is no new request if it answers the agent's
-// question, comes before the agent has finished, or only tells it to go on.
+// is working on. A message is no new request if it comes before the agent
+// has replied, briefly answers the agent's question, or only tells it to go on.
 func runningRequest(t *transcript.Transcript) int {
 	for at, i := range slices.Backward(t.Live) {
 		block := &t.Blocks[i]
@@ -91,18 +88,14 @@ func runningRequest(t *transcript.Transcript) int {
 		for before >= 0 && t.Blocks[t.Live[before]].Kind == transcript.Injected {
 			before--
 		}
-		if before < 0 || block.Tokens > longestAnswer || !continuesRequest(t, t.Live[before], i) {
+		if before < 0 {
+			return block.Step
+		}
+		if previous := t.Live[before]; t.Blocks[previous].Kind == transcript.Assistant && !account.Continues(t.Text(previous), t.Text(i)) {
 			return block.Step
 		}
 	}
 	return -1
-}
-
-func continuesRequest(t *transcript.Transcript, previous, message int) bool {
-	if t.Blocks[previous].Kind != transcript.Assistant {
-		return true
-	}
-	return texts.EndsWithQuestion(t.Text(previous)) || len(t.Text(message)) <= longestNudge
 }
 
 // pointersAndTargets finds the short results, from the given one on, that point to an earlier one: by its

@@ -54,6 +54,7 @@ func (v *View) summarizeAllBut(steps int) Proposal {
 	if err != nil {
 		return Proposal{Err: err}
 	}
+	h.RecallWith = v.RecallWith
 	plan := fold.Plan(fold.Fit(h, options.Limit).String(), handoff.Acknowledgement, "")
 	if v.t.Rules.Client { // it puts the messages in order itself, so it needs no turns between them
 		plan.Inserts = plan.Inserts[:1]

@@ -96,3 +96,15 @@ func EndsWithQuestion(text string) bool {
 	const ending = 200 // bytes
 	return HasQuestion(Tail(text, ending))
 }
+
+// Questions iterates over the questions among the last sentences of a text.
+func Questions(text string) iter.Seq[string] {
+	const ending = 1000 // bytes
+	return func(yield func(string) bool) {
+		for sentence := range AllSentences(Tail(text, ending)) {
+			if IsQuestion(sentence) && !yield(sentence) {
+				return
+			}
+		}
+	}
+}

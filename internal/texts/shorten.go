@@ -50,6 +50,21 @@ func Clip(text string, n int) string {
 	return wholeWords(Head(line, n)) + "…"
 }
 
+// Opening returns about the first n bytes of a line, and an ellipsis for any rest. It ends with a sentence if one ends in the second half.
+func Opening(line string, n int) string {
+	if len(line) <= n+len(" …") {
+		return line
+	}
+	end := 0
+	for next := sentenceEnd(line); next <= n; next += sentenceEnd(line[next:]) {
+		end = next
+	}
+	if end < n/2 {
+		return wholeWords(Head(line, n)) + " …"
+	}
+	return line[:end] + " …"
+}
+
 func wholeWords(head string) string {
 	if i := strings.LastIndexAny(head, " \n"); i > 0 && len(head)-i < wordSlack {
 		return head[:i]

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/internal/agent"
-	"github.com/winnow/winnow/internal/handoff"
 	"github.com/winnow/winnow/internal/texts"
 )
 
@@ -19,7 +18,7 @@ func (t turn) describeWork() string {
 		files = appendLatest(files, path.Base(strings.ReplaceAll(file, `\`, "/")), mostFiles)
 	}
 	for _, action := range t.Actions {
-		if !action.Failed && isWork(action) {
+		if action.worked() && isWork(action) {
 			actions = appendLatest(actions, describe(action), mostActions)
 		}
 	}
@@ -31,15 +30,17 @@ func (t turn) describeWork() string {
 
 // failures words the last failed calls of a turn, each with what became of it. Of several with one error, the last stands for all.
 func (t turn) failures() (failures []string) {
-	worked := map[string]handoff.Action{} // the next success of each program or tool
+	worked := map[string]action{} // the next success of each program or tool
 	var errors []string
 	for _, action := range slices.Backward(t.Actions) {
-		name := cmp.Or(action.Program, action.Tool)
-		if !action.Failed {
+		name := cmp.Or(action.program, action.Tool)
+		if action.worked() {
 			worked[name] = action
+		}
+		if !action.failed() {
 			continue
 		}
-		cause := texts.Clip(action.Error, longestError)
+		cause := action.cause()
 		if len(failures) == mostFailures || !isWork(action) || t.failedOnOwnEdits(action) || cause == "" || slices.Contains(errors, cause) {
 			continue
 		}
@@ -57,29 +58,20 @@ func (t turn) failures() (failures []string) {
 }
 
 // alike reports whether most of what a failed call was given is in another.
-func alike(failed, other handoff.Action) bool {
+func alike(failed, other action) bool {
 	words, others := texts.Words(describe(failed)), texts.Words(describe(other))
 	shared := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !slices.Contains(others, word) })
-	return 3*len(shared) >= 2*len(words) || failed.Program == "" || strings.Contains(failed.Program, " ")
+	return 3*len(shared) >= 2*len(words) || failed.program == "" || strings.Contains(failed.program, " ")
 }
 
-func describe(action handoff.Action) string {
-	if action.Program == "" {
+func describe(action action) string {
+	if action.program == "" {
 		return texts.Clip(action.Tool+" "+action.Subject, longestCall)
 	}
-	command := action.Subject
-	if name, _, _ := strings.Cut(action.Program, " "); strings.HasPrefix(command, "cd ") {
-		command = command[strings.Index(command, " "+name+" ")+1:]
-	}
-	return "`" + texts.Clip(command, longestCall) + "`"
+	return "`" + texts.Clip(agent.MainInvocation(agent.Invocations(action.Command())).Text, longestCall) + "`"
 }
 
 // isWork tells a call that does or tests something from one that looks something up or manages the session.
-func isWork(action handoff.Action) bool {
-	const lookups texts.WordList = `get list search read find view fetch query lookup open scroll goto describe show retrieve
-		screenshot snapshot calculate`
-	if action.Program != "" {
-		return action.Purpose == agent.Publish || !texts.PhraseOf(action.Program).StartsWith(texts.Cues{"gh", "git add", "mkdir", "chmod"})
-	}
-	return !action.OnFile && !action.Housekeeping && !agent.IsClientTool(action.Tool) && !slices.ContainsFunc(texts.NameParts(action.Tool), lookups.Has)
+func isWork(action action) bool {
+	return !action.Looks && !texts.WordList("mkdir chmod").Has(action.program) && action.program != "git add"
 }

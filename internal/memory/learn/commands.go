@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/winnow/winnow/internal/account"
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/memory"
 )
@@ -30,10 +31,10 @@ func (e *extraction) noteCommands() {
 	}
 	for _, t := range e.turns {
 		for _, action := range t.Actions {
-			if action.Program == "" || action.Failed {
+			if action.Kind != account.Ran || action.failed() {
 				continue
 			}
-			for _, run := range agent.Invocations(action.Subject) {
+			for _, run := range agent.Invocations(action.Command()) {
 				if counts := runs[run.Purpose]; counts != nil {
 					counts[generalized(run)]++
 				}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/winnow/winnow/internal/handoff"
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/memory"
 	"github.com/winnow/winnow/internal/texts"
 )
@@ -16,7 +16,7 @@ const (
 	longestCall, longestError                  = 120, 200
 )
 
-const mostFailures, mostFindings, mostActions, mostFiles = 3, 2, 4, 6
+const mostFailures, mostFindings, mostActions, mostFiles = 3, 4, 4, 6
 
 // Extract returns the session's records, found offline. Each can be understood without the others.
 func (s *Session) Extract() []memory.Record {
@@ -53,10 +53,13 @@ func (e *extraction) add(t turn, kind memory.Kind, lines ...string) {
 
 func (e *extraction) addTurn(t turn) {
 	rest := t.Request // a preference has its own record, and would crowd the task out of the others
-	for _, instruction := range t.Instructions {
-		if isStanding(instruction, t.Request) {
-			e.add(t, memory.Preference, instruction)
-			rest = strings.Replace(rest, instruction, "", 1)
+	for _, words := range t.Words {
+		if e.delegated { // a subagent's requests are another agent's, not the user's
+			break
+		}
+		for _, preference := range preferencesIn(words) {
+			e.add(t, memory.Preference, preference)
+			rest = strings.Replace(rest, preference, "", 1)
 		}
 	}
 	if isProblem(rest) {
@@ -104,7 +107,7 @@ func (e *extraction) addRequest(request string) {
 		if e.stated || !isProblem(e.topic) {
 			e.pending = nil
 		}
-		e.topic, e.newTopic = handoff.Opening(words, longestTopic), true
+		e.topic, e.newTopic = opening(words, longestTopic), true
 	}
 	if e.pending = append(e.pending, words); len(e.pending) > mostPending {
 		e.pending = slices.Delete(e.pending, 1, 2)
@@ -125,9 +128,14 @@ func (e *extraction) noteProblem(t turn) {
 func joinRequests(requests []string, n int) string {
 	var parts []string
 	for _, request := range requests {
-		parts = append(parts, handoff.Opening(request, max(n/len(requests), longestTopic)))
+		parts = append(parts, opening(request, max(n/len(requests), longestTopic)))
 	}
 	return strings.Join(slices.Compact(parts), " / ")
+}
+
+// opening returns about the first n bytes of a text, on one line.
+func opening(text string, n int) string {
+	return texts.Opening(texts.SingleSpaced(texts.Head(text, mostScanned)), n)
 }
 
 func labelled(label, text string) string {
@@ -144,22 +152,22 @@ func (t turn) result() string {
 	if len(t.Changed) == 0 && wordCount(text) < leastWords || !t.acted() && (awaitsUser(t.Reply, text) || t.listsLiveData()) {
 		return ""
 	}
-	return handoff.Opening(text, longestOutcome)
+	return opening(text, longestOutcome)
 }
 
 // findings are the dead ends and the causes that the agent named on the way, and its result leaves out.
 func (t turn) findings(result string) string {
 	var found []string
 	for _, remark := range t.Remarks {
-		found = append(found, deadEnds(remark)...)
+		found = append(found, findingsIn(remark)...)
 	}
-	found = slices.Concat(last(found, mostFindings), last(t.Findings(result == ""), mostFindings))
+	found = last(found, mostFindings)
 	if found == nil && result == "" && len(t.Changed) > 0 { // an agent that ends by a call sums up before it
 		found = last(t.Remarks, 1)
 	}
 	var kept []string
 	for _, text := range found {
-		if text = handoff.Opening(withoutCourtesies(text), longestFinding); text != "" && !strings.Contains(result+strings.Join(kept, " "), text) {
+		if text = opening(withoutCourtesies(text), longestFinding); text != "" && !strings.Contains(result+strings.Join(kept, " "), text) {
 			kept = append(kept, text)
 		}
 	}
@@ -172,7 +180,7 @@ func (t turn) listsLiveData() bool {
 		"here are the details", "here are the available", "here are some available", "details are as follows", "available seats",
 		"seats available", "methods available",
 	}
-	return !slices.ContainsFunc(t.Actions, func(a handoff.Action) bool { return a.OnFile || a.Program != "" }) &&
+	return !slices.ContainsFunc(t.Actions, func(a action) bool { return a.program != "" || agent.IsClientTool(a.Tool) }) &&
 		texts.PhraseOf(texts.Head(t.Reply, mostScanned)).Contains(cues)
 }
 

@@ -6,7 +6,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/facts"
 	"github.com/winnow/winnow/internal/format"
 	"github.com/winnow/winnow/internal/handoff"
 	"github.com/winnow/winnow/internal/memory"
@@ -23,11 +23,6 @@ type Session struct {
 	turns     []turn
 }
 
-type turn struct {
-	handoff.Turn
-	date time.Time
-}
-
 // A File is the sessions of one input.
 type File struct {
 	Sessions []*Session
@@ -36,10 +31,8 @@ type File struct {
 
 // Options say where an input's records belong.
 type Options struct {
-	Scope memory.Scope // as the user named it
-	// Project is the one that the input was started in, if that is known. Otherwise the folder that it records gives one.
-	Project string
-	Undated time.Time // the records' date, where the input has no times
+	Scope   memory.Scope // as the user named it
+	Undated time.Time    // the records' date, where the input has no times
 }
 
 // Read takes in an input.
@@ -60,21 +53,20 @@ func Read(r io.Reader, reading format.Options, options Options) (*File, error) {
 }
 
 func newSession(t *transcript.Transcript, options Options) (*Session, error) {
-	turns, err := handoff.Turns(t)
-	s := &Session{source: t.Name, scope: options.Scope, named: options.Scope, delegated: t.Parent != "", coding: t.Rules.Client}
-	s.scope.Project = cmp.Or(s.named.Project, options.Project, memory.ProjectOf(t.Folder))
-	date := options.Undated
-	for _, each := range turns {
-		if each.Step > 0 && each.Step <= len(t.Steps) {
-			date = cmp.Or(t.Steps[each.Step-1].Time, date)
-		}
-		if s.delegated { // a subagent's requests are another agent's, not the user's
-			each.Instructions = nil
-		}
-		each.Request = agent.TaskStatement(each.Request)
-		s.turns = append(s.turns, turn{each, date})
+	h, err := handoff.Read(t, t.Live, facts.Options{})
+	if err != nil {
+		return nil, err
 	}
-	return s, err
+	s := &Session{source: t.Name, scope: options.Scope, named: options.Scope, delegated: t.Parent != "", coding: t.Rules.Client, turns: turnsOf(h.Entries)}
+	s.scope.Project = cmp.Or(s.named.Project, memory.ProjectOf(cmp.Or(t.Project, t.Folder)))
+	date, steps := options.Undated, t.OwnSteps()
+	for i := range s.turns {
+		if step := s.turns[i].step - h.Through + len(steps); step > 0 && step <= len(steps) { // both count back from the last
+			date = cmp.Or(steps[step-1].Time, date)
+		}
+		s.turns[i].date = date
+	}
+	return s, nil
 }
 
 // Turns counts the session's requests.

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/winnow/winnow/internal/handoff"
 	"github.com/winnow/winnow/internal/llm"
 	"github.com/winnow/winnow/internal/memory"
 	"github.com/winnow/winnow/internal/texts"
@@ -42,14 +41,14 @@ func (s *Session) Ask(ctx context.Context, model Model, store *memory.Store) (re
 		return nil, nil, nil
 	}
 	room := bytesPerToken * max(cmp.Or(model.Tokens, defaultTokens), leastTokens)
-	opening := texts.Defuse("[the session began with]\n"+handoff.Opening(s.turns[0].Request, longestAsked)) + "\n\n"
+	began := texts.Defuse("[the session began with]\n"+opening(s.turns[0].Request, longestAsked)) + "\n\n"
 	var part strings.Builder
 	var latest turn
 	send := func() error {
 		if part.Len() == 0 {
 			return nil
 		}
-		reply, err := model.Complete(ctx, modelRole, "<transcript>\n"+opening+part.String()+"</transcript>\n\nWrite the notes.")
+		reply, err := model.Complete(ctx, modelRole, "<transcript>\n"+began+part.String()+"</transcript>\n\nWrite the notes.")
 		for _, r := range parseNotes(reply) {
 			records = append(records, s.record(r.Kind, r.Text, latest.date))
 		}
@@ -58,9 +57,9 @@ func (s *Session) Ask(ctx context.Context, model Model, store *memory.Store) (re
 	}
 	for _, t := range s.turns {
 		text := t.String()
-		passage := memory.PassageOf(s.named, opening+text)
+		passage := memory.PassageOf(s.named, began+text)
 		known, err := store.HasRead(ctx, passage)
-		if text = texts.Shorten(text, room-len(opening)); err == nil && !known && len(opening)+part.Len()+len(text) > room {
+		if text = texts.Shorten(text, room-len(began)); err == nil && !known && len(began)+part.Len()+len(text) > room {
 			err = send()
 		}
 		if err != nil {
@@ -81,8 +80,8 @@ func (s *Session) Ask(ctx context.Context, model Model, store *memory.Store) (re
 func (t turn) String() string {
 	var steps []string
 	for _, action := range t.Actions {
-		if action.Failed {
-			steps = append(steps, describe(action)+" failed: "+action.Error)
+		if action.failed() {
+			steps = append(steps, describe(action)+" failed: "+action.cause())
 		} else if isWork(action) {
 			steps = append(steps, describe(action))
 		}

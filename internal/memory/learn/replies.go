@@ -72,11 +72,13 @@ func awaitsUser(reply, content string) bool {
 	return texts.PhraseOf(texts.Shorten(reply, mostScanned)).Contains(needs) || isQuestion(reply) && len(content) < brief
 }
 
-// deadEnds returns the sentences that say that something was tried in vain.
-func deadEnds(remark string) (sentences []string) {
+// findingsIn returns the sentences that name a cause or a choice, or say that something was tried in vain.
+func findingsIn(remark string) (sentences []string) {
 	cues := texts.Cues{
 		"didn't help", "did not help", "didn't work", "did not work", "didn't fix", "did not fix", "made no difference", "had no effect",
 		"i tried", "made it worse", "没有效果", "没用", "无效",
+		"root cause", "the cause", "caused by", "the culprit", "the bug is", "the problem is", "the issue is", "the real issue", "the real problem",
+		"turns out", "ruled out", "ursache", "la causa", "原因", "i decided", "we decided", "i chose", "i'll go with", "going with",
 	}
 	for sentence := range texts.AllSentences(texts.Head(remark, mostScanned)) {
 		if texts.PhraseOf(sentence).Contains(cues) {

@@ -1,13 +1,11 @@
 package learn
 
 import (
+	"cmp"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/winnow/winnow/internal/agent"
-	"github.com/winnow/winnow/internal/handoff"
 	"github.com/winnow/winnow/internal/texts"
 )
 
@@ -29,22 +27,27 @@ func wordCount(text string) int {
 func requestText(request string) string {
 	courtesies := texts.Cues{"can you help", "could you help", "can you assist", "could you assist"}
 	const mostWords = 9 // a longer sentence says more than its courtesy
-	request = withShortCode(request)
-	words := handoff.WithoutPastes(request)
+	words := withoutPastes(withShortCode(request))
 	var kept []string
-	for sentence := range texts.Sentences(handoff.Opening(words, mostScanned)) {
+	for sentence := range texts.Sentences(opening(words, mostScanned)) {
 		phrase := texts.PhraseOf(sentence)
 		courteous := phrase.StartsWith(texts.Cues{"thank*"}) || phrase.StartsWith(courtesies) && phrase.Contains(texts.Cues{"with that", "with this"})
 		if !isSmallTalk(sentence) && (!courteous || wordCount(sentence) > mostWords) {
 			kept = append(kept, sentence)
 		}
 	}
-	text := strings.Join(kept, " ")
-	if failure := errorLine(request); !strings.Contains(words, failure) {
-		before, after, _ := strings.Cut(text, handoff.Pasted)
-		text = strings.TrimSpace(before) + " [" + failure + "]" + after
+	return strings.Join(kept, " ")
+}
+
+// withoutPastes puts the error in a paste, if it has one, in its place.
+func withoutPastes(request string) (words string) {
+	for _, passage := range agent.SplitPastes(request) {
+		if passage.Pasted {
+			passage.Text = " [" + cmp.Or(errorLine(passage.Text), "output") + "]\n"
+		}
+		words += passage.Text
 	}
-	return strings.TrimSpace(strings.TrimPrefix(text, handoff.Pasted))
+	return words
 }
 
 // withShortCode turns a short code block into inline code, since it is often the point. A long one gives way to its error, or to "[code]".
@@ -130,34 +133,4 @@ func asksForLiveValue(request string) bool {
 	)
 	phrase := texts.PhraseOf(texts.Head(request, longestProblem))
 	return wordCount(request) <= mostWords && phrase.StartsWith(questions) && phrase.Contains(readings)
-}
-
-// isStanding tells an instruction that outlasts its task from one that only shapes it.
-func isStanding(instruction, request string) bool {
-	var (
-		lasting = texts.Cues{
-			"always", "never", "from now on", "going forward", "in future", "in the future", "at all times", "whenever", "every time", "prefer",
-			"remember that", "remember to", "call me", "address me", "niemals", "immer", "ab jetzt", "nunca", "siempre", "a partir de ahora",
-			"jamais", "toujours", "désormais", "всегда", "никогда",
-			"始终", "总是", "以后", "永远", "禁止", "务必", "常に", "必ず", "항상", "절대",
-		}
-		forbidding = texts.Cues{"don't", "dont", "do not", "avoid", "must not", "stick to", "reply in", "answer in", "respond in", "不要", "必须"}
-		choosing   = texts.Cues{"not", "instead of", "rather than"}
-		// A wish about the matter at hand.
-		wishes  = texts.Cues{"i'd prefer", "would prefer", "i don't", "i do not", "we don't", "for now", "this time", "that time"}
-		passing = texts.Cues{"yet", "right now", "today", "this", "these", "that one", "it", "them", "anything", "here"}
-	)
-	const longestTyped = 600 // bytes; a longer request is a brief, and its prohibitions are part of the task
-	phrase := texts.PhraseOf(instruction)
-	first, _ := utf8.DecodeRuneInString(instruction)
-	switch {
-	case strings.HasSuffix(instruction, ":") || !strings.Contains(request, instruction):
-		return false
-	case phrase.Contains(wishes):
-		return phrase.Contains(texts.Cues{"always", "ever", "from now on", "going forward", "in future", "in the future", "in general"})
-	case len(request) > longestTyped: // a lower-case start is the middle of a wrapped sentence
-		return phrase.Contains(lasting) && !unicode.IsLower(first)
-	}
-	restricts := phrase.Contains(forbidding) || phrase.Contains(texts.Cues{"use"}) && phrase.Contains(choosing)
-	return phrase.Contains(lasting) || restricts && !phrase.Contains(passing)
 }

@@ -3,7 +3,6 @@ package learn
 import (
 	"slices"
 
-	"github.com/winnow/winnow/internal/handoff"
 	"github.com/winnow/winnow/internal/texts"
 )
 
@@ -65,11 +64,11 @@ func (e *extraction) hasLastingResult(t turn, asked, said string) bool {
 }
 
 // failedOnOwnEdits reports whether a command failed over the agent's unfinished edits, as tests and builds do all the time.
-func (t turn) failedOnOwnEdits(failed handoff.Action) bool {
-	return len(t.Changed) > 0 && failed.Program != "" && !mentions(failed.Error, setupErrors)
+func (t turn) failedOnOwnEdits(failed action) bool {
+	return len(t.Changed) > 0 && failed.program != "" && !mentions(failed.Output, setupErrors)
 }
 
 // changesOtherSystem reports whether the turn changed something in another system, such as a booking, of which no repository has a record.
 func (t turn) changesOtherSystem() bool {
-	return slices.ContainsFunc(t.Actions, func(a handoff.Action) bool { return a.Program == "" && !a.Failed && isWork(a) })
+	return slices.ContainsFunc(t.Actions, func(a action) bool { return a.program == "" && a.worked() && isWork(a) })
 }

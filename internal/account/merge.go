@@ -1,0 +1,223 @@
+package account
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/internal/agent"
+)
+
+// newList is the Status of a Todo that only says that the list starts anew.
+const newList = "new list"
+
+// mergeKey is equal for entries that are told as one.
+type mergeKey struct {
+	kind          Kind
+	tool, subject string
+	outcome       Outcome
+}
+
+// Merge tells each thing once, at the step where it last happened: a file by its net change, a repeated
+// call by its last output, a task by its last state, and work in the background by how it ended.
+func Merge(entries []Entry) []Entry {
+	m := merger{same: map[mergeKey]int{}, files: map[string]int{}, running: map[string]int{}}
+	for _, e := range entries {
+		m.add(e)
+	}
+	merged := slices.DeleteFunc(m.entries, func(e Entry) bool { return e.Kind == "" })
+	MarkOutdated(merged)
+	return merged
+}
+
+type merger struct {
+	entries []Entry // with no Kind where a later one has taken an entry in
+	same    map[mergeKey]int
+	files   map[string]int
+	running map[string]int
+	todos   []int
+	movedAt int // the last command after which a file may not be as the edits left it, such as a merge
+}
+
+func (m *merger) take(at int) (e Entry) {
+	e, m.entries[at] = m.entries[at], Entry{}
+	return e
+}
+
+func (m *merger) add(e Entry) {
+	if at, found := m.running[e.ID]; found && e.Kind != Todo {
+		delete(m.running, e.ID)
+		if started := &m.entries[at]; started.Kind == Ran && e.Kind == Ran {
+			e.sources = append(m.take(at).sources, e.sources...)
+		} else if started.Outcome = ""; started.Kind == Ran {
+			started.Outcome = Unknown
+		}
+		if e.Kind == Ran && e.Outcome != Running {
+			e.ID = ""
+		}
+	}
+	key := mergeKey{e.Kind, e.Tool, e.Subject, e.Outcome}
+	switch {
+	case e.Outcome == Running:
+		m.running[e.ID] = len(m.entries)
+	case e.Kind == Todo:
+		m.addTodo(e)
+		return
+	case e.Kind.IsChange():
+		m.addChange(&e)
+	case e.Kind == Goal, e.Kind == Reported: // a report may come in a result and again in a notice
+		m.addRepeat(mergeKey{kind: e.Kind, subject: e.Text}, &e)
+		e.Times = 1
+	case e.Kind == Ran, e.Kind == Read:
+		if !e.Looks && strings.Contains(e.Subject, "git ") {
+			m.movedAt = len(m.entries)
+		}
+		key.tool = ""
+		fallthrough
+	case e.Kind == Called, e.Kind == Received && e.Output == "":
+		if !e.HasEffect() || e.Output == "" || e.Outcome == Failed { // otherwise each time made something of its own
+			m.addRepeat(key, &e)
+		}
+	}
+	m.entries = append(m.entries, e)
+}
+
+func (m *merger) addRepeat(key mergeKey, e *Entry) {
+	if at, found := m.same[key]; found {
+		earlier := m.take(at)
+		if e.Times += earlier.Times; e.Kind != Reported {
+			e.sources = append(earlier.sources, e.sources...)
+		}
+	}
+	m.same[key] = len(m.entries)
+}
+
+func (m *merger) addChange(e *Entry) {
+	if e.Kind == Deleted || e.Kind == Restored { // of a folder, perhaps
+		folder := strings.TrimPrefix(strings.TrimSuffix(e.Subject, "/")+"/", "./")
+		for name, at := range m.files {
+			if earlier := &m.entries[at]; strings.HasPrefix(name, folder) && (e.Kind == Deleted || earlier.Kind == Edited) {
+				earlier.Kind, earlier.Text, earlier.Times, earlier.sources = e.Kind, "", 1, nil
+			}
+		}
+	}
+	if at, found := m.files[e.Subject]; found {
+		if earlier := m.take(at); e.Kind == Edited && (earlier.Kind == Edited || earlier.Kind == Wrote) {
+			e.Kind, e.Times, e.sources = earlier.Kind, earlier.Times+e.Times, append(earlier.sources, e.sources...)
+			if e.removed = earlier.removed; e.removed == nil {
+				e.removed = map[string]bool{}
+			}
+			for line := range strings.Lines(e.Text) {
+				e.removed[strings.TrimSpace(line[1:])] = line[0] == '-'
+			}
+			if at < m.movedAt {
+				e.Text = strings.TrimSpace(earlier.Text + "\n\n" + e.Text)
+			} else {
+				e.Text = netChange(earlier.Text, e.Text, e.Kind == Wrote)
+			}
+			e.Text = cutChanges(e.Text, 2*longestChange)
+		}
+	}
+	m.files[e.Subject] = len(m.entries)
+}
+
+// addTodo keeps each task in its place on the list.
+func (m *merger) addTodo(e Entry) {
+	const mostTasks = 200 // which are searched for an id
+	if e.Status == newList {
+		for _, at := range m.todos {
+			m.take(at)
+		}
+		m.todos = nil
+		return
+	}
+	for _, at := range m.todos[max(0, len(m.todos)-mostTasks):] {
+		if old := &m.entries[at]; old.ID == e.ID && e.ID != "" {
+			old.Step, old.Status, old.Subject, old.Text = e.Step, cmp.Or(e.Status, old.Status), cmp.Or(e.Subject, old.Subject), cmp.Or(e.Text, old.Text)
+			if e.Status == agent.Deleted {
+				m.take(at)
+			}
+			return
+		}
+	}
+	if e.Subject != "" && e.Status == "" {
+		e.Status = agent.Pending
+	}
+	m.todos, m.entries = append(m.todos, len(m.entries)), append(m.entries, e)
+}
+
+// MarkOutdated sets Entry.Outdated.
+func MarkOutdated(entries []Entry) {
+	later := map[mergeKey]bool{}
+	for i := range slices.Backward(entries) {
+		e := &entries[i]
+		key := mergeKey{kind: e.Kind}
+		switch e.Kind {
+		case Ran:
+			key.subject = commandKey(e.Command())
+		case Called:
+			key.tool, key.subject = e.Tool, e.Subject
+		case Planned, Summary, Replied:
+		default:
+			continue
+		}
+		e.Outdated = later[key] && (!e.HasEffect() || e.Outcome == Failed) && e.Outcome != Refused
+		later[key] = later[key] || e.Outcome != Refused
+	}
+}
+
+// commandKey is equal for the scripts that do the same, however they shorten their output.
+func commandKey(script string) string {
+	var key []string
+	for _, run := range agent.Invocations(script) {
+		if run.Purpose >= agent.Format {
+			key = append(key, run.Folder+" "+run.Text)
+		} else if run.Purpose != agent.Look {
+			return script
+		}
+	}
+	return cmp.Or(strings.Join(key, "\n"), script)
+}
+
+// netChange returns the changed lines of two edits to one file, without what the second takes back of the first.
+// If the first wrote the whole file, the lines stay in one place and none counts as removed.
+func netChange(first, second string, whole bool) string {
+	if first == "" || second == "" {
+		return first + second
+	}
+	lines := strings.Split(first, "\n")
+	if !whole {
+		lines = append(lines, "")
+	}
+	at := len(lines) // where the second edit's next line goes
+	for line := range strings.SplitSeq(second, "\n") {
+		text := strings.TrimSpace(line[min(1, len(line)):])
+		undone := slices.IndexFunc(lines, func(old string) bool {
+			return old != "" && line != "" && old[0]+line[0] == '+'+'-' && strings.TrimSpace(old[1:]) == text
+		})
+		switch {
+		case whole && undone < 0 && !strings.HasPrefix(line, "+"):
+		case line == "":
+			lines, at = append(lines, ""), len(lines)+1
+		case undone < 0:
+			lines, at = slices.Insert(lines, at, line), at+1
+		case line[0] == '-':
+			lines, at = slices.Delete(lines, undone, undone+1), undone
+		default:
+			if lines = slices.Delete(lines, undone, undone+1); undone < at {
+				at--
+			}
+		}
+	}
+	return strings.Trim(strings.Join(lines, "\n"), "\n")
+}
+
+func addedLines(changed string) string {
+	var added strings.Builder
+	for line := range strings.Lines(changed) {
+		if line[0] == '+' {
+			added.WriteString(line[1:])
+		}
+	}
+	return added.String()
+}
