@@ -229,7 +229,7 @@ func (f fold) edited(t *transcript.Transcript, m claudeMessage, riders []int) (_
 	folded := 0
 	for _, i := range riders {
 		if f.Removed[i] {
-			folded += t.Blocks[i].Weight()
+			folded, changed = folded+t.Blocks[i].Weight(), changed || onlyText && t.Blocks[i].IsLedger() // its steps would be told twice
 		}
 	}
 	if m.Text = strings.Join(texts, "\n"); changed || onlyText && folded > mostRiding {

@@ -67,8 +67,9 @@ func (c *claudeCode) work(steps int) {
 		c.steps++
 		id := fmt.Sprint("call", c.steps)
 		c.add(row{
-			members: fmt.Sprintf(`"type":"assistant","message":{"id":"m%s","role":"assistant","content":[{"type":"tool_use","id":%[1]q,"name":"Bash","input":{"command":"run %[1]s"}}]}`, id),
-			view:    fmt.Sprintf(`{"role":"assistant","toolUses":[{"tool_use_id":%q}]}`, id),
+			members: fmt.Sprintf(`"type":"assistant","message":{"id":"m%s","role":"assistant",`+
+				`"content":[{"type":"tool_use","id":%[1]q,"name":"Bash","input":{"command":"run %[1]s"}}]}`, id),
+			view: fmt.Sprintf(`{"role":"assistant","toolUses":[{"tool_use_id":%q}]}`, id),
 		}, "")
 		c.add(row{
 			members: fmt.Sprintf(`"type":"user","message":{"role":"user","content":[{"type":"tool_result","tool_use_id":%q,"content":%q}]}`, id, output(c.steps)),
@@ -210,10 +211,12 @@ func TestTenFoldsInPiStayBoundedAndKeepTheUsersWords(t *testing.T) {
 		add(`"type":"message","message":{"role":"user","content":%q}`, said[round])
 		for range 40 {
 			n := len(entries)
-			add(`"type":"message","message":{"role":"assistant","usage":{"input":9},"content":[{"type":"toolCall","id":"c%d","name":"bash","arguments":{"command":"run %[1]d"}}]}`, n)
+			add(`"type":"message","message":{"role":"assistant","usage":{"input":9},`+
+				`"content":[{"type":"toolCall","id":"c%d","name":"bash","arguments":{"command":"run %[1]d"}}]}`, n)
 			add(`"type":"message","message":{"role":"toolResult","toolCallId":"c%d","toolName":"bash","content":[{"type":"text","text":%q}]}`, n, output(n))
 		}
-		r := ask(t, fmt.Sprintf(`{"hook_event_name":%q,"reason":"threshold","tokens":%d,"leaf":"e%d","entries":[%s]}`, PiEvent, threshold, len(entries)-1, strings.Join(entries, ",")))
+		r := ask(t, fmt.Sprintf(`{"hook_event_name":%q,"reason":"threshold","tokens":%d,"leaf":"e%d","entries":[%s]}`,
+			PiEvent, threshold, len(entries)-1, strings.Join(entries, ",")))
 		if r.Pi == nil {
 			t.Fatalf("round %d: %s", round, r.Note)
 		}

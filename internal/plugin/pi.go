@@ -61,7 +61,7 @@ func unfolded(event jsonspan.Value) string {
 			splices = append(splices, source.Splice{Span: entry.Get("type").Span(), Text: `"custom"`})
 		}
 		text := source.FromText("", item.Raw())
-		log.WriteString(string(text.Excerpt(text.All(), splices)) + "\n")
+		log.WriteString(text.Excerpt(text.All(), splices) + "\n")
 	}
 	return log.String() + `{"type":"custom","id":"winnow-leaf","parentId":` + jsonspan.Quote(event.Get("leaf").Str()) + "}\n"
 }

@@ -48,7 +48,8 @@ func (s *Session) searchable() (entries []*Entry) {
 		entries = append(entries, e)
 	}
 	if missing > 0 {
-		s.Warnings = append(s.Warnings, fmt.Sprintf("no archive has the originals of %d of the steps and results that were cut, so only what is left of them was searched", missing))
+		s.Warnings = append(s.Warnings, fmt.Sprintf(
+			"no archive has the originals of %d of the steps and results that were cut, so only what is left of them was searched", missing))
 	}
 	slices.Reverse(entries)
 	return entries
@@ -84,7 +85,11 @@ func (s *Session) text(e *Entry) string {
 func (e *Entry) Call() string {
 	const longest = 80
 	call := secret.Mask(agent.Describe(e.Arguments()))
-	if agent.IsPath(call) && len(call) > longest { // its end tells most
+	isPath := agent.IsPath(call)
+	if len(e.folder) > len("/") { // it is the same in every heading
+		call = strings.NewReplacer("cd "+e.folder+" && ", "", "cd "+e.folder+"; ", "", e.folder+"/", "").Replace(call)
+	}
+	if isPath && len(call) > longest { // its end tells most
 		return "…" + texts.Tail(call, longest)
 	}
 	return texts.Clip(call, longest)

@@ -55,6 +55,7 @@ func (s *Session) Search(words string, tokens int) ([]Match, error) {
 	}
 	ranked, room := s.rank(q), tokens*bytesPerToken
 	var chosen []*quotation
+	m := matcher{q, map[string][]hit{}}
 	quotations, quoted := map[*Entry]*quotation{}, map[string]bool{}
 	for _, p := range ranked[:min(len(ranked), mostTried)] {
 		if p.score < leastShare*ranked[0].score || len(chosen) > 0 && room < pieceBytes/4 {
@@ -65,7 +66,7 @@ func (s *Session) Search(words string, tokens int) ([]Match, error) {
 		}
 		quote := quotations[p.entry]
 		lines := ownLines(quote.text[p.start:p.end])
-		if !isNew(lines, quoted) || p.end-p.start > room && len(chosen) > 0 {
+		if !m.isNew(lines, quoted) || p.end-p.start > room && len(chosen) > 0 {
 			continue
 		}
 		wider, before := s.widen(*quote, p), 0
@@ -100,9 +101,17 @@ func ownLines(text string) (lines []string) {
 	return lines
 }
 
-// isNew reports whether enough of some lines has not been quoted yet. One changed line can be the news.
-func isNew(lines []string, quoted map[string]bool) bool {
-	return slices.ContainsFunc(lines, func(line string) bool { return line != "" && !quoted[line] })
+// isNew reports whether most of some lines has not been quoted yet, or one of them that has a term of the query: a changed line can be the news.
+func (m *matcher) isNew(lines []string, quoted map[string]bool) bool {
+	balance := 0
+	for _, line := range lines {
+		if quoted[line] {
+			balance -= len(line)
+		} else if balance += len(line); m.count(line) != nil || strings.Contains(strings.ToLower(line), m.exact) {
+			return true
+		}
+	}
+	return balance > 0
 }
 
 // widen returns a quotation with one more piece. An ellipsis stands wherever text is left out.

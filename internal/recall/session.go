@@ -49,6 +49,7 @@ type Entry struct {
 	Tokens int
 
 	hash     uint64
+	folder   string // the client's working folder
 	pair     *Entry // a call's result and a result's call
 	subagent bool
 	failed   bool
@@ -159,7 +160,7 @@ func (s *Session) add(file *format.File, thread string) {
 			b := &t.Blocks[i]
 			entries[i] = Entry{
 				Thread: thread, Step: t.Number(b.Step), Kind: b.Kind, Tool: b.Tool, ID: b.ID, Origin: b.Origin, Tokens: b.Tokens,
-				hash: b.Hash, subagent: b.Step > own, failed: b.IsError, file: file, transcript: n, block: i,
+				hash: b.Hash, folder: t.Folder, subagent: b.Step > own, failed: b.IsError, file: file, transcript: n, block: i,
 			}
 			if b.IsLedger() && !t.Rules.Client {
 				fold, _, _ := placeholder.ParseFold(t.Text(i))
