@@ -53,8 +53,8 @@ func profileFile(input *format.File, options Options) *File {
 			file.Profiles = append(file.Profiles, newSession(t).billingProfile(options))
 			continue
 		}
-		decision := advice.Decide(t, advice.Situation{Now: options.Now, ReadOnly: readOnly})
-		s := newSession(t)
+		var decision *advice.Decision
+		s := newSession(t, func() { decision = advice.Decide(t, advice.Situation{Now: options.Now, ReadOnly: readOnly}) })
 		s.decision = decision
 		file.Profiles = append(file.Profiles, s.profile(options, transcript.ConversationPrefix(input.Transcripts, t)))
 	}

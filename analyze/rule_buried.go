@@ -31,7 +31,9 @@ var buriedFact = rule{
 		var holders []int
 		for _, i := range middle {
 			for _, value := range s.givenIn(i, needed) {
-				values, holders = append(values, value), append(holders, i)
+				if !slices.Contains(values, value) {
+					values, holders = append(values, value), append(holders, i)
+				}
 			}
 		}
 		if len(values) == 0 {
@@ -76,21 +78,21 @@ type neededValue struct {
 }
 
 func (s *session) neededValues(head, tail []int) (needed []neededValue) {
-	shown := map[string]bool{}
-	for _, i := range tail {
-		kind := s.Blocks[i].Kind
-		eachValue(s.Text(i), func(value string, standsOut bool) {
-			if !shown[value] && (kind == transcript.ToolUse || kind == transcript.Assistant) {
-				needed = append(needed, neededValue{value, standsOut})
-			}
-			shown[value] = true
-		})
+	dropShown := func(block int) {
+		if len(needed) > 0 {
+			s.LendText(block, func(text string) {
+				needed = slices.DeleteFunc(needed, func(v neededValue) bool { return strings.Contains(text, v.text) })
+			})
+		}
+	}
+	for _, i := range slices.Backward(tail) {
+		dropShown(i)
+		if kind := s.Blocks[i].Kind; kind == transcript.ToolUse || kind == transcript.Assistant {
+			eachValue(s.Text(i), func(value string, standsOut bool) { needed = append(needed, neededValue{value, standsOut}) })
+		}
 	}
 	for _, i := range head {
-		if len(needed) > 0 {
-			text := s.Text(i)
-			needed = slices.DeleteFunc(needed, func(v neededValue) bool { return strings.Contains(text, v.text) })
-		}
+		dropShown(i)
 	}
 	return needed
 }

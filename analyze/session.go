@@ -42,11 +42,13 @@ type session struct {
 }
 
 // newSession works out the bill, and then fits the transcript's blocks to its recorded usage.
-func newSession(t *transcript.Transcript) *session {
+// Other work that needs the blocks as they were is done meanwhile.
+func newSession(t *transcript.Transcript, meanwhile ...func()) *session {
 	t.Editor = nil // it holds much of a long log's memory
-	charged, stays := bill.Of(t)
+	s := &session{Transcript: t, dividedBlocks: map[int][]share{}}
+	var charged *bill.Bill
+	s.runAll(append(meanwhile, func() { charged, s.stays = bill.Of(t) })...)
 	t.FitToUsage()
-	s := &session{Transcript: t, stays: stays, dividedBlocks: map[int][]share{}}
 	s.bill, s.tariff = s.itemize(charged), charged.Tariff(func(int) bool { return true })
 	s.requests = s.describeRequests()
 	return s

@@ -87,7 +87,7 @@ func writeAction(out page, a analyze.Action) {
 		out.paragraph(describeAction(a, "it"))
 	}
 	if a.Command != "" {
-		out.command(a.Command)
+		out.code(a.Command)
 	}
 }
 

@@ -28,55 +28,31 @@ type Analysis interface {
 	Close() error
 }
 
-type analysisFormat struct {
-	name   string
-	detail bool // it needs analyze.Options.Detail
-	open   func(io.Writer, AnalysisOptions) Analysis
-}
-
-var analysisFormats = []analysisFormat{
-	{name: "table", open: newTableAnalysis},
-	{name: "json", open: newJSONAnalysis},
-	{name: "jsonl", open: newJSONLAnalysis},
-	{name: "csv", open: newCSVAnalysis},
-	{name: "markdown", open: newMarkdownAnalysis},
-	{name: "html", detail: true, open: newHTMLAnalysis},
-}
-
 // AnalysisFormats names the formats of NewAnalysis, the default first.
-func AnalysisFormats() (names []string) {
-	for _, format := range analysisFormats {
-		names = append(names, format.name)
-	}
-	return names
-}
+func AnalysisFormats() []string { return []string{"table", "json", "jsonl", "csv", "markdown", "html"} }
 
 // NeedsDetail reports whether the format shows what analyze.Options.Detail adds.
-func (o AnalysisOptions) NeedsDetail() bool {
-	format, err := o.format()
-	return err == nil && format.detail
-}
-
-func (o AnalysisOptions) format() (analysisFormat, error) {
-	for _, format := range analysisFormats {
-		if format.name == o.Format || o.Format == "" {
-			return format, nil
-		}
-	}
-	return analysisFormat{}, display.Unknown("format", o.Format, AnalysisFormats())
-}
+func (o AnalysisOptions) NeedsDetail() bool { return o.Format == "html" }
 
 // NewAnalysis starts a report on w.
 func NewAnalysis(w io.Writer, options AnalysisOptions) (Analysis, error) {
-	format, err := options.format()
-	if err != nil {
+	if err := checkFormat(options.Format, AnalysisFormats()); err != nil {
 		return nil, err
 	}
 	if keys := []string{"tokens", "cost"}; options.Sort != "" && !slices.Contains(keys, options.Sort) {
 		return nil, display.Unknown("sort", options.Sort, keys)
 	}
-	if options.filter = newTextFilter(options); options.NoText {
-		return textlessAnalysis{format.open(w, options), options.filter}, nil
+	open := newPageAnalysis
+	switch options.Format {
+	case "json":
+		open = newJSONAnalysis
+	case "jsonl", "csv":
+		open = newRowsAnalysis
+	case "html":
+		open = newHTMLAnalysis
 	}
-	return format.open(w, options), nil
+	if options.filter = newTextFilter(options); options.NoText {
+		return textlessAnalysis{open(w, options), options.filter}, nil
+	}
+	return open(w, options), nil
 }

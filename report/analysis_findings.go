@@ -37,7 +37,7 @@ func writeFindings(out page, findings []listedFinding, firstCommand string, opti
 			out.code(f.Settings)
 		case display.IsCommand(f.Fix) && !printed[f.Fix] && (firstCommand == "" || !strings.HasPrefix(f.Fix, "winnow compact")):
 			printed[f.Fix] = true
-			out.command(f.Fix)
+			out.code(f.Fix)
 		}
 	}
 	var lesser []string

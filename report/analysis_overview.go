@@ -57,7 +57,6 @@ func newOverview(options AnalysisOptions) overview {
 }
 
 func (o *overview) add(p *analyze.Profile) {
-	cost := cmp.Or(p.Cost, &analyze.Cost{})
 	o.billing.Add(p)
 	o.subagentRequests += len(p.Requests) - p.Steps
 	o.tokens += p.Tokens
@@ -79,7 +78,7 @@ func (o *overview) add(p *analyze.Profile) {
 	}
 	o.sessions = append(o.sessions, sessionRow{
 		source: p.Source, name: cmp.Or(p.Name, p.Source), id: p.Session, parent: p.Parent, title: p.Title, day: dayOf(p.Updated),
-		spent: spent{p.Steps, p.Tokens, p.PeakTokens, p.TotalInputTokens, cost.Dollars},
+		spent: spent{steps: p.Steps, tokens: p.Tokens, peak: p.PeakTokens},
 	})
 	for _, r := range first(ranked(p.Results, o.options, weightOfResult), o.options.rows(fewRows)) {
 		isCopy := func(listed sourcedResult) bool { return listed.ID == r.ID && listed.Tokens == r.Tokens } // as a fork has
@@ -97,11 +96,8 @@ func (o *overview) statement() analyze.Statement {
 	return o.options.filter.statement(o.billing.Statement())
 }
 
-// leaveOutCopies takes the requests that forks copied off their rows, so that the rows add up to the total.
-func (o *overview) leaveOutCopies(bySession analyze.Statement) {
-	if bySession.CopiedRequests == 0 {
-		return
-	}
+// billRows gives each session its part of the bill, without what a fork copied, so that the rows add up to the total.
+func (o *overview) billRows(bySession analyze.Statement) {
 	own := map[string]analyze.Group{}
 	for _, g := range bySession.Groups {
 		own[g.Key] = g
@@ -143,7 +139,7 @@ func (o *overview) families() (rows []sessionRow) {
 
 func (o *overview) write(out page) {
 	statement := o.statement()
-	o.leaveOutCopies(statement)
+	o.billRows(statement)
 	folder := o.commonFolder()
 	o.shortenNames(folder)
 	families := o.families()
@@ -153,7 +149,7 @@ func (o *overview) write(out page) {
 	}
 	out.title(cmp.Or(folder, "."), append(facts, "results counted by "+statement.CountMethod)...)
 	if out.paragraph(o.describeFirst()); o.first.Command != "" {
-		out.command(o.first.Command)
+		out.code(o.first.Command)
 	}
 	summary := append([]string{o.doubt(), o.headline()}, describeTotal(statement, o.subagentRequests)...)
 	if o.guessed > 0 {

@@ -26,15 +26,11 @@ type pageAnalysis struct {
 	overview overview
 }
 
-func newTableAnalysis(w io.Writer, options AnalysisOptions) Analysis {
-	return newPageAnalysis(w, &terminalPage{color: options.Color}, options)
-}
-
-func newMarkdownAnalysis(w io.Writer, options AnalysisOptions) Analysis {
-	return newPageAnalysis(w, &markdownPage{}, options)
-}
-
-func newPageAnalysis(w io.Writer, out page, options AnalysisOptions) Analysis {
+func newPageAnalysis(w io.Writer, options AnalysisOptions) Analysis {
+	var out page = &terminalPage{color: options.Color}
+	if options.Format == "markdown" {
+		out = &markdownPage{}
+	}
 	return &pageAnalysis{w: w, page: out, options: options, overview: newOverview(options)}
 }
 

@@ -1,11 +1,7 @@
 package report
 
 import (
-	"bytes"
-	"encoding/csv"
 	"io"
-	"strconv"
-	"strings"
 
 	"github.com/winnow/winnow/analyze"
 )
@@ -23,10 +19,12 @@ func WriteBill(w io.Writer, statement analyze.Statement, options AnalysisOptions
 			Schema int `json:"schema"`
 			analyze.Statement
 		}{schemaVersion, view.Statement})
-	case "jsonl":
-		return writeBillLines(w, view.Statement)
-	case "csv":
-		return writeBillCSV(w, view.Statement)
+	case "jsonl", "csv":
+		rows := make([]billRow, len(view.Groups))
+		for i := range rows {
+			rows[i] = newBillRow(view.By, &view.Groups[i])
+		}
+		return (&rowWriter[billRow]{w: w, asCSV: options.Format == "csv"}).write(rows)
 	case "html":
 		return view.writeHTML(w)
 	case "markdown":
@@ -52,9 +50,6 @@ type billRow struct {
 	Schema            int      `json:"schema"`
 }
 
-const billCSVHeader = "by,key,requests,input_tokens,cache_read_tokens,cache_write_tokens,output_tokens,dollars," +
-	"estimated_requests,unpriced_requests,unpriced_tokens,top_sources,schema"
-
 func newBillRow(by string, g *analyze.Group) billRow {
 	row := billRow{
 		By: by, Key: g.Key, Requests: g.Requests, EstimatedRequests: g.EstimatedRequests,
@@ -65,33 +60,4 @@ func newBillRow(by string, g *analyze.Group) billRow {
 		row.Dollars = &g.Dollars
 	}
 	return row
-}
-
-func (r *billRow) cells() []string {
-	return []string{
-		r.By, csvText(r.Key), strconv.Itoa(r.Requests),
-		strconv.Itoa(r.InputTokens), strconv.Itoa(r.CacheReadTokens), strconv.Itoa(r.CacheWriteTokens), strconv.Itoa(r.OutputTokens), csvDollars(r.Dollars),
-		strconv.Itoa(r.EstimatedRequests), strconv.Itoa(r.UnpricedRequests), strconv.Itoa(r.UnpricedTokens), csvText(r.TopSources), strconv.Itoa(r.Schema),
-	}
-}
-
-func writeBillLines(w io.Writer, statement analyze.Statement) error {
-	var lines bytes.Buffer
-	encoder := newJSONEncoder(&lines)
-	for i := range statement.Groups {
-		if err := encoder.Encode(newBillRow(statement.By, &statement.Groups[i])); err != nil {
-			return err
-		}
-	}
-	_, err := w.Write(lines.Bytes())
-	return err
-}
-
-func writeBillCSV(w io.Writer, statement analyze.Statement) error {
-	records := [][]string{strings.Split(billCSVHeader, ",")}
-	for i := range statement.Groups {
-		row := newBillRow(statement.By, &statement.Groups[i])
-		records = append(records, row.cells())
-	}
-	return csv.NewWriter(w).WriteAll(records)
 }

@@ -11,8 +11,7 @@ type page interface {
 	tables(tables ...*table)
 	// item is a named point with its explanation.
 	item(name, facts, text string)
-	// command is one to paste into a shell, and code any other text to paste. Both go with what is above them.
-	command(text string)
+	// code is a command or settings to paste. It goes with what is above it.
 	code(text string)
 	String() string
 }

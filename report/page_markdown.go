@@ -46,10 +46,8 @@ func (p *markdownPage) item(name, facts, text string) {
 	p.block("- **" + name + "** · " + markdownText(facts) + "  \n  " + markdownText(text))
 }
 
-func (p *markdownPage) command(text string) { p.block(markdownCode(text)) }
-
 func (p *markdownPage) code(text string) {
-	p.block("  " + markdownCode(strings.Join(strings.Split(text, "\n  "), " ")))
+	p.block(markdownCode(strings.ReplaceAll(text, "\n  ", " ")))
 }
 
 // markdownFix sets a command as code, and advice in words as text.

@@ -50,53 +50,9 @@ func (p *terminalPage) item(name, facts, text string) {
 	p.wrapped(gutter, text, plain)
 }
 
-func (p *terminalPage) command(text string) {
-	indent := gutter
-	for _, line := range breakCommand(clipEnd(safeLine(text), longestText), screenWidth-len(gutter)) {
-		p.line(indent + cyan.paint(line, p.color))
-		indent = ""
-	}
-}
-
-// code leaves long lines whole, since a break could fall within a string.
+// code leaves long lines whole, so that they can be pasted.
 func (p *terminalPage) code(text string) {
 	for line := range strings.SplitSeq(text, "\n") {
 		p.line(gutter + cyan.paint(clipEnd(safeLine(line), longestText), p.color))
 	}
-}
-
-// breakCommand breaks a command into lines that a shell joins again. They must not be indented.
-func breakCommand(command string, width int) (lines []string) {
-	for widthOf(command) > width {
-		line, _ := cutAt(command, width-len(`'\`))
-		if end := strings.LastIndexAny(line, ", "); end > 1 {
-			line = line[:end+1]
-		} else if end := strings.LastIndexByte(line, '/'); end > 1 {
-			line = line[:end+1]
-		}
-		quoted, escaping := quotingAtEnd(line)
-		if escaping {
-			line = line[:len(line)-1]
-		}
-		if command = command[len(line):]; quoted { // a backslash continues a line only outside quotes
-			line, command = line+"'", "'"+command
-		}
-		lines, command = append(lines, line+`\`), safeLine(command)
-	}
-	return append(lines, command)
-}
-
-// quotingAtEnd says whether the start of a command ends within single quotes, or between a backslash and what that escapes.
-func quotingAtEnd(line string) (quoted, escaping bool) {
-	for i := range len(line) {
-		switch {
-		case escaping:
-			escaping = false
-		case line[i] == '\'':
-			quoted = !quoted
-		case line[i] == '\\' && !quoted:
-			escaping = true
-		}
-	}
-	return quoted, escaping
 }
