@@ -172,6 +172,15 @@ func (r *restorer) graft(grafts []source.Graft, grownFrom int64) error {
 	return compacted.Err()
 }
 
+// longestCopied is the size up to which a text is copied after each round. A view of a view of a view is slow to read.
+const longestCopied = 16 << 20
+
 func (r *Restored) setText(text *source.Source) {
+	if view := text; view.Size() <= longestCopied {
+		if data := view.Bytes(view.All()); view.Err() == nil { // or else the error comes again at the next reading
+			text = source.FromText(view.Name, data)
+			text.Encoding = view.Encoding
+		}
+	}
 	r.Text, r.Exact, r.Packed, r.Compression = text, false, nil, source.Uncompressed
 }
