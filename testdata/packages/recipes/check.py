@@ -4,6 +4,8 @@ import itertools
 import json
 import os
 import re
+import shutil
+import subprocess
 import sys
 import tempfile
 import traceback
@@ -53,53 +55,44 @@ def judge(requests, flags):
     return f"{len(edited)} of {len(requests)} requests edited, at most {peak} tokens"
 
 
-def read_back(messages):
-    """Requires that every result is still in the messages, or in an original that they name and that the manual's tool reads."""
-    from winnow_originals import read_original
-
-    def whole(path):
-        text = read_original(path)
-        while more := re.search(r"\n\[more from offset (\d+)\]$", text):
-            text = text[: more.start()] + read_original(path, int(more[1]))
-        return text
-
-    texts, paths = [message["content"] for message in messages], set()
-    for text in texts:  # it grows, since an original may name earlier ones
-        for path in set(re.findall(r'original(?: at |=")([^\]";]+)', text)) - paths:
-            paths.add(path)
-            texts.append(whole(path))
-    squeezed = "".join(texts).replace(" ", "")  # the Vercel AI SDK spells JSON results anew
-    for call, result in story.RESULTS.items():
-        assert result.replace(" ", "") in squeezed, f"the result of {call} cannot be read back"
-    return f"{len(paths)} originals read back"
+def check_restore(name):
+    """Requires that the history, saved in another way than winnow wrote it, comes back with every result and no ledger."""
+    saved = json.dumps(json.loads(Path("history.json").read_bytes()), indent=3, sort_keys=True)
+    done = subprocess.run(["winnow", "restore", "--archive", "originals"], input=saved, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr
+    whole = json.loads(done.stdout)
+    if name in ("langchain", "vercel"):
+        assert loops.results_in(name, whole) == story.RESULTS, "a result did not come back"
+        assert not re.search("<ledger |winnow/1|left out here", done.stdout), "a mark of winnow's is left"
+    else:
+        steps = [message for index in range(len(story.RESPONSES)) for message in story.messages_of_step(index)]
+        assert whole["messages"] == story.first_request()["messages"] + steps, "the restored history is another"
+    return "restored"
 
 
-def check_refusals():
-    from winnow_originals import ARCHIVE, read_original
+def check_recall(name):
+    """Requires that the recipe's tool finds a line from the first steps."""
+    line = next(line for line in story.RESULTS["call_2_0"].splitlines() if "ERROR" in line)
+    history, query = Path("history.json").read_text(encoding="utf-8"), "DK-2 " + line.split()[-1]
+    if name == "go":
+        answer = subprocess.check_output(["./shrink", query], input=history, encoding="utf-8")
+    else:
+        import winnow_loop
 
-    outside = Path("0123456789abcdef.txt").resolve()
-    outside.write_text("not archived")
-    (ARCHIVE / "winnow-patches").mkdir(parents=True, exist_ok=True)
-    (ARCHIVE / "notes.txt").write_text("not an original")
-    (ARCHIVE / "fedcba9876543210.txt").symlink_to(outside)
-    paths = [str(outside), f"../{outside.name}", "fedcba9876543210.txt", "notes.txt", "winnow-patches", "..", "", "a\0b", "a" * 5000]
-    for path in paths:
-        assert read_original(path) == "That is not an archived original.", f"{path} is not refused"
-    return f"{len(paths)} other paths refused"
+        answer = winnow_loop.recall(json.loads(history), query)
+    assert line in answer, f"recall answers {answer}"
+    return "recalled"
 
 
 def check_loop(name, flags):
-    requests = loops.LOOPS[name]([*flags, "--archive", "originals"])
-    return judge(requests, flags) + ("" if name == "go" else ", " + read_back(requests[-1]))
+    shutil.rmtree("originals", ignore_errors=True)
+    return ", ".join([judge(loops.LOOPS[name](flags), flags), check_restore(name), check_recall(name)])
 
 
 def checks(names):
-    for name in names or [*loops.LOOPS, "originals"]:
-        if name == "originals":
-            yield name, check_refusals
-            continue
+    for name in names or loops.LOOPS:
         for policy, flags in POLICIES.items():
-            if name != "go" or policy == "deep":  # its options are in its code, and name no archive
+            if policy == "deep" or name not in ("go", "shell"):  # their flags are in their code
                 yield f"{name}, {policy}", lambda: check_loop(name, flags)
 
 
@@ -109,6 +102,10 @@ def main(winnow, *names):
         os.chdir(folder)
         Path("winnow").symlink_to(winnow)
         os.environ["PATH"] = folder + os.pathsep + os.environ["PATH"]
+        for setting in [name for name in os.environ if name.startswith("WINNOW_") and name != "WINNOW_NODE_MODULES"]:
+            del os.environ[setting]
+        os.environ["GOENV"] = subprocess.check_output(["go", "env", "GOENV"], encoding="utf-8").strip()  # it lies in the config folder
+        os.environ["XDG_DATA_HOME"] = os.environ["XDG_CONFIG_HOME"] = folder
         sys.path.insert(0, folder)
         write_recipes()
         for name, check in checks(names):

@@ -1,6 +1,10 @@
-"""Each loop plays the story through one recipe, and returns the messages of every request in the Chat Completions form."""
+"""Each loop plays the story through one recipe, and returns the messages of every request in the Chat Completions form.
+
+It leaves its last history in history.json.
+"""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -18,7 +22,17 @@ def play(compact):
         request = compact(request)
         requests.append(list(request["messages"]))
         request["messages"] += story.messages_of_step(index)
+    Path("history.json").write_text(json.dumps(request))
     return requests
+
+
+def results_in(name, history):
+    """Returns the results in a framework's history, by their calls' ids."""
+    if name == "langchain":
+        return {message["data"]["tool_call_id"]: message["data"]["content"] for message in history if message["type"] == "tool"}
+    outputs = {part["toolCallId"]: part["output"] for message in history if message["role"] == "tool" for part in message["content"]}
+    as_text = lambda value: value if isinstance(value, str) else json.dumps([{key: job[key] for key in ("job", "street", "hours")} for job in value], ensure_ascii=False)
+    return {call: as_text(output["value"]) for call, output in outputs.items()}
 
 
 def python(flags):
@@ -32,7 +46,7 @@ def langchain(flags):
     import winnow_loop
     from langchain.agents import create_agent
     from langchain_core.language_models import BaseChatModel
-    from langchain_core.messages import AIMessage, convert_to_openai_messages
+    from langchain_core.messages import AIMessage, convert_to_openai_messages, messages_to_dict
     from langchain_core.outputs import ChatGeneration, ChatResult
     from langgraph.checkpoint.memory import InMemorySaver
     from winnow_middleware import compact_history
@@ -64,23 +78,24 @@ def langchain(flags):
 
     agent = create_agent(Scripted(), [inspect], system_prompt=story.SYSTEM, middleware=[compact_history], checkpointer=InMemorySaver())
     for prompt in story.PROMPTS:
-        agent.invoke({"messages": [{"role": "user", "content": prompt}]}, {"configurable": {"thread_id": "1"}, "recursion_limit": 1000})
+        state = agent.invoke({"messages": [{"role": "user", "content": prompt}]}, {"configurable": {"thread_id": "1"}, "recursion_limit": 1000})
+    Path("history.json").write_text(json.dumps(messages_to_dict(state["messages"])))
     return requests
 
 
 def vercel(flags):
     if not Path("node_modules").exists():
-        Path("node_modules").symlink_to(HERE.parent / "node_modules")
+        Path("node_modules").symlink_to(os.environ.get("WINNOW_NODE_MODULES", HERE.parent / "node_modules"))
     Path("package.json").write_text('{"type": "module"}')
     shutil.copy(HERE / "vercel.js", ".")
     script = {"flags": flags, "model": story.MODEL, "system": story.SYSTEM, "prompts": story.PROMPTS, "responses": story.RESPONSES, "results": story.RESULTS}
     return json.loads(subprocess.check_output(["node", "vercel.js"], input=json.dumps(script), encoding="utf-8"))
 
 
-def shell(flags):
+def shell(_flags):
     Path("history.json").write_text(json.dumps(story.first_request()))
     Path("requests.jsonl").write_text("")
-    recipe = Path("loop.sh").read_text().replace("--deep --when-worthwhile --archive originals", " ".join(flags))
+    recipe = Path("loop.sh").read_text()
     subprocess.run(["sh", "-c", f'take_step() {{ "{sys.executable}" "{HERE / "loops.py"}" "$1"; }}\n{recipe}'], capture_output=True, check=True)
     return [json.loads(line) for line in Path("requests.jsonl").read_text().splitlines()]
 
@@ -103,6 +118,11 @@ import ("io"; "log"; "os")
 func main() {
 	request, _ := io.ReadAll(os.Stdin)
 	smaller, err := shrink(request)
+	if len(os.Args) > 1 {
+		var answer string
+		answer, err = recall(request, os.Args[1])
+		smaller = []byte(answer)
+	}
 	if err != nil {
 		log.Fatal(err)
 	}

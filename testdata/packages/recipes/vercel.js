@@ -1,5 +1,5 @@
 // Plays the story on standard input through the recipe for the Vercel AI SDK, and prints the messages of every request.
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { stepCountIs, tool } from "ai";
 import { MockLanguageModelV4 } from "ai/test";
 import { z } from "zod";
@@ -32,6 +32,8 @@ for (const content of story.prompts) {
   const settings = { model, instructions: story.system, tools: { inspect }, stopWhen: stepCountIs(100) };
   ({ history } = await runTurn([...history, { role: "user", content }], settings));
 }
+
+writeFileSync("history.json", JSON.stringify(history));
 
 function inChatForm({ role, content }) {
   if (role === "system") return { role, content };
