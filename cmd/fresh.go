@@ -15,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/winnow/winnow/compact"
+	"github.com/winnow/winnow/internal/clients/sessions"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/report"
@@ -145,7 +146,7 @@ func (f *freshRun) run(ctx context.Context, a *app, args []string) error {
 		askErr  error
 	}
 	return each(a, inputs, func(file files.Input, r io.Reader) (o outcome, err error) {
-		f.options.Input = compact.Input(f.read.of(file))
+		f.options.Input, f.options.RecallWith = compact.Input(f.read.of(file)), sessions.RecallCommandFor(file.Path)
 		if r, err = f.notes.takeProject(r, f.options.Input); err != nil {
 			return o, err
 		}

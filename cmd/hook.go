@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/winnow/winnow/internal/clients/hook"
 	"github.com/winnow/winnow/internal/fields"
-	"github.com/winnow/winnow/internal/hook"
 )
 
 type hookFlags struct {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/winnow/winnow/internal/clients/plugin"
 	"github.com/winnow/winnow/internal/display"
-	"github.com/winnow/winnow/internal/plugin"
 )
 
 type installFlags struct {

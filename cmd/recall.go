@@ -10,10 +10,10 @@ import (
 
 	"github.com/winnow/winnow/compact"
 	"github.com/winnow/winnow/internal/archive"
+	"github.com/winnow/winnow/internal/clients/sessions"
 	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/internal/format"
 	"github.com/winnow/winnow/internal/recall"
-	"github.com/winnow/winnow/internal/sessions"
 	"github.com/winnow/winnow/report"
 )
 

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/winnow/winnow/compact"
+	"github.com/winnow/winnow/internal/clients/sessions"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/files"
-	"github.com/winnow/winnow/internal/sessions"
 	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/report"
 )

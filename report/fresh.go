@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/winnow/winnow/compact"
+	"github.com/winnow/winnow/internal/clients/sessions"
 	"github.com/winnow/winnow/internal/display"
-	"github.com/winnow/winnow/internal/sessions"
 )
 
 // DescribeFreshStart sums up, in one line, the fresh starts of one input.

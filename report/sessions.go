@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/winnow/winnow/internal/clients/sessions"
 	"github.com/winnow/winnow/internal/display"
-	"github.com/winnow/winnow/internal/sessions"
 )
 
 // Session is one conversation that a client has saved.

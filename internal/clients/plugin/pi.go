@@ -34,7 +34,7 @@ func compactPi(event jsonspan.Value) (reply, error) {
 		return reply{}, err
 	}
 	t := file.Transcripts[0]
-	o := occasion{manual: event.Get("reason").Is("manual"), tokens: event.Get("tokens").Int(), window: event.Get("window").Int()}
+	o := occasion{recallTool: "recall", manual: event.Get("reason").Is("manual"), tokens: event.Get("tokens").Int(), window: event.Get("window").Int()}
 	f, err := planFold(t, o)
 	if err != nil || o.manual && (len(f.Inserts) == 0 || f.after >= f.before) {
 		return f.skipped(), err

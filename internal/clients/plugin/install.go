@@ -13,10 +13,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/winnow/winnow/internal/clients/sessions"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/internal/jsonspan"
-	"github.com/winnow/winnow/internal/sessions"
 )
 
 //go:embed all:claude-code pi

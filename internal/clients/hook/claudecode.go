@@ -9,9 +9,9 @@ import (
 
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/archive"
+	"github.com/winnow/winnow/internal/clients/plugin"
 	"github.com/winnow/winnow/internal/fields"
 	"github.com/winnow/winnow/internal/jsonspan"
-	"github.com/winnow/winnow/internal/plugin"
 	"github.com/winnow/winnow/internal/source"
 	"github.com/winnow/winnow/internal/transcript"
 )

@@ -83,8 +83,10 @@ func compactClaudeCode(event jsonspan.Value) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	manual := !event.Get("trigger").Is("auto")
-	f, err := planFold(t, occasion{manual: manual, tokens: strategy.SizesOf(t).Context + unseen, window: event.Get("window").Int(), unseen: unseen})
+	f, err := planFold(t, occasion{
+		recallTool: "mcp__winnow__recall", manual: !event.Get("trigger").Is("auto"),
+		tokens: strategy.SizesOf(t).Context + unseen, window: event.Get("window").Int(), unseen: unseen,
+	})
 	if err != nil || f.Empty() {
 		return f.skipped(), err
 	}

@@ -38,6 +38,7 @@ var errInstructions = errors.New("instructions were given")
 
 // occasion is why and at what size a client compacts.
 type occasion struct {
+	recallTool     string // the name that the agent knows it by
 	manual         bool
 	tokens, window int
 	unseen         int // the part of tokens that is not in the transcript, and stays
@@ -57,6 +58,7 @@ func planFold(t *transcript.Transcript, o occasion) (fold, error) {
 	f := fold{before: o.tokens, enough: enough}
 	for _, budget := range []int{0, max(1, aim-o.unseen)} { // the engine's own aim, unless that leaves too much
 		options := strategy.Options{Keep: strategy.DefaultKeep, KeepFewerToFit: true, Deep: true, Budget: strategy.Budget{Tokens: budget}}
+		options.RecallWith = "the tool " + o.recallTool
 		draft, err := strategy.Plan(t, options)
 		if err != nil {
 			return f, err

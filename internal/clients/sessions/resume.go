@@ -109,3 +109,16 @@ func PlaceFor(logFormat, id, from string) (string, error) {
 	}
 	return path, nil
 }
+
+// RecallCommand words how an agent can search the session that has an id.
+func RecallCommand(id string) string { return "the command `winnow recall " + Sign + id + " 'WORDS'`" }
+
+// RecallCommandFor is RecallCommand for the session at a path. It is "" unless that is in its client's folder, where a name finds it.
+func RecallCommandFor(path string) string {
+	for _, c := range clients() {
+		if log, ok := c.logAt(path); ok && log.ID != "" {
+			return RecallCommand(log.ID)
+		}
+	}
+	return ""
+}

@@ -153,6 +153,7 @@ func TestTenFoldsInClaudeCodeStayBoundedAndKeepTheUsersWords(t *testing.T) {
 			t.Fatalf("round %d left %d bytes: %s", round, len(c.sent()), r.Note)
 		}
 		checkWords(t, c.sent(), said)
+		checkWords(t, c.sent(), []string{"the tool mcp__winnow__recall"})
 		if calls, results := strings.Count(c.sent(), `"tool_use"`), strings.Count(c.sent(), `"tool_result"`); calls != results || calls == 0 {
 			t.Fatalf("round %d left %d calls and %d results", round, calls, results)
 		}

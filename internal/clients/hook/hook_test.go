@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/winnow/winnow/internal/archive"
-	"github.com/winnow/winnow/internal/hook"
+	"github.com/winnow/winnow/internal/clients/hook"
 	"github.com/winnow/winnow/internal/placeholder"
 	"github.com/winnow/winnow/internal/tokens"
 )
