@@ -17,6 +17,9 @@ func named(text string, start, end int) match {
 		return m
 	}
 	kind := kindOfName(text[:end], start)
+	if end-start == len("by") && endsWith(text[:end], "identified by") && isQuote(at(text, end+1)) { // SQL
+		kind = kindPassword
+	}
 	if kind == "" {
 		return match{}
 	}
@@ -28,6 +31,8 @@ func named(text string, start, end int) match {
 		v = afterScheme(text, v)
 	} else if v.introduced == byAdjacency && strings.HasPrefix(text[nameStart(text, start):], "--") {
 		v.introduced = byFlag
+	} else if v.quoted && endsWith(text[:end], "identified by", "with password", "encrypted password") {
+		v.introduced = bySetting
 	}
 	if !v.isSecret(text, kind) {
 		return match{}
@@ -42,26 +47,6 @@ func IsName(key string) bool {
 		start--
 	}
 	return kindOfName(key, start) != ""
-}
-
-// userPassword matches the password of curl's -u NAME:PASSWORD, given the word after the dashes.
-func userPassword(text string, start, end int) match {
-	if word := text[start:end]; at(text, start-1) != '-' || at(text, end) != ' ' || word != "u" && word != "user" {
-		return match{}
-	}
-	const reach = 300 // other commands take -u USER:GROUP
-	if !strings.Contains(text[max(0, start-reach):start], "curl ") {
-		return match{}
-	}
-	colon := skip(text, end+1, func(c byte) bool { return c > ' ' && c != ':' })
-	if at(text, colon) != ':' {
-		return match{}
-	}
-	v := readValue(text, colon+1, bySetting)
-	if !v.isSecret(text, kindPassword) {
-		return match{}
-	}
-	return match{v.start, v.end, kindPassword}
 }
 
 // shortCode matches the few digits after the word text[start:end], if that is CVV or PIN.
@@ -113,6 +98,10 @@ func kindOfName(text string, start int) string {
 		if endsWith(word, "pass") && endsWith(qualifier("pass"), "db", "smtp", "mail", "admin", "user", "root", "sql", "redis", "ssh", "ftp") {
 			return kindPassword
 		}
+	case 'h':
+		if word == "AUTH" || word == "auth" && (isQuote(at(text, start-1)) || at(text, start-1) == '_') { // as in the settings of Redis, Docker and npm
+			return kindToken
+		}
 	case 't':
 		if endsWith(word, "secret") {
 			return kindAPIKey
@@ -142,6 +131,10 @@ func assigned(text string, nameEnd int) (value, bool) {
 	i := skip(text, nameEnd, func(c byte) bool { return isQuote(c) || c == '\\' || c == '*' })
 	if i > nameEnd && at(text, i) == ']' {
 		i++
+	}
+	if at(text, nameEnd) == '>' && at(text, nameStart(text, nameEnd)-1) == '<' { // <password>value</password>
+		v := readValue(text, nameEnd+1, bySetting)
+		return v, strings.HasPrefix(text[v.end:], "</")
 	}
 	i = skip(text, i, isBlank)
 	end := skip(text, i, func(c byte) bool { return c == ':' || c == '=' })

@@ -1,7 +1,7 @@
 // Package secret finds and masks credentials and payment card numbers in text.
 //
 // Reports mask every preview, so the scanner is one pass over the words of the
-// text, uses no regular expressions, and allocates nothing for clean text.
+// text, uses no regular expressions, and parses as shell only the commands that may take a password.
 package secret
 
 import (
@@ -84,6 +84,9 @@ func next(text string, from int) match {
 
 // atWord applies the rules that begin at the word text[start:end].
 func atWord(text string, start, end int) match {
+	if m := commandPassword(text, start, end); m.found() {
+		return m
+	}
 	if texts.IsDigit(text[start]) {
 		if m := card(text, start, end); m.found() {
 			return m
@@ -93,7 +96,10 @@ func atWord(text string, start, end int) match {
 	if m := byShape(text, start, end); m.found() {
 		return m
 	}
-	if m := userPassword(text, start, end); m.found() {
+	if m := cookies(text, start, end); m.found() {
+		return m
+	}
+	if m := signedQuery(text, start, end); m.found() {
 		return m
 	}
 	return named(text, start, end)

@@ -21,9 +21,9 @@ func byShape(text string, start, end int) match {
 		return webhook(text, start, "hooks.slack.com/services/")
 	case word == "discord":
 		return webhook(text, start, "discord.com/api/webhooks/")
-	case len(word) == 20 && (word[:4] == "AKIA" || word[:4] == "ASIA") && !has(word, texts.IsLower):
+	case len(word) == 20 && texts.WordList("AKIA ASIA ABIA ACCA").Has(word[:4]) && !has(word, texts.IsLower):
 		return match{start, end, kindAPIKey}
-	case strings.HasPrefix(word, "AIza"):
+	case strings.HasPrefix(word, "AIza"), strings.HasPrefix(word, "dapi"), strings.HasPrefix(word, "ATAT"): // Google, Databricks, Atlassian
 		return vendorKey(text, start, start+4, 30, isName)
 	}
 	switch separator := at(text, end); separator {
@@ -32,7 +32,7 @@ func byShape(text string, start, end int) match {
 			return vendorKey(text, start, end+1, least, isName)
 		}
 	case '.':
-		if word == "SG" || word == "ya29" || word == "hvs" {
+		if word == "SG" || word == "ya29" || word == "hvs" || word == "hvb" || word == "dp" {
 			return vendorKey(text, start, end+1, 40, func(c byte) bool { return isName(c) || c == '.' })
 		}
 	}
@@ -44,13 +44,14 @@ func byShape(text string, start, end int) match {
 func vendorKeyLength(prefix string) int {
 	switch prefix {
 	case "sk-", "sk_", "rk_", "whsec_", // Anthropic, OpenAI and their imitators; Stripe
-		"xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xapp-", // Slack
-		"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "glpat-", "glrt-", "gldt-", "GOCSPX-":
+		"xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xoxe-", "xapp-", // Slack
+		"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "glpat-", "glrt-", "gldt-", "glptt-", "gloas-", "glcbt-", "GOCSPX-", "sq0atp-", "sq0csp-", "NRAK-":
 		return 16
 	case "hf_", "npm_", "gsk_", "xai-", "pplx-", "r8_", "nvapi-", "tvly-", "lsv2_", "sbp_",
-		"shpat_", "shpss_", "dop_", "dckr_", "lin_", "ntn_", "glsa_", "sntrys_", "tskey-":
+		"shpat_", "shpss_", "dop_", "dckr_", "lin_", "ntn_", "glsa_", "sntrys_", "tskey-",
+		"shpca_", "shppa_", "doo_", "dor_", "glc_", "sntryu_", "PMAK-", "figd_", "pscale_", "rubygems_", "xkeysib-", "pul-", "pcsk_", "napi_", "sb_":
 		return 30
-	case "github_", "pypi-", "AGE-":
+	case "github_", "pypi-", "AGE-", "ops_":
 		return 50
 	}
 	return 0
@@ -159,23 +160,4 @@ func encodedLength(s string) (length int) {
 		}
 		length = end
 	}
-}
-
-// urlPassword matches the password of scheme://user:password@host, given the
-// place of the scheme's colon.
-func urlPassword(text string, colon int) match {
-	if !strings.HasPrefix(text[colon:], "://") {
-		return match{}
-	}
-	start := colon + len("://")
-	end := skip(text, start, func(c byte) bool { return c > ' ' && !isQuote(c) && strings.IndexByte(`/\,`, c) < 0 })
-	host := strings.LastIndexByte(text[start:end], '@')
-	if host < 0 {
-		return match{}
-	}
-	user, password, _ := strings.Cut(text[start:start+host], ":")
-	if password == "" || isPlaceholder(password) || strings.ContainsAny(user, "?#") {
-		return match{}
-	}
-	return match{start + len(user) + 1, start + host, kindPassword}
 }

@@ -1,0 +1,192 @@
+package secret
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/winnow/winnow/internal/texts"
+)
+
+// This file has the secrets that only their place in a shell command gives away.
+
+// passwordOptions is how a program is given a password.
+type passwordOptions struct {
+	flags     texts.WordList
+	attached  bool   // a short flag takes only a value that touches it, and otherwise the program asks for one
+	separator string // the value is a user's name, this, and the password
+	wraps     bool   // the program's own options end where the command that it runs begins
+	// last says that the password is the last argument, if the rest of the line holds one of the flags.
+	last bool
+}
+
+// optionsOf knows programs by one word of their names, so that "mosquitto" stands for mosquitto_pub too.
+func optionsOf(program string) passwordOptions {
+	switch program {
+	case "mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlshow", "mysqlcheck", "mysqlpump", "mysqlbinlog", "mysqlsh", "mariadb",
+		"7z", "7za", "7zz", "rar", "unrar":
+		return passwordOptions{flags: "-p --password", attached: true}
+	case "login", // of docker, podman, helm, az, oc, cf and others
+		"mongo", "mongosh", "mongodump", "mongorestore", "mongoimport", "mongoexport", "cqlsh", "cypher", "rabbitmqadmin":
+		return passwordOptions{flags: "-p --password"}
+	case "sshpass":
+		return passwordOptions{flags: "-p", wraps: true}
+	case "sqlcmd", "osql", "bcp", "mosquitto", "ipmitool", "zip", "unzip":
+		return passwordOptions{flags: "-P"}
+	case "keygen":
+		return passwordOptions{flags: "-N -P"}
+	case "redis", "valkey":
+		return passwordOptions{flags: "-a --pass"}
+	case "ldapsearch", "ldapadd", "ldapmodify", "ldapdelete", "ldapwhoami", "ldappasswd":
+		return passwordOptions{flags: "-w"}
+	case "keytool", "jarsigner":
+		return passwordOptions{flags: "-storepass -keypass -srcstorepass -deststorepass"}
+	case "openssl":
+		return passwordOptions{flags: "-pass -passin -passout -password", separator: "pass:"}
+	case "curl":
+		return passwordOptions{flags: "-u -U --user --proxy-user", separator: ":"}
+	case "lftp":
+		return passwordOptions{flags: "-u", separator: ","}
+	case "smbclient", "rpcclient":
+		return passwordOptions{flags: "-U --user", separator: "%"}
+	case "htpasswd":
+		return passwordOptions{flags: "-b -bc -cb -nb -bn -Bb -bB -Bbn -nbB -Bbc", last: true}
+	case "echo", "printf":
+		return passwordOptions{flags: "--password-stdin --with-token chpasswd -S", last: true}
+	}
+	return passwordOptions{}
+}
+
+// commandPassword matches the first password of the command whose program is the word text[start:end].
+// A command may stand anywhere, as in prose, in JSON or in a preview that was cut short.
+func commandPassword(text string, start, end int) match {
+	options := optionsOf(text[start:end])
+	if options.flags == "" {
+		return match{}
+	}
+	end = skip(text, end, func(c byte) bool { return isName(c) || c == '.' })
+	if at(text, end) != ' ' {
+		return match{}
+	}
+	line := restOfCommand(text[end:])
+	isFlag := func(word string) bool { return options.flags.Has(word) }
+	switch {
+	case options.last && !slices.ContainsFunc(strings.Fields(line), isFlag), !options.last && !strings.Contains(line, " -"):
+		return match{} // which spares nearly every command the parser
+	case options.last && text[start:end] != "htpasswd" && !feedsPassword(line):
+		return match{}
+	}
+	words := shellWords(line)
+	for n, word := range words {
+		from, touches := options.valueIn(words, n, line)
+		if from == 0 {
+			if options.wraps && line[word.start] != '-' {
+				break
+			}
+			continue
+		}
+		value := line[from:word.end]
+		if isQuote(at(value, 0)) || isQuote(at(line, word.start)) {
+			from, value = from+len(value)-len(strings.TrimLeft(value, `'"`)), strings.Trim(value, `'"`)
+		}
+		// A variable or a command's output only says where the password is.
+		expands := at(value, 0) == '$' && at(line, from-1) != '\'' || strings.HasPrefix(value, `_"$`)
+		if !expands && !strings.Contains(value, Marker) && strings.Trim(value, "*.…") != "" && (options.wraps || !isPort(value, touches)) {
+			return match{end + from, end + from + len(value), kindPassword}
+		}
+	}
+	return match{}
+}
+
+// feedsPassword reports whether the rest of an echo's line pipes it to a program that reads a password.
+func feedsPassword(line string) bool {
+	_, reader, _ := strings.Cut(line, "|")
+	return texts.ContainsAny(reader, "--password-stdin", "--with-token", "chpasswd", "sudo -S")
+}
+
+// valueIn returns where in the line a password starts within words[n], or 0, and whether it touches its flag.
+func (o passwordOptions) valueIn(words []shellWord, n int, line string) (from int, touches bool) {
+	word, before := line[words[n].start:words[n].end], ""
+	if n > 0 {
+		before = line[words[n-1].start:words[n-1].end]
+	}
+	long, _, hasValue := strings.Cut(word, "=")
+	switch from = words[n].start; {
+	case o.last:
+		if n < len(words)-1 || word[0] == '-' {
+			return 0, false
+		}
+	case before != "" && o.flags.Has(before) && word[0] != '-' && !(o.attached && len(before) == len("-p")):
+	case hasValue && len(long) > len("-p") && o.flags.Has(long):
+		from, touches = from+len(long)+1, true
+	case len(word) > len("-p") && word[0] == '-' && o.flags.Has(word[:len("-p")]):
+		from, touches = from+len("-p"), true
+	default:
+		return 0, false
+	}
+	user, _, found := strings.Cut(line[from:words[n].end], o.separator)
+	if !found {
+		return 0, false
+	}
+	return from + len(user) + len(o.separator), touches
+}
+
+// isPort recognises what -p means to docker run or ssh, whose arguments may name one of the programs above.
+func isPort(value string, touches bool) bool {
+	const longestPort = 5
+	numeric := strings.Trim(strings.TrimSuffix(value, "/tcp"), "0123456789:.") == ""
+	return numeric && (strings.Contains(value, ":") || !touches && len(value) <= longestPort)
+}
+
+// restOfCommand returns the start of text as far as a command could go, with the escapes of JSON made into shell of the same length.
+func restOfCommand(text string) string {
+	const longestCommand = 4096
+	text = text[:min(len(text), longestCommand)]
+	for i := 0; i < len(text); i++ {
+		switch rest := text[i:]; {
+		case rest[0] == '\\':
+			i++
+		case rest[0] == '\n' && !strings.HasSuffix(text[:i], "\\\r"), rest[0] == '`', strings.HasPrefix(rest, `",`), strings.HasPrefix(rest, `"}`):
+			text = text[:i]
+		}
+	}
+	if !strings.Contains(text, `\`) {
+		return text
+	}
+	return strings.NewReplacer(`\\\n`, "    ", `\\`, `\\`, `\"`, `_"`, `\n`, " ;", "\\\r\n", "   ").Replace(text)
+}
+
+// shellWord is the span of one argument.
+type shellWord struct{ start, end int }
+
+// shellWords returns the words that open a line, up to an operator or whatever else is no word.
+func shellWords(line string) (words []shellWord) {
+	for word, err := range syntax.NewParser().WordsSeq(strings.NewReader(line)) {
+		var unclosed syntax.ParseError
+		if errors.As(err, &unclosed) && unclosed.Incomplete {
+			return append(words, lastWord(line, words, int(unclosed.Pos.Offset()))...)
+		} else if err != nil {
+			break
+		}
+		words = append(words, shellWord{int(word.Pos().Offset()), min(len(line), int(word.End().Offset()))})
+	}
+	return words
+}
+
+// lastWord returns the word in which a quote is left open: by a cut, or because it closes a quotation of the whole command.
+func lastWord(line string, before []shellWord, quote int) []shellWord {
+	start := 0
+	if len(before) > 0 {
+		start = before[len(before)-1].end
+	}
+	word := shellWord{start: skip(line, start, isBlank), end: len(line)}
+	if quote < word.start || quote >= len(line) || !isQuote(line[quote]) {
+		return nil
+	}
+	if !texts.IsAlnum(at(line, quote+1)) && quote-word.start > len("-p") {
+		word.end = quote
+	}
+	return []shellWord{word}
+}
