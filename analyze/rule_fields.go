@@ -46,7 +46,10 @@ func (s *session) fieldsFinding(survey *fields.Survey, results []int) (Finding, 
 		return Finding{}, false
 	}
 	choice, liveShare := fields.Choose(usage, 1), float64(s.tokensOf(live(records)))/float64(s.tokensOf(records))
-	unused, _ := choice.Try(usage)
+	unused := 0.0
+	for _, f := range choice.Dropped() {
+		unused += f.Tokens
+	}
 	if unused*unusedShare < usage.Tokens || !weighsEnough(int(unused*liveShare)) {
 		return Finding{}, false
 	}

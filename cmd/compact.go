@@ -52,7 +52,8 @@ changes nothing.`,
 	run.facts.define(command)
 	defineContextEditing(command, &run.policy.chosen.Editing)
 	run.read.define(command)
-	shortHelp(command, "deep", "budget", "keep", "when-worthwhile", "exclude-tool", "fields", "max-result-tokens", "output", "out-dir", "write", "archive", "dry-run")
+	shortHelp(command, "deep", "budget", "keep", "when-worthwhile", "exclude-tool", "fields", "max-result-tokens",
+		"output", "out-dir", "write", "archive", "dry-run")
 	return command
 }
 

@@ -53,7 +53,8 @@ func describeFieldRules(rules analyze.FieldRules) []string {
 	case rules.SavedTokens == 0:
 		return []string{"No field can go."}
 	}
-	saves := fmt.Sprintf("The rules drop %s of %s tokens of JSON (%s)", display.Tokens(rules.SavedTokens), display.Tokens(rules.Tokens), percent(rules.SavedTokens, rules.Tokens))
+	saves := fmt.Sprintf("The rules drop %s of %s tokens of JSON (%s)",
+		display.Tokens(rules.SavedTokens), display.Tokens(rules.Tokens), percent(rules.SavedTokens, rules.Tokens))
 	if rules.SavedDollars > 0 {
 		saves += ", which cost " + display.Dollars(rules.SavedDollars) + " to send"
 	}
@@ -73,7 +74,10 @@ func fieldTable(tool analyze.ToolFields) *table {
 		{title: "used in", right: true},
 		{title: "rule", style: bold},
 	}}
-	rule := map[string]string{"": "drop", "used": "keep", "essential": "keep: an id, a status or an error", "rare": "keep: too few sessions", "namesake": "keep: named like one that stays"}
+	rule := map[string]string{
+		"": "drop", "used": "keep",
+		"essential": "keep: an id, a status or an error", "rare": "keep: too few sessions", "namesake": "keep: named like one that stays",
+	}
 	for _, f := range tool.Fields {
 		t.add(f.Path, display.Tokens(f.Tokens), dollarsIfAny(f.Dollars), fmt.Sprintf("%d of %d", f.SessionsUsed, f.Sessions), rule[f.Why])
 	}

@@ -89,8 +89,14 @@ func (c *Choice) keepNamesakes() (found bool) {
 
 // endsWith reports whether the last keys of a path are those of another, in which anyID matches each.
 func endsWith(path, end string) bool {
-	keys, last := strings.Split(path, "."), strings.Split(end, ".")
-	return len(keys) >= len(last) && slices.EqualFunc(keys[len(keys)-len(last):], last, func(key, want string) bool { return key == want || want == anyID })
+	for {
+		dot, endDot := strings.LastIndexByte(path, '.'), strings.LastIndexByte(end, '.')
+		matches := end[endDot+1:] == anyID || end[endDot+1:] == path[dot+1:]
+		if !matches || dot < 0 || endDot < 0 {
+			return matches && endDot < 0
+		}
+		path, end = path[:dot], end[:endDot]
+	}
 }
 
 // collect lists the fields that pick takes, and looks inside those that it opens.

@@ -35,8 +35,10 @@ func TestClean(t *testing.T) {
 
 func TestCleanKeepsEveryWordAndSettles(t *testing.T) {
 	words := []string{" alpha ", " beta ", " 日本語 "}
-	pieces := append([]string{"\n", "\r", "\r\n", "7%", "\x1b[31m", "\x1b[2K", "\x1b[2A", "\x1b[B", "\x1b[G", "\x1b", " [repeated 3 times]",
-		strings.Repeat("the same long line\n", 3)}, words...)
+	pieces := append([]string{
+		"\n", "\r", "\r\n", "7%", "\x1b[31m", "\x1b[2K", "\x1b[2A", "\x1b[B", "\x1b[G", "\x1b", " [repeated 3 times]",
+		strings.Repeat("the same long line\n", 3),
+	}, words...)
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 5000 {
 		var text string
