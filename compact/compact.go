@@ -163,9 +163,10 @@ func (p planned) outcome(after strategy.Sizes) Outcome {
 	return o
 }
 
-// fieldWarnings names the field rules that found nothing to work on.
+// fieldWarnings names the lists of fields to keep that found nothing to work on. A list to drop
+// is silent, since rules for all of an agent's tools often meet a session that called none.
 func fieldWarnings(all []planned, rules []fields.Rule) (warnings []string) {
-	if len(rules) == 0 {
+	if !slices.ContainsFunc(rules, func(rule fields.Rule) bool { return len(rule.Keep) > 0 }) {
 		return nil
 	}
 	unmatched, covered := map[string]int{}, false
