@@ -11,6 +11,7 @@ import (
 	"github.com/winnow/winnow/internal/format/claudecode"
 	"github.com/winnow/winnow/internal/format/client"
 	"github.com/winnow/winnow/internal/format/codex"
+	"github.com/winnow/winnow/internal/format/editor"
 	"github.com/winnow/winnow/internal/format/framework"
 	"github.com/winnow/winnow/internal/format/provider"
 	"github.com/winnow/winnow/internal/format/reader"
@@ -92,24 +93,30 @@ func named(name string) *reader.Format {
 	return &reader.Format{}
 }
 
-// isToldByCalls reports whether a history's first entry and its request are not enough to tell its format.
+// isToldByCalls reports whether a history would be taken for another format if only its request, its system prompt and plain text were left.
 func isToldByCalls(kind *reader.Format, first, request jsonspan.Value) bool {
-	d := detector{candidates: formats}
-	d.entry(first)
+	plain, d := jsonspan.Of(editor.PlainMessage(transcript.User, "text")), detector{candidates: formats}
+	if kind.Claims(plain) == reader.NotMine {
+		return false
+	}
+	if role, ok := reader.RoleOf(first); ok && role == transcript.System {
+		d.entry(first)
+	}
+	d.entry(plain)
 	d.request(request)
-	return d.best != kind && d.claim < reader.Certain
+	return d.best != kind
 }
 
-// bridgeIn reports whether one of an entry's strings is the text of a bridge, and returns the format that it names, if any.
+// bridgeIn reports whether one of an entry's strings ends with the text of a bridge, and returns the format that it names, if any.
 func bridgeIn(entry jsonspan.Value) (format string, found bool) {
 	const largest = 1000 // bytes, with ids and indentation
 	if len(entry.Raw()) > largest {
 		return "", false
 	}
-	start := bytes.Index(entry.Raw(), []byte(`"`+transcript.BridgeOpening))
+	start := bytes.Index(entry.Raw(), []byte(transcript.BridgeOpening))
 	if start < 0 {
 		return "", false
 	}
-	text, _, _ := bytes.Cut(entry.Raw()[start+1:], []byte(`"`))
+	text, _, _ := bytes.Cut(entry.Raw()[start:], []byte(`"`))
 	return transcript.ParseBridge(string(text))
 }

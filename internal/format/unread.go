@@ -50,7 +50,7 @@ func (a *auditor) Entry(v jsonspan.Value) {
 	a.Reader.Entry(v)
 	if len(b.Steps) == steps+1 && len(b.Blocks) == first+1 && b.Blocks[first].Kind == transcript.Assistant && !b.Rules.SavedByClient() {
 		if _, isBridge := bridgeIn(v); isBridge {
-			b.ReadAsBridge()
+			b.ReadBridge()
 		}
 	}
 	if a.kind.Sent != nil {

@@ -1,10 +1,12 @@
 package transcript
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/model"
 )
 
@@ -12,7 +14,7 @@ import (
 // another or after a result, which some servers refuse. It is read as injected text and is no step. No strategy plans one:
 // every edit that adds or removes messages keeps the bridges that are still needed, and only those.
 //
-// Where an edit takes out all that told the history's format, one bridge also names that.
+// Where an edit takes out all that told the history's format, one bridge also names that. Failing a place for one, its text ends a reply that winnow adds.
 
 // BridgeOrigin is the origin of a bridge's block.
 const BridgeOrigin = "winnow's filler turn"
@@ -38,13 +40,28 @@ func ParseBridge(text string) (format string, ok bool) {
 // IsBridge reports whether the block is a bridge.
 func (b *Block) IsBridge() bool { return b.Origin == BridgeOrigin }
 
-// ReadAsBridge makes a bridge of the last message, which holds one block and has just opened a step.
-func (b *Builder) ReadAsBridge() {
+// ReadBridge takes the last message, which holds one block and has just opened a step, if its text is or ends with a bridge's.
+func (b *Builder) ReadBridge() {
+	last := len(b.Blocks) - 1
+	block := &b.Blocks[last]
+	if !strings.HasPrefix(b.Text(last), BridgeOpening) {
+		b.Replace(last, b.Source.Value(block.Body), beforeBridge{block.Shape})
+		return
+	}
 	b.Steps = b.Steps[:len(b.Steps)-1]
 	b.EndStep()
-	block := &b.Blocks[len(b.Blocks)-1]
 	block.Kind, block.Origin, block.Step, block.Fixed = Injected, BridgeOrigin, len(b.Steps), true
 	b.Messages[block.Message].Role = User
+}
+
+// beforeBridge is the shape of a text without the bridge that it ends with.
+type beforeBridge struct{ Shape }
+
+func (s beforeBridge) Decode(body jsonspan.Value, c *Content) {
+	s.Shape.Decode(body, c)
+	if at := bytes.LastIndex(c.Text, []byte(" "+BridgeOpening)); at >= 0 {
+		c.Text, c.Frame = c.Text[:at], append(c.Frame, c.Text[at:]...)
+	}
 }
 
 // BridgeTokens is the size of a bridge, or 0 if edits of this history add none.
@@ -125,15 +142,15 @@ func (t *Transcript) mustAlternate() bool {
 	return true
 }
 
-// losesFormat reports whether only a bridge could tell the format of what a plan leaves.
-func (t *Transcript) losesFormat(p *Plan) (loses bool) {
-	for i, b := range t.LiveBlocks() {
-		if !t.Rules.ToldByCalls || b.Kind == ToolUse && !p.Removed[i] {
-			return false
+// losesFormat reports whether only a bridge could tell the format of what a plan leaves. Where calls are plain text, their results' headers tell it.
+func (t *Transcript) losesFormat(p *Plan) bool {
+	return t.Rules.ToldByCalls && !slices.ContainsFunc(t.Live, func(i int) bool {
+		b := &t.Blocks[i]
+		if t.Rules.OptionalResults {
+			return b.Kind == ToolResult && !b.KnownByText && !p.Removed[i]
 		}
-		loses = loses || b.Kind == ToolUse || b.IsBridge() && t.Text(i) != plainBridge
-	}
-	return loses
+		return b.Kind == ToolUse && !p.Removed[i]
+	})
 }
 
 // withBridges returns the plan with the bridges that its output needs, and without the others.
@@ -174,6 +191,9 @@ func (t *Transcript) withBridges(p Plan) Plan {
 		previous, old = next, None
 	}
 	p.Inserts = append(inserts, p.Inserts[copied:]...)
+	if reply := slices.IndexFunc(p.Inserts, func(insert Insert) bool { return insert.Role == Assistant }); unnamed && reply >= 0 {
+		p.Inserts[reply].Text += " " + beforeFormat + t.Format + afterFormat
+	}
 	return p
 }
 

@@ -64,6 +64,10 @@ func (r *opencode2Reader) Entry(v jsonspan.Value) {
 		r.compaction(v)
 	case "location-switched":
 		reader.KeepLatest(&b.Folder, v.Get("location", "directory"))
+	case "agent-switched", "model-switched", "idle":
+	default:
+		b.Message(transcript.User, v)
+		b.Add(transcript.Block{Kind: transcript.Other, Shape: reader.UnknownShape}, v, v)
 	}
 }
 
