@@ -112,6 +112,9 @@ func (o passwordOptions) valueIn(words []shellWord, n int, line string) (from in
 	if n > 0 {
 		before = line[words[n-1].start:words[n-1].end]
 	}
+	if o.separator != "" && len(before) > len("-u") && skip(before, 1, texts.IsLetter) == len(before) && !o.flags.Has(before) {
+		before = before[:1] + before[len(before)-1:] // the last of several short flags, as in -sSu
+	}
 	long, _, hasValue := strings.Cut(word, "=")
 	switch from = words[n].start; {
 	case o.last:
@@ -141,8 +144,9 @@ func isPort(value string, touches bool) bool {
 }
 
 // restOfCommand returns the start of text as far as a command could go, with the escapes of JSON made into shell of the same length.
+// The backslash of lines that a preview has joined becomes a space.
 func restOfCommand(text string) string {
-	const longestCommand = 4096
+	const longestCommand = 2048
 	text = text[:min(len(text), longestCommand)]
 	for i := 0; i < len(text); i++ {
 		switch rest := text[i:]; {
@@ -155,7 +159,7 @@ func restOfCommand(text string) string {
 	if !strings.Contains(text, `\`) {
 		return text
 	}
-	return strings.NewReplacer(`\\\n`, "    ", `\\`, `\\`, `\"`, `_"`, `\n`, " ;", "\\\r\n", "   ").Replace(text)
+	return strings.NewReplacer(`\\\n`, "    ", `\\`, `\\`, `\"`, `_"`, `\n`, " ;", "\\\r\n", "   ", ` \ `, "   ").Replace(text)
 }
 
 // shellWord is the span of one argument.

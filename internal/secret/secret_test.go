@@ -73,6 +73,8 @@ var secrets = []struct{ kind, text string }{
 	{kindPassword, `{"command":"mysql -p«swordfish»","description":"Open it"}`},
 	{kindPassword, `{"command":"cd db\nmysql -e \"select 1; -p2\" -p«\"two words\"»\nls"}`},
 	{kindPassword, "I ran `mysql -p«swordfish»` and it failed"},
+	{kindPassword, `mysql -u root \ -p«swordfish»`},
+	{kindPassword, "curl -sSu admin:«swordfish» host"},
 	{kindPassword, "mysql -p'«cut sho…»"},
 	{kindPassword, "mysql -p«My$ecret»"},
 	{kindPassword, "sshpass -p «1234» ssh -p 2222 prod"},
