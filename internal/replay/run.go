@@ -70,21 +70,32 @@ func (s *Session) Run(p Policy) (result Result, err error) {
 
 // receive does what the session itself did after a step.
 func (r *run) receive() {
-	if r.departures[r.step] {
-		var left []transcript.Entry
-		for _, e := range r.history.Entries {
-			if e.Leaves > r.step {
-				left = append(left, e)
-			} else if e.ID < len(r.t.Blocks) && r.t.Blocks[e.ID].Live { // it stays in the history, but is no longer read
-				e.Lapsed = true
-				left = append(left, e)
-			}
-		}
-		r.replace(left)
+	if since, departs := r.departures[r.step]; departs {
+		r.depart(since)
 	}
 	for _, i := range r.arrivals[r.step] {
 		r.count(r.history.Add(i, r.leaves(&r.t.Blocks[i])), 1)
 	}
+}
+
+// depart takes out what the session itself dropped, all of which came since a step. It looks no
+// further back than that, because on some models the thinking of every turn lapses.
+func (r *run) depart(since int) {
+	entries := r.history.Entries
+	from := len(entries)
+	for from > 0 && (entries[from-1].Step >= since || entries[from-1].IsInsert()) {
+		from--
+	}
+	var left []transcript.Entry
+	for _, e := range entries[from:] {
+		if e.Leaves > r.step {
+			left = append(left, e)
+		} else if e.ID < len(r.t.Blocks) && r.t.Blocks[e.ID].Live { // it stays in the history, but is no longer read
+			e.Lapsed = true
+			left = append(left, e)
+		}
+	}
+	r.replace(from, left)
 }
 
 func (r *run) act(p Policy) error {
@@ -119,7 +130,7 @@ func (r *run) compact(options strategy.Options) error {
 		if options.Margin, retry = draft.WiderMargin(r.sizes()); !retry || attempt == strategy.Attempts {
 			return nil
 		}
-		r.replace(before)
+		r.replace(0, before)
 		r.shed = shed
 	}
 }
@@ -152,26 +163,29 @@ func (r *run) fresh() error {
 
 // apply makes a policy's edits. Sheds says that the growth which the file lacks goes too.
 func (r *run) apply(plan transcript.Plan, sheds bool) {
-	r.replace(r.history.After(plan))
+	r.replace(0, r.history.After(plan))
 	if r.edited = true; sheds {
 		r.shed += r.growth(r.step)
 	}
 }
 
-// replace puts other entries in place of the history's.
-func (r *run) replace(entries []transcript.Entry) {
-	old, same, size := r.history.Entries, 0, 0
-	for ; same < min(len(old), len(entries)) && old[same].ID == entries[same].ID && old[same].Lapsed == entries[same].Lapsed; same++ {
-		size += old[same].Weight()
-	}
-	if same < len(old) {
-		r.unedited = min(r.unedited, size)
+// replace puts other entries in place of the history's from an index on.
+func (r *run) replace(from int, entries []transcript.Entry) {
+	old, same := r.history.Entries[from:], 0
+	for same < min(len(old), len(entries)) && old[same].ID == entries[same].ID && old[same].Lapsed == entries[same].Lapsed {
+		same++
 	}
 	for i := same; i < len(old); i++ {
 		r.count(&old[i], -1)
 	}
+	if same < len(old) {
+		r.unedited = min(r.unedited, r.blocks)
+	}
 	for i := same; i < len(entries); i++ {
 		r.count(&entries[i], 1)
+	}
+	if from > 0 {
+		entries = append(r.history.Entries[:from], entries...)
 	}
 	r.history.Entries = entries
 }

@@ -24,8 +24,9 @@ type Session struct {
 	steps []transcript.Step
 	// arrivals holds, by step, the blocks that join the context after it.
 	arrivals [][]int
-	// departures says, by step, whether the session itself drops any after it, by a compaction or a rewind.
-	departures []bool
+	// departures has the steps after which the session itself drops blocks, as by a compaction
+	// or a rewind, each with the step that the earliest of those came after.
+	departures map[int]int
 	// unchanged is, by step, the size of the blocks in the context after it where no policy acts.
 	unchanged  []int
 	blocksSent int
@@ -45,14 +46,17 @@ type Session struct {
 func NewSession(t *transcript.Transcript) *Session {
 	steps := t.OwnSteps()
 	n := len(steps)
-	s := &Session{t: t, steps: steps, arrivals: make([][]int, n+1), departures: make([]bool, n+2), unchanged: make([]int, n+2), firstUses: make([][]int, n+2)}
+	s := &Session{t: t, steps: steps, arrivals: make([][]int, n+1), departures: map[int]int{}, unchanged: make([]int, n+2), firstUses: make([][]int, n+2)}
 	for i := range t.Blocks {
 		block := &t.Blocks[i]
 		leaves := s.leaves(block)
 		if block.Step > n || block.Until > n || leaves <= block.Step {
 			continue
 		}
-		s.arrivals[block.Step], s.departures[leaves] = append(s.arrivals[block.Step], i), true
+		s.arrivals[block.Step] = append(s.arrivals[block.Step], i)
+		if since, known := s.departures[leaves]; !known || block.Step < since {
+			s.departures[leaves] = block.Step
+		}
 		s.unchanged[block.Step] += block.Tokens + block.Framing
 		s.unchanged[leaves] -= block.Tokens + block.Framing
 		s.blocksSent += leaves - block.Step

@@ -30,6 +30,9 @@ type Entry struct {
 	role   Kind
 }
 
+// IsInsert reports whether a plan added the entry, which then has no Step.
+func (e *Entry) IsInsert() bool { return e.origin == None }
+
 // Grow starts an empty history for t's blocks.
 func (t *Transcript) Grow() *Growing {
 	return &Growing{t: t, nextID: len(t.Blocks), place: make([]int, len(t.Blocks))}
