@@ -73,6 +73,18 @@ func (e edits) firstFrom(step int) int {
 	return e[min(n, len(e)-1)]
 }
 
+// thatFolded returns the edit that folded a step: the first from it on that has no note to the contrary.
+// The notes of the first releases do not say what was folded.
+func (e edits) thatFolded(t *transcript.Transcript, step int) int {
+	n, _ := slices.BinarySearch(e, step)
+	for _, edit := range e[n:] {
+		if noted := &t.Steps[edit-1]; noted.Rewritten == 0 || noted.Folded >= step {
+			return edit
+		}
+	}
+	return e.firstFrom(step + usualKeep)
+}
+
 // folds says when a history was folded: after which step, or 0 for never.
 type folds struct {
 	byLedger []int32      // by the step where a ledger stands
@@ -82,16 +94,12 @@ type folds struct {
 
 func (e edits) findFolds(t *transcript.Transcript) folds {
 	f := folds{make([]int32, len(t.Steps)+1), make([]int32, len(t.Steps)+1), map[int]bool{}}
-	earliest := 0
 	for i := range t.Blocks {
 		b := &t.Blocks[i]
-		if b.Marked && b.Kind == transcript.ToolResult && !b.Live { // it was shortened before it was folded
-			earliest = e.firstFrom(b.Step+usualKeep) + 1
-		}
 		if !b.IsLedger() {
 			continue
 		}
-		at := cmp.Or(f.byLedger[b.Step], int32(max(b.Step, e.firstFrom(max(b.Step, earliest)))))
+		at := cmp.Or(f.byLedger[b.Step], int32(max(b.Step, e.thatFolded(t, b.Step))))
 		f.byLedger[b.Step], f.lines[b.Line] = at, t.Rules.Client
 		fold, _, _ := placeholder.ParseFold(t.Text(i))
 		for step := fold.First; step <= min(fold.Last, b.Step) && t.Rules.Client; step++ {

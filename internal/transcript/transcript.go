@@ -176,8 +176,8 @@ type Step struct {
 	// Context is the size of the request, where Usage adds up several passes of the model. Otherwise it may be 0.
 	Context int
 	// Rewritten is the size that the request would have had after winnow's
-	// edits, where winnow has noted one in the file.
-	Rewritten int
+	// edits, where winnow has noted one in the file. Folded is the last step that they folded, or 0.
+	Rewritten, Folded int
 	// Stale says that the history before this step is no longer what the
 	// provider saw, so Usage gives its cost but not the size of the context.
 	Stale bool

@@ -1,6 +1,7 @@
 package claudecode
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -13,7 +14,8 @@ import (
 
 func recordUsage(step *transcript.Step, usage jsonspan.Value) {
 	if note := usage.Get(editor.UsageNote); note.Exists() {
-		step.Rewritten, usage = note.Get("context").Int(), note.Get("recorded")
+		editor.ReadNote(step, note)
+		usage = note.Get("recorded")
 	}
 	reader.RecordAnthropicUsage(step, usage)
 }
@@ -43,13 +45,14 @@ func (e *logEditor) rewriteUsage(t *transcript.Transcript, c *transcript.Change)
 	if step == 0 {
 		return nil
 	}
-	context, forClient := editor.SizeAfter(t, c, int(step))
+	_, forClient := editor.SizeAfter(t, c, int(step))
+	members := editor.NoteMembers(t, c, int(step))
 	for _, r := range e.tree.records {
 		if r.step != step || r.carried || c.Gone[int(r.message)] { // a copy has no usage that the client would go by
 			continue
 		}
 		if usage := t.Source.Value(e.Entries[r.entry]).Get("message", "usage"); usage.IsObject() {
-			note := editor.UsageNoteJSON(context, usage.Get(editor.UsageNote, "recorded").Or(usage))
+			note := fmt.Sprintf(`{%s,"recorded":%s}`, members, usage.Get(editor.UsageNote, "recorded").Or(usage).AppendCompact(nil))
 			splices = append(append(splices, editor.SetMember(usage, editor.UsageNote, note)), resizeUsage(usage, forClient)...)
 		}
 	}

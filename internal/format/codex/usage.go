@@ -23,7 +23,7 @@ func (r *rolloutReader) tokenCount(record, event jsonspan.Value) {
 		for _, message := range slices.Backward(r.era().messages) {
 			if m := b.Messages[message]; m.Role == transcript.Assistant && m.First < m.End {
 				if step := &b.Steps[b.Blocks[m.First].Step-1]; step.Recorded() {
-					step.Rewritten = note.Get("context").Int()
+					editor.ReadNote(step, note)
 					break
 				}
 			}
@@ -43,17 +43,17 @@ func (r *rolloutReader) tokenCount(record, event jsonspan.Value) {
 func (e *rolloutEditor) newTokenCount(t *transcript.Transcript, c *transcript.Change) string {
 	unlogged, _ := t.Unlogged()
 	size := max(1, t.Size().Tokens-unlogged-t.Saved(&c.Plan, len(t.Steps)+1)+min(unlogged-t.Shed(&c.Plan), editor.ClientOverhead))
-	context := 0
+	step := 0
 	for _, index := range slices.Backward(t.Live) {
 		if b := &t.Blocks[index]; t.Messages[b.Message].Role == transcript.Assistant && !c.Removed[index] && t.Steps[b.Step-1].Recorded() {
-			context, _ = editor.SizeAfter(t, c, b.Step)
+			step = b.Step
 			break
 		}
 	}
 	info := t.Source.Value(e.tokenCount)
 	last := fmt.Sprintf(`{"input_tokens":%d,"cached_input_tokens":0,"output_tokens":0,"reasoning_output_tokens":0,"total_tokens":%[1]d}`, size)
 	info = jsonspan.Of(editor.Spliced(info, editor.SetMember(info, "last_token_usage", last)))
-	return fmt.Sprintf(`{"type":"token_count","info":%s,"rate_limits":null,%q:{"version":1,"context":%d}}`, info.AppendCompact(nil), editor.UsageNote, context)
+	return fmt.Sprintf(`{"type":"token_count","info":%s,"rate_limits":null,%q:{%s}}`, info.AppendCompact(nil), editor.UsageNote, editor.NoteMembers(t, c, step))
 }
 
 // recordedUsage takes out the counts that winnow has added as records of their own.
