@@ -23,7 +23,8 @@ var duplicateResult = rule{
 			client:    "Ask the agent not to fetch again what has not changed.",
 			developer: "Have the tool answer that nothing has changed.",
 		})
-		f.Message = fmt.Sprintf("%s returned the same at steps %d and %d.", s.label(copies[0]), s.Number(s.Blocks[copies[0]].Step), s.Number(s.Blocks[s.duplicates[copies[0]]].Step))
+		f.Message = fmt.Sprintf("%s returned the same at steps %d and %d.",
+			s.label(copies[0]), s.Number(s.Blocks[copies[0]].Step), s.Number(s.Blocks[s.duplicates[copies[0]]].Step))
 		if len(copies) > 1 {
 			f.Message += byCount(len(copies)-1, " One more result is a copy too.", " %d more results are copies too.")
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/winnow/winnow/analyze"
+	"github.com/winnow/winnow/internal/clients/sessions"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/report"
@@ -69,6 +70,7 @@ func (a *app) analyze(args []string, c *analyzeFlags) error {
 	if err := c.read.prepare(a); err != nil {
 		return err
 	}
+	sessions.NameFound(inputs)
 	c.output.Color = a.color()
 	if c.billing.By == "" {
 		return a.reportProfiles(inputs, c, billing)

@@ -217,7 +217,9 @@ func (sums sourceSums) add(sources []analyze.Source) {
 		if !counted[key] {
 			sum.Count, counted[key] = sum.Count+1, true
 		}
-		sums[key] = analyze.Source{Kind: source.Kind, Name: source.Name, Count: sum.Count, Tokens: sum.Tokens + source.Tokens, Advice: cmp.Or(sum.Advice, source.Advice)}
+		sum.Kind, sum.Name, sum.Advice = source.Kind, source.Name, cmp.Or(sum.Advice, source.Advice)
+		sum.Tokens += source.Tokens
+		sums[key] = sum
 	}
 }
 

@@ -156,6 +156,14 @@ func TestHTMLInChromium(t *testing.T) {
 		c.expectSameTotal(t, "query_logs results")
 	})
 
+	t.Run("without text", func(t *testing.T) {
+		var page bytes.Buffer
+		writeHTML(t, &page, report.AnalysisOptions{NoText: true}, incident, detailedProfile(t, logName, clientLog(t)))
+		c.open(t, page.Bytes())
+		c.follow(t, "1?row=4.1")
+		c.expect(t, `[$("h1").textContent, `+firstRow+`, $(".detail .text").textContent, $$(".detail code").length]`, "session 1,"+largestRow+",(no text),0")
+	})
+
 	t.Run("markup stays text", func(t *testing.T) {
 		hostile := detailedProfile(t, markup, callsTo(markup, 2, func(int) string { return markup }))
 		c.open(t, htmlOf(t, hostile, detailedProfile(t, "b.json", callsTo("__proto__", 1, func(int) string { return "constructor" }))))

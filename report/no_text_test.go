@@ -62,7 +62,7 @@ func markedProfiles(t *testing.T, options analyze.Options) (profiles []*analyze.
 	), []byte(`{"history": [{"role": "user", "content": "Go.", "agent": "main"},
 		{"role": "assistant", "content": "Run it.", "action": "deploy now", "thought": "", "agent": "main"},
 		{"role": "user", "content": "ok", "agent": "main"}], "trajectory": [], "environment": "swe_main"}`)}
-	must(t, filepath.WalkDir("../testdata", func(path string, entry fs.DirEntry, err error) error {
+	must(t, filepath.WalkDir("../testdata", func(path string, _ fs.DirEntry, err error) error {
 		if folder := filepath.Base(filepath.Dir(path)); (folder == "transcripts" || folder == "samples") && strings.HasPrefix(filepath.Ext(path), ".json") {
 			history, err := os.ReadFile(path)
 			histories = append(histories, history)

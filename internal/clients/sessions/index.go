@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/internal/format"
@@ -125,6 +126,30 @@ func (x *Index) Inputs() []files.Input {
 		}
 	}
 	return inputs
+}
+
+// NameFound gives their short names to the logs that a folder or a glob found among a client's own.
+// It lists no client's folder unless an input lies in one.
+func NameFound(inputs []files.Input) {
+	var folders []string
+	for _, c := range clients() {
+		folders = append(folders, c.folders...)
+	}
+	names := sync.OnceValue(func() map[string]string {
+		byPath := map[string]string{}
+		for _, log := range NewIndex().Inputs() {
+			byPath[log.Path] = log.SessionName
+		}
+		return byPath
+	})
+	for i, input := range inputs {
+		if !input.Found || input.SessionName != "" {
+			continue
+		}
+		if path := files.Absolute(input.Path); slices.ContainsFunc(folders, func(folder string) bool { return files.Within(folder, path) }) {
+			inputs[i].SessionName = names()[path]
+		}
+	}
 }
 
 func (x *Index) sortedIDs() []string {
