@@ -85,6 +85,9 @@ func (t *Transcript) Unlogged() (tokens int, current bool) {
 	shrunkSince := !t.Rules.Client && unlogged > overhead+slack && t.unexplainedLeaps(n) > (unlogged-overhead)/2
 	// A running client can clear old results without a record of it, and sends them again when it resumes.
 	tooSmall := unlogged < min(0, overhead-slack)
+	if compactedSince && !step.Stale && unlogged > 0 { // a log that starts in mid-session lacks more of its first request than of later ones
+		return min(overhead, unlogged), false
+	}
 	if step.Stale || compactedSince || shrunkSince || tooSmall {
 		return overhead, false
 	}

@@ -25,11 +25,11 @@ const (
 const FoldedVariable = "WINNOW_FOLDED_LOG"
 
 const (
-	// A client compacts by itself when the context is full, so shares of its size then bound it for good.
+	// A client compacts by itself when the context is full, so shares of the conversation's size then bound it for good.
 	// A fold aims at no more than aimShare, and has made enough room at enoughShare.
 	aimShare, enoughShare = 0.4, 0.6
 	// A person may ask at any size. A fold is then also enough if it leaves windowShare of the window or less.
-	windowShare = 1.0 / 3
+	windowShare = 0.25
 	usualWindow = 200_000
 )
 
@@ -51,8 +51,9 @@ type fold struct {
 }
 
 func planFold(t *transcript.Transcript, o occasion) (fold, error) {
-	aim, enough := int(aimShare*float64(o.tokens)), int(enoughShare*float64(o.tokens))
-	if small := int(windowShare * float64(cmp.Or(o.window, t.Model.Window, usualWindow))); o.manual {
+	fixed := max(0, t.Size().Unlogged) // such as the system prompt, which no summary would shrink either
+	aim, enough := fixed+int(aimShare*float64(o.tokens-fixed)), fixed+int(enoughShare*float64(o.tokens-fixed))
+	if small := fixed + int(windowShare*float64(cmp.Or(o.window, t.Model.Window, usualWindow))); o.manual {
 		aim, enough = max(aim, small), max(enough, small)
 	}
 	f := fold{before: o.tokens, enough: enough}

@@ -233,3 +233,22 @@ func TestTenFoldsInPiStayBoundedAndKeepTheUsersWords(t *testing.T) {
 		add(`"type":"compaction",%s`, compaction[1:len(compaction)-1])
 	}
 }
+
+func TestASecondCompactLeavesAFoldAloneInALogThatStartsInMidSession(t *testing.T) {
+	var c claudeCode
+	c.add(userRow("Begin."), "")
+	c.work(40)
+	log := func() string {
+		return strings.NewReplacer(`"id":"mcall1",`, `"id":"mcall1","usage":{"input_tokens":150000},`,
+			`"id":"mcall40",`, `"id":"mcall40","usage":{"input_tokens":60000},`).Replace(c.log)
+	}
+	first := c.compact(t, `"trigger":"manual"`, log())
+	if first.ClaudeCode == nil {
+		t.Fatal(first.Note)
+	}
+	second := c.compact(t, `"trigger":"manual"`, log())
+	var thousands float64
+	if _, err := fmt.Sscanf(second.Skip, "winnow has nothing more to fold in these %gk", &thousands); err != nil || thousands > 60 {
+		t.Errorf("got %+v", second)
+	}
+}
