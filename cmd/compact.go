@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"io"
 	"time"
 
@@ -8,18 +9,20 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/winnow/winnow/compact"
+	"github.com/winnow/winnow/internal/clients/sessions"
 	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/report"
 )
 
 // compactRun is the flags of compact.
 type compactRun struct {
-	policy  policyFlags
-	facts   factFlags
-	read    readFlags
-	to      destination
-	archive archiveFlag
-	dryRun  bool
+	policy     policyFlags
+	facts      factFlags
+	read       readFlags
+	to         destination
+	archive    archiveFlag
+	dryRun     bool
+	recallWith string
 	// reportFile is where the outcomes go as JSON, if anywhere.
 	reportFile string
 	outcomes   []compact.Outcome
@@ -45,6 +48,7 @@ changes nothing.`,
 	run.to.define(command, manyOutputs)
 	flagGroup(command, "Writing", func(flags *pflag.FlagSet) {
 		run.archive.define(command, "save the originals in `DIR`, for show, restore and the agent itself")
+		flags.StringVar(&run.recallWith, "recall-with", "", "tell the agent `HOW` to find what was folded, such as 'the tool recall'")
 		flags.BoolVar(&run.dryRun, "dry-run", false, "list the edits and write nothing")
 		flags.StringVar(&run.reportFile, "report", "", "write the outcome to `FILE` as JSON, for programs")
 		commandLineOnly(command, "dry-run", "report")
@@ -78,7 +82,7 @@ func (c *compactRun) run(a *app, command *cobra.Command, args []string) error {
 			return err
 		}
 	}
-	options.Now = time.Now()
+	options.Now, options.RecallWith = time.Now(), cmp.Or(c.recallWith, sessions.RecallCommand("{session}"))
 	if options.Archive, err = c.archive.forCompacting(c.to.inPlace, c.dryRun); err != nil {
 		return err
 	}

@@ -122,6 +122,7 @@ type planned struct {
 }
 
 func plan(t *transcript.Transcript, options strategy.Options, editing *ContextEditing) (p planned, err error) {
+	options.RecallWith = recallWith(t, options.RecallWith)
 	local, warnings, err := editing.localOptions(t, options)
 	if err != nil {
 		return p, err

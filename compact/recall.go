@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"strings"
 
 	"github.com/winnow/winnow/internal/format"
 	"github.com/winnow/winnow/internal/recall"
+	"github.com/winnow/winnow/internal/transcript"
 )
 
 // RecallOptions say where Recall searches, and how much it returns.
@@ -62,4 +64,13 @@ func (r Recalled) String() string {
 		text += recall.Match(m).String()
 	}
 	return text
+}
+
+// recallWith fills in Options.RecallWith for one history.
+func recallWith(t *transcript.Transcript, how string) string {
+	const session = "{session}"
+	if strings.Contains(how, session) && (!t.Rules.Client || t.Session == "" || t.Parent != "") {
+		return ""
+	}
+	return strings.ReplaceAll(how, session, t.Session)
 }
