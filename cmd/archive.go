@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/winnow/winnow/compact"
+	"github.com/winnow/winnow/internal/files"
 )
 
 // archiveFlag is --archive.
@@ -65,7 +66,7 @@ func archiveIn(folder string) (compact.Archive, error) {
 	if strings.ContainsAny(folder, "\r\n") || !utf8.ValidString(folder) {
 		return nil, fmt.Errorf("the archive's path, %q, cannot stand in a placeholder; name another with --archive DIR", folder)
 	}
-	if isFile(folder) {
+	if files.IsFile(folder) {
 		return nil, fmt.Errorf("--archive takes a folder, and %s is a file", folder)
 	}
 	cleanUpOnInterrupt()

@@ -83,7 +83,7 @@ func (c *compactRun) run(a *app, command *cobra.Command, args []string) error {
 		}
 	}
 	options.Now, options.RecallWith = time.Now(), cmp.Or(c.recallWith, sessions.RecallCommand("{session}"))
-	if options.Archive, err = c.archive.forCompacting(c.to.inPlace, c.dryRun); err != nil {
+	if options.Archive, err = c.archive.forCompacting(c.to.InPlace, c.dryRun); err != nil {
 		return err
 	}
 	err = each(a, inputs, func(file files.Input, r io.Reader) (*compact.Result, error) {
@@ -91,7 +91,7 @@ func (c *compactRun) run(a *app, command *cobra.Command, args []string) error {
 	}, func(file files.Input, result *compact.Result) error {
 		err := c.report(a, file, result)
 		if len(inputs) == 1 && !c.dryRun {
-			a.noteResuming(file.Path, c.to.written(file))
+			a.noteResuming(file.Path, c.to.Path(file))
 		}
 		return err
 	})
@@ -104,12 +104,8 @@ func (c *compactRun) run(a *app, command *cobra.Command, args []string) error {
 func (c *compactRun) compact(stdout io.Writer, file files.Input, r io.Reader, options compact.Options) (*compact.Result, error) {
 	options.Input = compact.Input(c.read.of(file))
 	result, err := compact.Compact(r, options)
-	switch {
-	case err != nil || c.dryRun:
-	case !c.to.inPlace:
-		err = c.to.write(file, stdout, result.Write)
-	case result.Changed():
-		err = c.to.replace(r, result.Write)
+	if err == nil && !c.dryRun && (result.Changed() || !c.to.InPlace) {
+		err = c.to.Write(file, r, stdout, result.Write)
 	}
 	if err != nil {
 		return nil, err

@@ -28,16 +28,6 @@ func dataFolder() (string, error) {
 	return filepath.Join(home, ".local", "share", "winnow"), nil
 }
 
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
 // readText fills target from a file, if one is named.
 func readText(flag, path string, target *string) error {
 	if path == "" {

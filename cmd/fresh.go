@@ -96,7 +96,7 @@ func (f *freshRun) prepare(a *app) (err error) {
 	if f.summaryFile != "" && f.options.Summary != "" {
 		return errors.New("give only one of --summary and --summary-file")
 	}
-	if f.install && (f.to.output != "" || f.format != asHistory) {
+	if f.install && (f.to.Output != "" || f.format != asHistory) {
 		return errors.New("--install chooses the file and writes a history; leave out -o and --format")
 	}
 	o := &f.options
@@ -154,11 +154,11 @@ func (f *freshRun) run(ctx context.Context, a *app, args []string) error {
 			return o, err
 		}
 		if f.install {
-			if f.to.output, err = placeForSession(file, o.Starts); err != nil {
+			if f.to.Output, err = placeForSession(file, o.Starts); err != nil {
 				return o, err
 			}
 		}
-		if err = f.to.write(file, a.stdout, func(w io.Writer) error { return f.write(w, o.FreshResult) }); err == nil {
+		if err = f.to.Write(file, r, a.stdout, func(w io.Writer) error { return f.write(w, o.FreshResult) }); err == nil {
 			o.replies, o.askErr = o.Ask(ctx, f.options.Summarizer, f.questions)
 		}
 		return o, err
@@ -167,7 +167,7 @@ func (f *freshRun) run(ctx context.Context, a *app, args []string) error {
 		f.notes.report(a)
 		a.note("%s: %s", file.Path, report.DescribeFreshStart(o.Starts))
 		if f.format == asHistory {
-			a.noteFreshSession(o.Starts, f.to.path(file), f.options.Next)
+			a.noteFreshSession(o.Starts, f.to.Path(file), f.options.Next)
 		}
 		a.noteReplies(o.replies)
 		return o.askErr

@@ -56,12 +56,12 @@ func (a *app) restore(args []string, flags *restoreFlags) error {
 	if err != nil {
 		return err
 	}
-	if named := flags.archive.folder; named != "" && !isFolder(named) {
+	if named := flags.archive.folder; named != "" && !files.IsFolder(named) {
 		return fmt.Errorf("--archive: there is no folder %s", named)
 	}
 	return each(a, inputs, func(file files.Input, r io.Reader) (*compact.Restored, error) {
 		options := compact.RestoreOptions{Input: compact.Input(flags.read.of(file)), Archive: store, Follow: flags.archive.folder == ""}
-		options.AllThinking, options.InPlace = flags.allThinking, flags.to.inPlace
+		options.AllThinking, options.InPlace = flags.allThinking, flags.to.InPlace
 		restored, err := compact.Restore(r, options)
 		if err != nil {
 			return nil, err
@@ -72,9 +72,9 @@ func (a *app) restore(args []string, flags *restoreFlags) error {
 		}
 		return restored, flags.write(a, file, r, restored)
 	}, func(file files.Input, restored *compact.Restored) error {
-		a.reportRestored(file.Path, restored, flags.to.inPlace)
+		a.reportRestored(file.Path, restored, flags.to.InPlace)
 		switch undone := restored.Rounds+restored.Blocks > 0; {
-		case undone && flags.to.inPlace:
+		case undone && flags.to.InPlace:
 			a.noteResuming(file.Path, file.Path)
 		case !undone && flags.archive.folder == "":
 			a.note("--window, --fields and --placeholder can leave no trace; if they were used with --archive DIR, name it")
@@ -98,16 +98,12 @@ func (f *restoreFlags) refuse(restored *compact.Restored) error {
 
 func (f *restoreFlags) write(a *app, file files.Input, r io.Reader, restored *compact.Restored) error {
 	switch {
-	case f.to.inPlace && restored.Rounds+restored.Blocks == 0:
+	case f.to.InPlace && restored.Rounds+restored.Blocks == 0:
 		return nil
-	case f.to.inPlace && staysCompressed(restored, file.Path, false):
-		return f.to.replaceExactly(r, restored.Write)
-	case f.to.inPlace:
-		return f.to.replace(r, restored.WriteUncompressed)
-	case staysCompressed(restored, f.to.path(file), a.terminal):
-		return f.to.writeExactly(file, a.stdout, restored.Write)
+	case staysCompressed(restored, f.to.Path(file), a.terminal):
+		return f.to.WriteAsIs(file, r, a.stdout, restored.Write)
 	}
-	return f.to.write(file, a.stdout, restored.WriteUncompressed)
+	return f.to.Write(file, r, a.stdout, restored.WriteUncompressed)
 }
 
 // staysCompressed reports whether an input that was compressed comes back as that

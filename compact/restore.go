@@ -94,7 +94,8 @@ func (o RestoreOptions) finish(found *archive.Restored) error {
 	if len(dropped) == 0 {
 		return err
 	}
-	note := fmt.Sprintf("dropped %s from after the compaction, which the model would refuse in the restored history", display.Plural(len(dropped), "thinking block"))
+	note := fmt.Sprintf("dropped %s from after the compaction, which the model would refuse in the restored history",
+		display.Plural(len(dropped), "thinking block"))
 	if o.InPlace {
 		original := archive.Original{Data: append(bytes.Join(dropped, []byte("\n")), '\n')}
 		note, err = note+"; see "+original.Path(o.Archive), errors.Join(err, original.Save(o.Archive))

@@ -12,7 +12,7 @@ import (
 // DropSpoiledThinking takes out the thinking that was added after the first compaction that has been undone. A model that binds
 // thinking to what precedes it would refuse the history otherwise. It returns the JSON of each block that went.
 func (r *Restored) DropSpoiledThinking(options format.Options) (dropped [][]byte, err error) {
-	if r.Exact || r.oldest == nil || r.file.Writable() != nil {
+	if r.Exact || r.oldest == nil {
 		return nil, nil
 	}
 	plans := make([]transcript.Plan, len(r.file.Transcripts))
@@ -27,7 +27,7 @@ func (r *Restored) DropSpoiledThinking(options format.Options) (dropped [][]byte
 	}
 	edited, err := r.file.Apply(plans)
 	if err != nil {
-		return nil, fmt.Errorf("dropping the thinking that was added since: %w", err)
+		return nil, fmt.Errorf("dropping the thinking that was added since: %w; --all-thinking keeps it", err)
 	}
 	r.setText(edited.Source)
 	r.file = edited.File
@@ -44,7 +44,7 @@ func (r *Restored) spoiledThinking(t *transcript.Transcript, n int) []int {
 	}
 	// If no older step is live, the client has compacted the session since, and what came back is not sent.
 	first := slices.IndexFunc(t.Live, isNew)
-	if first < 0 || !slices.ContainsFunc(t.Live[:first], func(block int) bool { return t.Blocks[block].FromModel() }) {
+	if t.Editor == nil || first < 0 || !slices.ContainsFunc(t.Live[:first], func(block int) bool { return t.Blocks[block].FromModel() }) {
 		return nil
 	}
 	return strategy.StaleThinking(t, &transcript.Plan{Inserts: []transcript.Insert{{Before: t.Blocks[t.Live[first]].Message}}})

@@ -29,6 +29,18 @@ func Resolve(path string) string {
 	return path
 }
 
+// IsFile reports whether path leads to a regular file.
+func IsFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// IsFolder reports whether path leads to a folder.
+func IsFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
 // Within reports whether path is folder or lies below it, by their spelling.
 func Within(folder, path string) bool {
 	relative, err := filepath.Rel(folder, path)

@@ -22,7 +22,7 @@ type passwordOptions struct {
 	last bool
 }
 
-// optionsOf knows programs by one word of their names, so that "mosquitto" stands for mosquitto_pub too.
+// optionsOf knows programs by one word of their names, so that "redis" stands for redis-cli too.
 func optionsOf(program string) passwordOptions {
 	switch program {
 	case "mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlshow", "mysqlcheck", "mysqlpump", "mysqlbinlog", "mysqlsh", "mariadb",
@@ -33,7 +33,7 @@ func optionsOf(program string) passwordOptions {
 		return passwordOptions{flags: "-p --password"}
 	case "sshpass":
 		return passwordOptions{flags: "-p", wraps: true}
-	case "sqlcmd", "osql", "bcp", "mosquitto", "ipmitool", "zip", "unzip":
+	case "sqlcmd", "osql", "bcp", "mosquitto", "ipmitool", "zip", "unzip": //nolint:misspell // the broker's name
 		return passwordOptions{flags: "-P"}
 	case "keygen":
 		return passwordOptions{flags: "-N -P"}
@@ -121,7 +121,7 @@ func (o passwordOptions) valueIn(words []shellWord, n int, line string) (from in
 		if n < len(words)-1 || word[0] == '-' {
 			return 0, false
 		}
-	case before != "" && o.flags.Has(before) && word[0] != '-' && !(o.attached && len(before) == len("-p")):
+	case before != "" && o.flags.Has(before) && word[0] != '-' && (!o.attached || len(before) > len("-p")):
 	case hasValue && len(long) > len("-p") && o.flags.Has(long):
 		from, touches = from+len(long)+1, true
 	case len(word) > len("-p") && word[0] == '-' && o.flags.Has(word[:len("-p")]):
