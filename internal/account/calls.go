@@ -167,6 +167,7 @@ func (r *Reader) addCommand(c *call) {
 	if len(subject) > longestLine {
 		e.sources = append(e.sources, r.source(c.block, len(subject)/bytesPerToken, func() string { return agent.Command(r.t.Arguments(c.block)) }))
 	}
+	r.offerSettings(&e, c)
 	files := agent.FilesOf(runs, commands[0].Folder)
 	r.addResult(&e, c, files)
 	r.add(e)
@@ -181,6 +182,13 @@ func (r *Reader) addCommand(c *call) {
 		if file.Action != agent.Read {
 			r.add(r.change(c, e.Step, agent.Change{Path: file.Path, Action: file.Action}))
 		}
+	}
+}
+
+// offerSettings offers for quoting what a command was run with, such as its time limit or its permissions.
+func (r *Reader) offerSettings(e *Entry, c *call) {
+	if settings := strings.Join(agent.CommandSettings(c.arguments), ", "); settings != "" {
+		e.sources = append(e.sources, r.source(c.block, len(settings)/bytesPerToken, func() string { return "(with " + settings + ")" }))
 	}
 }
 
@@ -199,6 +207,7 @@ func (r *Reader) addPoll(c *call) {
 		e.Outcome = outcome
 	}
 	c.output.Text = strings.TrimSpace(e.Output + "\n" + c.output.Text)
+	r.offerSettings(&e, c)
 	r.addResult(&e, c, nil)
 	r.add(e)
 }

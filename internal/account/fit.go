@@ -25,7 +25,8 @@ const (
 	requestShare = 0.7 // for a running request that is larger than all of it
 	wordsShare   = 0.6 // of what is left, for the user's other words, if they are larger than all of that
 	planShare    = 0.5 // of what is left, for the open work and the last reply
-	storyShare   = 0.6 // of what is left, before any line is quoted, unless the agent's words need more
+	storyShare   = 0.5 // of what is left, before any line is quoted
+	proseShare   = 0.7 // of the same, where the agent's words need more to be whole
 )
 
 // detail is how much is told of each tier. An entry gets its tier's figure times its own weight, in bytes.
@@ -48,13 +49,12 @@ func Fit(entries []Entry, room Room) []Entry {
 	f.grow(planTier, used+int(planShare*float64(room.Limit-used)))
 	used = f.size()
 	if room.Notes != nil {
-		if f.detail[storyTier] = f.agentsWords(); f.size() <= room.Limit {
-			f.grow(storyTier, used+int(storyShare*float64(room.Limit-used)))
-			f.quote(room.Limit - f.size())
-		}
-		f.detail[storyTier] = 0
+		f.grow(storyTier, used+int(storyShare*float64(room.Limit-used)))
+		f.grow(proseTier, used+int(proseShare*float64(room.Limit-used)))
+		f.quote(room.Limit - f.size())
+		f.detail[storyTier] *= 0.5 // a text counts a little differently from the sum of its lines
 	}
-	for tier := range slices.Backward(f.detail[:]) {
+	for _, tier := range []int{storyTier, planTier, summaryTier, wordsTier, requestTier} {
 		f.grow(tier, room.Limit)
 	}
 	for i := 0; f.quoted && i < len(entries) && f.size() > room.Limit; i += 1 + len(entries)/50 { // a text counts a little differently from its lines
@@ -111,16 +111,6 @@ func (f *fitter) grow(tier, limit int) {
 	f.detail[tier] = fits
 }
 
-// agentsWords returns the least detail at which the agent's words are whole.
-func (f *fitter) agentsWords() (level float64) {
-	for i := range f.entries {
-		if e, w := &f.entries[i], f.weights[i]; e.Kind == Said || e.Kind == Replied || e.Kind == Planned && !e.Outdated {
-			level = max(level, float64(len(e.Text))/w.text)
-		}
-	}
-	return level
-}
-
 // tell returns the entries that are listed at the present detail, each cut to its size.
 func (f *fitter) tell() (told []Entry) {
 	for i := range f.entries {
@@ -134,11 +124,15 @@ func (f *fitter) tell() (told []Entry) {
 func (f *fitter) shortened(i int) (e Entry, listed bool) {
 	e, w := f.entries[i], f.weights[i]
 	bytes := func(tier int, weight float64) int { return int(math.Min(f.detail[tier]*weight, all)) }
-	listed = w.tier == requestTier || max(bytes(w.tier, w.listing), bytes(storyTier, w.listing)) >= listedFrom
+	story := storyTier
+	if e.Kind.isWords() && !e.Kind.IsUsers() && f.detail[proseTier] > f.detail[storyTier] {
+		story = proseTier
+	}
+	listed = w.tier == requestTier || max(bytes(w.tier, w.listing), bytes(story, w.listing)) >= listedFrom
 	if !listed && len(f.quotes[i]) == 0 {
 		return e, false
 	}
-	n := bytes(storyTier, w.text)
+	n := bytes(story, w.text)
 	if w.tier == summaryTier || w.tier == planTier && e.Outcome != Running {
 		n = max(n, bytes(w.tier, w.text))
 	}

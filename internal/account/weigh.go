@@ -16,6 +16,7 @@ const (
 	summaryTier        // the latest summary
 	planTier           // the open plan and tasks, work that is still running, and the last reply
 	storyTier          // all the rest, and what the user pasted earlier
+	proseTier          // no entry's own: it raises the agent's words and subagents' reports above the rest of the story
 	tiers
 )
 

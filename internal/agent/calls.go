@@ -151,3 +151,21 @@ func appendStrings(text []byte, v jsonspan.Value) []byte {
 	}
 	return text
 }
+
+// CommandSettings returns the short arguments beside a shell command, as key=value.
+func CommandSettings(arguments jsonspan.Value) (settings []string) {
+	const longest = 120 // bytes
+	if calls := scriptCalls(arguments); len(calls) > 0 {
+		arguments = calls[0].Arguments
+	}
+	for key, value := range arguments.Members() {
+		switch string(key) {
+		case "command", "cmd", "description", "justification", "chars", "session_id", "workdir":
+		default:
+			if raw := value.Raw(); len(raw) <= longest && value.Len() == 0 {
+				settings = append(settings, string(key)+"="+strings.Trim(string(raw), `"`))
+			}
+		}
+	}
+	return settings
+}

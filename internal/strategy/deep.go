@@ -21,7 +21,7 @@ const (
 
 	// Ledgers have enough with ampleShare of the text that they stand for, and further room goes to
 	// whole steps. With less than lowShare, new ledgers take room from earlier ones.
-	ampleShare = 0.25
+	ampleShare = 0.4
 	lowShare   = 0.05
 	// With less than criticalShare, a budget reaches into what otherwise stays.
 	criticalShare = 0.02
