@@ -298,7 +298,7 @@ func (r *Reader) ending(output agent.Output, failed bool) string {
 			lines = append(lines, line)
 		}
 	}
-	return cutOutput(strings.Join(lines, "\n"), longestOutput, failed)
+	return texts.ShortenLines(strings.Join(lines, "\n"), longestOutput, failed)
 }
 
 // addChanges reports whether an editing tool or a patch changed any file.

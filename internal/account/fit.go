@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/internal/digest"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // Room is what entries have to fit.
@@ -143,19 +144,19 @@ func (f *fitter) shortened(i int) (e Entry, listed bool) {
 	case e.Kind.IsUsers():
 		e.Text = cutUsers(e.Text, max(bytes(wordsTier, w.listing), listedFrom), max(n, 3*listedFrom))
 	case e.Kind.isWords():
-		e.Text = cutProse(e.Text, max(n, leastLine))
+		e.Text = texts.ShortenProse(e.Text, max(n, leastLine))
 	case n < leastLine:
 		e.Text, e.Output = "", ""
 	case e.Kind.IsChange():
 		e.Text = cutChanges(e.Text, n)
 	default:
-		e.Text, e.Output = cutProse(e.Text, n), cutOutput(e.Output, n, e.Outcome == Failed)
+		e.Text, e.Output = texts.ShortenProse(e.Text, n), texts.ShortenLines(e.Output, n, e.Outcome == Failed)
 	}
 	if !e.Kind.IsChange() && e.Kind != Read {
 		e.Subject = cutSubject(e.Subject, max(n, leastSubject))
 	}
 	for _, line := range f.quotes[i] {
-		bare := strings.Trim(line, gap+" ")
+		bare := strings.Trim(line, texts.Ellipsis+" ")
 		if !e.removed[bare] && !strings.Contains(e.Text, bare) && !strings.Contains(e.Output, bare) && !strings.Contains(e.Subject, bare) {
 			e.Output = strings.TrimPrefix(e.Output+"\n"+line, "\n")
 		}

@@ -59,7 +59,7 @@ func (e *Entry) String() string {
 		if line = strings.TrimSuffix(line, "\n"); e.Kind.IsChange() && texts.HasAnyPrefix(line, "+", "-") {
 			line = line[:1] + " " + strings.TrimSpace(line[1:])
 		}
-		if line != "" && (line != gap || !strings.HasSuffix(text.String(), gap+"\n")) {
+		if line != "" && (line != texts.Ellipsis || !strings.HasSuffix(text.String(), texts.Ellipsis+"\n")) {
 			text.WriteString(textMark + safeLine(line) + "\n")
 		}
 	}

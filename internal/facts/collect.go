@@ -2,7 +2,6 @@ package facts
 
 import (
 	"cmp"
-	"path"
 	"strings"
 
 	"github.com/winnow/winnow/internal/agent"
@@ -17,7 +16,6 @@ import (
 const (
 	mostSpokenBytes = 64 << 10
 	mostResultBytes = 8 << 10
-	mostLinkBytes   = 300
 )
 
 // Collect adds the facts of blocks, which are in the order that they were sent.
@@ -85,8 +83,7 @@ func (s *Set) addResult(t *transcript.Transcript, block int) {
 	switch {
 	case s.OnlyRules, command == "" && showsFilesOrPages(b.Tool, arguments):
 		return
-	case command != "" && !b.IsError && (!parsed.Exists() || len(agent.Files(b.Tool, arguments)) > 0):
-		s.addShellOutput(command, text, Fact{Step: step, From: tool})
+	case command != "" && (!parsed.Exists() || len(agent.Files(b.Tool, arguments)) > 0):
 		return
 	case command == "":
 		s.addCall(arguments, about, Fact{Key: "called_with", Step: step, From: tool}, b.IsError)
@@ -151,42 +148,6 @@ func (s *Set) addCall(arguments jsonspan.Value, about thing, f Fact, failed bool
 	if others > 0 && !failed {
 		s.put(owner, f, outdatesNothing)
 	}
-}
-
-// addShellOutput keeps what a command made that cannot be guessed: a commit, or the address of something new.
-func (s *Set) addShellOutput(command, output string, f Fact) {
-	commits := strings.Contains(command, "git ") && strings.Contains(command, "commit")
-	links := strings.Contains(command, " create") || strings.Contains(command, "deploy") || len(output) < mostLinkBytes
-	if !commits && !links {
-		return
-	}
-	for line := range strings.Lines(texts.Head(output, mostResultBytes)) {
-		line = strings.TrimSpace(line)
-		if hash, subject, isCommit := agent.CommitIn(line); commits && isCommit {
-			f.Key, f.Value = "subject", texts.Clip(secret.Mask(subject), 2*longestDetail)
-			r := s.record("commit", hash, f.Step)
-			r.Discussed, r.bulk, r.fromShell = true, false, true
-			s.putFromTool(r, f)
-		} else if links && strings.HasPrefix(line, "http") && kindOf("", line) == link {
-			s.addLink(command, line, f)
-		}
-	}
-}
-
-// addLink keeps a link that a command printed. That of a new pull request or issue is a record, with its title.
-func (s *Set) addLink(command, url string, f Fact) {
-	r := s.general()
-	if folder, number := path.Split(url); strings.HasSuffix(folder, "/pull/") || strings.HasSuffix(folder, "/issues/") {
-		r = s.record(singular(path.Base(folder)), "#"+number, f.Step)
-		r.Discussed, r.fromShell = true, true
-		if _, quoted, found := strings.Cut(command, "--title "); found && quoted != "" && strings.ContainsRune(`"'`, rune(quoted[0])) {
-			title, _, _ := strings.Cut(quoted[1:], quoted[:1])
-			f.Key, f.Value = "title", texts.Clip(title, 2*longestDetail)
-			s.putFromTool(r, f)
-		}
-	}
-	f.Key, f.Value = link.String(), url
-	s.put(r, f, outdatesNothing)
 }
 
 // Options say what a block holds besides the facts that are found, and how large it may be.

@@ -32,8 +32,8 @@ type Fact struct {
 	kind kind
 }
 
-// fromSpeaker reports whether the user or the agent said it, and not a tool.
-func (f *Fact) fromSpeaker() bool { return f.From == FromUser || f.From == FromAgent }
+// isSpeaker reports whether a fact's source is the user or the agent, and not a tool.
+func isSpeaker(from string) bool { return from == FromUser || from == FromAgent }
 
 // Record is the facts of one thing. Those that belong to nothing have no Kind and no ID.
 type Record struct {
@@ -100,6 +100,16 @@ func (r *Record) holds(value string) bool {
 
 func (r *Record) isListed() bool { return r.Discussed || !r.bulk }
 
+// KeepToolRecords drops what work on code is full of: links, hashes, and figures that came up in passing.
+// It keeps promises, what rules asked for, and the things that a tool other than the shell gave facts of.
+func (s *Set) KeepToolRecords() {
+	s.Records, s.byID = slices.DeleteFunc(s.Records, func(r *Record) bool {
+		fromTool := r.ID != "" && !r.fromShell && slices.ContainsFunc(r.Facts, func(f Fact) bool { return !isSpeaker(f.From) && f.kind != link })
+		r.Facts = slices.DeleteFunc(r.Facts, func(f Fact) bool { return s.worth(r, &f) != committed && (!fromTool || f.kind == link) })
+		return len(r.Facts) == 0
+	}), nil
+}
+
 // Len counts the pins, and the ids and other exact values that were found, but not the details that are kept beside them.
 func (s *Set) Len() int {
 	n := len(s.Pins) + s.evicted
@@ -165,7 +175,7 @@ func (s *Set) put(r *Record, f Fact, outdates func(old *Fact) bool) {
 	f.kind = kindOf(f.Key, f.Value)
 	r.Facts = slices.DeleteFunc(r.Facts, func(old Fact) bool { return old.Key == f.Key && old.Value == f.Value || outdates(&old) })
 	r.Facts, r.step = append(r.Facts, f), max(r.step, f.Step)
-	if !f.fromSpeaker() {
+	if !isSpeaker(f.From) {
 		s.recordOfValue[f.Value] = r
 	}
 	if len(r.Facts) > mostPerRecord {
@@ -187,7 +197,7 @@ func outdatesNothing(*Fact) bool { return false }
 // putFromTool adds what a tool reported. It replaces the key's earlier value, but
 // a figure that somebody claimed stays beside it, since the two may be in dispute.
 func (s *Set) putFromTool(r *Record, f Fact) {
-	s.put(r, f, func(old *Fact) bool { return old.Key == f.Key && (!old.fromSpeaker() || old.kind == status) })
+	s.put(r, f, func(old *Fact) bool { return old.Key == f.Key && (!isSpeaker(old.From) || old.kind == status) })
 }
 
 // keyOf makes a name safe to write without quotes.

@@ -47,7 +47,7 @@ func kindOf(key, value string) kind {
 	if key == promise.String() {
 		return promise
 	}
-	if key == contextKey {
+	if key == "context" { // a sentence about an id, in blocks that the first releases wrote
 		return detail
 	}
 	if strings.ContainsAny(value, texts.Digits+"@/") {

@@ -51,7 +51,7 @@ type Handoff struct {
 func Read(t *transcript.Transcript, live []int, options facts.Options) (*Handoff, error) {
 	r := &reader{Handoff: &Handoff{}, Reader: account.NewReader(t), t: t}
 	r.Mask, r.Facts.Rules = secret.Mask, options.Rules
-	blocks := account.History(t, live)
+	blocks := t.History(live)
 	coding, business := r.countCalls(blocks)
 	r.Facts.OnlyRules = coding > 0 && business == 0
 	for _, i := range blocks {

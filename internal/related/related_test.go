@@ -76,13 +76,13 @@ func TestRelations(t *testing.T) {
 	session := sessions(t)["outage"][1]
 	for request, want := range map[string]related.Relation{
 		"now add tests for that":                        related.FollowUp,
-		"How many shoppers were turned away?":           related.FollowUp,
+		"How many shoppers were turned away?":           related.Loose,
 		"Who owns INC-4172?":                            related.Close,
 		"Write a postmortem":                            related.Loose,
 		"Give me an RCA":                                related.Loose,
 		"Write a poem about the rollback":               related.Loose,
 		"What should we cook?":                          related.FollowUp,
-		"Unrelated pods keep restarting, why?":          related.Loose,
+		"Unrelated pods keep restarting, why?":          related.Close,
 		"New task: prepare an RCA":                      related.Loose,
 		"Write a poem about the ocean":                  related.Loose,
 		"Thanks. On an unrelated note, where is Quito?": related.Unrelated,

@@ -47,7 +47,7 @@ func (t turn) failures() (failures []string) {
 		text := fmt.Sprintf("Tried: %s\nFailed: %s", describe(action), cause)
 		if next, ok := worked[name]; ok && describe(next) == describe(action) {
 			text += "\nA later call worked."
-		} else if ok && alike(action, next) {
+		} else if ok {
 			text += "\nThen worked: " + describe(next)
 		}
 		failures = append(failures, text)
@@ -55,13 +55,6 @@ func (t turn) failures() (failures []string) {
 	}
 	slices.Reverse(failures)
 	return failures
-}
-
-// alike reports whether most of what a failed call was given is in another.
-func alike(failed, other action) bool {
-	words, others := texts.Words(describe(failed)), texts.Words(describe(other))
-	shared := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !slices.Contains(others, word) })
-	return 3*len(shared) >= 2*len(words) || failed.program == "" || strings.Contains(failed.program, " ")
 }
 
 func describe(action action) string {

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/memory"
 	"github.com/winnow/winnow/internal/texts"
 )
@@ -66,7 +65,7 @@ func (e *extraction) addTurn(t turn) {
 		t.Request = strings.TrimSpace(rest)
 	}
 	done, result := t.describeWork(), t.result()
-	if isChore(t.Request) && t.failures() == nil || done == "" && asksForLiveValue(t.Request) {
+	if isChore(t.Request) && t.failures() == nil {
 		return
 	}
 	if !isSmallTalk(t.Request) {
@@ -145,11 +144,11 @@ func labelled(label, text string) string {
 	return label + ": " + text
 }
 
-// result is what the reply says, or "" if it only asks, acknowledges or reads out live data.
+// result is what the reply says, or "" if it only asks or acknowledges.
 func (t turn) result() string {
 	const leastWords = 3
 	text := withoutCourtesies(t.Reply)
-	if len(t.Changed) == 0 && wordCount(text) < leastWords || !t.acted() && (awaitsUser(t.Reply, text) || t.listsLiveData()) {
+	if len(t.Changed) == 0 && wordCount(text) < leastWords || !t.acted() && asksUser(t.Reply) && !mentions(text, explanations) {
 		return ""
 	}
 	return opening(text, longestOutcome)
@@ -172,16 +171,6 @@ func (t turn) findings(result string) string {
 		}
 	}
 	return labelled("Found", strings.Join(kept, " "))
-}
-
-// listsLiveData reports whether the reply lists what a live system holds, which can be looked up again.
-func (t turn) listsLiveData() bool {
-	cues := texts.Cues{
-		"here are the details", "here are the available", "here are some available", "details are as follows", "available seats",
-		"seats available", "methods available",
-	}
-	return !slices.ContainsFunc(t.Actions, func(a action) bool { return a.program != "" || agent.IsClientTool(a.Tool) }) &&
-		texts.PhraseOf(texts.Head(t.Reply, mostScanned)).Contains(cues)
 }
 
 func (t turn) acted() bool { return len(t.Changed) > 0 || slices.ContainsFunc(t.Actions, isWork) }

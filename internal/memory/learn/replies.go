@@ -6,7 +6,7 @@ import (
 	"github.com/winnow/winnow/internal/texts"
 )
 
-// withoutCourtesies returns what the agent said without its courtesies, questions and plans. A table becomes a line for each row.
+// withoutCourtesies returns what the agent said without its courtesies, questions and plans.
 func withoutCourtesies(reply string) string {
 	var (
 		courtesies = texts.Cues{
@@ -19,19 +19,9 @@ func withoutCourtesies(reply string) string {
 		cheers texts.WordList = "perfect great excellent good done sure certainly summary ok okay absolutely"
 	)
 	var lines []string
-	for line := range texts.Lines(withShortCode(strings.TrimPrefix(reply, "THOUGHT:"))) {
-		if strings.HasPrefix(line, "|") {
-			cells := strings.FieldsFunc(line, func(r rune) bool { return r == '|' })
-			for i := range cells {
-				cells[i] = strings.TrimSpace(cells[i])
-			}
-			if line = strings.Join(cells, ", "); strings.Trim(line, "-:, ") == "" {
-				lines = lines[:max(0, len(lines)-1)] // the titles
-				continue
-			}
-		}
+	for line := range strings.Lines(texts.Head(strings.TrimPrefix(reply, "THOUGHT:"), mostScanned)) {
 		var kept []string
-		for sentence := range texts.Sentences(line) {
+		for sentence := range texts.Sentences(strings.Trim(line, "`| \t\n")) {
 			words := texts.Words(sentence)
 			if len(words) > 0 && (len(words) > 1 || !cheers.Has(words[0])) && !isQuestion(sentence) && !texts.PhraseOf(sentence).StartsWith(courtesies) {
 				kept = append(kept, sentence)
@@ -57,19 +47,6 @@ func isQuestion(sentence string) bool {
 func asksUser(reply string) bool {
 	const longest = 1200 // bytes; a report's closing offer does not bind the user
 	return len(reply) < longest && (texts.HasQuestion(texts.Tail(reply, longestTopic)) || texts.PhraseOf(reply).Contains(texts.Cues{"please"}))
-}
-
-// awaitsUser reports whether a reply is a step in a dialogue: it asks for details or consent, and has settled nothing.
-func awaitsUser(reply, content string) bool {
-	var (
-		needs = texts.Cues{
-			"please provide", "please confirm", "could you please", "could you provide", "can you provide", "can you confirm", "i'll need",
-			"i need your", "i need the", "i would need", "i will need", "please let me know which", "please let me know your",
-			"please let me know how", "like to proceed", "which option", "please specify", "please choose", "please select",
-		}
-		brief = 80 // bytes
-	)
-	return texts.PhraseOf(texts.Shorten(reply, mostScanned)).Contains(needs) || isQuestion(reply) && len(content) < brief
 }
 
 // findingsIn returns the sentences that name a cause or a choice, or say that something was tried in vain.

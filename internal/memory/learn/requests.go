@@ -27,7 +27,7 @@ func wordCount(text string) int {
 func requestText(request string) string {
 	courtesies := texts.Cues{"can you help", "could you help", "can you assist", "could you assist"}
 	const mostWords = 9 // a longer sentence says more than its courtesy
-	words := withoutPastes(withShortCode(request))
+	words := withoutPastes(request)
 	var kept []string
 	for sentence := range texts.Sentences(opening(words, mostScanned)) {
 		phrase := texts.PhraseOf(sentence)
@@ -48,28 +48,6 @@ func withoutPastes(request string) (words string) {
 		words += passage.Text
 	}
 	return words
-}
-
-// withShortCode turns a short code block into inline code, since it is often the point. A long one gives way to its error, or to "[code]".
-func withShortCode(text string) string {
-	const longest = 160
-	parts := strings.Split(texts.Shorten(text, 2*mostScanned), "```")
-	for i := 1; i < len(parts)-1; i += 2 {
-		_, code, found := strings.Cut(parts[i], "\n")
-		if !found {
-			code = parts[i]
-		}
-		if parts[i] = " `" + texts.SingleSpaced(code) + "`"; len(parts[i]) > longest {
-			parts[i] = " [code]"
-			if failure := errorLine(code); failure != "" {
-				parts[i] = " `" + failure + "`"
-			} else if len(text)-len(code) < longest { // the block is the message
-				parts[i] = " `" + texts.Clip(code, longestOutcome/2) + "`"
-			}
-		}
-		parts[i-1] = strings.TrimRight(parts[i-1], " \n")
-	}
-	return strings.Join(parts, "")
 }
 
 // errorLine returns the first line of a program's output that names an error, or "".
@@ -119,18 +97,4 @@ func isFollowUp(request string) bool {
 	references := texts.Cues{"it", "that", "those", "these", "them", "this", "instead"}
 	n := wordCount(request)
 	return n < shortestStandalone || n < longestFollowUp && (texts.PhraseOf(request).StartsWith(openings) || mentions(request, references))
-}
-
-// asksForLiveValue is true of a question whose answer is soon out of date.
-func asksForLiveValue(request string) bool {
-	const mostWords = 25
-	var (
-		questions = texts.Cues{"what", "what's", "how much", "how many", "where is", "where's", "is", "check", "get", "latest"}
-		readings  = texts.Cues{
-			"weather", "exchange rate", "stock price", "share price", "news", "my balance", "account balance", "in stock", "order status",
-			"status of my", "my order", "what time",
-		}
-	)
-	phrase := texts.PhraseOf(texts.Head(request, longestProblem))
-	return wordCount(request) <= mostWords && phrase.StartsWith(questions) && phrase.Contains(readings)
 }

@@ -1,16 +1,15 @@
-package account
+package transcript
 
 import (
 	"slices"
 
 	"github.com/winnow/winnow/internal/placeholder"
-	"github.com/winnow/winnow/internal/transcript"
 )
 
 // History returns some live blocks together with those that a compaction or a fold took out of the context but left in
 // the file, in the order that they happened. What only stands for those, such as a summary, a ledger or a copy, is left out.
-func History(t *transcript.Transcript, live []int) []int {
-	originals := originalsOf(t)
+func (t *Transcript) History(live []int) []int {
+	originals := t.originals()
 	if len(originals) == 0 {
 		return live
 	}
@@ -36,10 +35,10 @@ func History(t *transcript.Transcript, live []int) []int {
 		case b.IsLedger():
 			fold, _, _ := placeholder.ParseFold(t.Text(i))
 			return fold.First < len(inFile) && slices.Contains(inFile[fold.First:min(fold.Last+1, len(inFile))], true)
-		case b.Kind == transcript.Summary:
+		case b.Kind == Summary:
 			summarizedAt = b.Step
 			return b.Step > 0
-		case left && (b.Live || b.Until > until) && isCompaction(t, b.Step) && summarizedAt != b.Step:
+		case left && (b.Live || b.Until > until) && t.isCompaction(b.Step) && summarizedAt != b.Step:
 			return true
 		case !left && t.CompactedAway(b):
 			firstLeft[key] = b.Until
@@ -48,13 +47,13 @@ func History(t *transcript.Transcript, live []int) []int {
 	})
 }
 
-func isCompaction(t *transcript.Transcript, step int) bool {
+func (t *Transcript) isCompaction(step int) bool {
 	_, found := slices.BinarySearch(t.Compactions, step)
 	return found
 }
 
-// originalsOf returns the blocks that are out of the context for want of room, and not by a rewind.
-func originalsOf(t *transcript.Transcript) (blocks []int) {
+// originals returns the blocks that are out of the context for want of room, and not by a rewind.
+func (t *Transcript) originals() (blocks []int) {
 	folded := make([]bool, len(t.OwnSteps())+1) // Claude Code's log leaves folded steps on a branch
 	for i := range t.Blocks {
 		if t.Rules.FoldsToBranch && t.Blocks[i].IsLedger() {
@@ -66,7 +65,7 @@ func originalsOf(t *transcript.Transcript) (blocks []int) {
 	}
 	for i := range t.Blocks {
 		b := &t.Blocks[i]
-		if !b.Live && b.Step < len(folded) && (t.CompactedAway(b) || folded[b.Step] && (b.FromModel() || b.Kind == transcript.Injected)) {
+		if !b.Live && b.Step < len(folded) && (t.CompactedAway(b) || folded[b.Step] && (b.FromModel() || b.Kind == Injected)) {
 			blocks = append(blocks, i)
 		}
 	}
@@ -74,7 +73,7 @@ func originalsOf(t *transcript.Transcript) (blocks []int) {
 }
 
 // orderOf orders blocks by step, with what the user or the client said after the step that it followed.
-func orderOf(b *transcript.Block) int {
+func orderOf(b *Block) int {
 	if b.FromModel() {
 		return 2 * b.Step
 	}
