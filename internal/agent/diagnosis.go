@@ -101,7 +101,6 @@ func (d *diagnosis) read(line string) {
 	}
 	line = texts.Head(line, 2*longest)
 	message, column, hasPlace := cutLocation(line)
-	lower := strings.ToLower(line)
 	switch {
 	case strings.HasPrefix(line, `File "`):
 		file, rest, _ := strings.Cut(line[len(`File "`):], `", line `)
@@ -119,8 +118,8 @@ func (d *diagnosis) read(line string) {
 		}
 	case strings.HasPrefix(line, "=== RUN"), strings.HasPrefix(line, "--- PASS"):
 		d.logged = nil
-	case hasPlace && isWarningOrNote(message), isFooter(lower), isSuccess(line):
-	case hasPlace && (column || d.underFailed || hintsAtError(strings.ToLower(message))):
+	case hasPlace && isWarningOrNote(message), isFooter(strings.ToLower(line)), isPassed(line):
+	case hasPlace && (column || d.underFailed || hintsAtError(message)):
 		add(&d.located, line)
 	case hasPlace:
 		add(&d.placed, line)
@@ -138,16 +137,11 @@ func (d *diagnosis) read(line string) {
 		d.underFailed, d.logged = true, nil
 	case NamesError(line) || texts.HasAnyPrefix(line, "E  ", "CONFLICT", "error[", "ERROR ", "! ["):
 		add(&d.named, strings.TrimPrefix(line, "E  "))
-	case hintsAtError(lower):
+	case hintsAtError(line):
 		add(&d.hinted, line)
 	case strings.Contains(line, "/") && !strings.Contains(line, " "):
 		d.file = line
 	}
-}
-
-// NamesError reports whether a line of a program's output states an error.
-func NamesError(line string) bool {
-	return texts.ContainsAny(strings.ToLower(line), "error:", "panic:", "fatal:", "exception:")
 }
 
 func namesException(line string) bool {
@@ -155,9 +149,9 @@ func namesException(line string) bool {
 	return !strings.Contains(name, " ") && texts.ContainsAny(name, "Error", "Exception", "Exit", "Interrupt", "NotFound", "DoesNotExist")
 }
 
-func hintsAtError(lower string) bool {
-	return texts.ContainsAny(lower, "error", "fail", "panic", "fatal", "exception", "cannot", "can't", "could not", "unable to", "denied", "refused", "rejected",
-		"not found", "no such", "undefined", "invalid", "timed out", "expected", "missing")
+// hintsAtError allows weaker words than MentionsFailure, since the command is known to have failed.
+func hintsAtError(line string) bool {
+	return MentionsFailure(line) || texts.ContainsAny(strings.ToLower(line), "can't", "could not", "unable to", "rejected", "invalid", "expected", "missing")
 }
 
 // isFooter reports whether a line only sums up errors that stand above it.
@@ -165,10 +159,6 @@ func isFooter(lower string) bool {
 	return lower == "fail" || texts.HasAnyPrefix(lower, "fail\t", "make: ***", "make[", "npm err", "exit status ", "traceback (most", "===", "___",
 		"error: could not compile",
 		"error: aborting due", "error: script ", "error: recipe ") || texts.ContainsAny(lower, "task failed", "elifecycle", "errors were emitted")
-}
-
-func isSuccess(line string) bool {
-	return texts.HasAnyPrefix(line, "ok ", "--- PASS", "PASS", "✓", "✔", "? ") || strings.Contains(line, " PASSED")
 }
 
 func isWarningOrNote(message string) bool {

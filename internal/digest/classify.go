@@ -80,70 +80,9 @@ func continuesDiff(line string) bool {
 	return strings.IndexByte("+- \\@", line[0]) >= 0
 }
 
-// anyWord reports whether a word near the start of a line matches. Words are given in lower case.
-func anyWord(line string, matches func(word []byte, start, end int) bool) bool {
-	var lowered [16]byte
-	line = line[:min(len(line), longLine)]
-	for word := texts.NextWord(line, 0); word.Start < len(line); word = texts.NextWord(line, word.End) {
-		tail := line[max(word.Start, word.End-len(lowered)):word.End]
-		for i := range len(tail) {
-			lowered[i] = tail[i] | 0x20
-		}
-		if matches(lowered[:len(tail)], word.Start, word.End) {
-			return true
-		}
-	}
-	return false
-}
-
 func firstWord(body string) string {
 	word, _, _ := strings.Cut(body, " ")
 	return word
-}
-
-// isPassing reports whether a line only says that one test started or passed.
-func isPassing(body string) bool {
-	return texts.HasAnyPrefix(body, "--- PASS", "=== RUN", "=== PAUSE", "=== CONT", "=== NAME", "✓ ", "✔ ") ||
-		strings.HasSuffix(body, "... ok") || strings.HasSuffix(body, "%]") && strings.Contains(body, " PASSED") || strings.HasSuffix(body, " PASSED")
-}
-
-func isFailure(body string) bool {
-	if isPassing(body) || strings.HasPrefix(body, "ok ") || strings.HasPrefix(body, "PASS") {
-		return false
-	}
-	if texts.HasAnyPrefix(body, "E   ", "✗", "✘", "✕", "×", "❌", "not ok", "npm ERR!") {
-		return true
-	}
-	return anyWord(body, func(word []byte, start, end int) bool {
-		before, after := body[:start], body[end:]
-		isZeroCount := strings.HasSuffix(before, " 0 ") || before == "0 " || strings.HasPrefix(after, "=0") || strings.HasPrefix(after, ": 0")
-		if isZeroCount || strings.HasSuffix(before, "/") || strings.HasPrefix(after, "/") {
-			return false
-		}
-		switch string(word) {
-		case "error", "errors", "fail", "failed", "failure", "failures", "failing", "fatal", "panic", "panicked", "exception", "traceback", "critical",
-			"denied", "refused", "undefined", "unexpected", "cannot", "segmentation", "killed", "oomkilled", "aborted", "unauthorized", "deadlock":
-			return true
-		case "timed", "not", "no":
-			return strings.HasPrefix(after, " out") || strings.HasPrefix(after, " found") || strings.HasPrefix(after, " such ")
-		}
-		name := body[start:end]
-		return (strings.HasSuffix(name, "Error") || strings.HasSuffix(name, "Exception")) && (after == "" || after[0] == ':')
-	})
-}
-
-// isStatus reports whether a line near the end of an output sums it up.
-func isStatus(line string) bool {
-	return anyWord(line, func(word []byte, start, _ int) bool {
-		switch string(word) {
-		case "passed", "failed", "passing", "failing", "exit", "exited", "succeeded", "success",
-			"successful", "successfully", "finished", "completed", "returncode":
-			return true
-		case "ok", "pass", "fail", "done", "tests", "ran", "found", "total", "build", "summary":
-			return strings.Trim(line[:start], " =-*✓") == ""
-		}
-		return false
-	})
 }
 
 // citesSource reports whether a claim names where or when it is from.

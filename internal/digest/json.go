@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/texts"
 )
@@ -83,7 +84,7 @@ func (r *jsonReader) member(key []byte, v jsonspan.Value, parent int32, prominen
 	u, raw := &r.d.units[i], r.text[start:span.End]
 	switch isEmpty := v.IsNull() || len(v.Raw()) == 2 && !texts.IsDigit(v.Raw()[1]); {
 	case isEmpty:
-	case isErrorKey(key) && v.IsString(), v.IsString() && isInformative(key) && isFailure(v.Str()):
+	case isErrorKey(key) && v.IsString(), v.IsString() && isInformative(key) && agent.MentionsFailure(v.Str()):
 		shape := shapeOf(raw)
 		r.seen[shape]++
 		if r.seen[shape] == 1 {
@@ -143,7 +144,7 @@ func (r *jsonReader) pieces(key []byte, start, end int, parent int32) {
 			u.worth = r.d.claimWorth(piece)
 		} else if body := strings.TrimLeft(piece, " "); body != "" && isDeclaration(body, len(piece)-len(body)) {
 			u.worth = worthDeclaration
-		} else if shape := shapeOf(piece); r.seen[shape] == 0 && isFailure(piece) && !isCodeLike(strings.TrimSuffix(piece, `\n`)) {
+		} else if shape := shapeOf(piece); r.seen[shape] == 0 && agent.MentionsFailure(piece) && !isCodeLike(strings.TrimSuffix(piece, `\n`)) {
 			u.worth, r.seen[shape] = worthFailure/2, 1
 		}
 		start = cut
@@ -152,7 +153,7 @@ func (r *jsonReader) pieces(key []byte, start, end int, parent int32) {
 	if isErrorKey(key) {
 		r.d.units[first].worth += worthFailure
 	}
-	if last := &r.d.units[len(r.d.units)-1]; isStatus(r.text[last.start:last.end]) {
+	if last := &r.d.units[len(r.d.units)-1]; agent.IsStatus(r.text[last.start:last.end]) {
 		last.worth += worthStatus
 	}
 }

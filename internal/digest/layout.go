@@ -138,7 +138,7 @@ const passingShape = 0
 
 // shapeOf is equal for lines that differ only in words that hold a digit, and in fields' values.
 func shapeOf(line string) uint32 {
-	if isPassing(strings.TrimLeft(line, " \t")) {
+	if agent.IsPassing(strings.TrimLeft(line, " \t")) {
 		return passingShape
 	}
 	const prime = 16777619

@@ -114,7 +114,7 @@ func (r *lineReader) classify(line string, parts lineParts) (traits trait, worth
 		return r.classifyDiff(line)
 	case parts.hit && isDeclaration(parts.body, parts.indent):
 		return listed | declares, worthDeclaration, noParent
-	case parts.hit && r.layout.kind == logText && (r.d.Mark.Failed || isFailure(parts.body)):
+	case parts.hit && r.layout.kind == logText && (r.d.Mark.Failed || agent.MentionsFailure(parts.body)):
 		return listed | failure, 0, noParent // weighLog gives it its worth
 	case parts.hit:
 		return listed, 0, noParent
@@ -122,13 +122,13 @@ func (r *lineReader) classify(line string, parts lineParts) (traits trait, worth
 		return r.classifySource(parts)
 	case r.layout.kind == proseText && isHeading(parts.body):
 		return 0, worthHeader, noParent
-	case r.layout.kind == proseText && isFailure(firstWord(parts.body)):
+	case r.layout.kind == proseText && agent.MentionsFailure(firstWord(parts.body)):
 		return prose | failure, 0, noParent
 	case r.layout.kind == proseText:
 		return prose, 0, noParent
 	case isPath(strings.TrimLeft(parts.body, "- ")):
 		return listed, 0, r.enclosing(parts)
-	case isFailure(parts.body):
+	case agent.MentionsFailure(parts.body):
 		return failure, 0, noParent
 	}
 	return 0, 0, r.enclosing(parts)

@@ -3,6 +3,8 @@ package digest
 import (
 	"math"
 	"strings"
+
+	"github.com/winnow/winnow/internal/agent"
 )
 
 const (
@@ -33,7 +35,7 @@ func (r *lineReader) skips(line string) bool {
 		return true
 	}
 	_, known := r.runs[shapeOf(line)]
-	return known || len(r.d.units) >= 2*mostUnits || !isFailure(line)
+	return known || len(r.d.units) >= 2*mostUnits || !agent.MentionsFailure(line)
 }
 
 // weighLog lets the first of like lines stand for the rest, and raises errors and the final status.
@@ -93,7 +95,7 @@ func (r *lineReader) weighError(i int32, worth float32, isEssential bool) {
 			}
 			line := r.textOf(at)
 			indented := line[0] == ' ' || line[0] == '\t' || units[at].traits&joined != 0 && direction > 0
-			if isPassing(strings.TrimLeft(line, " \t")) || !indented && at != i+1 {
+			if agent.IsPassing(strings.TrimLeft(line, " \t")) || !indented && at != i+1 {
 				break
 			}
 			units[at].worth += worth / 4
@@ -116,7 +118,7 @@ func (r *lineReader) weighStatus(failed bool) {
 	}
 	last, found := len(units)-1, false
 	for i := last; i >= max(0, last-statusLines) && !r.inDiff; i-- {
-		if isStatus(r.textOf(int32(i))) && (!found && i == last || units[i].traits&repetitive == 0 && (!found || failed)) {
+		if agent.IsStatus(r.textOf(int32(i))) && (!found && i == last || units[i].traits&repetitive == 0 && (!found || failed)) {
 			raise(&units[i])
 			found = true
 		}
@@ -125,7 +127,7 @@ func (r *lineReader) weighStatus(failed bool) {
 	if failed && !found {
 		raise(&units[last])
 	}
-	if r.d.Mark.Failed && !isPassing(r.textOf(0)) {
+	if r.d.Mark.Failed && !agent.IsPassing(r.textOf(0)) {
 		raise(&units[0])
 	}
 }

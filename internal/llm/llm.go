@@ -63,10 +63,5 @@ func nonEmpty(reply string) (string, error) {
 
 // excerpt shortens another program's complaint to part of one line.
 func excerpt(text string) string {
-	const most = 300
-	runes := []rune(texts.SingleSpaced(text))
-	if len(runes) > most {
-		return string(runes[:most]) + "…"
-	}
-	return string(runes)
+	return texts.Clip(text, 300)
 }

@@ -89,8 +89,7 @@ func (r *ChatReader) result(v, content jsonspan.Value) {
 	if v.Get("requestor").Exists() || !id.Exists() && !v.Get("name").Exists() {
 		id = id.Or(v.Get("id")) // tau2's
 	}
-	status, isOutput := bytes.CutPrefix(content.Raw(), []byte(`"`+reader.ReturnCode))
-	failed := v.Get("error").Bool() || v.Get("is_error").Bool() || isOutput && reader.IsFailure(status) || reader.EndsInFailure(content.First().Get("text").Or(content).Raw())
+	failed := v.Get("error").Bool() || v.Get("is_error").Bool() || reader.ReportsFailure(content)
 	r.B.Add(transcript.Block{
 		Kind: transcript.ToolResult, ID: id.Str(), Tool: r.B.Intern(v.GetAny("name", "tool_name")),
 		IsError: failed, Shape: reader.TextParts,

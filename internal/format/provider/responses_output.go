@@ -60,19 +60,13 @@ func OutputFailed(output jsonspan.Value) bool {
 	if wrapper := commandWrapper(output); wrapper.Exists() {
 		return wrapper.Get("metadata", "exit_code").Int() != 0
 	}
-	// The header is plain ASCII, so it is read as written, without decoding all that follows.
 	raw := output.First().Get("text").Or(output).Raw()
 	for _, opening := range []string{`"Script failed`, `"apply_patch verification failed`, `"exec_command failed`, `"failed to parse function arguments`} {
 		if bytes.HasPrefix(raw, []byte(opening)) {
 			return true
 		}
 	}
-	if status, found := bytes.CutPrefix(raw, []byte(`"Exit code: `)); found {
-		return reader.IsFailure(status)
-	}
-	header, _, hasHeader := bytes.Cut(raw, []byte(`\nOutput:`))
-	_, status, found := bytes.Cut(header, []byte(` seconds\nProcess exited with code `))
-	return hasHeader && found && reader.IsFailure(status)
+	return reader.ReportsFailure(output)
 }
 
 // shellOutputShape is the shell tool's list of {stdout, stderr, outcome}, one for each command.

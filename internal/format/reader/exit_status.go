@@ -1,18 +1,23 @@
 package reader
 
-import "bytes"
+import (
+	"bytes"
+	"strings"
 
-// IsFailure reports whether text opens with an exit status other than 0.
-func IsFailure(status []byte) bool {
-	return len(status) > 0 && (status[0] == '-' || '1' <= status[0] && status[0] <= '9')
+	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/jsonspan"
+)
+
+// ReportsFailure reports whether a result, a string or a list of parts, gives the exit status of a command that failed.
+// That stands in a header or at either end, in plain ASCII, so the rest is not decoded.
+func ReportsFailure(result jsonspan.Value) bool {
+	const longestHeader, longestStatus = 16 << 10, 64
+	raw := bytes.Trim(result.First().Get("text").Or(result).Raw(), `"`)
+	var ends string
+	if header, _, found := bytes.Cut(raw[:min(len(raw), longestHeader)], []byte(`\nOutput:`)); found && bytes.Contains(header, []byte("Wall time")) {
+		ends = string(header) + `\nOutput:`
+	} else {
+		ends = string(raw[:min(len(raw), longestStatus)]) + `\n…` + string(raw[max(0, len(raw)-longestStatus):])
+	}
+	return agent.ReadOutput(strings.ReplaceAll(ends, `\n`, "\n")).Failed
 }
-
-// StatusLength is how far from the end of a result OpenHands gives the exit status.
-const StatusLength = 64
-
-func EndsInFailure(result []byte) bool {
-	_, status, _ := bytes.Cut(result[max(0, len(result)-StatusLength):], []byte("[Command finished with exit code "))
-	return IsFailure(status)
-}
-
-const ReturnCode = "<returncode>"

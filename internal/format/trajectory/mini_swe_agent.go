@@ -3,6 +3,7 @@ package trajectory
 import (
 	"strings"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/format/reader"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/model"
@@ -15,11 +16,13 @@ var MiniSWEAgent = reader.Format{
 	Name:   "mini-swe-agent",
 	Vendor: model.OpenAI,
 	Rules:  transcript.Rules{OptionalResults: true, AnyServer: true},
-	Claims: reader.ClaimsDialect(func(message jsonspan.Value) bool { return reader.UserTextOpens(message, reader.ReturnCode) }),
+	Claims: reader.ClaimsDialect(func(message jsonspan.Value) bool { return reader.UserTextOpens(message, returnCode) }),
 	NewReader: func(b *transcript.Builder, request jsonspan.Value) reader.Reader {
 		return NewTextReader(b, request, &miniAgent)
 	},
 }
+
+const returnCode = "<returncode>"
 
 var miniAgent = TextAgent{
 	Call:             func(text string) (TextCall, bool) { return fencedCommand(text, "bash", "mswea_bash_command") },
@@ -31,12 +34,12 @@ func miniResult(text, call string) (TextResult, bool) {
 	if texts.HasAnyPrefix(text, "The last command <command>", "<exception>") {
 		return TextResult{Failed: true}, true
 	}
-	status, isOutput := strings.CutPrefix(text, reader.ReturnCode)
+	status, isOutput := strings.CutPrefix(text, returnCode)
 	_, output, closed := strings.Cut(status, "</returncode>\n")
 	if !isOutput || !closed { // the output of the command that ends the run comes bare
 		return TextResult{}, strings.HasPrefix(text, "diff --git ") && strings.Contains(call, "_FINAL_OUTPUT")
 	}
-	result := TextResult{Header: len(text) - len(output), Failed: reader.IsFailure([]byte(status[:1]))}
+	result := TextResult{Header: len(text) - len(output), Failed: agent.ReadOutput(text[:len(text)-len(output)]).Failed}
 	if inner, opened := strings.CutPrefix(output, "<output>\n"); opened && strings.HasSuffix(inner, "</output>") {
 		result.Header = len(text) - len(inner)
 		result.footer = len(inner) - len(strings.TrimSuffix(strings.TrimSuffix(inner, "</output>"), "\n"))

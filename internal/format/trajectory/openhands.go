@@ -3,6 +3,7 @@ package trajectory
 import (
 	"strings"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/format/reader"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/model"
@@ -45,5 +46,5 @@ func openHandsResult(text, _ string) (TextResult, bool) {
 	if !opened || !closed {
 		return TextResult{}, false
 	}
-	return TextResult{Header: len(text) - len(output), Failed: reader.EndsInFailure([]byte(output[max(0, len(output)-reader.StatusLength):]))}, true
+	return TextResult{Header: len(text) - len(output), Failed: agent.ReadOutput(output).Failed}, true
 }
