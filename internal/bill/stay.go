@@ -57,7 +57,7 @@ func findEdits(t *transcript.Transcript) (found edits) {
 			next = own[i+1].Size()
 		}
 		shrank := next < step.Size()
-		if t.Rules.Client {
+		if t.Rules.SavedByClient() {
 			shrank = next > 0 && next < step.Size()*3/4
 		}
 		if shrank || step.Rewritten > 0 || i+1 == t.EditedAfter {
@@ -67,22 +67,17 @@ func findEdits(t *transcript.Transcript) (found edits) {
 	return found
 }
 
-// firstFrom returns the first edit at or after a step, or else the last.
-func (e edits) firstFrom(step int) int {
+// first returns the first edit from a step on that suits. Failing that, as where an
+// early release's note says too little, it is the first edit that would not have spared the step, or else the last.
+func (e edits) first(t *transcript.Transcript, step int, suits func(edit *transcript.Step, at int) bool) int32 {
 	n, _ := slices.BinarySearch(e, step)
-	return e[min(n, len(e)-1)]
-}
-
-// thatFolded returns the edit that folded a step: the first from it on that has no note to the contrary.
-// The notes of the first releases do not say what was folded.
-func (e edits) thatFolded(t *transcript.Transcript, step int) int {
-	n, _ := slices.BinarySearch(e, step)
-	for _, edit := range e[n:] {
-		if noted := &t.Steps[edit-1]; noted.Rewritten == 0 || noted.Folded >= step {
-			return edit
+	for _, at := range e[n:] {
+		if suits(&t.Steps[at-1], at) {
+			return int32(at)
 		}
 	}
-	return e.firstFrom(step + usualKeep)
+	n, _ = slices.BinarySearch(e, step+usualKeep)
+	return int32(max(step, e[min(n, len(e)-1)]))
 }
 
 // folds says when a history was folded: after which step, or 0 for never.
@@ -99,10 +94,10 @@ func (e edits) findFolds(t *transcript.Transcript) folds {
 		if !b.IsLedger() {
 			continue
 		}
-		at := cmp.Or(f.byLedger[b.Step], int32(max(b.Step, e.thatFolded(t, b.Step))))
+		at := cmp.Or(f.byLedger[b.Step], e.first(t, b.Step, func(edit *transcript.Step, _ int) bool { return edit.Rewritten == 0 || edit.Folded >= b.Step }))
 		f.byLedger[b.Step], f.lines[b.Line] = at, t.Rules.Client
 		fold, _, _ := placeholder.ParseFold(t.Text(i))
-		for step := fold.First; step <= min(fold.Last, b.Step) && t.Rules.Client; step++ {
+		for step := fold.First; step <= min(fold.Last, b.Step) && fold.Steps() > 0 && t.Rules.SavedByClient(); step++ {
 			f.byStep[step] = cmp.Or(f.byStep[step], at)
 		}
 	}
@@ -119,7 +114,10 @@ func (f folds) undo(t *transcript.Transcript, stays []Stay) {
 			turnEnd = stay.From
 		}
 		if !b.Live && !b.Lapsed {
-			at := cmp.Or(f.byStep[stay.From], f.byStep[stay.Until], f.byLedger[stay.Until])
+			at := cmp.Or(f.byStep[stay.From], f.byLedger[stay.Until])
+			if !b.FromModel() { // it may have come before its run's first step
+				at = cmp.Or(at, f.byStep[stay.Until])
+			}
 			if b.Kind == transcript.Thinking && !t.Model.KeepsThinking {
 				at = min(at, turnEnd)
 			}
@@ -141,8 +139,10 @@ func (e edits) undoCuts(t *transcript.Transcript, stays []Stay) {
 		if b.Kind != transcript.ToolResult || cut <= 0 || b.Step == 0 || b.Step >= len(own) {
 			continue
 		}
-		if growth := own[b.Step].Size() - own[b.Step-1].Size(); growth <= 0 || growth >= b.Tokens+cut/2 {
-			stay.Cut, stay.WholeUntil = int32(cut), min(max(int32(e.firstFrom(b.Step+usualKeep)), stay.From), stay.Until)
+		before := &own[b.Step-1]
+		if growth := own[b.Step].Size() - cmp.Or(before.Rewritten, before.Size()); growth <= 0 || growth >= b.Tokens+cut/2 {
+			at := e.first(t, b.Step, func(edit *transcript.Step, at int) bool { return edit.Folded == 0 && at >= b.Step+usualKeep })
+			stay.Cut, stay.WholeUntil = int32(cut), min(at, stay.Until)
 		}
 	}
 }

@@ -259,7 +259,9 @@ func (b *Builder) Finish() (*Transcript, error) {
 			}
 		}
 		if until, cleared := b.cleared[block.ID]; cleared && block.Kind == ToolResult && block.Step <= until {
-			block.Lapsed, block.Until = true, min(block.Until, until)
+			if block.Lapsed = true; block.Live || until < own { // a fold may have cut its branch short since
+				block.Until = min(until, own)
+			}
 		}
 	}
 	t.pair()
