@@ -150,7 +150,9 @@ func (p planned) outcome(after strategy.Sizes) Outcome {
 	o.Edits = slices.Grow(o.Edits, p.draft.Changes())
 	for i, block := range p.t.LiveBlocks() {
 		if name, tokens := p.draft.Change(i); name != "" {
-			o.Edits = append(o.Edits, Edit{Strategy: name, Step: p.t.Number(block.Step), Line: block.Line, ID: block.ID, Tool: block.Tool, Before: block.Tokens, After: tokens})
+			o.Edits = append(o.Edits, Edit{
+				Strategy: name, Step: p.t.Number(block.Step), Line: block.Line, ID: block.ID, Tool: block.Tool, Before: block.Tokens, After: tokens,
+			})
 		}
 	}
 	for _, insert := range p.plan.Inserts {

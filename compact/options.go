@@ -31,7 +31,7 @@ type Options struct {
 	// With no Budget it aims at the fixed prompt and a fifth of the rest.
 	Deep bool
 	// RecallWith, if set, is how ledgers and handoffs tell the agent to find what was left out, such as "the tool recall".
-	// If {session} is in it, that stands for the id of a Claude Code or Codex session, and other histories are told nothing.
+	// If {session} is in it, that stands for the id of a client's session, and other histories are told nothing.
 	RecallWith string
 	// KeepFewerToFit lets Deep keep fewer steps than Keep, but at least one, where nothing else meets the Budget.
 	KeepFewerToFit bool

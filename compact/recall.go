@@ -69,7 +69,7 @@ func (r Recalled) String() string {
 // recallWith fills in Options.RecallWith for one history.
 func recallWith(t *transcript.Transcript, how string) string {
 	const session = "{session}"
-	if strings.Contains(how, session) && (!t.Rules.Client || t.Session == "" || t.Parent != "") {
+	if strings.Contains(how, session) && (!t.Rules.SavedByClient() || t.Session == "" || t.Parent != "") {
 		return ""
 	}
 	return strings.ReplaceAll(how, session, t.Session)

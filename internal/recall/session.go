@@ -162,7 +162,7 @@ func (s *Session) add(file *format.File, thread string) {
 				Thread: thread, Step: t.Number(b.Step), Kind: b.Kind, Tool: b.Tool, ID: b.ID, Origin: b.Origin, Tokens: b.Tokens,
 				hash: b.Hash, folder: t.Folder, subagent: b.Step > own, failed: b.IsError, file: file, transcript: n, block: i,
 			}
-			if b.IsLedger() && !t.Rules.Client {
+			if b.IsLedger() && !t.Rules.SavedByClient() {
 				fold, _, _ := placeholder.ParseFold(t.Text(i))
 				foldedThrough = fold.Last
 			} else if !b.FromModel() { // it came after the steps that are gone
