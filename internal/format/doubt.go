@@ -70,6 +70,11 @@ func (f *File) unknownBlocks() []string {
 				unknown.add(name, b.Line, b.Tokens)
 			}
 		}
+		for _, u := range t.Unplaced {
+			if name := recordName(t, u.Span); name != "" && t.Doubt == "" {
+				unknown.add(name, u.Line, u.Tokens)
+			}
+		}
 	}
 	if len(unknown.parts) == 0 {
 		return nil
@@ -139,7 +144,7 @@ func unreadDoubt(t *transcript.Transcript) string {
 	}
 	for _, u := range t.Unplaced {
 		all += u.Tokens
-		unread.add(cmp.Or(fieldName(t, u.Span), "entries in an unknown form"), u.Line, u.Tokens)
+		unread.add(cmp.Or(fieldName(t, u.Span), recordName(t, u.Span), "entries in an unknown form"), u.Line, u.Tokens)
 	}
 	share := float64(unread.total) / float64(max(all, 1))
 	if unread.total < leastTokens || share < largeShare || unread.total < largeTokens && share < mostShare {
@@ -194,6 +199,17 @@ func fieldName(t *transcript.Transcript, span jsonspan.Span) string {
 			return "the field " + quoted(key)
 		}
 		return "bare strings"
+	}
+	return ""
+}
+
+// recordName names the record at span by its type, and returns "" if something else stands there.
+func recordName(t *transcript.Transcript, span jsonspan.Span) string {
+	if fieldName(t, span) != "" {
+		return ""
+	}
+	if kind := t.Source.Value(span).Get("type"); kind.IsString() {
+		return "records of the type " + quoted(kind.Bytes())
 	}
 	return ""
 }

@@ -1,8 +1,6 @@
 package format
 
 import (
-	"bytes"
-
 	"github.com/winnow/winnow/internal/format/reader"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/source"
@@ -133,22 +131,4 @@ func (f *File) usualFormat() *reader.Format {
 		}
 	}
 	return nil
-}
-
-// mentionsMessages reports whether text that did not parse opens as a history would.
-func mentionsMessages(src *source.Source) bool {
-	const sample = 64 << 10
-	head := src.Bytes(jsonspan.Span{End: min(src.Size(), sample)})
-	if head = bytes.TrimLeft(head, "\ufeff \t\r\n"); len(head) == 0 || head[0] != '{' && head[0] != '[' {
-		return false
-	}
-	for _, word := range []string{
-		`"role"`, `'role'`, `"messages"`, `"parentUuid"`, `"sessionId"`, `"session_meta"`, `Message(`, `"tool_call_id"`, `"langchain`,
-		`"ATIF-`, `"gen_ai.`, `"openinference.`, `"run_type"`, `"originalInput"`,
-	} {
-		if bytes.Contains(head, []byte(word)) {
-			return true
-		}
-	}
-	return false
 }

@@ -6,11 +6,11 @@ import (
 	"github.com/winnow/winnow/internal/format/reader"
 )
 
-// What the two ends of a client's log say, and what reads them.
-type (
-	Overview       = reader.Overview
-	OverviewReader = reader.OverviewReader
-)
+// Overview is what the two ends of a client's log say.
+type Overview = reader.Overview
+
+// OverviewReader holds the memory for reading them.
+type OverviewReader = reader.OverviewReader
 
 // ReadOverview reads the ends of a client's log in the named format. It is empty for a format that has none.
 func ReadOverview(name string, r *OverviewReader, log *io.SectionReader) Overview {

@@ -240,32 +240,6 @@ func partsOf(t *transcript.Transcript) int {
 	return conversationParts + max(len(t.Blocks), len(t.Messages))
 }
 
-// explainNothing says why a whole scan found no history.
-func (f *File) explainNothing(scanner *source.Scanner) error {
-	err := scanner.Err()
-	if err == nil && len(scanner.Broken) > 0 {
-		err = scanner.Broken[0]
-	}
-	switch refusal := knownUnreadable(f.Source); {
-	case refusal != nil:
-		return refusal
-	case f.Source.Err() != nil, err != nil && mentionsMessages(f.Source):
-		return err
-	case err != nil && holdsSoundJSON(f.Source):
-		return fmt.Errorf("%w: %w", ErrNoTranscript, err)
-	case err != nil:
-		return notJSON{fmt.Errorf("%w: %w", ErrNoTranscript, err)}
-	case !scanner.Record().Exists():
-		return notJSON{fmt.Errorf("%w: the input is empty", ErrNoTranscript)}
-	case f.options.Path != "":
-		return fmt.Errorf("%w at the path %q; it must lead to a list of messages, to an object that holds one, or to single messages",
-			ErrNoTranscript, f.options.Path)
-	case f.options.Format != "":
-		return fmt.Errorf("%w in the %s format; leave out --input-format to have it detected", ErrNoTranscript, f.options.Format)
-	}
-	return fmt.Errorf("%w: it holds no messages in a known format; if they are nested, say where with --path", ErrNoTranscript)
-}
-
 // Warnings words what was not understood, and then the lines that could not be read, the first few by number.
 func (f *File) Warnings() (warnings []string) {
 	const named = 5

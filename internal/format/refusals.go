@@ -2,6 +2,10 @@ package format
 
 import (
 	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
 	"strings"
 
 	"github.com/winnow/winnow/internal/jsonspan"
@@ -39,4 +43,74 @@ func knownUnreadable(src *source.Source) error {
 		return unreadable{"a chat store of Cursor", "it holds what the editor shows, and not what the model was sent"}
 	}
 	return nil
+}
+
+// notJSON marks an ErrNoTranscript whose input is empty or is not sound JSON.
+type notJSON struct{ error }
+
+func (e notJSON) Unwrap() error { return e.error }
+
+// IsNotJSON reports whether an input that holds no transcript is empty or is not sound JSON. It may then be a transcript that was damaged.
+func IsNotJSON(err error) bool {
+	_, marked := errors.AsType[notJSON](err)
+	return marked
+}
+
+// holdsSoundJSON recognises a small file of values that the scanner passes over, such as strings and numbers.
+func holdsSoundJSON(src *source.Source) bool {
+	const largest = 1 << 20
+	if src.Size() > largest {
+		return false
+	}
+	decoder := json.NewDecoder(bytes.NewReader(src.Bytes(src.All())))
+	for {
+		var value json.RawMessage
+		if err := decoder.Decode(&value); err != nil {
+			return errors.Is(err, io.EOF)
+		}
+	}
+}
+
+// mentionsMessages reports whether text that did not parse opens as a history would.
+func mentionsMessages(src *source.Source) bool {
+	const sample = 64 << 10
+	head := src.Bytes(jsonspan.Span{End: min(src.Size(), sample)})
+	if head = bytes.TrimLeft(head, "\ufeff \t\r\n"); len(head) == 0 || head[0] != '{' && head[0] != '[' {
+		return false
+	}
+	for _, word := range []string{
+		`"role"`, `'role'`, `"messages"`, `"parentUuid"`, `"sessionId"`, `"session_meta"`, `Message(`, `"tool_call_id"`, `"langchain`,
+		`"ATIF-`, `"gen_ai.`, `"openinference.`, `"run_type"`, `"originalInput"`,
+	} {
+		if bytes.Contains(head, []byte(word)) {
+			return true
+		}
+	}
+	return false
+}
+
+// explainNothing says why a whole scan found no history.
+func (f *File) explainNothing(scanner *source.Scanner) error {
+	err := scanner.Err()
+	if err == nil && len(scanner.Broken) > 0 {
+		err = scanner.Broken[0]
+	}
+	switch refusal := knownUnreadable(f.Source); {
+	case refusal != nil:
+		return refusal
+	case f.Source.Err() != nil, err != nil && mentionsMessages(f.Source):
+		return err
+	case err != nil && holdsSoundJSON(f.Source):
+		return fmt.Errorf("%w: %w", ErrNoTranscript, err)
+	case err != nil:
+		return notJSON{fmt.Errorf("%w: %w", ErrNoTranscript, err)}
+	case !scanner.Record().Exists():
+		return notJSON{fmt.Errorf("%w: the input is empty", ErrNoTranscript)}
+	case f.options.Path != "":
+		return fmt.Errorf("%w at the path %q; it must lead to a list of messages, to an object that holds one, or to single messages",
+			ErrNoTranscript, f.options.Path)
+	case f.options.Format != "":
+		return fmt.Errorf("%w in the %s format; leave out --input-format to have it detected", ErrNoTranscript, f.options.Format)
+	}
+	return fmt.Errorf("%w: it holds no messages in a known format; if they are nested, say where with --path", ErrNoTranscript)
 }

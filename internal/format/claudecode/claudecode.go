@@ -108,6 +108,8 @@ func (r *logReader) content(record *treeRecord, kind []byte, v jsonspan.Value) {
 			r.tree.addBoundary(v.Get("compactMetadata"))
 			r.carrying = true
 		}
+	default:
+		reader.AddUnknownRecord(b, v, message.Get("content"))
 		for id := range v.Get("microcompactMetadata", "compactedToolIds").Items() {
 			b.Clear(id.Str())
 		}

@@ -85,7 +85,7 @@ func (m *removal) splices() (splices []source.Splice) {
 	for i := range m.tree.boundaries {
 		splices = append(splices, m.mendBoundary(&m.tree.boundaries[i])...)
 	}
-	return append(splices, m.List.Splices(m.src, removed, m.fold.added)...)
+	return append(splices, m.Splices(m.src, removed, m.fold.added)...)
 }
 
 // survivor returns the record itself if it stays, or else its nearest ancestor that does.

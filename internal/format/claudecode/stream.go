@@ -54,6 +54,8 @@ func (r *streamReader) Entry(v jsonspan.Value) {
 		r.turn(v, v.Get("message"), kind.Is("assistant"))
 	case isCursorEvent(v):
 		b.Doubt = cursorStreamDoubt
+	default:
+		reader.AddUnknownRecord(b, v, v.Get("message", "content"))
 	}
 }
 

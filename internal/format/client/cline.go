@@ -61,8 +61,8 @@ func (r *clineReader) Entry(v jsonspan.Value) {
 }
 
 func (r *clineReader) Close(entries *editor.List) transcript.Editor {
-	return &editor.ListEditor{List: entries, NoSystemRole: true, TextMessage: func(role transcript.Kind, text string) string {
-		return `{"role":"` + role.String() + `","content":[{"type":"text","text":` + jsonspan.Quote(text) + "}]}"
+	return &editor.ListEditor{List: entries, NoSystemRole: true, Write: func(m editor.NewMessage) string {
+		return `{"role":"` + m.Role.String() + `","content":[{"type":"text","text":` + jsonspan.Quote(m.Text) + "}]}"
 	}}
 }
 

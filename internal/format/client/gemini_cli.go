@@ -101,7 +101,10 @@ func (r *geminiLogReader) replaceAll(records jsonspan.Value) {
 
 func (r *geminiLogReader) record(v jsonspan.Value, retold bool) {
 	b, fromModel := r.b, v.Get("type").Is("gemini")
-	if !fromModel && !v.Get("type").Is("user") {
+	if kind := v.Get("type"); !fromModel && !kind.Is("user") {
+		if !kind.Is("info") && !kind.Is("warning") && !kind.Is("error") { // which are only shown
+			reader.AddUnknownRecord(b, v, v.Get("content"))
+		}
 		return
 	}
 	id := v.Get("id").Str()

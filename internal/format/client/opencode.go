@@ -29,7 +29,10 @@ var OpenCode = reader.Format{
 		info := export.Get("info")
 		b.Session, b.Parent, b.Folder, b.Title = info.Get("id").Str(), info.Get("parentID").Str(), info.Get("directory").Str(), info.Get("title").Str()
 		b.Project = b.Folder
-		return &opencodeReader{VercelReader: framework.VercelReader{B: b}, byID: map[string]int{}, undoneFrom: info.Get("revert", "messageID").Str(), asked: transcript.None}
+		return &opencodeReader{
+			VercelReader: framework.VercelReader{B: b}, byID: map[string]int{},
+			undoneFrom: info.Get("revert", "messageID").Str(), asked: transcript.None,
+		}
 	},
 }
 

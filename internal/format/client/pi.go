@@ -79,6 +79,8 @@ func (r *piReader) Entry(v jsonspan.Value) {
 		b.SetModel(v.Get("modelId").Str())
 	case "session_info":
 		reader.KeepLatest(&b.Title, v.Get("name"))
+	default:
+		reader.AddUnknownRecord(b, v, v.Get("message", "content"))
 	}
 	r.add(v.Get("id"), node)
 }

@@ -220,7 +220,8 @@ func (c *piChain) addCompaction(compaction piLink, firstKept int) {
 }
 
 func (c *piChain) addNew(before int, members string) {
-	c.add(piLink{entry: before, isNew: true, value: jsonspan.Of(`{"timestamp":"` + reader.TimeOf(c.time).UTC().Format(editor.MillisecondTime) + `",` + members + "}")})
+	at := reader.TimeOf(c.time).UTC().Format(editor.MillisecondTime)
+	c.add(piLink{entry: before, isNew: true, value: jsonspan.Of(`{"timestamp":"` + at + `",` + members + "}")})
 }
 
 func (c *piChain) insert(before int, inserts []transcript.Insert) {

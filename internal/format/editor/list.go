@@ -18,6 +18,7 @@ type List struct {
 	Entries []jsonspan.Span
 }
 
+// ListOf returns where the items of an array stand.
 func ListOf(array jsonspan.Value) *List {
 	l := &List{Array: array.Span()}
 	for entry := range array.Items() {
@@ -26,6 +27,7 @@ func ListOf(array jsonspan.Value) *List {
 	return l
 }
 
+// Add notes the next entry.
 func (l *List) Add(entry jsonspan.Value) { l.Entries = append(l.Entries, entry.Span()) }
 
 // IndexOf returns the entry that holds a span, or None.

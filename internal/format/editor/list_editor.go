@@ -12,11 +12,9 @@ import (
 // ListEditor edits a history that is a plain list of messages.
 type ListEditor struct {
 	*List
-	// TextMessage returns an entry that holds only text, for User, Assistant or System.
-	TextMessage func(role transcript.Kind, text string) string
-	// PlacedMessage is used in its place where an entry must fit its neighbours.
-	PlacedMessage func(NewMessage) string
-	Spared        map[int]bool // entries that stay although their messages go
+	// Write returns an entry that holds only text, for User, Assistant or System.
+	Write  func(NewMessage) string
+	Spared map[int]bool // entries that stay although their messages go
 	// Where a request holds the system prompt apart from its history, systemKey
 	// is that member and systemValue, unless it is a string, its JSON. Then historyKey is where a bare
 	// array goes when it has to become a request.
@@ -25,6 +23,7 @@ type ListEditor struct {
 	NoSystemRole          bool // no message of the list can hold a system prompt
 }
 
+// Edit implements transcript.Editor.
 func (e *ListEditor) Edit(t *transcript.Transcript, c *transcript.Change) ([]source.Splice, error) {
 	change := &ListChange{List: e.List, Removed: e.GoneEntries(t, c), Added: map[int][]string{}, Within: c.Splices}
 	if c.System != nil {
@@ -43,14 +42,8 @@ func (e *ListEditor) Edit(t *transcript.Transcript, c *transcript.Change) ([]sou
 
 // write returns the entries for new messages that go before an entry.
 func (e *ListEditor) write(src *source.Source, at int, messages []NewMessage) (entries []string) {
-	if e.PlacedMessage == nil {
-		for _, m := range messages {
-			entries = append(entries, e.TextMessage(m.Role, m.Text))
-		}
-		return entries
-	}
 	for _, m := range e.Place(src, at, messages) {
-		entries = append(entries, e.PlacedMessage(m))
+		entries = append(entries, e.Write(m))
 	}
 	return entries
 }
@@ -64,6 +57,7 @@ type ListChange struct {
 	Around  []source.Splice  // to the request
 }
 
+// Apply returns the splices that make the change.
 func (c *ListChange) Apply(src *source.Source) []source.Splice {
 	splices := slices.DeleteFunc(slices.Clone(c.Within), func(s source.Splice) bool { return c.Removed[c.IndexOf(s.Span)] })
 	return slices.Concat(splices, c.Around, c.Splices(src, c.Removed, c.Added))

@@ -13,7 +13,7 @@ import (
 // MillisecondTime is how JavaScript writes a time.
 const MillisecondTime = "2006-01-02T15:04:05.000Z"
 
-// NewMessage is a message of text to add to a list whose entries have ids or times that must fit their neighbours'.
+// NewMessage is a message of text to add to a list, with what it takes to give it an id and a time that fit its neighbours'.
 type NewMessage struct {
 	Role transcript.Kind
 	Text string
@@ -22,6 +22,9 @@ type NewMessage struct {
 	// It is one of count messages that are added there, at position from 0.
 	Position, Count int
 }
+
+// Plain writes the message as Anthropic, OpenAI and most others take it.
+func (m NewMessage) Plain() string { return PlainMessage(m.Role, m.Text) }
 
 // Hash is a number for an id, which is the same on every run and unique in the list.
 func (m NewMessage) Hash() uint64 {

@@ -126,7 +126,7 @@ func (r *adkReader) Close(entries *editor.List) transcript.Editor {
 		live[i] = event.message
 	}
 	r.b.Arrange(live)
-	return adkEditor{&editor.ListEditor{List: entries, PlacedMessage: r.textEvent, NoSystemRole: true}}
+	return adkEditor{&editor.ListEditor{List: entries, Write: r.textEvent, NoSystemRole: true}}
 }
 
 // textEvent has the time of the event beside it, since sessions are sorted and compacted by time.

@@ -11,7 +11,7 @@ import (
 
 // OpenAIAgents is a history of the OpenAI Agents SDK for JavaScript: Responses items, in the SDK's own spelling.
 var OpenAIAgents = reader.Format{
-	Name:   "openai-agents",
+	Name:   provider.AgentsFormat,
 	Vendor: model.OpenAI,
 	Rules:  transcript.Rules{ReasoningLeads: true},
 	Claims: func(item jsonspan.Value) reader.Claim {

@@ -67,6 +67,10 @@ type langChainReader struct {
 func (r *langChainReader) Entry(v jsonspan.Value) {
 	role, fields, ok := LangChainMessage(v)
 	if !ok {
+		if content := fields.Get("content"); content.Len() > 0 || len(content.Bytes()) > 0 {
+			r.b.Message(transcript.User, v)
+			r.b.Add(transcript.Block{Kind: transcript.Other, Shape: reader.UnknownShape}, v, content)
+		}
 		return
 	}
 	if !r.started {
@@ -162,18 +166,18 @@ func (r *langChainReader) response(fields, content jsonspan.Value) {
 }
 
 func (r *langChainReader) Close(entries *editor.List) transcript.Editor {
-	return &editor.ListEditor{List: entries, TextMessage: r.textMessage}
+	return &editor.ListEditor{List: entries, Write: r.textMessage}
 }
 
-func (r *langChainReader) textMessage(role transcript.Kind, text string) string {
+func (r *langChainReader) textMessage(m editor.NewMessage) string {
 	class := "Human"
-	switch role {
+	switch m.Role {
 	case transcript.Assistant:
 		class = "AI"
 	case transcript.System:
 		class = "System"
 	}
-	fields := `"content":` + jsonspan.Quote(text) + `,"additional_kwargs":{}`
+	fields := `"content":` + jsonspan.Quote(m.Text) + `,"additional_kwargs":{}`
 	switch kind := `{"type":"` + strings.ToLower(class) + `",`; {
 	case r.namespace != "":
 		return `{"lc":1,"type":"constructor","id":` + r.namespace + `"` + class + `Message"],"kwargs":{` + fields + "}}"

@@ -42,7 +42,7 @@ func (r *mastraReader) Entry(v jsonspan.Value) {
 }
 
 func (r *mastraReader) Close(entries *editor.List) transcript.Editor {
-	return &editor.ListEditor{List: entries, PlacedMessage: mastraMessage}
+	return &editor.ListEditor{List: entries, Write: mastraMessage}
 }
 
 // mastraMessage writes a message whose time puts it in its place, since Mastra sorts by that.

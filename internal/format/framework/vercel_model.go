@@ -69,6 +69,7 @@ func (r *VercelReader) messageStart(role transcript.Kind, part jsonspan.Value) b
 	return true
 }
 
+// AddReasoning adds a reasoning part, which the parts after it may depend on.
 func (r *VercelReader) AddReasoning(part jsonspan.Value) {
 	r.Reasoning = r.B.Add(transcript.Block{Kind: transcript.Thinking, Shape: vercelReasoningShape}, part, part)
 }
@@ -147,12 +148,13 @@ func (r *vercelModelReader) result(part jsonspan.Value, server bool) {
 }
 
 func (r *vercelModelReader) Close(entries *editor.List) transcript.Editor {
-	return &editor.ListEditor{List: entries, TextMessage: editor.PlainMessage, SystemKey: "instructions", HistoryKey: "messages"}
+	return &editor.ListEditor{List: entries, Write: editor.NewMessage.Plain, SystemKey: "instructions", HistoryKey: "messages"}
 }
 
 // VercelOutputShape is a result's {type, value}, which change together.
 type VercelOutputShape struct{}
 
+// Decode implements transcript.Shape.
 func (VercelOutputShape) Decode(body jsonspan.Value, c *transcript.Content) {
 	switch value := body.Get("value"); {
 	case !value.Exists(): // the user denied the call, perhaps with a reason
@@ -164,6 +166,7 @@ func (VercelOutputShape) Decode(body jsonspan.Value, c *transcript.Content) {
 	}
 }
 
+// Encode implements transcript.Shape.
 func (VercelOutputShape) Encode(body jsonspan.Value, with transcript.Rewrite) string {
 	kind, value := body.Get("type").Str(), body.Get("value")
 	text := reader.ValueShape{}.Encode(value, with)

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/cespare/xxhash/v2"
-
 	"github.com/winnow/winnow/internal/format/editor"
 	"github.com/winnow/winnow/internal/format/reader"
 	"github.com/winnow/winnow/internal/jsonspan"
@@ -169,10 +167,7 @@ func (r *vercelUIReader) tool(part jsonspan.Value, kind string, copies map[strin
 }
 
 func (r *vercelUIReader) Close(entries *editor.List) transcript.Editor {
-	added := 0
-	return typedOutputEditor{&editor.ListEditor{List: entries, TextMessage: func(role transcript.Kind, text string) string {
-		added++
-		id := xxhash.Sum64String(fmt.Sprint(len(entries.Entries), added, text))
-		return fmt.Sprintf(`{"id":"winnow-%016x","role":"%s","parts":[{"type":"text","text":%s}]}`, id, role, jsonspan.Quote(text))
+	return typedOutputEditor{&editor.ListEditor{List: entries, Write: func(m editor.NewMessage) string {
+		return fmt.Sprintf(`{"id":"winnow-%016x","role":"%s","parts":[{"type":"text","text":%s}]}`, m.Hash(), m.Role, jsonspan.Quote(m.Text))
 	}}}
 }

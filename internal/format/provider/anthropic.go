@@ -90,7 +90,7 @@ func (r *anthropicReader) Entry(v jsonspan.Value) {
 func (r *anthropicReader) Close(entries *editor.List) transcript.Editor {
 	// Plain text is read as this format wherever it goes, and other servers take these blocks for their own models.
 	r.b.Rules.AnyServer = r.b.Model.Name != "" || !slices.ContainsFunc(r.b.Blocks, func(b transcript.Block) bool { return b.Kind == transcript.ToolUse })
-	return &editor.ListEditor{List: entries, TextMessage: editor.PlainMessage, SystemKey: "system", HistoryKey: "messages"}
+	return &editor.ListEditor{List: entries, Write: editor.NewMessage.Plain, SystemKey: "system", HistoryKey: "messages"}
 }
 
 // AddAnthropicContent adds a message's blocks. Kind is what its text counts as.
@@ -103,6 +103,7 @@ func AddAnthropicContent(b *transcript.Builder, kind transcript.Kind, content js
 	}
 }
 
+// AddAnthropicBlock adds one block. Kind is what its text counts as.
 func AddAnthropicBlock(b *transcript.Builder, kind transcript.Kind, v jsonspan.Value) {
 	switch name := v.Get("type").Bytes(); string(name) {
 	case "tool_use", "server_tool_use", "mcp_tool_use":
@@ -135,6 +136,7 @@ func AddAnthropicBlock(b *transcript.Builder, kind transcript.Kind, v jsonspan.V
 	}
 }
 
+// ThinkingShape is Claude's thinking with its signature.
 var ThinkingShape transcript.Shape = reader.FixedShape(func(block jsonspan.Value, c *transcript.Content) {
 	c.Text = block.Get("thinking").AppendText(c.Text)
 	c.Encrypted += len(block.GetAny("signature", "data", "thinkingSignature").Bytes())

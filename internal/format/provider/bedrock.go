@@ -83,8 +83,8 @@ func (bedrockReader) Close(entries *editor.List) transcript.Editor {
 	blocks := func(text string) string { return `[{"text":` + jsonspan.Quote(text) + "}]" }
 	return &editor.ListEditor{
 		List: entries, SystemKey: "system", SystemValue: blocks, HistoryKey: "messages", NoSystemRole: true,
-		TextMessage: func(role transcript.Kind, text string) string {
-			return `{"role":"` + role.String() + `","content":` + blocks(text) + "}"
+		Write: func(m editor.NewMessage) string {
+			return `{"role":"` + m.Role.String() + `","content":` + blocks(m.Text) + "}"
 		},
 	}
 }

@@ -36,6 +36,7 @@ func AddGatewayThinking(b *transcript.Builder, message jsonspan.Value) {
 	}
 }
 
+// GatewayThinkingShape is a gateway's list of thinking blocks.
 var GatewayThinkingShape transcript.Shape = reader.FixedShape(func(list jsonspan.Value, c *transcript.Content) {
 	for block := range list.Items() {
 		c.Text = block.GetAny("thinking", "text", "summary").AppendText(c.Text)

@@ -108,11 +108,11 @@ func (r *geminiReader) Close(entries *editor.List) transcript.Editor {
 	return &editor.ListEditor{
 		List: entries, SystemKey: "systemInstruction", HistoryKey: "contents", NoSystemRole: true,
 		SystemValue: func(text string) string { return "{" + parts(text) },
-		TextMessage: func(role transcript.Kind, text string) string {
-			if role == transcript.Assistant {
-				return `{"role":"model",` + parts(text)
+		Write: func(m editor.NewMessage) string {
+			if m.Role == transcript.Assistant {
+				return `{"role":"model",` + parts(m.Text)
 			}
-			return `{"role":"user",` + parts(text)
+			return `{"role":"user",` + parts(m.Text)
 		},
 	}
 }
@@ -139,7 +139,8 @@ func addGeminiPart(b *transcript.Builder, kind transcript.Kind, part jsonspan.Va
 		b.Add(transcript.Block{Kind: transcript.ToolUse, Tool: "code_execution", Server: true, Shape: reader.JSONShape}, part, code.Get("code"))
 	} else if run := part.GetAny("codeExecutionResult", "code_execution_result"); run.Exists() {
 		failed := run.Get("outcome").IsString() && !run.Get("outcome").Is("OUTCOME_OK")
-		b.Add(transcript.Block{Kind: transcript.ToolResult, Tool: "code_execution", Server: true, IsError: failed, Shape: reader.StringShape{}}, part, run.Get("output"))
+		result := transcript.Block{Kind: transcript.ToolResult, Tool: "code_execution", Server: true, IsError: failed, Shape: reader.StringShape{}}
+		b.Add(result, part, run.Get("output"))
 	} else if part.Get("thought").Bool() {
 		b.Add(transcript.Block{Kind: transcript.Thinking, Shape: reader.JSONShape}, part, part.Get("text"))
 	} else {
@@ -165,6 +166,7 @@ func wrappedText(response jsonspan.Value) jsonspan.Value {
 	return jsonspan.Value{}
 }
 
+// Decode implements transcript.Shape.
 func (FunctionResponseShape) Decode(body jsonspan.Value, c *transcript.Content) {
 	response := body.Get("response")
 	if text := wrappedText(response); text.Exists() {
@@ -185,6 +187,7 @@ func (FunctionResponseShape) Decode(body jsonspan.Value, c *transcript.Content) 
 	c.Fixed = !response.Exists()
 }
 
+// Encode implements transcript.Shape.
 func (FunctionResponseShape) Encode(body jsonspan.Value, with transcript.Rewrite) string {
 	response := body.Get("response")
 	edit := source.Splice{Span: response.Span(), Text: `{"output":` + jsonspan.Quote(with.Text) + "}"}

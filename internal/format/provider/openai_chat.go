@@ -50,8 +50,10 @@ func claimsChatRequest(request jsonspan.Value) reader.Claim {
 	return reader.NotMine
 }
 
+// ChatReader reads the messages of Chat Completions.
 type ChatReader struct{ B *transcript.Builder }
 
+// StartChat reads the request around such messages, which may be missing.
 func StartChat(b *transcript.Builder, request jsonspan.Value) *ChatReader {
 	b.AssumeModel()
 	b.ManualThinking = request.Get("thinking", "type").Is("enabled")
@@ -59,6 +61,7 @@ func StartChat(b *transcript.Builder, request jsonspan.Value) *ChatReader {
 	return &ChatReader{b}
 }
 
+// Entry implements reader.Reader.
 func (r *ChatReader) Entry(v jsonspan.Value) {
 	role, ok := reader.KnownRole(r.B, v)
 	if !ok {
@@ -126,6 +129,7 @@ func (r *ChatReader) call(entry, function jsonspan.Value) {
 	r.B.CarrySignature(block, entry.Get("extra_content", "google", "thought_signature").Bytes())
 }
 
+// Close implements reader.Reader.
 func (r *ChatReader) Close(entries *editor.List) transcript.Editor {
-	return &editor.ListEditor{List: entries, TextMessage: editor.PlainMessage}
+	return &editor.ListEditor{List: entries, Write: editor.NewMessage.Plain}
 }

@@ -27,6 +27,7 @@ var Responses = reader.Format{
 	NewReader: func(b *transcript.Builder, request jsonspan.Value) reader.Reader { return StartItems(b, request) },
 }
 
+// StartItems reads the request around a list of items, which may be missing.
 func StartItems(b *transcript.Builder, request jsonspan.Value) *ItemReader {
 	b.AssumeModel()
 	b.Rules.Partial = !request.Get("previous_response_id").Or(request.Get("conversation")).IsNull()
@@ -35,6 +36,7 @@ func StartItems(b *transcript.Builder, request jsonspan.Value) *ItemReader {
 	return &ItemReader{B: b, Reasoning: transcript.None, inRequest: request.Exists()}
 }
 
+// ClaimsItem is how sure it is that an item is the Responses API's.
 func ClaimsItem(item jsonspan.Value) reader.Claim {
 	switch kind := item.Get("type").Bytes(); {
 	case item.Get("call_id").IsString() && (bytes.HasSuffix(kind, []byte("_call")) || bytes.HasSuffix(kind, []byte("_output"))),
@@ -62,16 +64,18 @@ type ItemReader struct {
 	Reasoning  int  // the block of the reasoning that led to the current items, or None
 }
 
+// Entry implements reader.Reader.
 func (r *ItemReader) Entry(v jsonspan.Value) {
 	r.FromSDK = r.FromSDK || IsAgentsItem(v)
 	r.B.SetModel(v.Get("providerData", "model").Str())
 	r.Item(v, v)
 }
 
+// Close implements reader.Reader.
 func (r *ItemReader) Close(entries *editor.List) transcript.Editor {
-	editor := &editor.ListEditor{List: entries, TextMessage: textItem}
+	editor := &editor.ListEditor{List: entries, Write: textItem}
 	if r.FromSDK {
-		r.B.Format, editor.TextMessage = "openai-agents", agentsTextItem
+		r.B.Format, editor.Write = AgentsFormat, agentsTextItem
 	}
 	if r.inRequest {
 		editor.SystemKey = "instructions"
@@ -79,9 +83,7 @@ func (r *ItemReader) Close(entries *editor.List) transcript.Editor {
 	return editor
 }
 
-func textItem(role transcript.Kind, text string) string {
-	return `{"type":"message",` + editor.PlainMessage(role, text)[1:]
-}
+func textItem(m editor.NewMessage) string { return `{"type":"message",` + m.Plain()[1:] }
 
 // Item reads v, which entry is or holds.
 func (r *ItemReader) Item(entry, v jsonspan.Value) {

@@ -3,11 +3,16 @@ package provider
 import (
 	"bytes"
 
+	"github.com/winnow/winnow/internal/format/editor"
 	"github.com/winnow/winnow/internal/format/reader"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
+// AgentsFormat names the items as the Agents SDK for JavaScript spells them.
+const AgentsFormat = "openai-agents"
+
+// IsAgentsItem recognises that spelling.
 func IsAgentsItem(item jsonspan.Value) bool {
 	kind := item.Get("type").Bytes()
 	isTool := bytes.Contains(kind, []byte("_call")) && item.Get("callId").IsString()
@@ -15,11 +20,11 @@ func IsAgentsItem(item jsonspan.Value) bool {
 }
 
 // agentsTextItem is a message of text as the SDK's schema wants it.
-func agentsTextItem(role transcript.Kind, text string) string {
-	if role != transcript.Assistant {
-		return textItem(role, text)
+func agentsTextItem(m editor.NewMessage) string {
+	if m.Role != transcript.Assistant {
+		return textItem(m)
 	}
-	return `{"type":"message","role":"assistant","status":"completed","content":[{"type":"output_text","text":` + jsonspan.Quote(text) + "}]}"
+	return `{"type":"message","role":"assistant","status":"completed","content":[{"type":"output_text","text":` + jsonspan.Quote(m.Text) + "}]}"
 }
 
 // addAgentsResult adds a function_call_result or a computer_call_result.

@@ -19,6 +19,7 @@ type Format struct {
 	Vendor model.Vendor // whose model to assume where none is named
 	Rules  transcript.Rules
 
+	// Claims says how sure the format is that an entry is its own, and ClaimsRequest that a request is.
 	Claims        func(entry jsonspan.Value) Claim
 	ClaimsRequest func(request jsonspan.Value) Claim // optional
 	// Holds returns the list of entries of a document that is certainly this format's own, or a missing value. It is optional.
@@ -51,6 +52,7 @@ type Reader interface {
 // Claim is how sure a format is that something is its own.
 type Claim uint8
 
+// The claims, from the weakest.
 const (
 	NotMine  Claim = iota
 	Possible       // legal here, as in other formats
@@ -59,6 +61,7 @@ const (
 	Dialect        // certain, and a variant of a format that may be certain of it too
 )
 
+// ClaimsNothing is for a format that is recognised only as a whole.
 func ClaimsNothing(jsonspan.Value) Claim { return NotMine }
 
 // Run is one conversation of a trace.

@@ -52,6 +52,7 @@ func bareMediaOf(part jsonspan.Value) (info model.Media, ok bool) {
 	return info, false
 }
 
+// Measure sizes an image or a document in base64 or in a data URL.
 func Measure(data jsonspan.Value, document bool) model.Media {
 	info := model.MeasureMedia(data.Bytes())
 	info.Document = info.Document || document

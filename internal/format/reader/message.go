@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/jsonspan"
@@ -37,7 +36,7 @@ func RoleOf(message jsonspan.Value) (role transcript.Kind, ok bool) {
 func KnownRole(b *transcript.Builder, message jsonspan.Value) (role transcript.Kind, ok bool) {
 	role, ok = RoleOf(message)
 	if name := message.Get("role"); !ok && name.IsString() && !name.Is("exit") { // which mini-swe-agent never sends
-		if content := message.GetAny("content", "parts"); content.Exists() {
+		if content := message.GetAny("content", "parts", "tool_calls"); content.Exists() {
 			b.Message(transcript.User, message)
 			b.Add(transcript.Block{Kind: transcript.Other, Shape: UnknownShape}, message, content)
 		}
@@ -156,6 +155,7 @@ func AddTools(b *transcript.Builder, tools jsonspan.Value) {
 	}
 }
 
+// AddTool adds one tool's definition.
 func AddTool(b *transcript.Builder, definition, name jsonspan.Value) {
 	b.Add(transcript.Block{Kind: transcript.Tools, Tool: b.Intern(name), Shape: JSONShape}, definition, definition)
 }
@@ -171,14 +171,6 @@ func VendorOf(provider string, otherwise model.Vendor) model.Vendor {
 	return otherwise
 }
 
-// TimeOf reads an RFC 3339 timestamp, and gives the zero time for anything else.
-func TimeOf(v jsonspan.Value) (at time.Time) {
-	if at.UnmarshalText(v.Bytes()) != nil {
-		return time.Time{}
-	}
-	return at
-}
-
 // UserTextOpens reports whether a user's message has a text with the given ASCII opening.
 func UserTextOpens(message jsonspan.Value, opening string) bool {
 	if role, _ := RoleOf(message); role != transcript.User {
@@ -191,4 +183,12 @@ func UserTextOpens(message jsonspan.Value, opening string) bool {
 		}
 	}
 	return TextOpens(content, opening)
+}
+
+// AddUnknownRecord counts the content of a record whose type the reader does not know, which is missing if it holds no message.
+func AddUnknownRecord(b *transcript.Builder, record, content jsonspan.Value) {
+	if content.Exists() {
+		b.Ignore(content)
+		b.Unplaced = append(b.Unplaced, transcript.Unplaced{Span: record.Span(), Line: b.LineOf(record), Tokens: content.Span().Len() / 4})
+	}
 }

@@ -47,6 +47,7 @@ type OverviewReader struct {
 	parser jsonspan.Parser
 }
 
+// Unwanted reports whether the rest of a log need not be read, now that its folder is known.
 func (r *OverviewReader) Unwanted(o *Overview) bool { return r.Wanted != nil && !r.Wanted(o.Folder) }
 
 // Parse returns a line's record, which is missing if the line is not JSON and valid until the next call.

@@ -12,8 +12,10 @@ type PartsShape struct {
 	TextType string // the type of a new text part
 }
 
+// TextParts is the usual shape of a result.
 var TextParts transcript.Shape = PartsShape{"text"}
 
+// Decode implements transcript.Shape.
 func (s PartsShape) Decode(body jsonspan.Value, c *transcript.Content) {
 	if !isPartList(body) {
 		StringShape{}.Decode(body, c)
@@ -72,6 +74,7 @@ func decodePart(part jsonspan.Value, c *transcript.Content) {
 	}
 }
 
+// IsText reports whether a part holds only text.
 func IsText(part jsonspan.Value) bool { return TextOf(part).IsString() }
 
 // TextOf returns the string of a text part or of a plain-text document.

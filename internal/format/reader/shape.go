@@ -11,6 +11,7 @@ import (
 // StringShape is text in a JSON string. Any other value is read as its JSON.
 type StringShape struct{}
 
+// Decode implements transcript.Shape.
 func (StringShape) Decode(body jsonspan.Value, c *transcript.Content) {
 	if body.IsString() {
 		c.Text = body.AppendText(c.Text)
@@ -19,6 +20,7 @@ func (StringShape) Decode(body jsonspan.Value, c *transcript.Content) {
 	}
 }
 
+// Encode implements transcript.Shape.
 func (StringShape) Encode(_ jsonspan.Value, with transcript.Rewrite) string {
 	return jsonspan.Quote(with.Text)
 }
@@ -26,6 +28,7 @@ func (StringShape) Encode(_ jsonspan.Value, with transcript.Rewrite) string {
 // ArgumentsShape is a call's arguments: an object, or a string that holds one.
 type ArgumentsShape struct{ StringShape }
 
+// Encode implements transcript.Shape.
 func (ArgumentsShape) Encode(body jsonspan.Value, with transcript.Rewrite) string {
 	if body.IsString() {
 		return jsonspan.Quote(with.Text)
@@ -36,6 +39,7 @@ func (ArgumentsShape) Encode(body jsonspan.Value, with transcript.Rewrite) strin
 // ValueShape is any JSON value. One that is no string stays JSON if its new text is.
 type ValueShape struct{ StringShape }
 
+// Encode implements transcript.Shape.
 func (ValueShape) Encode(body jsonspan.Value, with transcript.Rewrite) string {
 	if !body.IsString() && AsJSON(with.Text).Exists() {
 		return with.Text
@@ -54,11 +58,13 @@ func AsJSON(text string) jsonspan.Value {
 // FixedShape is content that is counted by the given function and never replaced.
 type FixedShape func(body jsonspan.Value, c *transcript.Content)
 
+// Decode implements transcript.Shape.
 func (decode FixedShape) Decode(body jsonspan.Value, c *transcript.Content) {
 	c.Fixed = true
 	decode(body, c)
 }
 
+// Encode implements transcript.Shape.
 func (FixedShape) Encode(body jsonspan.Value, _ transcript.Rewrite) string { return string(body.Raw()) }
 
 var (
@@ -68,6 +74,7 @@ var (
 	ProseShape transcript.Shape = FixedShape(DecodeProse)
 )
 
+// DecodeProse reads a structure's strings and media, without its labels.
 func DecodeProse(v jsonspan.Value, c *transcript.Content) {
 	if info, ok := MediaOf(v); ok {
 		c.Media = append(c.Media, info)

@@ -12,6 +12,7 @@ type Threads struct {
 	Order  []*Thread
 }
 
+// Thread is one conversation of a log: the session's own, or a subagent's.
 type Thread struct {
 	Steps    []int  // indexes into Steps, in file order
 	response string // the id of the last
@@ -25,12 +26,14 @@ type threadMessage struct {
 	retired            bool
 }
 
+// NewThreads starts with the session's own thread.
 func NewThreads(b *transcript.Builder) Threads {
 	t := Threads{B: b, byName: map[string]*Thread{}}
 	t.Named("")
 	return t
 }
 
+// Named returns the thread with a name, which it starts if need be.
 func (t *Threads) Named(name string) *Thread {
 	found := t.byName[name]
 	if found == nil {

@@ -71,6 +71,7 @@ func RecordOpenAITier(step *transcript.Step, response jsonspan.Value) {
 	}
 }
 
+// OpenAITier reads OpenAI's service_tier.
 func OpenAITier(name jsonspan.Value) model.Tier {
 	switch string(name.Bytes()) {
 	case "priority", "fast":

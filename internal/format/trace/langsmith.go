@@ -62,6 +62,7 @@ func (t *trace) addRun(run jsonspan.Value) {
 		step.Usage = reader.InclusiveUsage(run.Get("prompt_tokens"), run.Get("prompt_token_details", "cache_read"), run.Get("completion_tokens"))
 	}
 	r.usage = step.Usage
-	r.model = cmp.Or(framework.LangChainModel(fields).Str(), reader.ModelNamedIn(outputs), metadata.Get("ls_model_name").Str(), reader.ModelNamedIn(parameters), reader.ModelNamedIn(inputs))
+	r.model = cmp.Or(framework.LangChainModel(fields).Str(), reader.ModelNamedIn(outputs), metadata.Get("ls_model_name").Str(),
+		reader.ModelNamedIn(parameters), reader.ModelNamedIn(inputs))
 	t.requests = append(t.requests, r)
 }

@@ -118,7 +118,8 @@ func (r *atifReader) usage(v jsonspan.Value, requests int) {
 	step.Time, step.Model = reader.TimeOf(v.Get("timestamp")), r.b.Intern(v.Get("model_name"))
 	r.b.SetModel(step.Model)
 	written := metrics.Get("extra").GetAny("cache_creation_input_tokens", "cache_write_tokens")
-	step.Usage = reader.ReportedUsage(reader.CountOf(metrics, "prompt_tokens"), reader.CountOf(metrics, "cached_tokens"), written.Int(), reader.CountOf(metrics, "completion_tokens"))
+	step.Usage = reader.ReportedUsage(reader.CountOf(metrics, "prompt_tokens"), reader.CountOf(metrics, "cached_tokens"),
+		written.Int(), reader.CountOf(metrics, "completion_tokens"))
 	if r.cacheApart {
 		step.Usage.Input = reader.CountOf(metrics, "prompt_tokens")
 	}

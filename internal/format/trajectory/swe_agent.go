@@ -106,11 +106,11 @@ func (r *sweReader) copyOf(result int) {
 }
 
 func (r *sweReader) Close(entries *editor.List) transcript.Editor {
-	return &editor.ListEditor{List: entries, TextMessage: func(role transcript.Kind, text string) string {
-		kind := role.String()
-		if role == transcript.System {
+	return &editor.ListEditor{List: entries, Write: func(m editor.NewMessage) string {
+		kind := m.Role.String()
+		if m.Role == transcript.System {
 			kind = "system_prompt"
 		}
-		return strings.TrimSuffix(editor.PlainMessage(role, text), "}") + `,"agent":` + r.agent + `,"message_type":"` + kind + `"}`
+		return strings.TrimSuffix(m.Plain(), "}") + `,"agent":` + r.agent + `,"message_type":"` + kind + `"}`
 	}}
 }

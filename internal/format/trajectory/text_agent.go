@@ -53,10 +53,12 @@ type TextReader struct {
 	header    string
 }
 
+// NewTextReader reads the request around the messages, which may be missing.
 func NewTextReader(b *transcript.Builder, request jsonspan.Value, agent *TextAgent) *TextReader {
 	return &TextReader{ChatReader: *provider.StartChat(b, request), agent: agent, waiting: map[string][]string{}}
 }
 
+// Entry implements reader.Reader.
 func (r *TextReader) Entry(v jsonspan.Value) {
 	role, ok := reader.RoleOf(v)
 	if role == transcript.Assistant {
