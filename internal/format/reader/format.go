@@ -36,7 +36,7 @@ type Format struct {
 	// RecordedUsage, if set, returns the splices that put the provider's usage back wherever the editor rewrote it.
 	RecordedUsage func(*transcript.Transcript) []source.Splice
 
-	// A trace has no reader. Opens recognises its first record, and runs reads the file. One that yields no run is something else.
+	// A trace has no reader. Opens recognises its first record, and Runs reads the file. One that yields no run is something else.
 	Opens func(record jsonspan.Value) bool
 	Runs  func(*source.Scanner) iter.Seq[Run]
 }
