@@ -45,9 +45,9 @@ def judge(requests, flags):
     assert len(edited) <= MOST_EDITED * len(requests), f"the cache is lost at the requests {edited}"
     assert all(b - a > 1 for a, b in itertools.pairwise(edited)), f"edits follow one another at the requests {edited}"
     if "--budget" not in flags:
-        # A loop that compacted the long history anew would word its ledgers anew.
-        ledgers = [message for message in requests[edited[0]] if message["content"].startswith("<ledger ")]
-        assert ledgers and all(ledger in requests[-1] for ledger in ledgers), "the compacted history was not kept"
+        # A loop that compacted the long history anew would word its first ledger anew at each edit. Only a merge of several may do that.
+        firsts = {next(message["content"] for message in requests[number] if message["content"].startswith("<ledger ")) for number in edited}
+        assert len(firsts) <= len(edited) / 3, "the compacted history was not kept"
 
     peak = max(story.tokens(requests[number - 1]) for number in [*edited, len(requests)])
     assert "--budget" not in flags or peak <= BUDGET, f"a request has {peak} tokens"
