@@ -79,7 +79,10 @@ func (r *Reader) addCall(block int) {
 	case changed, agent.IsTodoTool(c.tool), plan == agent.WholeTodoList:
 	case plan == agent.WrittenPlan:
 		e := r.entry(block, Planned)
-		e.Text, e.Outcome = r.prose(cmp.Or(c.arguments.Get("plan").Str(), c.output.Text)), c.outcome()
+		e.Text, e.Outcome = r.prose(c.arguments.GetAny("plan", "summary").Str()), c.outcome()
+		if e.Text == "" && c.worked() { // newer clients take the plan from a file, and repeat it in the result
+			e.Text = r.prose(c.output.Text)
+		}
 		r.add(e)
 	case agent.AsksUser(c.tool):
 		r.addQuestion(c)
@@ -124,7 +127,7 @@ func (c *call) outcome() Outcome {
 // commandOutcome also weighs what the script does with exit statuses, and what its output shows.
 func (r *Reader) commandOutcome(c *call, runs []agent.Invocation) Outcome {
 	looks := agent.MainInvocation(runs).Purpose == agent.Look
-	recorded := c.output.HasStatus || r.t.Rules.Client || agent.IsClaudeCodeTool(c.tool)
+	recorded := c.output.HasStatus || r.t.Rules.FlagsExit || agent.IsClaudeCodeTool(c.tool)
 	switch outcome := c.outcome(); {
 	case outcome == Failed && looks && c.output.Exit == 1 && slices.ContainsFunc(runs, answersByStatus) && !agent.ShowsFailure(c.output.Text):
 		return ""

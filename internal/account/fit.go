@@ -142,7 +142,7 @@ func (f *fitter) shortened(i int) (e Entry, listed bool) {
 		e.Text = cutUsers(e.Text, all, max(bytes(requestTier, 1), 2*listedFrom))
 		e.Text = cutUsers(e.Text, max(bytes(requestTier, 2), 2*listedFrom), all)
 	case e.Kind.IsUsers():
-		e.Text = cutUsers(e.Text, max(bytes(wordsTier, w.listing), listedFrom), max(n, 3*listedFrom))
+		e.Text = cutUsers(e.Text, max(bytes(wordsTier, w.listing), 2*listedFrom), max(n, 3*listedFrom))
 	case e.Kind.isWords():
 		e.Text = texts.ShortenProse(e.Text, max(n, leastLine))
 	case n < leastLine:

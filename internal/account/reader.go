@@ -70,7 +70,7 @@ func (r *Reader) Add(i int) {
 		r.addLedger(i)
 	case b.Kind == transcript.User:
 		r.AddUser(i, r.t.Text(i))
-	case b.Kind == transcript.Summary:
+	case b.Kind == transcript.Summary && b.Origin != agent.OriginEarlierReply:
 		r.addWords(i, Summary, agent.SummaryBody(r.Text(i)))
 	case b.Kind == transcript.Assistant && r.calls[b.Step]:
 		r.addWords(i, Said, r.t.Text(i))

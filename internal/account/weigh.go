@@ -81,11 +81,11 @@ func weightsOf(e *Entry) (listing, text float64) {
 	case (e.Kind == Planned && e.Outcome == "" || e.Kind == Replied) && !e.Outdated:
 		return 50, 8
 	case e.Kind == Replied, e.Kind == Summary:
-		return 6, 5
+		return 4, 5
 	case e.Subject == relayed:
 		return 20, 8
 	case e.Kind == Reported, e.Kind == Planned:
-		return 3, 2
+		return 1.5, 2.5
 	case e.Kind == Said:
 		return remarkWeight(e.Text), 2.5
 	case e.Kind.IsChange():
@@ -100,10 +100,12 @@ func weightsOf(e *Entry) (listing, text float64) {
 		return 0.6, 0.6
 	case e.HasEffect(), e.Purpose == agent.Rewrite:
 		return 8, 1.2
+	case e.Outcome == Failed && e.Purpose >= agent.Format:
+		return 15, 3
 	case e.Outcome == Failed:
 		return 5, 1.5
 	case e.Purpose >= agent.Format:
-		return 3, 0.8
+		return 3, 1.5
 	}
 	return 1.5, 0.8
 }

@@ -31,7 +31,7 @@ func ReadOutput(result string) Output {
 		text = o.readScriptResults(strings.TrimPrefix(strings.TrimSpace(text), "Script error:"))
 	}
 	if first, rest, _ := strings.Cut(text, "\n"); start == 0 && o.readStatus(first) {
-		text = rest
+		text = strings.TrimPrefix(rest, "Output:\n")
 	}
 	if strings.Contains(text, "<") {
 		text = o.readTags(withoutSpans(text, reminderOpener, reminderCloser))
@@ -88,10 +88,10 @@ func BodyStart(result string) int {
 func (o *Output) readStatus(line string) bool {
 	for _, opening := range [...]string{
 		"Exit code: ", "Exit code ", "Exit Code: ", "Process exited with code ", "Command exited with code ",
-		"[Command finished with exit code ", "<exited with exit code ",
+		"[Command finished with exit code ", "<exited with exit code ", "Command executed successfully (exit code ", "Command failed with exit code ",
 	} {
 		if number, found := strings.CutPrefix(line, opening); found {
-			status, err := strconv.Atoi(strings.TrimRight(number, "]>.\r"))
+			status, err := strconv.Atoi(strings.TrimRight(number, ")]>.\r"))
 			if err == nil {
 				o.Exit, o.HasStatus = status, true
 			}

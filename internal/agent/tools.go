@@ -79,7 +79,7 @@ func OnlyLooks(tool string) bool {
 
 // IsHousekeeping reports whether a tool is one with which an agent runs its own session: lists, plans, skills, subagents and waiting.
 func IsHousekeeping(tool string) bool {
-	const names texts.WordList = `think skill toolsearch exitplanmode enterplanmode askuserquestion requestuserinput taskstop bashoutput killshell
+	const names texts.WordList = `think reportintent skill toolsearch exitplanmode enterplanmode askuserquestion requestuserinput taskstop bashoutput killshell
 		killbash writestdin wait monitor schedulewakeup teamcreate teamdelete submit finish`
 	return IsTodoTool(tool) || IsSubagent(tool) || names.Has(plainName(tool))
 }
@@ -121,7 +121,7 @@ func plainName(tool string) string {
 // IsSearchTool reports whether a tool only finds or lists files, or other tools.
 func IsSearchTool(tool string) bool {
 	switch plainName(tool) {
-	case "grep", "glob", "ls", "find", "listfiles", "listdirectory", "searchfiles", "searchfilecontent", "toolsearch", "tasklist", "taskget":
+	case "grep", "rg", "glob", "ls", "find", "listfiles", "listdirectory", "searchfiles", "searchfilecontent", "toolsearch", "tasklist", "taskget":
 		return true
 	}
 	return false

@@ -67,7 +67,8 @@ func (h *Handoff) body() string {
 		bodies[e.Part].WriteString(e.String())
 	}
 	for n, count := range h.leftOut {
-		if isStory := n == storySection || n == readSection || n == lastStepsSection; count > 0 && (!isStory || bodies[n].Len() > 0) {
+		isMinor := n == storySection || n == readSection || n == lastStepsSection || n == todoSection // open tasks are told before all these
+		if count > 0 && (!isMinor || bodies[n].Len() > 0) {
 			fmt.Fprintf(&bodies[n], leftOutLine, count)
 		}
 	}

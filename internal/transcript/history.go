@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/winnow/winnow/internal/placeholder"
@@ -26,22 +27,29 @@ func (t *Transcript) History(live []int) []int {
 			inFile[b.Step] = true
 		}
 	}
-	firstLeft := map[content]int{} // the compaction that first took it out
-	summarizedAt := -1             // a client's summary comes after any copies, so what follows it is new
+	type copyAt struct {
+		content
+		step int
+	}
+	left, leftAt, copied := map[content]int{}, map[content]int{}, map[copyAt]int{} // how often, at which compaction first, and how often again
+	summarizedAt := -1
 	return slices.DeleteFunc(history, func(i int) bool {
 		b := &t.Blocks[i]
 		key := content{b.Hash, b.ID}
-		switch until, left := firstLeft[key]; {
+		switch at := (copyAt{key, b.Step}); {
 		case b.IsLedger():
 			fold, _, _ := placeholder.ParseFold(t.Text(i))
 			return fold.First < len(inFile) && slices.Contains(inFile[fold.First:min(fold.Last+1, len(inFile))], true)
 		case b.Kind == Summary:
-			summarizedAt = b.Step
+			if t.Rules.Program == ClaudeCode { // its own summary comes with no copies, so what follows is new
+				summarizedAt = b.Step
+			}
 			return b.Step > 0
-		case left && (b.Live || b.Until > until) && t.isCompaction(b.Step) && summarizedAt != b.Step:
+		case copied[at] < left[key] && (b.Live || b.Until > leftAt[key]) && t.isCompaction(b.Step) && summarizedAt != b.Step:
+			copied[at]++
 			return true
-		case !left && t.CompactedAway(b):
-			firstLeft[key] = b.Until
+		case t.CompactedAway(b):
+			left[key], leftAt[key] = left[key]+1, cmp.Or(leftAt[key], b.Until)
 		}
 		return false
 	})

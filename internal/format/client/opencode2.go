@@ -15,7 +15,7 @@ import (
 var OpenCode2 = reader.Format{
 	Name:   "opencode-2",
 	Vendor: model.Anthropic,
-	Rules:  transcript.Rules{Client: true, OptionalResults: true},
+	Rules:  transcript.Rules{FlagsExit: true, Client: true, OptionalResults: true},
 	Claims: func(entry jsonspan.Value) reader.Claim {
 		kind := entry.Get("type")
 		if (kind.Is("user") && entry.Get("text").IsString() || kind.Is("assistant") && entry.Get("content").IsArray()) && entry.Get("time", "created").Exists() {

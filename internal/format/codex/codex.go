@@ -19,7 +19,7 @@ import (
 var Rollout = reader.Format{
 	Name:          agent.CodexFormat,
 	Vendor:        model.OpenAI,
-	Rules:         transcript.Rules{Client: true, Program: transcript.Codex, ReasoningLeads: true},
+	Rules:         transcript.Rules{Client: true, Program: transcript.Codex, ReasoningLeads: true, FlagsExit: true},
 	Claims:        claims,
 	Sent:          sentItem,
 	Overview:      overview,

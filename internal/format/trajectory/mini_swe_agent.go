@@ -15,7 +15,7 @@ import (
 var MiniSWEAgent = reader.Format{
 	Name:   "mini-swe-agent",
 	Vendor: model.OpenAI,
-	Rules:  transcript.Rules{OptionalResults: true, AnyServer: true},
+	Rules:  transcript.Rules{FlagsExit: true, OptionalResults: true, AnyServer: true},
 	Claims: reader.ClaimsDialect(func(message jsonspan.Value) bool { return reader.UserTextOpens(message, returnCode) }),
 	NewReader: func(b *transcript.Builder, request jsonspan.Value) reader.Reader {
 		return NewTextReader(b, request, &miniAgent)
