@@ -136,8 +136,8 @@ func (t *Transcript) Growth() int {
 	if growth <= 0 || t.counter.Method == Chars4 {
 		return 0
 	}
-	for _, b := range t.LiveBlocks() {
-		if b.Kind == ToolResult && b.Fixed && b.Step > counted && b.Step < len(t.OwnSteps()) {
+	for i, b := range t.LiveBlocks() {
+		if b.Kind == ToolResult && b.Fixed && b.Step > counted && b.Step < len(t.OwnSteps()) && t.Content(i).LoadsTools {
 			before, after := &t.Steps[b.Step-1], &t.Steps[b.Step]
 			growth, counted = growth-max(0, after.Size()-after.Estimate-before.Size()+before.Estimate), b.Step
 		}
@@ -158,17 +158,10 @@ func (t *Transcript) ClientOverhead() int {
 	if !t.Rules.Client || t.CountMethod() == Chars4 {
 		return 0
 	}
-	unlogged, _ := t.Unlogged()
-	for _, step := range t.OwnSteps() {
-		if step.Recorded() {
-			first := max(0, step.Size()-step.Estimate)
-			if unlogged > 0 { // a log may start in the middle of a session
-				return min(first, unlogged)
-			}
-			return first
-		}
+	if unlogged, _ := t.Unlogged(); unlogged > 0 { // a log may start in the middle of a session
+		return min(t.Overhead(), unlogged)
 	}
-	return 0
+	return t.Overhead()
 }
 
 // Overhead is what the first recorded request held beyond the file, such as a client's system prompt.
