@@ -105,7 +105,7 @@ func costOfKind(kind string, sources []analyze.SourceCost) figure {
 	})
 }
 
-func checkSession(t *rapid.T, l *billedLog, p *analyze.Profile) {
+func checkSession(t *rapid.T, l *billedLog, p *analyze.Profile) compact.Comparison {
 	input := figure{p.TotalInputTokens, p.Cost.InputDollars}
 	agree(t, "sources", addUp(p.BySource, func(s analyze.Source) figure { return figure{s.ResentTokens, s.Dollars} }), input, 0)
 	agree(t, "the context", addUp(p.BySource, func(s analyze.Source) figure { return figure{tokens: s.Tokens} }), figure{tokens: p.Tokens}, 0)
@@ -119,6 +119,7 @@ func checkSession(t *rapid.T, l *billedLog, p *analyze.Profile) {
 	}
 	left := compared.Comparisons[0].Replays[0]
 	agree(t, "a replay that leaves it alone", figure{left.TotalInput, *left.Bill}, input, 0)
+	return compared.Comparisons[0]
 }
 
 func TestThePartsEqualTheTotalInEveryView(t *testing.T) {
@@ -127,6 +128,7 @@ func TestThePartsEqualTheTotalInEveryView(t *testing.T) {
 		before := profileOf(t, parent, "")
 		fork := parent.fork()
 		var profiles []*analyze.Profile
+		var comparisons []compact.Comparison
 		for i, l := range []*billedLog{parent, fork} {
 			if rapid.Bool().Draw(t, "compacts") {
 				l.compact(t, drawOptions(t))
@@ -134,13 +136,15 @@ func TestThePartsEqualTheTotalInEveryView(t *testing.T) {
 			l.work(t, rapid.IntRange(0, 2).Draw(t, "more turns"))
 			p := profileOf(t, l, "")
 			p.Source, profiles = fmt.Sprint(i), append(profiles, p)
-			checkSession(t, l, p)
+			comparisons = append(comparisons, checkSession(t, l, p))
 		}
 		once := figure{
 			profiles[0].TotalInputTokens + profiles[1].TotalInputTokens - before.TotalInputTokens,
 			profiles[0].Cost.Dollars + profiles[1].Cost.Dollars - before.Cost.Dollars,
 		}
-		results := costOfKind("tool_result", billOf(t, analyze.BillingOptions{}, profiles...).Total.Sources)
+		total, left := billOf(t, analyze.BillingOptions{}, profiles...).Total, compact.SumComparisons(comparisons).Replays[0]
+		agree(t, "the replays of both", figure{left.TotalInput, *left.Bill}, figure{total.InputTokens, total.InputDollars}, 0)
+		results := costOfKind("tool_result", total.Sources)
 		for _, by := range analyze.Groupings() {
 			statement := billOf(t, analyze.BillingOptions{By: by, Location: time.UTC}, profiles...)
 			agree(t, "groups by "+by, addUp(statement.Groups, func(g analyze.Group) figure { return figure{g.InputTokens, g.Dollars} }), once, 0)

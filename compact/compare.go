@@ -36,6 +36,8 @@ type Comparison struct {
 	First Action `json:"first"`
 	// Recommended is the Policy that does First in a loop, or the first of Replays if that would not have paid.
 	Recommended string `json:"recommended"`
+
+	sent [][]replay.Request // by replay, so that a sum can leave out what a fork has copied
 }
 
 // Replay is how a conversation would have gone under one policy, had the agent acted the same.
@@ -119,13 +121,13 @@ func compare(t *transcript.Transcript, policies []replay.Policy) (Comparison, er
 		Source: t.Name, Model: t.Model.Name, CountMethod: t.CountMethod(), Priced: t.Model.Priced(),
 		Requests: session.Requests(), ValuesUsed: session.ValuesUsed(), PlannedEvery: session.PlannedEvery(),
 	}
-	c.Replays = make([]Replay, len(policies))
+	c.Replays, c.sent = make([]Replay, len(policies)), make([][]replay.Request, len(policies))
 	errs := make([]error, len(policies))
 	var runs []func()
 	for i, p := range slices.Backward(policies) { // the last ones take longest
 		runs = append(runs, func() {
 			r, err := session.Run(p)
-			errs[i], c.Replays[i] = err, Replay{
+			errs[i], c.sent[i], c.Replays[i] = err, r.Requests, Replay{
 				Policy: p.Name, Command: p.Command, Final: r.Final, Peak: r.Peak, TotalInput: r.TotalInput,
 				ValuesVisible: r.ValuesVisible, OverWindow: r.OverWindow, bill: r.Bill,
 			}
@@ -136,7 +138,7 @@ func compare(t *transcript.Transcript, policies []replay.Policy) (Comparison, er
 }
 
 // SumComparisons adds up comparisons that Compare made with the same options.
-// Final and Peak are the largest of any.
+// Final and Peak are the largest of any, and a request that a fork has copied counts once.
 func SumComparisons(comparisons []Comparison) Comparison {
 	var total Comparison
 	for i, c := range comparisons {
@@ -163,8 +165,30 @@ func SumComparisons(comparisons []Comparison) Comparison {
 			sum.bill += r.bill
 		}
 	}
+	total.leaveOutCopies(comparisons)
 	total.conclude()
 	return total
+}
+
+func (c *Comparison) leaveOutCopies(parts []Comparison) {
+	c.sent = nil
+	for n := range c.Replays {
+		sum, seen := &c.Replays[n], map[uint64]bool{}
+		for _, part := range parts {
+			if n >= len(part.sent) {
+				continue
+			}
+			for _, request := range part.sent[n] {
+				if seen[request.ID] {
+					sum.TotalInput, sum.bill = sum.TotalInput-request.Tokens, sum.bill-request.Bill
+					if n == 0 {
+						c.Requests--
+					}
+				}
+				seen[request.ID] = request.ID != 0
+			}
+		}
+	}
 }
 
 // conclude works out the shares and the recommendation.

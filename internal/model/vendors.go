@@ -36,6 +36,7 @@ func (m *Model) describeClaude(id string) {
 	m.BindsThinking = v >= 501 || !m.Known
 }
 
+// claudeFraming rests on recorded usage in public logs of Claude 4.5 to Fable 5, and for ToolPrompt on Anthropic's documentation.
 func claudeFraming(v version) Framing {
 	f := Framing{Message: 3, Reply: 3, ToolPrompt: 286, Call: 23, Parameter: 19, Result: 5, ParallelBase: 6, ParallelEach: 25}
 	switch {
@@ -57,7 +58,7 @@ func claudeFraming(v version) Framing {
 	return f
 }
 
-// describeOther gives the counter and the chat framing that are nearest to most models.
+// describeOther gives the counter and the chat framing that are nearest to most models. The framing is unverified.
 func (m *Model) describeOther() {
 	m.Tokenizer, m.Caveat, m.vision = tokens.O200k, "nearest counter: o200k", gpt4Vision
 	m.Framing = Framing{Message: 3, Reply: 3, Call: 3}

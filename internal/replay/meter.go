@@ -1,6 +1,8 @@
 package replay
 
 import (
+	"cmp"
+
 	"github.com/winnow/winnow/internal/bill"
 	"github.com/winnow/winnow/internal/model"
 )
@@ -47,8 +49,8 @@ func (m *meter) size(step, blocks int) int {
 	return overhead + blocks*(actual-overhead)/unchanged
 }
 
-// send returns the input tokens and the price of the request after a step. Of its blocks, those of the size unedited are as they were in the last.
-func (m *meter) send(step, blocks, unedited int) (tokens int, price float64) {
+// send bills the request after a step. Of its blocks, those of the size unedited are as they were in the last.
+func (m *meter) send(step, blocks, unedited int) (sent Request) {
 	size, reusable := m.size(step, blocks), m.cached
 	if unedited < blocks {
 		reusable = min(reusable, m.size(step, unedited))
@@ -61,9 +63,12 @@ func (m *meter) send(step, blocks, unedited int) (tokens int, price float64) {
 		} else if m.edited {
 			usage = m.usageInPlaceOf(&c, size, reusable)
 		}
-		tokens, price = tokens+usage.Prompt(), price+model.InputDollars(c.Price(context), usage)
+		sent.ID, sent.Tokens = cmp.Or(sent.ID, c.ID), sent.Tokens+usage.Prompt()
+		if c.Model.Priced() || !m.t.Model.Priced() { // ratios must not pass for dollars
+			sent.Bill += model.InputDollars(c.Price(context), usage)
+		}
 	}
-	return tokens, price
+	return sent
 }
 
 // usageInPlaceOf is what a charge would have been for a request of another size. Where the session's

@@ -23,6 +23,14 @@ type Result struct {
 	Final, Peak, TotalInput   int
 	Bill                      float64 // for the input, in dollars or else by the usual ratios of prices
 	ValuesVisible, OverWindow int
+	Requests                  []Request
+}
+
+// Request is one request's part of a Result's TotalInput and Bill.
+type Request struct {
+	ID     uint64 // as in a bill.Charge
+	Tokens int
+	Bill   float64
 }
 
 // run is the context of a session under one policy, as it stands before a request.
@@ -56,8 +64,9 @@ func (s *Session) Run(p Policy) (result Result, err error) {
 		if r.step == len(s.steps) {
 			break
 		}
-		tokens, price := r.send(r.step, r.blocks, r.unedited)
-		result.TotalInput, result.Bill, r.unedited = result.TotalInput+tokens, result.Bill+price, math.MaxInt
+		sent := r.send(r.step, r.blocks, r.unedited)
+		result.TotalInput, result.Bill, result.Requests = result.TotalInput+sent.Tokens, result.Bill+sent.Bill, append(result.Requests, sent)
+		r.unedited = math.MaxInt
 		if window := s.t.Model.Window; window > 0 && result.Final > window {
 			result.OverWindow++
 		}

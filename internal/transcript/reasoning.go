@@ -9,7 +9,7 @@ func (b *Builder) CarryReasoning(block, tokens int) {
 	}
 }
 
-// CarrySignature is CarryReasoning where only the signature's length is known.
+// CarrySignature is CarryReasoning where only the signature's length is known. The ratio is Claude's, and a guess for others.
 func (b *Builder) CarrySignature(block int, signature []byte) {
 	const longestDummy = 64 // clients fill in a short word for a signature that they lost
 	if len(signature) > longestDummy {

@@ -3,7 +3,14 @@
 //
 //	go run ./internal/dev/fittokens FOLDER
 //
-// FOLDER holds *.jsonl.gz files of {"text", "old", "new"}. The weights in the repository rest on
+// FOLDER holds *.jsonl.gz files of {"text", "old", "new"}: a text, and its tokens by each tokenizer without framing.
+// Sort the rows by source, so that like texts are held out together. Fit again after any change to the cells in
+// internal/tokens/estimate, and raise the version in the weights' header.
+//
+// The fit is ridge regression. Similar weights share a part, and o200k's vocabulary says which words
+// and characters are common, so that text unlike any row still gets a fair count.
+//
+// The weights in the repository rest on
 // counts published with, or computed by, Sander Land's ctok (MIT); docs/counting.md has the details.
 package main
 
