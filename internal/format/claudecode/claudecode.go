@@ -19,7 +19,7 @@ import (
 var Log = reader.Format{
 	Name:   agent.ClaudeCodeFormat,
 	Vendor: model.Anthropic,
-	Rules:  transcript.Rules{Client: true, Program: transcript.ClaudeCode, FoldsToBranch: true, LogsBranch: true},
+	Rules:  transcript.Rules{Client: true, Program: transcript.ClaudeCode, FoldsToBranch: true, LogsBranch: true, FlagsExit: true},
 	Claims: func(entry jsonspan.Value) reader.Claim {
 		if entry.Get("parentUuid").Exists() && entry.Get("uuid").Or(entry.Get("sessionId")).IsString() {
 			return reader.Certain
@@ -108,11 +108,11 @@ func (r *logReader) content(record *treeRecord, kind []byte, v jsonspan.Value) {
 			r.tree.addBoundary(v.Get("compactMetadata"))
 			r.carrying = true
 		}
-	default:
-		reader.AddUnknownRecord(b, v, message.Get("content"))
 		for id := range v.Get("microcompactMetadata", "compactedToolIds").Items() {
 			b.Clear(id.Str())
 		}
+	default:
+		reader.AddUnknownRecord(b, v, message.Get("content"))
 	}
 	if record.turn && (b.Session == "" || !v.Get("sessionId").Is(b.Session)) {
 		b.Session, r.agent = v.Get("sessionId").Str(), v.Get("agentId").Str()

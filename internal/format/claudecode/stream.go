@@ -13,7 +13,7 @@ import (
 var Stream = reader.Format{
 	Name:   "claude-stream-json",
 	Vendor: model.Anthropic,
-	Rules:  transcript.Rules{Client: true, Program: transcript.ClaudeCode},
+	Rules:  transcript.Rules{Client: true, Program: transcript.ClaudeCode, FlagsExit: true},
 	Claims: func(entry jsonspan.Value) reader.Claim {
 		kind := entry.Get("type")
 		isMessage := (kind.Is("assistant") || kind.Is("user")) && entry.Get("message", "content").Exists()

@@ -20,7 +20,7 @@ import (
 var Pi = reader.Format{
 	Name:   "pi",
 	Vendor: model.Anthropic,
-	Rules:  transcript.Rules{OptionalResults: true, Trimmed: true, Resumed: true}, // pi makes up a result for a call that has none
+	Rules:  transcript.Rules{OptionalResults: true, Trimmed: true, Resumed: true, FlagsExit: true}, // pi makes up a result for a call that has none
 	Claims: func(entry jsonspan.Value) reader.Claim {
 		kind, message := entry.Get("type"), entry.Get("message")
 		isHeader := kind.Is("session") && entry.Get("id").IsString() && entry.Get("cwd").IsString()
