@@ -45,12 +45,13 @@ func Superseded(t *transcript.Transcript, results []int) map[int]int {
 		written             bool
 	}
 	later, superseded, moves := map[fileIdentity][]view{}, map[int]int{}, 0
+	relative := false // whether a later call names a relative path, before which no move matters
 	for _, i := range slices.Backward(results) {
 		block, arguments := &t.Blocks[i], t.Arguments(i)
-		if movesShell(arguments) {
+		if relative && movesShell(arguments) {
 			moves++
 		}
-		if block.IsError {
+		if block.IsError || !mayShowOrWrite(ownCommand(arguments)) {
 			continue
 		}
 		for _, file := range Files(block.Tool, arguments) {
@@ -59,7 +60,7 @@ func Superseded(t *transcript.Transcript, results []int) map[int]int {
 			}
 			identity := fileIdentity{path: file.Path, place: fileLocation(block.Tool, arguments)}
 			if isRelative(file.Path) {
-				identity.moves = moves
+				identity.moves, relative = moves, true
 			}
 			views := later[identity]
 			if file.Action == Write {
@@ -90,6 +91,12 @@ type fileIdentity struct {
 
 func isRelative(path string) bool {
 	return !texts.HasAnyPrefix(path, "/", "~", `\`) && strings.IndexByte(path, ':') != 1
+}
+
+// mayShowOrWrite spares most commands a parse: only these programs read known lines of a file or write all of it.
+func mayShowOrWrite(command string) bool {
+	return command == "" || IsPatch(command) || texts.ContainsAny(command, "cat", "nl ", "sed ") ||
+		texts.ContainsAny(command, "echo", "printf") && strings.Count(command, ">") > strings.Count(command, "2>")
 }
 
 // movesShell reports whether a call may leave the shell in another folder for the calls after it.
