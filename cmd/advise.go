@@ -9,6 +9,7 @@ import (
 	"github.com/winnow/winnow/compact"
 	"github.com/winnow/winnow/internal/advice"
 	"github.com/winnow/winnow/internal/files"
+	"github.com/winnow/winnow/internal/settings"
 	"github.com/winnow/winnow/report"
 )
 
@@ -32,7 +33,7 @@ stale, and gives the tokens that each choice would carry and the command to run.
 		},
 	}
 	command.Flags().StringVar(&options.Next, "next", "", "the user's next request, `TEXT`")
-	commandLineOnly(command, "next")
+	settings.CommandLineOnly(command, "next")
 	formatFlag(command, &options.Format, report.AdviceFormats()...)
 	read.define(command)
 	return command

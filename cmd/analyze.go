@@ -12,6 +12,7 @@ import (
 	"github.com/winnow/winnow/internal/clients/sessions"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/files"
+	"github.com/winnow/winnow/internal/settings"
 	"github.com/winnow/winnow/report"
 )
 
@@ -41,7 +42,7 @@ the sources and results across them. With --by it shows the bill, and what drove
 	countFlag(command.Flags(), &c.output.Top, "top", "list the first `N` rows (default: a screenful in tables, otherwise all)")
 	choiceFlag(command, &c.output.Sort, "sort", "rank by `KEY`: tokens, or cost over the session", "tokens", "cost")
 	command.Flags().BoolVar(&c.output.NoText, "no-text", false, "leave out the transcripts' text, for a report that can be shared")
-	allowInProject(command, "top", "sort", "no-text")
+	settings.AllowInProject(command, "top", "sort", "no-text")
 	flagGroup(command, "The bill", func(flags *pflag.FlagSet) {
 		choiceFlag(command, &c.billing.By, "by", "add up requests by `KEY`: day, week, month, project, model or session", analyze.Groupings()...)
 		flags.Var(&parsedFlag{parse: func(text string) (err error) {
@@ -53,7 +54,7 @@ the sources and results across them. With --by it shows the bill, and what drove
 			return err
 		}}, "until", "count requests up to `WHEN`, which includes all of a date")
 	})
-	allowInProject(command, "by", "since", "until")
+	settings.AllowInProject(command, "by", "since", "until")
 	c.read.define(command)
 	return command
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/files"
+	"github.com/winnow/winnow/internal/settings"
 )
 
 // The exit statuses other than 0. Of several, the highest is returned.
@@ -29,7 +30,7 @@ type app struct {
 	stdout   *bufio.Writer
 	stderr   io.Writer
 	terminal bool // whether standard output is one
-	settings settings
+	settings settings.Settings
 	guard    overwriteGuard
 	progress display.Progress
 	status   int

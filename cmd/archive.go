@@ -34,7 +34,7 @@ func (f *archiveFlag) orDefault() (compact.Archive, error) {
 	if f.folder != "" {
 		return f.named()
 	}
-	data, err := dataFolder()
+	data, err := files.DataFolder()
 	if err != nil {
 		return nil, fmt.Errorf("%w; name an archive with --archive DIR", err)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/winnow/winnow/analyze"
 	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/internal/format"
+	"github.com/winnow/winnow/internal/settings"
 	"github.com/winnow/winnow/report"
 )
 
@@ -56,7 +57,7 @@ Limits for one tool or path, and limits that only warn, go under limits in .winn
 			return nil
 		}}, "baseline", "compare with `FILE`, an earlier analyze --format json")
 	})
-	allowInProject(command, "live", "allow-partial", "baseline")
+	settings.AllowInProject(command, "live", "allow-partial", "baseline")
 	c.read.define(command)
 	return command
 }
@@ -101,7 +102,7 @@ func (a *app) skipInGate(gate *analyze.Gate, file files.Input, cause error) bool
 		return true
 	case isBrokenTranscript(file, cause):
 		return false
-	case filepath.Base(file.Path) == projectFile && a.settings.named == "" && !a.settings.hasRead(file.Path):
+	case filepath.Base(file.Path) == settings.ProjectFile && a.settings.Named == "" && !a.settings.HasRead(file.Path):
 		a.warn(file.Path, "these settings are not in force, since winnow looks only in the working folder and above; name them with --config")
 	}
 	gate.Skip(file.Path, cause)
@@ -133,7 +134,7 @@ func (a *app) newGate(c *checkFlags) (_ *analyze.Gate, err error) {
 			c.gate.Baseline, err = analyze.ReadBaseline(r)
 			return err
 		})
-	case c.limits.MaxGrowth != "" && c.limits.MaxGrowth != limitOff && !a.settings.applied["max-growth"]:
+	case c.limits.MaxGrowth != "" && c.limits.MaxGrowth != limitOff && !a.settings.Applied("max-growth"):
 		return nil, errors.New("--" + unused)
 	case slices.ContainsFunc(c.gate.Limits, func(l analyze.Limit) bool { return l.Name == "max-growth" && !math.IsInf(l.Max, 1) }):
 		a.note("warning: growth is not checked: %s", unused) // settings also serve runs that have no baseline

@@ -14,6 +14,7 @@ import (
 
 	"github.com/winnow/winnow/analyze"
 	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/settings"
 )
 
 // limitOff is the value that takes a limit away.
@@ -79,7 +80,7 @@ func (s *limitsSetting) define(command *cobra.Command) {
 	}
 	for _, name := range []string{"fail-on", "warn-on"} {
 		_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(rules, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
-		allowInProject(command, name)
+		settings.AllowInProject(command, name)
 	}
 	for _, m := range s.maxima() {
 		flags.Var(&parsedFlag{parse: func(text string) error {
@@ -87,7 +88,7 @@ func (s *limitsSetting) define(command *cobra.Command) {
 			_, err := m.parse(text)
 			return err
 		}}, m.name, m.usage)
-		allowInProject(command, m.name)
+		settings.AllowInProject(command, m.name)
 	}
 }
 
@@ -118,7 +119,7 @@ func limitKeys() []string {
 // emptyLimitVariables lists the variables for limits that are set to nothing, as CI sets one whose value is missing.
 func emptyLimitVariables() (names []string) {
 	for _, key := range append(limitKeys(), "config") {
-		for _, name := range []string{variableName("check." + key), variableName(key)} {
+		for _, name := range []string{settings.VariableName("check." + key), settings.VariableName(key)} {
 			if value, set := os.LookupEnv(name); set && value == "" {
 				names = append(names, name)
 			}
@@ -128,10 +129,10 @@ func emptyLimitVariables() (names []string) {
 }
 
 // with returns the flags' limits and then those of the limits setting.
-func (s *limitsSetting) with(settings *settings) ([]analyze.Limit, error) {
+func (s *limitsSetting) with(from *settings.Settings) ([]analyze.Limit, error) {
 	all, err := s.limits("")
-	listErr := eachInList(settings, "limits", func(entry limitsSetting, file *settingsFile) error {
-		limits, err := entry.limits(filepath.Dir(file.path))
+	listErr := settings.Each(from, "limits", func(entry limitsSetting, path string) error {
+		limits, err := entry.limits(filepath.Dir(path))
 		all = append(all, limits...)
 		if err == nil && len(limits) == 0 {
 			return errors.New("it sets no limit; add one such as max-result-tokens: 10k")

@@ -11,6 +11,7 @@ import (
 	"github.com/winnow/winnow/compact"
 	"github.com/winnow/winnow/internal/clients/sessions"
 	"github.com/winnow/winnow/internal/files"
+	"github.com/winnow/winnow/internal/settings"
 	"github.com/winnow/winnow/report"
 )
 
@@ -51,7 +52,7 @@ changes nothing.`,
 		flags.StringVar(&run.recallWith, "recall-with", "", "tell the agent `HOW` to find what was folded, such as 'the tool recall'")
 		flags.BoolVar(&run.dryRun, "dry-run", false, "list the edits and write nothing")
 		flags.StringVar(&run.reportFile, "report", "", "write the outcome to `FILE` as JSON, for programs")
-		commandLineOnly(command, "dry-run", "report")
+		settings.CommandLineOnly(command, "dry-run", "report")
 	})
 	run.facts.define(command)
 	defineContextEditing(command, &run.policy.chosen.Editing)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/winnow/winnow/compact"
 	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/settings"
 )
 
 // defineContextEditing defines the flags for the parameters of Anthropic's context_management.
@@ -26,5 +27,5 @@ func defineContextEditing(command *cobra.Command, e *compact.ContextEditing) {
 		sizeFlag(flags, &e.ServerCompactsAt, "server-compact", "edit nothing, and ask the server to summarize from `N` tokens")
 		flags.StringVar(&e.ServerInstructions, "server-instructions", "", "the `TEXT` of the prompt for the server's summary")
 	})
-	allowInProject(command, "trigger", "trigger-tool-uses", "keep-tool-uses", "clear-at-least", "clear-inputs-of", "keep-thinking", "apply-context-management")
+	settings.AllowInProject(command, "trigger", "trigger-tool-uses", "keep-tool-uses", "clear-at-least", "clear-inputs-of", "keep-thinking", "apply-context-management")
 }

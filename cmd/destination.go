@@ -5,6 +5,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/winnow/winnow/internal/files"
+	"github.com/winnow/winnow/internal/settings"
 )
 
 // destination is the flags that say where a command writes.
@@ -22,16 +23,16 @@ const (
 func (d *destination) define(command *cobra.Command, n outputs) {
 	flagGroup(command, "Writing", func(flags *pflag.FlagSet) {
 		flags.StringVarP(&d.Output, "output", "o", "", "write to `FILE`, not standard output; .gz and .zst are compressed")
-		commandLineOnly(command, "output")
+		settings.CommandLineOnly(command, "output")
 		switch n {
 		case oneOutput:
 		case oneInPlace:
 			flags.BoolVarP(&d.InPlace, "write", "w", false, "replace the file")
-			commandLineOnly(command, "write")
+			settings.CommandLineOnly(command, "write")
 		case manyOutputs:
 			flags.StringVar(&d.OutDir, "out-dir", "", "write each file under `DIR`, in the folders that it was found in")
 			flags.BoolVarP(&d.InPlace, "write", "w", false, "replace each file, and archive what winnow restore needs to undo that")
-			commandLineOnly(command, "out-dir", "write")
+			settings.CommandLineOnly(command, "out-dir", "write")
 		}
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/winnow/winnow/analyze"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/files"
+	"github.com/winnow/winnow/internal/settings"
 	"github.com/winnow/winnow/report"
 )
 
@@ -58,7 +59,7 @@ analyze --format json saved. Runs with the same name on both sides are compared 
 		output.MaxGrowth = &share
 		return err
 	}}, "max-growth", "exit with 1 if the peak, the total input or the cost really grew by more than `P%`")
-	allowInProject(command, "max-growth")
+	settings.AllowInProject(command, "max-growth")
 	read.define(command)
 	return command
 }

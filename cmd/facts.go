@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/winnow/winnow/compact"
+	"github.com/winnow/winnow/internal/settings"
 )
 
 // factFlags is the flags that add case facts.
@@ -43,7 +44,7 @@ func (f *factFlags) load(a *app) (pins []compact.Pin, rules []compact.FactRule, 
 		}
 		pins = append(pins, pin)
 	}
-	rules, err = settingsList[compact.FactRule](&a.settings, "fact-rules")
+	rules, err = settings.List[compact.FactRule](&a.settings, "fact-rules")
 	return pins, rules, err
 }
 

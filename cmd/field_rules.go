@@ -8,6 +8,7 @@ import (
 
 	"github.com/winnow/winnow/compact"
 	"github.com/winnow/winnow/internal/fields"
+	"github.com/winnow/winnow/internal/settings"
 )
 
 // fieldFlags is --fields and the setting tools.
@@ -24,13 +25,13 @@ func (f *fieldFlags) define(command *cobra.Command) {
 		f.typed = append(f.typed, compact.FieldRule(rule))
 		return err
 	}}, "fields", "keep only these fields of a tool's JSON results, as `TOOL=a,b.c`; can be repeated")
-	allowInProject(command, "fields")
+	settings.AllowInProject(command, "fields")
 }
 
 // rules returns the rules of the flag, and then those of the settings for any other tool names.
 func (f *fieldFlags) rules(a *app) ([]compact.FieldRule, error) {
 	rules := slices.Clone(f.typed)
-	err := eachInList(&a.settings, "tools", func(tool toolSetting, _ *settingsFile) error {
+	err := settings.Each(&a.settings, "tools", func(tool toolSetting, _ string) error {
 		rule := fields.Rule{Tool: tool.Name, Keep: fields.Split(strings.Join(tool.Keep, ",")), Drop: fields.Split(strings.Join(tool.Drop, ","))}
 		if !slices.ContainsFunc(rules, func(earlier compact.FieldRule) bool { return earlier.Tool == rule.Tool }) {
 			rules = append(rules, compact.FieldRule(rule))

@@ -11,7 +11,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/winnow/winnow/internal/display"
-	config "github.com/winnow/winnow/internal/settings"
+	"github.com/winnow/winnow/internal/settings"
+	"github.com/winnow/winnow/internal/source"
 )
 
 // parsedFlag is a flag's value that a function reads from text.
@@ -58,7 +59,7 @@ func choiceFlag(command *cobra.Command, target *string, name, usage string, choi
 		*target = text
 		return nil
 	}}, name, usage)
-	config.Choices(command, name, choices)
+	settings.Choices(command, name, choices)
 	_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 }
 
@@ -66,12 +67,12 @@ func choiceFlag(command *cobra.Command, target *string, name, usage string, choi
 func formatFlag(command *cobra.Command, target *string, formats ...string) {
 	*target = formats[0]
 	choiceFlag(command, target, "format", "output `FORMAT`: "+strings.Join(formats, ", "), formats...)
-	allowInProject(command, "format")
+	settings.AllowInProject(command, "format")
 }
 
 func explainFlagError(command *cobra.Command, err error) error {
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
-		return fmt.Errorf("--%s: %w", invalid.GetFlag().Name, config.ExplainValueError(invalid.GetFlag(), invalid.GetValue(), invalid.Unwrap()))
+		return fmt.Errorf("--%s: %w", invalid.GetFlag().Name, settings.ExplainValueError(invalid.GetFlag(), invalid.GetValue(), invalid.Unwrap()))
 	}
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
 		var names []string
@@ -89,4 +90,19 @@ func argumentCount(least, most int) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+// readText fills target from the file that a flag names, if it names one.
+func readText(flag, path string, target *string) error {
+	if path == "" {
+		return nil
+	}
+	content, err := source.ReadText(path)
+	if err != nil {
+		return fmt.Errorf("%s: %w", flag, err)
+	}
+	if *target = strings.TrimSpace(content); *target == "" {
+		return fmt.Errorf("%s: %s is empty", flag, path)
+	}
+	return nil
 }

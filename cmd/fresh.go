@@ -18,6 +18,7 @@ import (
 	"github.com/winnow/winnow/internal/clients/sessions"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/files"
+	"github.com/winnow/winnow/internal/settings"
 	"github.com/winnow/winnow/report"
 )
 
@@ -86,9 +87,9 @@ func (f *freshRun) define(command *cobra.Command) {
 		flags.BoolVar(&f.install, "install", false, "write a client's log as a new session in that client's own folder")
 	})
 	f.read.define(command)
-	allowInProject(command, "keep", "handoff-tokens")
-	sectionOnly(command, "keep")
-	commandLineOnly(command, "next", "empty", "format", "summary", "summary-file", "install")
+	settings.AllowInProject(command, "keep", "handoff-tokens")
+	settings.SectionOnly(command, "keep")
+	settings.CommandLineOnly(command, "next", "empty", "format", "summary", "summary-file", "install")
 }
 
 // prepare reads the files that the flags name, and checks everything before a model is paid for.

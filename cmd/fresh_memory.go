@@ -12,6 +12,7 @@ import (
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/format"
 	"github.com/winnow/winnow/internal/memory"
+	"github.com/winnow/winnow/internal/settings"
 )
 
 // notesFlags is fresh --memory.
@@ -35,8 +36,8 @@ func (f *notesFlags) define(command *cobra.Command) {
 		f.defineScope(command, "take them from")
 		f.defineEmbeddings(command)
 	})
-	allowInProject(command, "memory-tokens")
-	commandLineOnly(command, "memory") // as a setting, its name would be that of the command's section
+	settings.AllowInProject(command, "memory-tokens")
+	settings.CommandLineOnly(command, "memory") // as a setting, its name would be that of the command's section
 }
 
 // recall returns what finds the notes for a request, or nil if none are wanted.

@@ -7,6 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/winnow/winnow/internal/settings"
 )
 
 const (
@@ -36,7 +38,7 @@ func shortHelp(command *cobra.Command, names ...string) {
 	flags := command.Flags()
 	flags.BoolFunc(helpAll, "show every flag", func(string) error { return flags.Set("help", "true") })
 	_ = flags.SetAnnotation(helpAll, shortHelpAnnotation, names) // the flag exists
-	commandLineOnly(command, helpAll)
+	settings.CommandLineOnly(command, helpAll)
 }
 
 // printUsage is cobra's usage text with the flags under their headings.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/winnow/winnow/internal/clients/hook"
 	"github.com/winnow/winnow/internal/fields"
+	"github.com/winnow/winnow/internal/settings"
 )
 
 type hookFlags struct {
@@ -39,7 +40,7 @@ On any trouble it says so on standard error, leaves the output as it was, and ex
 				if len(args) > 0 {
 					return "", fmt.Errorf("hook reads standard input, and takes no argument such as %q", args[0])
 				}
-				if err := a.settings.apply(command, a.note); err != nil {
+				if err := a.settings.Apply(command, a.note); err != nil {
 					return "", err
 				}
 				return flags.run(a, input)
@@ -56,9 +57,9 @@ On any trouble it says so on standard error, leaves the output as it was, and ex
 	sizeFlag(command.Flags(), &flags.maxTokens, "max-result-tokens", "digest a result that has more than `N` tokens")
 	flags.archive.define(command, "save each original in `DIR`, and point to it from a digest")
 	command.Flags().StringVar(&flags.model, "model", "", "count tokens for the model `NAME` (default: the event's, or the latest Claude)")
-	commandLineOnly(command, "tool")
-	sectionOnly(command, "max-result-tokens")
-	allowInProject(command, "clean", "max-result-tokens", "model")
+	settings.CommandLineOnly(command, "tool")
+	settings.SectionOnly(command, "max-result-tokens")
+	settings.AllowInProject(command, "clean", "max-result-tokens", "model")
 	return command
 }
 

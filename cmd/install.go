@@ -7,6 +7,7 @@ import (
 
 	"github.com/winnow/winnow/internal/clients/plugin"
 	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/settings"
 )
 
 type installFlags struct {
@@ -33,7 +34,7 @@ adds what its summary lost. Install lists each file that it changes, and can be 
 	command.Flags().StringVar(&flags.folder, "dir", "", "write the plugin in `DIR`, and change nothing else")
 	command.Flags().BoolVar(&flags.dryRun, "dry-run", false, "only list what would change")
 	command.Flags().BoolVar(&flags.remove, "remove", false, "take out what install added")
-	commandLineOnly(command, "dir", "dry-run", "remove")
+	settings.CommandLineOnly(command, "dir", "dry-run", "remove")
 	return command
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/memory"
+	"github.com/winnow/winnow/internal/settings"
 	"github.com/winnow/winnow/report"
 )
 
@@ -83,7 +84,7 @@ func addCommand(m *memoryRun) *cobra.Command {
 	}
 	choiceFlag(command, &kind, "kind", "its `KIND`: note, problem, attempt, outcome or preference",
 		string(memory.Note), string(memory.Problem), string(memory.Attempt), string(memory.Outcome), string(memory.Preference))
-	commandLineOnly(command, "kind")
+	settings.CommandLineOnly(command, "kind")
 	m.store.defineScope(command, scopeOfWrite)
 	m.store.defineEmbeddings(command)
 	return command
@@ -99,7 +100,7 @@ func searchCommand(m *memoryRun) *cobra.Command {
 		},
 	}
 	countFlag(command.Flags(), &top, "top", "list the first `N` records")
-	allowInProject(command, "top")
+	settings.AllowInProject(command, "top")
 	m.store.defineScope(command, scopeOfRead)
 	m.store.defineEmbeddings(command)
 	return command

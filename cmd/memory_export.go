@@ -12,6 +12,7 @@ import (
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/internal/memory"
+	"github.com/winnow/winnow/internal/settings"
 )
 
 func exportCommand(m *memoryRun) *cobra.Command {
@@ -33,7 +34,7 @@ func exportCommand(m *memoryRun) *cobra.Command {
 	formatFlag(command, &m.format, "jsonl", asMarkdown, "json", "table")
 	command.Flags().StringVarP(&output, "output", "o", "", "write JSONL to `FILE`, not standard output")
 	command.Flags().StringVar(&outDir, "out-dir", "", "write Markdown files into `DIR`")
-	commandLineOnly(command, "format", "output", "out-dir")
+	settings.CommandLineOnly(command, "format", "output", "out-dir")
 	m.store.defineScope(command, scopeOfRead)
 	return command
 }

@@ -10,8 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/internal/llm"
 	"github.com/winnow/winnow/internal/memory"
+	"github.com/winnow/winnow/internal/settings"
 )
 
 // storeFlags is the flags that say which memory store to use, and which part of it.
@@ -28,7 +30,7 @@ func (f *storeFlags) define(command *cobra.Command) {
 func (f *storeFlags) defineScope(command *cobra.Command, verb string) {
 	command.Flags().StringVar(&f.scope.Project, "project", "", verb+" the project `NAME`")
 	command.Flags().StringVar(&f.scope.User, "user", "", verb+" the user `NAME`")
-	allowInProject(command, "project")
+	settings.AllowInProject(command, "project")
 }
 
 func (f *storeFlags) defineEmbeddings(command *cobra.Command) {
@@ -58,7 +60,7 @@ func (f *storeFlags) file() (string, error) {
 	if f.path != "" {
 		return f.path, nil
 	}
-	data, err := dataFolder()
+	data, err := files.DataFolder()
 	if err != nil {
 		return "", fmt.Errorf("%w; name a store with --store FILE", err)
 	}

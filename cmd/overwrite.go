@@ -11,6 +11,7 @@ import (
 
 	"github.com/winnow/winnow/internal/archive"
 	"github.com/winnow/winnow/internal/files"
+	"github.com/winnow/winnow/internal/settings"
 )
 
 // outputFlags name a file to write. Every other flag that takes a FILE names one to read.
@@ -24,7 +25,7 @@ type overwriteGuard struct {
 }
 
 // start takes in the files that the flags and the settings name, and checks the outputs against those.
-func (g *overwriteGuard) start(command *cobra.Command, s *settings) error {
+func (g *overwriteGuard) start(command *cobra.Command, s *settings.Settings) error {
 	flags := command.Flags()
 	value := func(name string) string {
 		if flag := flags.Lookup(name); flag != nil && flag.Value.String() != files.Stdin {
@@ -44,8 +45,8 @@ func (g *overwriteGuard) start(command *cobra.Command, s *settings) error {
 	if !g.writes() {
 		return nil
 	}
-	for _, file := range s.files {
-		g.taken.Add(file.path, "the settings")
+	for _, path := range s.Paths() {
+		g.taken.Add(path, "the settings")
 	}
 	flags.VisitAll(func(flag *pflag.Flag) {
 		if kind, _ := pflag.UnquoteUsage(flag); kind == "FILE" && value(flag.Name) != "" && !slices.Contains(outputFlags, flag.Name) {

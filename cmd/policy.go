@@ -9,6 +9,7 @@ import (
 
 	"github.com/winnow/winnow/compact"
 	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/settings"
 )
 
 // policyFlags is the flags that say how to compact, which compare takes too.
@@ -42,9 +43,9 @@ func (p *policyFlags) define(command *cobra.Command) {
 		flags.BoolVar(&o.ClearInputs, "clear-inputs", false, "clear the long arguments of older calls")
 		countFlag(flags, &o.Window, "window", "keep only the last `STEPS`, with the first and latest request")
 	})
-	allowInProject(command, "deep", "keep", "exclude-tool", "protect", "budget", "results-budget", "summarize", "when-worthwhile",
+	settings.AllowInProject(command, "deep", "keep", "exclude-tool", "protect", "budget", "results-budget", "summarize", "when-worthwhile",
 		"bare", "placeholder", "skip", "max-result-tokens", "drop-thinking", "clear-inputs", "window")
-	sectionOnly(command, "max-result-tokens")
+	settings.SectionOnly(command, "max-result-tokens")
 }
 
 // options returns the checked options, without an Input.
@@ -56,7 +57,7 @@ func (p *policyFlags) options(a *app, command *cobra.Command) (options compact.O
 		return options, errors.New("--placeholder is empty, which providers refuse; use --bare for the shortest")
 	case flags.Changed("window") && options.Window == 0:
 		return options, errors.New("--window takes one step or more; to keep none, use winnow fresh")
-	case options.Window > 0 && (!flags.Changed("keep") || a.settings.applied["keep"]):
+	case options.Window > 0 && (!flags.Changed("keep") || a.settings.Applied("keep")):
 		options.Keep = min(options.Keep, options.Window)
 	}
 	options.KeepFewerToFit = options.Deep && !flags.Changed("keep")

@@ -13,6 +13,7 @@ import (
 	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/internal/format"
 	"github.com/winnow/winnow/internal/llm"
+	"github.com/winnow/winnow/internal/settings"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -37,13 +38,13 @@ func (r *readFlags) define(command *cobra.Command) {
 		choiceFlag(command, &r.options.Format, "input-format", "read as the format `NAME` in place of detecting it", format.Names()...)
 		flags.StringVar(&r.options.Path, "path", "", "find the messages at this `GJSON` path, such as runs.#.messages")
 	})
-	allowInProject(command, "model", "input-format", "path")
-	allowValuesInProject(command, "count", transcript.Estimate, transcript.Chars4)
+	settings.AllowInProject(command, "model", "input-format", "path")
+	settings.AllowValuesInProject(command, "count", transcript.Estimate, transcript.Chars4)
 }
 
 // prepare completes the options from the settings. Call it once, before of.
 func (r *readFlags) prepare(a *app) error {
-	models, err := settingsList[modelSetting](&a.settings, "models")
+	models, err := settings.List[modelSetting](&a.settings, "models")
 	for i := len(models) - 1; i >= 0; i-- { // of overrides, the last wins
 		r.options.Models = append(r.options.Models, analyze.Model(models[i]))
 	}

@@ -6,6 +6,8 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"github.com/winnow/winnow/internal/settings"
 )
 
 // version is set by release builds.
@@ -72,13 +74,13 @@ incomplete; 2 bad usage, bad input or I/O failure.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
-			if err := a.settings.apply(command, a.note); err != nil {
+			if err := a.settings.Apply(command, a.note); err != nil {
 				return err
 			}
 			return a.guard.start(command, &a.settings)
 		},
 	}
-	root.PersistentFlags().StringVar(&a.settings.named, "config", "", "read settings from `FILE`, not the nearest "+projectFile)
+	root.PersistentFlags().StringVar(&a.settings.Named, "config", "", "read settings from `FILE`, not the nearest "+settings.ProjectFile)
 	root.SetFlagErrorFunc(explainFlagError)
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)

@@ -14,6 +14,7 @@ import (
 	"github.com/winnow/winnow/internal/clients/sessions"
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/files"
+	"github.com/winnow/winnow/internal/settings"
 	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/report"
 )
@@ -42,7 +43,7 @@ them, @last the newest (inside a client, the one that runs the command), and @al
 		return err
 	}}, "since", "list only those used since `WHEN`: a date, or an age such as 7d")
 	formatFlag(command, &options.Format, report.SessionsFormats()...)
-	commandLineOnly(command, "all", "since")
+	settings.CommandLineOnly(command, "all", "since")
 	return command
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/recall"
+	"github.com/winnow/winnow/internal/settings"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -38,7 +39,7 @@ it prints the original if the archive has it. For a step that a ledger names, it
 	}
 	flags.archive.define(command, "look for the original in `DIR` first (default: the archive of -w)")
 	command.Flags().BoolVar(&flags.asIs, "as-is", false, "print what the history holds, even if that is a placeholder")
-	commandLineOnly(command, "as-is")
+	settings.CommandLineOnly(command, "as-is")
 	flags.read.define(command)
 	return command
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/winnow/winnow/compact"
 	"github.com/winnow/winnow/internal/llm"
 	"github.com/winnow/winnow/internal/model"
+	"github.com/winnow/winnow/internal/settings"
 )
 
 // The summarizers.
@@ -39,7 +40,7 @@ func (m *modelFlags) define(command *cobra.Command) {
 	flags.StringVar(&m.command, "summarizer-command", "", "the shell `COMMAND` that reads the transcript and prints a summary")
 	sizeFlag(flags, &m.tokens, "summarizer-tokens", "send it at most `N` tokens at once (default half its window, or 24k)")
 	flags.DurationVar(&m.timeout, "summarizer-timeout", llm.DefaultTimeout, "give up on a request and its retries after `TIME`")
-	allowValuesInProject(command, "summarizer", byExtract)
+	settings.AllowValuesInProject(command, "summarizer", byExtract)
 }
 
 // open returns the model, or nil for none, and how many tokens of history to send it at once.

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/viper"
 
 	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/files"
 )
 
 const (
@@ -26,22 +27,22 @@ type search struct {
 }
 
 // find returns the named file or else the nearest one, and then the user's own.
-func (s *search) find(named string) (files []*yamlFile) {
+func (s *search) find(named string) (found []*yamlFile) {
 	if named = cmp.Or(named, os.Getenv(configVariable)); named != "" {
-		files = append(files, &yamlFile{path: named})
+		found = append(found, &yamlFile{path: named})
 	} else if path := s.nearestProjectFile(); path != "" {
-		files = append(files, &yamlFile{path: path, found: true})
+		found = append(found, &yamlFile{path: path, found: true})
 	}
 	// A relative HOME would make a stranger's folder the user's own.
 	if folder, err := os.UserConfigDir(); err == nil && filepath.IsAbs(folder) {
 		s.noteMisplaced(folder, "winnow", filepath.Join(folder, "winnow", userFile))
 		folder = filepath.Join(folder, "winnow")
 		s.noteMisnamed(folder, userFile)
-		if path := filepath.Join(folder, userFile); isFile(path) {
-			files = append(files, &yamlFile{path: path})
+		if path := filepath.Join(folder, userFile); files.IsFile(path) {
+			found = append(found, &yamlFile{path: path})
 		}
 	}
-	return files
+	return found
 }
 
 func (s *search) nearestProjectFile() string {
@@ -53,7 +54,7 @@ func (s *search) nearestProjectFile() string {
 		}
 		s.noteMisnamed(shown, ProjectFile)
 		s.noteMisplaced(filepath.Join(shown, ".winnow"), "config", ProjectFile)
-		if path := filepath.Join(shown, ProjectFile); isFile(path) {
+		if path := filepath.Join(shown, ProjectFile); files.IsFile(path) {
 			return path
 		}
 		if filepath.Dir(folder) == folder {
@@ -62,11 +63,6 @@ func (s *search) nearestProjectFile() string {
 		folder = filepath.Dir(folder)
 	}
 	return ""
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }
 
 func isSameFile(a, b string) bool {
@@ -87,9 +83,9 @@ func (s *search) noteMisnamed(folder, right string) {
 			continue
 		}
 		switch path := filepath.Join(folder, name); {
-		case name == right && !isFile(path):
+		case name == right && !files.IsFile(path):
 			s.misnamed = append(s.misnamed, fmt.Errorf("%s cannot be read: it is a folder or a link to nothing", path))
-		case name == right, !isFile(path), isSameFile(path, filepath.Join(folder, right)):
+		case name == right, !files.IsFile(path), isSameFile(path, filepath.Join(folder, right)):
 		case right == userFile, name[0] == '.' && filepath.Ext(name) != ".json", setsLimits(path): // winnow.yml may be a workflow, and JSON a report
 			s.misnamed = append(s.misnamed, notRead(path, right))
 		}
@@ -99,7 +95,7 @@ func (s *search) noteMisnamed(folder, right string) {
 // noteMisplaced notes a YAML file with limits that stands where other programs keep their settings.
 func (s *search) noteMisplaced(folder, stem, right string) {
 	for _, extension := range []string{".yaml", ".yml"} {
-		if path := filepath.Join(folder, stem+extension); s.listsFolders && isFile(path) && setsLimits(path) {
+		if path := filepath.Join(folder, stem+extension); s.listsFolders && files.IsFile(path) && setsLimits(path) {
 			s.misnamed = append(s.misnamed, notRead(path, right))
 		}
 	}
