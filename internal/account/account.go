@@ -93,6 +93,7 @@ type Entry struct {
 	// Part is the caller's, and comes through Fit unchanged.
 	Part int
 
+	fetched bool            // its Output is the prose of a page or an issue
 	inList  bool            // a Todo that came in a whole list
 	removed map[string]bool // the lines that later edits took out again, which are not quoted
 	sources []digest.Source // what may be quoted under it

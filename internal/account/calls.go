@@ -271,7 +271,11 @@ func (r *Reader) addResult(e *Entry, c *call, files []agent.Access) {
 		return
 	}
 	showsFiles := e.Looks && (len(files) > 0 || agent.IsSearchTool(c.tool))
-	if e.Outcome == Failed || !showsFiles {
+	if e.Looks && e.Outcome == "" && (agent.IsWeb(c.tool) || agent.MCPServer(c.tool) != "" || texts.HasAnyPrefix(e.Subject, "gh ", "glab ")) {
+		e.Output = r.sentences(c.output.Text)
+		e.fetched = e.Output != ""
+	}
+	if !e.fetched && (e.Outcome == Failed || !showsFiles) {
 		e.Output = r.ending(c.output, e.Outcome == Failed || e.Outcome == Unknown && agent.ShowsFailure(c.output.Text))
 	}
 	if r.Needless[c.result] || agent.NeverRan(c.output.Text) && c.output.Failed {
@@ -283,6 +287,21 @@ func (r *Reader) addResult(e *Entry, c *call, files []agent.Access) {
 		source.FirstLine = files[0].First
 	}
 	e.sources = append(e.sources, source)
+}
+
+// sentences returns the prose of a page, an issue or a review, which may be the task itself. It is "" for mere data.
+func (r *Reader) sentences(output string) string {
+	const leastWords = 6
+	if json := jsonspan.Of(output); json.Exists() {
+		output = agent.ArgumentText(json)
+	}
+	var prose []string
+	for line := range texts.Lines(r.prose(texts.Head(output, 4*longestChange))) {
+		if strings.Count(line, " ") >= leastWords && !strings.ContainsAny(line[:1], "+{<@") && !strings.Contains(line, "\t") {
+			prose = append(prose, line)
+		}
+	}
+	return texts.ShortenProse(strings.Join(prose, "\n"), longestChange/2)
 }
 
 // ending returns a short output whole. Of a longer one it returns the two ends, or the lines that say what went wrong.

@@ -149,6 +149,8 @@ func (f *fitter) shortened(i int) (e Entry, listed bool) {
 		e.Text, e.Output = "", ""
 	case e.Kind.IsChange():
 		e.Text = cutChanges(e.Text, n)
+	case e.fetched:
+		e.Output = texts.ShortenProse(e.Output, n)
 	default:
 		e.Text, e.Output = texts.ShortenProse(e.Text, n), texts.ShortenLines(e.Output, n, e.Outcome == Failed)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // newList is the Status of a Todo that only says that the list starts anew.
@@ -69,7 +70,7 @@ func (m *merger) add(e Entry) {
 		m.addRepeat(mergeKey{kind: e.Kind, subject: e.Text}, &e)
 		e.Times = 1
 	case e.Kind == Ran, e.Kind == Read:
-		if !e.Looks && strings.Contains(e.Subject, "git ") {
+		if !e.Looks && texts.ContainsAny(e.Subject, "git checkout", "git switch", "git merge", "git rebase", "git pull", "git reset", "git stash") {
 			m.movedAt = len(m.entries)
 		}
 		key.tool = ""
@@ -85,7 +86,7 @@ func (m *merger) add(e Entry) {
 func (m *merger) addRepeat(key mergeKey, e *Entry) {
 	if at, found := m.same[key]; found {
 		earlier := m.take(at)
-		if e.Times += earlier.Times; e.Kind != Reported {
+		if e.Times += earlier.Times; e.Kind == Read || e.Kind == Received { // what an earlier run printed may no longer hold
 			e.sources = append(earlier.sources, e.sources...)
 		}
 	}
@@ -182,6 +183,7 @@ func commandKey(script string) string {
 // netChange returns the changed lines of two edits to one file, without what the second takes back of the first.
 // If the first wrote the whole file, the lines stay in one place and none counts as removed.
 func netChange(first, second string, whole bool) string {
+	const leastPart = 12 // bytes; a shorter text could be in any line
 	if first == "" || second == "" {
 		return first + second
 	}
@@ -190,12 +192,22 @@ func netChange(first, second string, whole bool) string {
 		lines = append(lines, "")
 	}
 	at := len(lines) // where the second edit's next line goes
-	for line := range strings.SplitSeq(second, "\n") {
+	for rest := strings.Split(second, "\n"); len(rest) > 0; rest = rest[1:] {
+		line := rest[0]
 		text := strings.TrimSpace(line[min(1, len(line)):])
 		undone := slices.IndexFunc(lines, func(old string) bool {
 			return old != "" && line != "" && old[0]+line[0] == '+'+'-' && strings.TrimSpace(old[1:]) == text
 		})
+		within := slices.IndexFunc(lines, func(old string) bool {
+			return strings.HasPrefix(old, "+") && len(text) >= leastPart && strings.Contains(old, text)
+		})
 		switch {
+		case undone < 0 && within >= 0 && line[0] == '-': // an edit to part of a line
+			replacement := ""
+			if len(rest) > 1 && strings.HasPrefix(rest[1], "+") {
+				replacement, rest = strings.TrimSpace(rest[1][1:]), rest[1:]
+			}
+			lines[within] = strings.Replace(lines[within], text, replacement, 1)
 		case whole && undone < 0 && !strings.HasPrefix(line, "+"):
 		case line == "":
 			lines, at = append(lines, ""), len(lines)+1

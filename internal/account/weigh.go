@@ -84,7 +84,7 @@ func weightsOf(e *Entry) (listing, text float64) {
 		return 4, 5
 	case e.Subject == relayed:
 		return 20, 8
-	case e.Kind == Reported, e.Kind == Planned:
+	case e.Kind == Reported, e.Kind == Planned, e.fetched:
 		return 1.5, 2.5
 	case e.Kind == Said:
 		return remarkWeight(e.Text), 2.5

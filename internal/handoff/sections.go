@@ -152,9 +152,19 @@ func putRight(failed *account.Entry, later []account.Entry) bool {
 			if was.Purpose < agent.Format {
 				return run.Program == was.Program
 			}
-			return run.Purpose == was.Purpose && !slices.ContainsFunc(run.Words[len(strings.Fields(run.Program)):], func(word string) bool {
-				return !strings.HasPrefix(word, "-") && word != "." && word != "./..." && !slices.Contains(was.Words, word)
-			})
+			return run.Purpose == was.Purpose && !isNarrower(run, was)
 		})
 	})
+}
+
+// isNarrower reports whether a run names a target that another does not. Another value for an option that both have is no such target.
+func isNarrower(run, other agent.Invocation) bool {
+	for i := len(strings.Fields(run.Program)); i < len(run.Words); i++ {
+		word, option := run.Words[i], run.Words[i-1]
+		shared := slices.Contains(other.Words, word) || strings.HasPrefix(option, "-") && slices.Contains(other.Words, option)
+		if !shared && !strings.HasPrefix(word, "-") && word != "." && word != "./..." {
+			return true
+		}
+	}
+	return false
 }
