@@ -57,6 +57,6 @@ func ExampleFresh() {
 	}
 	// Output:
 	// - customer: C-88213
-	// - order "A-4471" | step 0, user: context="Order A-4471 arrived broken." paid="$650.00"
+	// - order "A-4471" | step 0, user: paid="$650.00"
 	// - general | step 1, agent: promise="I will ship a replacement within 3 days."
 }
