@@ -16,13 +16,14 @@ import (
 // filesAtOnce keeps a command line within the shortest of the systems' limits.
 const filesAtOnce = 128
 
-// task is a command to measure. Its standard output is thrown away.
+// task is a command to measure. Its standard output is thrown away, unless it has to be checked.
 type task struct {
 	program       string
 	args          []string
 	files         []string // further arguments, given a batch at a time as xargs would
 	stdin         string
-	allowedStatus int // the highest exit status that is no failure
+	prints        string // what its output must hold, for a command that exits with 0 whatever happens
+	allowedStatus int    // the highest exit status that is no failure
 }
 
 func (t task) String() string {
@@ -103,6 +104,10 @@ func (b *bench) execute(t task, files []string) (usage, error) {
 	}
 	defer stdin.Close()
 	command.Stdin, command.Stderr = stdin, stderr
+	var stdout strings.Builder
+	if t.prints != "" {
+		command.Stdout = &stdout
+	}
 
 	began := time.Now()
 	err = command.Run()
@@ -113,6 +118,8 @@ func (b *bench) execute(t task, files []string) (usage, error) {
 	case err != nil && (state == nil || state.ExitCode() < 0 || state.ExitCode() > t.allowedStatus || state.ExitCode() == 2 && !t.refused(stderr.Name())):
 		said, _ := os.ReadFile(stderr.Name()) // without it, the error is still reported
 		return usage{}, fmt.Errorf("%w\n%s", err, said[max(0, len(said)-1000):])
+	case !strings.Contains(stdout.String(), t.prints):
+		return usage{}, fmt.Errorf("it did not print %q, but %.300q", t.prints, stdout.String())
 	}
 	return usage{wall, state.UserTime() + state.SystemTime(), state.ExitCode(), peakMemory(state)}, nil
 }

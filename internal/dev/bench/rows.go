@@ -72,6 +72,7 @@ func rows() []row {
 		{"start/analyze-o200k", startAnalyze("--model", "gpt-5")},
 		{"wait/recall", wait(recall, 20*mb, 0.5)},
 		{"wait/diff", diffRuns},
+		{"wait/plugin", pluginCompaction},
 		{"log/analyze", logMemory(analyze)},
 		{"log/compact", logMemory(compact)},
 		{"log/compact-deep", logMemory(deep)},
