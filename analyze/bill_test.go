@@ -64,6 +64,10 @@ func TestAllThatWasBilledIsOnTheBill(t *testing.T) {
 		"OpenAI's cache writes":   {chat(`"prompt_tokens":100000,"prompt_tokens_details":{"cache_write_tokens":100000}`, ""), 0.25},
 		"input without its cache": {chat(`"prompt_tokens":10000,"prompt_tokens_details":{"cached_tokens":100000}`, ""), 0.03},
 		"flex":                    {chat(`"prompt_tokens":100000`, `,"service_tier":"flex"`), 0.1},
+		"ultrafast":               {chat(`"prompt_tokens":100000`, `,"service_tier":"ultrafast"`), 1.2},
+		"a cache for twelve hours": {
+			chat(`"prompt_tokens":100000,"prompt_tokens_details":{"cache_write_tokens":100000}`, `,"prompt_cache_options":{"ttl":"12h"}`), 0.5,
+		},
 		"LangChain's cache writes": {
 			`[{"type":"human","content":"Hi."},{"type":"ai","content":"Hello.","response_metadata":{"model":"claude-opus-5"},"usage_metadata":{"input_tokens":200000,
 			"input_token_details":{"cache_creation":0,"ephemeral_5m_input_tokens":100000,"ephemeral_1h_input_tokens":100000}}}]`, 1.625,

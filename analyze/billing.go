@@ -93,7 +93,8 @@ func (b *Billing) Statement() Statement {
 			part := session.part(func(charge int) bool { return groupOf[charge] == group })
 			group.add(part)
 			total.add(part)
-			group.Sessions = append(group.Sessions, SessionCost{session.source, session.name, session.title, part.Requests, part.InputTokens, roundDollars(part.Dollars)})
+			cost := SessionCost{session.source, session.name, session.title, part.Requests, part.InputTokens, roundDollars(part.Dollars)}
+			group.Sessions = append(group.Sessions, cost)
 		}
 	}
 	statement.Total = total.group("total")

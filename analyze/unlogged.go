@@ -99,7 +99,8 @@ func (s *session) explainRise(rise Source, tools string) Source {
 	case slices.Contains(s.Compactions, step) && !s.HasLedger(): // a fold reloads nothing
 		rise.Advice = "It came back with the compaction, which reloads instructions, skills and recent files. A fresh start leaves the files out."
 	default:
-		rise.Advice = "The file does not record it; it may be a file or instructions that were attached, a server's tools, or reasoning. A fold or a fresh start sheds it."
+		rise.Advice = "The file does not record it; it may be a file or instructions that were attached, a server's tools, or reasoning. " +
+			"A fold or a fresh start sheds it."
 	}
 	return rise
 }

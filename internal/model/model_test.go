@@ -157,7 +157,8 @@ func TestOverrides(t *testing.T) {
 		{Name: "local", Window: 8192},
 	}
 	opus := Lookup("us.anthropic.claude-opus-4-5-20251101-v1:0", Other, overrides)
-	if want := (Price{Input: 10, Output: 25, CacheRead: 1, CacheWrite: 12.5, CacheWriteHour: 20, MinCached: 4096}); RelativePrice(opus) != want || opus.Window != 50_000 {
+	want := Price{Input: 10, Output: 25, CacheRead: 1, CacheWrite: 12.5, CacheWriteHour: 20, MinCached: 4096}
+	if RelativePrice(opus) != want || opus.Window != 50_000 {
 		t.Errorf("an exact name should win over a glob, and cache prices keep their ratio: %+v, window %d", RelativePrice(opus), opus.Window)
 	}
 	house := Lookup("house/big/v2", Other, overrides)

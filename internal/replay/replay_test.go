@@ -44,7 +44,8 @@ func (l log) session(t testing.TB) *replay.Session {
 			cached = 0
 		}
 		add(`"type":"user","message":{"role":"user","content":"Go on."}`)
-		add(`"type":"assistant","message":{"id":"m%d","role":"assistant","model":%q,"content":[%s{"type":"tool_use","id":"t%[1]d","name":"probe","input":{"id":"ORD-%06[4]d"}}],`+
+		add(`"type":"assistant","message":{"id":"m%d","role":"assistant","model":%q,`+
+			`"content":[%s{"type":"tool_use","id":"t%[1]d","name":"probe","input":{"id":"ORD-%06[4]d"}}],`+
 			`"usage":{"input_tokens":0,"cache_read_input_tokens":%d,"cache_creation_input_tokens":%d,"output_tokens":1%s}}`,
 			n, l.model, thinking, 7000+n-l.reach, cached, size-cached, l.usage)
 		add(`"type":"user","message":{"role":"user","content":[{"type":"tool_result","tool_use_id":"t%d","content":"Found ORD-%06d.%s"}]}`,
@@ -108,7 +109,8 @@ func TestNoPolicyReadsACacheThatTheSessionMissed(t *testing.T) {
 func TestAValueIsVisibleOnlyWhileItsResultIsWhole(t *testing.T) {
 	for reach, want := range map[int]int{3: 9, 4: 0} {
 		l := log{model: "claude-opus-4-8", steps: 12, reach: reach}
-		if used, left, cut := l.session(t).ValuesUsed(), l.run(t, leave), l.run(t, bare); used != 12-reach || left.ValuesVisible != used || cut.ValuesVisible != want {
+		used, left, cut := l.session(t).ValuesUsed(), l.run(t, leave), l.run(t, bare)
+		if used != 12-reach || left.ValuesVisible != used || cut.ValuesVisible != want {
 			t.Errorf("from %d steps back: of %d used, %d are visible, and %d with placeholders", reach, used, left.ValuesVisible, cut.ValuesVisible)
 		}
 	}
