@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -219,4 +220,18 @@ func TestErrorsWithEqualTextAreOneError(t *testing.T) {
 	equal(t, "equal errors", tries(func(int) string { return "Error: gave up after attempt 3" }), 4)
 	equal(t, "errors that differ in noise", tries(func(n int) string { return fmt.Sprintf("Error: attempt 3 took %d00ms", n) }), 4)
 	equal(t, "errors that name their call's own argument", tries(func(n int) string { return fmt.Sprintf("Error: no process with pid %d", n) }), 0)
+}
+
+func TestAFoldedRolloutKeepsWhatItsToolsCost(t *testing.T) {
+	text, err := os.ReadFile("../testdata/transcripts/codex.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := compact.Compact(bytes.NewReader(text), compact.Options{Keep: compact.DefaultKeep, Deep: true, Budget: compact.Budget{Tokens: 9000}})
+	folded := &clientLog{}
+	if err != nil || result.Write(folded) != nil || result.Outcomes[0].StepsFolded == 0 {
+		t.Fatal("nothing was folded: ", err)
+	}
+	before := profileOf(t, &clientLog{Buffer: *bytes.NewBuffer(text)}, "")
+	equal(t, "the cost of the largest tool's results", profileOf(t, folded, "").ByTool[0].Dollars, before.ByTool[0].Dollars)
 }
