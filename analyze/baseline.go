@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/winnow/winnow/internal/source"
@@ -90,14 +91,8 @@ type sourceView struct {
 	byKind bool // some session names no sources but its tools
 }
 
-func viewOf(live bool, groups ...[]sessionSize) sourceView {
-	view := sourceView{live: live}
-	for _, sessions := range groups {
-		for i := range sessions {
-			view.byKind = view.byKind || sessions[i].BySource == nil && sessions[i].Tokens > 0
-		}
-	}
-	return view
+func viewOf(live bool, sessions []sessionSize) sourceView {
+	return sourceView{live, slices.ContainsFunc(sessions, func(s sessionSize) bool { return s.BySource == nil && s.Tokens > 0 })}
 }
 
 // mean returns the tokens that each source has in the mean of some sessions.

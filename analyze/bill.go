@@ -17,7 +17,7 @@ func (s *session) describeRequests() []Request {
 	for i := range s.Steps {
 		step := &s.Steps[i]
 		requests[i] = Request{
-			Step: i + 1, Line: step.Line, Time: step.Time, Subagent: step.Subagent, ContextTokens: step.Size(),
+			Step: s.Number(i + 1), Line: step.Line, Time: step.Time, Subagent: step.Subagent, ContextTokens: step.Size(),
 			Recorded: step.Recorded() && s.CountMethod() != transcript.Chars4, Unbilled: true,
 		}
 	}

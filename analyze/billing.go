@@ -3,6 +3,7 @@ package analyze
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -70,29 +71,31 @@ func (b *Billing) Statement() Statement {
 	// Sums of dollars depend on their order in the last digits.
 	slices.SortStableFunc(b.sessions, func(x, y billedSession) int { return cmp.Compare(x.source, y.source) })
 	statement := Statement{By: b.options.By, Since: b.options.Since, Until: b.options.Until, CountMethod: b.countMethod, Groups: []Group{}}
-	originals, keyOf := b.originals(), b.grouper()
+	originals, projects := b.originals(), b.projects()
 	total, groups := newGroupTally(), map[string]*groupTally{}
 	for n := range b.sessions {
 		session := &b.sessions[n]
-		var shared []*groupTally // those that the session has a part in
-		groupOf := make([]*groupTally, len(session.Charges))
+		parts := map[string]*Group{} // the session's part of each group
+		partOf := make([]*Group, len(session.Charges))
 		for i := range session.Charges {
-			c := &session.Charges[i]
 			if !b.counts(chargeAt{int32(n), int32(i)}, originals, &statement) {
 				continue
 			}
-			key := keyOf(session, c)
-			if groups[key] == nil {
-				groups[key] = newGroupTally()
+			c := &session.Charges[i]
+			key := b.keyOf(session, c, projects)
+			if parts[key] == nil {
+				parts[key], groups[key] = &Group{}, cmp.Or(groups[key], newGroupTally())
 			}
-			if groupOf[i] = groups[key]; !slices.Contains(shared, groupOf[i]) {
-				shared = append(shared, groupOf[i])
+			partOf[i] = parts[key]
+			for _, sum := range []*Group{partOf[i], &groups[key].Group, &total.Group} {
+				sum.addCharge(c)
 			}
 		}
-		for _, group := range shared {
-			part := session.part(func(charge int) bool { return groupOf[charge] == group })
-			group.add(part)
-			total.add(part)
+		for _, key := range slices.Sorted(maps.Keys(parts)) {
+			part, group := parts[key], groups[key]
+			sources := session.costs(part, func(charge int) bool { return partOf[charge] == part })
+			group.addSources(sources)
+			total.addSources(sources)
 			cost := SessionCost{session.source, session.name, session.title, part.Requests, part.InputTokens, roundDollars(part.Dollars)}
 			group.Sessions = append(group.Sessions, cost)
 		}
@@ -158,15 +161,9 @@ func (b *Billing) compareCopies(x, y chargeAt) int {
 		trueFirst(c.Millis != 0, d.Millis != 0),
 		cmp.Compare(c.Millis, d.Millis),
 		trueFirst(s.parent == "", t.parent == ""),
-		cmp.Compare(b.lastRequestTime(x), b.lastRequestTime(y)),
+		// Of two that share a history and say nothing of which is the fork, the one that ended first is taken to be the parent.
+		cmp.Compare(s.Charges[len(s.Charges)-1].Millis, t.Charges[len(t.Charges)-1].Millis),
 	)
-}
-
-// lastRequestTime is when a session made its last request. Of two that share a history
-// and say nothing of which is the fork, the one that ended first is taken to be the parent.
-func (b *Billing) lastRequestTime(at chargeAt) int64 {
-	charges := b.sessions[at.session].Charges
-	return charges[len(charges)-1].Millis
 }
 
 func trueFirst(a, b bool) int {

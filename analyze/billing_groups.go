@@ -2,7 +2,6 @@ package analyze
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
@@ -79,28 +78,30 @@ func (s *Statement) IsOverTime() bool { return isPeriod(s.By) }
 
 func isPeriod(by string) bool { return by == "day" || by == "week" || by == "month" }
 
-// grouper returns the function that gives a charge its group's key.
-func (b *Billing) grouper() func(*billedSession, *bill.Charge) string {
-	switch by := b.options.By; by {
-	case "":
-		return func(*billedSession, *bill.Charge) string { return "" }
-	case "model":
-		return func(_ *billedSession, c *bill.Charge) string { return modelKey(c) }
-	case "session":
-		return func(s *billedSession, _ *bill.Charge) string { return s.source }
-	case "project":
-		projects := map[string]string{} // a subagent may start in any folder, but works for its parent's project
-		for _, s := range b.sessions {
-			if s.id != "" && s.parent == "" {
-				projects[s.id] = cmp.Or(projects[s.id], s.project)
-			}
+// projects gives the project of each session by its id. A subagent may start in any folder, but works for its parent's project.
+func (b *Billing) projects() map[string]string {
+	projects := map[string]string{}
+	for _, s := range b.sessions {
+		if s.id != "" && s.parent == "" {
+			projects[s.id] = cmp.Or(projects[s.id], s.project)
 		}
-		return func(s *billedSession, _ *bill.Charge) string {
-			return cmp.Or(projects[s.parent], s.project, unknownKey)
-		}
-	default:
-		return func(_ *billedSession, c *bill.Charge) string { return periodKey(by, c.Millis, b.options.Location) }
 	}
+	return projects
+}
+
+// keyOf returns the key of a charge's group.
+func (b *Billing) keyOf(s *billedSession, c *bill.Charge, projects map[string]string) string {
+	switch b.options.By {
+	case "":
+		return ""
+	case "session":
+		return s.source
+	case "model":
+		return modelKey(c)
+	case "project":
+		return cmp.Or(projects[s.parent], s.project, unknownKey)
+	}
+	return periodKey(b.options.By, c.Millis, b.options.Location)
 }
 
 func modelKey(c *bill.Charge) string { return cmp.Or(display.Line(c.Model.Name), unknownKey) }
@@ -129,26 +130,12 @@ func sortGroups(groups []Group, by string) {
 	})
 }
 
-// sessionPart is some of one session's charges.
-type sessionPart struct {
-	Group   // only for its sums
-	charges []*bill.Charge
-	sources []sourceCost
-}
-
-// part adds up the charges for whose indexes counts is true.
-func (s *billedSession) part(counts func(charge int) bool) *sessionPart {
-	var part sessionPart
-	for i := range s.Charges {
-		if counts(i) {
-			part.charges = append(part.charges, &s.Charges[i])
-			part.addCharge(&s.Charges[i])
-		}
+// costs divides among its sources the part of a session's bill for whose charges counts is true.
+func (it *itemized) costs(part *Group, counts func(charge int) bool) []sourceCost {
+	if it.sources == nil {
+		return nil
 	}
-	if s.sources != nil {
-		part.sources = append(s.divide(s.Tariff(counts)), sourceCost{outputSource, 0, part.OutputDollars}, sourceCost{searchFees, 0, part.SearchDollars})
-	}
-	return &part
+	return append(it.divide(it.Tariff(counts)), sourceCost{outputSource, 0, part.OutputDollars}, sourceCost{searchFees, 0, part.SearchDollars})
 }
 
 func (g *Group) addCharge(c *bill.Charge) {
@@ -161,26 +148,21 @@ func (g *Group) addCharge(c *bill.Charge) {
 	g.CacheWriteTokens += c.CacheWrite
 	g.OutputTokens += c.Output
 	g.add(c)
+	if !c.Model.Priced() && !slices.Contains(g.UnpricedModels, modelKey(c)) {
+		g.UnpricedModels = append(g.UnpricedModels, modelKey(c))
+	}
 }
 
 // groupTally is a Group that is still being added to.
 type groupTally struct {
 	Group
-	unpriced map[string]bool
-	sources  map[sourceKey]sourceCost
+	sources map[sourceKey]sourceCost
 }
 
-func newGroupTally() *groupTally {
-	return &groupTally{unpriced: map[string]bool{}, sources: map[sourceKey]sourceCost{}}
-}
+func newGroupTally() *groupTally { return &groupTally{sources: map[sourceKey]sourceCost{}} }
 
-func (t *groupTally) add(part *sessionPart) {
-	for _, c := range part.charges {
-		if t.addCharge(c); !c.Model.Priced() {
-			t.unpriced[modelKey(c)] = true
-		}
-	}
-	for _, source := range part.sources {
+func (t *groupTally) addSources(sources []sourceCost) {
+	for _, source := range sources {
 		if sum := t.sources[source.sourceKey]; source.tokens != 0 || source.dollars > 0 {
 			t.sources[source.sourceKey] = sourceCost{source.sourceKey, sum.tokens + source.tokens, sum.dollars + source.dollars}
 		}
@@ -189,7 +171,8 @@ func (t *groupTally) add(part *sessionPart) {
 
 func (t *groupTally) group(key string) Group {
 	g := t.Group
-	g.Key, g.UnpricedModels = key, slices.Sorted(maps.Keys(t.unpriced))
+	g.Key = key
+	slices.Sort(g.UnpricedModels)
 	g.round()
 	for _, source := range t.sources {
 		g.Sources = append(g.Sources, SourceCost{source.kind, source.shownName(), source.tokens, roundDollars(source.dollars)})

@@ -24,7 +24,7 @@ func (s *session) nameBlocks(conversation string) {
 	for i := range s.Blocks {
 		if b := &s.Blocks[i]; b.Kind == transcript.ToolResult {
 			results[b.Step]++
-			s.refs[i] = display.Line(conversation) + strconv.Itoa(s.Number(b.Step)) + "." + strconv.Itoa(results[b.Step])
+			s.refs[i] = display.Line(conversation) + strconv.Itoa(s.stepOf(i)) + "." + strconv.Itoa(results[b.Step])
 		} else {
 			s.refs[i] = "b" + strconv.Itoa(i)
 		}
@@ -73,7 +73,7 @@ func (s *session) describeBlocks() (blocks []Block) {
 		if b.Kind == transcript.ToolResult {
 			continue
 		}
-		block := Block{Ref: s.ref(i), Step: b.Step, Line: b.Line, Live: b.Live && !b.Lapsed, Resent: s.stays[i].Requests()}
+		block := Block{Ref: s.ref(i), Step: s.stepOf(i), Line: b.Line, Live: b.Live && !b.Lapsed, Resent: s.stays[i].Requests()}
 		if b.Kind == transcript.ToolUse {
 			block.Call, block.Text = s.call(i), s.arguments(i)
 		} else {

@@ -132,15 +132,10 @@ func (d *Diff) movedBy(direction, limit float64) (names []string) {
 // measure fills in every Change. A group is the runs that count as one, by their mean.
 func (d *Diff) measure(before, after [][]sessionSize) {
 	groups := slices.Concat(before, after)
-	view, sources, seen := viewOf(false, groups...), make([]map[sourceKey]float64, len(groups)), map[sourceKey]bool{}
-	for n, group := range groups {
-		sources[n] = view.mean(group...)
-		for key, tokens := range sources[n] {
-			seen[key] = seen[key] || tokens != 0
-		}
-	}
-	maps.DeleteFunc(seen, func(_ sourceKey, hasTokens bool) bool { return !hasTokens })
-	keys := slices.SortedFunc(maps.Keys(seen), compareSources)
+	all := slices.Concat(groups...)
+	view := viewOf(false, all)
+	overall := view.mean(all...)
+	keys := slices.DeleteFunc(slices.SortedFunc(maps.Keys(overall), compareSources), func(key sourceKey) bool { return overall[key] == 0 })
 	rows := make([][]float64, len(groups))
 	for n, group := range groups {
 		var peak, input, dollars, steps float64
@@ -150,10 +145,10 @@ func (d *Diff) measure(before, after [][]sessionSize) {
 				dollars += s.Cost.Dollars
 			}
 		}
-		runs := float64(len(group))
+		runs, sources := float64(len(group)), view.mean(group...)
 		rows[n] = []float64{peak / runs, input / runs, dollars / runs, steps / runs}
 		for _, key := range keys {
-			rows[n] = append(rows[n], sources[n][key])
+			rows[n] = append(rows[n], sources[key])
 		}
 	}
 	changes := d.test(rows[:len(before)], rows[len(before):])

@@ -109,15 +109,12 @@ func byTask(runs []sessionSize, labelsOnly bool) map[string][]sessionSize {
 			folder, _ = path.Split(strings.TrimSuffix(folder, "/"))
 		}
 	}
-	tasks := map[string][]sessionSize{}
-	for _, s := range runs {
-		name := taskLabel(s.Source, s.Path)
-		if !labelsOnly {
-			name = strings.TrimPrefix(slashed(s), folder) + name
+	return groupBy(runs, func(s sessionSize) string {
+		if labelsOnly {
+			return taskLabel(s.Source, s.Path)
 		}
-		tasks[name] = append(tasks[name], s)
-	}
-	return tasks
+		return strings.TrimPrefix(slashed(s), folder) + taskLabel(s.Source, s.Path)
+	})
 }
 
 // taskLabel is what a conversation's name has after its file's path. Trials of one task, such as #29.0 and #29.3, get the same.

@@ -117,6 +117,13 @@ func (s *session) findings(allPlaces bool) []Finding {
 	return append(urgent, others...)
 }
 
+// weightiest bounds the findings of a rule that has one for each subject.
+func weightiest(findings []Finding) []Finding {
+	const most = 3
+	slices.SortFunc(findings, func(a, b Finding) int { return cmp.Or(b.Tokens-a.Tokens, strings.Compare(a.Subject, b.Subject)) })
+	return findings[:min(len(findings), most)]
+}
+
 // worthReporting reports whether so many wasted tokens of the live context are worth a finding.
 func (s *session) worthReporting(tokens int) bool {
 	return tokens >= max(leastWaste, s.size.Tokens/wasteShare)
@@ -129,20 +136,13 @@ func (s *session) prevent(f *Finding, block, tokens int) {
 	f.PreventedDollars = roundDollars(f.PreventedDollars + s.dollarsFor(block)*float64(tokens)/float64(max(b.Tokens, 1)))
 }
 
-// preventAll is prevent for the whole of some blocks.
-func (s *session) preventAll(f *Finding, blocks []int) {
-	for _, i := range blocks {
-		s.prevent(f, i, s.Blocks[i].Tokens)
-	}
-}
-
 // places sorts blocks with the largest first, and says where they are.
 func (s *session) places(blocks []int) []Place {
 	s.sortBySize(blocks)
 	places := make([]Place, len(blocks))
 	for n, i := range blocks {
 		b := &s.Blocks[i]
-		places[n] = Place{Step: b.Step, Line: b.Line, ID: display.Line(b.ID), Tool: display.Line(b.Tool), Ref: s.ref(i)}
+		places[n] = Place{Step: s.stepOf(i), Line: b.Line, ID: display.Line(b.ID), Tool: display.Line(b.Tool), Ref: s.ref(i)}
 	}
 	return places
 }

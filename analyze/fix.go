@@ -30,8 +30,6 @@ func (s *session) forUser(r remedies) string {
 	return r.developer
 }
 
-func shellWords(words []string) string { return display.Line(display.ShellLine(words)) }
-
 // Action is what to do first with a session. [compact.Advise] and [compact.Compare] give the same.
 type Action struct {
 	Advice string `json:"advice"` // "continue", "compact", or "summary" for a fresh start with a handoff
@@ -59,11 +57,7 @@ func (s *session) recommend(p *Profile, options Options) {
 	}
 }
 
-// shortenable lists the live results that a plain compaction would shorten.
-func (s *session) shortenable() []int {
-	return slices.DeleteFunc(slices.Clone(s.live), func(i int) bool { return !s.isShortenable(i) })
-}
-
+// isShortenable reports whether a plain compaction would shorten a block.
 func (s *session) isShortenable(block int) bool {
 	name, _ := s.decision.Savings.Plain.Change(block)
 	return name != ""

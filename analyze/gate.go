@@ -118,15 +118,15 @@ func (g *Gate) Judge(file *File) {
 		if verdict.Defaults = len(limits) == 0; verdict.Defaults {
 			limits = defaultLimitsFor(p)
 		}
-		verdict.Violations = newSessionCheck(p, limits, g.options.Live).violations()
+		verdict.Violations = checkSession(p, limits, g.options.Live)
 		if g.growth != nil {
 			verdict.Violations = append(verdict.Violations, g.growth.judge(p, limits)...)
 		}
 		if p.NotUnderstood != "" {
-			verdict.Violations = append(verdict.Violations, g.notUnderstood(p))
+			verdict.Violations = append(verdict.Violations, g.partlyRead("the history was not understood: "+p.NotUnderstood, "save it in a format that winnow reads"))
 		}
 		if file.Partial && i == 0 {
-			verdict.Violations = append(verdict.Violations, g.partlyRead(file))
+			verdict.Violations = append(verdict.Violations, g.partlyRead(describeDamage(file), "repair the file"))
 		}
 		g.verdicts = append(g.verdicts, verdict.withLevel())
 	}
@@ -145,24 +145,20 @@ func (g *Gate) limitsFor(path string) (limits limitSet) {
 	return limits
 }
 
-func (g *Gate) partlyRead(file *File) Violation {
-	v := Violation{Rule: partialRule, Level: Warned, Message: "part of the file could not be read, so its figures may be too low"}
-	if len(file.Warnings) > 0 {
-		isLine := func(warning string) bool { return strings.HasPrefix(warning, "line ") }
-		v.Message += ": " + display.Line(file.Warnings[max(0, slices.IndexFunc(file.Warnings, isLine))])
+func (g *Gate) partlyRead(message, fix string) Violation {
+	if g.options.AllowPartial {
+		return Violation{Rule: partialRule, Level: Warned, Message: message}
 	}
-	if !g.options.AllowPartial {
-		v.Level, v.Fix = Unjudged, "repair the file, or pass --allow-partial to judge what could be read"
-	}
-	return v
+	return Violation{Rule: partialRule, Level: Unjudged, Message: message, Fix: fix + ", or pass --allow-partial to judge what could be read"}
 }
 
-func (g *Gate) notUnderstood(p *Profile) Violation {
-	v := Violation{Rule: partialRule, Level: Warned, Message: "the history was not understood: " + p.NotUnderstood}
-	if !g.options.AllowPartial {
-		v.Level, v.Fix = Unjudged, "save it in a format that winnow reads, or pass --allow-partial to judge what could be read"
+func describeDamage(file *File) string {
+	message := "part of the file could not be read, so its figures may be too low"
+	if len(file.Warnings) > 0 {
+		isLine := func(warning string) bool { return strings.HasPrefix(warning, "line ") }
+		message += ": " + display.Line(file.Warnings[max(0, slices.IndexFunc(file.Warnings, isLine))])
 	}
-	return v
+	return message
 }
 
 // Unreadable records an input that could not be read, so that the outcome is no pass.

@@ -66,22 +66,12 @@ func (g *growthCheck) judgeRest(limitsFor func(path string) limitSet) (verdicts 
 		}
 		return strings.TrimSpace(strings.Join(slices.Compact(paths), " "))
 	}
-	now, all, gone := map[string][]sessionSize{}, map[string][]sessionSize{}, map[string][]sessionSize{}
-	for _, s := range g.unmatched {
-		if len(limitsFor(s.Path).inForce(growthLimit, "")) > 0 {
-			now[scope(s)] = append(now[scope(s)], s)
-		}
-	}
-	for _, s := range g.baseline {
-		name := scope(s)
-		all[name] = append(all[name], s)
-		if !g.matched[s.key()] {
-			gone[name] = append(gone[name], s)
-		}
-	}
+	isLifted := func(s sessionSize) bool { return len(limitsFor(s.Path).inForce(growthLimit, "")) == 0 }
+	now, all := groupBy(slices.DeleteFunc(slices.Clone(g.unmatched), isLifted), scope), groupBy(g.baseline, scope)
 	for _, name := range slices.Sorted(maps.Keys(now)) {
+		gone := slices.DeleteFunc(slices.Clone(all[name]), func(s sessionSize) bool { return g.matched[s.key()] })
 		verdict := Verdict{Source: strings.TrimSuffix(display.Plural(len(now[name]), "session")+" not in the baseline, under "+display.Line(name), ", under ")}
-		verdict.Violations = g.compareGroups(gone[name], all[name], now[name], limitsFor(now[name][0].Path).inForce(growthLimit, ""))
+		verdict.Violations = g.compareGroups(gone, all[name], now[name], limitsFor(now[name][0].Path).inForce(growthLimit, ""))
 		verdicts = append(verdicts, verdict.withLevel())
 	}
 	return verdicts
@@ -139,7 +129,7 @@ func growthViolations(subject string, before, now sample, limits []Limit, result
 	span := func(from, to int) string { return "from " + humanize.Comma(int64(from)) + " to " + exactTokens(to) }
 	isTool := grown.kind == transcript.ToolResult.String()
 	blame := resultsWhere(results, func(r *Result) bool { return isTool && r.Tool == grown.name })
-	v := overLimit(limit, growth, fmt.Sprintf("%s grew %s, %s", subject, limit.shareOver(growth), span(before.tokens, now.tokens)), blame)
+	v := overLimit(limit, growth, fmt.Sprintf("%s grew %s, %s", subject, limit.excess(growth), span(before.tokens, now.tokens)), blame)
 	if isTool {
 		v.Tool = grown.name
 	}

@@ -24,17 +24,22 @@ type sessionCheck struct {
 	found     []Violation
 }
 
-func newSessionCheck(p *Profile, limits limitSet, live bool) *sessionCheck {
-	t := &sessionCheck{Profile: p, limits: limits, context: p.Tokens, contextIs: "the context is", judged: p.Results}
+func checkSession(p *Profile, limits limitSet, live bool) []Violation {
+	t := &sessionCheck{Profile: p, limits: limits, context: p.Tokens, contextIs: "the context is ", judged: p.Results}
 	t.inContext = resultsWhere(p.Results, func(r *Result) bool { return r.Live })
 	switch {
 	case live:
-		t.judged, t.contextIs = t.inContext, "the live context is"
+		t.judged, t.contextIs = t.inContext, "the live context is "
 	case p.PeakTokens > p.Tokens:
-		t.context, t.contextIs = p.PeakTokens, fmt.Sprintf("the context peaked after step %d at", p.PeakStep)
+		t.context, t.contextIs = p.PeakTokens, fmt.Sprintf("the context peaked after step %d at ", p.PeakStep)
 		t.inContext = resultsWhere(p.Results, func(r *Result) bool { return r.Step <= p.PeakStep && (r.Live || r.Step+r.Resent >= p.PeakStep) })
 	}
-	return t
+	t.judgeContext()
+	t.judgeResults()
+	t.judgeTools()
+	t.judgeBill()
+	t.judgeFindings()
+	return t.found
 }
 
 func resultsWhere(results []Result, keep func(*Result) bool) (kept []Result) {
@@ -46,19 +51,13 @@ func resultsWhere(results []Result, keep func(*Result) bool) (kept []Result) {
 	return kept
 }
 
-func (t *sessionCheck) violations() []Violation {
-	t.judgeContext()
-	t.judgeResults()
-	t.judgeTools()
-	t.judgeBill()
-	t.judgeFindings()
-	return t.found
-}
-
-// addViolation records that a value is over a limit. The message goes on from the words for the value.
-func (t *sessionCheck) addViolation(limit Limit, value float64, words string, blame []Result) *Violation {
-	t.found = append(t.found, overLimit(limit, value, words, blame))
-	return &t.found[len(t.found)-1]
+// hold objects to a value that is over a limit on the session, or on a tool. The message has the value between before and after.
+func (t *sessionCheck) hold(name, tool string, value float64, blame []Result, before, after string) {
+	if limit, over := exceeded(t.limits.inForce(name, tool), value); over {
+		v := overLimit(limit, value, before+limit.excess(value)+after, blame)
+		v.Tool = tool
+		t.found = append(t.found, v)
+	}
 }
 
 func overLimit(limit Limit, value float64, words string, blame []Result) Violation {
@@ -92,23 +91,15 @@ func (t *sessionCheck) addUnknownModel(limit Limit, what string) {
 }
 
 func (t *sessionCheck) judgeContext() {
-	words := t.contextIs + " " + exactTokens(t.context)
-	if limit, over := exceeded(t.limits.inForce(tokensLimit, ""), float64(t.context)); over {
-		t.addViolation(limit, float64(t.context), words, t.inContext)
-	}
-
-	share := fractionOf(t.context, t.Window)
+	t.hold(tokensLimit, "", float64(t.context), t.inContext, t.contextIs, "")
 	if limits := t.limits.inForce(windowShareLimit, ""); len(limits) > 0 && t.Window == 0 {
 		t.addUnknownModel(limits[0], "window")
-	} else if limit, over := exceeded(limits, share); over {
-		t.addViolation(limit, share, fmt.Sprintf("%s, %s of the %s window", words, limit.shareOver(share), display.Tokens(t.Window)), t.inContext)
+	} else {
+		t.hold(windowShareLimit, "", fractionOf(t.context, t.Window), t.inContext,
+			t.contextIs+exactTokens(t.context)+", ", " of the "+display.Tokens(t.Window)+" window")
 	}
-
 	tokens := tokensOfResults(t.inContext)
-	share = fractionOf(tokens, max(t.context, tokens))
-	if limit, over := exceeded(t.limits.inForce(allResultsLimit, ""), share); over {
-		t.addViolation(limit, share, fmt.Sprintf("tool results are %s of the context (%s)", limit.shareOver(share), exactTokens(tokens)), t.inContext)
-	}
+	t.hold(allResultsLimit, "", fractionOf(tokens, max(t.context, tokens)), t.inContext, "tool results are ", " of the context ("+exactTokens(tokens)+")")
 }
 
 func (t *sessionCheck) judgeResults() {
@@ -129,10 +120,11 @@ func (t *sessionCheck) judgeResults() {
 			}
 			words := "one result is " + exactTokens(r.Tokens)
 			if name == resultShareLimit {
-				words += ", " + limit.shareOver(value) + " of the context"
+				words += ", " + limit.excess(value) + " of the context"
 			}
-			v := t.addViolation(limit, value, words, t.judged[i:i+1])
+			v := overLimit(limit, value, words, t.judged[i:i+1])
 			v.Tool, v.ID = r.Tool, r.ID
+			t.found = append(t.found, v)
 		}
 	}
 }
@@ -141,14 +133,10 @@ func (t *sessionCheck) judgeTools() {
 	if !t.limits.has(toolTokensLimit) {
 		return
 	}
-	results := resultsByToolName(t.judged)
+	results := groupBy(t.judged, toolOf)
 	for _, tool := range t.ByTool {
 		own := results[tool.Tool]
-		tokens := tokensOfResults(own)
-		if limit, over := exceeded(t.limits.inForce(toolTokensLimit, tool.Tool), float64(tokens)); over {
-			words := fmt.Sprintf("%s returned %s in %s", tool.Tool, exactTokens(tokens), display.Plural(len(own), "result"))
-			t.addViolation(limit, float64(tokens), words, own).Tool = tool.Tool
-		}
+		t.hold(toolTokensLimit, tool.Tool, float64(tokensOfResults(own)), own, tool.Tool+" returned ", " in "+display.Plural(len(own), "result"))
 	}
 }
 
@@ -159,26 +147,16 @@ func (t *sessionCheck) judgeBill() {
 	}
 	byCost := slices.Clone(t.Results)
 	slices.SortStableFunc(byCost, func(a, b Result) int { return cmp.Or(cmp.Compare(b.Dollars, a.Dollars), b.ResentTokens-a.ResentTokens) })
-	if limit, over := exceeded(t.limits.inForce(inputTokensLimit, ""), float64(t.TotalInputTokens)); over {
-		words := fmt.Sprintf("%s sent %s", display.Plural(len(t.Requests), "request"), exactTokens(t.TotalInputTokens))
-		t.addViolation(limit, float64(t.TotalInputTokens), words, byCost)
-	}
+	t.hold(inputTokensLimit, "", float64(t.TotalInputTokens), byCost, display.Plural(len(t.Requests), "request")+" sent ", "")
 
 	bill := cmp.Or(t.Cost, &Cost{UnpricedRequests: len(t.Requests)})
-	applied := t.limits.inForce(costLimit, "")
-	if limit, over := exceeded(applied, bill.Dollars); over {
-		t.addViolation(limit, bill.Dollars, "the session cost "+limit.dollarsOver(bill.Dollars), byCost)
-	}
-	results := resultsByToolName(byCost)
+	t.hold(costLimit, "", bill.Dollars, byCost, "the session cost ", "")
+	applied, results := t.limits.inForce(costLimit, ""), groupBy(byCost, toolOf)
 	for _, tool := range t.ByTool {
-		if tool.Tool == "" { // results with no call; the empty name stands for the session
-			continue
+		if tool.Tool != "" { // results with no call have no name, which here stands for the session
+			t.hold(costLimit, tool.Tool, tool.Dollars, results[tool.Tool], "the results of "+tool.Tool+" cost ", "")
+			applied = append(applied, t.limits.inForce(costLimit, tool.Tool)...)
 		}
-		limits := t.limits.inForce(costLimit, tool.Tool)
-		if limit, over := exceeded(limits, tool.Dollars); over {
-			t.addViolation(limit, tool.Dollars, "the results of "+tool.Tool+" cost "+limit.dollarsOver(tool.Dollars), results[tool.Tool]).Tool = tool.Tool
-		}
-		applied = append(applied, limits...)
 	}
 	if len(applied) > 0 && bill.UnpricedRequests > 0 {
 		t.addUnknownModel(slices.MaxFunc(applied, func(a, b Limit) int { return a.level().Compare(b.level()) }), "price")
@@ -203,12 +181,15 @@ func (t *sessionCheck) judgeFindings() {
 	}
 }
 
-func resultsByToolName(results []Result) map[string][]Result {
-	byName := map[string][]Result{}
-	for _, r := range results {
-		byName[r.Tool] = append(byName[r.Tool], r)
+func toolOf(r Result) string { return r.Tool }
+
+func groupBy[T any](items []T, keyOf func(T) string) map[string][]T {
+	groups := map[string][]T{}
+	for _, item := range items {
+		key := keyOf(item)
+		groups[key] = append(groups[key], item)
 	}
-	return byName
+	return groups
 }
 
 func tokensOfResults(results []Result) (tokens int) {

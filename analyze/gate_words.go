@@ -26,15 +26,24 @@ func (l Limit) amount() string {
 		return "$" + strconv.FormatFloat(l.Max, 'f', 2, 64)
 	case l.Name == costLimit:
 		return "$" + humanize.FtoaWithDigits(l.Max, digits)
-	case l.Name == growthLimit || strings.HasSuffix(l.Name, "-share"):
+	case l.isShare():
 		return humanize.FtoaWithDigits(100*l.Max, digits) + "%"
 	}
 	return humanize.Commaf(l.Max)
 }
 
-func (l Limit) shareOver(share float64) string { return digitsOver(100*share, 100*l.Max, 0) + "%" }
+func (l Limit) isShare() bool { return l.Name == growthLimit || strings.HasSuffix(l.Name, "-share") }
 
-func (l Limit) dollarsOver(dollars float64) string { return "$" + digitsOver(dollars, l.Max, 2) }
+// excess words a value that is over the limit, in the limit's unit.
+func (l Limit) excess(value float64) string {
+	switch {
+	case l.Name == costLimit:
+		return "$" + digitsOver(value, l.Max, 2)
+	case l.isShare():
+		return digitsOver(100*value, 100*l.Max, 0) + "%"
+	}
+	return exactTokens(int(value))
+}
 
 // digitsOver rounds a value to the fewest decimals that still show it to be over the limit.
 func digitsOver(value, limit float64, decimals int) string {

@@ -125,7 +125,7 @@ func (s *session) jump(step, change int, blocks []int) Jump {
 		unlogged = s.unlogged[step]
 	}
 	tally.add(share{sourceKey{unloggedKind, "not in the log"}, max(0, unlogged-s.unlogged[step-1])})
-	jump := Jump{Step: step, Line: s.Steps[step-1].Line, Tokens: change, RemovedTokens: -change, Sources: tally.ranked()}
+	jump := Jump{Step: s.Number(step), Line: s.Steps[step-1].Line, Tokens: change, RemovedTokens: -change, Sources: tally.ranked()}
 	for _, source := range jump.Sources {
 		jump.RemovedTokens += source.Tokens
 	}

@@ -44,7 +44,7 @@ var buriedFact = rule{
 			Tokens: s.tokensOf(holders), Places: s.places(holders),
 			Message: fmt.Sprintf("The agent had to take %s from the middle of %s tokens, where recall is weakest.",
 				display.List(values, 3), display.Tokens(s.size.Tokens)),
-			Fix: "Say such values again near the end, or have compact and fresh carry them: " + shellWords([]string{"--pin", "value=" + values[0]}),
+			Fix: "Say such values again near the end, or have compact and fresh carry them: --pin " + display.Line(display.ShellWord("value="+values[0])),
 		}}
 	},
 }

@@ -28,7 +28,7 @@ var cacheBreak = rule{
 		}
 		slices.SortStableFunc(breaks, func(a, b int) int { return cmp.Compare(lost(b), lost(a)) })
 		for _, i := range breaks {
-			f.Places = append(f.Places, Place{Step: i + 1, Line: s.Steps[i].Line})
+			f.Places = append(f.Places, Place{Step: s.Number(i + 1), Line: s.Steps[i].Line})
 		}
 		f.Message = byCount(len(breaks), "One request", "%d requests") + " missed the prompt cache"
 		if extra > 0 {
@@ -36,7 +36,7 @@ var cacheBreak = rule{
 		}
 		var cause string
 		cause, f.Fix = s.explainBreak(breaks[0])
-		f.Message += fmt.Sprintf(". Step %d paid again for %s tokens %s.", s.Number(breaks[0]+1), display.Tokens(lost(breaks[0])), cause)
+		f.Message += fmt.Sprintf(". Step %d paid again for %s tokens %s.", f.Places[0].Step, display.Tokens(lost(breaks[0])), cause)
 		return []Finding{f}
 	},
 }

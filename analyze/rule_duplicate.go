@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/winnow/winnow/internal/digest"
 )
@@ -9,12 +10,11 @@ import (
 var duplicateResult = rule{
 	Rule: Rule{"duplicate-result", "The same result is in the context more than once."},
 	find: func(s *session) []Finding {
-		var copies []int
-		for i := range s.duplicates {
-			if b := &s.Blocks[i]; b.Tokens > digest.SmallResult && !b.IsError {
-				copies = append(copies, i)
-			}
+		isCopy := func(i int) bool {
+			_, comesAgain := s.duplicates[i]
+			return comesAgain && s.Blocks[i].Tokens > digest.SmallResult && !s.Blocks[i].IsError
 		}
+		copies := slices.DeleteFunc(slices.Clone(s.live), func(i int) bool { return !isCopy(i) })
 		if !s.worthReporting(s.tokensOf(copies)) {
 			return nil
 		}
@@ -24,19 +24,15 @@ var duplicateResult = rule{
 			developer: "Have the tool answer that nothing has changed.",
 		})
 		f.Message = fmt.Sprintf("%s returned the same at steps %d and %d.",
-			s.label(copies[0]), s.Number(s.Blocks[copies[0]].Step), s.Number(s.Blocks[s.duplicates[copies[0]]].Step))
-		if len(copies) > 1 {
-			f.Message += byCount(len(copies)-1, " One more result is a copy too.", " %d more results are copies too.")
-		}
+			s.label(copies[0]), s.stepOf(copies[0]), s.stepOf(s.duplicates[copies[0]]))
+		f.Message += byCount(len(copies)-1, " One more result is a copy too.", " %d more results are copies too.")
 		seen := map[uint64]bool{}
 		for _, i := range s.live { // what need not have been fetched is every copy but the first
 			b := &s.Blocks[i]
 			if seen[b.Hash] {
 				s.prevent(&f, i, b.Tokens)
 			}
-			if _, isCopy := s.duplicates[i]; isCopy && b.Tokens > digest.SmallResult && !b.IsError {
-				seen[b.Hash] = true
-			}
+			seen[b.Hash] = seen[b.Hash] || isCopy(i)
 		}
 		return []Finding{f}
 	},

@@ -27,10 +27,8 @@ var repeatedError = rule{
 			developer: "Remove the cause, or have the error say what to do instead, so that the model stops trying.",
 		})}
 		f.Message = fmt.Sprintf("%s failed %d times from step %d to %d with “%s”.", shortQuote(s.Blocks[worst[0]].Tool), len(worst),
-			s.Number(s.Blocks[worst[0]].Step), s.Number(s.Blocks[worst[len(worst)-1]].Step), shortQuote(errorLine(s.Text(worst[0]))))
-		if len(groups) > 1 {
-			f.Message += byCount(len(groups)-1, " One more error came back too.", " %d more errors came back too.")
-		}
+			s.stepOf(worst[0]), s.stepOf(worst[len(worst)-1]), shortQuote(errorLine(s.Text(worst[0]))))
+		f.Message += byCount(len(groups)-1, " One more error came back too.", " %d more errors came back too.")
 		for _, group := range groups {
 			f.Tokens, f.Places = f.Tokens+s.tokensOfTries(group), append(f.Places, s.places(group)...)
 		}

@@ -8,14 +8,13 @@ import (
 
 	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/fields"
+	"github.com/winnow/winnow/internal/transcript"
 )
 
 const (
 	// A tool is worth a finding when leastUnused tokens, and one part in unusedShare of its JSON, are unused.
 	leastUnused = 400
 	unusedShare = 3
-	// mostTools bounds the findings of this rule.
-	mostTools = 3
 )
 
 var unusedFields = rule{
@@ -27,25 +26,22 @@ var unusedFields = rule{
 				findings = append(findings, f)
 			}
 		}
-		slices.SortFunc(findings, func(a, b Finding) int { return cmp.Or(b.Tokens-a.Tokens, strings.Compare(a.Subject, b.Subject)) })
-		return findings[:min(len(findings), mostTools)]
+		return weightiest(findings)
 	},
 }
 
 // fieldsFinding weighs what "winnow fields" would drop from one tool's results, given this session alone.
 func (s *session) fieldsFinding(survey *fields.Survey, results []int) (Finding, bool) {
-	live := func(blocks []int) []int {
-		return slices.DeleteFunc(slices.Clone(blocks), func(i int) bool { return !s.Blocks[i].Live })
-	}
+	isLive := func(b *transcript.Block) bool { return b.Live }
 	weighsEnough := func(tokens int) bool { return tokens >= leastUnused && s.worthReporting(tokens) }
-	if !weighsEnough(s.tokensOf(live(results))) {
+	if !weighsEnough(s.tokensOf(s.keep(results, isLive))) {
 		return Finding{}, false
 	}
 	usage, records := survey.Usage(results)
 	if len(records) == 0 {
 		return Finding{}, false
 	}
-	choice, liveShare := fields.Choose(usage, 1), float64(s.tokensOf(live(records)))/float64(s.tokensOf(records))
+	choice, liveShare := fields.Choose(usage, 1), float64(s.tokensOf(s.keep(records, isLive)))/float64(s.tokensOf(records))
 	unused := 0.0
 	for _, f := range choice.Dropped() {
 		unused += f.Tokens
@@ -59,7 +55,7 @@ func (s *session) fieldsFinding(survey *fields.Survey, results []int) (Finding, 
 	}
 	tool := s.Blocks[records[0]].Tool
 	finding := Finding{
-		Tokens: int(unused * liveShare), Subject: display.Line(tool), Places: s.places(live(records)),
+		Tokens: int(unused * liveShare), Subject: display.Line(tool), Places: s.places(s.keep(records, isLive)),
 		Message: fmt.Sprintf("%d%% of what %s returned is fields that the model never quoted or passed on: %s.",
 			int(100*unused/usage.Tokens), shortQuote(tool), display.List(heaviest, 3)),
 		Fix:    s.commands.Compact("--fields", tool+"="+strings.Join(fields.Paths(choice.Kept()), ",")),

@@ -1,10 +1,7 @@
 package analyze
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/display"
@@ -15,7 +12,6 @@ import (
 const (
 	leastInjected = 3000
 	injectedShare = 50
-	mostOrigins   = 3 // bounds the findings of the rule
 )
 
 var heavyInjection = rule{
@@ -30,8 +26,7 @@ var heavyInjection = rule{
 				findings = append(findings, s.injectionFinding(origin, blocks))
 			}
 		}
-		slices.SortFunc(findings, func(a, b Finding) int { return cmp.Or(b.Tokens-a.Tokens, strings.Compare(a.Subject, b.Subject)) })
-		return findings[:min(len(findings), mostOrigins)]
+		return weightiest(findings)
 	},
 }
 

@@ -21,15 +21,13 @@ var invalidHistory = rule{
 		places := map[spot]Place{}
 		for i := range s.Blocks {
 			b := &s.Blocks[i]
-			places[spot{b.Line, ""}] = Place{Step: b.Step, Ref: s.ref(i)}
+			places[spot{b.Line, ""}] = Place{Step: s.stepOf(i), Ref: s.ref(i)}
 			places[spot{b.Line, b.ID}] = places[spot{b.Line, ""}]
 		}
 		fault := s.Faults[0]
 		f := Finding{Tokens: s.size.Tokens, Fix: repairOf(fault.Rule)}
 		f.Message = fmt.Sprintf("At line %d, %s (%s).", fault.Line, display.Line(excerpt(fault.Message, 3*labelBytes)), fault.Rule)
-		if len(s.Faults) > 1 {
-			f.Message += byCount(len(s.Faults)-1, " There is one more fault.", " There are %d more faults.")
-		}
+		f.Message += byCount(len(s.Faults)-1, " There is one more fault.", " There are %d more faults.")
 		for _, fault := range s.Faults {
 			place := cmp.Or(places[spot{fault.Line, fault.ID}], places[spot{fault.Line, ""}])
 			place.Line, place.ID = fault.Line, display.Line(fault.ID)

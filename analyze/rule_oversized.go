@@ -2,7 +2,6 @@ package analyze
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/display"
@@ -20,7 +19,7 @@ var oversizedResult = rule{
 	Rule: Rule{"oversized-result", "One result takes a large part of the context."},
 	find: func(s *session) []Finding {
 		limit := max(neverOversized, min(alwaysOversized, s.peak/oversizedShare))
-		large := slices.DeleteFunc(s.resultsFrom(limit), func(i int) bool { return agent.IsSubagent(s.Blocks[i].Tool) })
+		large := s.keep(s.results, func(b *transcript.Block) bool { return b.Tokens >= limit && !agent.IsSubagent(b.Tool) })
 		if len(large) == 0 {
 			return nil
 		}
@@ -29,17 +28,15 @@ var oversizedResult = rule{
 		if worst.Resent() > 1 {
 			f.Message += fmt.Sprintf(", which were sent %d times", worst.Resent())
 		}
-		f.Message += "."
-		if len(large) > 1 {
-			f.Message += fmt.Sprintf(" %s %s or more.", byCount(len(large)-1, "One more result has", "%d more results have"), display.Tokens(limit))
-		}
+		least := display.Tokens(limit) + " or more."
+		f.Message += "." + byCount(len(large)-1, " One more result has "+least, " %d more results have "+least)
 		const round = 500
 		cut := limit / 2 / round * round
 		f.Subject, f.Fix = display.Line(worst.Tool), s.capCommand(large, cut)
 		f.Advice, f.Settings = s.preventOversized(worst, cut)
-		for _, i := range s.resultsFrom(cut) {
+		for _, i := range s.results {
 			// Claude Code runs no hook on a call that failed.
-			if b := &s.Blocks[i]; b.Tool == worst.Tool && (f.Settings == "" || !b.IsError) {
+			if b := &s.Blocks[i]; b.Tokens >= cut && b.Tool == worst.Tool && (f.Settings == "" || !b.IsError) {
 				s.prevent(&f, i, b.Tokens-cut)
 			}
 		}

@@ -18,7 +18,7 @@ var staleResult = rule{
 	Rule: Rule{"stale-result", "Old results are sent again with every request."},
 	find: func(s *session) []Finding {
 		recent := s.FirstOfLast(staleSteps)
-		stale := slices.DeleteFunc(s.shortenable(), func(i int) bool { return s.Blocks[i].Step >= recent })
+		stale := slices.DeleteFunc(slices.Clone(s.live), func(i int) bool { return s.Blocks[i].Step >= recent || !s.isShortenable(i) })
 		tokens, resent := s.tokensOf(stale), 0
 		if tokens < max(leastStale, s.size.Tokens/staleShare) {
 			return nil

@@ -23,10 +23,8 @@ var supersededRead = rule{
 		f := Finding{Tokens: s.tokensOf(reads), Places: s.places(reads), Fix: s.firstCommandFor(reads)}
 		f.Advice = "Have the agent read only the lines that changed after an edit."
 		f.Message = fmt.Sprintf("%s at step %d is still sent, though step %d has the file's newer text.",
-			s.label(reads[0]), s.Number(s.Blocks[reads[0]].Step), s.Number(s.Blocks[later[reads[0]]].Step))
-		if len(reads) > 1 {
-			f.Message += byCount(len(reads)-1, " So is one more read.", " So are %d more reads.")
-		}
+			s.label(reads[0]), s.stepOf(reads[0]), s.stepOf(later[reads[0]]))
+		f.Message += byCount(len(reads)-1, " So is one more read.", " So are %d more reads.")
 		return []Finding{f}
 	},
 }

@@ -19,17 +19,8 @@ var unusedTools = rule{
 				called[b.Tool] = true
 			}
 		}
-		var unused []int
-		defined := 0
-		for i, b := range s.LiveBlocks() {
-			if b.Kind != transcript.Tools {
-				continue
-			}
-			defined++
-			if b.Tool != "" && !called[b.Tool] {
-				unused = append(unused, i)
-			}
-		}
+		defined := s.liveWhere(func(b *transcript.Block) bool { return b.Kind == transcript.Tools })
+		unused := s.keep(defined, func(b *transcript.Block) bool { return b.Tool != "" && !called[b.Tool] })
 		tokens := s.tokensOf(unused)
 		if len(s.Steps) == 0 || tokens < leastUnusedTools || !s.worthReporting(tokens) {
 			return nil
@@ -38,12 +29,12 @@ var unusedTools = rule{
 			client:    "Turn off the MCP servers and plugins that bring them.",
 			developer: "Leave them out of the request, or load them on demand (defer_loading).",
 		})}
-		s.preventAll(&f, unused)
 		var names []string
-		for _, place := range f.Places {
-			names = append(names, shortQuote(place.Tool))
+		for _, i := range unused {
+			s.prevent(&f, i, s.Blocks[i].Tokens)
+			names = append(names, shortQuote(s.Blocks[i].Tool))
 		}
-		f.Message = fmt.Sprintf("The model never called %d of its %d tools: %s.", len(unused), defined, display.List(names, 5))
+		f.Message = fmt.Sprintf("The model never called %d of its %d tools: %s.", len(unused), len(defined), display.List(names, 5))
 		return []Finding{f}
 	},
 }

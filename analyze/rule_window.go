@@ -18,7 +18,7 @@ var windowPressure = rule{
 		if window == 0 || s.peak < full {
 			return nil
 		}
-		place := Place{Step: s.peakStep, Line: 1}
+		place := Place{Step: s.Number(s.peakStep), Line: 1}
 		if s.peakStep > 0 {
 			place.Line = s.Steps[s.peakStep-1].Line
 		}

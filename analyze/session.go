@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/winnow/winnow/internal/advice"
 	"github.com/winnow/winnow/internal/agent"
@@ -30,11 +29,10 @@ type session struct {
 	tariff   *bill.Tariff // of all its charges
 	requests []Request
 
-	unlogged      []int // by request, what it held beyond its blocks; negative where the estimates run high
-	bySource      []Source
-	dividedBlocks map[int][]share // the blocks that mixedShares has looked at
-	dividing      sync.Mutex      // guards dividedBlocks
-	refs          []string        // by block, with Options.Detail
+	unlogged []int // by request, what it held beyond its blocks; negative where the estimates run high
+	bySource []Source
+	mixed    map[int][]share // the blocks that have several sources
+	refs     []string        // by block, with Options.Detail
 
 	results    []int       // every result, as blocks in file order
 	live       []int       // the live ones, in the order that they are sent
@@ -45,10 +43,11 @@ type session struct {
 // Other work that needs the blocks as they were is done meanwhile.
 func newSession(t *transcript.Transcript, meanwhile ...func()) *session {
 	t.Editor = nil // it holds much of a long log's memory
-	s := &session{Transcript: t, dividedBlocks: map[int][]share{}}
+	s := &session{Transcript: t, mixed: map[int][]share{}}
 	var charged *bill.Bill
 	s.runAll(append(meanwhile, func() { charged, s.stays = bill.Of(t) })...)
 	t.FitToUsage()
+	s.divideMixedBlocks()
 	s.bill, s.tariff = s.itemize(charged), charged.Tariff(func(int) bool { return true })
 	s.requests = s.describeRequests()
 	return s
@@ -63,20 +62,23 @@ func (s *session) measure() {
 			s.results = append(s.results, i)
 		}
 	}
-	s.live = slices.DeleteFunc(agent.LiveResults(s.Transcript), func(i int) bool { return s.Blocks[i].Lapsed })
+	s.live = s.keep(agent.LiveResults(s.Transcript), func(b *transcript.Block) bool { return !b.Lapsed })
 	s.duplicates = agent.Duplicates(s.Transcript, s.live)
 	s.addGrowth(s.requests)
 }
 
-// resultsFrom lists the results of at least so many tokens.
-func (s *session) resultsFrom(tokens int) (results []int) {
-	for _, i := range s.results {
-		if s.Blocks[i].Tokens >= tokens {
-			results = append(results, i)
+// keep returns those of some blocks that are wanted.
+func (s *session) keep(blocks []int, wanted func(*transcript.Block) bool) (kept []int) {
+	for _, i := range blocks {
+		if wanted(&s.Blocks[i]) {
+			kept = append(kept, i)
 		}
 	}
-	return results
+	return kept
 }
+
+// stepOf is a block's step as reports give it: the number that it had before any step was folded.
+func (s *session) stepOf(block int) int { return s.Number(s.Blocks[block].Step) }
 
 // billingProfile is the part of a profile that Options.ForBilling asks for.
 func (s *session) billingProfile(options Options) *Profile {
@@ -98,7 +100,7 @@ func (s *session) profile(options Options, conversation string) *Profile {
 	p, costs := s.billingProfile(options), s.bill.divide(s.tariff)
 	s.runAll(func() { p.Results = s.describeResults(options.Detail) }, func() { s.bySource = s.divideBySource(costs) })
 	p.Tokens, p.Recorded, p.ByKind, p.BySource = s.size.Tokens, s.size.Recorded, kindsOf(s.size), s.bySource
-	p.PeakTokens, p.PeakStep, p.Window, p.Jumps = s.peak, s.peakStep, s.Model.Window, s.jumps(options.Detail)
+	p.PeakTokens, p.PeakStep, p.Window, p.Jumps = s.peak, s.Number(s.peakStep), s.Model.Window, s.jumps(options.Detail)
 	s.recommend(p, options)
 	if p.NotUnderstood = s.Doubt; p.Steps > 0 {
 		p.Updated = s.Steps[p.Steps-1].Time
@@ -111,7 +113,6 @@ func (s *session) profile(options Options, conversation string) *Profile {
 		p.Blocks, p.ShowCommand = s.describeBlocks(), s.commands.Read("show")
 	}
 	p.ByTool, p.Findings = byTool(p.Results, p.BySource), s.findings(options.Detail)
-	s.renumber(p)
 	return p
 }
 
@@ -140,7 +141,7 @@ func (s *session) describeResults(detail bool) []Result {
 	for n, i := range blocks {
 		b, share := &s.Blocks[i], s.tariff.Content(s.stays[i])
 		results[n] = Result{
-			ID: display.Line(b.ID), Tool: display.Line(b.Tool), Call: s.call(i), Program: s.program(i), Step: b.Step, Line: b.Line,
+			ID: display.Line(b.ID), Tool: display.Line(b.Tool), Call: s.call(i), Program: s.program(i), Step: s.stepOf(i), Line: b.Line,
 			Tokens: b.Tokens, Bytes: b.Bytes, Live: b.Live && !b.Lapsed, Error: b.IsError, Placeholder: b.Marked, MediaTokens: b.MediaTokens,
 			Resent: s.stays[i].Requests(), ResentTokens: int(math.Round(share.Tokens)), Dollars: roundDollars(share.Dollars),
 		}

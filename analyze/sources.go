@@ -27,7 +27,7 @@ type share struct {
 
 // sourceOf names the source of a block's content, or of most of it.
 func (s *session) sourceOf(block int) sourceKey {
-	if parts := s.mixedShares(block); parts != nil {
+	if parts := s.mixed[block]; parts != nil {
 		return slices.MaxFunc(parts, func(a, b share) int { return a.tokens - b.tokens }).sourceKey
 	}
 	return wholeSource(&s.Blocks[block])
@@ -66,7 +66,7 @@ const (
 // eachShare visits the sources of a block's content and framing. Their tokens add up to what the block weighs in a request.
 func (s *session) eachShare(block int, visit func(share)) {
 	b := &s.Blocks[block]
-	parts := s.mixedShares(block)
+	parts := s.mixed[block]
 	if parts == nil {
 		visit(share{wholeSource(b), b.Tokens})
 	}
@@ -81,27 +81,17 @@ func (s *session) eachShare(block int, visit func(share)) {
 	}
 }
 
-// mixedShares returns the sources of a block that has several: a prompt with a
-// paste, or a client's list that MCP servers add to. It is nil for any other.
-func (s *session) mixedShares(block int) []share {
+// divideMixedBlocks finds the blocks with several sources: a prompt with a paste, or a client's list that MCP servers add to.
+func (s *session) divideMixedBlocks() {
 	const leastBytes = 400
-	b := &s.Blocks[block]
-	isPrompt := b.Kind == transcript.User && b.MediaTokens == 0 && b.Bytes >= leastBytes
-	if !isPrompt && b.Origin != agent.OriginToolList && b.Origin != agent.OriginMCPInstructions {
-		return nil
-	}
-	s.dividing.Lock()
-	defer s.dividing.Unlock()
-	parts, known := s.dividedBlocks[block]
-	if !known {
-		if isPrompt {
-			parts = s.dividePrompt(block)
-		} else {
-			parts = s.divideList(block)
+	for i := range s.Blocks {
+		switch b := &s.Blocks[i]; {
+		case b.Kind == transcript.User && b.MediaTokens == 0 && b.Bytes >= leastBytes:
+			s.mixed[i] = s.dividePrompt(i)
+		case b.Origin == agent.OriginToolList, b.Origin == agent.OriginMCPInstructions:
+			s.mixed[i] = s.divideList(i)
 		}
-		s.dividedBlocks[block] = parts
 	}
-	return parts
 }
 
 func (s *session) dividePrompt(block int) []share {

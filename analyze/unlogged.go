@@ -91,10 +91,11 @@ func (s *session) unloggedRises(fixed, total int) (rises []Source) {
 // explainRise names a rise. Tools says whose definitions its step loaded, if any.
 func (s *session) explainRise(rise Source, tools string) Source {
 	step := rise.Step
-	rise.Name = fmt.Sprint("growth after step ", s.Number(step))
+	rise.Step = s.Number(step)
+	rise.Name = fmt.Sprint("growth after step ", rise.Step)
 	switch {
 	case tools != "":
-		rise.Name = fmt.Sprintf("%s loaded at step %d", tools, s.Number(step))
+		rise.Name = fmt.Sprintf("%s loaded at step %d", tools, rise.Step)
 		rise.Advice = "A tool search loaded these definitions, and they stay. Load only the tools that the task needs."
 	case slices.Contains(s.Compactions, step) && !s.HasLedger(): // a fold reloads nothing
 		rise.Advice = "It came back with the compaction, which reloads instructions, skills and recent files. A fresh start leaves the files out."

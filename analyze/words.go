@@ -29,9 +29,12 @@ func shortQuote(text string) string {
 	return display.Line(excerpt(texts.SingleSpaced(text[:min(len(text), labelBytes+maskMargin)]), labelBytes))
 }
 
-// byCount picks the wording for a count of one, or that for more, which takes the count.
+// byCount picks the wording for a count of one, or that for more, which takes the count. Of none it says nothing.
 func byCount(n int, one, many string) string {
-	if n == 1 {
+	switch n {
+	case 0:
+		return ""
+	case 1:
 		return one
 	}
 	return fmt.Sprintf(many, n)

@@ -46,8 +46,7 @@ func WriteAdvice(w io.Writer, all []compact.Advice, options AdviceOptions) error
 		}
 		writeAdvice(out, a)
 	}
-	_, err := io.WriteString(w, out.String())
-	return err
+	return writePage(w, out)
 }
 
 // command returns what carries a choice out, or "" if there is nothing to run.
@@ -81,8 +80,8 @@ func describeAction(a analyze.Action, session string) string {
 
 // writeAction opens a report with what to do first.
 func writeAction(out page, a analyze.Action) {
-	if a.Advice != advice.Continue && (a.Command == "" || printsHandoff(a.Command)) {
-		out.paragraph(describeAction(a, "it"), "This log is read only, so "+inTheClient(a.Advice))
+	if inTheClient[a.Advice] != "" && (a.Command == "" || printsHandoff(a.Command)) {
+		out.paragraph(describeAction(a, "it"), "This log is read only, so "+inTheClient[a.Advice])
 	} else {
 		out.paragraph(describeAction(a, "it"))
 	}
@@ -95,14 +94,10 @@ func writeAction(out page, a analyze.Action) {
 func printsHandoff(command string) bool { return strings.HasSuffix(command, "--format markdown") }
 
 // inTheClient says how to follow advice without rewriting the log.
-func inTheClient(choice string) string {
-	switch choice {
-	case compact.AdviseCompact:
-		return "use the client's own compaction."
-	case compact.AdviseSummary:
-		return "start a new session in the client, and paste this handoff into it."
-	}
-	return "start a new session in the client."
+var inTheClient = map[string]string{
+	advice.Compact: "use the client's own compaction.",
+	advice.Summary: "start a new session in the client, and paste this handoff into it.",
+	advice.Empty:   "start a new session in the client.",
 }
 
 func adviceJSON(w io.Writer, a compact.Advice, options AdviceOptions) error {
@@ -132,7 +127,7 @@ func writeAdvice(out page, a compact.Advice) {
 		a.Reasons = slices.DeleteFunc(slices.Clone(a.Reasons), func(reason string) bool { return reason == a.First.Reason })
 	}
 	out.paragraph(a.Reasons...)
-	choices := table{columns: []column{{title: "choice"}, {title: "tokens (" + a.CountMethod + ")", right: true}, {title: "breaks even"}, {style: bold}}}
+	choices := newTable(words("choice"), figure("tokens ("+a.CountMethod+")"), words("breaks even"), words("").in(bold))
 	for _, c := range a.Choices {
 		breakEven, chosen := display.Plural(c.BreakEven, "request"), ""
 		switch {
@@ -148,5 +143,5 @@ func writeAdvice(out page, a compact.Advice) {
 		}
 		choices.add(c.Name, display.Tokens(c.Tokens), breakEven, chosen)
 	}
-	out.tables(&choices)
+	out.table(choices)
 }

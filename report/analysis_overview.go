@@ -60,7 +60,7 @@ func (o *overview) add(p *analyze.Profile) {
 	o.billing.Add(p)
 	o.subagentRequests += len(p.Requests) - p.Steps
 	o.tokens += p.Tokens
-	o.sources.add(p.BySource)
+	o.sources.addSession(p.BySource)
 	o.programs.add(p.Results)
 	// A subagent's log is never resumed.
 	if p.First.SavesTokens > 0 && p.Parent == "" {
@@ -92,20 +92,28 @@ func (o *overview) add(p *analyze.Profile) {
 	}
 }
 
-func (o *overview) statement() analyze.Statement {
-	return o.options.filter.statement(o.billing.Statement())
-}
-
-// billRows gives each session its part of the bill, without what a fork copied, so that the rows add up to the total.
-func (o *overview) billRows(bySession analyze.Statement) {
-	own := map[string]analyze.Group{}
-	for _, g := range bySession.Groups {
+// finish shortens the sessions' names, and gives sessions and sources their parts of the bill, which it returns.
+// That leaves out what forks copied, so that the rows add up to the total.
+func (o *overview) finish() analyze.Statement {
+	bill, own := o.options.filter.statement(o.billing.Statement()), map[string]analyze.Group{}
+	for _, g := range bill.Groups {
 		own[g.Key] = g
 	}
+	folder, tooWide := o.commonFolder(), slices.ContainsFunc(o.sessions, func(row sessionRow) bool { return widthOf(row.name) > nameWidth })
 	for i := range o.sessions {
 		row := &o.sessions[i]
 		row.input, row.dollars = own[row.source].InputTokens, own[row.source].Dollars
+		if tooWide {
+			row.name = strings.TrimPrefix(row.name, folder)
+		}
 	}
+	for _, cost := range bill.Total.Sources {
+		if cost.InputTokens > 0 {
+			sum := o.sources.of(cost.Kind, cost.Name)
+			sum.ResentTokens, sum.Dollars = cost.InputTokens, cost.Dollars
+		}
+	}
+	return bill
 }
 
 // families returns the sessions with their subagents' logs folded into them.
@@ -138,16 +146,13 @@ func (o *overview) families() (rows []sessionRow) {
 }
 
 func (o *overview) write(out page) {
-	statement := o.statement()
-	o.billRows(statement)
-	folder := o.commonFolder()
-	o.shortenNames(folder)
+	statement := o.finish()
 	families := o.families()
 	facts := []string{display.Plural(len(families), "session")}
 	if folded := len(o.sessions) - len(families); folded > 0 {
 		facts = append(facts, display.Plural(folded, "subagent log"))
 	}
-	out.title(cmp.Or(folder, "."), append(facts, "results counted by "+statement.CountMethod)...)
+	out.title(cmp.Or(o.commonFolder(), "."), append(facts, "results counted by "+statement.CountMethod)...)
 	if out.paragraph(o.describeFirst()); o.first.Command != "" {
 		out.code(o.first.Command)
 	}
@@ -156,13 +161,13 @@ func (o *overview) write(out page) {
 		summary = append(summary, fmt.Sprintf("Counts for %s are a guess, made without the model's own tokenizer.", display.Plural(o.guessed, "transcript")))
 	}
 	out.paragraph(summary...)
-	writeSources(out, o.sourceRows(statement), o.tokens, "sessions", o.options)
+	writeSources(out, o.programs.divide(o.sources.ranked()), o.tokens, "sessions", o.options)
 	shown := first(families, o.options.rows(fewRows))
-	out.tables(sessionTable(shown))
+	out.table(sessionTable(shown))
 	if len(shown) < len(families) {
 		out.note(display.Plural(len(families)-len(shown), "more session") + "; --top N lists more")
 	}
-	out.tables(o.resultTable())
+	out.table(o.resultTable())
 	writeFindings(out, o.findings(), o.first.Command, o.options)
 }
 
@@ -178,21 +183,8 @@ func (o *overview) describeFirst() string {
 	return text
 }
 
-// shortenNames leaves the folder out of the sessions' names where they would not fit a table otherwise.
-func (o *overview) shortenNames(folder string) {
-	if slices.ContainsFunc(o.sessions, func(row sessionRow) bool { return widthOf(row.name) > nameWidth }) {
-		for i := range o.sessions {
-			o.sessions[i].name = strings.TrimPrefix(o.sessions[i].name, folder)
-		}
-	}
-}
-
-func (o *overview) sourceRows(bill analyze.Statement) []sourceRow {
-	return o.programs.divide(o.sources.billed(&bill.Total))
-}
-
 func (o *overview) headline() string {
-	return describeKinds(o.sources.billed(&analyze.Group{}), o.tokens, "the "+display.Tokens(o.tokens)+" tokens that these contexts hold")
+	return describeKinds(o.sources.ranked(), o.tokens, "the "+display.Tokens(o.tokens)+" tokens that these contexts hold")
 }
 
 func (o *overview) doubt() string {
@@ -216,16 +208,8 @@ func (o *overview) commonFolder() string {
 }
 
 func sessionTable(rows []sessionRow) *table {
-	t := &table{columns: []column{
-		{title: "peak", right: true, style: bold},
-		{title: "now", right: true},
-		{title: "steps", right: true},
-		{title: "input", right: true},
-		{title: "cost", right: true},
-		{title: "updated"},
-		{title: "session"},
-		{title: "title", clip: clipEnd},
-	}}
+	t := newTable(figure("peak").in(bold), figure("now"), figure("steps"), figure("input"), figure("cost"),
+		words("updated"), words("session"), clipped("title", clipEnd))
 	add := func(s spent, now, day, title, name string) {
 		t.add(display.Tokens(s.peak), now, strconv.Itoa(s.steps), display.Tokens(s.input), dollarsIfAny(s.dollars), day, name, title)
 	}
@@ -243,15 +227,8 @@ func sessionTable(rows []sessionRow) *table {
 }
 
 func (o *overview) resultTable() *table {
-	t := &table{columns: []column{
-		{title: "tokens", right: true, style: bold},
-		{title: "resent", right: true},
-		{title: "cost", right: true},
-		{title: "tool", clip: clipStart},
-		{title: "call", clip: clipCall},
-		{title: "session"},
-		{title: "step", right: true},
-	}}
+	t := newTable(figure("tokens").in(bold), figure("resent"), figure("cost"), clipped("tool", clipStart), clipped("call", clipCall),
+		words("session"), figure("step"))
 	for _, r := range o.results {
 		t.add(display.Tokens(r.Tokens), strconv.Itoa(r.Resent)+"×", dollarsIfAny(r.Dollars), r.Tool, describeCall(r.Result),
 			clipStart(o.sessions[r.session].name, nameWidth), strconv.Itoa(r.Step))

@@ -20,18 +20,13 @@ func (o AnalysisOptions) rows(usual int) int { return cmp.Or(o.Top, usual) }
 // pageAnalysis reports on one session in full, and on several in an overview.
 type pageAnalysis struct {
 	w        io.Writer
-	page     page
 	options  AnalysisOptions
 	only     *analyze.Profile
 	overview overview
 }
 
 func newPageAnalysis(w io.Writer, options AnalysisOptions) Analysis {
-	var out page = &terminalPage{color: options.Color}
-	if options.Format == "markdown" {
-		out = &markdownPage{}
-	}
-	return &pageAnalysis{w: w, page: out, options: options, overview: newOverview(options)}
+	return &pageAnalysis{w: w, options: options, overview: newOverview(options)}
 }
 
 func (a *pageAnalysis) Add(p *analyze.Profile) error {
@@ -44,11 +39,11 @@ func (a *pageAnalysis) Add(p *analyze.Profile) error {
 }
 
 func (a *pageAnalysis) Close() error {
+	out := newPage(a.options.Format, a.options.Color)
 	if a.only != nil {
-		sessionView{a.only, a.options}.write(a.page)
+		sessionView{a.only, a.options}.write(out, a.overview.finish())
 	} else if len(a.overview.sessions) > 0 {
-		a.overview.write(a.page)
+		a.overview.write(out)
 	}
-	_, err := io.WriteString(a.w, a.page.String())
-	return err
+	return writePage(a.w, out)
 }

@@ -23,7 +23,7 @@ type sessionView struct {
 	options AnalysisOptions
 }
 
-func (v sessionView) write(out page) {
+func (v sessionView) write(out page, bill analyze.Statement) {
 	out.title(cmp.Or(v.Name, v.Source), v.Format, cmp.Or(v.Model, "no model named"), display.Plural(v.Steps, "step"), v.size())
 	if about := strings.Trim(dayOf(v.Updated)+" · "+v.Title, " ·"); about != "" {
 		out.note(about)
@@ -32,9 +32,12 @@ func (v sessionView) write(out page) {
 		out.paragraph(doubt)
 	}
 	writeAction(out, v.First)
-	summary := []string{v.headline(), v.caveat()}
+	summary := []string{v.headline()}
+	if v.CountCaveat != "" {
+		summary = append(summary, "Counts are approximate ("+v.CountCaveat+").")
+	}
 	if len(v.Requests) > 0 {
-		summary = append(append(summary, v.growth()), v.bill()...)
+		summary = append(append(summary, v.growth()), describeTotal(bill, len(v.Requests)-v.Steps)...)
 	}
 	out.paragraph(summary...)
 	writeSources(out, v.sources(), v.Tokens, "count", v.options)
@@ -62,13 +65,6 @@ func (v sessionView) doubt() string {
 	return "This history was not understood, so the figures below may be wrong: " + v.NotUnderstood + "."
 }
 
-func (v sessionView) caveat() string {
-	if v.CountCaveat == "" {
-		return ""
-	}
-	return "Counts are approximate (" + v.CountCaveat + ")."
-}
-
 // headline says what fills the context.
 func (v sessionView) headline() string { return describeKinds(v.BySource, v.Tokens, "the context") }
 
@@ -81,16 +77,8 @@ func (v sessionView) writeResults(out page) {
 	for _, r := range withLiveness(shown, true) {
 		largest = max(largest, r.Tokens)
 	}
-	t := &table{columns: []column{
-		{title: "tokens", right: true, style: bold},
-		{title: "share", right: true},
-		{style: cyan},
-		{title: "step", right: true},
-		{title: "tool"},
-		{title: "call", clip: clipCall},
-		{title: "resent", right: true},
-		{title: "cost", right: true},
-	}}
+	t := newTable(figure("tokens").in(bold), figure("share"), bars, figure("step"), words("tool"),
+		clipped("call", clipCall), figure("resent"), figure("cost"))
 	for _, r := range shown {
 		share, picture := "gone", ""
 		if r.Live {
@@ -101,10 +89,13 @@ func (v sessionView) writeResults(out page) {
 		t.add(display.Tokens(r.Tokens), share, picture, strconv.Itoa(r.Step), clipStart(r.Tool, toolWidth), describeCall(r),
 			strconv.Itoa(r.Resent)+"×", dollarsIfAny(r.Dollars))
 	}
-	out.tables(t)
+	out.table(t)
 	if rest := results[len(shown):]; len(rest) > 0 {
-		live := display.Tokens(tokensOf(withLiveness(rest, true)))
-		out.note(fmt.Sprintf("%s, with %s tokens in the context; --top N lists more", display.Plural(len(rest), "more result"), live))
+		live := 0
+		for _, r := range withLiveness(rest, true) {
+			live += r.Tokens
+		}
+		out.note(fmt.Sprintf("%s, with %s tokens in the context; --top N lists more", display.Plural(len(rest), "more result"), display.Tokens(live)))
 	}
 }
 
@@ -112,18 +103,17 @@ func withLiveness(results []analyze.Result, live bool) []analyze.Result {
 	return slices.DeleteFunc(slices.Clone(results), func(r analyze.Result) bool { return r.Live != live })
 }
 
-func tokensOf(results []analyze.Result) (tokens int) {
-	for _, r := range results {
-		tokens += r.Tokens
+// requestSizes is the context at each of the session's own steps.
+func (v sessionView) requestSizes() (sizes []int) {
+	for _, r := range v.Requests[:v.Steps] {
+		sizes = append(sizes, min(cmp.Or(r.ContextTokens, r.InputTokens), v.PeakTokens))
 	}
-	return tokens
+	return sizes
 }
 
 func (v sessionView) growth() string {
-	var sizes []int
-	compactions := 0
-	for _, r := range v.Requests[:v.Steps] {
-		sizes = append(sizes, min(cmp.Or(r.ContextTokens, r.InputTokens), v.PeakTokens))
+	sizes, compactions := v.requestSizes(), 0
+	for _, r := range v.Requests {
 		if r.Compacted {
 			compactions++
 		}
@@ -142,10 +132,4 @@ func (v sessionView) growth() string {
 		text += fmt.Sprintf("; the largest jump is +%s after step %d", display.Tokens(v.Jumps[0].Tokens), v.Jumps[0].Step)
 	}
 	return text
-}
-
-func (v sessionView) bill() []string {
-	billing := newBilling("")
-	billing.Add(v.Profile)
-	return describeTotal(v.options.filter.statement(billing.Statement()), len(v.Requests)-v.Steps)
 }

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,27 +12,19 @@ import (
 )
 
 // sourceLabel names a source among those of other kinds.
-func sourceLabel(source analyze.Source) string {
-	switch name := source.Name; source.Kind {
-	case "tool_result":
-		if name == "" {
-			return "results with no call"
-		}
-		return name + " results"
-	case "tool_use":
-		return name + " arguments"
-	case "tools":
-		return name + " definitions"
-	case "system":
-		if name != kindLabel("system") { // another client may inject a text of the same name
-			return name + " (system)"
-		}
-	case "unlogged":
-		if name != notInTheLog {
-			return name + " (" + notInTheLog + ")"
-		}
+func sourceLabel(kind, name string) string {
+	switch {
+	case kind == "tool_result" && name == "":
+		return "results with no call"
+	case name == kindLabel(kind):
+		return name
 	}
-	return source.Name
+	return name + sourceSuffixes[kind]
+}
+
+// sourceSuffixes mark a system text too, because another client may inject one of the same name.
+var sourceSuffixes = map[string]string{
+	"tool_result": " results", "tool_use": " arguments", "tools": " definitions", "system": " (system)", "unlogged": " (" + notInTheLog + ")",
 }
 
 const notInTheLog = "not in the log"
@@ -41,23 +32,12 @@ const notInTheLog = "not in the log"
 // A part under one in leastShare of the context is not spoken of.
 const leastShare = 10
 
-func kindLabel(kind string) string {
-	switch kind {
-	case "unlogged":
-		return notInTheLog
-	case "system":
-		return "system prompt"
-	case "tools":
-		return "tool definitions"
-	case "user", "assistant", "injected":
-		return kind + " text"
-	case "tool_use":
-		return "tool calls"
-	case "tool_result":
-		return "tool results"
-	}
-	return kind
+var kindLabels = map[string]string{
+	"unlogged": notInTheLog, "system": "system prompt", "tools": "tool definitions", "tool_use": "tool calls", "tool_result": "tool results",
+	"user": "user text", "assistant": "assistant text", "injected": "injected text",
 }
+
+func kindLabel(kind string) string { return cmp.Or(kindLabels[kind], kind) }
 
 // part is a labelled share of a context.
 type part struct {
@@ -124,7 +104,7 @@ type sourceRow struct {
 // label names a source, and as many of its programs as fit.
 func (r sourceRow) label() string {
 	const room = 56
-	label, joint := sourceLabel(r.Source), ": "
+	label, joint := sourceLabel(r.Kind, r.Name), ": "
 	for _, program := range r.Programs {
 		longer := label + joint + program.Name + " " + display.Tokens(program.Tokens)
 		if program.Tokens == 0 || joint == ", " && widthOf(longer) > room {
@@ -138,7 +118,7 @@ func (r sourceRow) label() string {
 func weightOfSource(s sourceRow) weight { return weight{s.Tokens, s.ResentTokens, s.Dollars} }
 
 // programSums adds up the live results of shells by their tool, and then by the program that ran.
-type programSums map[string]map[string]analyze.Source
+type programSums map[string]sourceSums
 
 func (all programSums) add(results []analyze.Result) {
 	for i := range results {
@@ -147,10 +127,10 @@ func (all programSums) add(results []analyze.Result) {
 			continue
 		}
 		if all[r.Tool] == nil {
-			all[r.Tool] = map[string]analyze.Source{}
+			all[r.Tool] = sourceSums{}
 		}
-		sum := all[r.Tool][r.Program]
-		all[r.Tool][r.Program] = analyze.Source{Kind: "tool_result", Name: r.Program, Count: sum.Count + 1, Tokens: sum.Tokens + r.Tokens}
+		sum := all[r.Tool].of("tool_result", r.Program)
+		sum.Count, sum.Tokens = sum.Count+1, sum.Tokens+r.Tokens
 	}
 }
 
@@ -159,9 +139,7 @@ func (all programSums) divide(sources []analyze.Source) []sourceRow {
 	rows := make([]sourceRow, len(sources))
 	for i, source := range sources {
 		if rows[i].Source = source; source.Kind == "tool_result" {
-			rows[i].Programs = slices.SortedFunc(maps.Values(all[source.Name]), func(a, b analyze.Source) int {
-				return cmp.Or(b.Tokens-a.Tokens, strings.Compare(a.Name, b.Name))
-			})
+			rows[i].Programs = all[source.Name].ranked()
 		}
 	}
 	return rows
@@ -174,14 +152,7 @@ func writeSources(out page, sources []sourceRow, total int, counted string, opti
 	for _, source := range shown {
 		largest = max(largest, source.Tokens)
 	}
-	t := &table{columns: []column{
-		{title: "tokens", right: true, style: bold},
-		{title: "share", right: true},
-		{style: cyan},
-		{title: counted, right: true},
-		{title: "source", clip: clipEnd},
-		{title: "cost", right: true},
-	}}
+	t := newTable(figure("tokens").in(bold), figure("share"), bars, figure(counted), clipped("source", clipEnd), figure("cost"))
 	for _, s := range shown {
 		t.add(display.Tokens(s.Tokens), percent(s.Tokens, total), bar(s.Tokens, largest), strconv.Itoa(s.Count), s.label(), dollarsIfAny(s.Dollars))
 	}
@@ -192,7 +163,7 @@ func writeSources(out page, sources []sourceRow, total int, counted string, opti
 		}
 		t.add(display.Tokens(tokens), percent(tokens, total), "", "", display.Plural(len(rest), "more source"), dollarsIfAny(dollars))
 	}
-	out.tables(t)
+	out.table(t)
 	for _, source := range shown {
 		if source.Advice != "" && source.Tokens*leastShare >= total {
 			out.note(source.Name + ": " + source.Advice)
@@ -200,11 +171,20 @@ func writeSources(out page, sources []sourceRow, total int, counted string, opti
 	}
 }
 
-// sourceSums adds up the live sources of many sessions, by kind and name. A sum's Count is of the sessions that have it.
-type sourceSums map[[2]string]analyze.Source
+// sourceSums adds up sources by kind and name.
+type sourceSums map[[2]string]*analyze.Source
 
-func (sums sourceSums) add(sources []analyze.Source) {
-	counted := map[[2]string]bool{}
+func (sums sourceSums) of(kind, name string) *analyze.Source {
+	key := [2]string{kind, name}
+	if sums[key] == nil {
+		sums[key] = &analyze.Source{Kind: kind, Name: name}
+	}
+	return sums[key]
+}
+
+// addSession adds a session's live sources. A sum's Count is then of the sessions that have it.
+func (sums sourceSums) addSession(sources []analyze.Source) {
+	counted := map[*analyze.Source]bool{}
 	for _, source := range sources {
 		if source.Tokens == 0 {
 			continue
@@ -212,28 +192,21 @@ func (sums sourceSums) add(sources []analyze.Source) {
 		if source.Kind == "unlogged" && !strings.HasPrefix(source.Name, "fixed prompt") { // steps mean nothing across sessions
 			source.Name, source.Advice = "later growth", ""
 		}
-		key := [2]string{source.Kind, source.Name}
-		sum := sums[key]
-		if !counted[key] {
-			sum.Count, counted[key] = sum.Count+1, true
+		sum := sums.of(source.Kind, source.Name)
+		if !counted[sum] {
+			sum.Count, counted[sum] = sum.Count+1, true
 		}
-		sum.Kind, sum.Name, sum.Advice = source.Kind, source.Name, cmp.Or(sum.Advice, source.Advice)
-		sum.Tokens += source.Tokens
-		sums[key] = sum
+		sum.Tokens, sum.Advice = sum.Tokens+source.Tokens, cmp.Or(sum.Advice, source.Advice)
 	}
 }
 
-// billed returns the sums, largest first, with what a bill says that each has cost. That leaves out what forks copied.
-func (sums sourceSums) billed(bill *analyze.Group) []analyze.Source {
-	sums = maps.Clone(sums)
-	for _, cost := range bill.Sources {
-		if key := [2]string{cost.Kind, cost.Name}; cost.InputTokens > 0 {
-			sum := sums[key]
-			sum.Kind, sum.Name, sum.ResentTokens, sum.Dollars = cost.Kind, cost.Name, cost.InputTokens, cost.Dollars
-			sums[key] = sum
-		}
+// ranked returns the sums, largest first.
+func (sums sourceSums) ranked() (sources []analyze.Source) {
+	for _, sum := range sums {
+		sources = append(sources, *sum)
 	}
-	return slices.SortedFunc(maps.Values(sums), func(a, b analyze.Source) int {
+	slices.SortFunc(sources, func(a, b analyze.Source) int {
 		return cmp.Or(b.Tokens-a.Tokens, strings.Compare(a.Kind, b.Kind), strings.Compare(a.Name, b.Name))
 	})
+	return sources
 }

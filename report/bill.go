@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/winnow/winnow/analyze"
@@ -20,17 +21,15 @@ func WriteBill(w io.Writer, statement analyze.Statement, options AnalysisOptions
 			analyze.Statement
 		}{schemaVersion, view.Statement})
 	case "jsonl", "csv":
-		rows := make([]billRow, len(view.Groups))
-		for i := range rows {
-			rows[i] = newBillRow(view.By, &view.Groups[i])
-		}
-		return (&rowWriter[billRow]{w: w, asCSV: options.Format == "csv"}).write(rows)
+		rows := newRowWriter[billRow](w, options.Format)
+		return rows.write(len(view.Groups), func(i int) billRow { return newBillRow(view.By, &view.Groups[i]) })
 	case "html":
-		return view.writeHTML(w)
+		page := htmlPage{w: w, scripts: []string{"bill.js"}}
+		return cmp.Or(page.add("bill", view), page.close())
 	case "markdown":
-		return view.writePage(w, &markdownPage{}, longestText)
+		return writePage(w, view.page(&markdownPage{}, longestText))
 	}
-	return view.writePage(w, &terminalPage{color: options.Color}, screenWidth)
+	return writePage(w, view.page(&terminalPage{color: options.Color}, screenWidth))
 }
 
 // billRow is a group with enough of its statement to stand alone. Every row has every key.

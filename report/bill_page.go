@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strconv"
@@ -14,20 +13,29 @@ import (
 	"github.com/winnow/winnow/internal/display"
 )
 
-// billView is a statement with the groups that are shown.
+// billView is a statement with only the groups that are shown, and the words that go with it.
 type billView struct {
 	analyze.Statement
-	hidden  int    // the groups that are not
-	dearest string // names the dearest period of them all, and the sessions behind it
+	Title    string   `json:"title"`
+	Facts    []string `json:"facts"`
+	Dearest  string   `json:"dearest,omitempty"` // names the dearest period of them all, and the sessions behind it
+	Summary  []string `json:"summary"`
+	KeyTitle string   `json:"key_title"`
+	Note     string   `json:"note,omitempty"` // on the groups that are not shown
 }
 
-func newBillView(statement analyze.Statement, top int) billView {
-	v := billView{Statement: statement, dearest: describeDearest(&statement)}
-	if top > 0 && len(v.Groups) > top {
-		if v.hidden = len(v.Groups) - top; v.IsOverTime() {
-			v.Groups = v.Groups[v.hidden:]
-		} else {
-			v.Groups = v.Groups[:top]
+func newBillView(s analyze.Statement, top int) billView {
+	v := billView{Statement: s, Title: "The bill", Facts: describePeriod(&s), Dearest: describeDearest(&s), Summary: summarizeBill(s), KeyTitle: s.By}
+	if s.By != "" {
+		v.Title += " by " + s.By
+	}
+	if s.By == "week" {
+		v.KeyTitle = "week of"
+	}
+	if hidden := len(s.Groups) - top; top > 0 && hidden > 0 {
+		v.Note = fmt.Sprintf("The total includes %s; a larger --top lists more.", display.Plural(hidden, "more "+s.By))
+		if v.Groups = s.Groups[:top]; s.IsOverTime() {
+			v.Groups = s.Groups[hidden:]
 		}
 	}
 	return v
@@ -47,20 +55,12 @@ func describeDearest(s *analyze.Statement) string {
 	return fmt.Sprintf("The dearest %s is %s, at %s, from %s.", s.By, g.Key, costCell(&g), display.List(sessions, mostNamed))
 }
 
-func (v billView) title() string {
-	if v.By == "" {
-		return "The bill"
+func describePeriod(s *analyze.Statement) (facts []string) {
+	if !s.Since.IsZero() {
+		facts = append(facts, "from "+describeBound(s.Since, 0))
 	}
-	return "The bill by " + v.By
-}
-
-// facts says which period the bill is of.
-func (v billView) facts() (facts []string) {
-	if !v.Since.IsZero() {
-		facts = append(facts, "from "+describeBound(v.Since, 0))
-	}
-	if !v.Until.IsZero() {
-		facts = append(facts, "to "+describeBound(v.Until, -1))
+	if !s.Until.IsZero() {
+		facts = append(facts, "to "+describeBound(s.Until, -1))
 	}
 	return append(facts, "at list prices")
 }
@@ -73,56 +73,38 @@ func describeBound(t time.Time, days int) string {
 	return t.Format("2006-01-02 15:04")
 }
 
-func (v billView) summary() []string {
+func summarizeBill(s analyze.Statement) []string {
 	sentences := []string{"No request falls in this period."}
-	if v.Total.Requests > 0 {
-		sentences = describeTotal(v.Statement, 0)
-	} else if v.Since.IsZero() && v.Until.IsZero() {
+	if s.Total.Requests > 0 {
+		sentences = describeTotal(s, 0)
+	} else if s.Since.IsZero() && s.Until.IsZero() {
 		sentences[0] = "These histories hold no request."
 	}
-	if v.UndatedRequests > 0 {
-		sentences = append(sentences, "The period leaves out "+display.Plural(v.UndatedRequests, "request")+" with no time.")
+	if s.UndatedRequests > 0 {
+		sentences = append(sentences, "The period leaves out "+display.Plural(s.UndatedRequests, "request")+" with no time.")
 	}
 	return sentences
 }
 
-func (v billView) keyTitle() string {
-	if v.By == "week" {
-		return "week of"
+// page is the bill for people, with rows of at most width columns.
+func (v billView) page(out page, width int) page {
+	out.title(v.Title, v.Facts...)
+	out.paragraph(append(v.Summary, v.Dearest)...)
+	out.table(v.groupTable(width))
+	if v.Note != "" {
+		out.note(v.Note)
 	}
-	return v.By
-}
-
-func (v billView) hiddenNote() string {
-	return fmt.Sprintf("The total includes %s; a larger --top lists more.", display.Plural(v.hidden, "more "+v.By))
-}
-
-// writePage writes the bill for people, with rows of at most width columns.
-func (v billView) writePage(w io.Writer, out page, width int) error {
-	out.title(v.title(), v.facts()...)
-	out.paragraph(append(v.summary(), v.dearest)...)
-	out.tables(v.groupTable(width))
-	if v.hidden > 0 {
-		out.note(v.hiddenNote())
-	}
-	out.tables(costBySourceTable(&v.Total))
+	out.table(costBySourceTable(&v.Total))
 	if rest := len(v.Total.Sources) - defaultRows; rest > 0 {
 		out.note(display.Plural(rest, "more source") + "; --format json lists all, for each " + cmp.Or(v.By, "bill"))
 	}
-	_, err := io.WriteString(w, out.String())
-	return err
+	return out
 }
 
 func (v billView) groupTable(width int) *table {
 	const figuresWidth, longestKey = 40, 26 // the columns between the key and the sources, with every gutter
-	t := &table{columns: []column{
-		{title: v.keyTitle(), clip: clipStart},
-		{title: "requests", right: true},
-		{title: "input", right: true},
-		{title: "output", right: true},
-		{title: "cost", right: true, style: bold},
-		{title: "what drove it"},
-	}}
+	t := newTable(clipped(v.KeyTitle, clipStart), figure("requests"), figure("input"), figure("output"), figure("cost").in(bold),
+		words("what drove it"))
 	keyWidth := 0
 	for i := range v.Groups {
 		keyWidth = max(keyWidth, min(widthOf(v.Groups[i].Key), longestKey))
@@ -133,26 +115,20 @@ func (v billView) groupTable(width int) *table {
 	for i := range v.Groups {
 		add(&v.Groups[i])
 	}
-	if len(v.Groups)+v.hidden > 1 {
+	if len(v.Groups) > 1 || v.Note != "" {
 		add(&v.Total)
 	}
 	return t
 }
 
 func costBySourceTable(g *analyze.Group) *table {
-	t := &table{columns: []column{
-		{title: "cost", right: true, style: bold},
-		{title: "share", right: true},
-		{style: cyan},
-		{title: "input", right: true},
-		{title: "source", clip: clipEnd},
-	}}
+	t := newTable(figure("cost").in(bold), figure("share"), bars, figure("input"), clipped("source", clipEnd))
 	for _, source := range first(g.Sources, defaultRows) {
 		share, input := shareOfBill(g, source), ""
 		if source.InputTokens > 0 {
 			input = display.Tokens(source.InputTokens)
 		}
-		t.add(dollarsIfAny(source.Dollars), percent(share, wholeBill), bar(share, shareOfBill(g, g.Sources[0])), input, costLabel(source))
+		t.add(dollarsIfAny(source.Dollars), percent(share, wholeBill), bar(share, shareOfBill(g, g.Sources[0])), input, sourceLabel(source.Kind, source.Name))
 	}
 	return t
 }
@@ -181,16 +157,12 @@ func shareOfBill(g *analyze.Group, source analyze.SourceCost) int {
 	return int(math.Round(wholeBill * float64(source.InputTokens) / float64(max(g.InputTokens, 1))))
 }
 
-func costLabel(source analyze.SourceCost) string {
-	return sourceLabel(analyze.Source{Kind: source.Kind, Name: source.Name})
-}
-
 // topSources names the sources that drove a group's cost, as many as fit in width columns.
 func topSources(g *analyze.Group, width int) string {
 	const mostNamed = 3
 	var named []string
 	for _, source := range first(g.Sources, mostNamed) {
-		label, share := costLabel(source), " "+percent(shareOfBill(g, source), wholeBill)
+		label, share := sourceLabel(source.Kind, source.Name), " "+percent(shareOfBill(g, source), wholeBill)
 		if source.Kind == "unlogged" {
 			label = source.Name
 		}

@@ -91,19 +91,11 @@ func countEdits(counts map[string]int) (parts []string) {
 // WriteEdits lists the edits of each conversation that has any.
 func WriteEdits(w io.Writer, outcomes []compact.Outcome) error {
 	for _, o := range outcomes {
-		edits := table{columns: []column{
-			{title: "step", right: true},
-			{title: "line", right: true},
-			{title: "edit"},
-			{title: "before", right: true},
-			{title: "after", right: true},
-			{title: "tool", clip: clipEnd},
-			{title: "id", clip: clipEnd},
-		}}
+		edits := newTable(figure("step"), figure("line"), words("edit"), figure("before"), figure("after"), clipped("tool", clipEnd), clipped("id", clipEnd))
 		for _, e := range o.Edits {
 			edits.add(strconv.Itoa(e.Step), strconv.Itoa(e.Line), e.Strategy, strconv.Itoa(e.Before), strconv.Itoa(e.After), e.Tool, e.ID)
 		}
-		if lines := edits.lines(screenWidth, false); len(lines) > 0 {
+		if lines := edits.lines(false); len(lines) > 0 {
 			if _, err := fmt.Fprintf(w, "%s\n%s\n", safeLine(o.Source), strings.Join(lines, "\n")); err != nil {
 				return err
 			}

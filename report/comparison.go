@@ -26,18 +26,15 @@ func WriteComparison(w io.Writer, comparisons []compact.Comparison, options Comp
 		return err
 	}
 	total := compact.SumComparisons(comparisons)
-	var p page = &terminalPage{color: options.Color}
-	switch options.Format {
-	case "json":
+	if options.Format == "json" {
 		return writeJSON(w, struct {
 			Schema      int                  `json:"schema"`
 			Transcripts []compact.Comparison `json:"transcripts"`
 			Total       compact.Comparison   `json:"total"`
 			Assumes     string               `json:"assumes"`
 		}{schemaVersion, comparisons, total, replayCaveat})
-	case "markdown":
-		p = &markdownPage{}
 	}
+	p := newPage(options.Format, options.Color)
 	name, facts := display.Plural(len(comparisons), "conversation"), []string{display.Plural(total.Requests, "request"), total.CountMethod}
 	if len(comparisons) == 1 {
 		name = comparisons[0].Source
@@ -49,7 +46,7 @@ func WriteComparison(w io.Writer, comparisons []compact.Comparison, options Comp
 	if len(comparisons) == 1 {
 		p.paragraph(describeAction(analyze.Action(total.First), "it"))
 	}
-	p.tables(policyTable(total))
+	p.table(policyTable(total))
 	if len(total.Replays) > 0 && total.Replays[0].Bill == nil {
 		p.note("Change: in the cached bill, by the usual ratios of cache prices, as no price is known.")
 	}
@@ -66,21 +63,12 @@ func WriteComparison(w io.Writer, comparisons []compact.Comparison, options Comp
 		p.note(fmt.Sprintf("Too long to plan before each request: the policies acted before one request in %d at the least.", total.PlannedEvery))
 	}
 	p.paragraph(append(describeLoop(total), replayCaveat)...)
-	_, err := io.WriteString(w, p.String())
-	return err
+	return writePage(w, p)
 }
 
 func policyTable(c compact.Comparison) *table {
-	policies := &table{columns: []column{
-		{title: "policy"},
-		{title: "final", right: true},
-		{title: "peak", right: true},
-		{title: "total input", right: true},
-		{title: "cached bill", right: true},
-		{title: "change", right: true},
-		{title: "visible", right: true},
-		{title: "over window", right: true},
-	}}
+	policies := newTable(words("policy"), figure("final"), figure("peak"), figure("total input"), figure("cached bill"),
+		figure("change"), figure("visible"), figure("over window"))
 	for i, r := range c.Replays {
 		bill, change, visible, over := "", "", "", ""
 		if c.ValuesUsed > 0 {

@@ -22,25 +22,22 @@ type DiffOptions struct {
 
 // WriteDiff writes how two sets of runs differ.
 func WriteDiff(w io.Writer, d *analyze.Diff, options DiffOptions) error {
+	if err := checkFormat(options.Format, []string{"table", "json", "markdown"}); err != nil {
+		return err
+	}
 	over := []string{}
 	if options.MaxGrowth != nil {
 		over = append(over, d.Over(*options.MaxGrowth)...)
 	}
-	var p page = &terminalPage{color: options.Color}
-	switch options.Format {
-	case "json":
+	if options.Format == "json" {
 		return writeJSON(w, struct {
 			Schema int      `json:"schema"`
 			Passed bool     `json:"passed"`
 			Over   []string `json:"over_limit"`
 			*analyze.Diff
 		}{schemaVersion, len(over) == 0, over, d})
-	case "markdown":
-		p = &markdownPage{}
-	case "table", "":
-	default:
-		return display.Unknown("format", options.Format, []string{"table", "json", "markdown"})
 	}
+	p := newPage(options.Format, options.Color)
 	runs := fmt.Sprintf("%d and %s", d.RunsBefore, display.Plural(d.RunsAfter, "run"))
 	if d.Test != "none" {
 		runs += ", " + d.Test
@@ -48,31 +45,30 @@ func WriteDiff(w io.Writer, d *analyze.Diff, options DiffOptions) error {
 	p.title(options.Before+" → "+options.After, runs, d.CountMethod)
 	p.paragraph(diffVerdict(d, over, options.MaxGrowth)...)
 
-	totals := changeTable("mean of a run", d.Test)
-	totals.change("peak", d.PeakTokens, roundTokens)
-	totals.change("total input", d.InputTokens, roundTokens)
+	totals := changeTable("mean of a run")
+	totals.add(changeRow(d, "peak", d.PeakTokens, roundTokens)...)
+	totals.add(changeRow(d, "total input", d.InputTokens, roundTokens)...)
 	if d.Dollars != nil {
-		totals.change("cost", *d.Dollars, display.Dollars)
+		totals.add(changeRow(d, "cost", *d.Dollars, display.Dollars)...)
 	}
-	totals.change("steps", d.Steps, func(steps float64) string { return fmt.Sprintf("%.1f", steps) })
-	p.tables(&totals.table)
+	totals.add(changeRow(d, "steps", d.Steps, func(steps float64) string { return fmt.Sprintf("%.1f", steps) })...)
+	p.table(totals)
 
 	const largestShown, mostShown = 5, 30
-	sources := changeTable("source", d.Test)
+	sources := changeTable("source")
 	for n, s := range d.Sources {
 		if s.After != s.Before && (n < largestShown || s.Significant) && len(sources.rows) < mostShown {
-			sources.change(sourceLabel(analyze.Source{Kind: s.Kind, Name: s.Name}), s.Change, roundTokens)
+			sources.add(changeRow(d, sourceLabel(s.Kind, s.Name), s.Change, roundTokens)...)
 		}
 	}
-	p.tables(&sources.table)
+	p.table(sources)
 	if len(d.Sources) > len(sources.rows) && len(sources.rows) > 0 {
 		p.note(fmt.Sprintf("Of %d sources; --format json has them all.", len(d.Sources)))
 	}
 	if d.LeftOut > 0 {
 		p.note("Left out, for want of a run of the same name on the other side: " + display.Plural(d.LeftOut, "run") + ".")
 	}
-	_, err := io.WriteString(w, p.String())
-	return err
+	return writePage(w, p)
 }
 
 func diffVerdict(d *analyze.Diff, over []string, limit *float64) (sentences []string) {
@@ -82,7 +78,7 @@ func diffVerdict(d *analyze.Diff, over []string, limit *float64) (sentences []st
 	}
 	for _, s := range d.Sources {
 		if (s.Significant || d.Test == "none") && (d.Verdict == "grew" && s.After > s.Before || d.Verdict == "shrank" && s.After < s.Before) {
-			verdict += fmt.Sprintf(", most of all %s, by %s tokens", sourceLabel(analyze.Source{Kind: s.Kind, Name: s.Name}), roundTokens(math.Abs(s.After-s.Before)))
+			verdict += fmt.Sprintf(", most of all %s, by %s tokens", sourceLabel(s.Kind, s.Name), roundTokens(math.Abs(s.After-s.Before)))
 			break
 		}
 	}
@@ -105,33 +101,21 @@ func diffVerdict(d *analyze.Diff, over []string, limit *float64) (sentences []st
 
 func roundTokens(mean float64) string { return display.Tokens(int(math.Round(mean))) }
 
-// changes is a table with a row for each measure.
-type changes struct {
-	table
-	tested bool
+func changeTable(title string) *table {
+	return newTable(clipped(title, clipEnd), figure("before"), figure("after"), figure("change").in(bold), words("cause"))
 }
 
-func changeTable(title, test string) *changes {
-	return &changes{tested: test != "none", table: table{columns: []column{
-		{title: title, clip: clipEnd},
-		{title: "before", right: true},
-		{title: "after", right: true},
-		{title: "change", right: true, style: bold},
-		{title: "cause"},
-	}}}
-}
-
-func (t *changes) change(name string, c analyze.Change, amount func(float64) string) {
+func changeRow(d *analyze.Diff, name string, c analyze.Change, amount func(float64) string) []string {
 	growth, cause := fmt.Sprintf("%+.1f%%", 100*c.Growth()), ""
 	if c.Before == 0 && c.After != 0 {
 		growth = "new"
 	}
 	switch {
-	case !t.tested || c.After == c.Before:
+	case d.Test == "none" || c.After == c.Before:
 	case c.Significant:
 		cause = fmt.Sprintf("real (p=%.3f)", max(c.P, 0.001))
 	default:
 		cause = fmt.Sprintf("may be chance (p=%.2f)", c.P)
 	}
-	t.add(name, amount(c.Before), amount(c.After), growth, cause)
+	return []string{name, amount(c.Before), amount(c.After), growth, cause}
 }

@@ -40,10 +40,9 @@ func WriteFields(w io.Writer, rules analyze.FieldRules, options FieldsOptions) e
 	for _, tool := range rules.Tools {
 		p.line("")
 		p.title(tool.Tool, display.Plural(tool.Sessions, "session"), display.Tokens(tool.Tokens)+" tokens", percent(tool.SavedTokens, tool.Tokens)+" can go")
-		p.tables(fieldTable(tool))
+		p.table(fieldTable(tool))
 	}
-	_, err := io.WriteString(w, p.String())
-	return err
+	return writePage(w, p)
 }
 
 func describeFieldRules(rules analyze.FieldRules) []string {
@@ -67,13 +66,7 @@ func describeFieldRules(rules analyze.FieldRules) []string {
 }
 
 func fieldTable(tool analyze.ToolFields) *table {
-	t := &table{columns: []column{
-		{title: "field", clip: clipStart},
-		{title: "tokens", right: true},
-		{title: "cost", right: true},
-		{title: "used in", right: true},
-		{title: "rule", style: bold},
-	}}
+	t := newTable(clipped("field", clipStart), figure("tokens"), figure("cost"), figure("used in"), words("rule").in(bold))
 	rule := map[string]string{
 		"": "drop", "used": "keep",
 		"essential": "keep: an id, a status or an error", "rare": "keep: too few sessions", "namesake": "keep: named like one that stays",

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -18,46 +19,30 @@ type GateOptions struct {
 	Version string // of the tool, for SARIF
 }
 
-var gateFormats = []struct {
-	name   string
-	render func(analyze.Outcome, GateOptions) ([]byte, error)
-}{
-	{"table", gateTable},
-	{"json", gateJSON},
-	{"markdown", gateMarkdown},
-	{"github", gateGitHub},
-	{"sarif", gateSARIF},
-	{"junit", gateJUnit},
-}
-
 // GateFormats names the formats of WriteGate, the default first.
-func GateFormats() (names []string) {
-	for _, format := range gateFormats {
-		names = append(names, format.name)
-	}
-	return names
-}
+func GateFormats() []string { return []string{"table", "json", "markdown", "github", "sarif", "junit"} }
 
 // WriteGate renders a gate's outcome.
 func WriteGate(w io.Writer, outcome analyze.Outcome, options GateOptions) error {
-	for _, format := range gateFormats {
-		if format.name == options.Format || options.Format == "" {
-			text, err := format.render(outcome, options)
-			if err == nil {
-				_, err = w.Write(text)
-			}
-			return err
-		}
+	switch options.Format {
+	case "table", "":
+		return writePage(w, gateTable(outcome, options.Color))
+	case "json":
+		return writeJSON(w, struct {
+			Schema int  `json:"schema"`
+			Passed bool `json:"passed"`
+			analyze.Outcome
+		}{schemaVersion, outcome.Level.Compare(analyze.Failed) < 0, outcome})
+	case "markdown":
+		return writePage(w, gateMarkdown(outcome))
+	case "github":
+		return writeAnnotations(w, outcome)
+	case "sarif":
+		return writeJSON(w, gateSARIF(outcome, options.Version))
+	case "junit":
+		return writeJUnit(w, outcome)
 	}
 	return display.Unknown("format", options.Format, GateFormats())
-}
-
-func gateJSON(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
-	return indentedJSON(struct {
-		Schema int  `json:"schema"`
-		Passed bool `json:"passed"`
-		analyze.Outcome
-	}{schemaVersion, outcome.Level.Compare(analyze.Failed) < 0, outcome})
 }
 
 // summarize is the outcome in a sentence.
@@ -80,17 +65,8 @@ func summarize(outcome analyze.Outcome) string {
 	if n := violations[analyze.Unjudged]; n > 0 {
 		counts = append(counts, display.Plural(n, "check")+" could not be made")
 	}
-	return headline(outcome.Level) + ": " + strings.Join(counts, ", ") + "."
-}
-
-func headline(level analyze.Level) string {
-	switch level {
-	case analyze.Unjudged:
-		return "Incomplete"
-	case analyze.Failed:
-		return "Failed"
-	}
-	return "Passed"
+	headline := map[analyze.Level]string{analyze.Unjudged: "Incomplete", analyze.Failed: "Failed"}[outcome.Level]
+	return cmp.Or(headline, "Passed") + ": " + strings.Join(counts, ", ") + "."
 }
 
 // defaultsNote says which limits applied where none was set, or nothing.

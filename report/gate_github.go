@@ -2,14 +2,15 @@ package report
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
 	"github.com/winnow/winnow/analyze"
 )
 
-// gateGitHub writes workflow commands that annotate each violation's line.
-func gateGitHub(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
+// writeAnnotations writes workflow commands that annotate each violation's line.
+func writeAnnotations(w io.Writer, outcome analyze.Outcome) error {
 	message := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 	// GitHub shows only a step's first ten, so the files take turns.
@@ -28,12 +29,13 @@ func gateGitHub(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
 			rounds[i] = append(rounds[i], fmt.Sprintf("::%s %stitle=winnow %s::%s\n", severity(v.Level), place, v.Rule, text))
 		}
 	}
-	var notes []string
+	lines := slices.Concat(rounds...)
 	for _, warning := range outcome.Warnings {
-		notes = append(notes, "::warning title=winnow limits::"+message.Replace(safeLine(warning))+"\n")
+		lines = append(lines, "::warning title=winnow limits::"+message.Replace(safeLine(warning))+"\n")
 	}
 	if note := skippedNote(outcome); note != "" {
-		notes = append(notes, "::notice title=winnow skipped::"+message.Replace(note)+"\n")
+		lines = append(lines, "::notice title=winnow skipped::"+message.Replace(note)+"\n")
 	}
-	return []byte(strings.Join(append(slices.Concat(rounds...), notes...), "") + strings.TrimSpace(summarize(outcome)+" "+defaultsNote(outcome)) + "\n"), nil
+	_, err := fmt.Fprintln(w, strings.Join(lines, "")+strings.TrimSpace(summarize(outcome)+" "+defaultsNote(outcome)))
+	return err
 }

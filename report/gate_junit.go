@@ -2,7 +2,8 @@ package report
 
 import (
 	"encoding/xml"
-	"slices"
+	"fmt"
+	"io"
 	"strings"
 
 	"github.com/winnow/winnow/analyze"
@@ -34,22 +35,18 @@ type junitCase struct {
 	Time      int           `xml:"time,attr"`
 	Failure   *junitProblem `xml:"failure"`
 	Error     *junitProblem `xml:"error"`
-	Skipped   *junitSkip    `xml:"skipped"`
+	Skipped   *junitProblem `xml:"skipped"`
 	Warnings  string        `xml:"system-out,omitempty"`
-}
-
-type junitSkip struct {
-	Message string `xml:"message,attr"`
 }
 
 type junitProblem struct {
 	Message string `xml:"message,attr"`
-	Type    string `xml:"type,attr"`
+	Type    string `xml:"type,attr,omitempty"`
 	Text    string `xml:",chardata"`
 }
 
-// gateJUnit makes a test of each transcript, with at most one problem, since most readers show no second.
-func gateJUnit(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
+// writeJUnit makes a test of each transcript, with at most one problem, since most readers show no second.
+func writeJUnit(w io.Writer, outcome analyze.Outcome) error {
 	var suites junitSuites
 	counts := junitCounts{Name: "winnow check", Tests: len(outcome.Verdicts) + len(outcome.Skipped), Skipped: len(outcome.Skipped)}
 	for _, verdict := range outcome.Verdicts {
@@ -75,7 +72,7 @@ func gateJUnit(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
 		suites.Suite.Cases = append(suites.Suite.Cases, test)
 	}
 	for _, file := range outcome.Skipped {
-		test := junitCase{Name: safeLine(file.Path), Classname: "winnow", File: safeLine(checkoutPath(file.Path)), Skipped: &junitSkip{safeLine(file.Reason)}}
+		test := junitCase{Name: safeLine(file.Path), Classname: "winnow", File: safeLine(checkoutPath(file.Path)), Skipped: &junitProblem{Message: safeLine(file.Reason)}}
 		suites.Suite.Cases = append(suites.Suite.Cases, test)
 	}
 	for _, warning := range outcome.Warnings {
@@ -83,5 +80,8 @@ func gateJUnit(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
 	}
 	suites.junitCounts, suites.Suite.junitCounts = counts, counts
 	text, err := xml.MarshalIndent(suites, "", "  ")
-	return slices.Concat([]byte(xml.Header), text, []byte("\n")), err
+	if err == nil {
+		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
+	}
+	return err
 }

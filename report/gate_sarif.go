@@ -77,11 +77,11 @@ type sarifRegion struct {
 	EndColumn   int `json:"endColumn"`
 }
 
-func gateSARIF(outcome analyze.Outcome, options GateOptions) ([]byte, error) {
+func gateSARIF(outcome analyze.Outcome, version string) sarifLog {
 	run := sarifRun{Results: []sarifResult{}}
 	run.Invocations[0].Successful = outcome.Level != analyze.Unjudged
 	driver := &run.Tool.Driver
-	driver.Name, driver.Version = "winnow", options.Version
+	driver.Name, driver.Version = "winnow", version
 	for _, rule := range analyze.GateRules() {
 		help := rule.Summary + " Run winnow analyze on the file to see where its tokens go."
 		driver.Rules = append(driver.Rules, sarifRule{rule.Name, sarifText{rule.Summary}, sarifText{rule.Summary}, sarifText{help}})
@@ -113,7 +113,7 @@ func gateSARIF(outcome analyze.Outcome, options GateOptions) ([]byte, error) {
 	}
 	slices.SortStableFunc(run.Results, func(a, b sarifResult) int { return strings.Compare(a.Level, b.Level) }) // errors first
 	run.Results = first(run.Results, mostSARIFResults)
-	return indentedJSON(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+	return sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}}
 }
 
 // sarifURI is the verdict's file. GitHub refuses a result with no place, so what has none is put at the checkout's root.

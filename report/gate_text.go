@@ -49,16 +49,8 @@ func (o violationGroup) message() string {
 }
 
 func (o violationGroup) blame() *table {
-	t := &table{columns: []column{
-		{title: "tokens", right: true, style: bold},
-		{title: "resent", right: true},
-		{title: "cost", right: true},
-		{title: "step", right: true},
-		{title: "line", right: true},
-		{title: "id"},
-		{title: "tool", clip: clipStart},
-		{title: "call", clip: clipCall},
-	}}
+	t := newTable(figure("tokens").in(bold), figure("resent"), figure("cost"), figure("step"), figure("line"),
+		words("id"), clipped("tool", clipStart), clipped("call", clipCall))
 	for _, r := range o.Blame {
 		var resent, cost string
 		if o.Rule == "max-cost" || o.Rule == "max-input-tokens" {
@@ -70,8 +62,8 @@ func (o violationGroup) blame() *table {
 	return t
 }
 
-func gateTable(outcome analyze.Outcome, options GateOptions) ([]byte, error) {
-	out := terminalPage{color: options.Color}
+func gateTable(outcome analyze.Outcome, color bool) page {
+	out := &terminalPage{color: color}
 	for _, verdict := range outcome.Verdicts {
 		for _, o := range groupViolations(verdict) {
 			if o.Rule == "unreadable" { // a terminal has already shown it, as an error
@@ -82,9 +74,9 @@ func gateTable(outcome analyze.Outcome, options GateOptions) ([]byte, error) {
 			if o.Line > 0 && verdict.Source == verdict.Path {
 				place += ":" + strconv.Itoa(o.Line)
 			}
-			out.line(fmt.Sprintf("%s %s %s %s", bold.paint(safeLine(place+":"), out.color), styleOf(o.Level).paint(string(o.Level)+":", out.color),
-				safeLine(o.message()), faint.paint("("+o.Rule+")", out.color)))
-			for _, line := range o.blame().lines(screenWidth, out.color) {
+			out.line(fmt.Sprintf("%s %s %s %s", bold.paint(safeLine(place+":"), color), styleOf(o.Level).paint(string(o.Level)+":", color),
+				safeLine(o.message()), faint.paint("("+o.Rule+")", color)))
+			for _, line := range o.blame().lines(color) {
 				out.line(line)
 			}
 			if o.Fix != "" {
@@ -93,10 +85,10 @@ func gateTable(outcome analyze.Outcome, options GateOptions) ([]byte, error) {
 			out.line("")
 		}
 	}
-	out.line(styleOf(outcome.Level).paint(summarize(outcome), out.color))
+	out.line(styleOf(outcome.Level).paint(summarize(outcome), color))
 	out.wrapped("", largestNote(outcome), faint)
 	out.wrapped("", defaultsNote(outcome), faint)
-	return []byte(out.String()), nil
+	return out
 }
 
 func styleOf(level analyze.Level) style {
@@ -128,8 +120,8 @@ func largestNote(outcome analyze.Outcome) string {
 	return fmt.Sprintf("Highest peak: %s tokens (%s).", display.Tokens(largest.PeakTokens), method)
 }
 
-func gateMarkdown(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
-	var out markdownPage
+func gateMarkdown(outcome analyze.Outcome) page {
+	out := &markdownPage{}
 	out.block("## winnow check")
 	out.paragraph(summarize(outcome), largestNote(outcome), defaultsNote(outcome), skippedNote(outcome))
 	for _, warning := range outcome.Warnings {
@@ -148,13 +140,13 @@ func gateMarkdown(outcome analyze.Outcome, _ GateOptions) ([]byte, error) {
 				text += "  \nFix: " + markdownFix(o.Fix)
 			}
 			part.block(text)
-			part.tables(o.blame())
+			part.table(o.blame())
 			if out.Len()+part.Len() > markdownBytes {
 				out.paragraph("The report is cut short here, with " + display.Plural(len(verdicts)-i, "transcript") + " to go; --format json has everything.")
-				return []byte(out.String()), nil
+				return out
 			}
 			out.block(strings.TrimSuffix(part.String(), "\n"))
 		}
 	}
-	return []byte(out.String()), nil
+	return out
 }

@@ -36,9 +36,3 @@ func (j safeJSON) Write(value []byte) (int, error) {
 	}
 	return len(value), nil
 }
-
-func indentedJSON[T any](document T) ([]byte, error) {
-	var text bytes.Buffer
-	err := writeJSON(&text, document)
-	return text.Bytes(), err
-}

@@ -60,6 +60,5 @@ func WriteMemory(w io.Writer, records []MemoryRecord, options MemoryOptions) err
 			p.note(label + clipStart(safeLine(r.Source), screenWidth-len(gutter+label)))
 		}
 	}
-	_, err := io.WriteString(w, p.String())
-	return err
+	return writePage(w, p)
 }

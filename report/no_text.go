@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -176,9 +175,8 @@ func (f *textFilter) sourceName(kind, name string) string {
 	if kind == "tool_result" || kind == "tool_use" || kind == "tools" || slices.Contains(own, stem) {
 		return name
 	}
-	class := ""
 	if _, isHook := agent.HookOf(name); isHook {
-		class = "hook"
+		return f.alias("hook", name)
 	}
-	return f.alias(cmp.Or(class, kindLabel(kind)), name)
+	return f.alias(kindLabel(kind), name)
 }

@@ -34,11 +34,25 @@ func (p *markdownPage) paragraph(sentences ...string) {
 
 func (p *markdownPage) note(text string) { p.block(markdownText(text)) }
 
-func (p *markdownPage) tables(tables ...*table) {
-	for _, t := range tables {
-		if len(t.rows) > 0 {
-			p.block(strings.TrimSuffix(t.markdown(), "\n"))
+func (p *markdownPage) table(t *table) {
+	if len(t.rows) == 0 {
+		return
+	}
+	shown, header, rule := t.filled(), "|", "|"
+	for _, c := range shown.columns {
+		header += " " + markdownText(c.title) + " |"
+		if c.right {
+			rule += "--:|"
+		} else {
+			rule += "---|"
 		}
+	}
+	p.block(header + "\n" + rule)
+	for _, row := range shown.rows {
+		for _, cell := range row {
+			p.WriteString("| " + markdownText(cell) + " ")
+		}
+		p.WriteString("|\n")
 	}
 }
 

@@ -1,8 +1,6 @@
 package report
 
-import (
-	"strings"
-)
+import "strings"
 
 // terminalPage is a page of at most screenWidth columns.
 type terminalPage struct {
@@ -37,11 +35,9 @@ func (p *terminalPage) paragraph(sentences ...string) {
 
 func (p *terminalPage) note(text string) { p.wrapped(gutter, text, faint) }
 
-func (p *terminalPage) tables(tables ...*table) {
-	for _, t := range tables {
-		if len(t.rows) > 0 {
-			p.line("\n" + strings.Join(t.lines(screenWidth, p.color), "\n"))
-		}
+func (p *terminalPage) table(t *table) {
+	if len(t.rows) > 0 {
+		p.line("\n" + strings.Join(t.lines(p.color), "\n"))
 	}
 }
 

@@ -19,17 +19,22 @@ type rowWriter[Row any] struct {
 	started bool
 }
 
-func (w *rowWriter[Row]) write(rows []Row) error {
+func newRowWriter[Row any](w io.Writer, format string) *rowWriter[Row] {
+	return &rowWriter[Row]{w: w, asCSV: format == "csv"}
+}
+
+// write writes n rows, which it asks for one at a time: a long session has too many to hold.
+func (w *rowWriter[Row]) write(n int, row func(i int) Row) error {
 	if w.asCSV {
-		return w.writeCSV(rows)
+		return w.writeCSV(n, row)
 	}
 	// A pipe takes so much in one piece. Writing whole lines within it keeps the rows of runs that share an output from tearing each other.
 	const atomicWrite = 4096
 	var lines bytes.Buffer
 	encoder := newJSONEncoder(&lines)
-	for i := range rows {
+	for i := range n {
 		earlier := lines.Len()
-		err := encoder.Encode(&rows[i])
+		err := encoder.Encode(new(row(i)))
 		if err == nil && lines.Len() > atomicWrite {
 			err = w.writeNow(lines.Next(earlier))
 		}
@@ -48,19 +53,24 @@ func (w *rowWriter[Row]) writeNow(lines []byte) error {
 	return err
 }
 
-func (w *rowWriter[Row]) writeCSV(rows []Row) error {
-	records := make([][]string, 1+len(rows))
+func (w *rowWriter[Row]) writeCSV(n int, row func(i int) Row) error {
+	out, record := csv.NewWriter(w.w), []string(nil)
 	for field := range reflect.TypeFor[Row]().Fields() {
-		records[0] = append(records[0], field.Tag.Get("json"))
-		for i := range rows {
-			records[i+1] = append(records[i+1], csvCell(reflect.ValueOf(&rows[i]).Elem().FieldByIndex(field.Index)))
-		}
+		record = append(record, field.Tag.Get("json"))
 	}
-	if w.started {
-		records = records[1:]
+	if !w.started {
+		_ = out.Write(record) // out keeps its first error
+	}
+	for i := range n {
+		fields := reflect.ValueOf(row(i))
+		for column := range record {
+			record[column] = csvCell(fields.Field(column))
+		}
+		_ = out.Write(record)
 	}
 	w.started = true
-	return csv.NewWriter(w.w).WriteAll(records)
+	out.Flush()
+	return out.Error()
 }
 
 // csvCell leaves an unknown amount empty, and keeps a spreadsheet from taking text for a formula.
@@ -108,18 +118,17 @@ type resultRow struct {
 
 // rowsAnalysis writes a row for each result.
 type rowsAnalysis struct {
-	rowWriter[resultRow]
+	*rowWriter[resultRow]
 	options AnalysisOptions
 }
 
 func newRowsAnalysis(w io.Writer, options AnalysisOptions) Analysis {
-	return &rowsAnalysis{rowWriter[resultRow]{w: w, asCSV: options.Format == "csv"}, options}
+	return &rowsAnalysis{newRowWriter[resultRow](w, options.Format), options}
 }
 
 func (a *rowsAnalysis) Add(p *analyze.Profile) error {
-	const batch = 256 // a long session's rows are not all held at once
-	results, rows := a.options.topResults(p), []resultRow(nil)
-	for i := range results {
+	results := a.options.topResults(p)
+	return a.write(len(results), func(i int) resultRow {
 		r := &results[i]
 		row := resultRow{
 			Source: p.Source, ID: r.ID, Tool: r.Tool, Step: r.Step, Line: r.Line, Tokens: r.Tokens, Bytes: r.Bytes, Live: r.Live, Error: r.Error,
@@ -129,14 +138,8 @@ func (a *rowsAnalysis) Add(p *analyze.Profile) error {
 		if p.Cost != nil {
 			row.Dollars = &r.Dollars
 		}
-		if rows = append(rows, row); len(rows) == batch {
-			if err := a.write(rows); err != nil {
-				return err
-			}
-			rows = rows[:0]
-		}
-	}
-	return a.write(rows)
+		return row
+	})
 }
 
 func (*rowsAnalysis) Close() error { return nil }

@@ -48,15 +48,8 @@ func WriteSessions(w io.Writer, list []Session, options SessionsOptions) error {
 		return nil
 	}
 	const widestProject = 14
-	t := &table{columns: []column{
-		{title: "name", style: cyan},
-		{title: "updated"},
-		{title: "client"},
-		{title: "tokens", right: true},
-		{title: "file", right: true},
-		{title: "project"},
-		{title: "title", clip: clipEnd},
-	}}
+	t := newTable(words("name").in(cyan), words("updated"), words("client"), figure("tokens"), figure("file"),
+		words("project"), clipped("title", clipEnd))
 	for _, s := range list {
 		tokens, project := "", ""
 		if s.Tokens > 0 {
@@ -73,9 +66,8 @@ func WriteSessions(w io.Writer, list []Session, options SessionsOptions) error {
 	}
 	p := &terminalPage{color: options.Color}
 	p.title(subject, display.Plural(len(list), "session"), "tokens as last recorded")
-	p.tables(t)
-	_, err := io.WriteString(w, p.String())
-	return err
+	p.table(t)
+	return writePage(w, p)
 }
 
 func fileSize(bytes int64) string {

@@ -27,6 +27,23 @@ type column struct {
 	clip func(text string, width int) string
 }
 
+func newTable(columns ...column) *table { return &table{columns: columns} }
+
+func words(title string) column  { return column{title: title} }
+func figure(title string) column { return column{title: title, right: true} }
+
+func clipped(title string, clip func(string, int) string) column {
+	return column{title: title, clip: clip}
+}
+
+// bars is the column for what bar draws.
+var bars = column{style: cyan}
+
+func (c column) in(s style) column {
+	c.style = s
+	return c
+}
+
 func (t *table) add(cells ...string) { t.rows = append(t.rows, cells) }
 
 // filled returns the table without the columns that have nothing in them.
@@ -43,13 +60,13 @@ func (t *table) filled() table {
 	return kept
 }
 
-// lines lays the table out for a terminal, in at most width columns.
-func (t *table) lines(width int, color bool) []string {
+// lines lays the table out for a terminal, in at most screenWidth columns.
+func (t *table) lines(color bool) []string {
 	if len(t.rows) == 0 {
 		return nil
 	}
 	shown := t.filled()
-	widths := shown.fit(width)
+	widths := shown.fit(screenWidth)
 	titles, alignment := make([]string, len(widths)), make(tw.Alignment, len(widths))
 	for i, c := range shown.columns {
 		titles[i], alignment[i] = faint.paint(c.title, color), tw.AlignLeft
@@ -117,29 +134,4 @@ func (t *table) fit(width int) []int {
 		widths[widest]--
 	}
 	return widths
-}
-
-// markdown returns the table as GitHub's Markdown has it.
-func (t *table) markdown() string {
-	if len(t.rows) == 0 {
-		return ""
-	}
-	shown := t.filled()
-	var text, rule strings.Builder
-	for _, c := range shown.columns {
-		text.WriteString("| " + markdownText(c.title) + " ")
-		if c.right {
-			rule.WriteString("|--:")
-		} else {
-			rule.WriteString("|---")
-		}
-	}
-	text.WriteString("|\n" + rule.String() + "|\n")
-	for _, row := range shown.rows {
-		for _, cell := range row {
-			text.WriteString("| " + markdownText(cell) + " ")
-		}
-		text.WriteString("|\n")
-	}
-	return text.String()
 }
