@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"errors"
 	"io"
 	"time"
 
@@ -60,7 +59,8 @@ the sources and results across them. With --by it shows the bill, and what drove
 }
 
 func (a *app) analyze(args []string, c *analyzeFlags) error {
-	billing, err := analyze.NewBilling(c.billing)
+	a.noText, c.output.Color = c.output.NoText, a.color()
+	out, err := report.NewPeriodAnalysis(a.stdout, c.billing, c.output, func(text string) { a.note("%s", text) })
 	if err != nil {
 		return err
 	}
@@ -72,65 +72,22 @@ func (a *app) analyze(args []string, c *analyzeFlags) error {
 		return err
 	}
 	sessions.NameFound(inputs)
-	c.output.Color = a.color()
-	if c.billing.By == "" {
-		return a.reportProfiles(inputs, c, billing)
-	}
-	read := 0
-	err = a.eachProfile(inputs, c, analyze.Options{ForBilling: true}, func(p *analyze.Profile) error {
-		billing.Add(p)
-		read++
-		return nil
-	})
-	if err != nil || read == 0 { // each file's trouble has been told
-		return err
-	}
-	return report.WriteBill(a.stdout, billing.Statement(), c.output)
-}
-
-// reportProfiles reports on the sessions that have a request in the billing's period.
-func (a *app) reportProfiles(inputs []files.Input, c *analyzeFlags, period *analyze.Billing) error {
-	out, err := report.NewAnalysis(a.stdout, c.output)
-	if err != nil {
-		return err
-	}
-	read, shown := 0, 0
-	err = a.eachProfile(inputs, c, analyze.Options{Detail: c.output.NeedsDetail(), Now: time.Now()}, func(p *analyze.Profile) error {
-		if read++; !period.Covers(p) {
-			return nil
-		}
-		shown++
-		return out.Add(p)
-	})
-	if err != nil {
-		return err
-	}
-	switch {
-	case read == 0, c.billing.Since.IsZero() && c.billing.Until.IsZero():
-	case shown == 0:
-		return errors.New("no request falls in the period, among " + display.Plural(read, "transcript"))
-	default:
-		defer a.note("the period has requests of %d of %s, reported whole; --by day bills only its own", shown, display.Plural(read, "transcript"))
-	}
-	return out.Close()
-}
-
-// eachProfile reads the inputs and hands their profiles to use, in order.
-func (a *app) eachProfile(inputs []files.Input, c *analyzeFlags, options analyze.Options, use func(*analyze.Profile) error) error {
-	return each(a, inputs, func(file files.Input, r io.Reader) (*analyze.File, error) {
-		options := options
-		options.Input, options.SessionName = analyze.Input(c.read.of(file)), file.SessionName
-		return analyze.Read(r, options)
+	now := time.Now()
+	err = each(a, inputs, func(file files.Input, r io.Reader) (*analyze.File, error) {
+		return analyze.Read(r, analyze.Options{
+			Input: analyze.Input(c.read.of(file)), SessionName: file.SessionName, Detail: c.output.NeedsDetail(), ForBilling: c.billing.By != "", Now: now,
+		})
 	}, func(file files.Input, found *analyze.File) error {
-		if n := len(found.Warnings); n > 0 && c.output.NoText { // they quote the transcript
-			found.Warnings = []string{display.Plural(n, "warning") + " left out by --no-text"}
-		}
 		a.warn(file.Path, found.Warnings...)
 		for _, profile := range found.Profiles {
-			if err := use(profile); err != nil {
+			if err := out.Add(profile); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+	if err != nil {
+		return err
+	}
+	return out.Close()
 }

@@ -34,6 +34,7 @@ type app struct {
 	guard    overwriteGuard
 	progress display.Progress
 	status   int
+	noText   bool // keeps the text of transcripts off standard error
 	// onTrouble, if set, also hears of each input that could not be handled.
 	onTrouble func(name string, err error)
 	// onSkip, if set, hears of each file that was found and holds no transcript. If it returns false, that file is trouble.
@@ -72,6 +73,9 @@ func (a *app) note(format string, args ...any) {
 
 // warn notes something about one input that did not stop the work.
 func (a *app) warn(name string, warnings ...string) {
+	if a.noText && len(warnings) > 0 { // they quote the transcript
+		warnings = []string{display.Plural(len(warnings), "warning") + " left out by --no-text"}
+	}
 	for _, warning := range warnings {
 		a.note("%s: warning: %s", name, warning)
 	}
@@ -83,11 +87,19 @@ func (a *app) fail(status int) { a.status = max(a.status, status) }
 // trouble reports that one input could not be handled, and lets the others go on.
 func (a *app) trouble(name string, err error) {
 	err = withoutPath(name, err)
-	a.note("%s: %v", name, err)
+	a.note("%s: %s", name, a.explain(err))
 	a.fail(exitTrouble)
 	if a.onTrouble != nil {
 		a.onTrouble(name, err)
 	}
+}
+
+// explain words an error for standard error.
+func (a *app) explain(err error) string {
+	if quoting, ok := errors.AsType[display.QuotingError](err); ok && a.noText {
+		return quoting.Summary
+	}
+	return err.Error()
 }
 
 // withoutPath keeps an error from repeating the name of its file.
@@ -104,7 +116,7 @@ func (a *app) finish(err error) int {
 		err = fmt.Errorf("writing standard output: %w", flushed)
 	}
 	if err != nil && !errors.Is(err, syscall.EPIPE) {
-		for line := range strings.Lines(err.Error()) {
+		for line := range strings.Lines(a.explain(err)) {
 			if line = strings.TrimSpace(line); line != "" {
 				a.note("%s", line)
 			}

@@ -94,7 +94,11 @@ func (a *app) withSessions(args []string) (inputs []files.Input, err error) {
 		case argument != sessions.All:
 			var s sessions.Session
 			if s, err = index().Named(argument); err == nil {
-				a.note("%s is %s, %q (%s, %s)", argument, s.ShortID, texts.Clip(s.Title, longestTitle), s.Client, s.Updated.Local().Format(sessions.TimeLayout))
+				title := fmt.Sprintf(", %q", texts.Clip(s.Title, longestTitle))
+				if a.noText {
+					title = ""
+				}
+				a.note("%s is %s%s (%s, %s)", argument, s.ShortID, title, s.Client, s.Updated.Local().Format(sessions.TimeLayout))
 				inputs = append(inputs, files.Input{Path: s.Path, SessionName: sessions.Sign + s.ShortID})
 			}
 		case len(index().Logs) == 0:

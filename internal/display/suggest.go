@@ -45,3 +45,8 @@ func distance(a, b string) int {
 	}
 	return row[len(b)]
 }
+
+// QuotingError is an error whose Details quote a transcript. Its Summary does not, and can stand alone.
+type QuotingError struct{ Summary, Details string }
+
+func (e QuotingError) Error() string { return e.Summary + e.Details }

@@ -130,7 +130,7 @@ func (f *File) keepConversation() error {
 	if len(labels) == 1 {
 		return fmt.Errorf("it holds one conversation, so leave out #%s", f.options.Conversation)
 	}
-	return fmt.Errorf("it has no conversation #%s, but %s", f.options.Conversation, display.List(labels, 5))
+	return display.QuotingError{Summary: "it has no conversation #" + f.options.Conversation, Details: ", but " + display.List(labels, 5)}
 }
 
 // read looks at records until it knows whether they are the entries of one

@@ -1,12 +1,12 @@
 package sessions
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 
+	"github.com/winnow/winnow/internal/display"
 	"github.com/winnow/winnow/internal/files"
 )
 
@@ -61,7 +61,7 @@ func inWorkingProject(sessions []Session) []Session {
 
 func ambiguous(name string, candidates []Session) error {
 	const mostListed = 20
-	lines := []string{fmt.Sprintf("%s fits %d sessions; name one of them:", name, len(candidates))}
+	lines := []string{"; name one of them:"}
 	for _, s := range candidates[:min(len(candidates), mostListed)] {
 		unique := Sign + s.ID
 		if slices.ContainsFunc(candidates, func(other Session) bool { return other.ID == s.ID && other.Path != s.Path }) {
@@ -72,7 +72,7 @@ func ambiguous(name string, candidates []Session) error {
 	if len(candidates) > mostListed {
 		lines = append(lines, fmt.Sprintf("and %d more, which winnow sessions --all lists", len(candidates)-mostListed))
 	}
-	return errors.New(strings.Join(lines, "\n"))
+	return display.QuotingError{Summary: fmt.Sprintf("%s fits %d sessions", name, len(candidates)), Details: strings.Join(lines, "\n")}
 }
 
 // last returns the session that runs this process or, outside a client, the project's newest.
