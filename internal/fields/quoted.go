@@ -3,7 +3,6 @@ package fields
 import (
 	"iter"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 
@@ -12,30 +11,42 @@ import (
 	"github.com/winnow/winnow/internal/transcript"
 )
 
-// vocabulary holds the last step at which the model wrote each word, and each phrase. Each is built when it is first needed.
-type vocabulary struct{ words, phrases func() map[uint64]int32 }
+// vocabulary is what the model wrote, as words and as phrases.
+type vocabulary struct{ words, phrases *lastSteps }
 
 func vocabularyOf(t *transcript.Transcript) *vocabulary {
-	lastSteps := func(split func(text string) iter.Seq[uint64]) func() map[uint64]int32 {
-		return sync.OnceValue(func() map[uint64]int32 {
-			last := map[uint64]int32{}
-			for i := range t.Blocks {
-				if b := &t.Blocks[i]; b.Bytes > 0 && (b.Kind == transcript.Assistant || b.Kind == transcript.Thinking || b.Kind == transcript.ToolUse) {
-					for piece := range split(t.Text(i)) {
-						last[piece] = max(last[piece], int32(b.Step))
-					}
-				}
-			}
-			return last
-		})
+	index := func(split func(string) iter.Seq[uint64]) *lastSteps {
+		return &lastSteps{t: t, split: split, unread: len(t.Blocks), last: map[uint64]int32{}}
 	}
-	return &vocabulary{lastSteps(wordsOf), lastSteps(phrasesOf)}
+	return &vocabulary{index(wordsOf), index(phrasesOf)}
 }
 
-// laterWords is what the model wrote after one step. It errs towards "used", since a field that is dropped by mistake does harm.
+// lastSteps holds the last step at which the model wrote each piece of text. It reads the session
+// from its end, and only as far as a question needs.
+type lastSteps struct {
+	t      *transcript.Transcript
+	split  func(text string) iter.Seq[uint64]
+	unread int // the blocks before this one
+	last   map[uint64]int32
+}
+
+// after reports whether the model wrote a piece later than a result.
+func (l *lastSteps) after(result int, piece uint64) bool {
+	step := int32(l.t.Blocks[result].Step)
+	for ; l.last[piece] <= step && l.unread > result; l.unread-- {
+		if b := &l.t.Blocks[l.unread-1]; b.Bytes > 0 && (b.Kind == transcript.Assistant || b.Kind == transcript.Thinking || b.Kind == transcript.ToolUse) {
+			for written := range l.split(l.t.Text(l.unread - 1)) {
+				l.last[written] = max(l.last[written], int32(b.Step))
+			}
+		}
+	}
+	return l.last[piece] > step
+}
+
+// laterWords is what the model wrote after one result. It errs towards "used", since a field that is dropped by mistake does harm.
 type laterWords struct {
 	*vocabulary
-	step int
+	result int
 }
 
 // uses reports whether the model repeated a value or, for one that is not repeated word for word, spoke of its key.
@@ -65,7 +76,7 @@ func (u laterWords) uses(key string, v jsonspan.Value) bool {
 		return u.share(text) >= 0.5
 	}
 	for phrase := range phrasesOf(text) {
-		if int(u.phrases()[phrase]) > u.step {
+		if u.phrases.after(u.result, phrase) {
 			return true
 		}
 	}
@@ -89,7 +100,7 @@ func (u laterWords) share(text string) float64 {
 	words, repeated := 0, 0
 	for word := range wordsOf(text) {
 		words++
-		if int(u.words()[word]) > u.step {
+		if u.words.after(u.result, word) {
 			repeated++
 		}
 	}

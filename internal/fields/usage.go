@@ -100,7 +100,7 @@ func (s *Survey) Usage(results []int) (usage *Usage, records []int) {
 		if s.said == nil {
 			s.said = vocabularyOf(s.Transcript)
 		}
-		w := weigher{laterWords{s.said, b.Step}, s.Tokenizer().Count, s.Dollars(i) / float64(max(b.Tokens, 1))}
+		w := weigher{laterWords{s.said, i}, s.Tokenizer().Count, s.Dollars(i) / float64(max(b.Tokens, 1))}
 		for v := range valuesIn(text) {
 			w.weigh(usage, v, 0)
 		}
