@@ -13,7 +13,8 @@ import (
 
 const (
 	// leastLine is the fewest bytes in which a line says anything.
-	leastLine    = 70
+	leastLine    = 72
+	leastUsers   = 240
 	leastSubject = 140
 )
 

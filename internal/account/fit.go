@@ -1,7 +1,7 @@
 package account
 
 import (
-	"math"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -42,24 +42,20 @@ const (
 // other words, a summary in up to half of the room, and the open work. The rest grows together, each entry by its weight, and what is left goes to quotations.
 // If even the opening of the running request is too much, the result is larger than the room.
 func Fit(entries []Entry, room Room) []Entry {
-	f := &fitter{Room: room, entries: entries, weights: weigh(entries, room.Request), quotes: make([][]string, len(entries))}
+	f := &fitter{Room: room, entries: entries, weights: weigh(entries, room.Request)}
+	f.quotes, f.cuts = make([][]string, len(entries)), make([]*cutEntry, len(entries))
+	f.size = f.Size(f.tell())
 	f.growOrShare(requestTier, requestShare)
 	f.growOrShare(wordsTier, wordsShare)
-	f.grow(summaryTier, min(room.Limit, f.size()+room.Limit/2))
-	used := f.size()
-	f.grow(planTier, used+int(planShare*float64(room.Limit-used)))
-	used = f.size()
-	if room.Notes != nil {
-		f.grow(storyTier, used+int(storyShare*float64(room.Limit-used)))
-		f.grow(proseTier, used+int(proseShare*float64(room.Limit-used)))
-		f.quote(room.Limit - f.size())
-		f.detail[storyTier] *= 0.5 // a text counts a little differently from the sum of its lines
+	f.grow(summaryTier, min(room.Limit, f.size+room.Limit/2), exactly)
+	f.grow(planTier, f.share(f.size, planShare), roughly)
+	if used := f.size; room.Notes != nil {
+		f.grow(storyTier, f.share(used, storyShare), roughly)
+		f.grow(proseTier, f.share(used, proseShare), roughly)
+		f.quote(room.Limit - f.size)
 	}
 	for _, tier := range []int{storyTier, planTier, summaryTier, wordsTier, requestTier} {
-		f.grow(tier, room.Limit)
-	}
-	for i := 0; f.quoted && i < len(entries) && f.size() > room.Limit; i += 1 + len(entries)/50 { // a text counts a little differently from its lines
-		clear(f.quotes[:i+1])
+		f.grow(tier, room.Limit, exactly)
 	}
 	return f.tell()
 }
@@ -69,80 +65,119 @@ type fitter struct {
 	entries []Entry
 	weights []weight
 	detail  detail
-	quotes  [][]string // by entry
-	quoted  bool
+	quotes  [][]string  // by entry
+	cuts    []*cutEntry // by entry, the last that was made
+	listed  int         // entries, the last time
+	size    int         // of what is told at that detail, with those quotes
 }
 
-func (f *fitter) size() int { return f.Size(f.tell()) }
+// share returns the limit that adds a share of the room which some size leaves.
+func (f *fitter) share(used int, share float64) int { return used + int(share*float64(f.Limit-used)) }
+
+// try sets a tier's detail, unless the text would then be over a limit. It returns the size that it has or would have.
+func (f *fitter) try(tier int, level float64, limit int) (size int) {
+	was := f.detail[tier]
+	f.detail[tier] = level
+	if size = f.Size(f.tell()); size <= limit {
+		f.size = size
+	} else {
+		f.detail[tier] = was
+	}
+	return size
+}
 
 // growOrShare tells a tier whole if that fits, and otherwise gives it a share of the room that is left.
 func (f *fitter) growOrShare(tier int, share float64) {
-	if f.detail[tier] = all; f.size() > f.Limit {
-		f.detail[tier] = 0
-		used := f.size()
-		f.grow(tier, used+int(share*float64(f.Limit-used)))
+	if f.has(tier) && f.try(tier, all, f.Limit) > f.Limit {
+		f.grow(tier, f.share(f.size, share), roughly)
 	}
 }
 
-// grow raises a tier's detail for as long as the text stays within a limit. The size rises with the detail, so
-// the search interpolates between a detail that fits and one that does not, and ends once the room is nearly used.
-func (f *fitter) grow(tier, limit int) {
-	const rounds, first, stride, nearlyUsed = 24, 64, 4, 0.993
-	fits, fails := f.detail[tier], 0.0
-	if fits == all {
-		return
+func (f *fitter) has(tier int) bool {
+	return tier >= storyTier || slices.ContainsFunc(f.weights, func(w weight) bool { return w.tier == tier })
+}
+
+// How much of a limit has to be used for a search to end.
+const roughly, exactly = 0.95, 0.99
+
+// grow raises a tier's detail for as long as the text stays within a limit. The size rises with the detail,
+// so the search strides up until a detail does not fit, and then interpolates. Each round measures the whole text.
+func (f *fitter) grow(tier, limit int, enough float64) {
+	const rounds, first, stride, closest = 24, 128, 4, 1.002
+	fails, failing := 0.0, 0
+	for round := 0; round < rounds && f.has(tier) && float64(f.size) < enough*float64(limit) && f.detail[tier] < all; round++ {
+		fits := f.detail[tier]
+		level := max(stride*fits, first)
+		switch {
+		case fails > 0 && fails < closest*fits:
+			return
+		case fails > 0:
+			part := ((1+enough)/2*float64(limit) - float64(f.size)) / float64(failing-f.size)
+			level = fits + (min(fails, level)-fits)*min(max(part, 0.05), 0.9)
+		case tier == proseTier && round == 0, tier == planTier && round == 0, level > mostWords: // these are often whole
+			level = all
+		}
+		if size := f.try(tier, level, limit); size > limit && level < all {
+			fails, failing = level, size
+		} else if size > limit && fits >= mostWords/stride {
+			return
+		}
 	}
-	fitting, failing := f.size(), 0
-	for round := 0; round < rounds && float64(fitting) < nearlyUsed*float64(limit) && fits < all && (fails == 0 || fails > 1.002*fits); round++ {
-		try := min(max(stride*fits, first), all)
-		if try > mostWords {
-			try = all
-		}
-		if fails > 0 {
-			part := float64(limit-fitting) / float64(failing-fitting)
-			try = fits + (min(fails, stride*max(fits, first))-fits)*min(max(part, 0.1), 0.9)
-		}
-		f.detail[tier] = try
-		if size := f.size(); size <= limit {
-			fits, fitting = try, size
-		} else {
-			fails, failing = try, size
-		}
-	}
-	f.detail[tier] = fits
 }
 
 // tell returns the entries that are listed at the present detail, each cut to its size.
-func (f *fitter) tell() (told []Entry) {
+func (f *fitter) tell() []Entry {
+	told := make([]Entry, 0, f.listed)
 	for i := range f.entries {
-		if e, listed := f.shortened(i); listed || len(f.quotes[i]) > 0 {
-			told = append(told, e)
+		if a, listed := f.allowanceOf(i); listed || a.quotes > 0 {
+			told = append(told, f.cut(i, a))
 		}
 	}
+	f.listed = len(told)
 	return told
 }
 
-func (f *fitter) shortened(i int) (e Entry, listed bool) {
-	e, w := f.entries[i], f.weights[i]
-	bytes := func(tier int, weight float64) int { return int(math.Min(f.detail[tier]*weight, all)) }
+// allowance is the bytes that an entry gets for the user's own sentences and for any other text, and its number of quotations.
+type allowance struct{ users, text, quotes int }
+
+type cutEntry struct {
+	Entry
+	allowance
+}
+
+func (f *fitter) allowanceOf(i int) (a allowance, listed bool) {
+	e, w := &f.entries[i], f.weights[i]
+	bytes := func(tier int, weight float64) int { return int(min(f.detail[tier]*weight, all)) }
 	story := storyTier
 	if e.Kind.isWords() && !e.Kind.IsUsers() && f.detail[proseTier] > f.detail[storyTier] {
 		story = proseTier
 	}
-	listed = w.tier == requestTier || max(bytes(w.tier, w.listing), bytes(story, w.listing)) >= listedFrom
-	if !listed && len(f.quotes[i]) == 0 {
-		return e, false
-	}
-	n := bytes(story, w.text)
-	if w.tier == summaryTier || w.tier == planTier && e.Outcome != Running {
-		n = max(n, bytes(w.tier, w.text))
-	}
+	a = allowance{text: bytes(story, w.text), quotes: len(f.quotes[i])}
 	switch {
-	case w.tier == requestTier:
-		e.Text = cutUsers(e.Text, all, max(bytes(requestTier, 1), 2*listedFrom))
-		e.Text = cutUsers(e.Text, max(bytes(requestTier, 2), 2*listedFrom), all)
+	case w.tier == requestTier: // its pastes give way before its sentences
+		a.users, a.text = bytes(requestTier, 2), bytes(requestTier, 1)
+	case w.tier == wordsTier:
+		a.users = bytes(wordsTier, w.listing)
+	case w.tier == summaryTier, w.tier == planTier && e.Outcome != Running:
+		a.text = max(a.text, bytes(w.tier, w.text))
+	case e.Outcome == Failed && !e.Outdated, e.Kind.IsChange() && len(e.Text) <= leastLine: // without these lines it would tell next to nothing
+		a.text = max(a.text, leastLine)
+	}
+	// Few sizes, a sixteenth apart, let most rounds of a search use the cuts of the last.
+	const keptBits = 5
+	a.text = min(a.text, 2*max(len(e.Text), len(e.Output), len(e.Subject), leastLine))
+	a.text &^= 1<<max(bits.Len(uint(a.text))-keptBits, 0) - 1
+	return a, w.tier == requestTier || max(bytes(w.tier, w.listing), bytes(story, w.listing)) >= listedFrom
+}
+
+func (f *fitter) cut(i int, a allowance) Entry {
+	if last := f.cuts[i]; last != nil && last.allowance == a {
+		return last.Entry
+	}
+	e := f.entries[i]
+	switch n := a.text; {
 	case e.Kind.IsUsers():
-		e.Text = cutUsers(e.Text, max(bytes(wordsTier, w.listing), 2*listedFrom), max(n, 3*listedFrom))
+		e.Text = cutUsers(e.Text, max(a.users, leastUsers), max(n, leastUsers))
 	case e.Kind.isWords():
 		e.Text = texts.ShortenProse(e.Text, max(n, leastLine))
 	case n < leastLine:
@@ -155,15 +190,17 @@ func (f *fitter) shortened(i int) (e Entry, listed bool) {
 		e.Text, e.Output = texts.ShortenProse(e.Text, n), texts.ShortenLines(e.Output, n, e.Outcome == Failed)
 	}
 	if !e.Kind.IsChange() && e.Kind != Read {
-		e.Subject = cutSubject(e.Subject, max(n, leastSubject))
+		e.Subject = cutSubject(e.Subject, max(a.text, leastSubject))
 	}
+	told, lines := e.Subject+"\n"+e.Text+"\n"+e.Output, []string{e.Output}
 	for _, line := range f.quotes[i] {
-		bare := strings.Trim(line, texts.Ellipsis+" ")
-		if !e.removed[bare] && !strings.Contains(e.Text, bare) && !strings.Contains(e.Output, bare) && !strings.Contains(e.Subject, bare) {
-			e.Output = strings.TrimPrefix(e.Output+"\n"+line, "\n")
+		if bare := strings.Trim(line, texts.Ellipsis+" "); !e.removed[bare] && !strings.Contains(told, bare) && line != lines[len(lines)-1] {
+			lines = append(lines, line)
 		}
 	}
-	return e, listed
+	e.Output = strings.TrimPrefix(strings.Join(lines, "\n"), "\n")
+	f.cuts[i] = &cutEntry{e, a}
+	return e
 }
 
 // quote chooses the lines that are likeliest to be needed and are not told yet, in a room of tokens.
@@ -175,9 +212,9 @@ func (f *fitter) quote(room int) {
 	var sources []digest.Source
 	var owners []int
 	for i := range f.entries {
-		e, listed := f.shortened(i)
-		heading := 0
-		if listed {
+		e, heading := f.entries[i], 0
+		if a, listed := f.allowanceOf(i); listed {
+			e = f.cut(i, a)
 			notes.Show(e.String())
 		} else if len(e.sources) > 0 {
 			e.Subject, e.Text, e.Output = cutSubject(e.Subject, leastSubject), "", ""
@@ -189,6 +226,14 @@ func (f *fitter) quote(room int) {
 		}
 	}
 	for n, lines := range notes.Excerpt(sources, room) {
-		f.quotes[owners[n]], f.quoted = append(f.quotes[owners[n]], lines...), true
+		f.quotes[owners[n]] = append(f.quotes[owners[n]], lines...)
+	}
+	// A text counts a little differently from the sum of its lines, so the oldest quotations may have to go.
+	dropped := 0
+	for f.size = f.Size(f.tell()); f.size > f.Limit && dropped < len(f.quotes); f.size = f.Size(f.tell()) {
+		for over := f.size - f.Limit; over > 0 && dropped < len(f.quotes); dropped++ {
+			over -= f.Count(strings.Join(f.quotes[dropped], "\n"))
+			f.quotes[dropped] = nil
+		}
 	}
 }

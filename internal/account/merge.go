@@ -155,7 +155,9 @@ func MarkOutdated(entries []Entry) {
 		key := mergeKey{kind: e.Kind}
 		switch e.Kind {
 		case Ran:
-			key.subject = commandKey(e.Command())
+			if key.subject = e.Subject; e.Purpose >= agent.Format {
+				key.subject = commandKey(e.Command())
+			}
 		case Called:
 			key.tool, key.subject = e.Tool, e.Subject
 		case Planned, Summary, Replied:

@@ -26,6 +26,9 @@ func (p *Place) relative(text string) string {
 	if strings.Count(p.Root, "/") < 2 { // a short one, such as /app, could be the middle of other paths
 		return strings.TrimPrefix(text, strings.TrimSuffix(cmp.Or(p.Root, "."), "/")+"/")
 	}
+	if !strings.Contains(text, p.Root) {
+		return text
+	}
 	return strings.ReplaceAll(strings.ReplaceAll(text, "file://"+p.Root+"/", ""), p.Root+"/", "")
 }
 

@@ -103,7 +103,7 @@ func weightsOf(e *Entry) (listing, text float64) {
 	case e.Outcome == Failed && e.Purpose >= agent.Format:
 		return 15, 3
 	case e.Outcome == Failed:
-		return 5, 1.5
+		return 10, 1.5
 	case e.Purpose >= agent.Format:
 		return 3, 1.5
 	}

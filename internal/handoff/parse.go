@@ -85,6 +85,7 @@ func (h *Handoff) parse(text string) (rest string, err error) {
 		return "", fmt.Errorf("the history opens with a handoff of version %d, and this winnow reads up to version %d; upgrade winnow", version, formatVersion)
 	}
 	bodies, rest := splitSections(text)
+	h.Place.Root = cmp.Or(account.RootIn(bodies[unplaced]), h.Place.Root) // the new session may have started elsewhere
 	for n, body := range bodies {
 		entries := account.Parse(body)
 		if version == 1 {
