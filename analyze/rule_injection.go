@@ -31,7 +31,7 @@ var heavyInjection = rule{
 }
 
 func (s *session) injectionFinding(origin string, blocks []int) Finding {
-	f := Finding{Tokens: s.tokensOf(blocks), Subject: sourceKey{name: origin}.shownName(), Places: s.places(blocks), Advice: s.injectionAdvice(origin)}
+	f := Finding{Tokens: s.tokensOf(blocks), Subject: sourceKey{name: origin}.shownName(), Places: s.places(blocks), Advice: injectionAdvice(origin)}
 	f.Message = fmt.Sprintf("The client added “%s” %s, which is %d%% of the context.", f.Subject, byCount(len(blocks), "once", "%d times"), s.percent(f.Tokens))
 	if owners := s.heaviestOwners(origin, blocks); len(owners) > 0 {
 		f.Message += " The largest parts are those of " + display.List(owners, 3) + "."
@@ -63,7 +63,7 @@ func (s *session) heaviestOwners(origin string, blocks []int) (phrases []string)
 }
 
 // injectionAdvice says what to trim so that an origin sends less.
-func (s *session) injectionAdvice(origin string) string {
+func injectionAdvice(origin string) string {
 	if _, isHook := agent.HookOf(origin); isHook {
 		return "Have this hook print less, or remove it from your settings or with its plugin; /hooks shows where it is set."
 	}

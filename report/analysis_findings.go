@@ -31,7 +31,7 @@ func writeFindings(out page, findings []listedFinding, firstCommand string, opti
 		if !display.IsCommand(f.Fix) {
 			remedy = strings.TrimSpace(f.Fix + " " + f.Advice)
 		}
-		out.item(f.Rule, facts, strings.TrimSpace(f.opening+f.Message+" "+remedy+" "+f.prevented()))
+		out.item(f.Rule, facts, strings.TrimSpace(f.opening+f.Message+" "+remedy)+f.prevented())
 		switch {
 		case f.Settings != "":
 			out.code(f.Settings)
@@ -51,12 +51,12 @@ func writeFindings(out page, findings []listedFinding, firstCommand string, opti
 	}
 }
 
-// prevented says what a finding's advice would have saved, or is "".
+// prevented is a further sentence on what a finding's advice would have saved, or "".
 func (f listedFinding) prevented() string {
 	if f.PreventedTokens == 0 {
 		return ""
 	}
-	text := "That would have saved " + display.Tokens(f.PreventedTokens) + " tokens of input"
+	text := " That would have saved " + display.Tokens(f.PreventedTokens) + " tokens of input"
 	if f.PreventedDollars > 0 {
 		text += " and " + display.Dollars(f.PreventedDollars)
 	}

@@ -34,7 +34,8 @@ func (h *htmlAnalysis) Add(p *analyze.Profile) error {
 	detail.Blocks = topBlocks(p.Blocks, detail.Results, h.options.Top)
 	summary := htmlSummary{
 		Profile: *p, Headline: view.headline(), Doubt: view.doubt(), FirstStep: describeAction(p.First, "it"), Sources: view.sources(),
-		Growth: peaks(view.requestSizes(), htmlOverviewPoints), Rules: []string{}, ResultCount: len(p.Results), Cut: len(detail.Results)+len(detail.Blocks) < len(p.Results)+len(p.Blocks),
+		Growth: peaks(view.requestSizes(), htmlOverviewPoints), Rules: []string{},
+		ResultCount: len(p.Results), Cut: len(detail.Results)+len(detail.Blocks) < len(p.Results)+len(p.Blocks),
 	}
 	for _, f := range p.Findings {
 		summary.Rules = append(summary.Rules, f.Rule)

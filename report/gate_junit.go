@@ -72,7 +72,8 @@ func writeJUnit(w io.Writer, outcome analyze.Outcome) error {
 		suites.Suite.Cases = append(suites.Suite.Cases, test)
 	}
 	for _, file := range outcome.Skipped {
-		test := junitCase{Name: safeLine(file.Path), Classname: "winnow", File: safeLine(checkoutPath(file.Path)), Skipped: &junitProblem{Message: safeLine(file.Reason)}}
+		test := junitCase{Name: safeLine(file.Path), Classname: "winnow", File: safeLine(checkoutPath(file.Path))}
+		test.Skipped = &junitProblem{Message: safeLine(file.Reason)}
 		suites.Suite.Cases = append(suites.Suite.Cases, test)
 	}
 	for _, warning := range outcome.Warnings {
