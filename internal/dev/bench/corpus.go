@@ -54,6 +54,9 @@ func (b *bench) largeLog() (*logSet, error) {
 }
 
 func (b *bench) logsIn(formatName string) (*logSet, error) {
+	if b.corpus == "" {
+		return nil, errNoLogs
+	}
 	if b.logs == nil {
 		if err := b.gatherLogs(); err != nil {
 			b.logs = nil
@@ -77,22 +80,7 @@ func (b *bench) gatherLogs() error {
 	for _, name := range []string{claudeCode, codex, smallClaudeCode} {
 		b.logs[name] = &logSet{path: b.path(filepath.Join(corpusFolder, name))}
 	}
-	if b.corpus == "" {
-		return b.makeUpLogs()
-	}
 	return b.copyLogs()
-}
-
-func (b *bench) makeUpLogs() error {
-	lengths := []int{5, 40, 12, 90, 20, 8, 250, 30, 15, 60} // most sessions are short, and most bytes are in long ones
-	for n, logs := 0, b.logs[claudeCode]; logs.size < int64(b.corpusMB)*mb; n++ {
-		log, err := b.seededLog(fmt.Sprintf("%s/%s/project-%d/session-%d.jsonl", corpusFolder, claudeCode, n%7, n), n, lengths[n%len(lengths)])
-		if err != nil {
-			return err
-		}
-		logs.add(log)
-	}
-	return nil
 }
 
 // copyLogs takes each log once, since winnow remembers the counts of words and repeated text would flatter it.

@@ -4,7 +4,7 @@
 //	go run ./internal/dev/bench [flags] [CORPUS]
 //
 // CORPUS is a folder with Claude Code logs and Codex rollouts, for the rows that compare with jq.
-// Without one the Claude Code logs are made up, as the other rows' inputs always are.
+// The other rows' inputs are made up.
 // A time is the median of five runs, or of 150 for the shortest. Memory is not measured on Windows.
 // A missed target is a figure, not a failure: the exit status is 1 only if a row could not be measured.
 package main
@@ -23,10 +23,10 @@ import (
 )
 
 type options struct {
-	corpus, keep         string
-	runs, steps          int
-	corpusMB, documentMB int
-	timeout              time.Duration
+	corpus, keep string
+	runs, steps  int
+	documentMB   int
+	timeout      time.Duration
 }
 
 func main() {
@@ -45,7 +45,6 @@ func main() {
 	flag.StringVar(&o.keep, "keep", "", "leave the binary and the inputs in `DIR`, and print each command, for profiling")
 	flag.IntVar(&o.runs, "runs", 5, "time each command `N` times and take the median")
 	flag.IntVar(&o.steps, "steps", 2000, "compare a log of `N` steps with one of ten times as many")
-	flag.IntVar(&o.corpusMB, "corpus-mb", 200, "make up a corpus of `N` MB")
 	flag.IntVar(&o.documentMB, "document-mb", 100, "make up a JSON document of `N` MB")
 	flag.DurationVar(&o.timeout, "timeout", 5*time.Minute, "give up on a command after this long")
 	flag.Usage = func() {
@@ -53,7 +52,7 @@ func main() {
 		flag.PrintDefaults()
 	}
 	flag.Parse()
-	if flag.NArg() > 1 || min(o.runs, o.steps, o.corpusMB, o.documentMB) < 1 {
+	if flag.NArg() > 1 || min(o.runs, o.steps, o.documentMB) < 1 {
 		flag.Usage()
 		os.Exit(2)
 	}

@@ -29,12 +29,11 @@ func Setup(env *testscript.Env) {
 //	llm refuse
 //	llm fail STATUS [RETRY-AFTER]
 //	llm hang
-//	llm drop                          close the connection
 //	llm requests                      print "ROUTE MODEL", the texts and max_tokens of each request so far
 func Command(ts *testscript.TestScript, negated bool, args []string) {
 	server, ok := ts.Value(serverKey{}).(*Server)
 	if !ok || negated || len(args) == 0 {
-		ts.Fatalf("usage, after llmtest.Setup: llm reply|cutoff|refuse|fail|hang|drop|requests")
+		ts.Fatalf("usage, after llmtest.Setup: llm reply|cutoff|refuse|fail|hang|requests")
 	}
 	switch verb, text := args[0], strings.Join(args[1:], " "); verb {
 	case "reply":
@@ -50,8 +49,6 @@ func Command(ts *testscript.TestScript, negated bool, args []string) {
 		server.Script(Reply{Status: status, Header: map[string]string{"Retry-After": retryAfter}})
 	case "hang":
 		server.Script(Reply{Hang: true})
-	case "drop":
-		server.Script(Reply{Drop: true})
 	case "requests":
 		out := ts.Stdout()
 		for _, r := range server.Requests() {
