@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -39,36 +40,31 @@ const (
 
 // String returns the block, or "" for no facts.
 func (s *Set) String() string {
-	var pinned, named, discussed, seen strings.Builder
+	lines := map[string][]string{} // by their heading
 	for _, pin := range s.Pins {
-		pinned.WriteString("- " + pinText(pin.Key, ":") + ": " + pinText(pin.Value, "") + "\n")
+		lines[pinnedHead] = append(lines[pinnedHead], pinText(pin.Key, ":")+": "+pinText(pin.Value, ""))
 	}
+	body := ""
 	for _, r := range s.Records {
-		switch {
-		case r.NamedByUser:
-			r.write(&named)
-		case r.Discussed:
-			r.write(&discussed)
-		default:
-			r.write(&seen)
+		head := seenHead
+		if r.NamedByUser {
+			head = namedHead
+		} else if r.Discussed {
+			head = discussedHead
+		}
+		if r.ID != "" || len(r.Facts) > 0 {
+			body, lines[head] = preface+"\n", append(lines[head], r.line())
 		}
 	}
-	records := headed(namedHead, named.String()) + headed(discussedHead, discussed.String()) + headed(seenHead, seen.String())
-	body := headed(pinnedHead, pinned.String()) + records
+	for _, head := range []string{pinnedHead, namedHead, discussedHead, seenHead} {
+		if lines[head] != nil {
+			body += head + "\n- " + strings.Join(lines[head], "\n- ") + "\n"
+		}
+	}
 	if body == "" {
 		return ""
 	}
-	if records != "" {
-		body = preface + "\n" + body
-	}
 	return opener + strconv.Itoa(s.StepsBefore) + "\">\n" + body + closer
-}
-
-func headed(head, lines string) string {
-	if lines == "" {
-		return ""
-	}
-	return head + "\n" + lines
 }
 
 // pinText leaves a pin's text as it was typed, unless it could not be read back so.
@@ -79,27 +75,21 @@ func pinText(text, reserved string) string {
 	return text
 }
 
-func (r *Record) write(line *strings.Builder) {
-	switch {
-	case r.ID != "":
-		line.WriteString("- " + r.Kind + " " + texts.Quote(r.ID))
-	case len(r.Facts) == 0:
-		return
-	case r.Kind == "":
-		line.WriteString("- " + generalName)
-	default:
-		line.WriteString("- " + r.Kind)
+func (r *Record) line() string {
+	line := []byte(cmp.Or(r.Kind, generalName))
+	if r.ID != "" {
+		line = append(line, " "+texts.Quote(r.ID)...)
 	}
 	if len(r.Facts) == 0 {
-		line.WriteString(stepMark + strconv.Itoa(r.step))
+		line = append(line, stepMark+strconv.Itoa(r.step)...)
 	}
 	for i, f := range r.Facts {
 		if i == 0 || f.Step != r.Facts[i-1].Step || f.From != r.Facts[i-1].From {
-			fmt.Fprintf(line, "%s%d, %s:", stepMark, f.Step, f.From)
+			line = fmt.Appendf(line, "%s%d, %s:", stepMark, f.Step, f.From)
 		}
-		line.WriteString(" " + f.Key + "=" + texts.Quote(f.Value))
+		line = append(line, " "+f.Key+"="+texts.Quote(f.Value)...)
 	}
-	line.WriteByte('\n')
+	return string(line)
 }
 
 // Parse returns the facts of the block in text, and what stands around it. With no block, the Set is empty and before is all of text.

@@ -2,6 +2,7 @@ package facts
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/winnow/winnow/internal/agent"
@@ -39,13 +40,9 @@ func (s *Set) Collect(t *transcript.Transcript, blocks []int) {
 func (s *Set) AddText(from, text string, step int) {
 	p := passage{set: s, from: from, step: s.StepsBefore + step}
 	s.applyRules(from, text, jsonspan.Value{}, p.step, s.general)
-	if s.OnlyRules {
-		return
+	if !s.OnlyRules {
+		p.read(texts.Shorten(text, mostSpokenBytes))
 	}
-	if text = secret.Mask(texts.Shorten(text, mostSpokenBytes)); from == FromUser {
-		text = withoutLogs(text)
-	}
-	p.read(text)
 }
 
 // AddToolText adds the facts in some lines of a tool's result, where the result itself is gone.
@@ -75,31 +72,16 @@ func (s *Set) addResult(t *transcript.Transcript, block int) {
 	}
 	parsed := parseLeading(text)
 	s.applyRules(b.Tool, text, parsed, step, subject)
-
-	command := agent.Command(arguments)
-	if command != "" && agent.BodyStart(text) > 0 {
-		text = agent.ReadOutput(text).Text
-	}
-	switch {
-	case s.OnlyRules, command == "" && showsFilesOrPages(b.Tool, arguments):
-		return
-	case command != "" && (!parsed.Exists() || len(agent.Files(b.Tool, arguments)) > 0):
-		return
-	case command == "":
-		s.addCall(arguments, about, Fact{Key: "called_with", Step: step, From: tool}, b.IsError)
-	}
-	if b.IsError {
+	if s.OnlyRules || canBeReadAgain(b.Tool, arguments) {
 		return
 	}
-	known := len(s.Records)
-	d := document{set: s, tool: tool, step: step, subject: subject, named: named, asked: command == ""}
-	if parsed.Exists() {
+	s.addCall(arguments, about, Fact{Key: "called_with", Step: step, From: tool}, b.IsError)
+	switch d := (document{set: s, tool: tool, step: step, subject: subject, named: named}); {
+	case b.IsError:
+	case parsed.Exists():
 		d.read(parsed, names)
-	} else {
+	default:
 		d.text(text, names, nil)
-	}
-	for _, r := range s.Records[known:] {
-		r.fromShell = command != ""
 	}
 }
 
@@ -115,10 +97,10 @@ func parseLeading(text string) jsonspan.Value {
 	return v
 }
 
-// showsFilesOrPages reports whether a tool shows files, pages or the agent's own notes. They can
-// be read again, and the figures in them are not the case's.
-func showsFilesOrPages(tool string, arguments jsonspan.Value) bool {
-	return len(agent.Files(tool, arguments)) > 0 || arguments.IsString() || agent.IsSearch(tool, arguments) || agent.IsWeb(tool) || agent.IsHousekeeping(tool)
+// canBeReadAgain reports whether a tool shows files, pages, a command's output or the agent's own notes. The figures in those are not the case's.
+func canBeReadAgain(tool string, arguments jsonspan.Value) bool {
+	return agent.Command(arguments) != "" || len(agent.Files(tool, arguments)) > 0 || arguments.IsString() ||
+		agent.IsSearch(tool, arguments) || agent.IsWeb(tool) || agent.IsHousekeeping(tool)
 }
 
 // addCall marks what a call names as discussed, and keeps the values that it was given.
@@ -128,24 +110,14 @@ func (s *Set) addCall(arguments jsonspan.Value, about thing, f Fact, failed bool
 		owner = s.record(about.kind, about.id, f.Step)
 		owner.Discussed = true
 	}
-	var given []string
-	for name, member := range arguments.Members() {
-		if text := inline(member, string(name)); text != "" && (!member.IsString() || len(text) <= longestDetail) {
-			given = append(given, keyOf(string(name))+"="+text)
-		}
-	}
-	f.Value = texts.Clip(strings.Join(given, " "), longestList)
-	others := 0
-	for _, v := range scan(f.Value) {
-		value := f.Value[v.start:v.end]
-		if r := s.byID[identity(v.label, value)]; r != nil {
+	f.Value = inline(arguments, "")
+	values := scan(f.Value)
+	for _, v := range values {
+		if r := s.byID[identity(v.label, v.text)]; r != nil {
 			r.Discussed = true
 		}
-		if value != about.id {
-			others++
-		}
 	}
-	if others > 0 && !failed {
+	if !failed && slices.ContainsFunc(values, func(v found) bool { return v.text != about.id }) {
 		s.put(owner, f, outdatesNothing)
 	}
 }

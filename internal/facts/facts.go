@@ -45,10 +45,7 @@ type Record struct {
 	NamedByUser bool   `json:"named_by_user"`
 	Facts       []Fact `json:"facts"`
 
-	step int  // of the latest fact or mention
-	bulk bool // it is one of many ids in a log or a listing, and counts only if it is discussed
-	// fromShell says that it first came up in a command's output.
-	fromShell bool
+	step int // of the latest fact or mention
 }
 
 // Set is the facts of one conversation. The zero Set is empty and ready.
@@ -94,17 +91,11 @@ func mask(key, value string) string {
 	return secret.Mask(value)
 }
 
-func (r *Record) holds(value string) bool {
-	return slices.ContainsFunc(r.Facts, func(f Fact) bool { return f.Value == value })
-}
-
-func (r *Record) isListed() bool { return r.Discussed || !r.bulk }
-
 // KeepToolRecords drops what work on code is full of: links, hashes, and figures that came up in passing.
-// It keeps promises, what rules asked for, and the things that a tool other than the shell gave facts of.
+// It keeps promises, what rules asked for, and the things that a tool gave facts of.
 func (s *Set) KeepToolRecords() {
 	s.Records, s.byID = slices.DeleteFunc(s.Records, func(r *Record) bool {
-		fromTool := r.ID != "" && !r.fromShell && slices.ContainsFunc(r.Facts, func(f Fact) bool { return !isSpeaker(f.From) && f.kind != link })
+		fromTool := r.ID != "" && slices.ContainsFunc(r.Facts, func(f Fact) bool { return !isSpeaker(f.From) && f.kind != link })
 		r.Facts = slices.DeleteFunc(r.Facts, func(f Fact) bool { return s.worth(r, &f) != committed && (!fromTool || f.kind == link) })
 		return len(r.Facts) == 0
 	}), nil
@@ -114,11 +105,11 @@ func (s *Set) KeepToolRecords() {
 func (s *Set) Len() int {
 	n := len(s.Pins) + s.evicted
 	for _, r := range s.Records {
-		if r.ID != "" && r.isListed() {
+		if r.ID != "" {
 			n++
 		}
 		for _, f := range r.Facts {
-			if f.kind != detail && r.isListed() {
+			if f.kind != detail {
 				n++
 			}
 		}
@@ -137,19 +128,14 @@ func identity(kind, id string) string {
 	return id
 }
 
-func (s *Set) index() {
-	if s.byID != nil {
-		return
-	}
-	s.byID, s.recordOfValue = map[string]*Record{}, map[string]*Record{}
-	for _, r := range s.Records {
-		s.byID[identity(r.Kind, r.ID)] = r
-	}
-}
-
 // record returns the record of a thing, which is new if need be.
 func (s *Set) record(kind, id string, step int) *Record {
-	s.index()
+	if s.byID == nil {
+		s.byID, s.recordOfValue = map[string]*Record{}, map[string]*Record{}
+		for _, r := range s.Records {
+			s.byID[identity(r.Kind, r.ID)] = r
+		}
+	}
 	id = mask(kind+"_id", id)
 	r := s.byID[identity(kind, id)]
 	if r == nil {
@@ -185,7 +171,7 @@ func (s *Set) put(r *Record, f Fact, outdates func(old *Fact) bool) {
 				least = i
 			}
 		}
-		if r.Facts[least].kind != detail && r.isListed() {
+		if r.Facts[least].kind != detail {
 			s.evicted++
 		}
 		r.Facts = slices.Delete(r.Facts, least, least+1)
@@ -193,12 +179,6 @@ func (s *Set) put(r *Record, f Fact, outdates func(old *Fact) bool) {
 }
 
 func outdatesNothing(*Fact) bool { return false }
-
-// putFromTool adds what a tool reported. It replaces the key's earlier value, but
-// a figure that somebody claimed stays beside it, since the two may be in dispute.
-func (s *Set) putFromTool(r *Record, f Fact) {
-	s.put(r, f, func(old *Fact) bool { return old.Key == f.Key && (!isSpeaker(old.From) || old.kind == status) })
-}
 
 // keyOf makes a name safe to write without quotes.
 func keyOf(name string) string {

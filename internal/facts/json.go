@@ -1,8 +1,6 @@
 package facts
 
 import (
-	"cmp"
-	"iter"
 	"slices"
 	"strings"
 
@@ -12,12 +10,11 @@ import (
 )
 
 const (
-	mostRecordsPerResult = 2000
-	mostMembers          = 300 // of an object, and of a list of plain values
-	mostOwned            = 8   // so few things in a record's list, such as its cards, are part of what was asked for
-	mostDetails          = 8   // of an object's other members, whose first ones tend to say what it is
-	longestDetail        = 60
-	longestList          = 700
+	mostMembers   = 20_000 // that are read of a result, and of one list
+	mostOwned     = 8      // so few things in a record's list, such as its cards, are part of what was asked for
+	mostDetails   = 8      // of an object's other members, whose first ones tend to say what it is
+	longestDetail = 60
+	longestList   = 700
 )
 
 // narrativeKeys hold text that is too long to carry, but may have the case's values in it.
@@ -28,8 +25,7 @@ type document struct {
 	set     *Set
 	tool    string
 	step    int
-	records int
-	asked   bool           // a result that is one thing is what the call asked for or made, as a script's output need not be
+	members int            // how many have been read
 	named   bool           // the call named a thing
 	subject func() *Record // what the call was about, for values with no id of their own
 }
@@ -40,7 +36,7 @@ func (d *document) read(v jsonspan.Value, names []string) {
 		d.list(v, "results", names, nil)
 	} else if thing, ok := identify(v, names, jsonspan.Value{}); ok {
 		r := d.set.record(thing.kind, thing.id, d.step)
-		r.Discussed = r.Discussed || d.asked
+		r.Discussed = true // it is what the call asked for or made
 		d.fill(r, v, thing.key, names)
 	} else {
 		d.fill(nil, v, "", names)
@@ -56,32 +52,35 @@ func (d *document) text(text string, names []string, about *Record) {
 	if about == nil && d.named {
 		about = d.subject()
 	}
-	(&passage{set: d.set, from: d.tool, step: d.step, topic: about}).read(secret.Mask(texts.Head(rest, mostResultBytes)))
+	(&passage{set: d.set, from: d.tool, step: d.step, topic: about}).read(texts.Head(rest, mostResultBytes))
 }
 
 // fill adds an object's members to r, or with no r to the call's subject.
 func (d *document) fill(r *Record, object jsonspan.Value, idKey string, names []string) {
-	d.records++
 	details := 0
-	for key, member := range members(object) {
+	for name, member := range object.Members() {
+		if d.members++; d.members > mostMembers {
+			return
+		}
+		key := texts.Head(string(name), longestDetail)
 		inner := append(wordsOf(key), names...)
 		switch _, hasID := identify(member, inner, jsonspan.Value{}); {
 		case key == idKey || isNoise(key):
 		case member.IsObject() && r == nil && (hasID || texts.WordList("data result response output").Has(key)):
 			d.read(member, inner)
-		case d.asked && member.IsString() && narrativeKeys.Has(key) && (r == nil || r.Discussed) && scalar(member, key) == "":
+		case member.IsString() && narrativeKeys.Has(key) && (r == nil || r.Discussed) && scalar(member, key) == "":
 			d.text(member.Str(), names, r)
 		case member.IsObject() && !member.Get("id").Exists() && isTable(member) || member.IsArray():
 			d.list(member, key, inner, r)
 		default:
 			value := inline(member, key)
-			if value != "" && kindOf(key, value) == detail {
+			isDetail := value != "" && kindOf(key, value) == detail
+			if isDetail {
 				details++
-				if details > mostDetails {
-					continue
-				}
 			}
-			d.note(r, key, value)
+			if !isDetail || details <= mostDetails {
+				d.note(r, key, value)
+			}
 		}
 	}
 }
@@ -92,10 +91,10 @@ func (d *document) list(v jsonspan.Value, key string, names []string, parent *Re
 	items := flatten(v, nil)
 	var parts []string
 	for i, item := range items {
-		if d.records > mostRecordsPerResult {
+		if d.members > mostMembers {
 			break
 		}
-		if text := item.Get("text"); d.asked && parent == nil && text.IsString() && item.Get("type").Exists() { // a block of MCP content
+		if text := item.Get("text"); parent == nil && text.IsString() && item.Get("type").Exists() { // a block of MCP content
 			d.text(text.Str(), names, nil)
 			continue
 		}
@@ -107,7 +106,7 @@ func (d *document) list(v jsonspan.Value, key string, names []string, parent *Re
 			if parent != nil {
 				parts = append(parts, thing.id)
 			}
-		} else if len(parts) > mostMembers {
+		} else if len(parts) > longestList/len("; ") {
 			break
 		} else if text := inline(item, key); text != "" {
 			parts = append(parts, text)
@@ -123,32 +122,13 @@ func (d *document) note(r *Record, key, value string) {
 	if r == nil {
 		r = d.subject()
 	}
-	if key == amount.String() { // what a refund returned is not what its order cost
-		for _, word := range wordsOf(d.tool) {
-			if texts.WordList("refund charge credit payment discount").Has(word) && word != r.Kind {
-				key = word + "_" + key
-				break
-			}
-		}
-	}
-	d.set.putFromTool(r, Fact{Key: keyOf(key), Value: value, Step: d.step, From: d.tool})
+	// A figure that somebody claimed stays beside the tool's, since the two may be in dispute.
+	// So does another tool's bare amount: what a refund returned is not what its order cost.
+	f := Fact{Key: keyOf(key), Value: value, Step: d.step, From: d.tool}
+	d.set.put(r, f, func(old *Fact) bool {
+		return old.Key == f.Key && (old.kind == status || old.From == d.tool || !isSpeaker(old.From) && key != string(amount))
+	})
 }
-
-// members iterates over the first members of an object.
-func members(object jsonspan.Value) iter.Seq2[string, jsonspan.Value] {
-	return func(yield func(string, jsonspan.Value) bool) {
-		n := 0
-		for key, member := range object.Members() {
-			n++
-			if n > mostMembers || !yield(texts.Head(string(key), longestDetail), member) {
-				return
-			}
-		}
-	}
-}
-
-// mostItems bounds the memory for a huge list, of which no more than the start is ever kept.
-const mostItems = 100_000
 
 // flatten lists the first items of nested arrays, or the members of an object.
 func flatten(v jsonspan.Value, items []jsonspan.Value) []jsonspan.Value {
@@ -156,7 +136,7 @@ func flatten(v jsonspan.Value, items []jsonspan.Value) []jsonspan.Value {
 		items = append(items, member)
 	}
 	for item := range v.Items() {
-		if len(items) >= mostItems {
+		if len(items) >= mostMembers {
 			break
 		}
 		if item.IsArray() {
@@ -185,36 +165,23 @@ func isNoise(key string) bool {
 
 // inline writes a value on one line, without the long texts in it.
 func inline(v jsonspan.Value, key string) string {
-	return texts.Clip(string(appendInline(nil, v, key)), longestList)
-}
-
-func appendInline(line []byte, v jsonspan.Value, key string) []byte {
-	add := func(separator, name string, child jsonspan.Value) {
-		if len(line) > longestList || isNoise(name) || strings.HasSuffix(name, "_url") {
-			return
-		}
-		text := appendInline(nil, child, cmp.Or(name, key))
-		if len(text) == 0 {
-			return
-		}
-		if child.Len() > 1 && name != "" {
-			text = append(append([]byte("("), text...), ')')
-		}
-		if len(line) > 0 {
-			line = append(line, separator...)
-		}
-		if name != "" {
-			line = append(line, keyOf(name)+"="...)
-		}
-		line = append(line, text...)
-	}
+	line := scalar(v, key)
 	for name, member := range v.Members() {
-		add(" ", string(name), member)
+		if len(line) > longestList || isNoise(string(name)) || strings.HasSuffix(string(name), "_url") {
+			continue
+		}
+		if text := inline(member, string(name)); text != "" && member.Len() > 1 {
+			line += " " + keyOf(string(name)) + "=(" + text + ")"
+		} else if text != "" {
+			line += " " + keyOf(string(name)) + "=" + text
+		}
 	}
 	for item := range v.Items() {
-		add("; ", "", item)
+		if len(line) <= longestList {
+			line = strings.TrimSuffix(line+"; "+inline(item, key), "; ")
+		}
 	}
-	return append(line, scalar(v, key)...)
+	return texts.Clip(strings.TrimPrefix(line, "; "), longestList)
 }
 
 // scalar returns a number or a string as it is spelled, or "" for a long text with no value in it.
@@ -252,7 +219,8 @@ func (t thing) standsAlone(item jsonspan.Value, list string, parent *Record) boo
 // identify picks an object's own id from those of the things that it refers to.
 func identify(object jsonspan.Value, names []string, sibling jsonspan.Value) (best thing, ok bool) {
 	bestScore := 0
-	for key, member := range members(object) {
+	for name, member := range object.Members() {
+		key := texts.Head(string(name), longestDetail)
 		words := wordsOf(key)
 		last := words[len(words)-1]
 		if !texts.WordList("id number ref reference sku uuid").Has(last) && (len(words) > 1 || !things.Has(last)) || isNoise(key) {

@@ -7,30 +7,26 @@ import (
 	"github.com/winnow/winnow/internal/texts"
 )
 
-// kind is what sort of value a fact holds.
-type kind uint8
+// kind is what sort of value a fact holds. It is also the key of a value that nothing else names.
+type kind string
 
 const (
-	detail kind = iota // none of the others
-	link
-	email
-	date
-	amount
-	percent
-	id
-	status
-	promise
-	composite // a list or a sentence with some of the others in it
+	detail    kind = "" // none of the others
+	link      kind = "url"
+	email     kind = "email"
+	date      kind = "date"
+	amount    kind = "amount"
+	percent   kind = "percent"
+	id        kind = "id"
+	status    kind = "status"
+	promise   kind = "promise"
+	composite kind = "composite" // a list or a sentence with some of the others in it
 )
-
-func (k kind) String() string {
-	return [...]string{"detail", "url", "email", "date", "amount", "percent", "id", "status", "promise", "composite"}[k]
-}
 
 // Keys say what a value is where its shape does not.
 const (
 	idKeys     texts.WordList = "id ids number no ref reference sku uuid code"
-	amountKeys texts.WordList = "amount price prices total subtotal cost fee balance refund charge cents currency credit discount limit"
+	amountKeys texts.WordList = "amount price prices total subtotal cost fee balance refund charge cents currency credit discount limit percent pct rate"
 	statusKeys texts.WordList = "status state stage resolution outcome"
 	labelKeys  texts.WordList = "name title subject item product description"
 	dateKeys   texts.WordList = "date dob deadline due eta"
@@ -44,11 +40,8 @@ func shapeAt(text string) (kind, int) {
 
 // kindOf classifies a value by its shape, and failing that by its key.
 func kindOf(key, value string) kind {
-	if key == promise.String() {
+	if key == string(promise) {
 		return promise
-	}
-	if key == "context" { // a sentence about an id, in blocks that the first releases wrote
-		return detail
 	}
 	if strings.ContainsAny(value, texts.Digits+"@/") {
 		if k, n := shapeAt(value); n == len(value) && (k != id || texts.IsID(value)) {
@@ -57,7 +50,7 @@ func kindOf(key, value string) kind {
 	}
 	words := wordsOf(key)
 	switch last := words[len(words)-1]; {
-	case strings.Contains(value, "=") && holdsValue(value):
+	case strings.Contains(value, "=") && scan(value) != nil:
 		return composite
 	case statusKeys.Has(last) && len(value) > 2 || isStatus(value):
 		return status
@@ -67,30 +60,21 @@ func kindOf(key, value string) kind {
 		return amount
 	case dateKeys.Has(last):
 		return date
-	case last == "percent" || last == "pct" || last == "rate":
-		return percent
-	case strings.Contains(value, " ") && holdsValue(value):
+	case strings.Contains(value, " ") && scan(value) != nil:
 		return composite
 	}
 	return detail
 }
-
-// holdsValue reports whether a list or a sentence has a value in it.
-func holdsValue(text string) bool { return len(scan(text)) > 0 }
 
 // isStatus recognises a state that is written as one word: delivered_damaged, in_transit.
 func isStatus(word string) bool {
 	const states texts.WordList = `delivered damaged pending shipped cancelled canceled refunded returned failed approved denied rejected lost transit hold
 		charged paid unpaid overdue processing escalated resolved disputed backordered delayed awaiting requested expired
 		suspended`
-	if !strings.Contains(word, "_") || strings.ContainsAny(word, " ./") || strings.Count(word, "_") > 2 {
-		return false
-	}
 	parts := strings.Split(strings.ToLower(word), "_")
-	if last := parts[len(parts)-1]; texts.WordList("at on by count id date amount").Has(last) {
-		return false
-	}
-	return states.Has(parts[0]) || states.Has(parts[len(parts)-1])
+	last := parts[len(parts)-1]
+	return len(parts) > 1 && len(parts) <= 3 && !strings.ContainsAny(word, " ./") && (states.Has(parts[0]) || states.Has(last)) &&
+		!texts.WordList("at on by count id date amount").Has(last)
 }
 
 // wordsOf splits a key or a tool's name at punctuation and humps. It returns at least one word.

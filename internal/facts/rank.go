@@ -65,40 +65,30 @@ type entry struct {
 	record, fact, worth, step int
 }
 
-// entriesOf lists a record's id and facts. First says that it is among the first things that the user named.
-func (s *Set) entriesOf(record int, first bool) (entries []entry) {
-	const firstGeneral = 12
-	r := s.Records[record]
-	if r.ID != "" {
-		entries = append(entries, entry{record, -1, r.worth(), r.step})
-	}
-	for i := range r.Facts {
-		f := &r.Facts[i]
-		worth := s.worth(r, f)
-		if r.Kind == "" && i < firstGeneral && (f.kind == status || f.kind == amount || f.kind == date) {
-			worth = max(worth, firstValue)
-		}
-		entries = append(entries, entry{record, i, worth, f.Step})
-	}
-	for i := range entries {
-		if first && r.NamedByUser && entries[i].worth == usersValue {
-			entries[i].worth = firstValue
-		}
-	}
-	return entries
-}
-
 // Ranked orders the facts by worth, and then the newest first.
 func (s *Set) Ranked() Ranking {
-	const firstThings = 6
+	const firstThings, firstGeneral = 6, 12
 	var entries []entry
 	named := 0
-	for i, r := range s.Records {
+	for n, r := range s.Records {
 		if r.NamedByUser {
 			named++
 		}
-		if r.isListed() {
-			entries = append(entries, s.entriesOf(i, named <= firstThings)...)
+		add := func(fact, worth, step int) {
+			if r.NamedByUser && named <= firstThings && worth == usersValue {
+				worth = firstValue
+			}
+			entries = append(entries, entry{n, fact, worth, step})
+		}
+		if r.ID != "" {
+			add(-1, r.worth(), r.step)
+		}
+		for i, f := range r.Facts {
+			worth := s.worth(r, &f)
+			if r.Kind == "" && i < firstGeneral && (f.kind == status || f.kind == amount || f.kind == date) {
+				worth = max(worth, firstValue)
+			}
+			add(i, worth, f.Step)
 		}
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(b.worth-a.worth, b.step-a.step, a.record-b.record, a.fact-b.fact) })

@@ -1,12 +1,15 @@
 package facts
 
 import (
+	"cmp"
 	"encoding/csv"
 	"encoding/xml"
 	"errors"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/texts"
@@ -23,62 +26,35 @@ func recordsIn(text string) (records jsonspan.Value, rest string) {
 	for _, convert := range []func(string) (object, rest string){fromXML, fromLiteral, fromTable} {
 		if object, rest := convert(head); object != "" {
 			if records = parseLeading(object); records.Exists() {
-				return records, rest
+				return records, rest + object[records.Span().End:]
 			}
 		}
 	}
 	return jsonspan.Value{}, text
 }
 
+// pythonToken matches what Python spells otherwise than JSON does, and JSON's strings so that nothing in them is.
+var pythonToken = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|True|False|None`)
+})
+
 // fromLiteral reads JSON, or what Python prints for a dict or a list, after at most a short lead-in.
 func fromLiteral(text string) (object, rest string) {
 	const longestLead = 200
-	start := strings.IndexAny(texts.Head(text, longestLead), "{[")
-	if start < 0 {
+	start, end := strings.IndexAny(texts.Head(text, longestLead), "{["), strings.LastIndexAny(text, "}]")+1
+	if start < 0 || end < start || !texts.ContainsAny(text[start:end], `":`, `':`) { // a footnote or a list of words
 		return "", ""
 	}
-	var out strings.Builder
-	depth := 0
-	for i := start; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '\'' || c == '"':
-			value, n := pythonString(text[i:])
-			out.WriteString(jsonspan.Quote(value))
-			i += n - 1
-		case c == 'T' || c == 'F' || c == 'N': // True, False, None
-			word := text[i : len(text)-len(strings.TrimLeftFunc(text[i:], isWordRune))]
-			out.WriteString(strings.ToLower(strings.Replace(word, "None", "null", 1)))
-			i += len(word) - 1
-		case c == '{' || c == '[':
-			out.WriteByte(c)
-			depth++
-		case (c == '}' || c == ']') && depth == 1:
-			if !strings.Contains(out.String(), `":`) { // a footnote or a list of words
-				return "", ""
-			}
-			return out.String() + string(c), text[:start] + "\n" + text[i+1:]
-		case c == '}' || c == ']':
-			out.WriteByte(c)
-			depth--
-		default:
-			out.WriteByte(c)
+	return pythonToken().ReplaceAllStringFunc(text[start:end], func(token string) string {
+		if texts.IsLetter(token[0]) {
+			return strings.ToLower(strings.Replace(token, "None", "null", 1))
 		}
-	}
-	return "", ""
-}
-
-// pythonString reads the string that text opens with, and returns it with its length in text.
-func pythonString(text string) (value string, n int) {
-	for n = 1; n < len(text) && text[n] != text[0]; n++ {
-		if text[n] == '\\' {
-			n++
+		body := strings.ReplaceAll(token[1:len(token)-1], `\'`, "'")
+		if value, rest, ok := texts.Unquote(`"` + body + `"`); ok && rest == "" {
+			body = value
 		}
-	}
-	body := text[1:min(n, len(text))]
-	if value, rest, ok := texts.Unquote(`"` + strings.ReplaceAll(body, `\'`, "'") + `"`); ok && rest == "" {
-		return value, n + 1
-	}
-	return body, n + 1
+		return jsonspan.Quote(body)
+	}), text[:start] + "\n" + text[end:]
 }
 
 // fromTable reads the first table whose header names an id, with bars, tabs, commas or semicolons between cells.
@@ -91,34 +67,27 @@ func fromTable(text string) (object, rest string) {
 			if len(header) < 2 || slices.ContainsFunc(header, func(title string) bool { return strings.ContainsAny(title, texts.Digits+":") }) {
 				continue
 			}
-			rows, n := rowsUnder(header, lines[i+1:], separator)
-			if len(rows) == 0 {
-				continue
+			var rows []string
+			end := i + 1
+			for ; end < len(lines) && strings.TrimSpace(lines[end]) != ""; end++ {
+				if strings.Trim(lines[end], "-=+|: \r") == "" {
+					continue
+				}
+				cells := cellsOf(lines[end], separator)
+				if len(cells) != len(header) {
+					break
+				}
+				for n := range cells {
+					cells[n] = jsonspan.Quote(strings.ToLower(header[n])) + ":" + jsonspan.Quote(cells[n])
+				}
+				rows = append(rows, "{"+strings.Join(cells, ",")+"}")
 			}
-			if _, ok := identify(parseLeading(rows[0]), nil, jsonspan.Value{}); ok {
-				return "[" + strings.Join(rows, ",") + "]", strings.Join(slices.Delete(lines, i+1, i+1+n), "\n")
+			if _, ok := identify(parseLeading(cmp.Or(rows...)), nil, jsonspan.Value{}); ok {
+				return "[" + strings.Join(rows, ",") + "]", strings.Join(slices.Delete(lines, i+1, end), "\n")
 			}
 		}
 	}
 	return "", ""
-}
-
-// rowsUnder returns an object for each row that fits the header, and how many lines they take.
-func rowsUnder(header, lines []string, separator rune) (rows []string, n int) {
-	for ; n < len(lines) && strings.TrimSpace(lines[n]) != ""; n++ {
-		if strings.Trim(lines[n], "-=+|: \r") == "" {
-			continue
-		}
-		cells := cellsOf(lines[n], separator)
-		if len(cells) != len(header) {
-			break
-		}
-		for i := range cells {
-			cells[i] = jsonspan.Quote(strings.ToLower(header[i])) + ":" + jsonspan.Quote(cells[i])
-		}
-		rows = append(rows, "{"+strings.Join(cells, ",")+"}")
-	}
-	return rows, n
 }
 
 func cellsOf(line string, separator rune) []string {

@@ -5,13 +5,11 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/secret"
 	"github.com/winnow/winnow/internal/texts"
 )
 
-const (
-	longestPromise = 300
-	mostIDsInText  = 12 // more make it a log or a listing
-)
+const longestPromise = 300
 
 // passage reads the facts in running text. A value belongs to the one thing that its line, sentence or clause names, or that
 // heads its list of fields. With any doubt it belongs to nothing: the words are quoted elsewhere, and a wrong owner would be a false fact.
@@ -24,10 +22,11 @@ type passage struct {
 
 // read takes in a text. In a tool's text a subject holds until a blank line; then it is the call's again.
 func (p *passage) read(text string) {
-	subject, known, spoken := p.topic, len(p.set.Records), isSpeaker(p.from)
+	subject, spoken := p.topic, isSpeaker(p.from)
+	text = secret.Mask(text)
 	lines := texts.Lines(text)
 	if p.from != FromAgent { // an agent's code is its own work, but others paste records in fences
-		lines = strings.Lines(text)
+		lines = strings.Lines(withoutLogs(text))
 	}
 	heading := false // the last line announced a list
 	for line := range lines {
@@ -35,20 +34,12 @@ func (p *passage) read(text string) {
 			p.topic = subject
 		}
 		heading = spoken && strings.HasSuffix(strings.TrimRight(line, "*"), ":")
-		sentences := slices.Collect(texts.Sentences(line))
-		wanders := spoken && len(sentences) > 1 && len(slices.DeleteFunc(scan(line), func(v found) bool { return v.kind != id || parties.Has(v.label) })) > 1
-		for _, sentence := range sentences {
+		wanders := spoken && len(slices.DeleteFunc(scan(line), func(v found) bool { return v.kind != id || parties.Has(v.label) })) > 1
+		for sentence := range texts.Sentences(line) {
 			if wanders {
 				p.topic = nil
 			}
 			p.sentence(sentence)
-		}
-	}
-	if found := p.set.Records[known:]; len(found) > mostIDsInText || len(text) >= mostResultBytes { // a log or a listing
-		for _, r := range found {
-			if r.ID != "" && (!spoken || texts.IsHash(r.ID)) {
-				r.bulk, r.Discussed = true, false
-			}
 		}
 	}
 }
@@ -72,7 +63,7 @@ func (p *passage) sentence(text string) {
 		if v.kind != id {
 			continue
 		}
-		r := p.set.record(v.label, text[v.start:v.end], p.step)
+		r := p.set.record(v.label, v.text, p.step)
 		r.Discussed, r.NamedByUser = r.Discussed || isSpeaker(p.from), r.NamedByUser || p.from == FromUser && !texts.IsHash(r.ID)
 		if !parties.Has(r.Kind) && !slices.Contains(subjects, r) {
 			named[i], subjects = r, append(subjects, r)
@@ -87,15 +78,15 @@ func (p *passage) sentence(text string) {
 	}
 	owners := slices.Repeat([]*Record{promisedOf}, len(values))
 	if len(subjects) > 1 {
-		owners = ownersByClause(text, values, named)
+		owners = ownersByClause(values, named)
 	}
 	for i, v := range values {
 		if v.kind != id {
-			p.add(owners[i], Fact{Key: v.label, Value: text[v.start:v.end], kind: v.kind})
+			p.add(owners[i], Fact{Key: v.label, Value: v.text, kind: v.kind})
 		}
 	}
 	if isPromise(text, phrase, p.from, values) {
-		p.add(promisedOf, Fact{Key: promise.String(), Value: texts.Clip(strings.ReplaceAll(text, "**", ""), longestPromise), kind: promise})
+		p.add(promisedOf, Fact{Key: string(promise), Value: texts.Clip(strings.ReplaceAll(text, "**", ""), longestPromise), kind: promise})
 	}
 	if len(subjects) > 1 || promisedOf == nil || texts.WordList("flight item product sku payment").Has(promisedOf.Kind) { // a part does not own the total
 		p.topic = nil
@@ -103,14 +94,12 @@ func (p *passage) sentence(text string) {
 }
 
 // ownersByClause gives each value the thing in its clause, if every clause with a thing has just one, and a value too.
-func ownersByClause(text string, values []found, named []*Record) []*Record {
+func ownersByClause(values []found, named []*Record) []*Record {
+	conjunctions := texts.Cues{"and", "but", "while", "or", "und", "y", "et"}
 	owners := make([]*Record, len(values))
 	for start, end := 0, 1; end <= len(values); end++ {
-		if end < len(values) {
-			between := text[values[end-1].end:values[end].start]
-			if !strings.ContainsAny(between, ",;") && !texts.PhraseOf(between).Contains(texts.Cues{"and", "but", "while", "or", "und", "y", "et"}) {
-				continue
-			}
+		if end < len(values) && !strings.ContainsAny(values[end].lead, ",;") && !texts.PhraseOf(values[end].lead).Contains(conjunctions) {
+			continue
 		}
 		things := slices.DeleteFunc(slices.Clone(named[start:end]), func(r *Record) bool { return r == nil })
 		if len(things) > 1 || len(things) == end-start {
@@ -128,8 +117,10 @@ func ownersByClause(text string, values []found, named []*Record) []*Record {
 func (p *passage) add(owner *Record, f Fact) {
 	f.Step, f.From = p.step, p.from
 	holder := p.set.recordOfValue[f.Value]
+	isKnown := owner == nil && holder != nil && holder.Discussed && f.kind != link ||
+		owner != nil && slices.ContainsFunc(owner.Facts, func(old Fact) bool { return old.Value == f.Value })
 	switch {
-	case p.from == FromAgent && (owner == nil && holder != nil && holder.Discussed && f.kind != link || owner != nil && owner.holds(f.Value)):
+	case p.from == FromAgent && isKnown:
 		return // it repeats what it was told
 	case owner == nil && isSpeaker(p.from):
 		owner = p.set.general()
@@ -137,13 +128,13 @@ func (p *passage) add(owner *Record, f Fact) {
 		owner = p.set.record(p.from, "", p.step)
 	}
 	// Words are a poor key, so they replace a value only where they clearly mean the same one.
-	sameThing := owner.ID != "" && (f.Key != f.kind.String() || f.kind == status)
+	sameThing := owner.ID != "" && (f.Key != string(f.kind) || f.kind == status)
 	p.set.put(owner, f, func(old *Fact) bool {
 		return sameThing && old.Key == f.Key && old.Step < f.Step && (isSpeaker(old.From) == isSpeaker(p.from) || f.kind == status || f.Key == "balance")
 	})
 }
 
-// withoutLogs drops the stack frames and log lines in what a user wrote, and the whole of a paste that has any. A pasted record stays.
+// withoutLogs drops the stack frames and log lines in a text, and the whole of a paste that has any. A pasted record stays.
 func withoutLogs(text string) string {
 	var kept strings.Builder
 	for _, passage := range agent.SplitPastes(text) {

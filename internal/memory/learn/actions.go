@@ -11,21 +11,27 @@ import (
 	"github.com/winnow/winnow/internal/texts"
 )
 
-// describeWork lists the files that the turn changed and its last actions that worked.
-func (t turn) describeWork() string {
+// work lists the files that the turn changed and its last actions that worked.
+func (t turn) work() string {
 	var files, actions []string
 	for _, file := range t.Changed {
 		files = appendLatest(files, path.Base(strings.ReplaceAll(file, `\`, "/")), mostFiles)
 	}
 	for _, action := range t.Actions {
-		if action.worked() && isWork(action) {
+		if action.worked() && !action.Looks {
 			actions = appendLatest(actions, describe(action), mostActions)
 		}
 	}
 	if len(files) > 0 {
 		actions = slices.Insert(last(actions, mostActions/2), 0, "changed "+strings.Join(files, ", "))
 	}
-	return labelled("Did", strings.Join(actions, "; "))
+	return strings.Join(actions, "; ")
+}
+
+// setupErrors are in the errors that come from how a machine or a service is set up, which will be the same next month.
+var setupErrors = texts.Cues{
+	"permission*", "permitted", "denied", "unauthorized", "forbidden", "quota", "command not found", "not installed", "no module named",
+	"cannot find", "unknown flag", "unknown option", "unsupported", "deprecated", "requires", "disable", "already in use",
 }
 
 // failures words the last failed calls of a turn, each with what became of it. Of several with one error, the last stands for all.
@@ -40,8 +46,9 @@ func (t turn) failures() (failures []string) {
 		if !action.failed() {
 			continue
 		}
-		cause := action.cause()
-		if len(failures) == mostFailures || !isWork(action) || t.failedOnOwnEdits(action) || cause == "" || slices.Contains(errors, cause) {
+		// Tests and builds fail over unfinished edits all the time.
+		cause, onOwnEdits := action.cause(), len(t.Changed) > 0 && action.program != "" && !mentions(action.Output, setupErrors)
+		if len(failures) == mostFailures || action.Looks || onOwnEdits || cause == "" || slices.Contains(errors, cause) {
 			continue
 		}
 		text := fmt.Sprintf("Tried: %s\nFailed: %s", describe(action), cause)
@@ -64,7 +71,11 @@ func describe(action action) string {
 	return "`" + texts.Clip(agent.MainInvocation(agent.Invocations(action.Command())).Text, longestCall) + "`"
 }
 
-// isWork tells a call that does or tests something from one that looks something up or manages the session.
-func isWork(action action) bool {
-	return !action.Looks && !texts.WordList("mkdir chmod").Has(action.program) && action.program != "git add"
+func (t turn) acted() bool {
+	return len(t.Changed) > 0 || slices.ContainsFunc(t.Actions, func(a action) bool { return !a.Looks })
+}
+
+// changesOtherSystem reports whether the turn changed something, such as a booking, of which no repository has a record.
+func (t turn) changesOtherSystem() bool {
+	return slices.ContainsFunc(t.Actions, func(a action) bool { return a.program == "" && a.worked() && !a.Looks })
 }

@@ -8,47 +8,31 @@ import (
 
 	"github.com/winnow/winnow/internal/account"
 	"github.com/winnow/winnow/internal/agent"
-	"github.com/winnow/winnow/internal/memory"
 )
 
-// usualCommands are the commands that every session in a project needs again.
-var usualCommands = []struct {
-	purpose agent.Purpose
-	label   string
-}{
-	{agent.Test, "Run the tests with"}, {agent.Build, "Build with"}, {agent.Lint, "Lint and check with"}, {agent.Format, "Format the code with"},
-}
-
-// noteCommands keeps, for each routine, the command that worked most often, and a general one if there is any.
-// It would mean nothing without its project.
-func (e *extraction) noteCommands() {
-	if e.scope.Project == "" {
-		return
-	}
-	runs := map[agent.Purpose]map[string]int{}
-	for _, usual := range usualCommands {
-		runs[usual.purpose] = map[string]int{}
-	}
-	for _, t := range e.turns {
+// usualCommands words the commands that every session in a project needs again. For each routine it takes
+// the one that worked most often, and a general one if there is any. They would mean nothing without their project.
+func (s *Session) usualCommands() (commands []string) {
+	runs := map[agent.Purpose]map[string]int{agent.Test: {}, agent.Build: {}, agent.Lint: {}, agent.Format: {}}
+	labels := map[agent.Purpose]string{agent.Test: "Run the tests", agent.Build: "Build", agent.Lint: "Lint and check", agent.Format: "Format the code"}
+	for _, t := range s.turns {
 		for _, action := range t.Actions {
-			if action.Kind != account.Ran || action.failed() {
-				continue
-			}
 			for _, run := range agent.Invocations(action.Command()) {
-				if counts := runs[run.Purpose]; counts != nil {
+				if counts := runs[run.Purpose]; counts != nil && action.Kind == account.Ran && !action.failed() {
 					counts[generalized(run)]++
 				}
 			}
 		}
 	}
-	for _, usual := range usualCommands {
-		if counts := runs[usual.purpose]; len(counts) > 0 {
+	for _, purpose := range slices.Sorted(maps.Keys(runs)) {
+		if counts := runs[purpose]; len(counts) > 0 && s.scope.Project != "" {
 			best := slices.MinFunc(slices.Collect(maps.Keys(counts)), func(a, b string) int {
 				return cmp.Or(strings.Count(a, "…")-strings.Count(b, "…"), counts[b]-counts[a], len(a)-len(b), strings.Compare(a, b))
 			})
-			e.add(e.turns[len(e.turns)-1], memory.Outcome, usual.label+" `"+best+"`")
+			commands = append(commands, labels[purpose]+" with `"+best+"`")
 		}
 	}
+	return commands
 }
 
 // generalized cuts a command at the first argument that may be for one occasion: a file, a test's name or a long option.

@@ -1,140 +1,110 @@
 package learn
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/winnow/winnow/internal/account"
 	"github.com/winnow/winnow/internal/memory"
 	"github.com/winnow/winnow/internal/texts"
 )
 
 // The sizes of a record's parts, in bytes.
 const (
-	longestProblem, longestAsked, longestTopic = 600, 240, 140
-	longestOutcome, longestFinding             = 700, 300
-	longestCall, longestError                  = 120, 200
+	longestProblem, longestAsked, longestTask = 600, 240, 140
+	longestOutcome, longestFinding            = 700, 300
+	longestCall, longestError                 = 120, 200
 )
 
-const mostFailures, mostFindings, mostActions, mostFiles = 3, 4, 4, 6
+const mostRequests, mostFailures, mostFindings, mostActions, mostFiles = 3, 3, 4, 4, 6
+
+// How many words it takes for a text to say anything, to say more than that an order was carried out, and to be an analysis.
+const aSentence, aStatement, anAnalysis = 4, 15, 80
 
 // Extract returns the session's records, found offline. Each can be understood without the others.
-func (s *Session) Extract() []memory.Record {
-	e := extraction{Session: s}
-	e.usesTools = slices.ContainsFunc(s.turns, func(t turn) bool { return len(t.Actions)+len(t.Changed)+len(t.Remarks) > 0 })
-	e.changesOtherSystem = !s.coding && slices.ContainsFunc(s.turns, turn.changesOtherSystem)
-	for _, t := range s.turns {
-		e.addTurn(t)
-	}
-	if len(s.turns) > 0 {
-		e.noteProblem(s.turns[len(s.turns)-1])
-	}
-	e.noteCommands()
-	return e.records
-}
-
-// extraction is what Extract remembers between turns.
-type extraction struct {
-	*Session
-	records                       []memory.Record
-	usesTools, changesOtherSystem bool // in any turn
-
-	topic    string   // the latest request that stands on its own
-	pending  []string // the requests since the agent last did or settled anything
-	newTopic bool     // the topic is the first of those
-	answer   bool     // the next request answers the agent's question
-	stated   bool     // the session has its problem
-}
-
-func (e *extraction) add(t turn, kind memory.Kind, lines ...string) {
-	lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
-	e.records = append(e.records, e.record(kind, strings.Join(lines, "\n"), t.date))
-}
-
-func (e *extraction) addTurn(t turn) {
-	rest := t.Request // a preference has its own record, and would crowd the task out of the others
-	for _, words := range t.Words {
-		if e.delegated { // a subagent's requests are another agent's, not the user's
-			break
+func (s *Session) Extract() (records []memory.Record) {
+	var (
+		task, reply string   // the latest request that stands on its own, and the agent's latest reply
+		asked       []string // the requests since the agent last did or settled anything
+		stated      bool     // the session has had its first result, and so its problem
+	)
+	for i, t := range s.turns {
+		add := func(kind memory.Kind, lines ...string) {
+			lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+			records = append(records, s.record(kind, strings.Join(lines, "\n"), t.date))
 		}
-		for _, preference := range preferencesIn(words) {
-			e.add(t, memory.Preference, preference)
-			rest = strings.Replace(rest, preference, "", 1)
+		request := withoutPastes(t.Request)
+		for _, preference := range s.preferencesIn(t) {
+			add(memory.Preference, preference)
+			request = strings.Replace(request, preference, "", 1) // it would crowd the task out of the other records
 		}
+		if wordCount(task) < aSentence || !s.isCase && wordCount(request) >= aStatement && !account.Continues(reply, request) {
+			task, asked = opening(request, longestTask), []string{request}
+		} else if wordCount(request) >= aSentence {
+			asked = append(asked[:min(len(asked), mostRequests-1)], request)
+		}
+		reply = t.Reply
+		if i < len(s.turns)-1 && !t.acted() && t.result() == "" { // the agent only asked for details
+			continue
+		}
+		if problem := joinRequests(asked, longestProblem); !stated && wordCount(problem) >= aSentence {
+			if stated = true; !s.delegated && (s.isCase || mentions(problem, troubles)) {
+				add(memory.Problem, problem)
+			}
+		}
+		for _, failure := range t.failures() {
+			add(memory.Attempt, labelled("Task", task), failure)
+		}
+		if kind, lines := s.conclusion(t, task, joinRequests(asked, longestAsked)); lines != nil {
+			add(kind, lines...)
+		}
+		asked = nil
 	}
-	if isProblem(rest) {
-		t.Request = strings.TrimSpace(rest)
+	for _, command := range s.usualCommands() {
+		records = append(records, s.record(memory.Outcome, command, s.turns[len(s.turns)-1].date))
 	}
-	done, result := t.describeWork(), t.result()
-	if isChore(t.Request) && t.failures() == nil {
-		return
+	return records
+}
+
+// conclusion words what came of a turn, if that would help next month. Most would not: the repository records what was
+// changed, and an agent can list files or read a test's result again. What is lost is why, and what was done in another system.
+func (s *Session) conclusion(t turn, task, asked string) (kind memory.Kind, lines []string) {
+	result := t.result()
+	found := t.findings(result)
+	if result+found == "" && len(t.Changed) > 0 && !s.coding { // an agent that ends by a call sums up before it
+		found = opening(cmp.Or(last(t.Remarks, 1)...), longestFinding)
 	}
-	if !isSmallTalk(t.Request) {
-		e.addRequest(t.Request)
-	} else if len(t.Actions) == 0 {
-		result = ""
+	lasts := mentions(asked, troubles) && result != "" || found != ""
+	switch {
+	case s.delegated: // its parent has what mattered of the rest
+	case s.isCase:
+		lasts = lasts || t.changesOtherSystem() || wordCount(result) >= anAnalysis
+	case len(t.Changed) > 0, texts.HasQuestion(asked) && (s.coding || len(t.Actions) > 0):
+		lasts = lasts || wordCount(result) >= aStatement
+	default:
+		lasts = lasts || wordCount(result) >= anAnalysis
 	}
-	e.answer = asksUser(t.Reply)
-	findings, failures := t.findings(result), t.failures()
-	if result+findings+done == "" && failures == nil || e.topic == "" && done == "" {
-		return
+	if !lasts {
+		return "", nil
 	}
-	e.noteProblem(t)
-	task, asked := labelled("Task", e.topic), labelled("Asked", joinRequests(e.pending, longestAsked))
-	for _, failure := range failures {
-		e.add(t, memory.Attempt, task, failure)
-	}
-	if e.newTopic {
+	if strings.HasPrefix(asked, strings.TrimSuffix(task, texts.Ellipsis)) {
 		task = ""
 	}
-	switch {
-	case !e.hasLastingResult(t, asked, result+findings):
-	case result != "":
-		e.add(t, memory.Outcome, task, asked, labelled("Outcome", result), findings, done)
-	case findings != "" || e.changesOtherSystem && t.changesOtherSystem():
-		e.add(t, memory.Attempt, task, asked, findings, done)
+	lines = []string{labelled("Task", task), labelled("Asked", asked), labelled("Outcome", result), labelled("Found", found), labelled("Did", t.work())}
+	if result == "" {
+		return memory.Attempt, lines
 	}
-	e.pending, e.newTopic = nil, false
-}
-
-func (e *extraction) addRequest(request string) {
-	const mostPending = 3 // the first, and the latest
-	words := requestText(request)
-	if words == "" {
-		return
-	}
-	if e.topic == "" || !e.stated && !isProblem(e.topic) || !e.answer && !isFollowUp(request) {
-		if e.stated || !isProblem(e.topic) {
-			e.pending = nil
-		}
-		e.topic, e.newTopic = opening(words, longestTopic), true
-	}
-	if e.pending = append(e.pending, words); len(e.pending) > mostPending {
-		e.pending = slices.Delete(e.pending, 1, 2)
-	}
-}
-
-// noteProblem records what the user first came for, with the details that the agent asked for. A plain order is not recorded as a problem.
-func (e *extraction) noteProblem(t turn) {
-	if text := joinRequests(e.pending, longestProblem); !e.stated && isProblem(text) {
-		e.stated = true
-		if !e.delegated && (e.changesOtherSystem || mentions(text, problemWords)) {
-			e.add(t, memory.Problem, text)
-		}
-	}
+	return memory.Outcome, lines
 }
 
 // joinRequests joins requests in about n bytes, of which each has its share.
 func joinRequests(requests []string, n int) string {
 	var parts []string
 	for _, request := range requests {
-		parts = append(parts, opening(request, max(n/len(requests), longestTopic)))
+		parts = append(parts, opening(request, max(n/len(requests), longestTask)))
 	}
 	return strings.Join(slices.Compact(parts), " / ")
-}
-
-// opening returns about the first n bytes of a text, on one line.
-func opening(text string, n int) string {
-	return texts.Opening(texts.SingleSpaced(texts.Head(text, mostScanned)), n)
 }
 
 func labelled(label, text string) string {
@@ -143,37 +113,6 @@ func labelled(label, text string) string {
 	}
 	return label + ": " + text
 }
-
-// result is what the reply says, or "" if it only asks or acknowledges.
-func (t turn) result() string {
-	const leastWords = 3
-	text := withoutCourtesies(t.Reply)
-	if len(t.Changed) == 0 && wordCount(text) < leastWords || !t.acted() && asksUser(t.Reply) && !mentions(text, explanations) {
-		return ""
-	}
-	return opening(text, longestOutcome)
-}
-
-// findings are the dead ends and the causes that the agent named on the way, and its result leaves out.
-func (t turn) findings(result string) string {
-	var found []string
-	for _, remark := range t.Remarks {
-		found = append(found, findingsIn(remark)...)
-	}
-	found = last(found, mostFindings)
-	if found == nil && result == "" && len(t.Changed) > 0 { // an agent that ends by a call sums up before it
-		found = last(t.Remarks, 1)
-	}
-	var kept []string
-	for _, text := range found {
-		if text = opening(withoutCourtesies(text), longestFinding); text != "" && !strings.Contains(result+strings.Join(kept, " "), text) {
-			kept = append(kept, text)
-		}
-	}
-	return labelled("Found", strings.Join(kept, " "))
-}
-
-func (t turn) acted() bool { return len(t.Changed) > 0 || slices.ContainsFunc(t.Actions, isWork) }
 
 func last(items []string, n int) []string { return items[max(0, len(items)-n):] }
 

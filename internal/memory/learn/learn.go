@@ -4,6 +4,7 @@ package learn
 import (
 	"cmp"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/winnow/winnow/internal/facts"
@@ -20,6 +21,7 @@ type Session struct {
 	named     memory.Scope // the part of the scope that the user named
 	delegated bool         // it is a subagent's
 	coding    bool         // it is a coding client's
+	isCase    bool         // it changed something in a business's system
 	turns     []turn
 }
 
@@ -58,6 +60,7 @@ func newSession(t *transcript.Transcript, options Options) (*Session, error) {
 		return nil, err
 	}
 	s := &Session{source: t.Name, scope: options.Scope, named: options.Scope, delegated: t.Parent != "", coding: t.Rules.Client, turns: turnsOf(h.Entries)}
+	s.isCase = !s.coding && slices.ContainsFunc(s.turns, turn.changesOtherSystem)
 	s.scope.Project = cmp.Or(s.named.Project, memory.ProjectOf(cmp.Or(t.Project, t.Folder)))
 	date, steps := options.Undated, t.OwnSteps()
 	for i := range s.turns {

@@ -82,7 +82,7 @@ func (t turn) String() string {
 	for _, action := range t.Actions {
 		if action.failed() {
 			steps = append(steps, describe(action)+" failed: "+action.cause())
-		} else if isWork(action) {
+		} else if !action.Looks {
 			steps = append(steps, describe(action))
 		}
 	}

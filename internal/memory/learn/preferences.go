@@ -3,18 +3,16 @@ package learn
 import (
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/winnow/winnow/internal/texts"
 )
 
 var (
 	// orders count at the start of a clause, where they are commands and not remarks.
-	orders = texts.Cues{
-		"always", "never", "don't", "dont", "do not", "avoid", "remember", "prefer", "whenever", "every time", "stick to", "reply in", "answer in",
-		"respond in", "call me", "address me", "use",
-	}
+	orders = texts.Cues{"always", "never", "remember", "prefer", "whenever", "every time", "call me", "address me"}
+	// plainOrders are as often about the task in hand, so they count only in a short request that points at nothing.
+	plainOrders = texts.Cues{"don't", "dont", "do not", "avoid", "stick to", "reply in", "answer in", "respond in"}
+	pointers    = texts.Cues{"yet", "right now", "today", "this", "these", "that one", "it", "them", "anything", "here", "changes"}
 	// rules count anywhere.
 	rules = texts.Cues{
 		"from now on", "going forward", "in future", "in the future", "at all times", "must not", "must never", "must always", "should never",
@@ -24,46 +22,37 @@ var (
 	// remarks look like orders and are not, or are wishes about the matter at hand.
 	remarks = texts.Cues{
 		"never mind", "don't know", "don't worry", "don't think", "don't understand", "don't have", "don't see", "don't remember", "never came",
-		"never arrived", "never received", "never got", "for now", "this time",
+		"never got", "for now", "this time",
 	}
-	// passing ties a mere ban to its task.
-	passing = texts.Cues{"yet", "right now", "today", "this", "these", "that one", "it", "them", "anything", "here", "changes"}
 )
 
 // preferencesIn returns the user's sentences that outlast their task. What follows a line that ends in a colon is taken to be quoted.
-func preferencesIn(words string) (preferences []string) {
-	const shortest, longest = 12, 400 // bytes
-	own, _, _ := strings.Cut(withoutPastes(texts.Head(words, 2*mostScanned)), ":\n")
-	for sentence := range texts.AllSentences(own) {
-		if len(sentence) >= shortest && len(sentence) <= longest && !texts.IsQuestion(sentence) && isStanding(sentence, words) {
-			preferences = append(preferences, sentence)
+func (s *Session) preferencesIn(t turn) (preferences []string) {
+	const shortest, longest, longestTyped = 12, 400, 600 // bytes; a longer request is a brief
+	if s.delegated {                                     // a subagent's requests are another agent's, not the user's
+		return nil
+	}
+	for _, words := range t.Words {
+		own, _, _ := strings.Cut(withoutPastes(texts.Head(words, 2*mostScanned)), ":\n")
+		for sentence := range texts.AllSentences(own) {
+			isBrief := len(words) > longestTyped
+			isWrapped := isBrief && texts.IsLower(sentence[0])
+			if len(sentence) < shortest || len(sentence) > longest || isWrapped || texts.IsQuestion(sentence) || mentions(sentence, remarks) {
+				continue
+			}
+			isPlain := gives(sentence, plainOrders) || gives(sentence, texts.Cues{"use"}) && mentions(sentence, texts.Cues{"not", "instead of", "rather than"})
+			if mentions(sentence, rules) || gives(sentence, orders) || isPlain && !isBrief && !mentions(sentence, pointers) {
+				preferences = append(preferences, sentence)
+			}
 		}
 	}
 	return preferences
 }
 
-func isStanding(sentence, request string) bool {
-	const longestTyped = 600 // bytes; a longer request is a brief, and its prohibitions are part of the task
-	phrase := texts.PhraseOf(sentence)
-	isOrder := slices.ContainsFunc(strings.FieldsFunc(sentence, func(r rune) bool { return strings.ContainsRune(",;:(—", r) }), opensWithOrder)
-	first, _ := utf8.DecodeRuneInString(sentence)
-	switch {
-	case phrase.Contains(remarks) || !isOrder && !phrase.Contains(rules):
-		return false
-	case len(request) > longestTyped && unicode.IsLower(first): // the middle of a wrapped sentence
-		return false
-	case phrase.Contains(rules), phrase.Contains(texts.Cues{"always", "never", "whenever", "every time", "prefer", "remember", "call me", "address me"}):
-		return true
-	case phrase.Contains(texts.Cues{"use"}) && !phrase.Contains(texts.Cues{"not", "don't", "instead of", "rather than"}):
-		return false
-	}
-	return len(request) <= longestTyped && !phrase.Contains(passing)
-}
-
-func opensWithOrder(clause string) bool {
-	words := texts.Words(clause)
-	for len(words) > 0 && texts.WordList("please also and but just then ok okay oh note btw so now").Has(words[0]) {
-		words = words[1:]
-	}
-	return len(words) > 1 && !strings.HasSuffix(words[1], "ed") && texts.PhraseOfWords(words).StartsWith(orders)
+// gives reports whether a clause of the sentence opens with one of the orders. "Never arrived" is none.
+func gives(sentence string, orders texts.Cues) bool {
+	return slices.ContainsFunc(strings.FieldsFunc(sentence, func(r rune) bool { return strings.ContainsRune(",;:(—", r) }), func(clause string) bool {
+		words := slices.DeleteFunc(texts.Words(clause), texts.WordList("please also and but just then ok okay oh note btw so now").Has)
+		return len(words) > 1 && !strings.HasSuffix(words[1], "ed") && texts.PhraseOfWords(words).StartsWith(orders)
+	})
 }
