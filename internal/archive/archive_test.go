@@ -181,6 +181,33 @@ func TestALedgerComesBackWhenThePromptHasChanged(t *testing.T) {
 	}
 }
 
+func TestALedgerThatWasMergedIntoTheUsersMessageComesBack(t *testing.T) {
+	s := shelf{t, archive.Disk(t.TempDir())}
+	want := request(plainModel, 5)
+	history := s.load(s.edit("-", s.save(want, 0), fold(1)))
+	folded := messages(history)
+	message, _ := folded[1].(object)
+	prompt, ledger := "Read the logs.", fmt.Sprint(message["content"])
+	part := func(text string) any { return object{"type": "text", "text": text} }
+	for name, c := range map[string]struct{ merged, prompt any }{
+		"in a string": {prompt + "\n\n" + ledger, prompt},
+		"as parts":    {[]any{part(prompt), part(ledger)}, []any{part(prompt)}},
+		"in a part":   {[]any{part(prompt + "\n" + ledger)}, []any{part(prompt)}},
+	} {
+		history["messages"] = append([]any{object{"role": "user", "content": c.merged}}, folded[2:]...)
+		messages(want)[0] = object{"role": "user", "content": c.prompt}
+		input := s.save(history, 1)
+		if output, r, _ := s.restore("-", input); !reflect.DeepEqual(s.load(output), want) || len(r.Missing) > 0 {
+			t.Errorf("%s: missing %q; got %s", name, r.Missing, output)
+		}
+		other := shelf{t, archive.Disk(t.TempDir())}
+		other.edit("-", s.save(request(plainModel, 3), 0), fold(1))
+		if output, r, _ := other.restore("-", input); !bytes.Equal(output, input) || len(r.Missing) != 1 {
+			t.Errorf("%s, without its patch: missing %q; got %s", name, r.Missing, output)
+		}
+	}
+}
+
 func TestAnEditWhosePlaceIsGoneIsNamed(t *testing.T) {
 	s := shelf{t, archive.Disk(t.TempDir())}
 	edited := s.edit("-", s.save(request(plainModel, 3), 0), cut(all, all))

@@ -55,7 +55,7 @@ func (r *restorer) compactionSignIn(t *transcript.Transcript) string {
 	opening := true
 	for i := range t.Blocks {
 		b := &t.Blocks[i]
-		if b.Kind == transcript.Summary && b.Marked {
+		if b.IsLedger() || hasMergedLedger(t, i) {
 			return fmt.Sprintf("the steps that the ledger at line %d stands for", b.Line)
 		}
 		if opening = opening && !b.FromModel(); !opening || b.Kind != transcript.User && b.Kind != transcript.Summary {

@@ -65,6 +65,9 @@ func (c *Catalog) Restore(text *source.Source, options format.Options) (*Restore
 		if changed = r.addPointedAt(r.file); !changed {
 			changed, err = r.undoByContent(r.file)
 		}
+		if !changed && err == nil {
+			changed, err = r.undoMerged(r.file)
+		}
 	}
 	if err == nil && r.Blocks > 0 {
 		err = r.putBackUsage(r.options)

@@ -113,6 +113,10 @@ func TestCollect(t *testing.T) {
 			[]string{"orders {} => order: A-1001\namount: $10.00\nstatus: lost\n\norder: A-1002\namount: $20.00"},
 			"A-1001 $10.00|A-1001 lost|A-1002 $20.00", "A-1001 $20.00",
 		},
+		"a tool's log lines are no records, and a status is no log line": {
+			[]string{"orders {} => order: A-1001\nstatus: ERROR\namount: $10.00\n2026-06-14T10:00:00Z WARN retried job J-40017"},
+			"A-1001 ERROR|A-1001 $10.00", "J-40017",
+		},
 		"promises and not plans": {
 			[]string{"user: Help.", "agent: I'll read the policy. We will send a replacement within 3 days."},
 			"We will send a replacement within 3 days.", "I'll read the policy.",

@@ -26,7 +26,7 @@ func (p *passage) read(text string) {
 	text = secret.Mask(text)
 	lines := texts.Lines(text)
 	if p.from != FromAgent { // an agent's code is its own work, but others paste records in fences
-		lines = strings.Lines(withoutLogs(text))
+		lines = strings.Lines(withoutLogs(text, spoken))
 	}
 	heading := false // the last line announced a list
 	for line := range lines {
@@ -134,13 +134,13 @@ func (p *passage) add(owner *Record, f Fact) {
 	})
 }
 
-// withoutLogs drops the stack frames and log lines in a text, and the whole of a paste that has any. A pasted record stays.
-func withoutLogs(text string) string {
+// withoutLogs drops the stack frames and log lines in a text, and in what was spoken the whole of a paste that has any. A pasted record stays.
+func withoutLogs(text string, spoken bool) string {
 	var kept strings.Builder
 	for _, passage := range agent.SplitPastes(text) {
 		lines := slices.Collect(strings.Lines(passage.Text))
-		others := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return agent.IsLogLine(strings.TrimSpace(line)) })
-		if !passage.Pasted || len(others) == len(lines) {
+		others := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return texts.HasDigit(line) && agent.IsLogLine(strings.TrimSpace(line)) })
+		if !spoken || !passage.Pasted || len(others) == len(lines) {
 			kept.WriteString(strings.Join(others, ""))
 		}
 	}

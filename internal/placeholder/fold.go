@@ -2,6 +2,7 @@ package placeholder
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -58,4 +59,22 @@ func ParseFold(text string) (f Fold, lines string, ok bool) {
 		return Fold{}, "", false
 	}
 	return f, lines, true
+}
+
+// SplitFolds parts a text into the ledgers in it and the texts around them, without the blank line or the like that joined them.
+func SplitFolds(text string) (pieces []string) {
+	for from := 0; ; {
+		lead, rest, _ := strings.Cut(text[from:], foldOpener)
+		_, after, closed := strings.Cut(rest, "\n"+foldCloser)
+		if !closed {
+			return slices.DeleteFunc(append(pieces, text), func(piece string) bool { return strings.TrimSpace(piece) == "" })
+		}
+		start, end := from+len(lead), len(text)-len(after)
+		if _, _, ok := ParseFold(text[start:end]); !ok {
+			from = start + len(foldOpener)
+			continue
+		}
+		pieces = append(pieces, strings.TrimRight(text[:start], " \r\n"), text[start:end])
+		text, from = strings.TrimLeft(after, " \r\n"), 0
+	}
 }
