@@ -8,6 +8,7 @@ package account
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/digest"
@@ -41,6 +42,7 @@ const (
 	Edited    Kind = "edited"    // Text is the changed lines, each after + or -
 	Wrote     Kind = "wrote"     // the same
 	Deleted   Kind = "deleted"
+	Moved     Kind = "moved"    // two paths, around an arrow
 	Restored  Kind = "restored" // by git, which undid the edits before
 )
 
@@ -48,7 +50,9 @@ const (
 func (k Kind) IsUsers() bool { return k == User || k == Answer || k == Reason || k == Goal }
 
 // IsChange reports whether entries of the kind change a file.
-func (k Kind) IsChange() bool { return k == Edited || k == Wrote || k == Deleted || k == Restored }
+func (k Kind) IsChange() bool {
+	return k == Edited || k == Wrote || k == Deleted || k == Moved || k == Restored
+}
 
 func (k Kind) isWords() bool {
 	return k.IsUsers() || k == Said || k == Replied || k == Planned || k == Summary || k == Reported
@@ -97,6 +101,16 @@ type Entry struct {
 	inList  bool            // a Todo that came in a whole list
 	removed map[string]bool // the lines that later edits took out again, which are not quoted
 	sources []digest.Source // what may be quoted under it
+}
+
+const arrow = " → "
+
+// Path returns the file that an entry reads or changes, as it is called afterwards.
+func (e *Entry) Path() string {
+	if _, to, moved := strings.Cut(e.Subject, arrow); moved && e.Kind == Moved {
+		return to
+	}
+	return e.Subject
 }
 
 // IsOpen reports whether an entry is work that has not ended, as far as the log shows.

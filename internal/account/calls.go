@@ -182,6 +182,9 @@ func (r *Reader) addCommand(c *call) {
 		r.Place.Folder = r.line(commands[0].Folder, longestLine)
 	}
 	for _, file := range append(files, agent.FilesInResult(c.tool, c.output.Text)...) {
+		if file.Action == agent.Move {
+			file.Path = r.Place.relative(file.From) + arrow + r.Place.relative(file.Path)
+		}
 		if file.Action != agent.Read {
 			r.add(r.change(c, e.Step, agent.Change{Path: file.Path, Action: file.Action}))
 		}
@@ -344,7 +347,7 @@ func (r *Reader) addChanges(c *call, step int) bool {
 }
 
 func (r *Reader) change(c *call, step int, change agent.Change) Entry {
-	kinds := [...]Kind{agent.Edit: Edited, agent.Write: Wrote, agent.Delete: Deleted, agent.Restore: Restored}
+	kinds := [...]Kind{agent.Edit: Edited, agent.Write: Wrote, agent.Delete: Deleted, agent.Move: Moved, agent.Restore: Restored}
 	lines := r.Mask(texts.Head(change.Lines, mostWords))
 	return Entry{
 		Step: step, Kind: kinds[change.Action], Tool: c.tool, Times: 1,

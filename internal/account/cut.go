@@ -23,6 +23,9 @@ func cutSubject(subject string, n int) string {
 	if len(subject) <= n {
 		return subject
 	}
+	if cd, rest, found := strings.Cut(subject, " && "); found && strings.HasPrefix(cd, "cd ") && len(cd) < n {
+		return cd + " && " + cutSubject(rest, n)
+	}
 	return strings.ReplaceAll(texts.ShortenProse(strings.ReplaceAll(subject, " && ", "\n&& "), n), "\n", " ")
 }
 

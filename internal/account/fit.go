@@ -52,7 +52,9 @@ func Fit(entries []Entry, room Room) []Entry {
 	if used := f.size; room.Notes != nil {
 		f.grow(storyTier, f.share(used, storyShare), roughly)
 		f.grow(proseTier, f.share(used, proseShare), roughly)
-		f.quote(room.Limit - f.size)
+		if max(f.detail[storyTier], f.detail[proseTier]) >= listedFrom { // every reply is told
+			f.quote(room.Limit - f.size)
+		}
 	}
 	for _, tier := range []int{storyTier, planTier, summaryTier, wordsTier, requestTier} {
 		f.grow(tier, room.Limit, exactly)

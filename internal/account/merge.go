@@ -2,6 +2,7 @@ package account
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -94,6 +95,16 @@ func (m *merger) addRepeat(key mergeKey, e *Entry) {
 }
 
 func (m *merger) addChange(e *Entry) {
+	if from, to, _ := strings.Cut(e.Subject, arrow); e.Kind == Moved { // earlier changes go with the file, or the folder
+		for _, name := range slices.Sorted(maps.Keys(m.files)) {
+			if rest, under := strings.CutPrefix(name, from); under && (rest == "" || rest[0] == '/') {
+				at := m.files[name]
+				delete(m.files, name)
+				m.files[to+rest], m.entries[at].Subject = at, to+rest
+			}
+		}
+		return
+	}
 	if e.Kind == Deleted || e.Kind == Restored { // of a folder, perhaps
 		folder := strings.TrimPrefix(strings.TrimSuffix(e.Subject, "/")+"/", "./")
 		for name, at := range m.files {

@@ -16,6 +16,7 @@ const (
 	Edit           // changes part of it
 	Write          // gives its whole content
 	Delete         // removes it
+	Move           // gives it another path
 	Restore        // has git undo the changes to it
 )
 
@@ -29,7 +30,8 @@ const ToEnd = math.MaxInt32
 type Access struct {
 	Path        string
 	Action      Action
-	First, Last int // the lines of a Read
+	From        string // the path before a Move
+	First, Last int    // the lines of a Read
 	// Alone says that the call does nothing else, so that its result is just this.
 	Alone bool
 }

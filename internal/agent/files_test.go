@@ -33,9 +33,9 @@ func TestFiles(t *testing.T) {
 		{"Bash", `{"command":"go test ./... > /dev/null; cat $FILE; cd a; cd ''; cat ''"}`, nil},
 		{
 			"Bash", `{"command":"git mv a b && rm -f c"}`,
-			[]agent.Access{{Path: "a", Action: agent.Delete}, {Path: "b", Action: agent.Edit}, {Path: "c", Action: agent.Delete}},
+			[]agent.Access{{Path: "b", Action: agent.Move, From: "a"}, {Path: "c", Action: agent.Delete}},
 		},
-		{"Bash", `{"command":"mv src/a ."}`, []agent.Access{{Path: "src/a", Action: agent.Delete}, {Path: "a", Action: agent.Edit}}},
+		{"Bash", `{"command":"mv src/a ."}`, []agent.Access{{Path: "a", Action: agent.Move, From: "src/a"}}},
 		{"get_order", `{"path":"a"}`, nil},
 	} {
 		arguments, err := jsonspan.ParseString(c.arguments)

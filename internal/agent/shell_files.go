@@ -18,6 +18,9 @@ func FilesOf(runs []Invocation, folder string) (files []Access) {
 		for _, access := range run.files() {
 			if name := inFolder(run.Folder, access.Path); access.Path != "" && !strings.ContainsAny(name, "$*`(&") && !strings.HasPrefix(name, "/dev/") {
 				access.Path, access.Alone = inFolder(folder, name), access.Alone && pipelines == 1 && !run.piped
+				if access.From != "" {
+					access.From = inFolder(folder, inFolder(run.Folder, access.From))
+				}
 				files = append(files, access)
 			}
 		}
@@ -65,7 +68,7 @@ func (run Invocation) files() (files []Access) {
 			last = path.Join(last, path.Base(operands[0]))
 		}
 		if len(operands) == 2 {
-			files = append(files, Access{Path: operands[0], Action: Delete}, Access{Path: last, Action: Edit})
+			files = append(files, Access{Path: last, Action: Move, From: operands[0]})
 		}
 	case "head", "tail":
 		files = append(files, Access{Path: last, Action: Read})

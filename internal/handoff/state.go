@@ -145,8 +145,12 @@ func (s *state) add(e account.Entry, place *account.Place) {
 		}
 		s.Latest = e.Text
 	case changedSection:
-		if s.Changed.Paths = append(s.Changed.Paths, place.Absolute(e.Subject)); e.Kind == account.Deleted {
-			s.Changed.Deleted = append(s.Changed.Deleted, place.Absolute(e.Subject))
+		path := place.Absolute(e.Path())
+		if !slices.Contains(s.Changed.Paths, path) {
+			s.Changed.Paths = append(s.Changed.Paths, path)
+		}
+		if e.Kind == account.Deleted {
+			s.Changed.Deleted = append(s.Changed.Deleted, path)
 		}
 	case readSection:
 		s.Read.Paths = append(s.Read.Paths, place.Absolute(e.Subject))
