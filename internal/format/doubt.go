@@ -41,20 +41,20 @@ func (f *File) doubtOf(t *transcript.Transcript) string {
 
 // doubts words the first few histories that were not understood.
 func (f *File) doubts() (doubts []string) {
-	const named = 3
-	count := 0
 	for _, t := range f.Transcripts {
-		if t.Doubt == "" {
-			continue
-		}
-		if count++; count <= named {
+		if t.Doubt != "" {
 			doubts = append(doubts, f.doubtOf(t))
 		}
 	}
-	if count > named {
-		doubts = append(doubts, fmt.Sprintf("%d more conversations were not understood", count-named))
+	return firstFew(doubts, 3, "%d more conversations were not understood")
+}
+
+// firstFew returns at most so many lines, and then one that counts the rest.
+func firstFew(lines []string, most int, rest string) []string {
+	if len(lines) <= most {
+		return lines
 	}
-	return doubts
+	return append(lines[:most], fmt.Sprintf(rest, len(lines)-most))
 }
 
 // unknownBlocks names the blocks of types that their format does not have, in the histories that were understood all the same.
@@ -117,13 +117,10 @@ func (u *unreadParts) add(name string, line, tokens int) {
 func (u *unreadParts) String() string {
 	slices.SortStableFunc(u.parts, func(a, b unreadPart) int { return b.tokens - a.tokens })
 	var names []string
-	for _, p := range u.parts[:min(len(u.parts), 5)] {
+	for _, p := range u.parts {
 		names = append(names, fmt.Sprintf("%s (line %d)", p.name, p.line))
 	}
-	if more := len(u.parts) - len(names); more > 0 {
-		names = append(names, fmt.Sprintf("and %d more", more))
-	}
-	return strings.Join(names, ", ")
+	return strings.Join(firstFew(names, 5, "and %d more"), ", ")
 }
 
 func unreadDoubt(t *transcript.Transcript) string {

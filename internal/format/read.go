@@ -241,14 +241,10 @@ func partsOf(t *transcript.Transcript) int {
 }
 
 // Warnings words what was not understood, and then the lines that could not be read, the first few by number.
-func (f *File) Warnings() (warnings []string) {
-	const named = 5
-	warnings = append(f.doubts(), f.unknownBlocks()...)
-	for _, problem := range f.Broken[:min(len(f.Broken), named)] {
-		warnings = append(warnings, problem.Error()+"; the line was skipped")
+func (f *File) Warnings() []string {
+	var broken []string
+	for _, problem := range f.Broken {
+		broken = append(broken, problem.Error()+"; the line was skipped")
 	}
-	if more := len(f.Broken) - named; more > 0 {
-		warnings = append(warnings, fmt.Sprintf("%d more lines were skipped", more))
-	}
-	return warnings
+	return slices.Concat(f.doubts(), f.unknownBlocks(), firstFew(broken, 5, "%d more lines were skipped"))
 }

@@ -186,7 +186,7 @@ func addUnread(b *transcript.Builder, v jsonspan.Value) {
 
 // withUnread has the unread parts of a message go with the rest of it, and only with it.
 func withUnread(t *transcript.Transcript, plan transcript.Plan) transcript.Plan {
-	cloned := false
+	plan.Removed = maps.Clone(plan.Removed)
 	for i := range t.Blocks {
 		if _, unread := t.Blocks[i].Shape.(unreadShape); !unread || len(plan.Removed) == 0 {
 			continue
@@ -197,9 +197,6 @@ func withUnread(t *transcript.Transcript, plan transcript.Plan) transcript.Plan 
 		}
 		for j := message.First; j < i && gone; j++ {
 			gone = plan.Removed[j]
-		}
-		if !cloned {
-			plan.Removed, cloned = maps.Clone(plan.Removed), true
 		}
 		if plan.Removed[i] = gone; !gone {
 			delete(plan.Removed, i)

@@ -35,10 +35,10 @@ type Builder struct {
 // NewBuilder starts on t, whose name, format, source and rules are set. Vendor
 // is whose model to assume where none is named.
 func NewBuilder(t *Transcript, vendor model.Vendor, counting Counting, lineAt func(offset int64) int) *Builder {
-	t.counter.Counting = counting
-	b := &Builder{Transcript: t, vendor: vendor, lineAt: lineAt, content: spareContent.Get().(*Content), names: map[string]string{}}
+	t.counter.Counting, t.copies, t.callers = counting, map[int][]Copy{}, map[string]string{}
+	b := &Builder{Transcript: t, vendor: vendor, lineAt: lineAt, content: spareContent.Get().(*Content), names: map[string]string{}, cleared: map[string]int{}}
 	t.takeSpareLists()
-	b.SetModel("")
+	b.useModel(counting.Model, vendor)
 	return b
 }
 
@@ -58,20 +58,18 @@ func (b *Builder) SetWindow(tokens int) {
 	}
 }
 
-// AssumeModel settles for the format's usual vendor until a model is named, so
-// that a format which seldom names one is not read twice.
-func (b *Builder) AssumeModel() {
-	if b.counter.tokenizer == 0 {
-		b.useModel("", b.vendor)
-	}
-}
-
 // AssumeVendor says whose model to assume, where a history shows that without naming one.
 func (b *Builder) AssumeVendor(vendor model.Vendor) {
 	if b.Model.Name == "" && vendor != b.vendor {
 		b.vendor = vendor
 		b.useModel("", vendor)
 	}
+}
+
+// SetFolder notes the client's working folder. The first is the session's project, and an empty or missing one changes nothing.
+func (b *Builder) SetFolder(folder jsonspan.Value) {
+	b.Folder = cmp.Or(b.Intern(folder), b.Folder)
+	b.Project = cmp.Or(b.Project, b.Folder)
 }
 
 // Expect makes room for some more messages, since growing a long list takes over twice its memory.
@@ -141,10 +139,10 @@ func (b *Builder) Add(block Block, entry, body jsonspan.Value) int {
 	b.checkLimit(len(b.Blocks)+1, block.Line, "blocks")
 	c := b.fill(len(b.Blocks), &block, body)
 	if b.Rules.NoEmptyText && block.Kind != ToolResult && block.Kind != Thinking && body.IsString() && strings.TrimSpace(view(c.Text)) == "" {
-		b.Fault(Fault{Rule: "empty-text", Line: block.Line, Message: "a text block is empty"})
+		b.faultAt("empty-text", block.Line, "a text block is empty")
 	}
 	if body.HasLoneSurrogate() {
-		b.Fault(Fault{Rule: "lone-surrogate", Line: block.Line, Message: "a string holds half a character (a lone surrogate escape)"})
+		b.faultAt("lone-surrogate", block.Line, "a string holds half a character (a lone surrogate escape)")
 	}
 	b.Blocks = append(b.Blocks, block)
 	message.End = len(b.Blocks)
@@ -163,7 +161,7 @@ func (b *Builder) fill(index int, block *Block, body jsonspan.Value) *Content {
 	c := b.content
 	c.reset()
 	block.Shape.Decode(body, c)
-	block.Fixed = block.Fixed || c.Fixed || !body.Exists()
+	block.Fixed = block.Fixed || c.Fixed || !body.Exists() || block.Kind == ToolUse && block.Server
 	block.Signed = block.Kind == Thinking && c.Encrypted > 0
 	block.Hash, block.Bytes = xxhash.Sum64(c.Text), len(c.shown())
 	if len(c.Media) > 0 {
@@ -174,25 +172,16 @@ func (b *Builder) fill(index int, block *Block, body jsonspan.Value) *Content {
 	}
 	block.readMarks(view(c.Text))
 	block.Notable = block.Kind == ToolResult && b.IsNotable != nil && b.IsNotable(view(c.Text))
-	if b.counter.tokenizer != 0 {
-		b.measure(index, block, body, c)
-	}
+	b.measure(index, block, body, c)
 	return c
 }
 
 // AddCopy notes a second place where a block's content is stored, to be edited with it.
 func (b *Builder) AddCopy(block int, body jsonspan.Value, shape Shape) {
-	if !body.Exists() {
-		return
+	if body.Exists() {
+		b.copies[block] = append(b.copies[block], Copy{body.Span(), shape})
 	}
-	if b.copies == nil {
-		b.copies = map[int][]Copy{}
-	}
-	b.copies[block] = append(b.copies[block], Copy{body.Span(), shape})
 }
-
-// Fault notes something that the provider or client would refuse.
-func (b *Builder) Fault(fault Fault) { b.Faults = append(b.Faults, fault) }
 
 // Retire takes messages first to end out of the context from now on, as a
 // rewind or a compaction does.
@@ -213,9 +202,6 @@ func (b *Builder) RetireAfter(message, step int) {
 
 // Clear says that the client sends no later request the result of a call, though the history still holds it.
 func (b *Builder) Clear(id string) {
-	if b.cleared == nil {
-		b.cleared = map[string]int{}
-	}
 	if _, known := b.cleared[id]; !known {
 		b.cleared[id] = len(b.Steps)
 	}
@@ -273,7 +259,6 @@ func (b *Builder) Finish() (*Transcript, error) {
 	if t.HasLedger() {
 		t.numbers = t.StepNumbers()
 	}
-	b.AssumeModel()
 	t.Model.UseLoggedWindow(b.loggedWindow, b.loggedModel)
 	t.count()
 	t.sizeUndecoded()

@@ -1,6 +1,8 @@
 package transcript
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 
@@ -50,7 +52,7 @@ func (c Counting) Check() error {
 
 type counter struct {
 	Counting
-	tokenizer tokens.Tokenizer // zero until a model is named or assumed
+	tokenizer tokens.Tokenizer
 	scratch   []byte
 	// mediaSeen says that some media has been measured, and mediaStale that the model has changed since.
 	mediaSeen, mediaStale bool
@@ -78,10 +80,7 @@ func (t *Transcript) ModelOf(step *Step) model.Model {
 
 // CountMethod is Estimate, Chars4 or API.
 func (t *Transcript) CountMethod() string {
-	if t.counter.Method == "" {
-		return Estimate
-	}
-	return t.counter.Method
+	return cmp.Or(t.counter.Method, Estimate)
 }
 
 // Tokenizer is the offline counter for this transcript, for sizing many small pieces.
@@ -175,10 +174,9 @@ func (t *Transcript) count() {
 }
 
 func (t *Transcript) countRemotely() {
-	var group errgroup.Group
+	group, failed := errgroup.WithContext(context.Background())
 	group.SetLimit(remoteRequests)
-	failed := make(chan struct{}, len(t.Blocks))
-	for i := 0; i < len(t.Blocks) && len(failed) == 0; i++ {
+	for i := 0; i < len(t.Blocks) && failed.Err() == nil; i++ {
 		block, c := &t.Blocks[i], t.Content(i)
 		text := string(t.countedText(block, t.Source.Value(block.Body), &c))
 		if text == "" || block.Signed {
@@ -186,9 +184,6 @@ func (t *Transcript) countRemotely() {
 		}
 		group.Go(func() error {
 			n, err := t.counter.Remote.CountTokens(t.Model.Name, text)
-			if err != nil {
-				failed <- struct{}{}
-			}
 			block.Tokens += n - t.counter.tokenizer.Count(text)
 			return err
 		})

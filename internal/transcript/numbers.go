@@ -1,6 +1,10 @@
 package transcript
 
-import "github.com/winnow/winnow/internal/placeholder"
+import (
+	"slices"
+
+	"github.com/winnow/winnow/internal/placeholder"
+)
 
 // Number returns the number that a step had before any was folded. That is the one to show, and the one that a user names.
 func (t *Transcript) Number(step int) int {
@@ -37,10 +41,5 @@ func (t *Transcript) StepNumbers() []int {
 
 // HasLedger reports whether steps of the live context were folded.
 func (t *Transcript) HasLedger() bool {
-	for _, block := range t.LiveBlocks() {
-		if block.IsLedger() {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(t.Live, func(i int) bool { return t.Blocks[i].IsLedger() })
 }

@@ -3,6 +3,7 @@ package transcript
 import (
 	"cmp"
 	"fmt"
+	"sync"
 )
 
 // unknownTool is the tool of a result whose call is not in the file.
@@ -59,7 +60,7 @@ func (t *Transcript) pair() {
 // nameResults gives each result its call's tool and step, and an id if the format has none.
 func (t *Transcript) nameResults() {
 	unnamed := 0
-	var calls map[string]string // made only for a result whose call has since got another
+	calls := sync.OnceValue(t.toolsByCall) // for a result whose call has since got another
 	for i := range t.Blocks {
 		result := &t.Blocks[i]
 		if result.Kind != ToolResult {
@@ -76,10 +77,9 @@ func (t *Transcript) nameResults() {
 				result.Step = call.Step
 			}
 		}
-		if result.Tool == "" && calls == nil {
-			calls = t.toolsByCall()
+		if result.Tool == "" {
+			result.Tool = cmp.Or(calls()[result.ID], unknownTool)
 		}
-		result.Tool = cmp.Or(result.Tool, calls[result.ID], unknownTool)
 	}
 }
 

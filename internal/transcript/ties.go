@@ -44,13 +44,9 @@ func (t *Transcript) tiedMembers(p *Plan) map[int][]jsonspan.Span {
 
 // CalledBy notes that a call was made by a program that the server runs for an earlier call. Caller is that one's id, or missing.
 func (b *Builder) CalledBy(id string, caller jsonspan.Value) {
-	if !caller.IsString() {
-		return
+	if caller.IsString() {
+		b.callers[id] = caller.Str()
 	}
-	if b.callers == nil {
-		b.callers = map[string]string{}
-	}
-	b.callers[id] = caller.Str()
 }
 
 // StepRun is the steps from First to Last.
@@ -59,14 +55,11 @@ type StepRun struct{ First, Last int }
 // ServerRuns returns, in order, the runs of steps over which a server's call is open: up to its result, or the last call that
 // its program made. Such steps stay together or go together.
 func (t *Transcript) ServerRuns() (runs []StepRun) {
-	var opened map[string]int // the steps of the server's calls, by id
+	opened := map[string]int{} // the steps of the server's calls, by id
 	for _, b := range t.LiveBlocks() {
 		first := 0
 		switch {
 		case b.Kind == ToolUse && b.Server:
-			if opened == nil {
-				opened = map[string]int{}
-			}
 			opened[b.ID] = b.Step
 		case b.Kind == ToolUse && t.callers[b.ID] != "":
 			first = opened[t.callers[b.ID]]

@@ -81,26 +81,26 @@ func shareUsage(steps []*Step, total model.Usage, ownOverhead int) {
 	for i := range steps {
 		sizes[i] += max(0, total.Prompt()-estimated) / len(steps)
 	}
-	prompts := divide(total.Prompt(), sizes)
+	prompts := Divide(total.Prompt(), sizes)
 	// The first request reads the cache only as far as the others cannot have.
 	reads, later := make([]int, len(steps)), 0
 	if len(steps) > 0 {
 		later = min(total.CacheRead, total.Prompt()-prompts[0])
-		reads = append([]int{total.CacheRead - later}, divide(later, prompts[1:])...)
+		reads = append([]int{total.CacheRead - later}, Divide(later, prompts[1:])...)
 	}
 	uncached, outputs, recorded := make([]int, len(steps)), make([]int, len(steps)), 0
 	for i, step := range steps {
 		uncached[i], outputs[i], recorded = max(0, prompts[i]-reads[i]), 1, recorded+step.Usage.Output
 	}
-	writes, outputs := divide(total.CacheWrite, uncached), divide(max(0, total.Output-recorded), outputs)
+	writes, outputs := Divide(total.CacheWrite, uncached), Divide(max(0, total.Output-recorded), outputs)
 	for i, step := range steps {
 		step.Usage = model.Usage{Input: max(0, uncached[i]-writes[i]), CacheRead: reads[i], CacheWrite: writes[i], Output: step.Usage.Output + outputs[i]}
 		step.Shared = len(steps) > 1
 	}
 }
 
-// divide splits total in proportion to weights, with nothing lost to rounding.
-func divide(total int, weights []int) []int {
+// Divide splits total in proportion to weights, with nothing lost to rounding.
+func Divide(total int, weights []int) []int {
 	parts, left := make([]int, len(weights)), 0
 	for _, weight := range weights {
 		left += weight
@@ -132,7 +132,7 @@ func (t *Transcript) FitToUsage() {
 				blocks, weights, sum = append(blocks, b), append(weights, b.Tokens), sum+b.Tokens
 			}
 		}
-		for i, cut := range divide(min(excess, sum), weights) {
+		for i, cut := range Divide(min(excess, sum), weights) {
 			b := blocks[i]
 			cut = min(cut, b.Tokens)
 			b.Tokens, excess = b.Tokens-cut, excess-cut

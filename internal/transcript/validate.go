@@ -82,6 +82,10 @@ func (t *Transcript) fault(rule string, b *Block, format string, args ...any) {
 	t.Faults = append(t.Faults, Fault{Rule: rule, ID: b.ID, Line: b.Line, Message: fmt.Sprintf(format, args...)})
 }
 
+func (t *Transcript) faultAt(rule string, line int, message string) {
+	t.Faults = append(t.Faults, Fault{Rule: rule, Line: line, Message: message})
+}
+
 func (t *Transcript) validate() {
 	t.validatePairs()
 	t.validateOrder()
@@ -90,7 +94,7 @@ func (t *Transcript) validate() {
 	if t.Rules.NoEmptyText {
 		for _, m := range t.Messages {
 			if m.First == m.End && m.Role != System {
-				t.Faults = append(t.Faults, Fault{Rule: "empty-message", Line: m.Line, Message: "a message has no content"})
+				t.faultAt("empty-message", m.Line, "a message has no content")
 			}
 		}
 	}
@@ -133,7 +137,7 @@ func (t *Transcript) validateOrder() {
 		switch {
 		case previous == nil:
 			if t.Rules.OpensWithUser && role == Assistant {
-				t.Faults = append(t.Faults, Fault{Rule: "opens-with-assistant", Line: b.Line, Message: "the history does not open with a user message"})
+				t.faultAt("opens-with-assistant", b.Line, "the history does not open with a user message")
 			}
 		case b.Kind == ToolResult && !b.Server && b.Pair != None && t.Rules.ResultsFirst &&
 			(!previous.FromModel() && previous.Kind != Other || previous.Step != b.Step):
@@ -142,7 +146,7 @@ func (t *Transcript) validateOrder() {
 		case t.Rules.OneReply && b.Kind == ToolResult && previous.Kind == ToolResult && b.Step == previous.Step:
 			t.fault("split-results", b, "result %s is not in one message with the others of its step", b.ID)
 		case t.Rules.Alternating && (role == Assistant || b.IsBridge()) == (t.Messages[previous.Message].Role == Assistant || previous.IsBridge()):
-			t.Faults = append(t.Faults, Fault{Rule: "repeated-role", Line: b.Line, Message: "two messages in a row have the same role"})
+			t.faultAt("repeated-role", b.Line, "two messages in a row have the same role")
 		}
 		previous = b
 	}

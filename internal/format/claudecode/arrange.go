@@ -31,7 +31,7 @@ func arrangeLog(b *transcript.Builder, tree *recordTree) {
 		if i := slices.IndexFunc(chain, func(i int32) bool { return tree.records[i].message != transcript.None }); i >= 0 {
 			line = b.Messages[tree.records[chain[i]].message].Line
 		}
-		b.Fault(transcript.Fault{Rule: "dangling-parent", Line: line, Message: "a record's parent is missing, so a resumed session loses everything before it"})
+		b.Faults = append(b.Faults, transcript.Fault{Rule: "dangling-parent", Line: line, Message: "a record's parent is missing, so a resumed session loses everything before it"})
 	}
 }
 
@@ -185,10 +185,7 @@ func (a *arrangement) live(chain []int32) []int {
 			onChain[message], answered[resultID(int(message))] = true, true
 		}
 	}
-	groups, room := make([][]int, len(a.b.Steps)+1), make([]int, 3*(len(a.b.Steps)+1))
-	for step := range groups { // most steps have a line of text, a call and a result
-		groups[step] = room[3*step:][:0:3]
-	}
+	groups := make([][]int, len(a.b.Steps)+1)
 	for _, responses := range []bool{true, false} {
 		for message, step := range a.stepOf {
 			if step == 0 || (messages[message].Role == transcript.Assistant) != responses {

@@ -2,7 +2,6 @@
 package claudecode
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -21,16 +20,13 @@ var Log = reader.Format{
 	Vendor: model.Anthropic,
 	Rules:  transcript.Rules{Client: true, Program: transcript.ClaudeCode, FoldsToBranch: true, LogsBranch: true, FlagsExit: true},
 	Claims: func(entry jsonspan.Value) reader.Claim {
-		if entry.Get("parentUuid").Exists() && entry.Get("uuid").Or(entry.Get("sessionId")).IsString() {
-			return reader.Certain
-		}
-		return reader.NotMine
+		return reader.Certain.If(entry.Get("parentUuid").Exists() && entry.Get("uuid").Or(entry.Get("sessionId")).IsString())
 	},
 	Sent:          reader.SentMessage,
 	Overview:      overview,
 	RecordedUsage: recordedUsage,
 	NewReader: func(b *transcript.Builder, _ jsonspan.Value) reader.Reader {
-		return &logReader{b: b, tree: newRecordTree(), responses: map[uint64]int{}}
+		return &logReader{b: b, tree: newRecordTree(), responses: map[uint64]int{}, replacements: map[string]jsonspan.Span{}}
 	},
 }
 
@@ -118,9 +114,8 @@ func (r *logReader) content(record *treeRecord, kind []byte, v jsonspan.Value) {
 		b.Session, r.agent = v.Get("sessionId").Str(), v.Get("agentId").Str()
 	}
 	if record.turn && (!record.sidechain || b.Folder == "") { // a subagent may work elsewhere
-		reader.KeepLatest(&b.Folder, v.Get("cwd"))
+		b.SetFolder(v.Get("cwd"))
 		reader.KeepLatest(&b.Branch, v.Get("gitBranch"))
-		b.Project = cmp.Or(b.Project, b.Folder)
 	}
 }
 
@@ -174,9 +169,6 @@ func (r *logReader) addWireInputs(record jsonspan.Value, first, end int) {
 func (r *logReader) noteReplacements(v jsonspan.Value) {
 	for item := range v.Get("replacements").Items() {
 		if text := item.Get("replacement"); text.IsString() {
-			if r.replacements == nil {
-				r.replacements = map[string]jsonspan.Span{}
-			}
 			r.replacements[item.Get("toolUseId").Str()] = text.Span()
 		}
 	}

@@ -1,6 +1,7 @@
 package claudecode
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -52,6 +53,10 @@ type removal struct {
 	gone      map[int]bool // by message
 	fold      *fold
 	survivors map[int32]int32 // for a removed record, its nearest ancestor that stays
+}
+
+func (m *removal) value(record int32) jsonspan.Value {
+	return m.src.Value(m.Entries[m.tree.records[record].entry])
 }
 
 func (m *removal) removes(record int32) bool {
@@ -110,10 +115,7 @@ func (m *removal) uuid(record int32) string {
 	if record == transcript.None {
 		return "null"
 	}
-	if id := m.src.Value(m.Entries[m.tree.records[record].entry]).Get("uuid"); id.Exists() {
-		return string(id.Raw())
-	}
-	return "null"
+	return cmp.Or(string(m.value(record).Get("uuid").Raw()), "null")
 }
 
 // repoint moves a reference to a removed record on to its survivor.
@@ -126,7 +128,7 @@ func (m *removal) repoint(reference jsonspan.Value) []source.Splice {
 
 // mendBoundary drops removed records from those that a compaction preserves: with one missing, the client keeps none.
 func (m *removal) mendBoundary(boundary *compactBoundary) []source.Splice {
-	record := m.src.Value(m.Entries[m.tree.records[boundary.record].entry])
+	record := m.value(boundary.record)
 	list, segment := record.Get("compactMetadata", "preservedMessages"), record.Get("compactMetadata", "preservedSegment")
 	splices := m.repoint(record.Get("logicalParentUuid"))
 	for _, anchor := range []jsonspan.Value{list.Get("anchorUuid"), segment.Get("anchorUuid")} {

@@ -21,7 +21,7 @@ func (e *logEditor) freshSession(t *transcript.Transcript, c *transcript.Change)
 			s.newest = e.Entries[r.entry]
 		}
 	}
-	editor.WalkFresh(t, c, s.newest, s.add, func(message transcript.Message) { s.keep(t.Source.Excerpt(message.Span, c.Splices)) })
+	editor.WalkFresh(t, c, s.newest, s.add, func(message transcript.Message) { s.keep(editor.EditedValue(t.Source, message.Span, c.Splices)) })
 	return e.ReplaceAll(t.Source, s.lines)
 }
 
@@ -58,16 +58,13 @@ func (s *newSession) modelMember() string {
 }
 
 // keep carries an old line over.
-func (s *newSession) keep(line string) {
-	src := source.FromText("", []byte(line))
-	record := src.Value(src.All())
+func (s *newSession) keep(record jsonspan.Value) {
 	splices := []source.Splice{editor.SetMember(record, "parentUuid", s.parent), editor.SetMember(record, "sessionId", jsonspan.Quote(s.id))}
 	if record.Get("isSidechain").Bool() {
 		splices = append(splices, editor.SetMember(record, "isSidechain", "false"))
 	}
 	splices = append(splices, transcript.RemoveWithin(record, record.Get("message", "usage").MemberSpan(), record.Get("agentId").MemberSpan())...)
-	s.t.Source.Fail(source.Sort(splices))
-	s.lines = append(s.lines, src.Excerpt(src.All(), splices))
+	s.lines = append(s.lines, editor.Spliced(record, splices...))
 	if id := record.Get("uuid"); id.IsString() {
 		s.parent = string(id.Raw())
 	}

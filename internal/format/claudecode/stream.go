@@ -40,8 +40,8 @@ func (r *streamReader) Entry(v jsonspan.Value) {
 	b, own := r.B, r.Order[0]
 	switch kind := v.Get("type"); {
 	case kind.Is("system") && v.Get("subtype").Is("init"):
-		b.Session, b.Folder = v.Get("session_id").Str(), v.Get("cwd").Str()
-		b.Project = b.Folder
+		b.Session = v.Get("session_id").Str()
+		b.SetFolder(v.Get("cwd"))
 		b.SetModel(v.Get("model").Str())
 	case kind.Is("system") && v.Get("subtype").Is("compact_boundary"):
 		r.Retire(own, false)
@@ -52,7 +52,7 @@ func (r *streamReader) Entry(v jsonspan.Value) {
 		b.SetWindow(v.Get("modelUsage", b.Model.Name, "contextWindow").Int())
 	case kind.Is("assistant"), kind.Is("user"):
 		r.turn(v, v.Get("message"), kind.Is("assistant"))
-	case isCursorEvent(v):
+	case kind.Is("tool_call") && v.Get("tool_call").IsObject(): // Cursor's agent prints a stream that otherwise looks like this one
 		b.Doubt = cursorStreamDoubt
 	default:
 		reader.AddUnknownRecord(b, v, v.Get("message", "content"))
@@ -64,9 +64,7 @@ func (r *streamReader) turn(v, message jsonspan.Value, fromModel bool) {
 	role, kind := transcript.User, transcript.User
 	if name := message.Get("model"); fromModel && !name.Is(syntheticModel) {
 		step := r.Respond(thread, message.Get("id").Str(), v)
-		if step.Model = b.Intern(name); !step.Subagent {
-			b.SetModel(step.Model)
-		}
+		reader.RecordModel(b, step, name)
 		reader.RecordAnthropicUsage(step, message.Get("usage"))
 		step.RequestID = requestID(message.Get("id"), step)
 		role, kind = transcript.Assistant, transcript.Assistant
@@ -80,34 +78,25 @@ func (r *streamReader) turn(v, message jsonspan.Value, fromModel bool) {
 // shareOutput shares a turn's output among its steps by their length, since each logs only that of its first moments.
 func (r *streamReader) shareOutput(steps []int, output int) {
 	b, messages := r.B, r.Order[0].Messages
-	lengths, total := make([]int, len(steps)), 0
+	lengths := make([]int, len(steps))
 	for i := len(messages) - 1; i >= 0 && messages[i].Step > r.summed; i-- {
 		if m := b.Messages[messages[i].Index]; m.Role == transcript.Assistant {
 			for _, block := range b.Blocks[m.First:m.End] {
 				lengths[messages[i].Step-r.summed-1] += block.Bytes + 1
-				total += block.Bytes + 1
 			}
 		}
 	}
 	for _, step := range steps {
 		output -= b.Steps[step].Usage.Output
 	}
-	for i := 0; i < len(steps) && output > 0 && total > 0; i++ {
-		share := int(float64(output) * float64(lengths[i]) / float64(total))
+	for i, share := range transcript.Divide(max(0, output), lengths) {
 		b.Steps[steps[i]].Usage.Output += share
-		output -= share
-		total -= lengths[i]
 	}
 }
 
 func (r *streamReader) Close(*editor.List) transcript.Editor {
 	r.Arrange()
 	return nil
-}
-
-// isCursorEvent recognises a tool call in the stream that Cursor's agent prints, which otherwise looks like Claude Code's.
-func isCursorEvent(event jsonspan.Value) bool {
-	return event.Get("type").Is("tool_call") && event.Get("tool_call").IsObject()
 }
 
 const cursorStreamDoubt = "it is the event stream of Cursor's agent, which winnow does not read: " +

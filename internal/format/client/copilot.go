@@ -21,13 +21,8 @@ var Copilot = reader.Format{
 	Vendor: model.OpenAI,
 	Rules:  transcript.Rules{Client: true},
 	Claims: func(entry jsonspan.Value) reader.Claim {
-		switch string(entry.Get("type").Bytes()) {
-		case "session.start", "user.message", "assistant.message":
-			if entry.Get("data").IsObject() {
-				return reader.Certain
-			}
-		}
-		return reader.NotMine
+		kind := entry.Get("type")
+		return reader.Certain.If((kind.Is("session.start") || kind.Is("user.message") || kind.Is("assistant.message")) && entry.Get("data").IsObject())
 	},
 	Sent: func(event jsonspan.Value) jsonspan.Value {
 		if kind := event.Get("type"); kind.Is("assistant.message") || kind.Is("tool.execution_complete") {
@@ -55,8 +50,8 @@ func (r *copilotReader) Entry(v jsonspan.Value) {
 	th := r.Named(v.Get("agentId").Or(data.Get("parentToolCallId")).Str())
 	switch string(v.Get("type").Bytes()) {
 	case "session.start":
-		b.Session, b.Folder, b.Branch = data.Get("sessionId").Str(), data.Get("context", "cwd").Str(), data.Get("context", "branch").Str()
-		b.Project = b.Folder
+		b.Session, b.Branch = data.Get("sessionId").Str(), data.Get("context", "branch").Str()
+		b.SetFolder(data.Get("context", "cwd"))
 		r.setModel(th, data.Get("selectedModel"))
 	case "session.model_change", "session.auto_mode_resolved":
 		r.setModel(th, data.GetAny("newModel", "chosenModel"))
@@ -75,7 +70,7 @@ func (r *copilotReader) Entry(v jsonspan.Value) {
 		r.setModel(th, data.Get("model"))
 		r.Message(th, transcript.ToolResult, v)
 		body := data.Get("result", "content").Or(data.Get("error", "message")).Or(data.Get("result"))
-		b.Add(transcript.Block{Kind: transcript.ToolResult, ID: data.Get("toolCallId").Str(), IsError: !data.Get("success").Bool(), Shape: reader.TextParts}, v, body)
+		b.Add(reader.ResultBlock(b, data.Get("toolCallId"), jsonspan.Value{}, !data.Get("success").Bool()), v, body)
 		b.Ignore(data.Get("result"), data.Get("error")) // the rest is for display
 	case "session.compaction_complete":
 		r.compaction(th, v, data)

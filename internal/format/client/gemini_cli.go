@@ -20,15 +20,11 @@ var GeminiCLI = reader.Format{
 	Vendor: model.Google,
 	Rules:  transcript.Rules{Client: true},
 	Claims: func(entry jsonspan.Value) reader.Claim {
-		if entry.Get("sessionId").IsString() && entry.Get("projectHash").IsString() || entry.Get("type").Is("gemini") && entry.Get("id").IsString() {
-			return reader.Certain
-		}
-		return reader.NotMine
+		return reader.Certain.If(entry.Get("sessionId").IsString() && entry.Get("projectHash").IsString() || entry.Get("type").Is("gemini") && entry.Get("id").IsString())
 	},
 	Sent:     reader.SentNothing,
 	Overview: geminiOverview,
 	NewReader: func(b *transcript.Builder, _ jsonspan.Value) reader.Reader {
-		b.AssumeModel()
 		return &geminiLogReader{b: b, records: map[string]*geminiRecord{}, calls: map[string]int{}, results: map[string]int{}}
 	},
 }
@@ -51,18 +47,9 @@ type geminiLogReader struct {
 }
 
 func (r *geminiLogReader) Entry(v jsonspan.Value) {
-	if id := v.Get("sessionId"); id.IsString() {
-		r.b.Session = id.Str()
-	}
+	reader.KeepLatest(&r.b.Session, v.Get("sessionId"))
 	if target := v.Get("$rewindTo"); target.IsString() {
-		record, end := r.records[target.Str()], len(r.live)
-		for end > 0 {
-			end--
-			if r.live[end] == record {
-				break
-			}
-		}
-		r.dropFrom(end)
+		r.dropFrom(max(0, slices.Index(r.live, r.records[target.Str()])))
 	} else if all := v.Get("$set", "messages").Or(v.Get("messages")); all.IsArray() {
 		r.replaceAll(all)
 	} else {
@@ -74,17 +61,12 @@ func (r *geminiLogReader) dropFrom(first int) {
 	for _, record := range r.live[first:] {
 		record.live = false
 		for _, message := range record.messages {
-			r.b.Place(message, r.stepOf(message), len(r.b.Steps))
+			if m := r.b.Messages[message]; m.First < m.End {
+				r.b.Place(message, r.b.Blocks[m.First].Step, len(r.b.Steps))
+			}
 		}
 	}
 	r.live = r.live[:first]
-}
-
-func (r *geminiLogReader) stepOf(message int) int {
-	if m := r.b.Messages[message]; m.First < m.End {
-		return r.b.Blocks[m.First].Step
-	}
-	return 0
 }
 
 // replaceAll reads a whole new history. Once there are steps, its new records retell old ones after a compaction.
@@ -138,8 +120,8 @@ func (r *geminiLogReader) record(v jsonspan.Value, retold bool) {
 }
 
 func (r *geminiLogReader) usage(step *transcript.Step, v jsonspan.Value) {
-	step.Time, step.Model = reader.TimeOf(v.Get("timestamp")), cmp.Or(r.b.Intern(v.Get("model")), step.Model)
-	r.b.SetModel(step.Model)
+	step.Time = reader.TimeOf(v.Get("timestamp"))
+	reader.RecordModel(r.b, step, v.Get("model"))
 	if tokens := v.Get("tokens"); tokens.IsObject() {
 		step.Usage = reader.InclusiveUsage(tokens.Get("input"), tokens.Get("cached"), tokens.Get("output"))
 		step.Usage.Output += max(0, tokens.Get("thoughts").Int())
@@ -171,7 +153,7 @@ func (r *geminiLogReader) content(record *geminiRecord, content jsonspan.Value, 
 		} else if !hadText && !part.Get("thought").Bool() {
 			record.hasText = true
 			r.open(record, fromModel, part)
-			reader.AddBarePart(r.b, geminiTextKind(part.Get("text").Or(part), fromModel, record.step > 0), part)
+			reader.AddPart(r.b, geminiTextKind(part.Get("text").Or(part), fromModel, record.step > 0), part)
 		}
 	}
 }
@@ -193,7 +175,7 @@ func (r *geminiLogReader) call(record *geminiRecord, call jsonspan.Value) {
 		return
 	}
 	r.calls[id] = r.open(record, true, call)
-	r.b.Add(transcript.Block{Kind: transcript.ToolUse, ID: id, Tool: r.b.Intern(call.Get("name")), Shape: reader.ArgumentsShape{}}, call, call.Get("args"))
+	r.b.Add(reader.CallBlock(r.b, call.Get("id"), call.Get("name")), call, call.Get("args"))
 }
 
 // result adds the result of the call that named has the id and name of.
@@ -204,12 +186,9 @@ func (r *geminiLogReader) result(record *geminiRecord, named, body jsonspan.Valu
 		return
 	}
 	r.results[id] = r.open(record, false, body)
-	result := transcript.Block{
-		Kind: transcript.ToolResult, ID: id, Tool: r.b.Intern(named.Get("name")),
-		IsError: failed || !body.Get("response", "error").IsNull(), Shape: reader.ProseShape,
-	}
-	if body.Get("response").Exists() {
-		result.Shape = provider.FunctionResponseShape{}
+	result := provider.FunctionResponseBlock(r.b, named, body)
+	if result.IsError = result.IsError || failed; !body.Get("response").Exists() {
+		result.Shape = reader.ProseShape
 	}
 	r.b.Add(result, body, body)
 }

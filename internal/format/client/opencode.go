@@ -18,22 +18,24 @@ var OpenCode = reader.Format{
 	Vendor: model.Anthropic,
 	Rules:  transcript.Rules{OptionalResults: true, Trimmed: true, FlagsExit: true}, // opencode makes up a result for a call that has none
 	Claims: func(entry jsonspan.Value) reader.Claim {
-		if _, ok := reader.RoleOf(entry.Get("info")); ok && entry.Get("parts").IsArray() {
-			return reader.Certain
-		}
-		return reader.NotMine
+		_, ok := reader.RoleOf(entry.Get("info"))
+		return reader.Certain.If(ok && entry.Get("parts").IsArray())
 	},
 	Sent:          func(entry jsonspan.Value) jsonspan.Value { return entry.Get("parts") },
 	OrdersEntries: true,
 	NewReader: func(b *transcript.Builder, export jsonspan.Value) reader.Reader {
 		info := export.Get("info")
-		b.Session, b.Parent, b.Folder, b.Title = info.Get("id").Str(), info.Get("parentID").Str(), info.Get("directory").Str(), info.Get("title").Str()
-		b.Project = b.Folder
+		readOpencodeInfo(b, info)
 		return &opencodeReader{
 			VercelReader: framework.VercelReader{B: b}, byID: map[string]int{},
 			undoneFrom: info.Get("revert", "messageID").Str(), asked: transcript.None,
 		}
 	},
+}
+
+func readOpencodeInfo(b *transcript.Builder, info jsonspan.Value) {
+	b.Session, b.Parent, b.Title = info.Get("id").Str(), info.Get("parentID").Str(), info.Get("title").Str()
+	b.SetFolder(info.Get("directory").Or(info.Get("location", "directory")))
 }
 
 type opencodeReader struct {
@@ -178,7 +180,7 @@ func (r *opencodeReader) tool(part, state jsonspan.Value) {
 	case state.Get("metadata", "interrupted").Bool() && partial.IsString():
 		body = partial
 	case state.Get("attachments").Len() > 0:
-		block.Shape = opencodeOutputShape{attachments: opencodeMedia(state.Get("attachments"))}
+		block.Shape = withAttachments(state.Get("attachments"))
 	}
 	result := b.Add(block, part, body)
 	b.Blocks[call].Pair, b.Blocks[result].Pair = result, call // ids may collide
@@ -199,21 +201,14 @@ var opencodeFileShape transcript.Shape = reader.FixedShape(func(file jsonspan.Va
 	c.Media = append(c.Media, reader.Measure(file.Get("url"), !reader.TextOpens(file.Get("mime"), "image")))
 })
 
-func opencodeMedia(files jsonspan.Value) []model.Media {
-	var c transcript.Content
+// withAttachments is the shape of output whose attachments stand beside it. It is counted with them, and left alone.
+func withAttachments(files jsonspan.Value) transcript.Shape {
+	var attached transcript.Content
 	for file := range files.Items() {
-		opencodeFileShape.Decode(file, &c)
+		opencodeFileShape.Decode(file, &attached)
 	}
-	return c.Media
-}
-
-// opencodeOutputShape is output whose attachments stand beside it. It is counted with them, and left alone.
-type opencodeOutputShape struct {
-	reader.StringShape
-	attachments []model.Media
-}
-
-func (s opencodeOutputShape) Decode(body jsonspan.Value, c *transcript.Content) {
-	s.StringShape.Decode(body, c)
-	c.Media, c.Fixed = append(c.Media, s.attachments...), true
+	return reader.FixedShape(func(body jsonspan.Value, c *transcript.Content) {
+		reader.StringShape{}.Decode(body, c)
+		c.Media = append(c.Media, attached.Media...)
+	})
 }

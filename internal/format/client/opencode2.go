@@ -18,16 +18,11 @@ var OpenCode2 = reader.Format{
 	Rules:  transcript.Rules{FlagsExit: true, Client: true, OptionalResults: true},
 	Claims: func(entry jsonspan.Value) reader.Claim {
 		kind := entry.Get("type")
-		if (kind.Is("user") && entry.Get("text").IsString() || kind.Is("assistant") && entry.Get("content").IsArray()) && entry.Get("time", "created").Exists() {
-			return reader.Certain
-		}
-		return reader.NotMine
+		return reader.Certain.If((kind.Is("user") && entry.Get("text").IsString() || kind.Is("assistant") && entry.Get("content").IsArray()) && entry.Get("time", "created").Exists())
 	},
 	NewReader: func(b *transcript.Builder, export jsonspan.Value) reader.Reader {
 		info := export.Get("info")
-		b.Session, b.Parent, b.Title = info.Get("id").Str(), info.Get("parentID").Str(), info.Get("title").Str()
-		b.Folder = info.Get("location", "directory").Str()
-		b.Project = b.Folder
+		readOpencodeInfo(b, info)
 		return &opencode2Reader{b: b, undoneFrom: info.Get("revert", "messageID").Str(), firstUndone: transcript.None}
 	},
 }
@@ -51,8 +46,7 @@ func (r *opencode2Reader) Entry(v jsonspan.Value) {
 	case "assistant":
 		r.response(v)
 	case "synthetic", "system":
-		b.Message(transcript.User, v)
-		reader.AddContent(b, transcript.Injected, v.Get("text"))
+		reader.AddMessage(b, transcript.Injected, v, v.Get("text"))
 	case "skill":
 		b.Message(transcript.User, v)
 		r.skill(v)
@@ -63,11 +57,10 @@ func (r *opencode2Reader) Entry(v jsonspan.Value) {
 	case "compaction":
 		r.compaction(v)
 	case "location-switched":
-		reader.KeepLatest(&b.Folder, v.Get("location", "directory"))
+		b.SetFolder(v.Get("location", "directory"))
 	case "agent-switched", "model-switched", "idle":
 	default:
-		b.Message(transcript.User, v)
-		b.Add(transcript.Block{Kind: transcript.Other, Shape: reader.UnknownShape}, v, v)
+		reader.AddUnknownMessage(b, v, v)
 	}
 }
 
@@ -82,8 +75,7 @@ func (r *opencode2Reader) skill(v jsonspan.Value) {
 }
 
 func (r *opencode2Reader) prompt(v jsonspan.Value) {
-	r.b.Message(transcript.User, v)
-	reader.AddContent(r.b, transcript.User, v.Get("text"))
+	reader.AddMessage(r.b, transcript.User, v, v.Get("text"))
 	for file := range v.Get("files").Items() {
 		block := transcript.Block{Kind: transcript.User, Shape: opencode2Content}
 		if isTextFile(file) {

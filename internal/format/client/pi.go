@@ -24,10 +24,7 @@ var Pi = reader.Format{
 	Claims: func(entry jsonspan.Value) reader.Claim {
 		kind, message := entry.Get("type"), entry.Get("message")
 		isHeader := kind.Is("session") && entry.Get("id").IsString() && entry.Get("cwd").IsString()
-		if isHeader || kind.Is("message") && message.Get("role").IsString() && (entry.Get("parentId").Exists() || message.Get("timestamp").Exists()) {
-			return reader.Certain
-		}
-		return reader.NotMine
+		return reader.Certain.If(isHeader || kind.Is("message") && message.Get("role").IsString() && (entry.Get("parentId").Exists() || message.Get("timestamp").Exists()))
 	},
 	Sent:          reader.SentMessage,
 	OrdersEntries: true,
@@ -54,8 +51,8 @@ type piEdit struct {
 func (r *piReader) Entry(v jsonspan.Value) {
 	b, kind := r.b, v.Get("type").Bytes()
 	if r.entries++; string(kind) == "session" {
-		r.header, b.Session, b.Folder = r.entries-1, v.Get("id").Str(), v.Get("cwd").Str()
-		b.Project = b.Folder
+		r.header, b.Session = r.entries-1, v.Get("id").Str()
+		b.SetFolder(v.Get("cwd"))
 		return
 	}
 	if len(kind) == 0 {
@@ -66,8 +63,7 @@ func (r *piReader) Entry(v jsonspan.Value) {
 	case "message":
 		r.message(&node, v, v.Get("message"))
 	case "custom_message":
-		b.Message(transcript.User, v)
-		reader.AddContent(b, transcript.Injected, v.Get("content"))
+		reader.AddMessage(b, transcript.Injected, v, v.Get("content"))
 	case "branch_summary":
 		r.summary(v, v.Get("summary"))
 	case "compaction":
@@ -93,24 +89,19 @@ func (r *piReader) message(node *treeNode, v, message jsonspan.Value) {
 		node.system = true
 		r.system(v, message)
 	case "user":
-		b.Message(transcript.User, v)
-		reader.AddContent(b, transcript.User, content)
+		reader.AddMessage(b, transcript.User, v, content)
 	case "assistant":
 		node.unsent = message.Get("stopReason").Is("error") || message.Get("stopReason").Is("aborted")
 		r.response(v, message)
 	case "toolresult":
 		b.Message(transcript.ToolResult, v)
-		result := transcript.Block{Kind: transcript.ToolResult, ID: message.Get("toolCallId").Str(), Tool: b.Intern(message.Get("toolName")), Shape: reader.TextParts}
-		result.IsError = message.Get("isError").Bool()
-		b.Add(result, content, content)
+		b.Add(reader.ResultBlock(b, message.Get("toolCallId"), message.Get("toolName"), message.Get("isError").Bool()), content, content)
 	case "bashexecution": // a command that the user ran
 		node.unsent = message.Get("excludeFromContext").Bool()
-		b.Message(transcript.User, v)
-		reader.AddContent(b, transcript.Injected, message.Get("command"))
+		reader.AddMessage(b, transcript.Injected, v, message.Get("command"))
 		reader.AddContent(b, transcript.Injected, message.Get("output"))
 	case "custom", "hookmessage":
-		b.Message(transcript.User, v)
-		reader.AddContent(b, transcript.Injected, content)
+		reader.AddMessage(b, transcript.Injected, v, content)
 	case "branchsummary", "compactionsummary":
 		r.summary(v, message.Get("summary"))
 	default:
@@ -120,13 +111,12 @@ func (r *piReader) message(node *treeNode, v, message jsonspan.Value) {
 }
 
 func (r *piReader) system(entry, message jsonspan.Value) {
-	r.b.Message(transcript.System, entry)
-	reader.AddContent(r.b, transcript.System, message.Get("content"))
+	reader.AddMessage(r.b, transcript.System, entry, message.Get("content"))
 	for _, section := range message.Get("sections").Members() {
 		reader.AddContent(r.b, transcript.System, section)
 	}
 	for tool := range message.Get("toolsAdded").Items() {
-		reader.AddTool(r.b, tool, tool.Get("name"))
+		reader.AddTool(r.b, tool)
 	}
 }
 
@@ -146,13 +136,14 @@ func (r *piReader) response(v, message jsonspan.Value) {
 	step.Time, step.Model = reader.TimeOf(v.Get("timestamp")), b.Intern(message.Get("model"))
 	b.SetModel(step.Model)
 	step.RequestID = reader.IDOf(message.Get("responseId")) // a fork copies the responses before it
-	count := func(key string) int { return reader.CountOf(usage, key) }
-	step.Usage = model.Usage{
-		Input: count("input"), CacheRead: count("cacheRead"), CacheWrite: count("cacheWrite"),
-		CacheWriteHour: count("cacheWrite1h"), Output: count("output"),
-	}
+	step.Usage = piUsage(usage)
 	reader.KeepClientUsage(b, usage, usage.Get("totalTokens"))
 	r.responseContent(message.Get("content"))
+}
+
+func piUsage(usage jsonspan.Value) model.Usage {
+	count := func(key string) int { return reader.CountOf(usage, key) }
+	return model.Usage{Input: count("input"), CacheRead: count("cacheRead"), CacheWrite: count("cacheWrite"), CacheWriteHour: count("cacheWrite1h"), Output: count("output")}
 }
 
 func (r *piReader) responseContent(content jsonspan.Value) {
@@ -201,8 +192,7 @@ func (r *piReader) edit(v jsonspan.Value) {
 		b.Message(role, v)
 		r.responseContent(content)
 	default:
-		b.Message(role, v)
-		reader.AddContent(b, role, content)
+		reader.AddMessage(b, role, v, content)
 	}
 	edit.end = len(b.Messages)
 	b.Retire(edit.first, edit.end)
@@ -257,7 +247,8 @@ func piOverview(r *reader.OverviewReader, log *io.SectionReader) (o reader.Overv
 		o.NoteTime(record)
 		notePiTitle(&o, record)
 		if usage := record.Get("message", "usage"); !sized {
-			o.Tokens = max(0, usage.Get("input").Int()+usage.Get("cacheRead").Int()+usage.Get("cacheWrite").Int()+usage.Get("output").Int())
+			recorded := piUsage(usage)
+			o.Tokens = cmp.Or(reader.CountOf(usage, "totalTokens"), recorded.Prompt()+recorded.Output) // an edit corrects only the total
 			sized = o.Tokens > 0 || record.Get("type").Is("compaction")
 		}
 	}

@@ -1,8 +1,6 @@
 package client
 
 import (
-	"cmp"
-
 	"github.com/winnow/winnow/internal/format/editor"
 	"github.com/winnow/winnow/internal/format/provider"
 	"github.com/winnow/winnow/internal/format/reader"
@@ -17,14 +15,10 @@ var QwenCode = reader.Format{
 	Vendor: model.OpenAI,
 	Rules:  transcript.Rules{Client: true},
 	Claims: func(entry jsonspan.Value) reader.Claim {
-		if entry.Get("parentUuid").Exists() && (entry.Get("message", "parts").IsArray() || entry.Get("systemPayload").Exists()) {
-			return reader.Dialect
-		}
-		return reader.NotMine
+		return reader.Dialect.If(entry.Get("parentUuid").Exists() && (entry.Get("message", "parts").IsArray() || entry.Get("systemPayload").Exists()))
 	},
 	Sent: reader.SentMessage,
 	NewReader: func(b *transcript.Builder, _ jsonspan.Value) reader.Reader {
-		b.AssumeModel()
 		return &qwenReader{entryTree{b: b, byID: map[string]int{}}}
 	},
 }
@@ -37,9 +31,8 @@ func (r *qwenReader) Entry(v jsonspan.Value) {
 		return
 	}
 	reader.KeepLatest(&b.Session, v.Get("sessionId"))
-	reader.KeepLatest(&b.Folder, v.Get("cwd"))
+	b.SetFolder(v.Get("cwd"))
 	reader.KeepLatest(&b.Branch, v.Get("gitBranch"))
-	b.Project = cmp.Or(b.Project, b.Folder)
 	parent := v.Get("parentUuid")
 	if r.nodeOf(id) != transcript.None { // a further piece of the same record
 		parent = id

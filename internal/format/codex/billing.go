@@ -93,17 +93,10 @@ func (c *billing) openStep(step *transcript.Step) {
 }
 
 func (r *rolloutReader) usageRecord(record, payload jsonspan.Value) {
-	c := &r.billing
-	if id := reader.IDOf(payload.Get("response_id")); id != 0 {
-		if c.responses[id] {
-			return
-		}
-		if c.responses == nil {
-			c.responses = map[uint64]bool{}
-		}
-		c.responses[id] = true
+	if id := reader.IDOf(payload.Get("response_id")); !r.billing.responses[id] {
+		r.billing.responses[id] = id != 0
+		r.bill(record, payload.Get("usage"), usageRecordLine)
 	}
-	r.bill(record, payload.Get("usage"), usageRecordLine)
 }
 
 // bill gives the usage that a line reports to the response before it, unless the line's twin already has.
@@ -156,9 +149,6 @@ func (r *rolloutReader) requestID(usage model.Usage) uint64 {
 		turn = transcript.HashID(c.family, r.lastSaid())
 	}
 	id := transcript.HashID(turn, uint64(usage.Prompt()), uint64(usage.CacheRead), uint64(usage.Output))
-	if c.repeats == nil {
-		c.repeats = map[uint64]int{}
-	}
 	c.repeats[id]++
 	return transcript.HashID(id, uint64(c.repeats[id]))
 }

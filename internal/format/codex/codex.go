@@ -25,8 +25,11 @@ var Rollout = reader.Format{
 	Overview:      overview,
 	RecordedUsage: recordedUsage,
 	NewReader: func(b *transcript.Builder, _ jsonspan.Value) reader.Reader {
-		b.AssumeModel()
-		return &rolloutReader{b: b, eras: []era{{}}, items: provider.ItemReader{B: b, Reasoning: transcript.None}, prompts: prompts{b: b}}
+		return &rolloutReader{
+			b: b, eras: []era{{}}, items: provider.ItemReader{B: b, Reasoning: transcript.None},
+			prompts: prompts{b: b, typed: map[uint64]bool{}, injected: map[uint64]bool{}},
+			billing: billing{responses: map[uint64]bool{}, repeats: map[uint64]int{}},
+		}
 	},
 }
 
@@ -36,13 +39,9 @@ const summaryOpening = "Another language model started to solve this problem"
 func claims(entry jsonspan.Value) reader.Claim {
 	switch string(entry.Get("type").Bytes()) {
 	case "session_meta", "response_item", "turn_context", "event_msg", "compacted":
-		if entry.Get("payload").IsObject() {
-			return reader.Certain
-		}
+		return reader.Certain.If(entry.Get("payload").IsObject())
 	case "":
-		if isLegacyHeader(entry) || entry.Get("record_type").Is("state") {
-			return reader.Certain
-		}
+		return reader.Certain.If(isLegacyHeader(entry) || entry.Get("record_type").Is("state"))
 	}
 	return reader.NotMine
 }
@@ -91,7 +90,7 @@ func (r *rolloutReader) Entry(v jsonspan.Value) {
 	case "turn_context":
 		r.model = r.b.Intern(payload.Get("model"))
 		r.b.SetModel(r.model)
-		reader.KeepLatest(&r.b.Folder, payload.Get("cwd"))
+		r.b.SetFolder(payload.Get("cwd"))
 		r.billing.turnContext(payload)
 	case "token_usage_record":
 		r.usageRecord(v, payload)
@@ -141,8 +140,8 @@ func (r *rolloutReader) header(meta jsonspan.Value) {
 	}
 	r.editor.header, b.Session = meta.Span(), meta.Get("id").Str()
 	b.Parent = meta.Get("source", "subagent", "thread_spawn", "parent_thread_id").Str()
-	b.Folder, b.Branch = meta.Get("cwd").Str(), meta.Get("git", "branch").Str()
-	b.Project = b.Folder
+	b.Branch = meta.Get("git", "branch").Str()
+	b.SetFolder(meta.Get("cwd"))
 	b.Rules.Partial = meta.Get("history_base").IsObject()
 	reader.AddSystem(b, meta.Get("base_instructions", "text"))
 }
@@ -163,7 +162,7 @@ func (r *rolloutReader) item(entry, item jsonspan.Value) {
 		step.Time, step.Model = reader.TimeOf(entry.Get("timestamp")), r.model
 		r.billing.openStep(step)
 	}
-	if m := b.Messages[message]; r.items.Retold && m.First < m.End && bytes.HasPrefix(item.Get("content").First().Get("text").Bytes(), []byte(summaryOpening)) {
+	if m := b.Messages[message]; r.items.Retold && m.First < m.End && reader.TextOpens(item.Get("content").First().Get("text"), summaryOpening) {
 		b.Blocks[m.First].Kind = transcript.Summary
 	}
 }

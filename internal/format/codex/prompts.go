@@ -25,9 +25,6 @@ func (p *prompts) event(payload jsonspan.Value) {
 	for part := range payload.Get("item", "content").Items() {
 		text = text.Or(part.Get("text"))
 	}
-	if p.typed == nil {
-		p.typed, p.injected = map[uint64]bool{}, map[uint64]bool{}
-	}
 	p.typed[xxhash.Sum64(text.Bytes())] = true
 	p.classify(p.last)
 	p.last = transcript.Message{}
@@ -76,7 +73,7 @@ func (p *prompts) classify(m transcript.Message) (typed bool) {
 
 // closeLast settles that the last message had no event. That counts only in a log that has shown events.
 func (p *prompts) closeLast() {
-	for i := p.last.First; i < p.last.End && p.typed != nil; i++ {
+	for i := p.last.First; i < p.last.End && len(p.typed) > 0; i++ {
 		p.injected[p.b.Blocks[i].Hash] = true
 	}
 	p.classify(p.last)

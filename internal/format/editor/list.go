@@ -39,7 +39,7 @@ func (l *List) IndexOf(span jsonspan.Span) int {
 	return i
 }
 
-// Splices removes entries, and adds JSON before an entry or, at len(l.entries), at the end.
+// Splices removes entries, and adds JSON before an entry or, at len(l.Entries), at the end.
 func (l *List) Splices(src *source.Source, removed map[int]bool, added map[int][]string) []source.Splice {
 	if len(l.Entries) == 0 {
 		return []source.Splice{source.Insertion(l.Array.Start+1, strings.Join(added[0], ","))}

@@ -15,8 +15,8 @@ type ListEditor struct {
 	// Write returns an entry that holds only text, for User, Assistant or System.
 	Write  func(NewMessage) string
 	Spared map[int]bool // entries that stay although their messages go
-	// Where a request holds the system prompt apart from its history, systemKey
-	// is that member and systemValue, unless it is a string, its JSON. Then historyKey is where a bare
+	// Where a request holds the system prompt apart from its history, SystemKey
+	// is that member and SystemValue, unless it is a string, its JSON. Then HistoryKey is where a bare
 	// array goes when it has to become a request.
 	SystemKey, HistoryKey string
 	SystemValue           func(text string) string
@@ -52,8 +52,8 @@ func (e *ListEditor) write(src *source.Source, at int, messages []NewMessage) (e
 type ListChange struct {
 	*List
 	Removed map[int]bool
-	Added   map[int][]string // before an entry, or at len(entries) at the end
-	Within  []source.Splice  // to messages; sorted
+	Added   map[int][]string // before an entry, or at len(Entries) at the end
+	Within  []source.Splice  // to messages
 	Around  []source.Splice  // to the request
 }
 

@@ -17,9 +17,9 @@ const MillisecondTime = "2006-01-02T15:04:05.000Z"
 type NewMessage struct {
 	Role transcript.Kind
 	Text string
-	// Previous and next are the input's entries on each side of its place, whether or not they stay. Either may be missing.
+	// Previous and Next are the input's entries on each side of its place, whether or not they stay. Either may be missing.
 	Previous, Next jsonspan.Value
-	// It is one of count messages that are added there, at position from 0.
+	// It is one of Count messages that are added there, at Position from 0.
 	Position, Count int
 }
 
@@ -31,7 +31,7 @@ func (m NewMessage) Hash() uint64 {
 	return xxhash.Sum64String(fmt.Sprint(m.Position, m.Text) + string(m.Next.AppendCompact(m.Previous.AppendCompact(nil))))
 }
 
-// NewMessages groups a change's inserts by the entry that they go before, which at the end is len(l.entries).
+// NewMessages groups a change's inserts by the entry that they go before, which at the end is len(l.Entries).
 func (l *List) NewMessages(t *transcript.Transcript, inserts []transcript.Insert) map[int][]NewMessage {
 	added := map[int][]NewMessage{}
 	for _, insert := range inserts {

@@ -20,10 +20,7 @@ var ADK = reader.Format{
 	Vendor: model.Google,
 	Rules:  transcript.Rules{Trimmed: true}, // each agent is sent only its own branch
 	Claims: func(event jsonspan.Value) reader.Claim {
-		if event.Get("author").IsString() && event.GetAny("invocationId", "invocation_id").IsString() {
-			return reader.Certain
-		}
-		return reader.NotMine
+		return reader.Certain.If(event.Get("author").IsString() && event.GetAny("invocationId", "invocation_id").IsString())
 	},
 	Holds: func(session jsonspan.Value) jsonspan.Value {
 		if !session.GetAny("appName", "app_name").IsString() {
@@ -34,7 +31,6 @@ var ADK = reader.Format{
 	Sent:          func(event jsonspan.Value) jsonspan.Value { return event.Get("content").Or(event) },
 	OrdersEntries: true,
 	NewReader: func(b *transcript.Builder, session jsonspan.Value) reader.Reader {
-		b.AssumeModel()
 		b.Session = session.Get("id").Str()
 		return &adkReader{b: b, agent: `"agent"`}
 	},
@@ -45,7 +41,6 @@ type adkEvent struct {
 	message    int
 	time       float64
 	invocation string
-	isSummary  bool
 }
 
 type adkReader struct {
@@ -79,8 +74,8 @@ func (r *adkReader) Entry(v jsonspan.Value) {
 
 func (r *adkReader) content(v, content jsonspan.Value) int {
 	b := r.b
-	role, ok := reader.RoleOf(content)
-	if !ok || role != transcript.Assistant {
+	role, _ := reader.RoleOf(content)
+	if role != transcript.Assistant {
 		role = transcript.User
 	}
 	usage := v.GetAny("usageMetadata", "usage_metadata")
@@ -109,7 +104,7 @@ func (r *adkReader) compact(v, summary jsonspan.Value, start, end float64) {
 	}
 	r.retire(first, last)
 	r.b.Compacted()
-	r.live = slices.Insert(r.live, first, adkEvent{message: r.b.Message(transcript.User, v), time: start, isSummary: true})
+	r.live = slices.Insert(r.live, first, adkEvent{message: r.b.Message(transcript.User, v), time: start})
 	r.b.Add(transcript.Block{Kind: transcript.Summary, Shape: reader.ProseShape}, v, summary)
 }
 
@@ -156,9 +151,6 @@ func (e adkEditor) Edit(t *transcript.Transcript, c *transcript.Change) ([]sourc
 			c.Splices = slices.DeleteFunc(c.Splices, func(s source.Splice) bool { return e.IndexOf(s.Span) == index })
 			e.Spared[index], c.Splices = true, append(c.Splices, transcript.RemoveWithin(event, content.MemberSpan())...)
 		}
-	}
-	if err := source.Sort(c.Splices); err != nil {
-		return nil, err
 	}
 	return e.ListEditor.Edit(t, c)
 }

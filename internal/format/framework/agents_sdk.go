@@ -48,8 +48,7 @@ var AgentsState = reader.Format{
 		r := &stateReader{items: provider.StartItems(b, jsonspan.Value{}), state: state}
 		input := state.GetAny("originalInput", "original_input")
 		if input.IsString() {
-			b.Message(transcript.User, input)
-			reader.AddText(b, transcript.User, input, input)
+			reader.AddMessage(b, transcript.User, input, input)
 		}
 		for item := range input.Items() {
 			r.items.Entry(item)
@@ -82,8 +81,7 @@ func (r *stateReader) Close(*editor.List) transcript.Editor {
 		details := usage.GetAny("inputTokensDetails", "input_tokens_details")
 		cached := details.First().Or(details).Get("cached_tokens")
 		b.Steps[step].Usage = reader.InclusiveUsage(usage.GetAny("inputTokens", "input_tokens"), cached, usage.GetAny("outputTokens", "output_tokens"))
-		b.Steps[step].Model = b.Intern(response.Get("providerData", "model"))
-		b.SetModel(b.Steps[step].Model)
+		reader.RecordModel(b, &b.Steps[step], response.Get("providerData", "model"))
 		step++
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"github.com/winnow/winnow/internal/format/reader"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/model"
+	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -29,7 +30,6 @@ var LangChain = reader.Format{
 		return reader.Dialect // a flat message has OpenAI's tool_calls
 	},
 	NewReader: func(b *transcript.Builder, _ jsonspan.Value) reader.Reader {
-		b.AssumeModel()
 		return &langChainReader{b: b}
 	},
 }
@@ -68,8 +68,7 @@ func (r *langChainReader) Entry(v jsonspan.Value) {
 	role, fields, ok := LangChainMessage(v)
 	if !ok {
 		if content := fields.Get("content"); content.Len() > 0 || len(content.Bytes()) > 0 {
-			r.b.Message(transcript.User, v)
-			r.b.Add(transcript.Block{Kind: transcript.Other, Shape: reader.UnknownShape}, v, content)
+			reader.AddUnknownMessage(r.b, v, content)
 		}
 		return
 	}
@@ -84,10 +83,7 @@ func (r *langChainReader) Entry(v jsonspan.Value) {
 	b.Ignore(fields.Get("artifact"))
 	switch role {
 	case transcript.ToolResult:
-		b.Add(transcript.Block{
-			Kind: role, ID: fields.Get("tool_call_id").Str(), Tool: b.Intern(fields.Get("name")),
-			IsError: fields.Get("status").Is("error"), Shape: reader.TextParts,
-		}, v, content)
+		b.Add(reader.ResultBlock(b, fields.Get("tool_call_id"), fields.Get("name"), fields.Get("status").Is("error")), v, content)
 	case transcript.Assistant:
 		r.metadata(fields)
 		r.response(fields, content)
@@ -98,9 +94,8 @@ func (r *langChainReader) Entry(v jsonspan.Value) {
 
 func (r *langChainReader) metadata(fields jsonspan.Value) {
 	b, step, metadata := r.b, r.b.LastStep(), fields.Get("response_metadata")
-	step.Model = b.Intern(LangChainModel(fields))
-	b.AssumeVendor(reader.VendorOf(metadata.Get("model_provider").Str(), model.OpenAI))
-	b.SetModel(step.Model)
+	b.AssumeVendor(vendorOf(metadata.Get("model_provider").Str()))
+	reader.RecordModel(b, step, LangChainModel(fields))
 	if usage := fields.Get("usage_metadata"); usage.IsObject() {
 		step.Usage = reader.LangChainUsage(usage)
 	}
@@ -186,4 +181,15 @@ func (r *langChainReader) textMessage(m editor.NewMessage) string {
 	default:
 		return kind + `"data":{` + fields + "}}"
 	}
+}
+
+// vendorOf returns the maker of the models of a provider, as LangChain names those.
+func vendorOf(provider string) model.Vendor {
+	switch {
+	case texts.HasAnyPrefix(provider, "anthropic", "bedrock", "amazon-bedrock"):
+		return model.Anthropic
+	case texts.HasAnyPrefix(provider, "google", "vertex", "gemini"):
+		return model.Google
+	}
+	return model.OpenAI
 }

@@ -17,13 +17,10 @@ var Mastra = reader.Format{
 	Vendor: model.OpenAI,
 	Rules:  transcript.Rules{Trimmed: true, AnyServer: true},
 	Claims: func(entry jsonspan.Value) reader.Claim {
-		if content := entry.Get("content"); content.Get("format").Int() == 2 && content.Get("parts").IsArray() && entry.Get("role").IsString() {
-			return reader.Dialect
-		}
-		return reader.NotMine
+		content := entry.Get("content")
+		return reader.Dialect.If(content.Get("format").Int() == 2 && content.Get("parts").IsArray() && entry.Get("role").IsString())
 	},
 	NewReader: func(b *transcript.Builder, _ jsonspan.Value) reader.Reader {
-		b.AssumeModel()
 		return &mastraReader{vercelUIReader{VercelReader: VercelReader{B: b}, isMastra: true}}
 	},
 }

@@ -2,7 +2,6 @@
 package framework
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/winnow/winnow/internal/format/editor"
@@ -30,7 +29,6 @@ var VercelModel = reader.Format{
 		return reader.ClaimsPlain(entry)
 	},
 	NewReader: func(b *transcript.Builder, request jsonspan.Value) reader.Reader {
-		b.AssumeModel()
 		reader.AddSystem(b, request.GetAny("instructions", "system"))
 		return &vercelModelReader{VercelReader{B: b, Reasoning: transcript.None}}
 	},
@@ -114,13 +112,10 @@ func (r *vercelModelReader) Entry(v jsonspan.Value) {
 		r.Provider(part.Get("providerOptions"))
 		switch string(part.Get("type").Bytes()) {
 		case "tool-call":
-			id, server := part.Get("toolCallId").Str(), part.Get("providerExecuted").Bool()
-			call := transcript.Block{
-				Kind: transcript.ToolUse, ID: id, Tool: b.Intern(part.Get("toolName")),
-				Server: server, Fixed: server || approvals[id].Exists(), Shape: reader.ArgumentsShape{},
-			}
-			b.CalledBy(id, part.Get("providerOptions", "anthropic", "caller", "toolId"))
-			b.DropWith(b.Add(call, part, part.GetAny("input", "args")), approvals[id])
+			call := reader.CallBlock(b, part.Get("toolCallId"), part.Get("toolName"))
+			call.Server, call.Fixed = part.Get("providerExecuted").Bool(), approvals[call.ID].Exists()
+			b.CalledBy(call.ID, part.Get("providerOptions", "anthropic", "caller", "toolId"))
+			b.DropWith(b.Add(call, part, part.GetAny("input", "args")), approvals[call.ID])
 		case "tool-result":
 			r.result(part, role == transcript.Assistant)
 		case "reasoning", "redacted-reasoning":
@@ -135,12 +130,9 @@ func (r *vercelModelReader) Entry(v jsonspan.Value) {
 }
 
 func (r *vercelModelReader) result(part jsonspan.Value, server bool) {
-	result := transcript.Block{
-		Kind: transcript.ToolResult, ID: part.Get("toolCallId").Str(), Tool: r.B.Intern(part.Get("toolName")),
-		Server: server, Fixed: server, Shape: VercelOutputShape{},
-	}
 	output := part.Get("output")
-	result.IsError = bytes.HasPrefix(output.Get("type").Bytes(), []byte("error-")) || part.Get("isError").Bool()
+	result := reader.ResultBlock(r.B, part.Get("toolCallId"), part.Get("toolName"), reader.TextOpens(output.Get("type"), "error-") || part.Get("isError").Bool())
+	result.Server, result.Fixed, result.Shape = server, server, VercelOutputShape{}
 	if !output.Get("type").IsString() {
 		output, result.Shape = output.Or(part.Get("result")), reader.ValueShape{}
 	}

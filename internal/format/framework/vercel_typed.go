@@ -184,8 +184,5 @@ func (e typedOutputEditor) Edit(t *transcript.Transcript, c *transcript.Change) 
 			c.Splices = append(c.Splices, editor.SetMember(part, "callProviderMetadata", `{"`+editor.UsageNote+`":`+note+"}"))
 		}
 	}
-	if err := source.Sort(c.Splices); err != nil {
-		return nil, err
-	}
 	return e.ListEditor.Edit(t, c)
 }

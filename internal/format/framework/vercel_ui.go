@@ -30,7 +30,6 @@ var VercelUI = reader.Format{
 		return reader.NotMine
 	},
 	NewReader: func(b *transcript.Builder, request jsonspan.Value) reader.Reader {
-		b.AssumeModel()
 		reader.AddSystem(b, request.GetAny("instructions", "system"))
 		return &vercelUIReader{VercelReader: VercelReader{B: b}}
 	},
@@ -127,11 +126,8 @@ func (r *vercelUIReader) tool(part jsonspan.Value, kind string, copies map[strin
 		b.Ignore(part)
 		return
 	}
-	block := transcript.Block{
-		Kind: transcript.ToolUse, ID: v.Get("toolCallId").Str(), Tool: cmp.Or(b.Intern(v.Get("toolName")), strings.TrimPrefix(kind, "tool-")),
-		Server: server, Shape: reader.ArgumentsShape{},
-	}
-	block.Fixed = server || v.Get("approval").Exists()
+	block := reader.CallBlock(b, v.Get("toolCallId"), v.Get("toolName"))
+	block.Tool, block.Server, block.Fixed = cmp.Or(block.Tool, strings.TrimPrefix(kind, "tool-")), server, v.Get("approval").Exists()
 	call, second := b.Add(block, part, v.GetAny("input", "args")), copies[block.ID]
 	delete(copies, block.ID)
 	b.CalledBy(block.ID, part.Get("callProviderMetadata", "anthropic", "caller", "toolId"))

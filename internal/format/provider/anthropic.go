@@ -44,10 +44,7 @@ func claimsAnthropicRequest(request jsonspan.Value) reader.Claim {
 	if request.Get("anthropic_version").Exists() || request.Get("tools").First().Get("input_schema").Exists() {
 		return reader.Certain
 	}
-	if request.Get("system").Exists() || bytes.HasPrefix(request.Get("model").Bytes(), []byte("claude")) {
-		return reader.Likely
-	}
-	return reader.NotMine
+	return reader.Likely.If(request.Get("system").Exists() || bytes.HasPrefix(request.Get("model").Bytes(), []byte("claude")))
 }
 
 type anthropicReader struct {
@@ -56,7 +53,6 @@ type anthropicReader struct {
 }
 
 func newAnthropicReader(b *transcript.Builder, request jsonspan.Value) reader.Reader {
-	b.AssumeModel()
 	b.Rules.Partial = request.Get("thread", "type").Is("continue")
 	b.Rules.Trimmed = request.Get(contextManagement).Exists()
 	b.ManualThinking = request.Get("thinking", "type").Is("enabled")
@@ -107,18 +103,13 @@ func AddAnthropicContent(b *transcript.Builder, kind transcript.Kind, content js
 func AddAnthropicBlock(b *transcript.Builder, kind transcript.Kind, v jsonspan.Value) {
 	switch name := v.Get("type").Bytes(); string(name) {
 	case "tool_use", "server_tool_use", "mcp_tool_use":
-		server := string(name) != "tool_use"
-		call := transcript.Block{
-			Kind: transcript.ToolUse, ID: v.Get("id").Str(), Tool: b.Intern(v.Get("name")),
-			Server: server, Fixed: server, Shape: reader.ArgumentsShape{},
-		}
+		call := reader.CallBlock(b, v.Get("id"), v.Get("name"))
+		call.Server = string(name) != "tool_use"
 		b.Add(call, v, v.Get("input"))
 		b.CalledBy(call.ID, v.Get("caller", "tool_id"))
 	case "tool_result", "mcp_tool_result":
-		result := transcript.Block{
-			Kind: transcript.ToolResult, ID: v.Get("tool_use_id").Str(), IsError: v.Get("is_error").Bool(),
-			Server: string(name) != "tool_result", Shape: reader.TextParts,
-		}
+		result := reader.ResultBlock(b, v.Get("tool_use_id"), jsonspan.Value{}, v.Get("is_error").Bool())
+		result.Server = string(name) != "tool_result"
 		b.Add(result, v, v.Get("content"))
 	case "thinking", "redacted_thinking":
 		b.Add(transcript.Block{Kind: transcript.Thinking, Shape: ThinkingShape}, v, v)

@@ -18,10 +18,7 @@ var Bedrock = reader.Format{
 	Claims: func(entry jsonspan.Value) reader.Claim {
 		block := entry.Get("content").First()
 		_, hasRole := reader.RoleOf(entry)
-		if hasRole && block.Len() == 1 && block.GetAny("text", "toolUse", "toolResult", "reasoningContent", "image", "document", "guardContent").Exists() {
-			return reader.Certain
-		}
-		return reader.NotMine
+		return reader.Certain.If(hasRole && block.Len() == 1 && block.GetAny("text", "toolUse", "toolResult", "reasoningContent", "image", "document", "guardContent").Exists())
 	},
 	NewReader: newBedrockReader,
 }
@@ -29,15 +26,7 @@ var Bedrock = reader.Format{
 type bedrockReader struct{ b *transcript.Builder }
 
 func newBedrockReader(b *transcript.Builder, request jsonspan.Value) reader.Reader {
-	b.AssumeModel()
-	if tools := request.Get("toolConfig", "tools"); tools.First().IsObject() {
-		b.Message(transcript.System, tools)
-		for tool := range tools.Items() {
-			if spec := tool.Get("toolSpec"); spec.Exists() {
-				reader.AddTool(b, spec, spec.Get("name"))
-			}
-		}
-	}
+	reader.AddTools(b, request.Get("toolConfig", "tools"))
 	r := bedrockReader{b}
 	if system := request.Get("system"); !system.IsNull() {
 		b.Message(transcript.System, system)
@@ -60,11 +49,9 @@ func (r bedrockReader) content(kind transcript.Kind, content jsonspan.Value) {
 	}
 	for block := range content.Items() {
 		if call := block.Get("toolUse"); call.Exists() {
-			server := call.Get("type").Is("server_tool_use")
-			b.Add(transcript.Block{
-				Kind: transcript.ToolUse, ID: call.Get("toolUseId").Str(), Tool: b.Intern(call.Get("name")),
-				Server: server, Fixed: server, Shape: reader.ArgumentsShape{},
-			}, block, call.Get("input"))
+			use := reader.CallBlock(b, call.Get("toolUseId"), call.Get("name"))
+			use.Server = call.Get("type").Is("server_tool_use")
+			b.Add(use, block, call.Get("input"))
 		} else if result := block.Get("toolResult"); result.Exists() {
 			server := kind == transcript.Assistant
 			b.Add(transcript.Block{
@@ -74,7 +61,7 @@ func (r bedrockReader) content(kind transcript.Kind, content jsonspan.Value) {
 		} else if reasoning := block.Get("reasoningContent"); reasoning.Exists() {
 			b.Add(transcript.Block{Kind: transcript.Thinking, Shape: bedrockReasoningShape}, block, reasoning)
 		} else if !block.Get("cachePoint").Exists() {
-			reader.AddBarePart(b, kind, block)
+			reader.AddPart(b, kind, block)
 		}
 	}
 }

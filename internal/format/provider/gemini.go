@@ -18,10 +18,8 @@ var Gemini = reader.Format{
 	Rules:  transcript.Rules{ResultsFirst: true, OneReply: true, OpensWithUser: true},
 	Claims: claimsGemini,
 	ClaimsRequest: func(request jsonspan.Value) reader.Claim {
-		if contents := request.Get("contents"); contents.IsArray() && contents.Len() == 0 && !request.Get("messages").Exists() {
-			return reader.Certain
-		}
-		return reader.NotMine
+		contents := request.Get("contents")
+		return reader.Certain.If(contents.IsArray() && contents.Len() == 0 && !request.Get("messages").Exists())
 	},
 	NewReader: newGeminiReader,
 }
@@ -29,15 +27,11 @@ var Gemini = reader.Format{
 func claimsGemini(entry jsonspan.Value) reader.Claim {
 	_, hasRole := reader.RoleOf(entry)
 	part := entry.Get("parts").First()
-	switch {
-	case !part.Exists() || part.Get("type").Exists():
+	if !part.Exists() || part.Get("type").Exists() {
 		return reader.NotMine
-	case hasRole:
-		return reader.Certain
-	case entry.Len() == 1 && part.Get("text").IsString(): // the role is optional in a single turn
-		return reader.Likely
 	}
-	return reader.NotMine
+	isSingleTurn := entry.Len() == 1 && part.Get("text").IsString() // in which the role is optional
+	return max(reader.Certain.If(hasRole), reader.Likely.If(isSingleTurn))
 }
 
 type geminiReader struct {
@@ -48,24 +42,11 @@ type geminiReader struct {
 }
 
 func newGeminiReader(b *transcript.Builder, request jsonspan.Value) reader.Reader {
-	b.AssumeModel()
 	config := request.Get("config")
-	if tools := request.Get("tools").Or(config.Get("tools")); tools.First().IsObject() {
-		b.Message(transcript.System, tools)
-		for tool := range tools.Items() {
-			declarations := tool.GetAny("functionDeclarations", "function_declarations")
-			for declaration := range declarations.Items() {
-				reader.AddTool(b, declaration, declaration.Get("name"))
-			}
-			if !declarations.Exists() {
-				reader.AddTool(b, tool, jsonspan.Value{})
-			}
-		}
-	}
+	reader.AddTools(b, request.Get("tools").Or(config.Get("tools")))
 	const camel, snake = "systemInstruction", "system_instruction"
 	if prompt := request.GetAny(camel, snake).Or(config.GetAny(camel, snake)); prompt.Exists() {
-		b.Message(transcript.System, prompt)
-		reader.AddBareContent(b, transcript.System, prompt.Get("parts").Or(prompt))
+		reader.AddMessage(b, transcript.System, prompt, prompt.Get("parts").Or(prompt))
 	}
 	return &geminiReader{b: b}
 }
@@ -96,7 +77,7 @@ func (r *geminiReader) Entry(v jsonspan.Value) {
 		}
 	}
 	if v.Get("parts").Len() == 0 {
-		b.Fault(transcript.Fault{Rule: "empty-message", Line: b.LineOf(v), Message: "a message has no parts"})
+		b.Faults = append(b.Faults, transcript.Fault{Rule: "empty-message", Line: b.LineOf(v), Message: "a message has no parts"})
 	}
 }
 
@@ -134,7 +115,7 @@ func addGeminiPart(b *transcript.Builder, kind transcript.Kind, part jsonspan.Va
 	if call := part.GetAny("functionCall", "function_call"); call.Exists() {
 		b.Add(reader.CallBlock(b, call.Get("id"), call.Get("name")), part, call.Get("args"))
 	} else if result := part.GetAny("functionResponse", "function_response"); result.IsObject() {
-		addFunctionResponse(b, part, result)
+		b.Add(FunctionResponseBlock(b, result, result), part, result)
 	} else if code := part.GetAny("executableCode", "executable_code"); code.Exists() {
 		b.Add(transcript.Block{Kind: transcript.ToolUse, Tool: "code_execution", Server: true, Shape: reader.JSONShape}, part, code.Get("code"))
 	} else if run := part.GetAny("codeExecutionResult", "code_execution_result"); run.Exists() {
@@ -144,20 +125,19 @@ func addGeminiPart(b *transcript.Builder, kind transcript.Kind, part jsonspan.Va
 	} else if part.Get("thought").Bool() {
 		b.Add(transcript.Block{Kind: transcript.Thinking, Shape: reader.JSONShape}, part, part.Get("text"))
 	} else {
-		reader.AddBarePart(b, kind, part)
+		reader.AddPart(b, kind, part)
 	}
 }
 
-func addFunctionResponse(b *transcript.Builder, entry, result jsonspan.Value) {
-	failed := !result.Get("response", "error").IsNull()
-	b.Add(transcript.Block{
-		Kind: transcript.ToolResult, ID: result.Get("id").Str(), Tool: b.Intern(result.Get("name")),
-		IsError: failed, Shape: FunctionResponseShape{},
-	}, entry, result)
+// FunctionResponseBlock describes a functionResponse, to the call that named has the id and name of.
+func FunctionResponseBlock(b *transcript.Builder, named, result jsonspan.Value) transcript.Block {
+	block := reader.ResultBlock(b, named.Get("id"), named.Get("name"), !result.Get("response", "error").IsNull())
+	block.Shape = functionResponseShape{}
+	return block
 }
 
-// FunctionResponseShape is a functionResponse, whose response must be an object. One that only wraps a string is read as that text.
-type FunctionResponseShape struct{}
+// functionResponseShape is a functionResponse, whose response must be an object. One that only wraps a string is read as that text.
+type functionResponseShape struct{}
 
 func wrappedText(response jsonspan.Value) jsonspan.Value {
 	if text := response.GetAny("output", "error", "result", "content", "return_value"); text.IsString() && response.Len() == 1 {
@@ -166,14 +146,9 @@ func wrappedText(response jsonspan.Value) jsonspan.Value {
 	return jsonspan.Value{}
 }
 
-// Decode implements transcript.Shape.
-func (FunctionResponseShape) Decode(body jsonspan.Value, c *transcript.Content) {
+func (functionResponseShape) Decode(body jsonspan.Value, c *transcript.Content) {
 	response := body.Get("response")
-	if text := wrappedText(response); text.Exists() {
-		c.Text = text.AppendText(c.Text)
-	} else {
-		reader.StringShape{}.Decode(response, c)
-	}
+	reader.StringShape{}.Decode(wrappedText(response).Or(response), c)
 	for key, member := range body.Members() { // a dialect may call the response something else
 		if !response.Exists() && string(key) != "name" && string(key) != "parts" && !reader.IsLabel(key) {
 			reader.StringShape{}.Decode(member, c)
@@ -187,8 +162,7 @@ func (FunctionResponseShape) Decode(body jsonspan.Value, c *transcript.Content) 
 	c.Fixed = !response.Exists()
 }
 
-// Encode implements transcript.Shape.
-func (FunctionResponseShape) Encode(body jsonspan.Value, with transcript.Rewrite) string {
+func (functionResponseShape) Encode(body jsonspan.Value, with transcript.Rewrite) string {
 	response := body.Get("response")
 	edit := source.Splice{Span: response.Span(), Text: `{"output":` + jsonspan.Quote(with.Text) + "}"}
 	if text := wrappedText(response); text.Exists() {

@@ -44,10 +44,7 @@ func claimsChat(entry jsonspan.Value) reader.Claim {
 
 func claimsChatRequest(request jsonspan.Value) reader.Claim {
 	name := request.Get("model").Bytes()
-	if request.Get("tools").First().Get("function").Exists() || len(name) > 0 && !bytes.Contains(name, []byte("claude")) && !request.Get("system").Exists() {
-		return reader.Likely
-	}
-	return reader.NotMine
+	return reader.Likely.If(request.Get("tools").First().Get("function").Exists() || len(name) > 0 && !bytes.Contains(name, []byte("claude")) && !request.Get("system").Exists())
 }
 
 // ChatReader reads the messages of Chat Completions.
@@ -55,7 +52,6 @@ type ChatReader struct{ B *transcript.Builder }
 
 // StartChat reads the request around such messages, which may be missing.
 func StartChat(b *transcript.Builder, request jsonspan.Value) *ChatReader {
-	b.AssumeModel()
 	b.ManualThinking = request.Get("thinking", "type").Is("enabled")
 	reader.AddTools(b, request.Get("tools").Or(request.Get("functions")))
 	return &ChatReader{b}
@@ -93,10 +89,7 @@ func (r *ChatReader) result(v, content jsonspan.Value) {
 		id = id.Or(v.Get("id")) // tau2's
 	}
 	failed := v.Get("error").Bool() || v.Get("is_error").Bool() || reader.ReportsFailure(content)
-	r.B.Add(transcript.Block{
-		Kind: transcript.ToolResult, ID: id.Str(), Tool: r.B.Intern(v.GetAny("name", "tool_name")),
-		IsError: failed, Shape: reader.TextParts,
-	}, v, content)
+	r.B.Add(reader.ResultBlock(r.B, id, v.GetAny("name", "tool_name"), failed), v, content)
 }
 
 func (r *ChatReader) calls(v jsonspan.Value) {

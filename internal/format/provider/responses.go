@@ -19,17 +19,13 @@ var Responses = reader.Format{
 	Rules:  transcript.Rules{ReasoningLeads: true},
 	Claims: ClaimsItem,
 	ClaimsRequest: func(request jsonspan.Value) reader.Claim {
-		if request.Get("input").IsArray() && !request.Get("messages").Exists() {
-			return reader.Certain
-		}
-		return reader.NotMine
+		return reader.Certain.If(request.Get("input").IsArray() && !request.Get("messages").Exists())
 	},
 	NewReader: func(b *transcript.Builder, request jsonspan.Value) reader.Reader { return StartItems(b, request) },
 }
 
 // StartItems reads the request around a list of items, which may be missing.
 func StartItems(b *transcript.Builder, request jsonspan.Value) *ItemReader {
-	b.AssumeModel()
 	b.Rules.Partial = !request.Get("previous_response_id").Or(request.Get("conversation")).IsNull()
 	reader.AddTools(b, request.Get("tools"))
 	reader.AddSystem(b, request.Get("instructions"))
@@ -180,7 +176,7 @@ func (r *ItemReader) call(tool string, v jsonspan.Value) {
 
 func (r *ItemReader) output(kind string, v jsonspan.Value) {
 	output := v.Get("output")
-	result := transcript.Block{Kind: transcript.ToolResult, ID: callID(v).Or(v.Get("id")).Str(), Shape: outputShape{}}
+	result := transcript.Block{Kind: transcript.ToolResult, ID: callID(v).Or(v.Get("id")).Str(), Shape: functionOutput}
 	switch {
 	case kind == "computer_call_output": // it must stay a screenshot
 		result.Shape = reader.MediaShape

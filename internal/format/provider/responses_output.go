@@ -22,20 +22,16 @@ var reasoningShape transcript.Shape = reader.FixedShape(func(item jsonspan.Value
 
 // outputShape is a function's output: a string or parts. Codex wraps a command's
 // output in JSON within the string; that is opened, so that its lines are lines.
-type outputShape struct{}
+type outputShape struct{ reader.PartsShape }
 
-var inputParts transcript.Shape = reader.PartsShape{TextType: "input_text"}
+var functionOutput transcript.Shape = outputShape{reader.PartsShape{TextType: "input_text"}}
 
-func (outputShape) Decode(body jsonspan.Value, c *transcript.Content) {
+func (s outputShape) Decode(body jsonspan.Value, c *transcript.Content) {
 	if wrapper := commandWrapper(body); wrapper.Exists() {
 		c.Text, c.Shown = wrapper.Get("output").AppendText(c.Text), wrapper.Raw()
 	} else {
-		inputParts.Decode(body, c)
+		s.PartsShape.Decode(body, c)
 	}
-}
-
-func (outputShape) Encode(body jsonspan.Value, with transcript.Rewrite) string {
-	return inputParts.Encode(body, with)
 }
 
 // commandWrapper parses a string of the form {"output":"…","metadata":{"exit_code":0}}.
@@ -43,8 +39,8 @@ func commandWrapper(output jsonspan.Value) jsonspan.Value {
 	if !bytes.HasPrefix(output.Raw(), []byte(`"{\"output\":`)) {
 		return jsonspan.Value{}
 	}
-	wrapper, err := jsonspan.Parse(output.Bytes(), 0)
-	if err != nil || wrapper.Len() != 2 || !wrapper.Get("output").IsString() || !wrapper.Get("metadata", "exit_code").Exists() {
+	wrapper, _ := jsonspan.Parse(output.Bytes(), 0)
+	if wrapper.Len() != 2 || !wrapper.Get("output").IsString() || !wrapper.Get("metadata", "exit_code").Exists() {
 		return jsonspan.Value{}
 	}
 	return wrapper

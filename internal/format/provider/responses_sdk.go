@@ -30,7 +30,7 @@ func agentsTextItem(m editor.NewMessage) string {
 // addAgentsResult adds a function_call_result or a computer_call_result.
 func addAgentsResult(b *transcript.Builder, item jsonspan.Value) {
 	output := item.Get("output")
-	result := transcript.Block{Kind: transcript.ToolResult, ID: item.Get("callId").Str(), Tool: b.Intern(item.Get("name")), Shape: outputShape{}}
+	result := transcript.Block{Kind: transcript.ToolResult, ID: item.Get("callId").Str(), Tool: b.Intern(item.Get("name")), Shape: functionOutput}
 	if text := reader.TextOf(output); text.IsString() {
 		output = text
 	} else if output.IsObject() {

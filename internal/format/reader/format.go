@@ -61,8 +61,25 @@ const (
 	Dialect        // certain, and a variant of a format that may be certain of it too
 )
 
+// If returns the claim where a condition holds, and otherwise NotMine.
+func (c Claim) If(holds bool) Claim {
+	if holds {
+		return c
+	}
+	return NotMine
+}
+
 // ClaimsNothing is for a format that is recognised only as a whole.
 func ClaimsNothing(jsonspan.Value) Claim { return NotMine }
+
+// ReadOnly is the Reader of a format that is never rewritten, and in which each entry can be read by itself.
+type ReadOnly func(entry jsonspan.Value)
+
+// Entry implements Reader.
+func (read ReadOnly) Entry(v jsonspan.Value) { read(v) }
+
+// Close implements Reader.
+func (ReadOnly) Close(*editor.List) transcript.Editor { return nil }
 
 // Run is one conversation of a trace.
 type Run struct {
@@ -107,8 +124,6 @@ func ClaimsDialect(shows func(message jsonspan.Value) bool) func(jsonspan.Value)
 
 // ClaimsPlain is the claim of a dialect on a message that shows nothing of it.
 func ClaimsPlain(entry jsonspan.Value) Claim {
-	if _, ok := RoleOf(entry); ok && entry.Get("content").Exists() {
-		return Possible
-	}
-	return NotMine
+	_, ok := RoleOf(entry)
+	return Possible.If(ok && entry.Get("content").Exists())
 }

@@ -40,7 +40,7 @@ func MediaOf(part jsonspan.Value) (info model.Media, ok bool) {
 	return Measure(data.GetAny("data", "url").Or(data), document), true
 }
 
-// bareMediaOf is mediaOf for Gemini's and Bedrock's parts.
+// bareMediaOf is MediaOf for Gemini's and Bedrock's parts.
 func bareMediaOf(part jsonspan.Value) (info model.Media, ok bool) {
 	file := part.GetAny("inlineData", "inline_data", "fileData", "file_data")
 	if kind := file.GetAny("mimeType", "mime_type"); kind.IsString() {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/jsonspan"
-	"github.com/winnow/winnow/internal/model"
 	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -32,13 +31,12 @@ func RoleOf(message jsonspan.Value) (role transcript.Kind, ok bool) {
 	return 0, false
 }
 
-// KnownRole is roleOf for a reader. A message in a role that it does not know is counted and left alone.
+// KnownRole is RoleOf for a reader. A message in a role that it does not know is counted and left alone.
 func KnownRole(b *transcript.Builder, message jsonspan.Value) (role transcript.Kind, ok bool) {
 	role, ok = RoleOf(message)
 	if name := message.Get("role"); !ok && name.IsString() && !name.Is("exit") { // which mini-swe-agent never sends
 		if content := message.GetAny("content", "parts", "tool_calls"); content.Exists() {
-			b.Message(transcript.User, message)
-			b.Add(transcript.Block{Kind: transcript.Other, Shape: UnknownShape}, message, content)
+			AddUnknownMessage(b, message, content)
 		}
 	} else if !ok && name.IsString() {
 		b.Ignore(message)
@@ -74,15 +72,18 @@ func IsStoredParts(text jsonspan.Value) bool {
 	return texts.HasAnyPrefix(opening, "{format:2,", "[{type:text,", "[{type:tool_use,", "[{type:tool_result,", "[{type:tool-call,", "[{type:tool-result,")
 }
 
-// RecordResponse notes the model and the usage, either of which may be missing, of the response that is being read.
-func RecordResponse(b *transcript.Builder, name, usage jsonspan.Value) {
-	step := b.LastStep()
-	if name.IsString() {
-		step.Model = b.Intern(name)
+// RecordModel notes the model that answered a step, which is also the history's unless the step is a subagent's. A missing name changes nothing.
+func RecordModel(b *transcript.Builder, step *transcript.Step, name jsonspan.Value) {
+	if step.Model = cmp.Or(b.Intern(name), step.Model); !step.Subagent {
 		b.SetModel(step.Model)
 	}
+}
+
+// RecordResponse notes the model and the usage, either of which may be missing, of the response that is being read.
+func RecordResponse(b *transcript.Builder, name, usage jsonspan.Value) {
+	RecordModel(b, b.LastStep(), name)
 	if usage.IsObject() {
-		RecordUsage(step, usage)
+		RecordUsage(b.LastStep(), usage)
 		KeepMessageUsage(b, usage)
 	}
 }
@@ -92,12 +93,34 @@ func CallBlock(b *transcript.Builder, id, name jsonspan.Value) transcript.Block 
 	return transcript.Block{Kind: transcript.ToolUse, ID: id.Str(), Tool: b.Intern(name), Shape: ArgumentsShape{}}
 }
 
-// AddPart adds a part that is text, media or unknown.
+// ResultBlock describes the result of such a call, which is a string or a list of parts. Its id or its tool's name may be missing.
+func ResultBlock(b *transcript.Builder, id, name jsonspan.Value, failed bool) transcript.Block {
+	return transcript.Block{Kind: transcript.ToolResult, ID: id.Str(), Tool: b.Intern(name), IsError: failed, Shape: TextParts}
+}
+
+// AddMessage adds a message that holds no calls or results, and returns its index. What a client injects or sums up stands in the user's name.
+func AddMessage(b *transcript.Builder, kind transcript.Kind, entry, content jsonspan.Value) int {
+	role := kind
+	if kind == transcript.Injected || kind == transcript.Summary {
+		role = transcript.User
+	}
+	message := b.Message(role, entry)
+	AddContent(b, kind, content)
+	return message
+}
+
+// AddUnknownMessage adds a message of a role or type that the reader does not know. It is counted and left alone.
+func AddUnknownMessage(b *transcript.Builder, entry, content jsonspan.Value) {
+	b.Message(transcript.User, entry)
+	b.Add(transcript.Block{Kind: transcript.Other, Shape: UnknownShape}, entry, content)
+}
+
+// AddPart adds a part that is text, media or unknown. Gemini's and Bedrock's parts have no type.
 func AddPart(b *transcript.Builder, kind transcript.Kind, part jsonspan.Value) {
 	if text := TextOf(part); text.IsString() {
 		AddText(b, kind, part, text)
-	} else if part.IsString() {
-		AddText(b, kind, part, part)
+	} else if text := part.Get("text").Or(part); text.IsString() && !part.Get("type").Exists() {
+		AddText(b, kind, part, text)
 	} else if _, isMedia := MediaOf(part); isMedia {
 		b.Add(transcript.Block{Kind: kind, Shape: MediaShape}, part, part)
 	} else {
@@ -115,30 +138,10 @@ func AddContent(b *transcript.Builder, kind transcript.Kind, content jsonspan.Va
 	}
 }
 
-// AddBarePart adds a part that has no type, as Gemini and Bedrock write them.
-func AddBarePart(b *transcript.Builder, kind transcript.Kind, part jsonspan.Value) {
-	if text := part.Get("text"); text.IsString() {
-		AddText(b, kind, part, text)
-	} else {
-		AddPart(b, kind, part)
-	}
-}
-
-// AddBareContent adds one such part, or a list of them.
-func AddBareContent(b *transcript.Builder, kind transcript.Kind, content jsonspan.Value) {
-	if !content.IsArray() {
-		AddBarePart(b, kind, content)
-	}
-	for part := range content.Items() {
-		AddBarePart(b, kind, part)
-	}
-}
-
 // AddSystem adds a system prompt that stands in the request.
 func AddSystem(b *transcript.Builder, prompt jsonspan.Value) {
 	if !prompt.IsNull() {
-		b.Message(transcript.System, prompt)
-		AddContent(b, transcript.System, prompt)
+		AddMessage(b, transcript.System, prompt, prompt)
 	}
 }
 
@@ -149,26 +152,20 @@ func AddTools(b *transcript.Builder, tools jsonspan.Value) {
 	}
 	b.Message(transcript.System, tools)
 	for tool := range tools.Items() {
-		if !tool.Get("defer_loading").Bool() {
-			AddTool(b, tool, tool.Get("name").Or(tool.Get("function", "name")).Or(tool.Get("custom", "name")).Or(tool.Get("type")))
+		declarations := tool.GetAny("functionDeclarations", "function_declarations") // Gemini's
+		for declaration := range declarations.Items() {
+			AddTool(b, declaration)
+		}
+		if !declarations.Exists() && !tool.Get("defer_loading").Bool() && !tool.Get("cachePoint").Exists() {
+			AddTool(b, tool.Get("toolSpec").Or(tool))
 		}
 	}
 }
 
 // AddTool adds one tool's definition.
-func AddTool(b *transcript.Builder, definition, name jsonspan.Value) {
+func AddTool(b *transcript.Builder, definition jsonspan.Value) {
+	name := definition.Get("name").Or(definition.GetAny("function", "custom").Get("name")).Or(definition.Get("type"))
 	b.Add(transcript.Block{Kind: transcript.Tools, Tool: b.Intern(name), Shape: JSONShape}, definition, definition)
-}
-
-// VendorOf returns the maker of the models of a provider, as libraries name those.
-func VendorOf(provider string, otherwise model.Vendor) model.Vendor {
-	switch {
-	case texts.HasAnyPrefix(provider, "anthropic", "bedrock", "amazon-bedrock"):
-		return model.Anthropic
-	case texts.HasAnyPrefix(provider, "google", "vertex", "gemini"):
-		return model.Google
-	}
-	return otherwise
 }
 
 // UserTextOpens reports whether a user's message has a text with the given ASCII opening.

@@ -48,7 +48,7 @@ func ReportedUsage(input, read, written, output int) model.Usage {
 	return usage
 }
 
-// InclusiveUsage is reportedUsage for a provider that does not bill cache writes.
+// InclusiveUsage is ReportedUsage for a provider that does not bill cache writes.
 func InclusiveUsage(prompt, cached, output jsonspan.Value) model.Usage {
 	return ReportedUsage(prompt.Int(), cached.Int(), 0, output.Int())
 }
@@ -194,13 +194,13 @@ func KeepUsage(b *transcript.Builder, usage jsonspan.Value, message int) {
 	}
 }
 
-// KeepMessageUsage is keepUsage for the open message, whose usage a new session does not hold.
+// KeepMessageUsage is KeepUsage for the open message, whose usage a new session does not hold.
 func KeepMessageUsage(b *transcript.Builder, usage jsonspan.Value) {
 	KeepUsage(b, usage, len(b.Messages)-1)
 	b.DropWhenFresh(usage)
 }
 
-// KeepClientUsage is keepUsage for a client that takes a total within it for the size of its context. An edit corrects that total.
+// KeepClientUsage is KeepUsage for a client that takes a total within it for the size of its context. An edit corrects that total.
 func KeepClientUsage(b *transcript.Builder, usage, total jsonspan.Value) {
 	if total.Int()+usage.Get("input").Int() > 0 {
 		KeepUsage(b, usage, len(b.Messages)-1)

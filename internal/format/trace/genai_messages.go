@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"github.com/winnow/winnow/internal/format/editor"
 	"github.com/winnow/winnow/internal/format/framework"
 	"github.com/winnow/winnow/internal/format/reader"
 	"github.com/winnow/winnow/internal/jsonspan"
@@ -25,28 +24,25 @@ var GenAIMessages = reader.Format{
 		return reader.NotMine
 	},
 	NewReader: func(b *transcript.Builder, _ jsonspan.Value) reader.Reader {
-		b.AssumeModel()
-		return genAIReader{b}
+		return reader.ReadOnly(func(message jsonspan.Value) { addGenAIMessage(b, message) })
 	},
 }
 
-type genAIReader struct{ b *transcript.Builder }
-
-func (r genAIReader) Entry(v jsonspan.Value) {
-	role, ok := reader.KnownRole(r.b, v)
+func addGenAIMessage(b *transcript.Builder, v jsonspan.Value) {
+	role, ok := reader.KnownRole(b, v)
 	if !ok {
 		return
 	}
-	if r.b.Message(role, v); role == transcript.ToolResult {
+	if b.Message(role, v); role == transcript.ToolResult {
 		role = transcript.Injected
 	}
 	for part := range v.Get("parts").Items() {
-		r.part(role, part)
+		addGenAIPart(b, role, part)
 	}
 }
 
-func (r genAIReader) part(role transcript.Kind, part jsonspan.Value) {
-	b, content := r.b, part.GetAny("content", "text")
+func addGenAIPart(b *transcript.Builder, role transcript.Kind, part jsonspan.Value) {
+	content := part.GetAny("content", "text")
 	switch kind := part.Get("type").Str(); kind {
 	case "text":
 		reader.AddText(b, role, part, content)
@@ -55,16 +51,12 @@ func (r genAIReader) part(role transcript.Kind, part jsonspan.Value) {
 	case "compaction":
 		b.Add(transcript.Block{Kind: transcript.Summary, Shape: reader.ProseShape}, part, part)
 	case "tool_call", "server_tool_call":
-		call := transcript.Block{
-			Kind: transcript.ToolUse, ID: part.Get("id").Str(), Tool: b.Intern(part.Get("name")),
-			Server: kind != "tool_call", Shape: reader.ArgumentsShape{},
-		}
+		call := reader.CallBlock(b, part.Get("id"), part.Get("name"))
+		call.Server = kind != "tool_call"
 		b.Add(call, part, part.GetAny("arguments", "server_tool_call"))
 	case "tool_call_response", "server_tool_call_response":
-		result := transcript.Block{
-			Kind: transcript.ToolResult, ID: part.Get("id").Str(), Tool: b.Intern(part.Get("name")),
-			Server: kind != "tool_call_response", Shape: reader.TextParts,
-		}
+		result := reader.ResultBlock(b, part.Get("id"), part.Get("name"), false)
+		result.Server = kind != "tool_call_response"
 		body := part.GetAny("response", "result", "server_tool_call_response")
 		if body.Get("type").IsString() && body.Get("value").Exists() { // as the Vercel AI SDK passes it on
 			result.Shape = framework.VercelOutputShape{}
@@ -80,5 +72,3 @@ func (r genAIReader) part(role transcript.Kind, part jsonspan.Value) {
 var genAIMediaShape transcript.Shape = reader.FixedShape(func(part jsonspan.Value, c *transcript.Content) {
 	c.Media = append(c.Media, reader.Measure(part.Get("content"), !part.Get("modality").Is("image")))
 })
-
-func (genAIReader) Close(*editor.List) transcript.Editor { return nil }

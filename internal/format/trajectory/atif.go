@@ -18,10 +18,8 @@ var ATIF = reader.Format{
 	Vendor: model.OpenAI,
 	Rules:  transcript.Rules{Client: true, OptionalResults: true},
 	Claims: func(step jsonspan.Value) reader.Claim {
-		if source := step.Get("source"); step.Get("step_id").Exists() && (source.Is("agent") || source.Is("user") || source.Is("system")) {
-			return reader.Dialect
-		}
-		return reader.NotMine
+		source := step.Get("source")
+		return reader.Dialect.If(step.Get("step_id").Exists() && (source.Is("agent") || source.Is("user") || source.Is("system")))
 	},
 	Holds: func(trajectory jsonspan.Value) jsonspan.Value {
 		if !reader.TextOpens(trajectory.Get("schema_version"), "ATIF") {
@@ -30,7 +28,6 @@ var ATIF = reader.Format{
 		return trajectory.Get("steps")
 	},
 	NewReader: func(b *transcript.Builder, trajectory jsonspan.Value) reader.Reader {
-		b.AssumeModel()
 		b.SetModel(trajectory.Get("agent", "model_name").Str())
 		b.Session = trajectory.Get("session_id").Str()
 		reader.AddTools(b, trajectory.Get("agent", "tool_definitions"))
@@ -65,13 +62,11 @@ func (r *atifReader) Entry(v jsonspan.Value) {
 		r.observed(transcript.Summary, results)
 		return
 	case source == "system":
-		if b.Message(transcript.System, v) == r.first && len(b.Compactions) == 0 {
+		if reader.AddMessage(b, transcript.System, v, v.Get("message")) == r.first && len(b.Compactions) == 0 {
 			r.first++
 		}
-		reader.AddContent(b, transcript.System, v.Get("message"))
 	default:
-		b.Message(transcript.User, v)
-		reader.AddContent(b, transcript.User, v.Get("message"))
+		reader.AddMessage(b, transcript.User, v, v.Get("message"))
 	}
 	r.observed(transcript.Injected, results)
 }
@@ -98,10 +93,7 @@ func (r *atifReader) response(v, results jsonspan.Value) {
 	var ids []string
 	for call := range v.Get("tool_calls").Items() {
 		ids = append(ids, call.Get("tool_call_id").Str())
-		b.Add(transcript.Block{
-			Kind: transcript.ToolUse, ID: ids[len(ids)-1],
-			Tool: b.Intern(call.Get("function_name")), Shape: reader.ArgumentsShape{},
-		}, call, call.Get("arguments"))
+		b.Add(reader.CallBlock(b, call.Get("tool_call_id"), call.Get("function_name")), call, call.Get("arguments"))
 	}
 	b.Message(transcript.ToolResult, v)
 	for result := range results.Items() {
@@ -115,8 +107,8 @@ func (r *atifReader) response(v, results jsonspan.Value) {
 
 func (r *atifReader) usage(v jsonspan.Value, requests int) {
 	step, metrics := r.b.LastStep(), v.Get("metrics")
-	step.Time, step.Model = reader.TimeOf(v.Get("timestamp")), r.b.Intern(v.Get("model_name"))
-	r.b.SetModel(step.Model)
+	step.Time = reader.TimeOf(v.Get("timestamp"))
+	reader.RecordModel(r.b, step, v.Get("model_name"))
 	written := metrics.Get("extra").GetAny("cache_creation_input_tokens", "cache_write_tokens")
 	step.Usage = reader.ReportedUsage(reader.CountOf(metrics, "prompt_tokens"), reader.CountOf(metrics, "cached_tokens"),
 		written.Int(), reader.CountOf(metrics, "completion_tokens"))

@@ -56,8 +56,7 @@ func (r *sweReader) Entry(v jsonspan.Value) {
 	}
 	switch kind := v.Get("message_type"); {
 	case v.Get("is_demo").Bool():
-		b.Message(transcript.User, v)
-		reader.AddContent(b, transcript.Injected, content)
+		reader.AddMessage(b, transcript.Injected, v, content)
 	case role == transcript.Assistant && r.action != "" && content.IsString() && v.Get("tool_calls").Len() == 0:
 		r.textAction(v, content)
 	case role == transcript.User && waiting != "" && v.Get("agent").Exists() && (kind.IsNull() || kind.Is("observation")):
