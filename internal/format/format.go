@@ -63,9 +63,12 @@ type detector struct {
 }
 
 func (d *detector) entry(v jsonspan.Value) {
-	name, _ := bridgeIn(v)
+	name := ""
+	if v.Get("role").Is("assistant") {
+		name, _ = bridgeIn(v)
+	}
 	for _, f := range d.candidates {
-		if d.weigh(f, f.Claims(v)); name == f.Name && v.Get("role").Is("assistant") {
+		if d.weigh(f, f.Claims(v)); name == f.Name {
 			d.weigh(f, reader.Dialect)
 		}
 	}
@@ -109,10 +112,6 @@ func isToldByCalls(kind *reader.Format, first, request jsonspan.Value) bool {
 
 // bridgeIn reports whether one of an entry's strings ends with the text of a bridge, and returns the format that it names, if any.
 func bridgeIn(entry jsonspan.Value) (format string, found bool) {
-	const largest = 1000 // bytes, with ids and indentation
-	if len(entry.Raw()) > largest {
-		return "", false
-	}
 	start := bytes.Index(entry.Raw(), []byte(transcript.BridgeOpening))
 	if start < 0 {
 		return "", false

@@ -109,7 +109,7 @@ func TestTurnsThatAlternatedStillDoAndTheFormatStays(t *testing.T) {
 			}
 			checkAlternation(t, output)
 			after, err := read(output)
-			if err != nil || options.Window == 0 && after.Transcripts[0].Format != before.Transcripts[0].Format { // a window may add no message
+			if err != nil || after.Transcripts[0].Format != before.Transcripts[0].Format {
 				t.Fatalf("seed %d: no longer %s (%v):\n%s", seed, s.format, err, output)
 			}
 			start, err := compact.Fresh(t.Context(), bytes.NewReader(output), compact.FreshOptions{Input: input, Keep: random.IntN(4), Next: "Go on."})
@@ -120,9 +120,6 @@ func TestTurnsThatAlternatedStillDoAndTheFormatStays(t *testing.T) {
 			checkAlternation(t, fresh.Bytes())
 			if started, err := read(fresh.Bytes()); err != nil || started.Transcripts[0].Format != after.Transcripts[0].Format {
 				t.Fatalf("seed %d: the fresh start is no longer %s (%v):\n%s", seed, s.format, err, &fresh)
-			}
-			if after.Transcripts[0].Format != s.format {
-				break
 			}
 			if history = nil; json.Unmarshal(output, &history) != nil {
 				t.Fatalf("seed %d: not a list:\n%s", seed, output)

@@ -48,9 +48,9 @@ func (a *auditor) Entry(v jsonspan.Value) {
 	first, messages := len(b.Blocks), len(b.Messages)
 	steps := len(b.Steps)
 	a.Reader.Entry(v)
-	if len(b.Steps) == steps+1 && len(b.Blocks) == first+1 && b.Blocks[first].Kind == transcript.Assistant && !b.Rules.SavedByClient() {
+	if last := len(b.Blocks) - 1; last >= first && b.Blocks[last].Kind == transcript.Assistant && !b.Rules.SavedByClient() {
 		if _, isBridge := bridgeIn(v); isBridge {
-			b.ReadBridge()
+			b.ReadBridge(last == first && len(b.Steps) > steps)
 		}
 	}
 	if a.kind.Sent != nil {

@@ -28,7 +28,6 @@ func staleUsageNotes(unloggedBefore []int, after *File) (notes []source.Splice) 
 			notes = append(notes, source.Splice{Span: place.Total, Text: strconv.Itoa(step.Estimate + was + step.Usage.Output)})
 		}
 	}
-	slices.SortStableFunc(notes, func(a, b source.Splice) int { return cmp.Compare(a.Start, b.Start) })
 	return notes
 }
 
@@ -41,9 +40,9 @@ func lastLiveUsage(t *transcript.Transcript) (transcript.UsagePlace, bool) {
 	return transcript.UsagePlace{}, false
 }
 
-// withLaterSplices adds to sorted splices some that were made for their output. Those are sorted too, and each lies
-// wholly in old text or wholly in new.
+// withLaterSplices adds to sorted splices some that were made for their output. Each of those lies wholly in old text or wholly in new.
 func withLaterSplices(splices, later []source.Splice) (all []source.Splice) {
+	slices.SortStableFunc(later, func(a, b source.Splice) int { return cmp.Compare(a.Start, b.Start) })
 	shift := int64(0) // from offsets in the input to those in the output
 	for _, s := range splices {
 		start := s.Start + shift

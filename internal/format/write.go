@@ -59,6 +59,7 @@ func (f *File) Apply(plans []transcript.Plan) (*Edited, error) {
 // expected is what the output is held against. It is worked out first, so that check needs none of the input's blocks.
 type expected struct {
 	emptied                   bool
+	losesCalls                bool  // and with them, perhaps, all that told a format
 	callsAndResults, unlogged []int // by transcript
 }
 
@@ -70,6 +71,7 @@ func (f *File) prepare(plans []transcript.Plan) (splices []source.Splice, want e
 		}
 		unlogged, _ := t.Unlogged()
 		splices, want.unlogged = append(splices, more...), append(want.unlogged, unlogged-t.Shed(&plans[i]))
+		want.losesCalls = want.losesCalls || len(plans[i].Removed) > 0 && t.LosesFormat(&plans[i])
 		want.callsAndResults = append(want.callsAndResults, liveCallsAndResults(t, plans[i].Removed))
 	}
 	want.emptied = f.emptiedBy(plans)
@@ -89,7 +91,11 @@ func (f *File) check(splices []source.Splice, want expected) (*Edited, error) {
 		err = f.verify(after, want)
 	}
 	if err == nil {
-		if notes := staleUsageNotes(want.unlogged, after); len(notes) > 0 {
+		notes := staleUsageNotes(want.unlogged, after)
+		if want.losesCalls {
+			notes = append(notes, f.formatNotes(after)...)
+		}
+		if len(notes) > 0 {
 			splices = withLaterSplices(splices, notes)
 			after, err = f.readAgain(f.Source.Spliced(splices))
 		}
@@ -98,6 +104,19 @@ func (f *File) check(splices []source.Splice, want expected) (*Edited, error) {
 		return nil, fmt.Errorf("the output would be invalid, so nothing was written: %w", err)
 	}
 	return &Edited{after, splices}, nil
+}
+
+// formatNotes returns, for the output of an edit, what names the format of each history that would be taken for another.
+func (f *File) formatNotes(after *File) (notes []source.Splice) {
+	options := f.options
+	options.Count = transcript.Chars4
+	detected, err := Read(after.Source, options)
+	for i, t := range after.Transcripts {
+		if err != nil || i >= len(detected.Transcripts) || detected.Transcripts[i].Format != t.Format {
+			notes = append(notes, t.NameFormat()...)
+		}
+	}
+	return notes
 }
 
 // emptiedBy reports whether the plans are fresh starts that leave no turn. Such an output has no transcripts.

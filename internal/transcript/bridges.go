@@ -8,13 +8,15 @@ import (
 
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/model"
+	"github.com/winnow/winnow/internal/source"
 )
 
 // A bridge is a short message in the assistant's name that winnow puts where an edit would leave a user's turn straight after
 // another or after a result, which some servers refuse. It is read as injected text and is no step. No strategy plans one:
 // every edit that adds or removes messages keeps the bridges that are still needed, and only those.
 //
-// Where an edit takes out all that told the history's format, one bridge also names that. Failing a place for one, its text ends a reply that winnow adds.
+// Where an edit takes out all that told the history's format, one bridge also names that. Failing a place for one, its text ends a reply:
+// one that winnow adds, or else the first that stays.
 
 // BridgeOrigin is the origin of a bridge's block.
 const BridgeOrigin = "winnow's filler turn"
@@ -40,11 +42,11 @@ func ParseBridge(text string) (format string, ok bool) {
 // IsBridge reports whether the block is a bridge.
 func (b *Block) IsBridge() bool { return b.Origin == BridgeOrigin }
 
-// ReadBridge takes the last message, which holds one block and has just opened a step, if its text is or ends with a bridge's.
-func (b *Builder) ReadBridge() {
+// ReadBridge takes the last block, whose text is or ends with a bridge's. Alone says that it is all of a step that has just opened.
+func (b *Builder) ReadBridge(alone bool) {
 	last := len(b.Blocks) - 1
 	block := &b.Blocks[last]
-	if !strings.HasPrefix(b.Text(last), BridgeOpening) {
+	if !alone || !strings.HasPrefix(b.Text(last), BridgeOpening) {
 		b.Replace(last, b.Source.Value(block.Body), beforeBridge{block.Shape})
 		return
 	}
@@ -142,8 +144,8 @@ func (t *Transcript) mustAlternate() bool {
 	return true
 }
 
-// losesFormat reports whether only a bridge could tell the format of what a plan leaves. Where calls are plain text, their results' headers tell it.
-func (t *Transcript) losesFormat(p *Plan) bool {
+// LosesFormat reports whether only a bridge could tell the format of what a plan leaves. Where calls are plain text, their results' headers tell it.
+func (t *Transcript) LosesFormat(p *Plan) bool {
 	return t.Rules.ToldByCalls && !slices.ContainsFunc(t.Live, func(i int) bool {
 		b := &t.Blocks[i]
 		if t.Rules.OptionalResults {
@@ -153,12 +155,24 @@ func (t *Transcript) losesFormat(p *Plan) bool {
 	})
 }
 
+func (t *Transcript) namingBridge() string { return beforeFormat + t.Format + afterFormat }
+
+// NameFormat returns the edit that ends the first reply with the name of the history's format, if there is a reply.
+func (t *Transcript) NameFormat() []source.Splice {
+	for i, b := range t.LiveBlocks() {
+		if b.Kind == Assistant && !b.Fixed && t.Messages[b.Message].End == i+1 {
+			return []source.Splice{source.Insertion(b.Body.End-int64(len(`"`)), " "+t.namingBridge())}
+		}
+	}
+	return nil
+}
+
 // withBridges returns the plan with the bridges that its output needs, and without the others.
 func (t *Transcript) withBridges(p Plan) Plan {
 	if len(p.Removed)+len(p.Inserts) == 0 || t.Rules.SavedByClient() {
 		return p
 	}
-	alternate, unnamed := t.mustAlternate(), t.losesFormat(&p)
+	alternate, unnamed := t.mustAlternate(), t.LosesFormat(&p)
 	if !alternate && !unnamed && !slices.ContainsFunc(t.Live, func(i int) bool { return t.Blocks[i].IsBridge() }) {
 		return p
 	}
@@ -173,7 +187,7 @@ func (t *Transcript) withBridges(p Plan) Plan {
 		}
 		text := plainBridge
 		if unnamed {
-			text = beforeFormat + t.Format + afterFormat
+			text = t.namingBridge()
 		}
 		switch {
 		case alternate && previous.ends == Assistant && next.opens == Assistant && next.lostNotice != None: // it was all that parted two replies
@@ -192,7 +206,7 @@ func (t *Transcript) withBridges(p Plan) Plan {
 	}
 	p.Inserts = append(inserts, p.Inserts[copied:]...)
 	if reply := slices.IndexFunc(p.Inserts, func(insert Insert) bool { return insert.Role == Assistant }); unnamed && reply >= 0 {
-		p.Inserts[reply].Text += " " + beforeFormat + t.Format + afterFormat
+		p.Inserts[reply].Text += " " + t.namingBridge()
 	}
 	return p
 }

@@ -178,7 +178,8 @@ func (r *rolloutReader) Close(entries *editor.List) transcript.Editor {
 // sentItem is the part of a rollout's record that a model is sent.
 func sentItem(record jsonspan.Value) jsonspan.Value {
 	item, kind := record.Get("payload").Or(record), record.Get("type") // a legacy item has no envelope
-	if (kind.Is("response_item") || kind.Is("message") || reader.IsToolRecord(kind.Bytes())) && !item.Get("type").Is("ghost_snapshot") {
+	isUntyped := !kind.Exists() && !isLegacyHeader(record)
+	if (kind.Is("response_item") || kind.Is("message") || reader.IsToolRecord(kind.Bytes()) || isUntyped) && !item.Get("type").Is("ghost_snapshot") {
 		return item
 	}
 	return jsonspan.Value{}
