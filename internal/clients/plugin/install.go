@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -114,8 +115,13 @@ func ownPath() (string, error) {
 	return own, nil
 }
 
+// hookCommand falls back on the PATH, in case winnow moves. Windows PowerShell cannot say that.
 func hookCommand(program string) string {
-	return display.ShellWord(filepath.ToSlash(program)) + " hook"
+	command := display.ShellWord(filepath.ToSlash(program)) + " hook"
+	if program != "winnow" && runtime.GOOS != "windows" {
+		command += " || winnow hook"
+	}
+	return command
 }
 
 // copy plans a client's embedded files into a folder, or out of it.

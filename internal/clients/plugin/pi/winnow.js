@@ -1,7 +1,10 @@
 // Written by winnow install. It passes events to winnow, which decides everything.
 import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
 
 const winnow = "winnow";
+// If winnow has moved since it was installed, it is looked for on the PATH.
+const program = () => (existsSync(winnow) ? winnow : "winnow");
 
 export default function (pi) {
   // If this throws, pi says so and compacts in its own way.
@@ -10,7 +13,7 @@ export default function (pi) {
       hook_event_name: "PiCompact", entries: [session.getHeader(), ...session.getEntries()], leaf: session.getLeafId(),
       reason, instructions: customInstructions, tokens: preparation.tokensBefore, window: model?.contextWindow,
     });
-    const { note, skip, pi: compaction } = JSON.parse(execFileSync(winnow, ["hook"], { input, stdio: "pipe", timeout: 30_000, maxBuffer: Infinity }));
+    const { note, skip, pi: compaction } = JSON.parse(execFileSync(program(), ["hook"], { input, stdio: "pipe", timeout: 30_000, maxBuffer: Infinity }));
     if (note || skip) ui.notify(skip ?? `winnow ${note}`, "info");
     return skip ? { cancel: true } : { compaction };
   });
@@ -18,7 +21,7 @@ export default function (pi) {
   pi.registerTool({
     name: "recall", label: "Recall", description: RECALL_DESCRIPTION, parameters: RECALL_SCHEMA,
     async execute(_id, { query }, signal, _onUpdate, { sessionManager: session }) {
-      const { stdout, stderr } = await pi.exec(winnow, ["recall", "--format", "text", "--", session.getSessionFile() ?? "", query], { signal });
+      const { stdout, stderr } = await pi.exec(program(), ["recall", "--format", "text", "--", session.getSessionFile() ?? "", query], { signal });
       return { content: [{ type: "text", text: stdout || stderr }], details: {} };
     },
   });
