@@ -31,10 +31,14 @@ func (f *fieldFlags) define(command *cobra.Command) {
 // rules returns the rules of the flag, and then those of the settings for any other tool names.
 func (f *fieldFlags) rules(a *app) ([]compact.FieldRule, error) {
 	rules := slices.Clone(f.typed)
-	err := settings.Each(&a.settings, "tools", func(tool toolSetting, _ string) error {
+	givenIn := map[string]string{} // the file that names a tool first, or "" for the flag
+	for _, rule := range rules {
+		givenIn[rule.Tool] = ""
+	}
+	err := settings.Each(&a.settings, "tools", func(tool toolSetting, path string) error {
 		rule := fields.Rule{Tool: tool.Name, Keep: fields.Split(strings.Join(tool.Keep, ",")), Drop: fields.Split(strings.Join(tool.Drop, ","))}
-		if !slices.ContainsFunc(rules, func(earlier compact.FieldRule) bool { return earlier.Tool == rule.Tool }) {
-			rules = append(rules, compact.FieldRule(rule))
+		if first, given := givenIn[rule.Tool]; !given || first == path {
+			rules, givenIn[rule.Tool] = append(rules, compact.FieldRule(rule)), path
 		}
 		return rule.Check()
 	})
