@@ -5,7 +5,6 @@ import (
 	"io/fs"
 
 	"github.com/winnow/winnow/internal/archive"
-	"github.com/winnow/winnow/internal/transcript"
 )
 
 // Archive is where the originals of edited results are kept, with the patches
@@ -24,11 +23,3 @@ type Archive interface {
 // ArchiveIn returns an archive of private files in a folder, which is made when
 // it is first needed. Give an absolute path, so that an agent can follow it from anywhere.
 func ArchiveIn(folder string) Archive { return archive.Disk(folder) }
-
-// save archives all that it takes to undo the plans that made the output, unless the archive is nil.
-func (o *Output) save(store Archive, outline *archive.Outline, plans []transcript.Plan) error {
-	if store == nil {
-		return nil
-	}
-	return archive.Save(store, o.input, o.edited, outline, plans)
-}

@@ -75,13 +75,13 @@ func Compact(r io.Reader, options Options) (*Result, error) {
 			}
 			plans[i] = all[i].plan
 		}
-		result, retry := &Result{}, false
+		result, retry := &Result{Output: Output{Warnings: file.Warnings(), input: file}}, false
 		var sizes []strategy.Sizes
 		var outline *archive.Outline
 		if options.Archive != nil {
 			outline = archive.NewOutline(plans)
 		}
-		result.Output, err = applyLean(file, plans, func(output *format.File) {
+		result.edited, err = file.ApplyLean(plans, func(output *format.File) {
 			for _, t := range output.Transcripts {
 				sizes = append(sizes, strategy.SizesOf(t))
 			}
@@ -107,7 +107,10 @@ func Compact(r io.Reader, options Options) (*Result, error) {
 			result.Warnings = append(result.Warnings, p.warnings...)
 		}
 		result.Warnings = append(result.Warnings, fieldWarnings(all, engine.Fields)...)
-		return result, result.save(options.Archive, outline, plans)
+		if options.Archive != nil {
+			err = archive.Save(options.Archive, file, result.edited, outline, plans)
+		}
+		return result, err
 	}
 }
 

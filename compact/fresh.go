@@ -128,7 +128,7 @@ func Fresh(ctx context.Context, r io.Reader, options FreshOptions) (*FreshResult
 	if readOnly {
 		err = file.Source.Err()
 	} else {
-		result.Output, err = applyPlans(file, plans)
+		result.edited, err = file.Apply(plans)
 	}
 	if err != nil {
 		return nil, err
@@ -251,10 +251,7 @@ func (s *restart) warnOfDroppedCalls() {
 // setSystem plans the new system prompt. Of the facts, only the user's own pins ever enter it.
 func (s *restart) setSystem() {
 	old := systemPrompt(s.t)
-	text := old
-	if s.System != "" {
-		text = s.System
-	}
+	text := cmp.Or(s.System, old)
 	if s.PinsInSystem {
 		text = facts.Carry(s.t, text, nil, facts.Options{Pins: s.Pins})
 	}

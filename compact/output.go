@@ -4,7 +4,6 @@ import (
 	"io"
 
 	"github.com/winnow/winnow/internal/format"
-	"github.com/winnow/winnow/internal/transcript"
 )
 
 // Output is a rewritten history that has been read again and found valid. A
@@ -37,16 +36,4 @@ func openWritable(r io.Reader, input Input) (*format.File, error) {
 		return nil, err
 	}
 	return file, file.Writable()
-}
-
-// applyPlans applies one plan for each transcript.
-func applyPlans(file *format.File, plans []transcript.Plan) (Output, error) {
-	edited, err := file.Apply(plans)
-	return Output{Warnings: file.Warnings(), input: file, edited: edited}, err
-}
-
-// applyLean is applyPlans in less memory. Only inspect may look at the output's transcripts.
-func applyLean(file *format.File, plans []transcript.Plan, inspect func(output *format.File)) (Output, error) {
-	edited, err := file.ApplyLean(plans, inspect)
-	return Output{Warnings: file.Warnings(), input: file, edited: edited}, err
 }

@@ -41,8 +41,7 @@ func editText(text string, edit edit) (out string, matched bool) {
 		return text, matched
 	}
 	_ = source.Sort(e.splices) // nothing is edited inside what goes, so none overlap
-	whole := source.FromText("", src)
-	return whole.Excerpt(whole.All(), e.splices), matched
+	return source.Apply(src, e.splices...), matched
 }
 
 // valuesIn iterates over the JSON objects and arrays in a text. Each lasts until the next.

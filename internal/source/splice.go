@@ -122,3 +122,9 @@ func (t *splicedText) ReadAt(buf []byte, offset int64) (n int, err error) {
 	}
 	return n, nil
 }
+
+// Apply returns a text with sorted splices applied.
+func Apply(text []byte, splices ...Splice) string {
+	s := FromText("", text)
+	return s.Excerpt(s.All(), splices)
+}

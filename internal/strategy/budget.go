@@ -78,7 +78,7 @@ func (v *View) needsMore() bool { return !v.Budgeted() || v.excess() > 0 }
 func (v *View) excess() int { return v.excessOver(v.aim) }
 
 func (v *View) excessOver(limits Sizes) int {
-	if v.changes.count == 0 { // nothing is predicted yet
+	if v.changes == nil { // nothing is predicted yet
 		return limits.excess(v.now)
 	}
 	return limits.excess(v.now) + v.reserve()
@@ -103,7 +103,7 @@ func (v *View) roomFor(results []int) int { return v.sum(results) - v.aim.excess
 // a few tokens off. If only that missed a budget, it returns the Options.Margin to plan again with.
 func (d *Draft) WiderMargin(after Sizes) (margin int, retry bool) {
 	over := d.asked.excess(after)
-	if over <= 0 || d.asked.excess(d.now) > 0 || d.changes.count == 0 {
+	if over <= 0 || d.asked.excess(d.now) > 0 || d.changes == nil {
 		return d.Margin, false
 	}
 	return max(d.Margin, after.Context-d.now.Context) + over, true
@@ -113,10 +113,10 @@ func (d *Draft) WiderMargin(after Sizes) (margin int, retry bool) {
 func (v *View) original(now Sizes) Sizes {
 	for i, block := range v.t.LiveBlocks() {
 		var m placeholder.Mark
-		switch c, changed := v.changes.find(i); {
+		switch c := v.change(i); {
 		case c.digest != nil:
 			m = c.digest.Mark
-		case changed || !block.Marked:
+		case c.name != "" || !block.Marked:
 			continue
 		case block.Kind != transcript.ToolResult:
 			now.Context += block.OriginalTokens() - block.Tokens
@@ -138,7 +138,7 @@ func (v *View) original(now Sizes) Sizes {
 // recordUnmarked has one ledger or placeholder record what was saved without one,
 // so that a second run takes its share of the same size and changes nothing.
 func (d *Draft) recordUnmarked() {
-	if !d.byShare() && !d.Deep || d.changes.count == 0 || d.estimating {
+	if !d.byShare() && !d.Deep || d.changes == nil || d.estimating {
 		return
 	}
 	recorded := d.original(d.now)
@@ -164,7 +164,7 @@ func (d *Draft) recordInPlaceholder(elsewhere placeholder.Elsewhere) {
 	if elsewhere == (placeholder.Elsewhere{}) || recordHolder == transcript.None {
 		return
 	}
-	c := d.changes.of(recordHolder)
+	c := d.change(recordHolder)
 	if d.excess() > 0 && !d.overBudget && c.digest == nil { // a second run could cut nothing but this record
 		return
 	}
@@ -188,8 +188,8 @@ func (d *Draft) recordInPlaceholder(elsewhere placeholder.Elsewhere) {
 // one that has a new placeholder, or else one that is edited anyway, or else the oldest.
 func (v *View) recordHolder() int {
 	for _, suits := range []func(i int) bool{
-		func(i int) bool { return v.changes.of(i).digest != nil },
-		func(i int) bool { return v.changes.of(i).name == Fields || v.changes.of(i).name == Clean },
+		func(i int) bool { return v.change(i).digest != nil },
+		func(i int) bool { return v.change(i).name == Fields || v.change(i).name == Clean },
 		func(i int) bool { return v.editable(i) && v.old(i) },
 	} {
 		if n := slices.IndexFunc(v.results, suits); n >= 0 {

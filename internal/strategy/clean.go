@@ -26,11 +26,8 @@ func CleanResult(tool string, arguments jsonspan.Value, text string) string {
 
 // cleanOld cleans the results that are about to be shortened.
 func cleanOld(v *View) Proposal {
-	if v.leavesToDigests() {
-		return Proposal{}
-	}
 	return cleanEach(v, func(i int) bool {
-		return v.canShorten(i) && v.tokens(i) > digest.SmallResult && v.changes.of(i).name != Cap
+		return v.canShorten(i) && v.tokens(i) > digest.SmallResult && v.change(i).name != Cap
 	})
 }
 

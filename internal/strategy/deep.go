@@ -76,7 +76,11 @@ func (v *View) deepLimit(fixed int) (limit int, over bool) {
 	if v.aim.Context > 0 {
 		return v.aim.Context, v.excessOver(Sizes{Context: v.aim.Context}) > 0
 	}
-	rest := min(max(leastDeep, int(deepShare*float64(v.first.Context-fixed))), mostDeep)
+	rest := int(deepShare * float64(v.first.Context-fixed))
+	if v.WholeShare > 0 {
+		rest = min(rest, max(rest/2, int(v.WholeShare*float64(v.first.Context))-fixed))
+	}
+	rest = min(max(leastDeep, rest), mostDeep)
 	if window := v.t.Model.Window; window > 0 {
 		rest = max(leastDeep, min(rest, window/2-fixed))
 	}

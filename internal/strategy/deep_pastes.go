@@ -29,10 +29,9 @@ type paste struct {
 }
 
 func (l *layout) notePaste(i int) {
-	if block := &l.t.Blocks[i]; block.Tokens < longPaste || block.Marked || block.Fixed || l.changes.of(i).name != "" {
-		return
-	}
-	if block := &l.t.Blocks[i]; block.Kind == transcript.User && block.Step >= l.request && !l.summary { // the agent is working from it
+	block := &l.t.Blocks[i]
+	inUse := block.Kind == transcript.User && block.Step >= l.request && !l.summary // the agent is working from it
+	if inUse || block.Tokens < longPaste || block.Marked || block.Fixed || l.changed(i) {
 		return
 	}
 	text, p := l.t.Text(i), paste{block: i}

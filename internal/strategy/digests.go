@@ -21,9 +21,6 @@ const (
 
 // clearResults leaves only placeholders for old results.
 func clearResults(v *View) Proposal {
-	if !v.Bare {
-		return Proposal{}
-	}
 	p := Proposal{Separable: true}
 	results, _ := v.toShorten()
 	for _, i := range results {
@@ -42,9 +39,6 @@ func (v *View) bare(i int) Edit {
 
 // digestResults puts the lines likeliest to be needed in place of old results.
 func digestResults(v *View) Proposal {
-	if v.Bare {
-		return Proposal{}
-	}
 	results, overrun := v.toShorten()
 	if !v.Budgeted() {
 		results = slices.DeleteFunc(results, func(i int) bool { return v.tokens(i) <= digest.SmallResult || v.tokens(i) <= v.bareSize(i) })
@@ -154,7 +148,7 @@ func (v *View) describe(i int) digest.Result {
 		Text: func() string { return v.unmarked(i) },
 		Mark: v.markFor(i), Step: block.Step, Report: agent.IsSubagent(block.Tool), Limit: block.Tokens - 1,
 	}
-	if v.changes.of(i).name == Clean {
+	if v.change(i).name == Clean {
 		result.Limit = v.tokens(i) - 1
 	}
 	if v.keepsMedia(i) {

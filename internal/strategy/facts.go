@@ -67,7 +67,7 @@ func (v *View) addFacts(i int, cut []int, options facts.Options) Proposal {
 
 func (v *View) outsideWindow() (cut []int) {
 	for _, i := range v.t.Live {
-		if v.Window > 0 && v.changes.of(i).name == Window {
+		if v.Window > 0 && v.change(i).name == Window {
 			cut = append(cut, i)
 		}
 	}
@@ -96,7 +96,7 @@ func (d *Draft) ValuesCut() (cut, carried int) {
 		}
 	}
 	cut = len(lost)
-	for i, c := range d.changes.byBlock {
+	for i, c := range d.changes {
 		if c.name == Facts {
 			forget(d.Text(i))
 		}

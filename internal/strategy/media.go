@@ -9,7 +9,7 @@ func dropMedia(v *View) Proposal {
 		block := &v.t.Blocks[i]
 		// A longer text gets a digest, which leaves the media out as well.
 		getsDigest := v.uses(Digest) && block.Tokens-block.MediaTokens > digest.SmallResult
-		if block.MediaTokens > 0 && !v.Bare && !getsDigest && v.canShorten(i) {
+		if block.MediaTokens > 0 && !getsDigest && v.canShorten(i) {
 			d := digest.Digest{Mark: v.markFor(i), Kept: v.unmarked(i)}
 			d.Mark.Excerpt = d.Kept != ""
 			p.Edits = append(p.Edits, v.replacement(i, d))

@@ -24,7 +24,7 @@ type noted struct {
 func (v *View) notes(hidden func(block int) bool) *digest.Notes {
 	var settled []noted // the blocks before the first that is edited now, or will be soon
 	for i, block := range v.t.LiveBlocks() {
-		if _, changed := v.changes.find(i); changed || hidden(i) || !v.old(i) || v.Cache == nil {
+		if v.changed(i) || hidden(i) || !v.old(i) || v.Cache == nil {
 			break
 		}
 		settled = append(settled, noted{block.Hash, block.Step, block.Kind})

@@ -25,6 +25,9 @@ type Options struct {
 	Deep        bool
 	Summarize   bool
 	RecallWith  string
+	// WholeShare, if set, is how much of the first size Deep aims to leave with no budget, the fixed prompt included.
+	// It can lower the usual aim by half.
+	WholeShare float64
 
 	ExcludeTools []string
 	Protect      []*regexp.Regexp

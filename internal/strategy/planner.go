@@ -29,7 +29,7 @@ func Plan(t *transcript.Transcript, options Options) (*Draft, error) {
 		}
 		d = start.planEdits()
 		saved := d.Saved()
-		if d.changes.count == 0 || d.err != nil {
+		if d.changes == nil || d.err != nil {
 			return d, d.err
 		}
 		if d.Deferred = ""; saved >= options.ClearAtLeast {
@@ -56,17 +56,12 @@ type Savings struct {
 
 // EstimateSavings is the one source of what analyze promises and advise offers.
 func EstimateSavings(t *transcript.Transcript) Savings {
-	return Savings{Estimate(t, Options{Keep: DefaultKeep}), EstimateDeep(t)}
-}
-
-// EstimateDeep is Savings.Deep alone.
-func EstimateDeep(t *transcript.Transcript) int {
-	d := Estimate(t, Options{Keep: DefaultKeep, Deep: true})
-	if d.Saved() == 0 {
-		return 0
+	s := Savings{Plain: Estimate(t, Options{Keep: DefaultKeep})}
+	if d := Estimate(t, Options{Keep: DefaultKeep, Deep: true}); d.Saved() > 0 {
+		unlogged, _ := t.Unlogged()
+		s.Deep = max(0, d.Saved()-d.unloggedGrowth(d.now.Context-unlogged))
 	}
-	unlogged, _ := t.Unlogged()
-	return max(0, d.Saved()-d.unloggedGrowth(d.now.Context-unlogged))
+	return s
 }
 
 // OffersDeep reports whether a plain compaction would do little: less than half of what a deep one would.
@@ -79,7 +74,7 @@ func (v View) estimate() *Draft {
 
 // draft starts a plan with no edits.
 func (v View) draft() *Draft {
-	v.plan, v.changes, v.now = transcript.Plan{}, changes{}, v.before
+	v.plan, v.changes, v.now = transcript.Plan{}, nil, v.before
 	v.trimmed, v.whole = map[int]bool{}, map[int]string{}
 	return &Draft{View: v}
 }
@@ -102,11 +97,7 @@ func (v View) planEdits() *Draft {
 		d.run(Strategy{Ledger, foldSteps})
 	}
 	if !d.Deep || d.ResultsBudget != (Budget{}) {
-		for _, strategy := range cheapestFirst {
-			if d.needsMore() && d.uses(strategy.Name) {
-				d.runAsNeeded(strategy)
-			}
-		}
+		d.shortenOldResults()
 	}
 	if d.Summarize && d.asked.excess(d.now) > 0 && d.err == nil {
 		// If a summary misses the budget too, it has to gain much for all that it loses.
@@ -116,8 +107,8 @@ func (v View) planEdits() *Draft {
 		}
 	}
 	d.recordUnmarked()
-	for i := range d.changes.byBlock { // they served the planning, and are much of a long history's memory
-		d.changes.byBlock[i].digest = nil
+	for i := range d.changes { // they served the planning, and are much of a long history's memory
+		d.changes[i].digest = nil
 	}
 	return d
 }
@@ -131,8 +122,20 @@ func (d *Draft) run(strategies ...Strategy) {
 	}
 }
 
-// runAsNeeded takes a strategy's edits only until the budget is met.
-func (d *Draft) runAsNeeded(strategy Strategy) { d.accept(strategy.Name, strategy.Propose(&d.View)) }
+// shortenOldResults takes the strategies' edits only until the budget is met.
+func (d *Draft) shortenOldResults() {
+	strategies := cheapestFirst
+	if d.Bare {
+		strategies = []Strategy{{Placeholder, clearResults}}
+	} else if d.estimating && d.uses(Digest) {
+		strategies = quickest
+	}
+	for _, strategy := range strategies {
+		if d.needsMore() && d.uses(strategy.Name) {
+			d.accept(strategy.Name, strategy.Propose(&d.View))
+		}
+	}
+}
 
 func (d *Draft) accept(name string, p Proposal) {
 	d.err, d.overBudget, d.plan.Folds = cmp.Or(d.err, p.Err), d.overBudget || p.OverBudget, d.plan.Folds || p.Folds
@@ -195,7 +198,10 @@ func (d *Draft) apply(e Edit) {
 			d.whole[e.Block] = e.Text
 		}
 	}
-	d.changes.set(e.Block, c, len(d.t.Blocks))
+	if d.changes == nil {
+		d.changes = make([]change, len(d.t.Blocks))
+	}
+	d.changes[e.Block] = c
 	if block.Lapsed {
 		return
 	}
@@ -215,9 +221,9 @@ func (d *Draft) Sizes() (before, after Sizes) { return d.before, d.now }
 func (d *Draft) Saved() int { return max(0, d.before.Context-d.now.Context) }
 
 // Changes is how many blocks have an edit.
-func (d *Draft) Changes() int { return d.changes.count }
+func (d *Draft) Changes() int { return len(d.plan.Rewrites) + len(d.plan.Removed) }
 
 // Change returns the name of a block's edit and the block's size after it, or "" if it has none.
 func (d *Draft) Change(block int) (name string, tokens int) {
-	return d.changes.of(block).name, d.tokens(block)
+	return d.change(block).name, d.tokens(block)
 }

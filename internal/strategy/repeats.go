@@ -21,22 +21,12 @@ const (
 func dropDuplicates(v *View) Proposal { return dropEach(v, "same as a later result", agent.Duplicates) }
 
 func dropSuperseded(v *View) Proposal {
-	if v.leavesToDigests() {
-		return Proposal{}
-	}
 	return dropEach(v, "file read or written again later", agent.Superseded)
 }
 
 func dropNearRepeats(v *View) Proposal {
-	if v.leavesToDigests() {
-		return Proposal{}
-	}
 	return dropEach(v, "nearly the same as a later result", v.nearRepeats)
 }
-
-// leavesToDigests reports whether a strategy that reads much text can be skipped. The room
-// that it frees goes to digests, so in an estimate it makes little difference to the size.
-func (v *View) leavesToDigests() bool { return v.estimating && v.uses(Digest) }
 
 // dropEach drops the results for which find gives a later stand-in.
 func dropEach(v *View, note string, find func(*transcript.Transcript, []int) map[int]int) Proposal {
@@ -46,7 +36,7 @@ func dropEach(v *View, note string, find func(*transcript.Transcript, []int) map
 	}
 	results := v.remaining()
 	first := slices.IndexFunc(results, suits)
-	if v.Bare || first < 0 {
+	if first < 0 {
 		return Proposal{}
 	}
 	p, needless := Proposal{Separable: true}, find(v.t, results[first:])
@@ -70,9 +60,6 @@ func (v *View) dropWithNote(i int, note string) []Edit {
 
 // dropRetriedErrors keeps the last of each error that came again and again, and their count.
 func dropRetriedErrors(v *View) Proposal {
-	if v.Bare || v.leavesToDigests() {
-		return Proposal{}
-	}
 	p := Proposal{Separable: true}
 	for _, group := range agent.RepeatedErrors(v.t, v.remaining()) {
 		for n, i := range group[:len(group)-1] {
@@ -94,7 +81,7 @@ func (v *View) nearRepeats(t *transcript.Transcript, results []int) map[int]int 
 	newest, near := map[likeness]int{}, map[int]int{}
 	for _, i := range slices.Backward(results) {
 		block := &t.Blocks[i]
-		dropped := !v.canShorten(i) && v.changes.of(i).digest != nil
+		dropped := !v.canShorten(i) && v.change(i).digest != nil
 		if dropped || block.Marked || block.Tokens <= digest.SmallResult || block.Pair == transcript.None || block.MediaTokens > 0 {
 			continue
 		}

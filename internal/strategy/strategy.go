@@ -62,9 +62,11 @@ var cheapestFirst = []Strategy{
 	{Repeat, dropNearRepeats},
 	{Media, dropMedia},
 	{Thinking, dropThinkingBeforeDigests},
-	{Placeholder, clearResults},
 	{Digest, digestResults},
 }
+
+// quickest is enough for an Estimate. The others read much text, and the room that they free goes to digests anyway.
+var quickest = []Strategy{{Repeat, dropDuplicates}, {Media, dropMedia}, {Thinking, dropThinkingBeforeDigests}, {Digest, digestResults}}
 
 // lastResort takes the place of all the others where they miss a budget and Options.Summarize is set.
 var lastResort = []Strategy{

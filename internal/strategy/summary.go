@@ -3,6 +3,7 @@ package strategy
 import (
 	"maps"
 	"slices"
+	"sort"
 
 	"github.com/winnow/winnow/internal/facts"
 	"github.com/winnow/winnow/internal/handoff"
@@ -78,15 +79,8 @@ func (v *View) stepsBesideHandoff(tokens int) int {
 		left.Context += tokens + fillerTokens
 		return v.aim.excess(left)+v.reserve() > 0 || !slices.ContainsFunc(folded, v.isOfStep)
 	}
-	fits, fails := v.fewestSteps(), len(v.t.Steps)
-	for fits+1 < fails {
-		if middle := (fits + fails) / 2; tooMany(middle) {
-			fails = middle
-		} else {
-			fits = middle
-		}
-	}
-	return fits
+	fewest := v.fewestSteps()
+	return fewest + sort.Search(len(v.t.Steps)-fewest-1, func(more int) bool { return tooMany(fewest + more + 1) })
 }
 
 // without returns the sizes once some blocks, which are in order, have gone with the thinking that depends on them.

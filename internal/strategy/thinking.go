@@ -41,7 +41,7 @@ func thinkingInvalidatedBy(t *transcript.Transcript, block int) []int {
 
 // dropThinkingBeforeDigests drops the thinking that digests are about to invalidate, so that they can use its room.
 func dropThinkingBeforeDigests(v *View) Proposal {
-	if v.aim.Context == 0 || v.now.Context <= v.aim.Context || v.Bare || !v.uses(Digest) {
+	if v.aim.Context == 0 || v.now.Context <= v.aim.Context || !v.uses(Digest) {
 		return Proposal{}
 	}
 	first := slices.IndexFunc(v.results, func(i int) bool { return v.canShorten(i) && v.tokens(i) > v.bareSize(i) })

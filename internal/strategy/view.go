@@ -26,7 +26,7 @@ type View struct {
 	growth     int // the part of the context that the file lacks and a fold would shed
 
 	plan    transcript.Plan
-	changes changes
+	changes []change       // by block, and nil until there is one; a map would be slow where nearly all of a long history changes
 	trimmed map[int]bool   // the results that field rules matched
 	whole   map[int]string // what field rules and cleaning left of a result
 
@@ -40,31 +40,15 @@ type change struct {
 	digest *digest.Digest
 }
 
-// changes holds the planned state of the blocks that have one. A map would be slow where nearly all of a long history does.
-type changes struct {
-	byBlock []change // nil until there is one
-	count   int
-}
-
-// of returns the zero change for a block that has none.
-func (c *changes) of(block int) change {
-	if block < 0 || block >= len(c.byBlock) {
+// change returns the zero change for a block that has none.
+func (v *View) change(block int) change {
+	if v.changes == nil {
 		return change{}
 	}
-	return c.byBlock[block]
+	return v.changes[block]
 }
 
-func (c *changes) find(block int) (change, bool) { return c.of(block), c.of(block).name != "" }
-
-func (c *changes) set(block int, to change, blocks int) {
-	if c.byBlock == nil {
-		c.byBlock = make([]change, blocks)
-	}
-	if c.byBlock[block].name == "" {
-		c.count++
-	}
-	c.byBlock[block] = to
-}
+func (v *View) changed(block int) bool { return v.change(block).name != "" }
 
 func newView(t *transcript.Transcript, options *Options) View {
 	v := View{Options: options, t: t, results: agent.LiveResults(t), recent: t.FirstOfLast(options.Keep), originalPaths: map[int]string{}}
@@ -106,7 +90,7 @@ func liveCalls(t *transcript.Transcript) (calls []int) {
 
 // tokens is a block's size as planned so far.
 func (v *View) tokens(i int) int {
-	if c, changed := v.changes.find(i); changed {
+	if c := v.change(i); c.name != "" {
 		return c.tokens
 	}
 	return v.t.Blocks[i].Tokens
@@ -163,7 +147,7 @@ func (v *View) canShorten(i int) bool {
 	if v.t.Blocks[i].Marked || !v.old(i) || !v.editable(i) || v.keepsListedFields(i) && !v.Budgeted() && !v.Bare {
 		return false
 	}
-	name := v.changes.of(i).name
+	name := v.change(i).name
 	return name == "" || name == Clean || name == Fields || name == Cap
 }
 

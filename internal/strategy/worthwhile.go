@@ -28,8 +28,7 @@ func (d *Draft) CacheCost() CacheCost {
 	c := CacheCost{Saved: d.before.Context - d.now.Context, Rewritten: d.unwritten}
 	last, edited := d.t.FirstOfLast(1), false
 	for i, block := range d.t.LiveBlocks() {
-		_, changed := d.changes.find(i)
-		edited = edited || changed
+		edited = edited || d.changed(i)
 		if block.Lapsed || block.Step >= last { // the latest step is not in the cache yet
 			continue
 		}
@@ -73,7 +72,7 @@ func (v *View) notWorthwhile() string {
 	d := v.estimate()
 	c, price := d.CacheCost(), model.RelativePrice(v.t.Model)
 	pays := v.CacheExpired() || price.CacheRead*float64(c.wasted+c.Saved) >= (price.CacheWrite-price.CacheRead)*float64(c.Rewritten)
-	if d.changes.count == 0 || pays && float64(c.Saved) >= leastSaving*context {
+	if d.changes == nil || pays && float64(c.Saved) >= leastSaving*context {
 		return ""
 	}
 	return fmt.Sprintf("an edit would save %s tokens and write %s to the cache again, which takes %s to pay back",

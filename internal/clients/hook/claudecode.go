@@ -78,8 +78,7 @@ func (f *Filter) Event(input []byte) (string, error) {
 	if err := source.Sort(splices); err != nil || len(splices) == 0 {
 		return "", err
 	}
-	text := source.FromText("", raw)
-	return fmt.Sprintf(`{"hookSpecificOutput":{"hookEventName":%q,"updatedToolOutput":%s}}`+"\n", postToolUse, text.Excerpt(text.All(), splices)), nil
+	return fmt.Sprintf(`{"hookSpecificOutput":{"hookEventName":%q,"updatedToolOutput":%s}}`+"\n", postToolUse, source.Apply(raw, splices...)), nil
 }
 
 // savedByClient reports whether the response holds only the start of an output. The client has then saved the

@@ -3,7 +3,6 @@ package hook
 import (
 	"errors"
 	"fmt"
-	"os"
 	"unicode/utf16"
 
 	"github.com/winnow/winnow/internal/format"
@@ -27,18 +26,11 @@ func afterCompaction(event jsonspan.Value) (string, error) {
 		return "", nil
 	}
 	path := event.Get("transcript_path").Str()
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() { // opening a pipe could block for good
-		return "", fmt.Errorf("the event's transcript_path, %q, is not a file", path)
-	}
-	log, err := os.Open(path)
+	file, log, err := format.OpenLog(format.Options{Name: path, Model: event.Get("model").Str(), Count: transcript.Chars4})
 	if err != nil {
 		return "", err
 	}
 	defer log.Close() //nolint:errcheck // it was only read
-	file, err := format.Open(log, format.Options{Name: path, Model: event.Get("model").Str(), Count: transcript.Chars4})
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", path, err)
-	}
 	if len(file.Transcripts) != 1 {
 		return "", errors.New(path + " is not the log of one session")
 	}

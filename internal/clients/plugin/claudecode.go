@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/winnow/winnow/internal/agent"
@@ -62,20 +61,12 @@ func compactClaudeCode(event jsonspan.Value) (reply, error) {
 	if err := json.Unmarshal(event.Get("messages").Raw(), &messages); err != nil {
 		return reply{}, fmt.Errorf("the event's messages: %w", err)
 	}
-	path := event.Get("transcript_path").Str()
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() { // opening a pipe could block for good
-		return reply{}, errors.New("the session has no log")
-	}
-	log, err := os.Open(path)
+	file, log, err := format.OpenLog(format.Options{Name: event.Get("transcript_path").Str(), Format: agent.ClaudeCodeFormat})
 	if err != nil {
 		return reply{}, err
 	}
 	defer log.Close() //nolint:errcheck // it was only read
-	file, err := format.Open(log, format.Options{Name: path, Format: agent.ClaudeCodeFormat})
-	if err == nil {
-		err = file.Understood()
-	}
-	if err != nil {
+	if err := file.Understood(); err != nil {
 		return reply{}, err
 	}
 	t := file.Transcripts[0]

@@ -28,6 +28,8 @@ const (
 	// A client compacts by itself when the context is full, so shares of the conversation's size then bound it for good.
 	// A fold aims at no more than aimShare, and has made enough room at enoughShare.
 	aimShare, enoughShare = 0.4, 0.6
+	// Where the client's prompt and lists are large, ledgers get less, so that the whole request comes down to wholeShare.
+	wholeShare = 0.35
 	// A person may ask at any size. A fold is then also enough if it leaves windowShare of the window or less.
 	windowShare = 0.25
 	usualWindow = 200_000
@@ -59,7 +61,7 @@ func planFold(t *transcript.Transcript, o occasion) (fold, error) {
 	f := fold{before: o.tokens, enough: enough}
 	for _, budget := range []int{0, max(1, aim-o.unseen)} { // the engine's own aim, unless that leaves too much
 		options := strategy.Options{Keep: strategy.DefaultKeep, KeepFewerToFit: true, Deep: true, Budget: strategy.Budget{Tokens: budget}}
-		options.RecallWith = "the tool " + o.recallTool
+		options.RecallWith, options.WholeShare = "the tool "+o.recallTool, wholeShare
 		draft, err := strategy.Plan(t, options)
 		if err != nil {
 			return f, err

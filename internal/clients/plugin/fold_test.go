@@ -252,3 +252,14 @@ func TestASecondCompactLeavesAFoldAloneInALogThatStartsInMidSession(t *testing.T
 		t.Errorf("got %+v", second)
 	}
 }
+
+func TestAFoldMakesUpForALargeFixedPrompt(t *testing.T) {
+	var c claudeCode
+	c.add(userRow("Begin."), "")
+	c.work(200)
+	log := strings.Replace(c.log, `"id":"mcall1",`, `"id":"mcall1","usage":{"input_tokens":70000},`, 1)
+	r := c.compact(t, `"trigger":"manual","window":1000000`, log)
+	if r.ClaudeCode == nil || r.ClaudeCode.TokensAfter < 70000 || 100*r.ClaudeCode.TokensAfter > 36*r.ClaudeCode.TokensBefore {
+		t.Error(r.Note, r.Skip)
+	}
+}

@@ -60,8 +60,7 @@ func unfolded(event jsonspan.Value) string {
 		} else if entry.Get("type").Is("compaction") && entry.Get("details", "winnow").Exists() {
 			splices = append(splices, source.Splice{Span: entry.Get("type").Span(), Text: `"custom"`})
 		}
-		text := source.FromText("", item.Raw())
-		log.WriteString(text.Excerpt(text.All(), splices) + "\n")
+		log.WriteString(source.Apply(item.Raw(), splices...) + "\n")
 	}
 	return log.String() + `{"type":"custom","id":"winnow-leaf","parentId":` + jsonspan.Quote(event.Get("leaf").Str()) + "}\n"
 }

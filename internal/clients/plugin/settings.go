@@ -132,6 +132,5 @@ func (f hookFile) without(entry, hook jsonspan.Value) []byte {
 }
 
 func (f hookFile) spliced(splices ...source.Splice) []byte {
-	text := source.FromText("", f.text)
-	return []byte(text.Excerpt(text.All(), splices))
+	return []byte(source.Apply(f.text, splices...))
 }

@@ -3,7 +3,6 @@ package sessions
 
 import (
 	"cmp"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -39,10 +38,6 @@ type client struct {
 	resume func(id, path string, inFolder bool) string
 	// newPath, if set, returns where the client finds a new session of a project.
 	newPath func(id, project string) string
-}
-
-func (c *client) overview(r *format.OverviewReader, log *io.SectionReader) format.Overview {
-	return format.ReadOverview(c.format, r, log)
 }
 
 // clients reads the environment, and pi's settings.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/internal/format"
@@ -37,14 +38,18 @@ func NewIndex() *Index {
 
 // Searched words where the logs were looked for.
 func (x *Index) Searched() string {
-	var folders []string
-	for _, c := range x.clients {
-		folders = append(folders, c.folders...)
-	}
+	folders := foldersOf(x.clients)
 	if len(folders) == 0 {
 		return "there is no home folder to look in"
 	}
 	return "looked in " + strings.Join(folders, ", ")
+}
+
+func foldersOf(clients []*client) (folders []string) {
+	for _, c := range clients {
+		folders = append(folders, c.folders...)
+	}
+	return folders
 }
 
 // All returns the sessions of every project, the newest first.
@@ -79,27 +84,17 @@ func (x *Index) logsWhere(keep func(Log) bool) []Log {
 }
 
 // read describes logs in parallel, and returns them the newest first. Those in a folder that is not wanted may be incomplete.
-func (x *Index) read(logs []Log, wanted func(folder string) bool) (sessions []Session) {
-	const batchSize = 32 // a log takes too little time to be handed to a worker alone
-	type batch struct {
-		sessions []Session
-		errs     []error
-	}
-	readBatch := func(logs []Log) (b batch) {
-		reader := format.OverviewReader{Wanted: wanted}
-		for _, log := range logs {
-			if s, err := log.read(&reader); err == nil {
-				b.sessions = append(b.sessions, s)
-			} else if !errors.Is(err, fs.ErrNotExist) {
-				b.errs = append(b.errs, err)
-			}
+func (x *Index) read(logs []Log, wanted func(folder string) bool) []Session {
+	sessions, errs := make([]Session, len(logs)), make([]error, len(logs))
+	var next atomic.Int64
+	parallel.Do(slices.Repeat([]func(){func() {
+		reader := format.OverviewReader{Wanted: wanted} // each worker keeps one, for its buffers
+		for i := next.Add(1) - 1; i < int64(len(logs)); i = next.Add(1) - 1 {
+			sessions[i], errs[i] = logs[i].read(&reader)
 		}
-		return b
-	}
-	size := func(logs []Log) int64 { return int64(len(logs)) }
-	for _, b := range parallel.InOrder(slices.Collect(slices.Chunk(logs, batchSize)), runtime.GOMAXPROCS(0), size, readBatch) {
-		sessions, x.Unreadable = append(sessions, b.sessions...), append(x.Unreadable, b.errs...)
-	}
+	}}, runtime.GOMAXPROCS(0))...)
+	x.Unreadable = append(x.Unreadable, slices.DeleteFunc(errs, func(err error) bool { return err == nil || errors.Is(err, fs.ErrNotExist) })...)
+	sessions = slices.DeleteFunc(sessions, func(s Session) bool { return s.Path == "" })
 	slices.SortFunc(sessions, func(a, b Session) int { return cmp.Or(b.Updated.Compare(a.Updated), cmp.Compare(a.Path, b.Path)) })
 	ids := x.sortedIDs()
 	for i := range sessions {
@@ -131,10 +126,7 @@ func (x *Index) Inputs() []files.Input {
 // NameFound gives their short names to the logs that a folder or a glob found among a client's own.
 // It lists no client's folder unless an input lies in one.
 func NameFound(inputs []files.Input) {
-	var folders []string
-	for _, c := range clients() {
-		folders = append(folders, c.folders...)
-	}
+	folders := foldersOf(clients())
 	names := sync.OnceValue(func() map[string]string {
 		byPath := map[string]string{}
 		for _, log := range NewIndex().Inputs() {

@@ -42,7 +42,7 @@ func (log Log) read(reader *format.OverviewReader) (Session, error) {
 	const longestTitle, longestMasked = 120, 1 << 10
 	var o format.Overview
 	info, err := withContent(log.Path, func(content *io.SectionReader, whole bool) {
-		if o = log.client.overview(reader, content); !whole {
+		if o = format.ReadOverview(log.client.format, reader, content); !whole {
 			o.Updated, o.Tokens = time.Time{}, 0
 		}
 	})
