@@ -32,7 +32,7 @@ func (s *Session) searchable() (entries []*Entry) {
 		}
 		seen[e.hash] = true
 		if e.Kind == transcript.Summary {
-			text := s.text(e)
+			text := s.unmasked(e)
 			if fold, _, isLedger := placeholder.ParseFold(text); isLedger && held[fold.First] || !isLedger && holdsLedger(text) {
 				continue
 			} else if isLedger && e.Live {
@@ -59,11 +59,13 @@ func (s *Session) searchable() (entries []*Entry) {
 func holdsLedger(summary string) bool { return strings.Contains(summary, "\n<ledger winnow=") }
 
 func (e *Entry) isSearch() bool {
-	return e.Tool == ToolName || strings.HasSuffix(e.Tool, "winnow__"+ToolName) || strings.HasPrefix(agent.Command(e.Arguments()), "winnow "+ToolName+" ")
+	return e.Tool == ToolName || strings.HasSuffix(e.Tool, "winnow__"+ToolName) || strings.HasPrefix(e.command(), "winnow "+ToolName+" ")
 }
 
-// text is what is searched and quoted of an entry. Secrets are masked before it is cut, which could hide them from the mask.
-func (s *Session) text(e *Entry) string {
+// text is what is quoted of an entry. Secrets are masked before it is cut, which could hide them from the mask.
+func (s *Session) text(e *Entry) string { return secret.Mask(s.unmasked(e)) }
+
+func (s *Session) unmasked(e *Entry) string {
 	if e.Kind == transcript.ToolUse {
 		if arguments := e.Arguments(); arguments.IsObject() {
 			var text []byte
@@ -74,11 +76,11 @@ func (s *Session) text(e *Entry) string {
 					text = append(value.AppendCompact(text), '\n')
 				}
 			}
-			return secret.Mask(string(text))
+			return string(text)
 		}
 	}
 	content, _ := s.Content(e) // searchable has counted what is missing
-	return secret.Mask(terminal.Plain(string(content.Text)))
+	return terminal.Plain(string(content.Text))
 }
 
 // Call is the telling part of the arguments of a call, or of the call that a result answers, fit to be shown.
@@ -86,7 +88,7 @@ func (e *Entry) Call() string {
 	const longest = 80
 	call := secret.Mask(agent.Describe(e.Arguments()))
 	isPath := agent.IsPath(call)
-	if len(e.folder) > len("/") { // it is the same in every heading
+	if len(e.folder) > len("/") && strings.Contains(call, e.folder) { // it is the same in every heading
 		call = strings.NewReplacer("cd "+e.folder+" && ", "", "cd "+e.folder+"; ", "", e.folder+"/", "").Replace(call)
 	}
 	if isPath && len(call) > longest { // its end tells most
@@ -132,14 +134,13 @@ func (s *Session) supersededBy(e *Entry) (step int, how string) {
 	if e.pair == nil {
 		return 0, ""
 	}
-	command, files := agent.Command(e.Arguments()), agent.Files(e.Tool, e.Arguments())
+	command, files := e.command(), e.files()
 	for _, later := range slices.Backward(s.Entries) {
 		result := later.pair
 		if later.Thread != e.Thread || later.subagent != e.subagent || later.Step <= e.Step || later.Kind != transcript.ToolUse || result == nil {
 			continue
 		}
-		sameCall := later.hash == e.pair.hash || command != "" && command == agent.Command(later.Arguments())
-		if e.Kind == transcript.ToolResult && later.Tool == e.Tool && sameCall {
+		if e.Kind == transcript.ToolResult && later.Tool == e.Tool && (later.hash == e.pair.hash || command != "" && command == later.command()) {
 			if result.hash == e.hash {
 				return 0, ""
 			}
@@ -148,11 +149,21 @@ func (s *Session) supersededBy(e *Entry) (step int, how string) {
 		if len(files) == 0 || result.failed {
 			continue
 		}
-		for _, changed := range agent.Files(later.Tool, later.Arguments()) {
+		for _, changed := range later.files() {
 			if changed.Action != agent.Read && slices.ContainsFunc(files, func(file agent.Access) bool { return file.Path == changed.Path }) {
 				return later.Step, "changed this file"
 			}
 		}
 	}
 	return 0, ""
+}
+
+func (e *Entry) command() string { return agent.Command(e.Arguments()) }
+
+// files is what a call does with files. It is remembered, since a search asks again and again, and a command has to be parsed.
+func (e *Entry) files() []agent.Access {
+	if e.accesses == nil {
+		e.accesses = new(agent.Files(e.Tool, e.Arguments()))
+	}
+	return *e.accesses
 }

@@ -71,6 +71,8 @@ type matcher struct {
 	known map[string][]hit
 }
 
+func newMatcher(q query) *matcher { return &matcher{q, map[string][]hit{}} }
+
 // count returns how often each term is in a text, and then how often it follows the one before it in the query. It is nil if none is.
 func (m *matcher) count(text string) (counts []float64) {
 	const longestGap = len(" of the ") // a pair may have small words between its two
@@ -135,21 +137,25 @@ func (m *matcher) match(token string) (hits []hit) {
 		token = texts.WithoutAccents(token)
 	}
 	for word := range texts.Terms(token) {
-		stem := ""
-		for i, t := range m.terms {
-			if word[0] != t.stem[0] { // no form of a word changes its first letter
-				continue
-			}
-			if stem == "" {
-				if stem = word; texts.IsAlnum(word[0]) && !strings.ContainsAny(word, texts.Digits) {
-					stem = texts.Stem(word)
-				}
-			}
-			if stem == t.stem {
-				hits = append(hits, hit{i, 1})
-			} else if startAlike(stem, t.stem) {
-				hits = append(hits, hit{i, slight})
-			}
+		hits = append(hits, m.matchWord(word)...)
+	}
+	return hits
+}
+
+func (q *query) matchWord(word string) (hits []hit) {
+	base := texts.BaseForm(word)
+	opensAlike := func(t term) bool { return strings.HasPrefix(base, t.stem[:min(max(len(t.stem)-2, 1), leastShared-1)]) }
+	if !slices.ContainsFunc(q.terms, opensAlike) { // which spares stemming most words
+		return nil
+	}
+	if texts.IsAlnum(word[0]) && !strings.ContainsAny(word, texts.Digits) {
+		word = texts.Stem(word)
+	}
+	for i, t := range q.terms {
+		if word == t.stem {
+			hits = append(hits, hit{i, 1})
+		} else if startAlike(word, t.stem) {
+			hits = append(hits, hit{i, slight})
 		}
 	}
 	return hits

@@ -9,6 +9,7 @@ import (
 
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/parallel"
+	"github.com/winnow/winnow/internal/secret"
 	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -40,11 +41,33 @@ type piece struct {
 	own, score float64
 }
 
-// rank returns the pieces that bear on a query, the best first.
-func (s *Session) rank(q query) []*piece {
-	pieces := s.split(q)
+// rank returns the best pieces for a query, the best first. Masking all of a session would take longer than searching it,
+// so an entry is masked once it is among the best, and ranked again if that changed it. No secret ever makes a match.
+func (s *Session) rank(q query) []piece {
+	entries := s.searchable()
+	byEntry, m, masked := s.split(q, entries), newMatcher(q), map[*Entry]bool{}
+	for {
+		ranked, changed := best(slices.Concat(byEntry...), q), false
+		for _, p := range ranked {
+			if masked[p.entry] {
+				continue
+			}
+			masked[p.entry] = true
+			text := s.unmasked(p.entry)
+			if safe := secret.Mask(text); safe != text {
+				byEntry[slices.Index(entries, p.entry)], changed = m.pieces(p.entry, safe), true
+			}
+		}
+		if !changed {
+			return ranked
+		}
+	}
+}
+
+// best scores pieces that are in order, and returns those worth quoting.
+func best(pieces []piece, q query) (ranked []piece) {
 	score(pieces, q)
-	var ranked []*piece
+	top := 0.0
 	for i := range pieces {
 		p, near := &pieces[i], 0.0
 		for _, other := range pieces[max(0, i-1):min(len(pieces), i+2)] {
@@ -52,43 +75,38 @@ func (s *Session) rank(q query) []*piece {
 				near = max(near, other.own)
 			}
 		}
-		if p.score = (p.own + nearWeight*near) * p.entry.weight(); p.score > 0 {
-			ranked = append(ranked, p)
-		}
+		p.score = (p.own + nearWeight*near) * p.entry.weight()
+		top = max(top, p.score)
 	}
+	ranked = slices.DeleteFunc(pieces, func(p piece) bool { return p.score == 0 || p.score < leastShare*top })
 	slices.Reverse(ranked) // of equals, the later is the truer
-	slices.SortStableFunc(ranked, func(a, b *piece) int { return cmp.Compare(b.score, a.score) })
-	return ranked
+	slices.SortStableFunc(ranked, func(a, b piece) int { return cmp.Compare(b.score, a.score) })
+	return ranked[:min(len(ranked), mostTried)]
 }
 
-// split cuts all that is worth searching into pieces, in order, and counts the query's terms in each.
-func (s *Session) split(q query) (pieces []piece) {
-	entries, workers := s.searchable(), runtime.GOMAXPROCS(0)
-	work := func(entries []*Entry) (pieces []piece) {
-		m := matcher{q, map[string][]hit{}}
-		for _, e := range entries {
-			pieces = m.appendPieces(pieces, e, s.text(e))
+// split cuts each entry into pieces, and counts the query's terms in them.
+func (s *Session) split(q query, entries []*Entry) [][]piece {
+	pieces, workers := make([][]piece, len(entries)), make([]func(), runtime.GOMAXPROCS(0))
+	for first := range workers {
+		workers[first] = func() {
+			m := newMatcher(q)
+			for i := first; i < len(entries); i += len(workers) {
+				pieces[i] = m.pieces(entries[i], s.unmasked(entries[i]))
+			}
 		}
-		return pieces
 	}
-	size := func(entries []*Entry) int64 { return int64(len(entries)) }
-	for _, part := range parallel.InOrder(slices.Collect(slices.Chunk(entries, len(entries)/workers+1)), workers, size, work) {
-		pieces = append(pieces, part...)
-	}
+	parallel.Do(workers...)
 	return pieces
 }
 
-func (m *matcher) appendPieces(pieces []piece, e *Entry, text string) []piece {
-	inSource, lower := m.count(e.source()), lowerInPlace(text)
-	exactAt := strings.Index(lower, m.exact)
+func (m *matcher) pieces(e *Entry, text string) (pieces []piece) {
+	inSource, exactAt := m.count(e.source()), m.nextExact(text, 0)
 	for start, end := 0, 0; start < len(text); start = end {
 		end = start + pieceEnd(text[start:])
 		p := piece{entry: e, start: start, exact: start <= exactAt && exactAt < end}
 		if p.exact {
 			end = max(end, exactAt+len(m.exact))
-			if exactAt = strings.Index(lower[end:], m.exact); exactAt >= 0 {
-				exactAt += end
-			}
+			exactAt = m.nextExact(text, end)
 		}
 		if p.end, p.counts = end, m.count(text[start:end]); p.counts == nil && inSource != nil && start == 0 {
 			p.counts = make([]float64, len(inSource))
@@ -101,19 +119,15 @@ func (m *matcher) appendPieces(pieces []piece, e *Entry, text string) []piece {
 	return pieces
 }
 
-// lowerInPlace returns text in lower case, but for the few letters that would then have another length, so that offsets fit both.
-func lowerInPlace(text string) string {
-	if lower := strings.ToLower(text); len(lower) == len(text) {
-		return lower
-	}
-	var lower strings.Builder
-	for _, r := range strings.Split(text, "") {
-		if small := strings.ToLower(r); len(small) == len(r) {
-			r = small
+// nextExact returns where the whole query next stands in a text, in any case, or -1.
+func (q *query) nextExact(text string, from int) int {
+	first := q.exact[0] | 0x20 // outside ASCII, a letter's two cases may differ in any byte
+	for at := from; at+len(q.exact) <= len(text); at++ {
+		if c := text[at]; (c|0x20 == first || c&first >= 0xc0) && strings.EqualFold(text[at:at+len(q.exact)], q.exact) {
+			return at
 		}
-		lower.WriteString(r)
 	}
-	return lower.String()
+	return -1
 }
 
 // pieceEnd returns where the first piece of a text ends: after a paragraph, or else a line, a sentence or a word.

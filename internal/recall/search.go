@@ -40,7 +40,7 @@ type Match struct {
 type quotation struct {
 	Match
 	text   string
-	pieces []*piece // in the text's order
+	pieces []piece // in the text's order
 }
 
 // Search returns the best passages for plain words, a question or an exact string, the best first. Written out, they have about so many tokens.
@@ -51,14 +51,14 @@ func (s *Session) Search(words string, tokens int) ([]Match, error) {
 	}
 	if i := slices.IndexFunc(s.Entries, func(e *Entry) bool { return q.exact == "["+strings.ToLower(e.Name)+"]" }); i >= 0 {
 		quote := quotation{text: s.text(s.Entries[i])}
-		return []Match{s.widen(quote, &piece{entry: s.Entries[i], end: len(texts.Head(quote.text, namedFactor*tokens*bytesPerToken))}).Match}, nil
+		return []Match{s.widen(quote, piece{entry: s.Entries[i], end: len(texts.Head(quote.text, namedFactor*tokens*bytesPerToken))}).Match}, nil
 	}
-	ranked, room := s.rank(q), tokens*bytesPerToken
+	room := tokens * bytesPerToken
 	var chosen []*quotation
-	m := matcher{q, map[string][]hit{}}
+	m := newMatcher(q)
 	quotations, quoted := map[*Entry]*quotation{}, map[string]bool{}
-	for _, p := range ranked[:min(len(ranked), mostTried)] {
-		if p.score < leastShare*ranked[0].score || len(chosen) > 0 && room < pieceBytes/4 {
+	for _, p := range s.rank(q) {
+		if len(chosen) > 0 && room < pieceBytes/4 {
 			break
 		}
 		if quotations[p.entry] == nil {
@@ -107,7 +107,7 @@ func (m *matcher) isNew(lines []string, quoted map[string]bool) bool {
 	for _, line := range lines {
 		if quoted[line] {
 			balance -= len(line)
-		} else if balance += len(line); m.count(line) != nil || strings.Contains(strings.ToLower(line), m.exact) {
+		} else if balance += len(line); m.count(line) != nil || m.nextExact(line, 0) >= 0 {
 			return true
 		}
 	}
@@ -115,13 +115,13 @@ func (m *matcher) isNew(lines []string, quoted map[string]bool) bool {
 }
 
 // widen returns a quotation with one more piece. An ellipsis stands wherever text is left out.
-func (s *Session) widen(quote quotation, p *piece) quotation {
+func (s *Session) widen(quote quotation, p piece) quotation {
 	if e := p.entry; len(quote.pieces) == 0 {
 		quote.Match = Match{ID: e.Name, Step: e.Step, From: strings.TrimSpace(e.source()), Live: e.Live}
 		quote.SupersededAt, quote.Superseded = s.supersededBy(e)
 	}
 	quote.pieces = append(slices.Clone(quote.pieces), p)
-	slices.SortFunc(quote.pieces, func(a, b *piece) int { return a.start - b.start })
+	slices.SortFunc(quote.pieces, func(a, b piece) int { return a.start - b.start })
 	var text strings.Builder
 	end := 0
 	for _, p := range quote.pieces {

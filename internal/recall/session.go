@@ -5,13 +5,14 @@ package recall
 import (
 	"errors"
 	"fmt"
-	"os"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/archive"
 	"github.com/winnow/winnow/internal/format"
 	"github.com/winnow/winnow/internal/jsonspan"
@@ -29,7 +30,7 @@ type Session struct {
 	Warnings []string
 
 	files   []*format.File
-	opened  []*os.File
+	opened  []io.Closer
 	options format.Options
 	catalog *archive.Catalog // nil if only the file is read
 	folds   []placeholder.Fold
@@ -53,6 +54,7 @@ type Entry struct {
 	pair     *Entry // a call's result and a result's call
 	subagent bool
 	failed   bool
+	accesses *[]agent.Access // see files
 
 	// An entry is a block of one of a file's transcripts, or else text from the archive.
 	file              *format.File
@@ -98,16 +100,12 @@ func Open(file *format.File, options format.Options, store archive.Store) *Sessi
 
 // AddSubagent takes in the log of one of the session's subagents.
 func (s *Session) AddSubagent(name, path string) {
-	var file *format.File
-	log, err := os.Open(path)
-	if err == nil {
-		s.opened = append(s.opened, log)
-		file, err = format.Open(log, format.Options{Name: path, Count: transcript.Chars4})
-	}
+	file, log, err := format.OpenLog(format.Options{Name: path, Count: transcript.Chars4})
 	if err != nil {
-		s.Warnings = append(s.Warnings, fmt.Sprintf("a subagent's log was passed over: %s: %v", path, err))
+		s.Warnings = append(s.Warnings, fmt.Sprintf("a subagent's log was passed over: %v", err))
 		return
 	}
+	s.opened = append(s.opened, log)
 	first := len(s.Entries)
 	s.add(file, name+"#")
 	for _, e := range s.Entries[first:] {

@@ -50,7 +50,10 @@ var baseForms = sync.OnceValue(func() map[string]string {
 })
 
 // Stem returns what the forms of an English word in lower case have in common. Memory stores hold these, as they do Terms.
-func Stem(word string) string { return english.Stem(cmp.Or(baseForms()[word], word), true) }
+func Stem(word string) string { return english.Stem(BaseForm(word), true) }
+
+// BaseForm undoes an irregular inflection. It is much quicker than Stem, which after that changes only an ending.
+func BaseForm(word string) string { return cmp.Or(baseForms()[word], word) }
 
 // IsStopWord is true of a word that says nothing of a query's subject.
 func IsStopWord(word string) bool {
