@@ -27,5 +27,6 @@ func defineContextEditing(command *cobra.Command, e *compact.ContextEditing) {
 		sizeFlag(flags, &e.ServerCompactsAt, "server-compact", "edit nothing, and ask the server to summarize from `N` tokens")
 		flags.StringVar(&e.ServerInstructions, "server-instructions", "", "the `TEXT` of the prompt for the server's summary")
 	})
-	settings.AllowInProject(command, "trigger", "trigger-tool-uses", "keep-tool-uses", "clear-at-least", "clear-inputs-of", "keep-thinking", "apply-context-management")
+	settings.AllowInProject(command, "trigger", "trigger-tool-uses", "keep-tool-uses", "clear-at-least",
+		"clear-inputs-of", "keep-thinking", "apply-context-management")
 }

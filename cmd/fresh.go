@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -180,16 +181,13 @@ func (f *freshRun) write(w io.Writer, result *compact.FreshResult) error {
 		return result.Write(w)
 	}
 	var texts []string
-	for _, start := range result.Starts {
-		if f.format == asState {
-			texts = append(texts, string(start.State))
-		} else {
-			texts = append(texts, display.Lines(start.Handoff)+"\n")
-		}
-	}
 	separator := "\n---\n\n"
-	if f.format == asState {
-		separator = ""
+	for _, start := range result.Starts {
+		text := display.Lines(start.Handoff) + "\n"
+		if f.format == asState {
+			text, separator = string(start.State), ""
+		}
+		texts = append(texts, text)
 	}
 	_, err := io.WriteString(w, strings.Join(texts, separator))
 	return err
@@ -219,12 +217,10 @@ func readQuestions(path string) (questions []compact.Question, err error) {
 	if err := yaml.Unmarshal([]byte(text), &questions); err != nil {
 		return nil, fmt.Errorf("--questions: %s must be %s: %w", path, shape, err)
 	}
-	for _, q := range questions {
-		if strings.TrimSpace(q.Question) == "" || strings.TrimSpace(q.Answer) == "" {
-			questions = nil
-		}
+	blank := func(q compact.Question) bool {
+		return strings.TrimSpace(q.Question) == "" || strings.TrimSpace(q.Answer) == ""
 	}
-	if len(questions) == 0 {
+	if len(questions) == 0 || slices.ContainsFunc(questions, blank) {
 		return nil, fmt.Errorf("--questions: %s must be %s", path, shape)
 	}
 	return questions, nil

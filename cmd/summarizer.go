@@ -46,26 +46,22 @@ func (m *modelFlags) define(command *cobra.Command) {
 // open returns the model, or nil for none, and how many tokens of history to send it at once.
 // ReplyTokens is the longest reply that can be used, or 0 for the usual.
 func (m *modelFlags) open(replyTokens int) (summarizer compact.Summarizer, tokens int, err error) {
-	config := openAIConfig()
-	switch m.kind {
-	case byAnthropic:
-		config, m.name = anthropicConfig(), cmp.Or(m.name, defaultClaude)
-	case byOpenAI:
-		m.name = cmp.Or(m.name, defaultGPT)
+	configure := func(config llm.Config, usualModel string) llm.Config {
+		m.name = cmp.Or(m.name, usualModel)
+		config.BaseURL, config.Model, config.Timeout, config.ReplyTokens = cmp.Or(m.url, config.BaseURL), m.name, m.timeout, replyTokens
+		return config
 	}
-	config.BaseURL, config.Model, config.Timeout = cmp.Or(m.url, config.BaseURL), m.name, m.timeout
-	config.ReplyTokens = replyTokens
 	switch {
 	case m.timeout <= 0:
 		err = errors.New("--summarizer-timeout must be more than 0")
 	case m.kind == byAnthropic:
-		summarizer = llm.NewAnthropic(config)
+		summarizer = llm.NewAnthropic(configure(anthropicConfig(), defaultClaude))
 	case m.kind == byOpenAI:
-		summarizer = llm.NewOpenAI(config)
+		summarizer = llm.NewOpenAI(configure(openAIConfig(), defaultGPT))
 	case m.kind == byCommand && m.command == "":
 		err = errors.New("--summarizer command needs --summarizer-command")
 	case m.kind == byCommand:
-		summarizer = llm.NewCommand(m.command, config)
+		summarizer = llm.NewCommand(m.command, configure(llm.Config{}, ""))
 	}
 	return summarizer, cmp.Or(m.tokens, model.Lookup(m.name, model.Other, nil).Window/2), err
 }
