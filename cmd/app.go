@@ -31,7 +31,7 @@ type app struct {
 	stderr   io.Writer
 	terminal bool // whether standard output is one
 	settings settings.Settings
-	guard    overwriteGuard
+	guard    files.Guard
 	progress display.Progress
 	status   int
 	noText   bool // keeps the text of transcripts off standard error

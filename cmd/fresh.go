@@ -109,7 +109,7 @@ func (f *freshRun) prepare(a *app) (err error) {
 	if o.Summarizer, o.SummarizerTokens, err = f.model.open(o.MaxTokens); err != nil {
 		return err
 	}
-	if o.Recall, err = f.notes.recall(o.Next); err != nil {
+	if o.Recall, err = f.notes.recall(a, o.Next); err != nil {
 		return err
 	}
 	if f.questionsFile != "" {

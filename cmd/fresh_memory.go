@@ -20,9 +20,7 @@ type notesFlags struct {
 	storeFlags
 	wanted bool
 	tokens int
-
-	used    int
-	warning string
+	used   int
 }
 
 const defaultNotesTokens = 600
@@ -41,7 +39,7 @@ func (f *notesFlags) define(command *cobra.Command) {
 }
 
 // recall returns what finds the notes for a request, or nil if none are wanted.
-func (f *notesFlags) recall(next string) (func(context.Context, func(string) int) (string, error), error) {
+func (f *notesFlags) recall(a *app, next string) (func(context.Context, func(string) int) (string, error), error) {
 	if !f.wanted {
 		return nil, nil
 	}
@@ -50,7 +48,7 @@ func (f *notesFlags) recall(next string) (func(context.Context, func(string) int
 	}
 	_, err := f.embedder()
 	return func(ctx context.Context, count func(string) int) (block string, err error) {
-		f.warning, err = f.search(ctx, func(store *memory.Store) (err error) {
+		err = f.with(a, func(store *memory.Store) (err error) {
 			var used []memory.Record
 			block, used, err = store.Notes(ctx, next, f.scope, f.tokens, count)
 			f.used = len(used)
@@ -69,9 +67,6 @@ func (f *notesFlags) takeProject(r io.Reader, input compact.Input) (again io.Rea
 }
 
 func (f *notesFlags) report(a *app) {
-	if f.warning != "" {
-		a.note("%s", f.warning)
-	}
 	if f.wanted {
 		a.note("added %s from memory", display.Plural(f.used, "note"))
 	}

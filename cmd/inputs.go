@@ -32,7 +32,7 @@ func (a *app) inputs(args []string) ([]files.Input, error) {
 	if a.onSkip == nil { // only a gate has to account for every file
 		inputs = slices.DeleteFunc(inputs, func(file files.Input) bool { return errors.Is(file.Err, files.ErrBrokenLink) })
 	}
-	return inputs, a.guard.checkInputs(inputs)
+	return inputs, a.guard.CheckInputs(inputs)
 }
 
 // oneFile is inputs for a command that takes a single one.

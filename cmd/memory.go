@@ -96,7 +96,14 @@ func searchCommand(m *memoryRun) *cobra.Command {
 		Use: "search QUERY", Short: "Find the records that best match a question or a few words", Args: argumentCount(1, -1),
 		Long: "Search ranks the records for a query in plain words. Put -- before a query that starts with a dash.",
 		RunE: func(command *cobra.Command, args []string) error {
-			return m.search(command.Context(), strings.Join(args, " "), top)
+			return m.store.with(m.app, func(store *memory.Store) error {
+				store.Prefer(memory.WorkingProject())
+				hits, err := store.Search(command.Context(), strings.Join(args, " "), m.store.scope, top)
+				if err != nil {
+					return err
+				}
+				return m.printHits(hits)
+			})
 		},
 	}
 	countFlag(command.Flags(), &top, "top", "list the first `N` records")
@@ -104,22 +111,6 @@ func searchCommand(m *memoryRun) *cobra.Command {
 	m.store.defineScope(command, scopeOfRead)
 	m.store.defineEmbeddings(command)
 	return command
-}
-
-func (m *memoryRun) search(ctx context.Context, query string, top int) error {
-	var hits []memory.Hit
-	warning, err := m.store.search(ctx, func(store *memory.Store) (err error) {
-		store.Prefer(memory.WorkingProject())
-		hits, err = store.Search(ctx, query, m.store.scope, top)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	if warning != "" {
-		m.note("%s", warning)
-	}
-	return m.printHits(hits)
 }
 
 func listCommand(m *memoryRun) *cobra.Command {
@@ -138,7 +129,7 @@ func listCommand(m *memoryRun) *cobra.Command {
 }
 
 func (m *memoryRun) list(ctx context.Context) (records []memory.Record, err error) {
-	err = m.store.with(nil, func(store *memory.Store) error {
+	err = m.store.with(m.app, func(store *memory.Store) error {
 		records, err = store.List(ctx, m.store.scope)
 		return err
 	})
@@ -172,7 +163,7 @@ func removeCommand(m *memoryRun) *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			ids, err := parseIDs(args)
 			if err == nil {
-				err = m.store.with(nil, func(store *memory.Store) error { return store.Remove(command.Context(), ids...) })
+				err = m.store.with(m.app, func(store *memory.Store) error { return store.Remove(command.Context(), ids...) })
 			}
 			if err != nil {
 				return err

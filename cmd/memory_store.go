@@ -67,10 +67,11 @@ func (f *storeFlags) file() (string, error) {
 	return filepath.Join(data, "memory.db"), nil
 }
 
-// with opens the store, calls use and closes it. Embedder may be nil.
-func (f *storeFlags) with(embedder memory.Embedder, use func(*memory.Store) error) error {
-	path, err := f.file()
-	if err != nil {
+// with opens the store, calls use and closes it.
+func (f *storeFlags) with(a *app, use func(*memory.Store) error) error {
+	path, pathErr := f.file()
+	embedder, err := f.embedder()
+	if err = cmp.Or(err, pathErr); err != nil {
 		return err
 	}
 	store, err := memory.Open(path, embedder)
@@ -78,46 +79,21 @@ func (f *storeFlags) with(embedder memory.Embedder, use func(*memory.Store) erro
 		return err
 	}
 	err = errors.Join(use(store), store.Close())
-	if errors.Is(err, memory.ErrNotFound) {
-		return fmt.Errorf("%w; winnow memory list shows the ids", err)
+	for _, warning := range store.Warnings {
+		a.note("warning: %s", warning)
 	}
 	return err
 }
 
 // write has change write to the store, and then gives new records their vectors.
 func (f *storeFlags) write(ctx context.Context, a *app, change func(*memory.Store) error) error {
-	embedder, err := f.embedder()
-	if err != nil {
-		return err
-	}
-	return f.with(embedder, func(store *memory.Store) error {
+	return f.with(a, func(store *memory.Store) error {
 		if err := change(store); err != nil {
 			return err
 		}
-		if _, err := store.Embed(ctx); err != nil {
+		if err := store.Embed(ctx); err != nil {
 			a.note("warning: the records are stored, and will get their vectors at the next write or search: %v", err)
 		}
 		return nil
 	})
-}
-
-// search has find search the store. If the embeddings fail, it ranks by words alone and returns a warning.
-func (f *storeFlags) search(ctx context.Context, find func(*memory.Store) error) (warning string, err error) {
-	embedder, err := f.embedder()
-	if err != nil {
-		return "", err
-	}
-	if embedder != nil {
-		err := f.with(embedder, func(store *memory.Store) error {
-			if _, err := store.Embed(ctx); err != nil {
-				return err
-			}
-			return find(store)
-		})
-		if err == nil {
-			return "", nil
-		}
-		warning = fmt.Sprintf("warning: ranked by words alone: %v", err)
-	}
-	return warning, f.with(nil, find)
 }

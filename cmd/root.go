@@ -77,7 +77,7 @@ incomplete; 2 bad usage, bad input or I/O failure.`,
 			if err := a.settings.Apply(command, a.note); err != nil {
 				return err
 			}
-			return a.guard.start(command, &a.settings)
+			return guardFlags(&a.guard, command, &a.settings)
 		},
 	}
 	root.PersistentFlags().StringVar(&a.settings.Named, "config", "", "read settings from `FILE`, not the nearest "+settings.ProjectFile)

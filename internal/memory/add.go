@@ -10,7 +10,7 @@ import (
 )
 
 // Add stores r, unless its scope has the same text already. It returns the
-// record that the store holds. Text with a secret is refused with a *SecretError.
+// record that the store holds. Text with a secret is refused with ErrSecret.
 func (s *Store) Add(ctx context.Context, r Record) (stored Record, added bool, err error) {
 	if r.Text, err = checkedText(r.Text); err != nil {
 		return Record{}, false, err
@@ -56,12 +56,11 @@ func (s *Store) Learn(ctx context.Context, records []Record, read ...Passage) (C
 }
 
 // addBatch takes completed records with tidy text.
-func (s *Store) addBatch(ctx context.Context, batch []Record, skipNear bool, read []Passage) (Counts, error) {
-	var counts Counts
+func (s *Store) addBatch(ctx context.Context, batch []Record, skipNear bool, read []Passage) (counts Counts, err error) {
 	if len(batch)+len(read) == 0 {
 		return counts, s.read(ctx, func(*sql.Tx) error { return nil }) // creates nothing, but refuses a bad store
 	}
-	err := s.insert(ctx, func(in *inserter) error {
+	err = s.insert(ctx, func(in *inserter) error {
 		for _, r := range batch {
 			if err := in.putIfNew(ctx, r, skipNear, &counts); err != nil {
 				return err
@@ -74,10 +73,7 @@ func (s *Store) addBatch(ctx context.Context, batch []Record, skipNear bool, rea
 		}
 		return nil
 	})
-	if err != nil {
-		return Counts{}, err
-	}
-	return counts, nil
+	return counts, err
 }
 
 // An inserter has the statements that a batch runs for each record.

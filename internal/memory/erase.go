@@ -9,7 +9,7 @@ import (
 
 // Edit replaces a record's text and dates it now. The old text is gone from the
 // file, and Learn does not bring it back. Text with a
-// secret is refused with a *SecretError.
+// secret is refused with ErrSecret.
 func (s *Store) Edit(ctx context.Context, id int64, text string) (edited Record, err error) {
 	if text, err = checkedText(text); err != nil {
 		return Record{}, err
@@ -28,7 +28,7 @@ func (s *Store) Edit(ctx context.Context, id int64, text string) (edited Record,
 	return edited, err
 }
 
-// Remove deletes the records, all of them or none. Their text is gone from the
+// Remove deletes one or more different records, all of them or none. Their text is gone from the
 // file, and Learn does not bring it back. It rewrites the file, so remove many in one call.
 func (s *Store) Remove(ctx context.Context, ids ...int64) error {
 	return s.erase(ctx, ids, func(tx *sql.Tx, r Record) error {
@@ -43,19 +43,11 @@ func (s *Store) Remove(ctx context.Context, ids ...int64) error {
 // erase applies change to each record, and then clears the places where SQLite
 // keeps old text. secure_delete zeroes only the row itself and pages that fall free.
 func (s *Store) erase(ctx context.Context, ids []int64, change func(*sql.Tx, Record) error) error {
-	if len(ids) == 0 {
-		return nil
-	}
 	if size, err := s.size(); size == 0 && err == nil {
 		return s.explain(notFound(ids[0]))
 	}
 	err := s.write(ctx, func(tx *sql.Tx) error {
-		done := map[int64]bool{}
 		for _, id := range ids {
-			if done[id] {
-				continue
-			}
-			done[id] = true
 			r, err := recordByID(ctx, tx, id)
 			if err == nil {
 				err = change(tx, r)

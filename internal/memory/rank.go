@@ -138,17 +138,13 @@ func (r ranker) postings(ctx context.Context, probes []probe, words int) ([][]po
 	probes = slices.DeleteFunc(slices.Clone(probes), func(p probe) bool { return p.rows == 0 })
 	slices.SortStableFunc(probes, byRows)
 	byWord := make([][]posting, words)
-	recorder := func(p probe) func(int64, float64) {
-		weight := p.strength * r.idf(p.rows)
-		return func(id int64, frequency float64) {
-			byWord[p.word] = append(byWord[p.word], posting{id, weight * frequency, p.strength})
-		}
-	}
 	for left := scoredRows; len(probes) > 0 && probes[0].rows <= min(rareRows, left); probes = probes[1:] {
 		left -= probes[0].rows
-		if err := r.score(ctx, probes[0], recorder(probes[0])); err != nil {
+		found, err := r.score(ctx, probes[0])
+		if err != nil {
 			return nil, err
 		}
+		byWord[probes[0].word] = append(byWord[probes[0].word], found...)
 	}
 
 	// The query's own words go before prefixes, however common they are.
@@ -160,50 +156,40 @@ func (r ranker) postings(ctx context.Context, probes []probe, words int) ([][]po
 		left = matchedRowsInScope
 	}
 	for i, p := range probes {
-		before := len(byWord[p.word])
-		if err := r.match(ctx, p, left/(len(probes)-i), recorder(p)); err != nil {
+		found, err := r.match(ctx, p, left/(len(probes)-i))
+		if err != nil {
 			return nil, err
 		}
-		left -= len(byWord[p.word]) - before
+		byWord[p.word], left = append(byWord[p.word], found...), left-len(found)
 	}
 	return byWord, nil
 }
 
 func byRows(a, b probe) int { return cmp.Compare(a.rows, b.rows) }
 
-// score reports bm25() for each record with the term, less FTS5's figure for its rarity.
-func (r ranker) score(ctx context.Context, p probe, hit func(id int64, frequency float64)) error {
+// score returns bm25() for each record with the term, with our figure for its rarity in place of FTS5's.
+func (r ranker) score(ctx context.Context, p probe) (found []posting, err error) {
 	const floor = 1e-6 // FTS5's, for a term that half of the records have
-	theirIDF := math.Log(r.odds(p.rows))
-	if theirIDF <= 0 {
-		theirIDF = floor
-	}
-	return eachRow(ctx, r.tx, func(rows *sql.Rows) error {
-		var id int64
-		var score float64
-		err := rows.Scan(&id, &score)
-		hit(id, score/theirIDF)
-		return err
-	}, "SELECT rowid, -bm25(terms) FROM terms WHERE terms MATCH ?", p.expression)
+	weight := p.strength * r.idf(p.rows) / max(math.Log(r.odds(p.rows)), floor)
+	err = eachRow(ctx, r.tx, func(rows *sql.Rows) error {
+		found = append(found, posting{strength: p.strength})
+		return rows.Scan(&found[len(found)-1].id, &found[len(found)-1].score)
+	}, "SELECT rowid, -bm25(terms) * ? FROM terms WHERE terms MATCH ?", weight, p.expression)
+	return found, err
 }
 
-// match reports the newest records in view that have the term. They come as one
+// match returns the newest records in view that have the term. They come as one
 // string, because fetching a row costs more than finding it.
-func (r ranker) match(ctx context.Context, p probe, limit int, hit func(id int64, frequency float64)) error {
+func (r ranker) match(ctx context.Context, p probe, limit int) (found []posting, err error) {
 	var ids sql.NullString
-	err := r.tx.QueryRowContext(ctx, "SELECT group_concat(rowid, ' ') FROM (SELECT rowid FROM terms WHERE terms MATCH ? ORDER BY rowid DESC LIMIT ?)",
+	err = r.tx.QueryRowContext(ctx, "SELECT group_concat(rowid, ' ') FROM (SELECT rowid FROM terms WHERE terms MATCH ? ORDER BY rowid DESC LIMIT ?)",
 		r.view.narrow(p.expression), limit).Scan(&ids)
-	if err != nil {
-		return err
-	}
+	score := p.strength * r.idf(p.rows)
 	for field := range strings.FieldsSeq(ids.String) {
-		id, err := strconv.ParseInt(field, 10, 64)
-		if err != nil {
-			return err
-		}
-		hit(id, 1)
+		id, _ := strconv.ParseInt(field, 10, 64) // SQLite wrote it
+		found = append(found, posting{id, score, p.strength})
 	}
-	return nil
+	return found, err
 }
 
 // sumPostings counts each word once for a record.

@@ -43,15 +43,11 @@ type Record struct {
 	FromLog bool `json:"-"`
 }
 
-// ErrBlank refuses a record with no text.
-var ErrBlank = errors.New("the text is blank")
-
-// A SecretError refuses text that holds a credential or a card number.
-type SecretError struct{ Kind string }
-
-func (e *SecretError) Error() string {
-	return fmt.Sprintf("the text holds a secret (%s), and secrets are never stored; say where it is kept instead", e.Kind)
-}
+// The reasons for which a person's text is refused.
+var (
+	ErrBlank  = errors.New("the text is blank")
+	ErrSecret = errors.New("the text holds a secret")
+)
 
 // tidy returns text as it is stored.
 func tidy(text string) string {
@@ -64,7 +60,7 @@ func checkedText(text string) (string, error) {
 		return "", ErrBlank
 	}
 	if kind, found := secret.Find(text); found {
-		return "", &SecretError{kind}
+		return "", fmt.Errorf("%w (%s), and secrets are never stored; say where it is kept instead", ErrSecret, kind)
 	}
 	return text, nil
 }

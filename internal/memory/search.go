@@ -31,7 +31,7 @@ type Hit struct {
 }
 
 // Search returns the best records in scope for a query in plain words, at most
-// limit of them, and never nil. With an Embedder, it fuses the ranking by words
+// limit of them. With an Embedder, it fuses the ranking by words
 // with the ranking by meaning.
 func (s *Store) Search(ctx context.Context, query string, scope Scope, limit int) ([]Hit, error) {
 	limit = max(limit, 0)
@@ -56,12 +56,8 @@ func demoteSameSource(hits []Hit) {
 func (s *Store) Prefer(project string) { s.current = Scope{Project: project}.masked().Project }
 
 func (s *Store) search(ctx context.Context, query string, v view, depth int) ([]Hit, error) {
-	hits := []Hit{}
-	vector, err := s.embedQuery(ctx, query) // first, so that no lock waits on the network
-	if err != nil {
-		return hits, err
-	}
-	err = s.read(ctx, func(tx *sql.Tx) (err error) {
+	var hits []Hit
+	err := s.read(ctx, func(tx *sql.Tx) (err error) {
 		words := s.stems.parseQuery(query)
 		if hits, err = hitsByWords(ctx, tx, v, words, depth); err != nil {
 			return err
@@ -75,23 +71,20 @@ func (s *Store) search(ctx context.Context, query string, v view, depth int) ([]
 			more = slices.DeleteFunc(more, func(h Hit) bool { return slices.ContainsFunc(hits, func(old Hit) bool { return old.ID == h.ID }) })
 			hits = append(hits, more...)
 		}
-		// Common words score alike in every record, so the one with least else in it leads.
-		slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Or(byScore(a, b), len(a.Text)-len(b.Text)) })
-		if vector == nil {
-			return nil
-		}
-		neighbours, err := rankByMeaning(ctx, tx, v, s.embedder.Model(), vector)
-		if err != nil {
-			return err
-		}
-		near, err := load(ctx, tx, v, depth, neighbours[:min(len(neighbours), depth)], func(n neighbour) Hit {
-			return Hit{Record: Record{ID: n.id}, meaning: n}
-		})
-		hits = fuse(hits, near)
-		return err
+		return nil
 	})
+	if err != nil {
+		return nil, err
+	}
+	// Common words score alike in every record, so the one with least else in it leads.
+	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Or(byScore(a, b), len(a.Text)-len(b.Text)) })
+	if near, err := s.hitsByMeaning(ctx, v, query, depth); err != nil {
+		s.Warnings = append(s.Warnings, "ranked by words alone: "+err.Error())
+	} else if near != nil {
+		hits = fuse(hits, near)
+	}
 	preferProject(hits, cmp.Or(v.Project, s.current))
-	return hits, err
+	return hits, nil
 }
 
 func hitsByWords(ctx context.Context, tx *sql.Tx, v view, query []queryWord, depth int) ([]Hit, error) {

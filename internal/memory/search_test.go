@@ -2,6 +2,7 @@ package memory
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -149,19 +150,19 @@ func TestEmbeddings(t *testing.T) {
 	}
 	embed := func(want int) {
 		t.Helper()
-		if got, err := store.Embed(t.Context()); got != want || err != nil {
-			t.Fatalf("embedded %d, %v; want %d", got, err, want)
+		var missing int
+		err := store.db.QueryRowContext(t.Context(), "SELECT count(*) FROM records WHERE id NOT IN (SELECT id FROM vectors WHERE model = ?)",
+			store.embedder.Model()).Scan(&missing)
+		if err = errors.Join(err, store.Embed(t.Context())); missing != want || err != nil {
+			t.Fatalf("%d lacked a vector, %v; want %d", missing, err, want)
 		}
 	}
 	const query = "firmas de ganchos"
 	all := len(list(t, store, Scope{}))
 	use("small")
-	if got := search(t, store, query, Scope{}); len(got) != 0 || len(server.Requests()) != 0 {
-		t.Errorf("before any vector: %q", got)
-	}
 	server.Script(llmtest.Reply{Status: 400})
-	if _, err := store.Embed(t.Context()); err == nil {
-		t.Error("a failed request gave no error")
+	if got := search(t, store, "webhook", Scope{}); len(got) == 0 || len(store.Warnings) != 1 {
+		t.Errorf("after a failed request: %q, with the warnings %q", got, store.Warnings)
 	}
 	embed(all)
 	embed(0)
@@ -179,10 +180,10 @@ func TestEmbeddings(t *testing.T) {
 	if _, err := store.Edit(t.Context(), used[0].ID, "Something else."); err != nil {
 		t.Fatal(err)
 	}
+	embed(1)
 	if block, _ := notes(t, store, query, Scope{}, 1000); block != "" {
 		t.Errorf("the old text's vector is still used: %s", block)
 	}
-	embed(1)
 	use("large")
 	embed(all)
 }

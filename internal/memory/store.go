@@ -38,6 +38,9 @@ const (
 // A Store is one memory file. Any number of processes may share the file, but a
 // Store is for one goroutine at a time.
 type Store struct {
+	// Warnings say where the Embedder failed and the store went on without it.
+	Warnings []string
+
 	path     string
 	db       *sql.DB
 	embedder Embedder

@@ -119,7 +119,7 @@ func TestAddEditRemove(t *testing.T) {
 	if err := store.Remove(t.Context(), first.ID, 99); !errors.Is(err, ErrNotFound) || len(list(t, store, Scope{})) != 2 {
 		t.Errorf("a removal with an unknown id: %v", err)
 	}
-	if err := store.Remove(t.Context(), second.ID, second.ID); err != nil {
+	if err := store.Remove(t.Context(), second.ID); err != nil {
 		t.Fatal(err)
 	}
 	if third := add(t, store, "use tabs"); third.ID <= second.ID {
@@ -134,7 +134,7 @@ func TestSecretsAreNeverStored(t *testing.T) {
 		_, _, addErr := store.Add(t.Context(), Record{Text: text})
 		_, editErr := store.Edit(t.Context(), kept.ID, text)
 		for _, err := range []error{addErr, editErr} {
-			if _, ok := errors.AsType[*SecretError](err); !ok {
+			if !errors.Is(err, ErrSecret) {
 				t.Errorf("%q: got %v", text, err)
 			}
 		}

@@ -24,14 +24,10 @@ type Embedder interface {
 	Embed(ctx context.Context, texts []string) ([][]float32, error)
 }
 
-// Embed gives a vector to each record that has none from the store's Embedder,
-// and returns how many it gave. Call it after a write: writes never use the
-// network, so that they cannot fail by it. Without an Embedder it does nothing.
-func (s *Store) Embed(ctx context.Context) (embedded int, err error) {
-	if s.embedder == nil {
-		return 0, nil
-	}
-	for after := int64(0); ; {
+// Embed gives a vector to each record that has none from the store's Embedder. Call it after a write:
+// writes never use the network, so that they cannot fail by it. Without an Embedder it does nothing.
+func (s *Store) Embed(ctx context.Context) error {
+	for after := int64(0); s.embedder != nil; {
 		var batch []Record
 		err := s.read(ctx, func(tx *sql.Tx) (err error) {
 			batch, err = selectRecords(ctx, tx, `records WHERE id > ?
@@ -39,14 +35,15 @@ func (s *Store) Embed(ctx context.Context) (embedded int, err error) {
 				after, s.embedder.Model(), embedBatch)
 			return err
 		})
-		if err == nil && len(batch) > 0 {
-			err = s.embedRecords(ctx, batch)
-		}
 		if err != nil || len(batch) == 0 {
-			return embedded, err
+			return err
 		}
-		embedded, after = embedded+len(batch), batch[len(batch)-1].ID
+		if err := s.embedRecords(ctx, batch); err != nil {
+			return err
+		}
+		after = batch[len(batch)-1].ID
 	}
+	return nil
 }
 
 func (s *Store) embedRecords(ctx context.Context, records []Record) error {
@@ -73,23 +70,26 @@ func (s *Store) embedRecords(ctx context.Context, records []Record) error {
 	})
 }
 
-// embedQuery returns nil where there is nothing to compare.
-func (s *Store) embedQuery(ctx context.Context, query string) ([]float32, error) {
-	if s.embedder == nil || !strings.ContainsFunc(query, texts.InWord) {
+// hitsByMeaning returns the closest records, after giving vectors to those that have none. No lock is held while it uses the network.
+func (s *Store) hitsByMeaning(ctx context.Context, v view, query string, depth int) (hits []Hit, err error) {
+	if size, _ := s.size(); size == 0 || s.embedder == nil || !strings.ContainsFunc(query, texts.InWord) {
 		return nil, nil
 	}
-	var stored bool
-	err := s.read(ctx, func(tx *sql.Tx) error {
-		return tx.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM vectors WHERE model = ?)", s.embedder.Model()).Scan(&stored)
-	})
-	if err != nil || !stored {
+	if err := s.Embed(ctx); err != nil {
 		return nil, err
 	}
 	vectors, err := s.unitVectors(ctx, []string{secret.Mask(query)})
 	if err != nil {
 		return nil, err
 	}
-	return vectors[0], nil
+	err = s.read(ctx, func(tx *sql.Tx) error {
+		closest, err := rankByMeaning(ctx, tx, v, s.embedder.Model(), vectors[0])
+		if err == nil {
+			hits, err = load(ctx, tx, v, depth, closest[:min(len(closest), depth)], func(n neighbour) Hit { return Hit{Record: Record{ID: n.id}, meaning: n} })
+		}
+		return err
+	})
+	return hits, err
 }
 
 // unitVectors scales the Embedder's vectors so that a dot product is a cosine.
