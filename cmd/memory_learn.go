@@ -1,12 +1,10 @@
 package cmd
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,14 +16,11 @@ import (
 	"github.com/winnow/winnow/internal/memory/learn"
 )
 
-// learnRun is the flags of memory learn, and what it has gathered.
+// learnRun is the flags of memory learn.
 type learnRun struct {
 	*memoryRun
 	read  readFlags
 	model modelFlags
-
-	counts memory.Counts
-	known  int // turns that a model read in an earlier run
 }
 
 func learnCommand(m *memoryRun) *cobra.Command {
@@ -59,36 +54,24 @@ func (l *learnRun) run(ctx context.Context, args []string) error {
 		return err
 	}
 	return l.store.write(ctx, l.app, func(store *memory.Store) error {
-		var extracted []memory.Record
+		learner := learn.Learner{Store: store, Model: completer, Tokens: tokens}
 		err := each(l.app, inputs, l.readFile, func(file files.Input, found *learn.File) error {
 			l.warn(file.Path, found.Warnings...)
-			for _, session := range found.Sessions {
-				if completer == nil {
-					extracted = append(extracted, session.Extract()...)
-					continue
-				}
-				// What a model was paid for is stored at once.
-				records, read, err := session.Ask(ctx, learn.Model{Completer: completer, Tokens: tokens}, store)
-				if err == nil {
-					l.known += session.Turns() - len(read)
-					err = l.keep(ctx, store, records, read...)
-				}
-				if err != nil {
-					return fmt.Errorf("%s: %w; what was learned before it is kept", file.Path, err)
-				}
+			if err := learner.Add(ctx, found); err != nil {
+				return fmt.Errorf("%s: %w", file.Path, err)
 			}
 			return nil
 		})
 		if err == nil {
-			err = l.keep(ctx, store, extracted)
+			err = learner.Finish(ctx)
 		}
 		if err != nil {
 			return err
 		}
-		if l.known > 0 {
-			l.note("skipped %s that a model has read before", display.Plural(l.known, "turn"))
+		if learner.ReadBefore > 0 {
+			l.note("skipped %s that a model has read before", display.Plural(learner.ReadBefore, "turn"))
 		}
-		return l.printSummary(l.counts, l.counts.String())
+		return l.printSummary(learner.Counts, learner.Counts.String())
 	})
 }
 
@@ -98,14 +81,7 @@ func (l *learnRun) readFile(file files.Input, r io.Reader) (*learn.File, error) 
 	if file.Path == files.Stdin {
 		options.Name = "standard input"
 	} else if info, err := os.Stat(file.Path); err == nil {
-		absolute, _ := filepath.Abs(file.Path)
-		options.Name, modified = cmp.Or(absolute, file.Path), info.ModTime()
+		options.Name, modified = files.Absolute(file.Path), info.ModTime()
 	}
 	return learn.Read(r, options, learn.Options{Scope: l.store.scope, Undated: modified})
-}
-
-func (l *learnRun) keep(ctx context.Context, store *memory.Store, records []memory.Record, read ...memory.Passage) error {
-	counts, err := store.Learn(ctx, records, read...)
-	l.counts.Include(counts)
-	return err
 }

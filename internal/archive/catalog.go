@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/internal/format"
+	"github.com/winnow/winnow/internal/transcript"
 )
 
 // Catalog is the patches of one or more archives. Close it once what it restored has been written.
@@ -77,6 +78,20 @@ func (c *Catalog) addPointedAt(file *format.File) bool {
 		}
 	}
 	return len(c.patches)+len(c.unreadable) > known
+}
+
+// addAllOf takes in the store's archive, and those that a file's placeholders point into.
+func (c *Catalog) addAllOf(file *format.File) error {
+	err := c.add(c.store.Folder())
+	c.addPointedAt(file)
+	return err
+}
+
+// HasNothingFor reports whether restoring a file is sure to change nothing, which spares reading it again.
+func (c *Catalog) HasNothingFor(file *format.File) bool {
+	return c.addAllOf(file) == nil && len(c.patches)+len(c.unreadable) == 0 && !slices.ContainsFunc(file.Transcripts, func(t *transcript.Transcript) bool {
+		return slices.ContainsFunc(t.Blocks, func(b transcript.Block) bool { return b.Marked })
+	})
 }
 
 // forOutput returns the patches, not yet undone, that are named for an output.

@@ -9,10 +9,9 @@ import (
 // FoldedSections returns the sections that suit, from the originals that a file's ledgers point to.
 // Those are found by their names, and so even where no patch fits the file any more.
 func (c *Catalog) FoldedSections(file *format.File, suits func(ledger.Section) bool) (found []ledger.Section, err error) {
-	if err := c.add(c.store.Folder()); err != nil {
+	if err := c.addAllOf(file); err != nil {
 		return nil, err
 	}
-	c.addPointedAt(file)
 	var search func(text string)
 	search = func(text string) {
 		fold, _, _ := placeholder.ParseFold(text)

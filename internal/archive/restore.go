@@ -97,9 +97,6 @@ func (r *Restored) putBackUsage(options format.Options) (err error) {
 
 // undoRound applies the patch whose output is the text or, failing that, is what the text grew from by appending.
 func (r *restorer) undoRound() (bool, error) {
-	if len(r.patches)+len(r.unreadable) == 0 { // spares hashing the text
-		return false, nil
-	}
 	sizes := []int64{r.Text.Size()}
 	for _, p := range r.patches {
 		sizes = append(sizes, p.Stem.Size)

@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -250,20 +251,14 @@ func identify(object jsonspan.Value, names []string, sibling jsonspan.Value) (be
 	return best, bestScore > 0
 }
 
-// nounAmong names the kind of a thing whose key is just "id".
+// nounAmong names the kind of a thing whose key is just "id": by a known noun if there is one, and otherwise by the first that is no verb.
 func nounAmong(names []string) string {
-	for _, name := range names {
-		if things.Has(singular(name)) {
-			return singular(name)
-		}
+	const empty texts.WordList = "mcp get list lookup search find fetch read create update open post add set data result results response"
+	nouns := slices.DeleteFunc(slices.Clone(names), empty.Has)
+	if known := slices.IndexFunc(nouns, func(name string) bool { return things.Has(singular(name)) }); known >= 0 {
+		nouns = nouns[known:]
 	}
-	for _, name := range names {
-		if name != "" && !texts.WordList(`mcp get list lookup search find fetch read create update open post add set data result results response items bash shell
-		exec command`).Has(name) {
-			return keyOf(singular(name))
-		}
-	}
-	return unknownKind
+	return cmp.Or(keyOf(singular(cmp.Or(nouns...))), unknownKind)
 }
 
 func singular(word string) string { return strings.TrimSuffix(word, "s") }

@@ -130,35 +130,31 @@ func fromXML(text string) (object, rest string) {
 }
 
 func (e element) json() string {
+	var members []string
 	text := strings.TrimSpace(e.Text)
-	if len(e.Children) == 0 && text != "" { // <total currency="USD">77.00</total>
-		for _, a := range e.Attributes {
-			if a.Name.Local == "currency" {
-				text += " " + a.Value
-			}
+	for _, a := range e.Attributes {
+		if members = append(members, jsonspan.Quote(a.Name.Local)+":"+jsonspan.Quote(a.Value)); a.Name.Local == "currency" && text != "" {
+			text += " " + a.Value // <total currency="USD">77.00</total>
 		}
+	}
+	if len(e.Children) == 0 && text != "" {
 		return jsonspan.Quote(text)
 	}
-	var names, members []string
 	byName := map[string][]string{}
-	for _, a := range e.Attributes {
-		members = append(members, jsonspan.Quote(a.Name.Local)+":"+jsonspan.Quote(a.Value))
+	for _, child := range e.Children {
+		byName[child.XMLName.Local] = append(byName[child.XMLName.Local], child.json())
 	}
 	for _, child := range e.Children {
-		name := child.XMLName.Local
-		if byName[name] = append(byName[name], child.json()); len(byName[name]) == 1 {
-			names = append(names, name)
+		name, same := child.XMLName.Local, byName[child.XMLName.Local]
+		switch list := "[" + strings.Join(same, ",") + "]"; {
+		case len(same) == 1:
+			members = append(members, jsonspan.Quote(name)+":"+same[0])
+		case len(same) == len(e.Children)+len(e.Attributes) && e.XMLName.Local != "": // <orders> is the list of its <order>s
+			return list
+		case len(same) > 1:
+			members = append(members, jsonspan.Quote(name)+":"+list)
 		}
-	}
-	for _, name := range names {
-		value := strings.Join(byName[name], ",")
-		if len(byName[name]) > 1 {
-			value = "[" + value + "]"
-		}
-		if e.XMLName.Local != "" && len(names) == 1 && len(members) == 0 && value[0] == '[' { // <orders> is the list of its <order>s
-			return value
-		}
-		members = append(members, jsonspan.Quote(name)+":"+value)
+		delete(byName, name)
 	}
 	return "{" + strings.Join(members, ",") + "}"
 }

@@ -34,30 +34,20 @@ type found struct {
 
 // scan finds the values in a sentence, in order.
 func scan(sentence string) (values []found) {
-	floor := 0 // where the last value ended
-	for i := 0; i < len(sentence); {
+	for floor, i := 0, 0; i < len(sentence); { // floor is where the last value ended
 		r, size := utf8.DecodeRuneInString(sentence[i:])
-		if !startsValue(r) {
+		if !inValue(r) && !strings.ContainsRune("#+-", r) && !unicode.Is(unicode.Sc, r) {
 			i += size
-			continue
-		}
-		if v, ok := valueAt(sentence[floor:i], sentence[i:]); ok {
-			values, i = append(values, v), i+len(v.text)
-			floor = i
-			continue
-		}
-		for i += size; i < len(sentence); i += size { // no value starts inside a word or a path
-			if r, size = utf8.DecodeRuneInString(sentence[i:]); texts.IsUnspaced(r) || !isWordRune(r) && !strings.ContainsRune("-./", r) {
-				break
-			}
+		} else if v, ok := valueAt(sentence[floor:i], sentence[i:]); ok {
+			values, floor, i = append(values, v), i+len(v.text), i+len(v.text)
+		} else { // no value starts inside a word or a path
+			i = len(sentence) - len(strings.TrimLeftFunc(sentence[i+size:], func(r rune) bool { return inValue(r) || strings.ContainsRune("-./", r) }))
 		}
 	}
 	return values
 }
 
-func startsValue(r rune) bool {
-	return isWordRune(r) && !texts.IsUnspaced(r) || r == '#' || r == '+' || r == '-' || unicode.Is(unicode.Sc, r)
-}
+func inValue(r rune) bool { return isWordRune(r) && !texts.IsUnspaced(r) }
 
 // valueAt returns the value that rest starts with.
 func valueAt(lead, rest string) (v found, ok bool) {

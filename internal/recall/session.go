@@ -130,6 +130,9 @@ func (s *Session) Close() (err error) {
 
 // restore returns the file with as much put back as the archive's patches allow.
 func (s *Session) restore(file *format.File) *format.File {
+	if s.catalog.HasNothingFor(file) {
+		return file
+	}
 	restored, err := s.catalog.Restore(file.Source, s.options)
 	whole := file
 	if err == nil && restored.Text != file.Source {

@@ -6,7 +6,6 @@ package related
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -77,11 +76,11 @@ func search(t *transcript.Transcript, names []string, topics map[string]string) 
 			said[term] = true
 		}
 	}
-	found := map[string]bool{}
 	for term := range said {
-		if word, isTopic := topics[texts.Stem(term)]; isTopic {
-			found[word] = true
+		if word, isTopic := topics[texts.Stem(term)]; isTopic && !slices.Contains(shared, word) {
+			shared = append(shared, word)
 		}
 	}
-	return values, slices.Sorted(maps.Keys(found)), asked
+	slices.Sort(shared)
+	return values, shared, asked
 }

@@ -3,6 +3,8 @@ package learn
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"io"
 	"slices"
 	"time"
@@ -10,6 +12,7 @@ import (
 	"github.com/winnow/winnow/internal/facts"
 	"github.com/winnow/winnow/internal/format"
 	"github.com/winnow/winnow/internal/handoff"
+	"github.com/winnow/winnow/internal/llm"
 	"github.com/winnow/winnow/internal/memory"
 	"github.com/winnow/winnow/internal/transcript"
 )
@@ -35,6 +38,46 @@ type File struct {
 type Options struct {
 	Scope   memory.Scope // as the user named it
 	Undated time.Time    // the records' date, where the input has no times
+}
+
+// A Learner puts what files teach into a store.
+type Learner struct {
+	Store  *memory.Store
+	Model  llm.Completer // if it is not nil, it writes the records in place of the offline extraction
+	Tokens int           // the most to send it at once; 0 is 24,000
+
+	Counts     memory.Counts
+	ReadBefore int // turns that the model read in an earlier run
+
+	extracted []memory.Record
+}
+
+// Add learns from a file. What a model was paid for is stored at once, and the rest by Finish.
+func (l *Learner) Add(ctx context.Context, file *File) error {
+	for _, s := range file.Sessions {
+		if l.Model == nil || len(s.turns) == 0 {
+			l.extracted = append(l.extracted, s.Extract()...)
+			continue
+		}
+		records, read, err := l.ask(ctx, s)
+		if err == nil {
+			l.ReadBefore += len(s.turns) - len(read)
+			err = l.keep(ctx, records, read...)
+		}
+		if err != nil {
+			return fmt.Errorf("%w; what was learned before it is kept", err)
+		}
+	}
+	return nil
+}
+
+// Finish stores what was extracted offline, all of it or none.
+func (l *Learner) Finish(ctx context.Context) error { return l.keep(ctx, l.extracted) }
+
+func (l *Learner) keep(ctx context.Context, records []memory.Record, read ...memory.Passage) error {
+	counts, err := l.Store.Learn(ctx, records, read...)
+	l.Counts.Include(counts)
+	return err
 }
 
 // Read takes in an input.
@@ -71,9 +114,6 @@ func newSession(t *transcript.Transcript, options Options) (*Session, error) {
 	}
 	return s, nil
 }
-
-// Turns counts the session's requests.
-func (s *Session) Turns() int { return len(s.turns) }
 
 func (s *Session) record(kind memory.Kind, text string, date time.Time) memory.Record {
 	return memory.Record{Text: text, Kind: kind, Source: s.source, Date: date, Scope: s.scope, FromLog: s.scope != s.named}
