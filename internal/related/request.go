@@ -32,7 +32,8 @@ var (
 func cutAnnouncement(text string) (rest string, found bool) {
 	const (
 		mostClauses                = 2 // "Thanks. New topic: …"
-		beside      texts.WordList = "a an on of for and now ok okay so quick totally completely entirely something note question task request one thing that this all about else"
+		beside      texts.WordList = `a an on of for and now ok okay so quick totally completely entirely something note question task request
+			one thing that this all about else`
 	)
 	rest = strings.Replace(text, " - ", " – ", 1)
 	for range mostClauses {
