@@ -39,11 +39,11 @@ Each passage has a name in brackets, for which winnow show prints the whole text
 		Args: argumentCount(2, -1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			return a.withSession(args[0], &flags, func(_ string, s *recall.Session) error {
-				matches, err := s.Search(strings.Join(args[1:], " "), tokens)
+				matches, inexact, err := s.Search(strings.Join(args[1:], " "), tokens)
 				if err != nil {
 					return err
 				}
-				var found compact.Recalled
+				found := compact.Recalled{Inexact: inexact}
 				for _, m := range matches {
 					found.Matches = append(found.Matches, compact.Match(m))
 				}

@@ -22,7 +22,9 @@ type RecallOptions struct {
 
 // Recalled is the answer to a query.
 type Recalled struct {
-	Matches  []Match // the best first
+	Matches []Match // the best first
+	// Inexact says that the query looks like an exact string, and that only some of its words were found.
+	Inexact  bool
 	Warnings []string
 }
 
@@ -46,8 +48,8 @@ func Recall(r io.Reader, query string, options RecallOptions) (Recalled, error) 
 		return Recalled{}, err
 	}
 	session := recall.Open(file, format.Options(options.Input), options.Archive)
-	matches, err := session.Search(query, cmp.Or(options.MaxTokens, recall.DefaultTokens))
-	found := Recalled{Warnings: session.Warnings}
+	matches, inexact, err := session.Search(query, cmp.Or(options.MaxTokens, recall.DefaultTokens))
+	found := Recalled{Inexact: inexact, Warnings: session.Warnings}
 	for _, m := range matches {
 		found.Matches = append(found.Matches, Match(m))
 	}
@@ -60,6 +62,9 @@ func (r Recalled) String() string {
 		return "Nothing in the session matches.\n"
 	}
 	text := ""
+	if r.Inexact {
+		text = "Nothing has that as written. These passages have some of its words.\n"
+	}
 	for _, m := range r.Matches {
 		text += recall.Match(m).String()
 	}

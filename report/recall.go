@@ -17,7 +17,8 @@ func WriteRecalled(w io.Writer, found compact.Recalled, format string) error {
 		return writeJSON(w, struct {
 			Schema  int             `json:"schema"`
 			Matches []compact.Match `json:"matches"`
-		}{schemaVersion, append([]compact.Match{}, found.Matches...)})
+			Inexact bool            `json:"inexact,omitempty"`
+		}{schemaVersion, append([]compact.Match{}, found.Matches...), found.Inexact})
 	}
 	return display.Unknown("format", format, []string{"text", "json"})
 }

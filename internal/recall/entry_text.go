@@ -27,7 +27,7 @@ func (s *Session) searchable() (entries []*Entry) {
 		typed[e.hash] = typed[e.hash] || e.Kind == transcript.User
 	}
 	for _, e := range slices.Backward(s.Entries) {
-		if seen[e.hash] || e.Kind == transcript.Summary && typed[e.hash] || e.Kind == transcript.Tools || e.isSearch() {
+		if e.isCopy || seen[e.hash] || e.Kind == transcript.Summary && typed[e.hash] || e.Kind == transcript.Tools || e.isSearch() {
 			continue
 		}
 		seen[e.hash] = true

@@ -21,6 +21,7 @@ const (
 // query is what is searched for. Punctuation is never syntax.
 type query struct {
 	exact    string // in lower case
+	literal  bool   // it is quoted or has symbols, and is no question, so it may well be meant as written
 	terms    []term
 	openings *[1 << 10]bool // of its terms and words
 }
@@ -33,8 +34,10 @@ type term struct {
 // parseQuery leaves out stop words, unless there is nothing else.
 func parseQuery(text string) query {
 	text = strings.TrimSpace(text)
+	isSymbol := func(r rune) bool { return r < utf8.RuneSelf && !unicode.IsLetter(r) && !strings.ContainsRune(" ,'", r) }
+	literal := strings.ContainsFunc(strings.TrimSuffix(text, "."), isSymbol) && !strings.HasSuffix(text, "?")
 	if inner := strings.Trim(text, "\"'`"); len(inner) == len(text)-2 && text[0] == text[len(text)-1] {
-		text = inner
+		text, literal = inner, true
 	}
 	var telling, stops []term
 	for word, kind := range texts.Terms(texts.WithoutAccents(text)) {
@@ -52,7 +55,7 @@ func parseQuery(text string) query {
 	if len(telling) == 0 {
 		telling = stops
 	}
-	q := query{strings.ToLower(text), telling, new([1 << 10]bool)}
+	q := query{strings.ToLower(text), literal, telling, new([1 << 10]bool)}
 	for _, t := range q.terms {
 		q.openings[opening(t.word)], q.openings[opening(t.stem)] = true, true
 	}

@@ -44,20 +44,21 @@ type quotation struct {
 }
 
 // Search returns the best passages for plain words, a question or an exact string, the best first. Written out, they have about so many tokens.
-func (s *Session) Search(words string, tokens int) ([]Match, error) {
+// Inexact says that what looks like an exact string is nowhere as written.
+func (s *Session) Search(words string, tokens int) (matches []Match, inexact bool, err error) {
 	q := parseQuery(words)
 	if q.exact == "" {
-		return nil, errors.New("the query is empty; give some words, a question or an exact string")
+		return nil, false, errors.New("the query is empty; give some words, a question or an exact string")
 	}
 	if i := slices.IndexFunc(s.Entries, func(e *Entry) bool { return q.exact == "["+strings.ToLower(e.Name)+"]" }); i >= 0 {
 		quote := quotation{text: s.text(s.Entries[i])}
-		return []Match{s.widen(quote, piece{entry: s.Entries[i], end: len(texts.Head(quote.text, namedFactor*tokens*bytesPerToken))}).Match}, nil
+		return []Match{s.widen(quote, piece{entry: s.Entries[i], end: len(texts.Head(quote.text, namedFactor*tokens*bytesPerToken))}).Match}, false, nil
 	}
-	room := tokens * bytesPerToken
+	ranked, room := s.rank(q), tokens*bytesPerToken
 	var chosen []*quotation
 	m := newMatcher(q)
 	quotations, quoted := map[*Entry]*quotation{}, map[string]bool{}
-	for _, p := range s.rank(q) {
+	for _, p := range ranked {
 		if len(chosen) > 0 && room < pieceBytes/4 {
 			break
 		}
@@ -82,11 +83,10 @@ func (s *Session) Search(words string, tokens int) ([]Match, error) {
 			}
 		}
 	}
-	matches := make([]Match, len(chosen))
-	for i, quote := range chosen {
-		matches[i] = quote.Match
+	for _, quote := range chosen {
+		matches = append(matches, quote.Match)
 	}
-	return matches, nil
+	return matches, q.literal && !slices.ContainsFunc(ranked, func(p piece) bool { return p.exact }), nil
 }
 
 // ownLines returns the lines of a piece without the numbers that tools put before them, which move when a file is edited.

@@ -15,6 +15,7 @@ import (
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/archive"
 	"github.com/winnow/winnow/internal/format"
+	"github.com/winnow/winnow/internal/handoff"
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/ledger"
 	"github.com/winnow/winnow/internal/placeholder"
@@ -54,6 +55,7 @@ type Entry struct {
 	pair     *Entry // a call's result and a result's call
 	subagent bool
 	failed   bool
+	isCopy   bool            // a client wrote it again when it compacted
 	accesses *[]agent.Access // see files
 
 	// An entry is a block of one of a file's transcripts, or else text from the archive.
@@ -156,12 +158,19 @@ func (s *Session) add(file *format.File, thread string) {
 	s.files = append(s.files, file)
 	for n, t := range file.Transcripts {
 		entries, thread, own := make([]Entry, len(t.Blocks)), thread+transcript.ConversationPrefix(file.Transcripts, t), len(t.OwnSteps())
-		foldedThrough := 0
+		foldedThrough, happened := 0, make([]bool, len(t.Blocks))
+		for _, i := range t.History(t.Live) {
+			happened[i] = true
+		}
 		for i := range t.Blocks {
 			b := &t.Blocks[i]
 			entries[i] = Entry{
 				Thread: thread, Step: t.Number(b.Step), Kind: b.Kind, Tool: b.Tool, ID: b.ID, Origin: b.Origin, Tokens: b.Tokens,
 				hash: b.Hash, folder: t.Folder, subagent: b.Step > own, failed: b.IsError, file: file, transcript: n, block: i,
+			}
+			entries[i].isCopy = !happened[i] && b.Kind != transcript.Summary && (b.Live || t.CompactedAway(b))
+			if b.Kind == transcript.User && handoff.Opens(t.Text(i)) {
+				entries[i].Kind = transcript.Summary
 			}
 			if b.IsLedger() && !t.Rules.SavedByClient() {
 				fold, _, _ := placeholder.ParseFold(t.Text(i))
