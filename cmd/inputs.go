@@ -32,7 +32,15 @@ func (a *app) inputs(args []string) ([]files.Input, error) {
 	if a.onSkip == nil { // only a gate has to account for every file
 		inputs = slices.DeleteFunc(inputs, func(file files.Input) bool { return errors.Is(file.Err, files.ErrBrokenLink) })
 	}
+	collector.Tune(totalSize(inputs))
 	return inputs, a.guard.CheckInputs(inputs)
+}
+
+func totalSize(inputs []files.Input) (bytes int64) {
+	for _, file := range inputs {
+		bytes += file.Size
+	}
+	return bytes
 }
 
 // oneFile is inputs for a command that takes a single one.
@@ -52,12 +60,7 @@ func each[T any](a *app, inputs []files.Input, work func(files.Input, io.Reader)
 		value T
 		err   error
 	}
-	var total int64
-	for _, file := range inputs {
-		total += file.Size
-	}
-	collector.Tune(total)
-	a.progress.Start(len(inputs), total)
+	a.progress.Start(len(inputs), totalSize(inputs))
 	defer a.progress.Stop()
 	read := func(file files.Input) (o outcome) {
 		o.err = a.open(file, func(r io.Reader) (err error) {
