@@ -21,7 +21,7 @@ func excerpt(text string, limit int) string {
 	if len(masked) <= limit && len(text) <= limit+maskMargin {
 		return strings.Clone(masked)
 	}
-	return strings.ToValidUTF8(masked[:min(len(masked), limit)], "") + "…"
+	return texts.Head(masked, limit) + "…"
 }
 
 // shortQuote makes transcript text fit to quote in a sentence.
