@@ -20,6 +20,8 @@ type notesFlags struct {
 	storeFlags
 	wanted bool
 	tokens int
+
+	folder string // the session's
 	used   int
 }
 
@@ -49,6 +51,11 @@ func (f *notesFlags) recall(a *app, next string) (func(context.Context, func(str
 	_, err := f.embedder()
 	return func(ctx context.Context, count func(string) int) (block string, err error) {
 		err = f.with(a, func(store *memory.Store) (err error) {
+			if f.scope.Project == "" {
+				if f.scope.Project, err = store.ProjectAt(ctx, f.folder); err != nil {
+					return err
+				}
+			}
 			var used []memory.Record
 			block, used, err = store.Notes(ctx, next, f.scope, f.tokens, count)
 			f.used = len(used)
@@ -61,7 +68,7 @@ func (f *notesFlags) recall(a *app, next string) (func(context.Context, func(str
 // takeProject limits the notes to the project of a session, unless --project has named one. It returns the session to be read again.
 func (f *notesFlags) takeProject(r io.Reader, input compact.Input) (again io.Reader, err error) {
 	if f.wanted && f.scope.Project == "" {
-		f.scope.Project, r, err = memory.ProjectOfSession(r, format.Options(input))
+		f.folder, r, err = memory.FolderOfSession(r, format.Options(input))
 	}
 	return r, err
 }

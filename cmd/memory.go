@@ -97,7 +97,11 @@ func searchCommand(m *memoryRun) *cobra.Command {
 		Long: "Search ranks the records for a query in plain words. Put -- before a query that starts with a dash.",
 		RunE: func(command *cobra.Command, args []string) error {
 			return m.store.with(m.app, func(store *memory.Store) error {
-				store.Prefer(memory.WorkingProject())
+				project, err := store.ProjectAt(command.Context(), "")
+				if err != nil {
+					return err
+				}
+				store.Prefer(project)
 				hits, err := store.Search(command.Context(), strings.Join(args, " "), m.store.scope, top)
 				if err != nil {
 					return err

@@ -115,14 +115,19 @@ func (s *Store) insert(ctx context.Context, do func(*inserter) error) error {
 	})
 }
 
-func (in *inserter) putIfNew(ctx context.Context, r Record, skipNear bool, counts *Counts) error {
+func (in *inserter) putIfNew(ctx context.Context, r Record, skipNear bool, counts *Counts) (err error) {
+	if r.Root != "" {
+		if r.Project, err = claimProject(ctx, in.tx, r.Root); err != nil {
+			return err
+		}
+	}
 	r.Text = secret.Mask(r.Text)
 	marks := fingerprintOf(r)
 	if id, err := in.findExact(ctx, r, marks); id != 0 || err != nil {
 		counts.Identical++
 		return err
 	}
-	if r.FromLog {
+	if r.Root != "" { // stores from before logs gave projects have the record under none
 		if known, err := in.findWithoutProject(ctx, r, counts); known || err != nil {
 			return err
 		}
@@ -136,7 +141,7 @@ func (in *inserter) putIfNew(ctx context.Context, r Record, skipNear bool, count
 	if strings.Contains(r.Text, secret.Marker) { // here, or when it was extracted
 		counts.Masked++
 	}
-	_, err := in.put(ctx, r, marks)
+	_, err = in.put(ctx, r, marks)
 	return err
 }
 

@@ -3,25 +3,67 @@ package memory
 import (
 	"bytes"
 	"cmp"
+	"context"
+	"database/sql"
 	"io"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/winnow/winnow/internal/files"
 	"github.com/winnow/winnow/internal/format"
+	"github.com/winnow/winnow/internal/secret"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
-// WorkingProject names the project that winnow runs in, or is "".
-func WorkingProject() string {
-	folder, _ := os.Getwd() // without one there is no project
-	return ProjectOf(folder)
+// A project is named after its root folder. The first root to be learned under a name keeps it, and any other goes by
+// its whole path, so that two repositories called api share nothing. A store gets this table with its first such record.
+const projectsTable = "CREATE TABLE IF NOT EXISTS projects (name TEXT PRIMARY KEY, root TEXT NOT NULL) STRICT"
+
+func claimProject(ctx context.Context, tx *sql.Tx, root string) (project string, err error) {
+	root = secret.Mask(tidy(root))
+	if _, err := tx.ExecContext(ctx, projectsTable+"; INSERT OR IGNORE INTO projects VALUES (?, ?)", path.Base(root), root); err != nil {
+		return "", err
+	}
+	if owner, err := ownerOfName(ctx, tx, root); owner != root {
+		return root, err
+	}
+	return path.Base(root), nil
 }
 
-// ProjectOfSession names the project that a session was started in, or the working one if it records no folder.
-// It returns a reader of the session from its start.
-func ProjectOfSession(r io.Reader, options format.Options) (project string, again io.Reader, err error) {
+// ownerOfName returns the root that has the name of the given one, which is that one itself if no other has.
+func ownerOfName(ctx context.Context, tx *sql.Tx, root string) (owner string, err error) {
+	var exists bool
+	if err := tx.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'projects')").Scan(&exists); !exists {
+		return root, err
+	}
+	err = tx.QueryRowContext(ctx, "SELECT coalesce((SELECT root FROM projects WHERE name = ?), ?)", path.Base(root), root).Scan(&owner)
+	return owner, err
+}
+
+// ProjectAt names the project of a log's folder, or with "" that of the working folder. It is "" for a folder in no project.
+// The working folder takes the place of a root of its name that is not on this machine, as when logs come from a container.
+func (s *Store) ProjectAt(ctx context.Context, folder string) (project string, err error) {
+	working, _ := os.Getwd() // without one there is no project
+	root := secret.Mask(tidy(RootOf(cmp.Or(folder, working))))
+	if root == "" {
+		return "", nil
+	}
+	owner := root
+	err = s.read(ctx, func(tx *sql.Tx) (err error) {
+		owner, err = ownerOfName(ctx, tx, root)
+		return err
+	})
+	if owner != root && (folder != "" || files.IsFolder(owner)) {
+		return root, err
+	}
+	return path.Base(root), err
+}
+
+// FolderOfSession returns the folder that a session was started in, if it records one, and a reader of the session from its start.
+func FolderOfSession(r io.Reader, options format.Options) (folder string, again io.Reader, err error) {
 	session, ok := r.(io.ReadSeeker)
 	if ok {
 		_, err = session.Seek(0, io.SeekCurrent)
@@ -38,23 +80,20 @@ func ProjectOfSession(r io.Reader, options format.Options) (project string, agai
 	if err != nil {
 		return "", nil, err
 	}
-	project = WorkingProject()
-	if folder := cmp.Or(file.Transcripts[0].Project, file.Transcripts[0].Folder); folder != "" {
-		project = ProjectOf(folder)
-	}
 	_, err = session.Seek(0, io.SeekStart)
-	return project, session, err
+	return cmp.Or(file.Transcripts[0].Project, file.Transcripts[0].Folder), session, err
 }
 
-// ProjectOf names the project that a working folder belongs to: its repository if that is on this machine, or else the folder.
+// RootOf returns, with forward slashes, the project that a working folder belongs to: its repository if that is on this machine, or else the folder.
 // A worktree belongs to its repository. A home folder and the like give "". The folder may be another system's.
-func ProjectOf(folder string) string {
+func RootOf(folder string) string {
 	if root := repositoryOf(folder); root != "" {
 		folder = root
 	}
 	names := strings.FieldsFunc(folder, func(r rune) bool { return r == '/' || r == '\\' })
-	if len(names) > 0 && strings.HasSuffix(names[0], ":") { // a drive
-		names = names[1:]
+	drive := ""
+	if len(names) > 0 && strings.HasSuffix(names[0], ":") {
+		drive, names = strings.ToUpper(names[0]), names[1:]
 	}
 	for i := 1; i < len(names); i++ {
 		if names[i] == ".worktrees" || slices.Equal(names[i:min(i+2, len(names))], []string{".claude", "worktrees"}) {
@@ -67,7 +106,7 @@ func ProjectOf(folder string) string {
 		len(names) <= 2 && (names[0] == "home" || names[0] == "Users"):
 		return ""
 	}
-	return names[len(names)-1]
+	return drive + "/" + strings.Join(names, "/")
 }
 
 // repositoryOf returns the main working tree of the git repository around a folder, or "".

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 )
 
-func TestProjectOf(t *testing.T) {
+func TestRootOf(t *testing.T) {
 	disk := t.TempDir()
 	for _, folder := range []string{"shop/.git/worktrees/fix", "shop/web/src", "fix/web"} {
 		if err := os.MkdirAll(filepath.Join(disk, folder), 0o700); err != nil {
@@ -20,7 +22,7 @@ func TestProjectOf(t *testing.T) {
 		"/home/dev/blog/": "blog", `C:\Users\dev\blog`: "blog", "/srv/blog/.claude/worktrees/12/core": "blog", "/srv/blog/.worktrees/2": "blog",
 		"/home/dev": "", `C:\Users\dev`: "", "/": "", "": "",
 	} {
-		if got := ProjectOf(folder); got != want {
+		if got := RootOf(folder); got[strings.LastIndex(got, "/")+1:] != want {
 			t.Errorf("%q is in %q, want %q", folder, got, want)
 		}
 	}
@@ -47,7 +49,7 @@ func TestRecordsLearnedWithoutAProject(t *testing.T) {
 		t.Fatal(err)
 	}
 	for i := range records {
-		records[i].Project, records[i].FromLog = "shop", true
+		records[i].Root = "/home/dev/shop"
 	}
 	for range 2 {
 		if counts := learn(t, store, records...); counts != (Counts{Identical: 1, Removed: 1}) {
@@ -56,5 +58,16 @@ func TestRecordsLearnedWithoutAProject(t *testing.T) {
 	}
 	if own, other := search(t, store, "pool", Scope{Project: "shop"}), search(t, store, "pool", Scope{Project: "blog"}); len(own) != 1 || len(other) != 0 {
 		t.Errorf("its project finds %q, and another %q", own, other)
+	}
+}
+
+func TestRepositoriesOfOneNameShareNothing(t *testing.T) {
+	store := newStore(t)
+	learn(t, store, Record{Text: "The pool was full", Root: "/srv/acme/api"}, Record{Text: "The pool was empty", Root: "/srv/zenith/api"})
+	for folder, want := range map[string][]string{"/srv/acme/api": {"The pool was full"}, "/srv/zenith/api": {"The pool was empty"}, "/srv/third/api": nil} {
+		project, err := store.ProjectAt(t.Context(), folder)
+		if got := search(t, store, "pool", Scope{Project: project}); !slices.Equal(got, want) || err != nil {
+			t.Errorf("%s is %q and finds %q, %v", folder, project, got, err)
+		}
 	}
 }

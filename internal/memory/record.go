@@ -39,8 +39,8 @@ type Record struct {
 	Source string    `json:"source,omitempty"` // where it was learned
 	Date   time.Time `json:"date"`             // now if zero; kept to the second, in UTC
 	Scope
-	// FromLog says that a log gave the project, not the user. Stores from before logs did so have the record under no project.
-	FromLog bool `json:"-"`
+	// Root is the folder of the project that a log gave, by which Learn sets Project.
+	Root string `json:"-"`
 }
 
 // The reasons for which a person's text is refused.

@@ -25,7 +25,7 @@ func (s *Session) usualCommands() (commands []string) {
 		}
 	}
 	for _, purpose := range slices.Sorted(maps.Keys(runs)) {
-		if counts := runs[purpose]; len(counts) > 0 && s.scope.Project != "" {
+		if counts := runs[purpose]; len(counts) > 0 && s.scope.Project+s.root != "" {
 			best := slices.MinFunc(slices.Collect(maps.Keys(counts)), func(a, b string) int {
 				return cmp.Or(strings.Count(a, "…")-strings.Count(b, "…"), counts[b]-counts[a], len(a)-len(b), strings.Compare(a, b))
 			})

@@ -39,7 +39,7 @@ func (s *Session) Extract() (records []memory.Record) {
 			add(memory.Preference, preference)
 			request = strings.Replace(request, preference, "", 1) // it would crowd the task out of the other records
 		}
-		if wordCount(task) < aSentence || !s.isCase && wordCount(request) >= aStatement && !account.Continues(reply, request) {
+		if t.Words == nil || wordCount(task) < aSentence || !s.isCase && wordCount(request) >= aStatement && !account.Continues(reply, request) {
 			task, asked = opening(request, longestTask), []string{request}
 		} else if wordCount(request) >= aSentence {
 			asked = append(asked[:min(len(asked), mostRequests-1)], request)

@@ -20,8 +20,8 @@ import (
 // A Session is what records are drawn from. It holds nothing of the transcript's file.
 type Session struct {
 	source    string
-	scope     memory.Scope
-	named     memory.Scope // the part of the scope that the user named
+	scope     memory.Scope // as the user named it
+	root      string       // the folder of the log's project, unless the user named one
 	delegated bool         // it is a subagent's
 	coding    bool         // it is a coding client's
 	isCase    bool         // it changed something in a business's system
@@ -102,9 +102,11 @@ func newSession(t *transcript.Transcript, options Options) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{source: t.Name, scope: options.Scope, named: options.Scope, delegated: t.Parent != "", coding: t.Rules.Client, turns: turnsOf(h.Entries)}
+	s := &Session{source: t.Name, scope: options.Scope, delegated: t.Parent != "", coding: t.Rules.Client, turns: turnsOf(h.Entries)}
 	s.isCase = !s.coding && slices.ContainsFunc(s.turns, turn.changesOtherSystem)
-	s.scope.Project = cmp.Or(s.named.Project, memory.ProjectOf(cmp.Or(t.Project, t.Folder)))
+	if s.scope.Project == "" {
+		s.root = memory.RootOf(cmp.Or(t.Project, t.Folder))
+	}
 	date, steps := options.Undated, t.OwnSteps()
 	for i := range s.turns {
 		if step := s.turns[i].step - h.Through + len(steps); step > 0 && step <= len(steps) { // both count back from the last
@@ -116,5 +118,5 @@ func newSession(t *transcript.Transcript, options Options) (*Session, error) {
 }
 
 func (s *Session) record(kind memory.Kind, text string, date time.Time) memory.Record {
-	return memory.Record{Text: text, Kind: kind, Source: s.source, Date: date, Scope: s.scope, FromLog: s.scope != s.named}
+	return memory.Record{Text: text, Kind: kind, Source: s.source, Date: date, Scope: s.scope, Root: s.root}
 }

@@ -46,7 +46,7 @@ func (l *Learner) ask(ctx context.Context, s *Session) (records []memory.Record,
 	}
 	for _, t := range s.turns {
 		text := t.String()
-		passage := memory.PassageOf(s.named, began+text)
+		passage := memory.PassageOf(s.scope, began+text)
 		known, err := l.Store.HasRead(ctx, passage)
 		if text = texts.Shorten(text, room-len(began)); err == nil && !known && len(began)+part.Len()+len(text) > room {
 			err = send()

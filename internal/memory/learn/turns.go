@@ -40,16 +40,20 @@ func (a *action) cause() string {
 }
 
 // turnsOf divides an account at the user's requests. Of what an earlier handoff carried, it takes only a request that is still open.
+// Changes that a notice set off after the agent had replied may be other work, and make a turn without a request.
 func turnsOf(entries []account.Entry) (turns []turn) {
+	resumed := false
 	for _, e := range entries {
 		if carried := e.Part != 0; carried && (e.Kind != account.User || e.Answered) {
 			continue
 		}
-		if e.Kind == account.User || e.Kind == account.Goal || turns == nil {
-			turns = append(turns, turn{})
+		if e.Kind == account.User || e.Kind == account.Goal || turns == nil || resumed && e.Kind.IsChange() {
+			turns, resumed = append(turns, turn{}), false
 		}
 		t := &turns[len(turns)-1]
-		if t.step = e.Step; t.Reply != "" && e.Kind != account.Received && e.Kind != account.Reported {
+		if t.step = e.Step; e.Kind == account.Received || e.Kind == account.Reported {
+			resumed = resumed || t.Reply != ""
+		} else if t.Reply != "" {
 			t.Remarks, t.Reply = append(t.Remarks, t.Reply), ""
 		}
 		switch {
@@ -63,7 +67,7 @@ func turnsOf(entries []account.Entry) (turns []turn) {
 		case e.Kind == account.Replied:
 			t.Reply = e.Text
 		case e.Kind.IsChange():
-			t.Changed = appendLatest(t.Changed, e.Subject, len(entries))
+			t.Changed = appendLatest(t.Changed, e.Path(), len(entries))
 		case e.Outcome == account.Running, e.Outcome == account.Refused, e.Outcome == account.Failed && agent.NeverRan(e.Output):
 		case e.Kind == account.Ran && !e.Looks:
 			t.Actions = append(t.Actions, action{e, agent.Program(e.Command())})
