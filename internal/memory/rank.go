@@ -185,6 +185,7 @@ func (r ranker) match(ctx context.Context, p probe, limit int) (found []posting,
 	err = r.tx.QueryRowContext(ctx, "SELECT group_concat(rowid, ' ') FROM (SELECT rowid FROM terms WHERE terms MATCH ? ORDER BY rowid DESC LIMIT ?)",
 		r.view.narrow(p.expression), limit).Scan(&ids)
 	score := p.strength * r.idf(p.rows)
+	found = make([]posting, 0, strings.Count(ids.String, " ")+1)
 	for field := range strings.FieldsSeq(ids.String) {
 		id, _ := strconv.ParseInt(field, 10, 64) // SQLite wrote it
 		found = append(found, posting{id, score, p.strength})
