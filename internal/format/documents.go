@@ -15,7 +15,7 @@ func (f *File) readDocuments(scanner *source.Scanner, found []history) error {
 	log, usual := requestLog{open: map[uint64]*loggedRequest{}}, sync.OnceValue(f.usualFormat)
 	drop := func(histories []int) {
 		for _, i := range histories {
-			f.Transcripts[i] = nil
+			f.Transcripts[i], f.parts = nil, f.parts-partsOf(f.Transcripts[i])
 		}
 	}
 	for {

@@ -68,7 +68,7 @@ type File struct {
 	candidates   []*reader.Format
 	path         path
 	isRequestLog bool
-	newParts     int             // read since checkLimits last added them up
+	parts        int             // of all its histories together, which its limits bound
 	found        []jsonspan.Span // the histories of documents, each with the object around it
 }
 
@@ -212,23 +212,8 @@ func (f *File) finish(b *transcript.Builder) error {
 	if err != nil {
 		return err
 	}
-	return f.checkLimits(t)
-}
-
-// checkLimits holds all of the file's histories together to its limits, once the latest is among them.
-func (f *File) checkLimits(latest *transcript.Transcript) error {
-	limit := f.Source.MaxParts()
-	if f.newParts += partsOf(latest); f.newParts < limit/4 { // a log of requests drops histories, so they are added up afresh, but seldom
-		return nil
-	}
-	total := 0
-	for _, t := range f.Transcripts {
-		if t != nil {
-			total += partsOf(t)
-		}
-	}
-	if f.newParts = 0; total > limit+conversationParts {
-		return source.TooMany(0, limit, fmt.Sprintf("blocks, and each conversation counts as %d more", conversationParts))
+	if f.parts += partsOf(t); f.parts > f.Source.MaxParts()+conversationParts {
+		return source.TooMany(0, f.Source.MaxParts(), fmt.Sprintf("blocks, and each conversation counts as %d more", conversationParts))
 	}
 	return nil
 }

@@ -139,10 +139,10 @@ func (b *Builder) Add(block Block, entry, body jsonspan.Value) int {
 	b.checkLimit(len(b.Blocks)+1, block.Line, "blocks")
 	c := b.fill(len(b.Blocks), &block, body)
 	if b.Rules.NoEmptyText && block.Kind != ToolResult && block.Kind != Thinking && body.IsString() && strings.TrimSpace(view(c.Text)) == "" {
-		b.faultAt("empty-text", block.Line, "a text block is empty")
+		b.Fault("empty-text", block.Line, "a text block is empty")
 	}
 	if body.HasLoneSurrogate() {
-		b.faultAt("lone-surrogate", block.Line, "a string holds half a character (a lone surrogate escape)")
+		b.Fault("lone-surrogate", block.Line, "a string holds half a character (a lone surrogate escape)")
 	}
 	b.Blocks = append(b.Blocks, block)
 	message.End = len(b.Blocks)

@@ -78,11 +78,12 @@ func (t *Transcript) NewFault(before *Transcript) (Fault, bool) {
 	return Fault{}, false
 }
 
-func (t *Transcript) fault(rule string, b *Block, format string, args ...any) {
+func (t *Transcript) blockFault(rule string, b *Block, format string, args ...any) {
 	t.Faults = append(t.Faults, Fault{Rule: rule, ID: b.ID, Line: b.Line, Message: fmt.Sprintf(format, args...)})
 }
 
-func (t *Transcript) faultAt(rule string, line int, message string) {
+// Fault notes something that the provider or client would refuse.
+func (t *Transcript) Fault(rule string, line int, message string) {
 	t.Faults = append(t.Faults, Fault{Rule: rule, Line: line, Message: message})
 }
 
@@ -94,7 +95,7 @@ func (t *Transcript) validate() {
 	if t.Rules.NoEmptyText {
 		for _, m := range t.Messages {
 			if m.First == m.End && m.Role != System {
-				t.faultAt("empty-message", m.Line, "a message has no content")
+				t.Fault("empty-message", m.Line, "a message has no content")
 			}
 		}
 	}
@@ -114,13 +115,13 @@ func (t *Transcript) validatePairs() {
 		paired := b.Pair != None && t.Blocks[b.Pair].Live
 		switch {
 		case b.Kind == ToolResult && !paired && (!t.Rules.Partial || b.Step > 0):
-			t.fault("orphan-result", b, "result %s answers no call", b.ID)
+			t.blockFault("orphan-result", b, "result %s answers no call", b.ID)
 		case b.Kind == ToolUse && !paired && !b.Server && !t.Rules.OptionalResults && (b.Step < lastStep || lastPrompt == b.Step):
-			t.fault("unanswered-call", b, "call %s to %s has no result", b.ID, b.Tool)
+			t.blockFault("unanswered-call", b, "call %s to %s has no result", b.ID, b.Tool)
 		}
 		if b.Kind == ToolUse && t.Rules.UniqueIDs {
 			if seen[b.ID] {
-				t.fault("duplicate-id", b, "call id %s is used twice", b.ID)
+				t.blockFault("duplicate-id", b, "call id %s is used twice", b.ID)
 			}
 			seen[b.ID] = true
 		}
@@ -137,16 +138,16 @@ func (t *Transcript) validateOrder() {
 		switch {
 		case previous == nil:
 			if t.Rules.OpensWithUser && role == Assistant {
-				t.faultAt("opens-with-assistant", b.Line, "the history does not open with a user message")
+				t.Fault("opens-with-assistant", b.Line, "the history does not open with a user message")
 			}
 		case b.Kind == ToolResult && !b.Server && b.Pair != None && t.Rules.ResultsFirst &&
 			(!previous.FromModel() && previous.Kind != Other || previous.Step != b.Step):
-			t.fault("late-result", b, "result %s does not come straight after its call", b.ID)
+			t.blockFault("late-result", b, "result %s does not come straight after its call", b.ID)
 		case b.Message == previous.Message:
 		case t.Rules.OneReply && b.Kind == ToolResult && previous.Kind == ToolResult && b.Step == previous.Step:
-			t.fault("split-results", b, "result %s is not in one message with the others of its step", b.ID)
+			t.blockFault("split-results", b, "result %s is not in one message with the others of its step", b.ID)
 		case t.Rules.Alternating && (role == Assistant || b.IsBridge()) == (t.Messages[previous.Message].Role == Assistant || previous.IsBridge()):
-			t.faultAt("repeated-role", b.Line, "two messages in a row have the same role")
+			t.Fault("repeated-role", b.Line, "two messages in a row have the same role")
 		}
 		previous = b
 	}
@@ -170,7 +171,7 @@ func (t *Transcript) validateThinking() {
 	for _, b := range t.LiveBlocks() {
 		if b.Kind == Thinking && !answered[b.Step] && b.Step < last {
 			answered[b.Step] = true
-			t.fault("only-thinking", b, "a response holds reasoning and nothing else")
+			t.blockFault("only-thinking", b, "a response holds reasoning and nothing else")
 		}
 	}
 }
@@ -178,7 +179,7 @@ func (t *Transcript) validateThinking() {
 func (t *Transcript) validateFollowers() {
 	for i := 1; i < len(t.Live); i++ {
 		if b, next := &t.Blocks[t.Live[i-1]], &t.Blocks[t.Live[i]]; b.Kind == Thinking && t.Messages[next.Message].Role != Assistant {
-			t.fault("only-thinking", b, "reasoning is not followed by the item that it led to")
+			t.blockFault("only-thinking", b, "reasoning is not followed by the item that it led to")
 		}
 	}
 }
@@ -197,9 +198,9 @@ func (t *Transcript) validateServerCalls() {
 		case b.Kind == ToolUse && b.Server:
 			servers[b.ID] = true
 		case b.Kind == ToolUse && caller != "" && !servers[caller] && !t.Rules.Partial:
-			t.fault("orphan-call", b, "call %s was made by the server's call %s, which is missing", b.ID, caller)
+			t.blockFault("orphan-call", b, "call %s was made by the server's call %s, which is missing", b.ID, caller)
 		case (b.Kind == User || b.Kind == Summary) && len(running) > 0 && running[0].First <= b.Step:
-			t.fault("interrupted-server-call", b, "text stands between a server's call and its result")
+			t.blockFault("interrupted-server-call", b, "text stands between a server's call and its result")
 		}
 	}
 }

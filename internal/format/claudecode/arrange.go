@@ -31,7 +31,7 @@ func arrangeLog(b *transcript.Builder, tree *recordTree) {
 		if i := slices.IndexFunc(chain, func(i int32) bool { return tree.records[i].message != transcript.None }); i >= 0 {
 			line = b.Messages[tree.records[chain[i]].message].Line
 		}
-		b.Faults = append(b.Faults, transcript.Fault{Rule: "dangling-parent", Line: line, Message: "a record's parent is missing, so a resumed session loses everything before it"})
+		b.Fault("dangling-parent", line, "a record's parent is missing, so a resumed session loses everything before it")
 	}
 }
 

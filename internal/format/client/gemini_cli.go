@@ -20,7 +20,8 @@ var GeminiCLI = reader.Format{
 	Vendor: model.Google,
 	Rules:  transcript.Rules{Client: true},
 	Claims: func(entry jsonspan.Value) reader.Claim {
-		return reader.Certain.If(entry.Get("sessionId").IsString() && entry.Get("projectHash").IsString() || entry.Get("type").Is("gemini") && entry.Get("id").IsString())
+		isHeader := entry.Get("sessionId").IsString() && entry.Get("projectHash").IsString()
+		return reader.Certain.If(isHeader || entry.Get("type").Is("gemini") && entry.Get("id").IsString())
 	},
 	Sent:     reader.SentNothing,
 	Overview: geminiOverview,

@@ -18,7 +18,8 @@ var OpenCode2 = reader.Format{
 	Rules:  transcript.Rules{FlagsExit: true, Client: true, OptionalResults: true},
 	Claims: func(entry jsonspan.Value) reader.Claim {
 		kind := entry.Get("type")
-		return reader.Certain.If((kind.Is("user") && entry.Get("text").IsString() || kind.Is("assistant") && entry.Get("content").IsArray()) && entry.Get("time", "created").Exists())
+		isTurn := kind.Is("user") && entry.Get("text").IsString() || kind.Is("assistant") && entry.Get("content").IsArray()
+		return reader.Certain.If(isTurn && entry.Get("time", "created").Exists())
 	},
 	NewReader: func(b *transcript.Builder, export jsonspan.Value) reader.Reader {
 		info := export.Get("info")

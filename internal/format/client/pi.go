@@ -24,7 +24,8 @@ var Pi = reader.Format{
 	Claims: func(entry jsonspan.Value) reader.Claim {
 		kind, message := entry.Get("type"), entry.Get("message")
 		isHeader := kind.Is("session") && entry.Get("id").IsString() && entry.Get("cwd").IsString()
-		return reader.Certain.If(isHeader || kind.Is("message") && message.Get("role").IsString() && (entry.Get("parentId").Exists() || message.Get("timestamp").Exists()))
+		isMessage := kind.Is("message") && message.Get("role").IsString() && (entry.Get("parentId").Exists() || message.Get("timestamp").Exists())
+		return reader.Certain.If(isHeader || isMessage)
 	},
 	Sent:          reader.SentMessage,
 	OrdersEntries: true,
@@ -143,7 +144,10 @@ func (r *piReader) response(v, message jsonspan.Value) {
 
 func piUsage(usage jsonspan.Value) model.Usage {
 	count := func(key string) int { return reader.CountOf(usage, key) }
-	return model.Usage{Input: count("input"), CacheRead: count("cacheRead"), CacheWrite: count("cacheWrite"), CacheWriteHour: count("cacheWrite1h"), Output: count("output")}
+	return model.Usage{
+		Input: count("input"), CacheRead: count("cacheRead"), CacheWrite: count("cacheWrite"),
+		CacheWriteHour: count("cacheWrite1h"), Output: count("output"),
+	}
 }
 
 func (r *piReader) responseContent(content jsonspan.Value) {

@@ -44,10 +44,11 @@ func (r *mastraReader) Close(entries *editor.List) transcript.Editor {
 
 // mastraMessage writes a message whose time puts it in its place, since Mastra sorts by that.
 func mastraMessage(m editor.NewMessage) string {
-	at := reader.TimeOf(m.Previous.Get("createdAt")).Add(time.Duration(m.Position+1) * time.Millisecond)
+	previous := reader.TimeOf(m.Previous.Get("createdAt"))
+	at := previous.Add(time.Duration(m.Position+1) * time.Millisecond)
 	if next := reader.TimeOf(m.Next.Get("createdAt")); !next.IsZero() {
 		at = next.Add(time.Duration(m.Position-m.Count) * time.Millisecond)
-		if previous := reader.TimeOf(m.Previous.Get("createdAt")); at.Before(previous) {
+		if at.Before(previous) {
 			at = previous
 		}
 	}

@@ -176,10 +176,7 @@ func PlanContextEdits(t *transcript.Transcript, edits ContextEdits) (plan transc
 		entries = append(entries, entry{edit.Get("type").Str(), string(edit.AppendCompact(nil))})
 	}
 	for _, edit := range edits.list() {
-		text, err := json.Marshal(edit)
-		if err != nil {
-			return plan, nil, err
-		}
+		text, _ := json.Marshal(edit) // strings and numbers cannot fail
 		entries = append(slices.DeleteFunc(entries, func(e entry) bool { return e.kind == edit.Type }), entry{edit.Type, string(text)})
 	}
 	order := map[string]int{clearThinking: -2, clearToolUses: -1} // the API wants thinking first

@@ -18,7 +18,8 @@ var Bedrock = reader.Format{
 	Claims: func(entry jsonspan.Value) reader.Claim {
 		block := entry.Get("content").First()
 		_, hasRole := reader.RoleOf(entry)
-		return reader.Certain.If(hasRole && block.Len() == 1 && block.GetAny("text", "toolUse", "toolResult", "reasoningContent", "image", "document", "guardContent").Exists())
+		known := block.GetAny("text", "toolUse", "toolResult", "reasoningContent", "image", "document", "guardContent")
+		return reader.Certain.If(hasRole && block.Len() == 1 && known.Exists())
 	},
 	NewReader: newBedrockReader,
 }

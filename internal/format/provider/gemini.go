@@ -77,7 +77,7 @@ func (r *geminiReader) Entry(v jsonspan.Value) {
 		}
 	}
 	if v.Get("parts").Len() == 0 {
-		b.Faults = append(b.Faults, transcript.Fault{Rule: "empty-message", Line: b.LineOf(v), Message: "a message has no parts"})
+		b.Fault("empty-message", b.LineOf(v), "a message has no parts")
 	}
 }
 

@@ -44,7 +44,8 @@ func claimsChat(entry jsonspan.Value) reader.Claim {
 
 func claimsChatRequest(request jsonspan.Value) reader.Claim {
 	name := request.Get("model").Bytes()
-	return reader.Likely.If(request.Get("tools").First().Get("function").Exists() || len(name) > 0 && !bytes.Contains(name, []byte("claude")) && !request.Get("system").Exists())
+	isOtherModel := len(name) > 0 && !bytes.Contains(name, []byte("claude")) && !request.Get("system").Exists()
+	return reader.Likely.If(isOtherModel || request.Get("tools").First().Get("function").Exists())
 }
 
 // ChatReader reads the messages of Chat Completions.
