@@ -9,7 +9,7 @@ import (
 // The sources of a bill that are no blocks.
 var (
 	laterGrowth   = sourceKey{unloggedKind, "later growth"}
-	extraCalls    = sourceKey{unloggedKind, "compactions and other extra calls"}
+	extraCalls    = sourceKey{"extra", "compactions and other extra calls"}
 	framingSource = sourceKey{framingKind, framingKind}
 	outputSource  = sourceKey{"output", "output"}
 	searchFees    = sourceKey{"search", "web searches"}

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// falseAlarms is the share of diffs of an unchanged agent in which anything at all is called significant.
+	// falseAlarms is the share of diffs of an unchanged agent in which anything at all is significant by its ranks.
 	falseAlarms = 0.02
 	// With fewer runs than these, not even a change in every one of them is that unlikely.
 	leastPairs, leastRuns = 8, 5
@@ -29,9 +29,10 @@ type Diff struct {
 	Test       string `json:"test"`
 	RunsBefore int    `json:"runs_before"`
 	RunsAfter  int    `json:"runs_after"`
-	// LeftOut counts the runs that have no namesake on the other side, where most do. They are not among those above.
-	LeftOut     int    `json:"left_out"`
-	CountMethod string `json:"count_method"`
+	// Missing and Added name the runs that only the earlier side has, and only the later, where most have a namesake. They are not among those above.
+	Missing     []string `json:"missing,omitempty"`
+	Added       []string `json:"added,omitempty"`
+	CountMethod string   `json:"count_method"`
 
 	PeakTokens  Change  `json:"peak_tokens"`
 	InputTokens Change  `json:"total_input_tokens"`
@@ -49,8 +50,10 @@ type Change struct {
 	Before float64 `json:"before"`
 	After  float64 `json:"after"`
 	// P is how often chance alone would move any of the Diff's measures as far. It is 1 with no test.
-	P           float64 `json:"p"`
-	Significant bool    `json:"significant"`
+	P float64 `json:"p"`
+	// Outliers names the runs of the heavier side that are far beyond the other. Only the peak, input and cost have any.
+	Outliers    []string `json:"outliers,omitempty"`
+	Significant bool     `json:"significant"` // by P or by Outliers
 }
 
 // SourceChange is the Change in one source's tokens.
@@ -152,6 +155,21 @@ func (d *Diff) measure(before, after [][]sessionSize) {
 		}
 	}
 	changes := d.test(rows[:len(before)], rows[len(before):])
+	const sizes = 3 // the peak, the input and the cost
+	for m := 0; m < sizes && d.Test != "none"; m++ {
+		var column []float64
+		for _, row := range rows {
+			column = append(column, row[m])
+		}
+		c, heavier, lighter, runs := &changes[m], column[len(before):], column[:len(before)], after
+		if c.After < c.Before {
+			heavier, lighter, runs = lighter, heavier, before
+		}
+		for _, n := range chance.Outliers(heavier, lighter, d.Test == "paired") {
+			largest := slices.MaxFunc(runs[n], func(a, b sessionSize) int { return a.TotalInputTokens - b.TotalInputTokens })
+			c.Outliers, c.Significant = append(c.Outliers, largest.Source), true
+		}
+	}
 	if d.PeakTokens, d.InputTokens, d.Steps = changes[0], changes[1], changes[3]; d.Dollars != nil {
 		*d.Dollars = changes[2]
 	}

@@ -79,9 +79,9 @@ func (d *Diff) match(before, after []sessionSize) (was, now [][]sessionSize) {
 		}
 	}
 	namesMatch := 2*len(was) >= min(len(earlier), len(later))
-	if all := len(before) + len(after); namesMatch { // tasks that were added or dropped are no change in the agent
+	if namesMatch { // tasks that were added or dropped are no change in the agent
 		before, after = slices.Concat(was...), slices.Concat(now...)
-		d.LeftOut = all - len(before) - len(after)
+		d.Missing, d.Added = namesOnlyIn(earlier, later), namesOnlyIn(later, earlier)
 	}
 	d.RunsBefore, d.RunsAfter = len(before), len(after)
 	switch {
@@ -94,6 +94,16 @@ func (d *Diff) match(before, after []sessionSize) (was, now [][]sessionSize) {
 		d.Test = "none"
 	}
 	return slices.Collect(slices.Chunk(before, 1)), slices.Collect(slices.Chunk(after, 1))
+}
+
+func namesOnlyIn(tasks, others map[string][]sessionSize) (names []string) {
+	for task, runs := range tasks {
+		for i := 0; i < len(runs) && others[task] == nil; i++ {
+			names = append(names, runs[i].Source)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 func inOneFile(runs []sessionSize) bool {

@@ -62,6 +62,7 @@ type Verdict struct {
 	Recorded    bool        `json:"recorded,omitempty"`     // as in a Profile
 	Tokens      int         `json:"tokens"`
 	PeakTokens  int         `json:"peak_tokens"`
+	Window      int         `json:"window,omitempty"`   // 0 if unknown
 	Defaults    bool        `json:"defaults,omitempty"` // it was held to DefaultLimits
 	Level       Level       `json:"level"`              // the heaviest of the violations'
 	Violations  []Violation `json:"violations"`         // the heaviest first
@@ -114,7 +115,7 @@ func (g *Gate) Judge(file *File) {
 	for i, p := range file.Profiles {
 		limits := g.limitsFor(p.Path)
 		g.scopes.match(p.Path, p.ByTool)
-		verdict := Verdict{Source: p.Source, Path: p.Path, CountMethod: p.CountMethod, Recorded: p.Recorded, Tokens: p.Tokens, PeakTokens: p.PeakTokens}
+		verdict := Verdict{Source: p.Source, Path: p.Path, CountMethod: p.CountMethod, Recorded: p.Recorded, Tokens: p.Tokens, PeakTokens: p.PeakTokens, Window: p.Window}
 		if verdict.Defaults = len(limits) == 0; verdict.Defaults {
 			limits = defaultLimitsFor(p)
 		}

@@ -28,6 +28,8 @@ type Profile struct {
 	CountMethod string `json:"count_method"`           // "estimate", "chars4" or "api"
 	CountCaveat string `json:"count_caveat,omitempty"` // set where the counter is not the model's own
 	Recorded    bool   `json:"recorded"`               // Tokens rests on the provider's recorded usage
+	// PromptUnknown says that the figures lack what the client sends and does not log, since no usage shows its size.
+	PromptUnknown bool `json:"prompt_unknown,omitempty"`
 
 	Steps      int   `json:"steps"`  // without those of subagents
 	Tokens     int   `json:"tokens"` // the live context: what the next request would hold

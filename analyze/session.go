@@ -101,6 +101,7 @@ func (s *session) profile(options Options, conversation string) *Profile {
 	s.runAll(func() { p.Results = s.describeResults(options.Detail) }, func() { s.bySource = s.divideBySource(costs) })
 	p.Tokens, p.Recorded, p.ByKind, p.BySource = s.size.Tokens, s.size.Recorded, kindsOf(s.size), s.bySource
 	p.PeakTokens, p.PeakStep, p.Window, p.Jumps = s.peak, s.Number(s.peakStep), s.Model.Window, s.jumps(options.Detail)
+	p.PromptUnknown = s.Rules.Client && p.ByKind.Tools == 0 && !slices.ContainsFunc(s.Steps, func(step transcript.Step) bool { return step.Recorded() })
 	s.recommend(p, options)
 	if p.NotUnderstood = s.Doubt; p.Steps > 0 {
 		p.Updated = s.Steps[p.Steps-1].Time

@@ -33,6 +33,9 @@ func (v sessionView) write(out page, bill analyze.Statement) {
 	}
 	writeAction(out, v.First)
 	summary := []string{v.headline()}
+	if v.PromptUnknown {
+		summary = append(summary, "The client's own prompt and tools come on top: it does not log them, and no usage gives their size.")
+	}
 	if v.CountCaveat != "" {
 		summary = append(summary, "Counts are approximate ("+v.CountCaveat+").")
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -44,6 +45,9 @@ func WriteDiff(w io.Writer, d *analyze.Diff, options DiffOptions) error {
 	}
 	p.title(options.Before+" → "+options.After, runs, d.CountMethod)
 	p.paragraph(diffVerdict(d, over, options.MaxGrowth)...)
+	outliers := slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.PeakTokens.Outliers, d.InputTokens.Outliers))))
+	p.paragraph(nameRuns("Far larger than on the other side", outliers),
+		nameRuns("Missing from "+options.After+", and left out", d.Missing), nameRuns("New in "+options.After+", and left out", d.Added))
 
 	totals := changeTable("mean of a run")
 	totals.add(changeRow(d, "peak", d.PeakTokens, roundTokens)...)
@@ -65,10 +69,20 @@ func WriteDiff(w io.Writer, d *analyze.Diff, options DiffOptions) error {
 	if len(d.Sources) > len(sources.rows) && len(sources.rows) > 0 {
 		p.note(fmt.Sprintf("Of %d sources; --format json has them all.", len(d.Sources)))
 	}
-	if d.LeftOut > 0 {
-		p.note("Left out, for want of a run of the same name on the other side: " + display.Plural(d.LeftOut, "run") + ".")
-	}
 	return writePage(w, p)
+}
+
+// nameRuns is a sentence that names the first of some runs, or "" if there are none.
+func nameRuns(what string, names []string) string {
+	const mostNamed = 10
+	if len(names) == 0 {
+		return ""
+	}
+	list := strings.Join(first(names, mostNamed), ", ")
+	if len(names) > mostNamed {
+		list += fmt.Sprintf(" and %d more", len(names)-mostNamed)
+	}
+	return what + ": " + list + "."
 }
 
 func diffVerdict(d *analyze.Diff, over []string, limit *float64) (sentences []string) {
@@ -112,6 +126,8 @@ func changeRow(d *analyze.Diff, name string, c analyze.Change, amount func(float
 	}
 	switch {
 	case d.Test == "none" || c.After == c.Before:
+	case len(c.Outliers) > 0:
+		cause = "real (" + display.Plural(len(c.Outliers), "outlier") + ")"
 	case c.Significant:
 		cause = fmt.Sprintf("real (p=%.3f)", max(c.P, 0.001))
 	default:

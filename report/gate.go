@@ -71,10 +71,10 @@ func summarize(outcome analyze.Outcome) string {
 
 // defaultsNote says which limits applied where none was set, or nothing.
 func defaultsNote(outcome analyze.Outcome) string {
-	n := 0
+	n, windows := 0, 0
 	for _, verdict := range outcome.Verdicts {
 		if verdict.Defaults {
-			n++
+			n, windows = n+1, windows+min(verdict.Window, 1)
 		}
 	}
 	if n == 0 {
@@ -82,7 +82,12 @@ func defaultsNote(outcome analyze.Outcome) string {
 	}
 	var limits []string
 	for _, limit := range analyze.DefaultLimits() {
-		limits = append(limits, limit.String())
+		switch {
+		case limit.Name != "max-window-share" || windows == n:
+			limits = append(limits, limit.String())
+		case windows > 0:
+			limits = append(limits, fmt.Sprintf("%s for the %d with a known window", limit, windows))
+		}
 	}
 	if n == len(outcome.Verdicts) {
 		return "Default limits: " + strings.Join(limits, ", ") + "."

@@ -1,9 +1,10 @@
 // Package chance says how likely it is that two sets of runs differ by chance alone.
 //
-// It is a permutation test on ranks, so it assumes nothing about how sizes are spread, and one
-// runaway run cannot decide it. The runs are dealt to the two sides again and again, and each
+// It is a permutation test on ranks, so it assumes nothing about how sizes are spread.
+// The runs are dealt to the two sides again and again, and each
 // measure's real difference is held against the largest difference of any measure in each deal
 // (Westfall and Young's max-T method). That allows for testing many measures at once.
+// Outliers finds the few runaway runs that such a test cannot.
 package chance
 
 import (

@@ -45,3 +45,23 @@ func TestManyMeasuresRaiseNoMoreAlarmsThanOne(t *testing.T) {
 		}
 	}
 }
+
+func TestOutliers(t *testing.T) {
+	steady, scattered := []float64{10, 12, 9, 11, 14, 8, 10, 13}, []float64{1, 3, 10, 30, 100, 300, 1000, 3000}
+	for _, c := range []struct {
+		name          string
+		these, others []float64
+		paired        bool
+		want          []int
+	}{
+		{"among noisy runs", []float64{13, 8, 90, 14, 9, 11, 70, 10}, steady, false, []int{2, 6}},
+		{"only a new record", []float64{13, 8, 20, 14, 9, 11, 12, 10}, steady, false, nil},
+		{"where runs differ as much anyway", []float64{2, 4, 9, 40, 90, 400, 900, 9000}, scattered, false, nil},
+		{"a small task of unchanged ones", []float64{1, 30, 10, 30, 100, 300, 1000, 3000}, scattered, true, []int{1}},
+		{"where another fell as far", []float64{1, 30, 10, 30, 10, 300, 1000, 3000}, scattered, true, nil},
+	} {
+		if got := chance.Outliers(c.these, c.others, c.paired); !slices.Equal(got, c.want) {
+			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
+		}
+	}
+}

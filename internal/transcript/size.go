@@ -69,8 +69,8 @@ func (t *Transcript) Unlogged() (tokens int, current bool) {
 		return overhead, false
 	}
 	step := &t.Steps[n-1]
-	if step.Rewritten > 0 {
-		return step.Rewritten - step.Estimate, true
+	if step.Rewritten > 0 { // by winnow's own estimate
+		return step.Rewritten - step.Estimate, false
 	}
 	unlogged, slack := step.Size()-step.Estimate, int(estimateSlack*float64(step.Estimate))
 	// Outside a client's log, winnow leaves usage as it was, so it may include what placeholders replaced.

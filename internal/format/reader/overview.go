@@ -75,9 +75,10 @@ func (r *OverviewReader) Forward(log *io.SectionReader) iter.Seq[[]byte] {
 }
 
 // Backward yields the lines at the end of a log, the last first, each with the number of bytes that follow it.
+// Ledgers are not counted, or a fold would push a title out of reach.
 func (r *OverviewReader) Backward(log *io.SectionReader) iter.Seq2[[]byte, int64] {
 	return func(yield func([]byte, int64) bool) {
-		end := log.Size()
+		end, following := log.Size(), int64(0)
 		for window := int64(headBytes); end > 0 && log.Size()-end+window <= mostEndBytes; {
 			start := max(0, end-window)
 			text := r.room(int(end - start))
@@ -90,10 +91,12 @@ func (r *OverviewReader) Backward(log *io.SectionReader) iter.Seq2[[]byte, int64
 				whole = whole[1:]
 			}
 			for _, line := range slices.Backward(whole) {
-				if !yield(line, log.Size()-end) {
+				if !yield(line, following) {
 					return
 				}
-				end -= int64(len(line))
+				if end -= int64(len(line)); !LineHas(line, `"<ledger winnow=`) {
+					following += int64(len(line))
+				}
 			}
 			if window = max(window, TailBytes/2); len(whole) == 0 {
 				window *= 2
