@@ -79,6 +79,13 @@ func TestAllThatWasBilledIsOnTheBill(t *testing.T) {
 	}
 }
 
+func TestExtraCallsHaveTheirOwnKind(t *testing.T) {
+	history := claudeLog("claude-opus-5", `"input_tokens":9,"iterations":[{"type":"compaction","input_tokens":9000},{"type":"message","input_tokens":9}]`)
+	if dearest := statementOf(t, analyze.BillingOptions{}, history).Total.Sources[0]; dearest.Kind != "extra" {
+		t.Errorf("the dearest source is %+v", dearest)
+	}
+}
+
 func TestDaysAreLocal(t *testing.T) {
 	options := analyze.BillingOptions{By: "day", Location: time.FixedZone("Tokyo", 9*60*60)}
 	if got := statementOf(t, options, claudeLog("claude-opus-5", `"input_tokens":9`)).Groups[0].Key; got != "2026-03-02" {

@@ -61,7 +61,8 @@ type SessionCost struct {
 
 // SourceCost is what one source of tokens added to a bill.
 type SourceCost struct {
-	// Kind is a key of Kinds, or "output" for what the model wrote, or "search" for the fees of web searches.
+	// Kind is a key of Kinds, or "output" for what the model wrote, "extra" for calls that left no
+	// message, such as compactions, or "search" for the fees of web searches.
 	Kind        string  `json:"kind"`
 	Name        string  `json:"name"`
 	InputTokens int     `json:"input_tokens"` // over all the requests that held them

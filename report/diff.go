@@ -44,10 +44,9 @@ func WriteDiff(w io.Writer, d *analyze.Diff, options DiffOptions) error {
 		runs += ", " + d.Test
 	}
 	p.title(options.Before+" → "+options.After, runs, d.CountMethod)
-	p.paragraph(diffVerdict(d, over, options.MaxGrowth)...)
 	outliers := slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.PeakTokens.Outliers, d.InputTokens.Outliers))))
-	p.paragraph(nameRuns("Far larger than on the other side", outliers),
-		nameRuns("Missing from "+options.After+", and left out", d.Missing), nameRuns("New in "+options.After+", and left out", d.Added))
+	p.paragraph(append(diffVerdict(d, over, options.MaxGrowth), nameRuns("Far larger than on the other side", outliers),
+		nameRuns("Missing from "+options.After+", and left out", d.Missing), nameRuns("New in "+options.After+", and left out", d.Added))...)
 
 	totals := changeTable("mean of a run")
 	totals.add(changeRow(d, "peak", d.PeakTokens, roundTokens)...)

@@ -71,16 +71,17 @@ def check_restore(name):
 
 
 def check_recall(name):
-    """Requires that the recipe's tool finds a line from the first steps."""
+    """Requires that the recipe's tool finds a line from the first steps, and answers an empty query."""
     line = next(line for line in story.RESULTS["call_2_0"].splitlines() if "ERROR" in line)
-    history, query = Path("history.json").read_text(encoding="utf-8"), "DK-2 " + line.split()[-1]
-    if name == "go":
-        answer = subprocess.check_output(["./shrink", query], input=history, encoding="utf-8")
-    else:
-        import winnow_loop
+    history = Path("history.json").read_text(encoding="utf-8")
+    for query, wanted in {"DK-2 " + line.split()[-1]: line, "": "the query is empty"}.items():
+        if name == "go":
+            answer = subprocess.check_output(["./shrink", query], input=history, encoding="utf-8")
+        else:
+            import winnow_loop
 
-        answer = winnow_loop.recall(json.loads(history), query)
-    assert line in answer, f"recall answers {answer}"
+            answer = winnow_loop.recall(json.loads(history), query)
+        assert wanted in answer, f"recall answers {answer}"
     return "recalled"
 
 

@@ -119,9 +119,7 @@ func main() {
 	request, _ := io.ReadAll(os.Stdin)
 	smaller, err := shrink(request)
 	if len(os.Args) > 1 {
-		var answer string
-		answer, err = recall(request, os.Args[1])
-		smaller = []byte(answer)
+		smaller = []byte(recall(request, os.Args[1]))
 	}
 	if err != nil {
 		log.Fatal(err)
