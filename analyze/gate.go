@@ -115,7 +115,10 @@ func (g *Gate) Judge(file *File) {
 	for i, p := range file.Profiles {
 		limits := g.limitsFor(p.Path)
 		g.scopes.match(p.Path, p.ByTool)
-		verdict := Verdict{Source: p.Source, Path: p.Path, CountMethod: p.CountMethod, Recorded: p.Recorded, Tokens: p.Tokens, PeakTokens: p.PeakTokens, Window: p.Window}
+		verdict := Verdict{
+			Source: p.Source, Path: p.Path, CountMethod: p.CountMethod, Recorded: p.Recorded,
+			Tokens: p.Tokens, PeakTokens: p.PeakTokens, Window: p.Window,
+		}
 		if verdict.Defaults = len(limits) == 0; verdict.Defaults {
 			limits = defaultLimitsFor(p)
 		}
