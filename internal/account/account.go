@@ -88,7 +88,7 @@ type Entry struct {
 	Purpose agent.Purpose // of a shell command
 	// Looks says that a call only read, searched or ran the agent's own session, so it can be made again.
 	Looks bool
-	// Outdated says that a later entry tells of the same command, or holds a later plan, summary or reply.
+	// Outdated says that a later entry tells of the same command, or holds a later plan, summary, reply or remark.
 	Outdated bool
 	// Answered says that the agent has replied since the user said this.
 	Answered bool

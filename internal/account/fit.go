@@ -160,7 +160,7 @@ func (f *fitter) allowanceOf(i int) (a allowance, listed bool) {
 		a.users, a.text = bytes(requestTier, 2), bytes(requestTier, 1)
 	case w.tier == wordsTier:
 		a.users = bytes(wordsTier, w.listing)
-	case w.tier == summaryTier, w.tier == planTier && e.Outcome != Running:
+	case w.tier == summaryTier, w.tier == planTier && e.Outcome == "":
 		a.text = max(a.text, bytes(w.tier, w.text))
 	case e.Outcome == Failed && !e.Outdated, e.Kind.IsChange() && len(e.Text) <= leastLine: // without these lines it would tell next to nothing
 		a.text = max(a.text, leastLine)

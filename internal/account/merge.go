@@ -171,7 +171,9 @@ func MarkOutdated(entries []Entry) {
 			}
 		case Called:
 			key.tool, key.subject = e.Tool, e.Subject
-		case Planned, Summary, Replied:
+		case Replied:
+			later[mergeKey{kind: Said}] = true
+		case Planned, Summary, Said:
 		default:
 			continue
 		}

@@ -38,18 +38,19 @@ func Legend(root, recallWith string) string {
 		legend += rootLead + texts.Quote(root) + "."
 	}
 	if recallWith != "" {
-		legend += " Anything that was left out can be found with " + safeLine(recallWith) + "."
+		legend += recallLead + safeLine(recallWith) + "."
 	}
 	return legend
 }
 
-const rootLead = " Paths start at "
+const rootLead, recallLead = " Paths start at ", " Anything that was left out can be found with "
 
-// RootIn returns the root that a Legend gives, or "".
-func RootIn(legend string) string {
+// ParseLegend returns what Legend was given.
+func ParseLegend(legend string) (root, recallWith string) {
 	_, rest, _ := strings.Cut(legend, rootLead)
-	root, _, _ := texts.Unquote(rest)
-	return root
+	root, _, _ = texts.Unquote(rest)
+	_, recallWith, _ = strings.Cut(legend, recallLead)
+	return root, strings.TrimSuffix(recallWith, ".")
 }
 
 // String returns the entry as lines, each of which ends in a line feed.

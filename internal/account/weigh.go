@@ -14,7 +14,7 @@ const (
 	requestTier = iota // the running request
 	wordsTier          // the user's other words
 	summaryTier        // the latest summary
-	planTier           // the open plan and tasks, work that is still running, and the last reply
+	planTier           // the open plan and tasks, work that is still running, refused calls, and the agent's last words
 	storyTier          // all the rest, and what the user pasted earlier
 	proseTier          // no entry's own: it raises the agent's words and subagents' reports above the rest of the story
 	tiers
@@ -57,7 +57,7 @@ func weigh(entries []Entry, request int) []weight {
 			w.tier = wordsTier
 		case e.Kind == Summary && !e.Outdated:
 			w.tier = summaryTier
-		case e.IsOpen(), !e.Outdated && (e.Kind == Replied || e.Kind == Planned && e.Outcome == "" && e.Step >= request):
+		case e.IsOpen(), e.Outcome == Refused, !e.Outdated && (e.Kind == Replied || e.Kind == Said || e.Kind == Planned && e.Outcome == "" && e.Step >= request):
 			w.tier = planTier
 		default:
 			w.tier = storyTier
@@ -78,7 +78,7 @@ func weightsOf(e *Entry) (listing, text float64) {
 		return 100, 1
 	case e.IsOpen():
 		return 100, 4
-	case (e.Kind == Planned && e.Outcome == "" || e.Kind == Replied) && !e.Outdated:
+	case (e.Kind == Planned && e.Outcome == "" || e.Kind == Replied || e.Kind == Said) && !e.Outdated:
 		return 50, 8
 	case e.Kind == Replied, e.Kind == Summary:
 		return 4, 5

@@ -42,8 +42,9 @@ type Handoff struct {
 	Coming     string // a request that the user will send once the session is resumed
 	RecallWith string // how the agent can find what was left out
 
-	work    []Work
-	leftOut [sections]int // entries, in this round and earlier ones
+	recalledWith string // the RecallWith of earlier handoffs
+	work         []Work
+	leftOut      [sections]int // entries, in this round and earlier ones
 }
 
 // Read takes in some live blocks, and all before them that a compaction left in the file. Secrets are masked.

@@ -52,6 +52,7 @@ func (r *reader) merge(text string, step int) (rest string, err error) {
 		}
 	}
 	r.Through, r.leftOut, r.Reader.Place, r.merged, r.renumber = earlier.Through, earlier.leftOut, earlier.Place, true, true
+	r.recalledWith = earlier.recalledWith
 	r.StepsBefore = r.Through - r.t.Number(step)
 	r.Carry(earlier.Entries)
 	return rest, nil
@@ -85,7 +86,8 @@ func (h *Handoff) parse(text string) (rest string, err error) {
 		return "", fmt.Errorf("the history opens with a handoff of version %d, and this winnow reads up to version %d; upgrade winnow", version, formatVersion)
 	}
 	bodies, rest := splitSections(text)
-	h.Place.Root = cmp.Or(account.RootIn(bodies[unplaced]), h.Place.Root) // the new session may have started elsewhere
+	root, recallWith := account.ParseLegend(bodies[unplaced])
+	h.Place.Root, h.recalledWith = cmp.Or(root, h.Place.Root), recallWith // the new session may have started elsewhere
 	for n, body := range bodies {
 		entries := account.Parse(body)
 		if version == 1 {

@@ -46,6 +46,7 @@ var headings = [sections]string{
 
 // leads say what a heading alone would overstate.
 var leads = [sections]string{
+	replySection:     "What you said last, as of its step:",
 	commandsSection:  "The last outcome of each, as of its step:",
 	errorsSection:    "These failed, and were not seen to work since:",
 	doneSection:      "These calls were already made:",
@@ -92,7 +93,7 @@ func sectionOf(e *account.Entry, sinceRequest bool) int {
 	case e.Outdated, e.Looks:
 	case e.Kind == account.Summary:
 		return summarySection
-	case e.Kind == account.Replied:
+	case e.Kind == account.Replied, e.Kind == account.Said:
 		return replySection
 	case e.Kind == account.Planned:
 		return planSection
@@ -137,11 +138,13 @@ func goalOf(entries []account.Entry) int {
 	return slices.IndexFunc(entries, isRequest)
 }
 
-// putRight reports whether a later call did what a failed one was for. A narrower run, such as a test of one package, does not.
+// putRight reports whether a later call did what a failed one was for, as tests after an edit do for a build. A narrower run, such as a test of one package, does not.
 func putRight(failed *account.Entry, later []account.Entry) bool {
 	const mostSearched = 500 // entries, which keeps the work linear
 	was := agent.MainInvocation(agent.Invocations(failed.Command()))
+	edited := false
 	return len(later) > mostSearched || slices.ContainsFunc(later, func(e account.Entry) bool {
+		edited = edited || e.Kind.IsChange()
 		if e.Kind != failed.Kind || e.Outcome == account.Failed || e.Outcome == account.Refused || e.Outcome == account.Running {
 			return false
 		}
@@ -152,7 +155,7 @@ func putRight(failed *account.Entry, later []account.Entry) bool {
 			if was.Purpose < agent.Format {
 				return run.Program == was.Program
 			}
-			return run.Purpose == was.Purpose && !isNarrower(run, was)
+			return (run.Purpose == was.Purpose || run.Purpose > was.Purpose && edited) && !isNarrower(run, was)
 		})
 	})
 }

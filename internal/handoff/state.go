@@ -130,6 +130,10 @@ func (s *state) add(e account.Entry, place *account.Place) {
 	case summarySection:
 		s.Summary = e.Text
 	case replySection:
+		if e.Kind == account.Said {
+			s.Remarks = append(s.Remarks, said{Step: e.Step, Text: e.Text})
+			break
+		}
 		s.Reply = said{Step: e.Step, Text: e.Text}
 		if s.Answered {
 			s.Open = slices.AppendSeq(s.Open, texts.Questions(e.Text))

@@ -22,7 +22,6 @@ const (
 
 	sameGoal    = "It stands under Latest request, below."
 	leftOutLine = "(%d more left out)"
-	repliedLead = "Your last reply, which came before the latest request:"
 
 	answered   = "You have answered that request."
 	unfinished = "That request is not finished."
@@ -55,10 +54,6 @@ func section(n int, body string) string {
 
 func (h *Handoff) body() string {
 	var bodies [sections]strings.Builder
-	leads := leads
-	if !h.isAnswered() {
-		leads[replySection] = repliedLead
-	}
 	for i := range h.Entries {
 		e := &h.Entries[i]
 		if bodies[e.Part].Len() == 0 && leads[e.Part] != "" {
@@ -86,11 +81,21 @@ func (h *Handoff) body() string {
 	bodies[factsSection].WriteString(facts.String())
 	bodies[notesSection].WriteString(h.Notes)
 
-	text := account.Legend(h.Place.Root, h.RecallWith)
+	text := account.Legend(h.Place.Root, h.recallRoutes())
 	for n := range bodies {
 		text += section(n, bodies[n].String())
 	}
 	return text + comingText(h.Coming)
+}
+
+const earlierRoute = "; before that, "
+
+// recallRoutes says how to recall from the session before, and from the last few that earlier handoffs stood for.
+func (h *Handoff) recallRoutes() string {
+	const most = 4
+	routes := slices.Compact(strings.Split(h.RecallWith+earlierRoute+h.recalledWith, earlierRoute))
+	routes = slices.DeleteFunc(routes, func(route string) bool { return route == "" })
+	return strings.Join(routes[:min(len(routes), most)], earlierRoute)
 }
 
 type placeField struct {
@@ -118,13 +123,12 @@ func (h *Handoff) isAnswered() bool {
 }
 
 func (h *Handoff) next() string {
-	reply := h.in(replySection)
 	switch {
 	case len(h.in(latestSection)) == 0:
 		return carryOn[1:]
 	case !h.isAnswered():
 		return unfinished + carryOn
-	case len(reply) > 0 && reply[0].Step < h.Through:
+	case slices.ContainsFunc(h.in(replySection), func(e account.Entry) bool { return e.Kind == account.Replied && e.Step < h.Through }):
 		return answered + resumed + carryOn
 	case slices.ContainsFunc(h.Entries, func(e account.Entry) bool { return e.IsOpen() }):
 		return answered + stillOpen + carryOn
