@@ -94,8 +94,11 @@ func (b *Billing) Statement() Statement {
 		for _, key := range slices.Sorted(maps.Keys(parts)) {
 			part, group := parts[key], groups[key]
 			sources := session.costs(part, func(charge int) bool { return partOf[charge] == part })
-			group.addSources(sources)
 			total.addSources(sources)
+			if b.options.By == "" {
+				continue
+			}
+			group.addSources(sources)
 			cost := SessionCost{session.source, session.name, session.title, part.Requests, part.InputTokens, roundDollars(part.Dollars)}
 			group.Sessions = append(group.Sessions, cost)
 		}

@@ -49,12 +49,17 @@ const (
 
 func programOf(words []string) string {
 	n := 1
-	for n < len(words) && !readOnlyPrograms.Has(words[0]) && (words[0] == "git" || !chorePrograms.Has(words[0])) &&
-		(n == 1 || n < 4 && texts.WordList("run pr mr issue compose").Has(words[n-1])) &&
-		words[n] != "" && words[n][0] != '-' && strings.Trim(words[n], "abcdefghijklmnopqrstuvwxyz0123456789:-_") == "" && !texts.IsDigit(words[n][0]) {
+	if len(words) > 1 && isSubcommand(words[1]) && (words[0] == "git" || !readOnlyPrograms.Has(words[0]) && !chorePrograms.Has(words[0])) {
 		n++
+		for n < min(len(words), 4) && texts.WordList("run pr mr issue compose").Has(words[n-1]) && isSubcommand(words[n]) {
+			n++
+		}
 	}
 	return texts.Head(strings.Join(words[:n], " "), 60)
+}
+
+func isSubcommand(word string) bool {
+	return word != "" && word[0] != '-' && !texts.IsDigit(word[0]) && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz0123456789:-_") == ""
 }
 
 func purposeOf(run Invocation) Purpose {
