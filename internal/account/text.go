@@ -56,7 +56,14 @@ func ParseLegend(legend string) (root, recallWith string) {
 // String returns the entry as lines, each of which ends in a line feed.
 func (e *Entry) String() string {
 	var text strings.Builder
+	const headingBytes = 64
+	text.Grow(headingBytes + (len(e.Subject)+len(e.Text)+len(e.Output))*9/8) // with the lines' marks
 	text.WriteString(e.heading())
+	write := func(mark, line string) {
+		text.WriteString(mark)
+		text.WriteString(safeLine(line))
+		text.WriteByte('\n')
+	}
 	subject, body := e.Subject, e.Text
 	if e.Kind.IsUsers() && strings.Contains(body, "\n") {
 		return text.String() + "\n" + Fence(body) + "\n"
@@ -64,19 +71,25 @@ func (e *Entry) String() string {
 	if e.Kind.isWords() {
 		subject, body, _ = strings.Cut(body, "\n")
 	}
-	text.WriteString(" " + safeLine(subject) + "\n")
+	write(" ", subject)
 	for line := range strings.Lines(body) {
 		if line = strings.TrimSuffix(line, "\n"); e.Kind.IsChange() && texts.HasAnyPrefix(line, "+", "-") {
 			line = line[:1] + " " + strings.TrimSpace(line[1:])
 		}
 		if line != "" && (line != texts.Ellipsis || !strings.HasSuffix(text.String(), texts.Ellipsis+"\n")) {
-			text.WriteString(textMark + safeLine(line) + "\n")
+			write(textMark, line)
 		}
 	}
 	for line := range strings.Lines(e.Output) {
-		text.WriteString(outputMark + safeLine(strings.TrimSuffix(line, "\n")) + "\n")
+		write(outputMark, strings.TrimSuffix(line, "\n"))
 	}
 	return text.String()
+}
+
+// ReadAlike reports whether two entries have the same String, without writing it.
+func ReadAlike(a, b Entry) bool {
+	return a.Step == b.Step && a.Kind == b.Kind && a.Tool == b.Tool && a.Times == b.Times && a.Outcome == b.Outcome && a.Status == b.Status &&
+		a.ID == b.ID && a.Subject == b.Subject && a.Text == b.Text && a.Output == b.Output
 }
 
 func (e *Entry) heading() string {

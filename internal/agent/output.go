@@ -36,8 +36,10 @@ func ReadOutput(result string) Output {
 	if strings.Contains(text, "<") {
 		text = o.readTags(withoutSpans(text, reminderOpener, reminderCloser))
 	}
-	if end := strings.LastIndex(text, "(Open file: "); end >= 0 && strings.HasSuffix(text, "\nbash-$") { // SWE-agent's prompt
-		text = text[:end]
+	if strings.HasSuffix(text, "\nbash-$") { // SWE-agent's prompt
+		if end := strings.LastIndex(text, "(Open file: "); end >= 0 {
+			text = text[:end]
+		}
 	}
 	text = strings.TrimRight(text, " \r\n")
 	if last := strings.LastIndexByte(text, '\n') + 1; o.readStatus(text[last:]) {

@@ -124,7 +124,8 @@ func orderOf(e account.Entry) int {
 
 // splitSections returns the body of each section, and what follows the last.
 func splitSections(text string) (bodies [sections]string, rest string) {
-	for n := unplaced; text != ""; {
+	var lines [sections][]string
+	for n := unplaced; text != "" && len(lines[nextSection]) == 0; {
 		line, after, _ := strings.Cut(text, "\n")
 		if _, afterFence, fenced := account.Unfence(text); fenced {
 			line, after = strings.TrimSuffix(text[:len(text)-len(afterFence)], "\n"), afterFence
@@ -134,13 +135,13 @@ func splitSections(text string) (bodies [sections]string, rest string) {
 			n = lastStepsSection
 		case isHeading:
 			n = max(slices.Index(headings[:], heading), unplaced)
-		case n == nextSection:
-			bodies[n] = line
-			return bodies, after
-		case line != "":
-			bodies[n] = strings.TrimPrefix(bodies[n]+"\n"+line, "\n")
+		case line != "" || n == nextSection:
+			lines[n] = append(lines[n], line)
 		}
 		text = after
 	}
-	return bodies, ""
+	for n := range lines {
+		bodies[n] = strings.Join(lines[n], "\n")
+	}
+	return bodies, text
 }

@@ -43,6 +43,7 @@ func (l *Ledger) String() string {
 // the tokens that they may take beside their tags and preface. The last whole to-do list is taken to stay outside.
 func Fill(ledgers []Ledger, runs [][]int, reader *account.Reader, room account.Room) {
 	var entries []account.Entry
+	sizes := make([]int, len(ledgers))
 	for n, blocks := range runs {
 		for _, i := range blocks {
 			reader.Add(i)
@@ -53,22 +54,20 @@ func Fill(ledgers []Ledger, runs [][]int, reader *account.Reader, room account.R
 			e.Part = n
 			entries = append(entries, e)
 		}
-		room.Limit += room.Count(ledgers[n].String())
+		sizes[n] = room.Count(ledgers[n].String())
+		room.Limit += sizes[n]
 	}
 	account.MarkOutdated(entries)
 	room.Size = func(told []account.Entry) (tokens int) {
-		shareOut(told, ledgers)
 		for n := range ledgers {
-			tokens += room.Count(ledgers[n].String())
+			end := sort.Search(len(told), func(i int) bool { return told[i].Part > n })
+			if !slices.EqualFunc(ledgers[n].Entries, told[:end], account.ReadAlike) { // most ledgers stay as they are from one try to the next
+				ledgers[n].Entries = told[:end]
+				sizes[n] = room.Count(ledgers[n].String())
+			}
+			told, tokens = told[end:], tokens+sizes[n]
 		}
 		return tokens
 	}
-	shareOut(account.Fit(entries, room), ledgers)
-}
-
-func shareOut(entries []account.Entry, ledgers []Ledger) {
-	for n := range ledgers {
-		end := sort.Search(len(entries), func(i int) bool { return entries[i].Part > n })
-		ledgers[n].Entries, entries = entries[:end], entries[end:]
-	}
+	room.Size(account.Fit(entries, room)) // which shares the entries out
 }

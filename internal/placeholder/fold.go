@@ -3,6 +3,7 @@ package placeholder
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -14,6 +15,7 @@ const (
 	foldOpener = `<ledger winnow="`
 	foldCloser = "</ledger>"
 
+	foldKept     = `" kept="`
 	foldOriginal = ` original="`
 )
 
@@ -53,9 +55,19 @@ func ParseFold(text string) (f Fold, lines string, ok bool) {
 	tag, rest, _ := strings.Cut(rest, "\n")
 	lines, closes := strings.CutSuffix(rest, foldCloser)
 	tag, f.Original, _ = strings.Cut(strings.TrimSuffix(tag, `">`), foldOriginal)
-	const required = 4 // of the five figures
-	read, _ := fmt.Sscanf(tag, `%d" steps="%d-%d" tokens="%d" kept="%d"`, &f.Version, &f.First, &f.Last, &f.Tokens, &f.Kept)
-	if read < required || !closes || min(f.First, f.Tokens, f.Kept, f.Steps()) < 0 {
+	// A long loop reads each tag at every step, where fmt.Sscanf would take a fifth of the time.
+	take := func(lead string, number *int) bool {
+		rest, found := strings.CutPrefix(tag, lead)
+		tag = strings.TrimLeft(rest, "0123456789")
+		n, err := strconv.Atoi(rest[:len(rest)-len(tag)])
+		*number = n
+		return found && err == nil
+	}
+	valid := take("", &f.Version) && take(`" steps="`, &f.First) && take("-", &f.Last) && take(`" tokens="`, &f.Tokens)
+	if strings.HasPrefix(tag, foldKept) {
+		valid = valid && take(foldKept, &f.Kept)
+	}
+	if !valid || !closes || f.Steps() < 0 {
 		return Fold{}, "", false
 	}
 	return f, lines, true
