@@ -75,7 +75,7 @@ func (s *session) describeBlocks() (blocks []Block) {
 		}
 		block := Block{Ref: s.ref(i), Step: s.stepOf(i), Line: b.Line, Live: b.Live && !b.Lapsed, Resent: s.stays[i].Requests()}
 		if b.Kind == transcript.ToolUse {
-			block.Call, block.Text = s.call(i), s.arguments(i)
+			block.Call, block.Text = describeCall(s.Arguments(i)), s.arguments(i)
 		} else {
 			block.Text = s.preview(i)
 		}

@@ -149,7 +149,7 @@ func (s *session) places(blocks []int) []Place {
 
 // label names a result in a sentence: Read (cmd/root.go).
 func (s *session) label(result int) string {
-	tool, call := shortQuote(s.Blocks[result].Tool), s.call(result)
+	tool, call := shortQuote(s.Blocks[result].Tool), describeCall(s.Arguments(result))
 	if len(call) > labelBytes && agent.IsPath(call) {
 		call = "…" + call[strings.LastIndexAny(call, `/\`):]
 	}
@@ -157,13 +157,4 @@ func (s *session) label(result int) string {
 		return tool
 	}
 	return fmt.Sprintf("%s (%s)", tool, shortQuote(call))
-}
-
-// program names what a shell ran for a result, or is "".
-func (s *session) program(result int) string {
-	command := agent.Command(s.Arguments(result))
-	if command == "" {
-		return ""
-	}
-	return shortQuote(agent.Program(command))
 }

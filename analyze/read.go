@@ -54,8 +54,10 @@ func profileFile(input *format.File, options Options) *File {
 			continue
 		}
 		var decision *advice.Decision
-		s := newSession(t, func() { decision = advice.Decide(t, advice.Situation{Now: options.Now, ReadOnly: readOnly}) })
-		s.decision = decision
+		var calls []call
+		decide := func() { decision = advice.Decide(t, advice.Situation{Now: options.Now, ReadOnly: readOnly}) }
+		s := newSession(t, decide, func() { calls = describeCalls(t) })
+		s.decision, s.calls = decision, calls
 		file.Profiles = append(file.Profiles, s.profile(options, transcript.ConversationPrefix(input.Transcripts, t)))
 	}
 	return file

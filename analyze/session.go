@@ -9,6 +9,7 @@ import (
 	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/bill"
 	"github.com/winnow/winnow/internal/display"
+	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/parallel"
 	"github.com/winnow/winnow/internal/secret"
 	"github.com/winnow/winnow/internal/transcript"
@@ -33,6 +34,7 @@ type session struct {
 	bySource []Source
 	mixed    map[int][]share // the blocks that have several sources
 	refs     []string        // by block, with Options.Detail
+	calls    []call          // by a result's block
 
 	results    []int       // every result, as blocks in file order
 	live       []int       // the live ones, in the order that they are sent
@@ -142,7 +144,7 @@ func (s *session) describeResults(detail bool) []Result {
 	for n, i := range blocks {
 		b, share := &s.Blocks[i], s.tariff.Content(s.stays[i])
 		results[n] = Result{
-			ID: display.Line(b.ID), Tool: display.Line(b.Tool), Call: s.call(i), Program: s.program(i), Step: s.stepOf(i), Line: b.Line,
+			ID: display.Line(b.ID), Tool: display.Line(b.Tool), Call: s.calls[i].text, Program: s.calls[i].program, Step: s.stepOf(i), Line: b.Line,
 			Tokens: b.Tokens, Bytes: b.Bytes, Live: b.Live && !b.Lapsed, Error: b.IsError, Placeholder: b.Marked, MediaTokens: b.MediaTokens,
 			Resent: s.stays[i].Requests(), ResentTokens: int(math.Round(share.Tokens)), Dollars: roundDollars(share.Dollars),
 		}
@@ -161,9 +163,27 @@ func (s *session) sortBySize(blocks []int) {
 	slices.SortFunc(blocks, func(a, b int) int { return cmp.Or(s.Blocks[b].Tokens-s.Blocks[a].Tokens, a-b) })
 }
 
-// call describes a call, or the call that a result answers.
-func (s *session) call(block int) string {
-	call := agent.Describe(s.Arguments(block))
+// call is what a result answers: its description, and what a shell ran for it, if one did.
+type call struct{ text, program string }
+
+// describeCalls returns the call of each result, by the result's block.
+func describeCalls(t *transcript.Transcript) []call {
+	calls := make([]call, len(t.Blocks))
+	for i := range t.Blocks {
+		if t.Blocks[i].Kind != transcript.ToolResult {
+			continue
+		}
+		arguments := t.Arguments(i)
+		calls[i].text = describeCall(arguments)
+		if command := agent.Command(arguments); command != "" {
+			calls[i].program = shortQuote(agent.Program(command))
+		}
+	}
+	return calls
+}
+
+func describeCall(arguments jsonspan.Value) string {
+	call := agent.Describe(arguments)
 	if agent.IsPath(call) { // its end tells most
 		return display.Line(secret.Mask(call))
 	}

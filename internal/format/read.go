@@ -219,7 +219,7 @@ func (f *File) finish(b *transcript.Builder) error {
 }
 
 // conversationParts is about how many blocks take the memory of one conversation.
-const conversationParts = 2
+const conversationParts = 3
 
 func partsOf(t *transcript.Transcript) int {
 	return conversationParts + max(len(t.Blocks), len(t.Messages))
