@@ -34,9 +34,9 @@ type session struct {
 	bySource []Source
 	mixed    map[int][]share // the blocks that have several sources
 	refs     []string        // by block, with Options.Detail
-	calls    []call          // by a result's block
 
 	results    []int       // every result, as blocks in file order
+	calls      []call      // of each of those
 	live       []int       // the live ones, in the order that they are sent
 	duplicates map[int]int // for a live result, a later one with the same content
 }
@@ -100,7 +100,7 @@ func (s *session) profile(options Options, conversation string) *Profile {
 	}
 	s.measure()
 	p, costs := s.billingProfile(options), s.bill.divide(s.tariff)
-	s.runAll(func() { p.Results = s.describeResults(options.Detail) }, func() { s.bySource = s.divideBySource(costs) })
+	s.runAll(func() { p.Results, s.calls = s.describeResults(options.Detail), nil }, func() { s.bySource = s.divideBySource(costs) })
 	p.Tokens, p.Recorded, p.ByKind, p.BySource = s.size.Tokens, s.size.Recorded, kindsOf(s.size), s.bySource
 	p.PeakTokens, p.PeakStep, p.Window, p.Jumps = s.peak, s.Number(s.peakStep), s.Model.Window, s.jumps(options.Detail)
 	p.PromptUnknown = s.Rules.Client && p.ByKind.Tools == 0 && !slices.ContainsFunc(s.Steps, func(step transcript.Step) bool { return step.Recorded() })
@@ -143,8 +143,9 @@ func (s *session) describeResults(detail bool) []Result {
 	results := make([]Result, len(blocks))
 	for n, i := range blocks {
 		b, share := &s.Blocks[i], s.tariff.Content(s.stays[i])
+		place, _ := slices.BinarySearch(s.results, i)
 		results[n] = Result{
-			ID: display.Line(b.ID), Tool: display.Line(b.Tool), Call: s.calls[i].text, Program: s.calls[i].program, Step: s.stepOf(i), Line: b.Line,
+			ID: display.Line(b.ID), Tool: display.Line(b.Tool), Call: s.calls[place].text, Program: s.calls[place].program, Step: s.stepOf(i), Line: b.Line,
 			Tokens: b.Tokens, Bytes: b.Bytes, Live: b.Live && !b.Lapsed, Error: b.IsError, Placeholder: b.Marked, MediaTokens: b.MediaTokens,
 			Resent: s.stays[i].Requests(), ResentTokens: int(math.Round(share.Tokens)), Dollars: roundDollars(share.Dollars),
 		}
@@ -166,18 +167,18 @@ func (s *session) sortBySize(blocks []int) {
 // call is what a result answers: its description, and what a shell ran for it, if one did.
 type call struct{ text, program string }
 
-// describeCalls returns the call of each result, by the result's block.
-func describeCalls(t *transcript.Transcript) []call {
-	calls := make([]call, len(t.Blocks))
+// describeCalls returns the call of each result, in file order.
+func describeCalls(t *transcript.Transcript) (calls []call) {
 	for i := range t.Blocks {
 		if t.Blocks[i].Kind != transcript.ToolResult {
 			continue
 		}
 		arguments := t.Arguments(i)
-		calls[i].text = describeCall(arguments)
+		made := call{text: describeCall(arguments)}
 		if command := agent.Command(arguments); command != "" {
-			calls[i].program = shortQuote(agent.Program(command))
+			made.program = shortQuote(agent.Program(command))
 		}
+		calls = append(calls, made)
 	}
 	return calls
 }
