@@ -53,7 +53,8 @@ func (g *generator) output() string {
 	}
 	var lines []string
 	var records []object
-	layout := oneOf(g, "%d\tfunc %s {", "2026-06-14 10:00:%02d INFO %s", "src/a.go:%d: %s", "@@ -%d +1 @@\n+%s", "%d %s", "\x1b[1m\x1b[38;5;196m%d\x1b[0m\x1b[22m %s", "\rsent 1%%\rsent %d%% %s")
+	layout := oneOf(g, "%d\tfunc %s {", "2026-06-14 10:00:%02d INFO %s", "src/a.go:%d: %s", "@@ -%d +1 @@\n+%s", "%d %s",
+		"\x1b[1m\x1b[38;5;196m%d\x1b[0m\x1b[22m %s", "\rsent 1%%\rsent %d%% %s")
 	for i := range oneOf(g, 0, 1, 5, 40) {
 		lines = append(lines, fmt.Sprintf(layout, i+1, g.words(oneOf(g, 4, 4, 90))))
 		records = append(records, object{"order_id": g.word(), "status": g.word(), "notes": g.words(oneOf(g, 3, 90)), "tags": []string{g.word()}, "n": i})

@@ -52,7 +52,8 @@ var leads = [sections]string{
 	doneSection:      "These calls were already made:",
 	openSection:      "The log does not show the end of these:",
 	abandonedSection: "The user refused these calls:",
-	wordsSection:     "All that the user said in between, in order, each after the step of its number. Some of it was for its moment, and later words override earlier ones.",
+	wordsSection: "All that the user said in between, in order, each after the step of its number. " +
+		"Some of it was for its moment, and later words override earlier ones.",
 }
 
 // arrange sets each entry's Part to its section.
@@ -68,12 +69,17 @@ func arrange(entries []account.Entry) {
 			e.Part = latestSection
 		case i == goal:
 			e.Part = goalSection
-		case e.Outcome == account.Failed && e.Kind != account.Received && !e.Looks && !e.Outdated && (e.Step > asked || e.Purpose >= agent.Format) && !putRight(e, entries[i+1:]):
+		case isFailure(e) && (e.Step > asked || e.Purpose >= agent.Format) && !putRight(e, entries[i+1:]):
 			e.Part = errorsSection
 		default:
 			e.Part = sectionOf(e, e.Step > asked)
 		}
 	}
+}
+
+// isFailure reports whether a call that was to do something failed the last time that it was made.
+func isFailure(e *account.Entry) bool {
+	return e.Outcome == account.Failed && e.Kind != account.Received && !e.Looks && !e.Outdated
 }
 
 func sectionOf(e *account.Entry, sinceRequest bool) int {
@@ -138,7 +144,8 @@ func goalOf(entries []account.Entry) int {
 	return slices.IndexFunc(entries, isRequest)
 }
 
-// putRight reports whether a later call did what a failed one was for, as tests after an edit do for a build. A narrower run, such as a test of one package, does not.
+// putRight reports whether a later call did what a failed one was for, as tests after an edit do for a build.
+// A narrower run, such as a test of one package, does not.
 func putRight(failed *account.Entry, later []account.Entry) bool {
 	const mostSearched = 500 // entries, which keeps the work linear
 	was := agent.MainInvocation(agent.Invocations(failed.Command()))
