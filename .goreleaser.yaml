@@ -23,6 +23,7 @@ archives:
     files:
       - LICENSE
       - README.md
+      - CHANGELOG.md
       - docs/*
       - { src: .cache/release/THIRD_PARTY_NOTICES.txt, strip_parent: true }
       - { src: .cache/release/completions/*, dst: completions }
