@@ -24,12 +24,22 @@ const (
 	Test
 )
 
-// Program names what a shell script is for by its main program, such as "go test" or "git diff". It is "" if the script runs none.
-func Program(script string) string { return MainInvocation(Invocations(script)).Program }
+// Program names what printed most of a shell script's output, such as "go test" or "git diff". It is "" if the script runs nothing.
+// That is the main program, unless that is a chore, which prints less than a look beside it.
+func Program(script string) string {
+	runs := Invocations(script)
+	main := MainInvocation(runs)
+	isLook := func(run Invocation) bool { return run.Purpose == Look && !run.filter && !incidental.Has(run.Program) }
+	if look := slices.IndexFunc(runs, isLook); main.Purpose == Chore && look >= 0 {
+		return runs[look].Program
+	}
+	return main.Program
+}
+
+const incidental texts.WordList = "cd pushd popd pwd source . echo printf sleep set true"
 
 // MainInvocation returns the first of the runs with the highest Purpose: a test before a build, and anything before a Look.
 func MainInvocation(runs []Invocation) (main Invocation) {
-	const incidental texts.WordList = "cd pushd popd source . echo printf sleep set"
 	for i, run := range runs {
 		if i == 0 || run.Purpose > main.Purpose || run.Purpose == main.Purpose && incidental.Has(main.Program) && !incidental.Has(run.Program) {
 			main = run

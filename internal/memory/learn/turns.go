@@ -70,7 +70,7 @@ func turnsOf(entries []account.Entry) (turns []turn) {
 			t.Changed = appendLatest(t.Changed, e.Path(), len(entries))
 		case e.Outcome == account.Running, e.Outcome == account.Refused, e.Outcome == account.Failed && agent.NeverRan(e.Output):
 		case e.Kind == account.Ran && !e.Looks:
-			t.Actions = append(t.Actions, action{e, agent.Program(e.Command())})
+			t.Actions = append(t.Actions, action{e, agent.MainInvocation(agent.Invocations(e.Command())).Program})
 		case e.Kind == account.Called && !agent.IsSearchTool(e.Tool), e.Kind == account.Read:
 			t.Actions = append(t.Actions, action{Entry: e})
 		}
