@@ -26,7 +26,11 @@ func cutSubject(subject string, n int) string {
 	if cd, rest, found := strings.Cut(subject, " && "); found && strings.HasPrefix(cd, "cd ") && len(cd) < n {
 		return cd + " && " + cutSubject(rest, n)
 	}
-	return strings.ReplaceAll(texts.ShortenProse(strings.ReplaceAll(subject, " && ", "\n&& "), n), "\n", " ")
+	commands := strings.Split(subject, " && ")
+	for i := 0; i < len(commands) && len(commands) > 1; i++ { // or a long one would be left out whole
+		commands[i] = texts.Opening(commands[i], n*2/3)
+	}
+	return strings.ReplaceAll(texts.ShortenProse(strings.Join(commands, "\n&& "), n), "\n", " ")
 }
 
 // cutUsers gives the user's own sentences n bytes, and each paste among them pasted bytes.

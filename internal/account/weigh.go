@@ -35,11 +35,15 @@ func weigh(entries []Entry, request int) []weight {
 		running     = 1.5 // for what came after the request
 		latest      = 3.0 // more, for the very last step, and half of that latestSteps before it
 		latestSteps = 3.0
+		lastOfKind  = 20 // for listing the last test, build or lint
 	)
 	weights := make([]weight, len(entries))
 	first, last := slices.IndexFunc(entries, func(e Entry) bool { return e.Kind.IsUsers() }), 0
+	lastCheck := map[agent.Purpose]int{}
 	for i := range entries {
-		last = max(last, entries[i].Step)
+		if last = max(last, entries[i].Step); entries[i].Kind == Ran && entries[i].Purpose >= agent.Build {
+			lastCheck[entries[i].Purpose] = i
+		}
 	}
 	for i := range entries {
 		e, w := &entries[i], &weights[i]
@@ -61,6 +65,9 @@ func weigh(entries []Entry, request int) []weight {
 			w.tier = planTier
 		default:
 			w.tier = storyTier
+		}
+		if check, found := lastCheck[e.Purpose]; found && check == i { // an older failure without it would mislead
+			w.listing = max(w.listing, lastOfKind)
 		}
 		if i == first { // the first request usually sets the task
 			age = max(age, running)
