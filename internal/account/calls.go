@@ -49,7 +49,7 @@ func (r *Reader) readCall(block int) *call {
 	if c.result != transcript.None {
 		result, text := &r.t.Blocks[c.result], r.resultText(c.result)
 		c.output = agent.ReadOutput(text)
-		c.output.Failed = c.output.Failed || result.IsError
+		c.output.Failed = c.output.Failed || result.IsError || !r.t.Rules.Client && agent.SaysFailed(c.tool, c.arguments, c.output.Text)
 		c.reason, c.refused = agent.Refusal(text, result.IsError || result.KnownByText)
 	}
 	return c
@@ -129,7 +129,7 @@ func (r *Reader) commandOutcome(c *call, runs []agent.Invocation) Outcome {
 	looks := agent.MainInvocation(runs).Purpose == agent.Look
 	recorded := c.output.HasStatus || r.t.Rules.FlagsExit || agent.IsClaudeCodeTool(c.tool)
 	switch outcome := c.outcome(); {
-	case outcome == Failed && looks && c.output.Exit == 1 && slices.ContainsFunc(runs, answersByStatus) && !agent.ShowsFailure(c.output.Text):
+	case outcome == Failed && looks && c.output.Exit == 1 && slices.ContainsFunc(runs, agent.Invocation.AnswersByStatus) && !agent.ShowsFailure(c.output.Text):
 		return ""
 	case outcome != "":
 		return outcome
@@ -145,11 +145,6 @@ func (r *Reader) commandOutcome(c *call, runs []agent.Invocation) Outcome {
 		return Failed
 	}
 	return Unknown
-}
-
-// answersByStatus reports whether a program exits with 1 to say no, as grep does when it finds nothing.
-func answersByStatus(run agent.Invocation) bool {
-	return texts.WordList("grep egrep rg ag diff cmp test [ pgrep which command lsof").Has(run.Program) || run.Program == "git grep"
 }
 
 func hidesStatus(runs []agent.Invocation) bool {
@@ -171,17 +166,21 @@ func (r *Reader) addCommand(c *call) {
 		e.sources = append(e.sources, r.source(c.block, len(subject)/bytesPerToken, func() string { return agent.Command(r.t.Arguments(c.block)) }))
 	}
 	r.offerSettings(&e, c)
-	files := agent.FilesOf(runs, commands[0].Folder)
-	r.addResult(&e, c, files)
+	r.addResult(&e, c, agent.FilesOf(runs, commands[0].Folder))
 	r.add(e)
-	if e.Outcome == Failed || !c.worked() {
+	if c.result == transcript.None || c.refused || c.output.Failed && agent.NeverRan(c.output.Text) {
 		return
 	}
-	r.Place.follow(runs, r.Mask(texts.Shorten(c.output.Text, longestChange)))
-	if !e.Looks && commands[0].Folder != "" {
-		r.Place.Folder = r.line(commands[0].Folder, longestLine)
+	// Where the status is a hidden program's, the script itself went on to its end.
+	files := agent.ChangedFiles(runs, cmp.Or(commands[0].Folder, r.shellFolder(c.block)), c.output.Failed, c.output.Text)
+	if e.Outcome != Failed && c.worked() {
+		files = append(files, agent.FilesInResult(c.tool, c.output.Text)...)
+		r.Place.follow(runs, r.Mask(texts.Shorten(c.output.Text, longestChange)))
+		if !e.Looks && commands[0].Folder != "" {
+			r.Place.Folder = r.line(commands[0].Folder, longestLine)
+		}
 	}
-	for _, file := range append(files, agent.FilesInResult(c.tool, c.output.Text)...) {
+	for _, file := range files {
 		if file.Action == agent.Move {
 			file.Path = r.Place.relative(file.From) + arrow + r.Place.relative(file.Path)
 		}
@@ -189,6 +188,14 @@ func (r *Reader) addCommand(c *call) {
 			r.add(r.change(c, e.Step, agent.Change{Path: file.Path, Action: file.Action}))
 		}
 	}
+}
+
+// shellFolder returns where earlier calls had left the shell, or "" if that is the Root or is not known.
+func (r *Reader) shellFolder(block int) string {
+	if step := r.t.Blocks[block].Step; step > 0 && step <= len(r.t.Steps) && r.t.Steps[step-1].Folder != r.Place.Root {
+		return r.t.Steps[step-1].Folder
+	}
+	return ""
 }
 
 // offerSettings offers for quoting what a command was run with, such as its time limit or its permissions.

@@ -126,11 +126,25 @@ func (m *merger) addChange(e *Entry) {
 				e.Text = strings.TrimSpace(earlier.Text + "\n\n" + e.Text)
 			} else {
 				e.Text = netChange(earlier.Text, e.Text, e.Kind == Wrote)
+				e.noteRewritten(earlier.Text)
 			}
 			e.Text = cutChanges(e.Text, 2*longestChange)
 		}
 	}
 	m.files[e.Subject] = len(m.entries)
+}
+
+// noteRewritten counts as removed the added lines of an earlier text that an edit has changed in part.
+func (e *Entry) noteRewritten(earlier string) {
+	now := map[string]bool{}
+	for line := range strings.SplitSeq(e.Text, "\n") {
+		now[line] = true
+	}
+	for line := range strings.SplitSeq(earlier, "\n") {
+		if _, known := e.removed[strings.TrimSpace(line[min(1, len(line)):])]; !known && !now[line] && strings.HasPrefix(line, "+") {
+			e.removed[strings.TrimSpace(line[1:])] = true
+		}
+	}
 }
 
 // addTodo keeps each task in its place on the list.
@@ -198,7 +212,7 @@ func commandKey(script string) string {
 // netChange returns the changed lines of two edits to one file, without what the second takes back of the first.
 // If the first wrote the whole file, the lines stay in one place and none counts as removed.
 func netChange(first, second string, whole bool) string {
-	const leastPart = 12 // bytes; a shorter text could be in any line
+	const leastPart = 12 // bytes; a shorter text could be in a line that is not known
 	if first == "" || second == "" {
 		return first + second
 	}
@@ -206,7 +220,8 @@ func netChange(first, second string, whole bool) string {
 	if !whole {
 		lines = append(lines, "")
 	}
-	at := len(lines) // where the second edit's next line goes
+	alone := strings.Count(second, "\n") <= 1 // it replaces one piece of text
+	at := len(lines)                          // where the second edit's next line goes
 	for rest := strings.Split(second, "\n"); len(rest) > 0; rest = rest[1:] {
 		line := rest[0]
 		text := strings.TrimSpace(line[min(1, len(line)):])
@@ -214,15 +229,19 @@ func netChange(first, second string, whole bool) string {
 			return old != "" && line != "" && old[0]+line[0] == '+'+'-' && strings.TrimSpace(old[1:]) == text
 		})
 		within := slices.IndexFunc(lines, func(old string) bool {
-			return strings.HasPrefix(old, "+") && len(text) >= leastPart && strings.Contains(old, text)
+			return strings.HasPrefix(old, "+") && text != "" && (whole || len(text) >= leastPart) && strings.Contains(old[1:], text)
 		})
 		switch {
-		case undone < 0 && within >= 0 && line[0] == '-': // an edit to part of a line
+		case undone < 0 && within >= 0 && line[0] == '-': // an edit to part of a line, which applies wherever its text stands
 			replacement := ""
 			if len(rest) > 1 && strings.HasPrefix(rest[1], "+") {
 				replacement, rest = strings.TrimSpace(rest[1][1:]), rest[1:]
 			}
-			lines[within] = strings.Replace(lines[within], text, replacement, 1)
+			for i := within; i < len(lines) && (i == within || alone); i++ {
+				if strings.HasPrefix(lines[i], "+") {
+					lines[i] = "+" + strings.ReplaceAll(lines[i][1:], text, replacement)
+				}
+			}
 		case whole && undone < 0 && !strings.HasPrefix(line, "+"):
 		case line == "":
 			lines, at = append(lines, ""), len(lines)+1

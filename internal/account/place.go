@@ -29,7 +29,15 @@ func (p *Place) relative(text string) string {
 	if !strings.Contains(text, p.Root) {
 		return text
 	}
-	return strings.ReplaceAll(strings.ReplaceAll(text, "file://"+p.Root+"/", ""), p.Root+"/", "")
+	var kept strings.Builder
+	for i, piece := range strings.Split(strings.ReplaceAll(text, "file://"+p.Root+"/", ""), p.Root+"/") {
+		last := texts.Tail(kept.String(), 1)
+		if i > 0 && last != "" && (texts.IsAlnum(last[0]) || strings.ContainsAny(last, "_.-/:~")) { // it is part of another path
+			kept.WriteString(p.Root + "/")
+		}
+		kept.WriteString(piece)
+	}
+	return kept.String()
 }
 
 // Absolute undoes what was done to the path of an entry.
@@ -79,7 +87,7 @@ func (p *Place) follow(runs []agent.Invocation, output string) {
 				}
 			}
 		case run.Purpose == agent.Publish && len(operands) > 1 && (operands[1] == "merge" || operands[1] == "close") && run.Words[0] != "git":
-			if len(operands) == 2 || path.Base(operands[2]) == path.Base(p.PullRequest) {
+			if !slices.Contains(run.Words, "--auto") && (len(operands) == 2 || path.Base(operands[2]) == path.Base(p.PullRequest)) {
 				p.PullRequest = ""
 			}
 		}

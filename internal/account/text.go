@@ -72,8 +72,9 @@ func (e *Entry) String() string {
 		subject, body, _ = strings.Cut(body, "\n")
 	}
 	write(" ", subject)
+	trims := e.Kind.IsChange() && !reindents(body)
 	for line := range strings.Lines(body) {
-		if line = strings.TrimSuffix(line, "\n"); e.Kind.IsChange() && texts.HasAnyPrefix(line, "+", "-") {
+		if line = strings.TrimSuffix(line, "\n"); trims && texts.HasAnyPrefix(line, "+", "-") {
 			line = line[:1] + " " + strings.TrimSpace(line[1:])
 		}
 		if line != "" && (line != texts.Ellipsis || !strings.HasSuffix(text.String(), texts.Ellipsis+"\n")) {
@@ -84,6 +85,20 @@ func (e *Entry) String() string {
 		write(outputMark, strings.TrimSuffix(line, "\n"))
 	}
 	return text.String()
+}
+
+// reindents reports whether a change adds the first line that it removes, so that only their indentation tells them apart.
+func reindents(change string) bool {
+	removed := ""
+	for line := range strings.Lines(change) {
+		switch text := strings.TrimSpace(line[1:]); {
+		case line[0] == '-' && removed == "":
+			removed = text
+		case line[0] == '+' && removed != "" && text == removed:
+			return true
+		}
+	}
+	return false
 }
 
 // ReadAlike reports whether two entries have the same String, without writing it.

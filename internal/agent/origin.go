@@ -185,7 +185,7 @@ func openingOrigin(text string) string {
 		return OriginNotification
 	case text == "<image>", text == "</image>", strings.HasPrefix(text, "<image name=") && strings.Index(text, ">") == len(text)-1: // Codex's, around a picture
 		return OriginAttachedFile
-	case strings.HasPrefix(text, "# AGENTS.md instructions"):
+	case strings.HasPrefix(text, "# AGENTS.md instructions") && strings.Contains(text, "\n<INSTRUCTIONS>"):
 		return OriginInstructions
 	}
 	return ""

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"path"
 	"strconv"
 	"strings"
 
@@ -180,4 +181,21 @@ func NeverRan(result string) bool {
 	_, refused := Refusal(result, true)
 	return refused || texts.ContainsAny(result[:min(len(result), opening)], "Sibling tool call errored", "Cancelled: parallel tool call", "InputValidationError",
 		"requires approval", "requested permissions", "has not been read yet", "failed to parse function arguments")
+}
+
+// SaysFailed reads a failure from a result that has no flag for one: from JSON that says so, or from an editing tool's first line.
+func SaysFailed(tool string, arguments jsonspan.Value, result string) bool {
+	const longest = 2 << 10 // a longer result is data
+	if len(result) > longest {
+		return false
+	}
+	if v := jsonspan.Of(result); v.IsObject() {
+		return string(v.GetAny("success", "ok").Raw()) == "false" || v.GetAny("returncode", "exit_code", "exitCode").Int() != 0
+	}
+	files := Files(tool, arguments)
+	if len(files) != 1 || files[0].Action == Read || Command(arguments) != "" {
+		return false
+	}
+	line, _, _ := strings.Cut(result, "\n")
+	return strings.Contains(line, "Errno") || MentionsFailure(strings.ReplaceAll(strings.ReplaceAll(line, files[0].Path, ""), path.Base(files[0].Path), ""))
 }

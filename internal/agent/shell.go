@@ -21,6 +21,8 @@ type Invocation struct {
 	Hidden bool
 
 	filter, piped bool     // it reads from a pipe, and it writes to one
+	optional      bool     // it may not have run even if the script succeeded
+	guarded       bool     // it runs only if something succeeded that may well fail
 	redirected    []Access // the files that its output goes to
 }
 
@@ -77,6 +79,10 @@ func (w *scriptWalker) statement(s *syntax.Stmt, around Invocation) {
 			left.piped, right.filter = true, true
 		}
 		w.statement(c.X, left)
+		right.optional = around.optional || c.Op == syntax.OrStmt
+		if last := len(w.runs) - 1; c.Op == syntax.AndStmt && last >= 0 {
+			right.guarded = around.guarded || w.runs[last].guarded || w.runs[last].mayWellFail()
+		}
 		w.statement(c.Y, right)
 	case *syntax.Block:
 		w.statements(c.Stmts, around)
@@ -89,7 +95,7 @@ func (w *scriptWalker) statement(s *syntax.Stmt, around Invocation) {
 			w.statement(c.Stmt, around)
 		}
 	case *syntax.IfClause, *syntax.ForClause, *syntax.WhileClause, *syntax.CaseClause:
-		around.Hidden = true
+		around.Hidden, around.optional = true, true
 		syntax.Walk(c, func(node syntax.Node) bool {
 			inner, isStatement := node.(*syntax.Stmt)
 			if isStatement {
@@ -123,6 +129,9 @@ func (w *scriptWalker) call(c *syntax.CallExpr, redirections []*syntax.Redirect,
 	}
 	run.Text, run.Program, run.Folder = w.source(c), programOf(run.Words), w.folder
 	run.Purpose = purposeOf(run)
+	if texts.WordList("bash sh zsh ssh su docker kubectl").Has(run.Words[0]) { // the script that it is given may hide a status too
+		run.Hidden = run.Hidden || strings.ContainsAny(run.Words[len(run.Words)-1], "|;\n")
+	}
 	w.runs = append(w.runs, run)
 }
 
@@ -181,4 +190,14 @@ func (run Invocation) Option(names texts.WordList) string {
 		return run.Words[at+1]
 	}
 	return ""
+}
+
+// AnswersByStatus reports whether a program exits with 1 to say no, as grep does when it finds nothing.
+func (run Invocation) AnswersByStatus() bool {
+	return texts.WordList("grep egrep rg ag diff cmp test [ pgrep which command lsof").Has(run.Program) || run.Program == "git grep"
+}
+
+// mayWellFail is false of the programs that move and write files, which say so if they do fail.
+func (run Invocation) mayWellFail() bool {
+	return run.Purpose == Run || run.Purpose >= Publish || run.AnswersByStatus()
 }

@@ -2,8 +2,11 @@ package agent
 
 import (
 	"path"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/winnow/winnow/internal/texts"
 )
 
 // FilesOf returns the files that a script's runs print, write, edit or remove in the usual ways. Folder is where the script starts, or "".
@@ -26,6 +29,41 @@ func FilesOf(runs []Invocation, folder string) (files []Access) {
 		}
 	}
 	return files
+}
+
+// ChangedFiles returns the changes to files that a script is known to have made, given whether it failed and what it printed.
+// Of one that failed, those are the changes before the first program that may well have been the cause.
+func ChangedFiles(runs []Invocation, folder string, failed bool, output string) (files []Access) {
+	const mostSteps = 4 // that prepare for a change
+	if failed {
+		runs = runs[:max(0, slices.IndexFunc(runs, Invocation.mayWellFail))]
+	}
+	for i, run := range runs {
+		if run.optional || run.guarded && run.Hidden {
+			continue
+		}
+		for _, file := range FilesOf(runs[i:i+1], folder) {
+			if file.Action != Read && !complains(output, runs[max(0, i-mostSteps):i+1], file.Path) {
+				files = append(files, file)
+			}
+		}
+	}
+	return files
+}
+
+// complains reports whether an output has an error about a file, or one from a program that prepared for it.
+func complains(output string, runs []Invocation, file string) bool {
+	for line := range strings.Lines(texts.Shorten(output, 8<<10)) {
+		speaker, _, _ := strings.Cut(line, ": ")
+		prepared := slices.ContainsFunc(runs, func(run Invocation) bool { return run.Words[0] == speaker && !run.mayWellFail() })
+		if !prepared && !strings.Contains(line, path.Base(file)) {
+			continue
+		}
+		if _, _, inCode := cutLocation(line); !inCode && MentionsFailure(strings.TrimSpace(line)) {
+			return true
+		}
+	}
+	return false
 }
 
 func inFolder(folder, name string) string {
@@ -53,7 +91,7 @@ func (run Invocation) files() (files []Access) {
 		}
 	case "rm":
 		for _, name := range operands {
-			if run.Option("--cached") == "" {
+			if !slices.ContainsFunc(run.Words, texts.WordList("--cached --dry-run -n").Has) {
 				files = append(files, Access{Path: name, Action: Delete})
 			}
 		}
@@ -64,7 +102,8 @@ func (run Invocation) files() (files []Access) {
 			}
 		}
 	case "mv":
-		if last == "." || last == ".." || strings.HasSuffix(last, "/") {
+		losesExtension := path.Ext(last) == "" && path.Ext(operands[0]) != "" && !strings.HasPrefix(path.Base(operands[0]), path.Base(last))
+		if last == "." || last == ".." || strings.HasSuffix(last, "/") || losesExtension { // it is a folder
 			last = path.Join(last, path.Base(operands[0]))
 		}
 		if len(operands) == 2 {

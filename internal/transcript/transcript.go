@@ -169,6 +169,7 @@ type Step struct {
 	Line     int
 	Time     time.Time // zero if the file has none
 	Model    string    // "" if the file does not name one for this step
+	Folder   string    // where the client's shell stood, if the log says so for each step
 	Live     bool
 	Subagent bool
 

@@ -142,7 +142,7 @@ func (r *logReader) response(record *treeRecord, v, message jsonspan.Value) {
 	record.message, record.step = int32(b.Message(transcript.Assistant, v)), int32(number)
 	step := &b.Steps[number-1]
 	if step.Time.IsZero() {
-		step.Time, step.Model, step.Subagent = r.time, b.Intern(name), record.sidechain
+		step.Time, step.Model, step.Folder, step.Subagent = r.time, b.Intern(name), b.Intern(v.Get("cwd")), record.sidechain
 	}
 	if !record.sidechain || len(b.Steps) == 1 {
 		b.SetModel(step.Model)
