@@ -11,6 +11,11 @@ func isQuote(c byte) bool  { return c == '"' || c == '\'' || c == '`' }
 func isName(c byte) bool   { return texts.IsAlnum(c) || c == '_' || c == '-' }
 func isBase64(c byte) bool { return texts.IsAlnum(c) || c == '+' || c == '/' || c == '=' }
 
+func isRedirect(c byte) bool { return c == '<' || c == '>' }
+
+// isGap reports whether c may stand between one field's value and the next field's key, in JSON or YAML.
+func isGap(c byte) bool { return c <= ' ' || isQuote(c) || c == ',' || c == '\\' }
+
 // at returns text[i], or 0 beyond either end.
 func at(text string, i int) byte {
 	if i < 0 || i >= len(text) {

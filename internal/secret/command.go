@@ -29,8 +29,14 @@ func optionsOf(program string) passwordOptions {
 		"7z", "7za", "7zz", "rar", "unrar":
 		return passwordOptions{flags: "-p --password", attached: true}
 	case "login", // of docker, podman, helm, az, oc, cf and others
-		"mongo", "mongosh", "mongodump", "mongorestore", "mongoimport", "mongoexport", "cqlsh", "cypher", "rabbitmqadmin":
+		"mongo", "mongosh", "mongodump", "mongorestore", "mongoimport", "mongoexport", "cqlsh", "cypher", "rabbitmqadmin", "twine":
 		return passwordOptions{flags: "-p --password"}
+	case "keychain": // security unlock-keychain
+		return passwordOptions{flags: "-p"}
+	case "secret": // gh secret set
+		return passwordOptions{flags: "--body"}
+	case "enc": // of openssl
+		return passwordOptions{flags: "-k -K"}
 	case "sshpass":
 		return passwordOptions{flags: "-p", wraps: true}
 	case "sqlcmd", "osql", "bcp", "mosquitto", "ipmitool", "zip", "unzip": //nolint:misspell // the broker's name
@@ -67,18 +73,8 @@ func commandPassword(text string, start, end int) match {
 		return match{}
 	}
 	end = skip(text, end, func(c byte) bool { return isName(c) || c == '.' })
-	if at(text, end) != ' ' {
-		return match{}
-	}
-	line := restOfCommand(text[end:])
-	isFlag := func(word string) bool { return options.flags.Has(word) }
-	switch {
-	case options.last && !slices.ContainsFunc(strings.Fields(line), isFlag), !options.last && !strings.Contains(line, " -"):
-		return match{} // which spares nearly every command the parser
-	case options.last && text[start:end] != "htpasswd" && !feedsPassword(line):
-		return match{}
-	}
-	words := shellWords(line)
+	const longestCommand = 2048
+	line, words := options.arguments(text[start:end], text[end:min(len(text), end+longestCommand)])
 	for n, word := range words {
 		from, touches := options.valueIn(words, n, line)
 		if from == 0 {
@@ -100,10 +96,28 @@ func commandPassword(text string, start, end int) match {
 	return match{}
 }
 
-// feedsPassword reports whether the rest of an echo's line pipes it to a program that reads a password.
-func feedsPassword(line string) bool {
+// arguments returns the words of the text that follows a program's name, and the line that they are spans of.
+func (o passwordOptions) arguments(program, text string) (line string, words []shellWord) {
+	if words = listedWords(text); len(words) > 0 && !o.last {
+		return text, words
+	}
+	if at(text, 0) != ' ' {
+		return "", nil
+	}
+	line = restOfCommand(text)
 	_, reader, _ := strings.Cut(line, "|")
-	return texts.ContainsAny(reader, "--password-stdin", "--with-token", "chpasswd", "sudo -S")
+	switch {
+	case o.last && !slices.ContainsFunc(strings.Fields(line), o.flags.Has), !o.last && !strings.Contains(line, " -"):
+		return "", nil // which spares nearly every command the parser
+	case o.last && program != "htpasswd" && !readsPassword(reader):
+		return "", nil
+	}
+	return line, shellWords(line, !o.last) // the file of a redirect is no last argument
+}
+
+// readsPassword reports whether a command takes a password from its standard input.
+func readsPassword(command string) bool {
+	return texts.ContainsAny(command, "--password-stdin", "--with-token", "chpasswd", "sudo -S")
 }
 
 // valueIn returns where in the line a password starts within words[n], or 0, and whether it touches its flag.
@@ -117,6 +131,9 @@ func (o passwordOptions) valueIn(words []shellWord, n int, line string) (from in
 	}
 	long, _, hasValue := strings.Cut(word, "=")
 	switch from = words[n].start; {
+	case isRedirect(word[0]):
+		return 0, false
+	case before == "<<<" && readsPassword(line):
 	case o.last:
 		if n < len(words)-1 || word[0] == '-' {
 			return 0, false
@@ -146,9 +163,14 @@ func isPort(value string, touches bool) bool {
 // restOfCommand returns the start of text as far as a command could go, with the escapes of JSON made into shell of the same length.
 // The backslash of lines that a preview has joined becomes a space.
 func restOfCommand(text string) string {
-	const longestCommand = 2048
-	text = text[:min(len(text), longestCommand)]
 	for i := 0; i < len(text); i++ {
+		// Nothing between quotes ends a command. A quote elsewhere than at the start of a value may be an apostrophe, or close the command.
+		if isBlank(at(text, i-1)) || at(text, i-1) == '=' || at(text, i-2) == '-' {
+			if inside, end := quotedAt(text, i); end > 0 && !strings.ContainsAny(text[inside.start:inside.start+1], ",}") {
+				i = end - 1
+				continue
+			}
+		}
 		switch rest := text[i:]; {
 		case rest[0] == '\\':
 			i++
@@ -165,18 +187,69 @@ func restOfCommand(text string) string {
 // shellWord is the span of one argument.
 type shellWord struct{ start, end int }
 
-// shellWords returns the words that open a line, up to an operator or whatever else is no word.
-func shellWords(line string) (words []shellWord) {
-	for word, err := range syntax.NewParser().WordsSeq(strings.NewReader(line)) {
-		var unclosed syntax.ParseError
-		if errors.As(err, &unclosed) && unclosed.Incomplete {
-			return append(words, lastWord(line, words, int(unclosed.Pos.Offset()))...)
-		} else if err != nil {
+// quotedAt returns the inside of the string that opens at i and the end of its closing quote, or 0. JSON may have escaped its quotes.
+func quotedAt(text string, i int) (inside shellWord, end int) {
+	start := i + 1
+	if at(text, i) == '\\' && at(text, start) == '"' {
+		start++
+	} else if at(text, i) != '"' && at(text, i) != '\'' {
+		return shellWord{}, 0
+	}
+	for j := start; j < len(text); j++ {
+		if strings.HasPrefix(text[j:], text[i:start]) {
+			return shellWord{start, j}, j + start - i
+		} else if text[j] == '\\' {
+			j++
+		}
+	}
+	return shellWord{}, 0
+}
+
+// listedWords returns the arguments of ["mysql", "-p"] or {"command": "mysql", "args": ["-p"]}, given the text after the program's name.
+func listedWords(text string) (words []shellWord) {
+	i := skip(text, 0, func(c byte) bool { return isQuote(c) || c == '\\' && isQuote(at(text, 1)) })
+	if key := skip(text, 0, isGap); strings.HasPrefix(text[key:], "args") {
+		i = skip(text, key+len("args"), func(c byte) bool { return isGap(c) || c == ':' || c == '=' })
+	} else if i == 0 {
+		return nil
+	}
+	for at(text, i) == ',' || at(text, i) == '[' {
+		inside, end := quotedAt(text, skip(text, i+1, func(c byte) bool { return c <= ' ' || c == '[' }))
+		if end == 0 {
 			break
 		}
-		words = append(words, shellWord{int(word.Pos().Offset()), min(len(line), int(word.End().Offset()))})
+		if i = end; inside.end > inside.start {
+			words = append(words, inside)
+		}
 	}
 	return words
+}
+
+// shellWords returns the words that open a line, up to an operator or whatever else is no word.
+// With redirects, the operator of a redirect is a word too.
+func shellWords(line string, redirects bool) (words []shellWord) {
+	for from := 0; ; {
+		offset := from
+		for word, err := range syntax.NewParser().WordsSeq(strings.NewReader(line[offset:])) {
+			var unclosed syntax.ParseError
+			if errors.As(err, &unclosed) && unclosed.Incomplete {
+				return append(words, lastWord(line, words, offset+int(unclosed.Pos.Offset()))...)
+			} else if err != nil {
+				break
+			}
+			from = min(len(line), offset+int(word.End().Offset()))
+			words = append(words, shellWord{offset + int(word.Pos().Offset()), from})
+		}
+		start := skip(line, from, func(c byte) bool { return isBlank(c) || texts.IsDigit(c) || c == '\\' || c == '\n' })
+		if strings.HasPrefix(line[start:], "&>") {
+			start++
+		}
+		if !redirects || !isRedirect(at(line, start)) {
+			return words
+		}
+		from = skip(line, start, func(c byte) bool { return isRedirect(c) || c == '&' })
+		words = append(words, shellWord{start, from})
+	}
 }
 
 // lastWord returns the word in which a quote is left open: by a cut, or because it closes a quotation of the whole command.

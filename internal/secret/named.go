@@ -20,7 +20,9 @@ func named(text string, start, end int) match {
 	if end-start == len("by") && endsWith(text[:end], "identified by") && isQuote(at(text, end+1)) { // SQL
 		kind = kindPassword
 	}
-	if kind == "" {
+	if kind == "" && at(text, end) == '=' {
+		return variable(text, start, end)
+	} else if kind == "" {
 		return match{}
 	}
 	v, ok := assigned(text, end)
@@ -38,6 +40,22 @@ func named(text string, start, end int) match {
 		return match{}
 	}
 	return match{v.start, v.end, kind}
+}
+
+// variable matches the value of PASS=X or STRIPE_KEY=X, whose names mean a secret only in such a setting.
+func variable(text string, start, end int) match {
+	word := text[start:end]
+	if word != "PASS" && word != "KEY" {
+		return match{}
+	}
+	v := readValue(text, end+1, bySetting)
+	switch name := text[nameStart(text, start):end]; {
+	case name == "PASS" && v.isSecret(text, kindPassword) && has(text[v.start:v.end], texts.IsLetter): // a number counts tests
+		return match{v.start, v.end, kindPassword}
+	case word == "KEY" && v.isSecret(text, kindAPIKey) && hasGeneratedRun(text[v.start:v.end]) && !mentions(name, "pub", "cache", "gpg"):
+		return match{v.start, v.end, kindAPIKey}
+	}
+	return match{}
 }
 
 // IsName reports whether a key, such as api_key, says that its value is a secret.
@@ -95,7 +113,8 @@ func kindOfName(text string, start int) string {
 			return kindPassword
 		}
 	case 's':
-		if endsWith(word, "pass") && endsWith(qualifier("pass"), "db", "smtp", "mail", "admin", "user", "root", "sql", "redis", "ssh", "ftp") {
+		if endsWith(word, "pass") && endsWith(qualifier("pass"), "db", "smtp", "mail", "admin", "user", "root", "sql", "redis", "ssh", "ftp", "pg") ||
+			strings.HasSuffix(text, "_PASS") && !strings.HasSuffix(text, "_TO_PASS") { // FAIL_TO_PASS lists tests
 			return kindPassword
 		}
 	case 'h':
@@ -128,6 +147,7 @@ func kindOfName(text string, start int) string {
 // assigned reads the value of name=value, name: value or "name": "value", given
 // the end of the name.
 func assigned(text string, nameEnd int) (value, bool) {
+	nameEnd = pairedKey(text, nameEnd)
 	i := skip(text, nameEnd, func(c byte) bool { return isQuote(c) || c == '\\' || c == '*' })
 	if i > nameEnd && at(text, i) == ']' {
 		i++
@@ -155,6 +175,19 @@ func assigned(text string, nameEnd int) (value, bool) {
 		return readValue(text, start, bySetting), true
 	}
 	return readValue(text, start, byCode), true
+}
+
+// pairedKey returns the end of the key "value" if the name is half of a pair, as in {"name": "Cookie", "value": "X"}, and otherwise nameEnd.
+func pairedKey(text string, nameEnd int) int {
+	i := skip(text, nameEnd, isGap)
+	if at(text, i-1) == '\\' && at(text, i) == 'n' { // a line's end in JSON text
+		i = skip(text, i+1, isGap)
+	}
+	end := min(len(text), i+len("value"))
+	if strings.EqualFold(text[i:end], "value") && endsWith(strings.TrimRight(text[:nameStart(text, nameEnd)], `"'\:= `), "name", "key") {
+		return end
+	}
+	return nameEnd
 }
 
 // stated reads the value of "password is X", "password for the staging database
