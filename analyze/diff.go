@@ -136,7 +136,7 @@ func (d *Diff) movedBy(direction, limit float64) (names []string) {
 func (d *Diff) measure(before, after [][]sessionSize) {
 	groups := slices.Concat(before, after)
 	all := slices.Concat(groups...)
-	view := viewOf(false, all)
+	view := viewOf(true, all)
 	overall := view.mean(all...)
 	keys := slices.DeleteFunc(slices.SortedFunc(maps.Keys(overall), compareSources), func(key sourceKey) bool { return overall[key] == 0 })
 	rows := make([][]float64, len(groups))

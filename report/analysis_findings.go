@@ -99,7 +99,7 @@ func (all recurrences) add(f analyze.Finding, session int) {
 	if r.Sessions++; r.Sessions == 1 || f.Tokens > r.WorstTokens {
 		r.Finding, r.Worst, r.WorstTokens = f, session, f.Tokens
 	}
-	r.Tokens, r.PreventedTokens, r.PreventedDollars, r.Places = tokens, prevented, dollars, nil
+	r.Tokens, r.PreventedTokens, r.PreventedDollars = tokens, prevented, dollars
 	all[key] = r
 }
 

@@ -40,6 +40,7 @@ type sessionRow struct {
 	spent                    // by the session itself
 	subagents          int   // logs of their own that it started
 	bySubagents        spent // by those
+	findings           []analyze.Finding
 }
 
 type spent struct {
@@ -78,7 +79,7 @@ func (o *overview) add(p *analyze.Profile) {
 	}
 	o.sessions = append(o.sessions, sessionRow{
 		source: p.Source, name: cmp.Or(p.Name, p.Source), id: p.Session, parent: p.Parent, title: p.Title, day: dayOf(p.Updated),
-		spent: spent{steps: p.Steps, tokens: p.Tokens, peak: p.PeakTokens},
+		spent: spent{steps: p.Steps, tokens: p.Tokens, peak: p.PeakTokens, input: p.TotalInputTokens},
 	})
 	for _, r := range first(ranked(p.Results, o.options, weightOfResult), o.options.rows(fewRows)) {
 		isCopy := func(listed sourcedResult) bool { return listed.ID == r.ID && listed.Tokens == r.Tokens } // as a fork has
@@ -87,8 +88,10 @@ func (o *overview) add(p *analyze.Profile) {
 		}
 	}
 	o.results = first(ranked(o.results, o.options, func(r sourcedResult) weight { return weightOfResult(r.Result) }), o.options.rows(fewRows))
+	row := &o.sessions[len(o.sessions)-1]
 	for _, f := range p.Findings {
-		o.recurring.add(f, len(o.sessions))
+		f.Places = nil
+		row.findings = append(row.findings, f)
 	}
 }
 
@@ -102,6 +105,14 @@ func (o *overview) finish() analyze.Statement {
 	folder, tooWide := o.commonFolder(), slices.ContainsFunc(o.sessions, func(row sessionRow) bool { return widthOf(row.name) > nameWidth })
 	for i := range o.sessions {
 		row := &o.sessions[i]
+		share := 1.0 // of what its findings would have saved; in a fork's copies, that is its parent's saving
+		if bill.CopiedRequests > 0 && own[row.source].InputTokens < row.input {
+			share = float64(own[row.source].InputTokens) / float64(row.input)
+		}
+		for _, f := range row.findings {
+			f.PreventedTokens, f.PreventedDollars = int(share*float64(f.PreventedTokens)), share*f.PreventedDollars
+			o.recurring.add(f, i+1)
+		}
 		row.input, row.dollars = own[row.source].InputTokens, own[row.source].Dollars
 		if tooWide {
 			row.name = strings.TrimPrefix(row.name, folder)

@@ -1,24 +1,28 @@
 package fields
 
 import (
+	"bytes"
 	"iter"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/texts"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
-// vocabulary is what the model wrote, as words and as phrases.
-type vocabulary struct{ words, phrases *lastSteps }
+// vocabulary is what the model wrote, as words, as phrases and as whole arguments.
+type vocabulary struct{ words, phrases, arguments *lastSteps }
 
 func vocabularyOf(t *transcript.Transcript) *vocabulary {
 	index := func(split func(string) iter.Seq[uint64]) *lastSteps {
 		return &lastSteps{t: t, split: split, unread: len(t.Blocks), last: map[uint64]int32{}}
 	}
-	return &vocabulary{index(wordsOf), index(phrasesOf)}
+	return &vocabulary{index(wordsOf), index(phrasesOf), index(argumentsOf)}
 }
 
 // lastSteps holds the last step at which the model wrote each piece of text. It reads the session
@@ -59,8 +63,10 @@ func (u laterWords) uses(key string, v jsonspan.Value) bool {
 	switch {
 	case text == "" || v.IsNull():
 		return false
-	case len(text) < telling || text == "true" || text == "false":
+	case len(text) == 1 || text == "true" || text == "false":
 		return u.repeats(key)
+	case len(text) < telling:
+		return u.repeats(key) || u.arguments.after(u.result, xxhash.Sum64String(text))
 	case isTimestamp(text):
 		day, minute := text[:len(time.DateOnly)], text[len(time.DateOnly)+1:len(toTheMinute)]
 		return u.repeats(day) || u.repeats(minute) || u.repeats(key)
@@ -105,6 +111,22 @@ func (u laterWords) share(text string) float64 {
 		}
 	}
 	return float64(repeated) / float64(max(words, 1))
+}
+
+// argumentsOf iterates over hashes of the strings and numbers in a call's JSON.
+func argumentsOf(text string) iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		for values := []jsonspan.Value{jsonspan.Of(text)}; len(values) > 0; values = values[1:] {
+			v := values[0]
+			values = slices.AppendSeq(values, v.Items())
+			for _, member := range v.Members() {
+				values = append(values, member)
+			}
+			if v.Exists() && v.Len() == 0 && !yield(xxhash.Sum64(bytes.Trim(v.Raw(), `"`))) {
+				return
+			}
+		}
+	}
 }
 
 // phrasesOf iterates over hashes of each five words in a row, which are enough for a quotation.

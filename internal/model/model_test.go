@@ -41,6 +41,7 @@ func TestNamesFindTheirRow(t *testing.T) {
 		"litellm_proxy/deepseek-chat":         "deepseek-chat",
 		"groq/openai/gpt-oss-120b":            "groq/gpt-oss-120b",
 		"router":                              "",
+		"ollama/gpt-oss-120b":                 "",
 		"gemini-2.0-flash-001":                "gemini-2-0-flash",
 	} {
 		if got, _ := findListing(name); got.name != want {

@@ -3,6 +3,7 @@ package model
 import (
 	_ "embed"
 	"iter"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -44,6 +45,10 @@ func (p *datedPrice) appliesAt(at time.Time) bool {
 // findListing returns the most specific listing for a model: at a host that its name is routed through, or else at its maker.
 func findListing(name string) (listing, bool) {
 	route := strings.ToLower(name[:strings.LastIndexByte(name, '/')+1])
+	ownMachine := []string{"ollama", "ollama_chat", "lmstudio", "lm_studio", "llamacpp", "vllm", "hosted_vllm"}
+	if host, _, _ := strings.Cut(route, "/"); slices.Contains(ownMachine, host) {
+		return listing{}, false
+	}
 	for id := range Spellings(name) {
 		for host := range strings.SplitSeq(route, "/") { // the last is empty
 			key := id

@@ -3,10 +3,13 @@ package recall
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/winnow/winnow/internal/agent"
+	"github.com/winnow/winnow/internal/jsonspan"
 	"github.com/winnow/winnow/internal/ledger"
 	"github.com/winnow/winnow/internal/placeholder"
 	"github.com/winnow/winnow/internal/secret"
@@ -73,14 +76,30 @@ func (s *Session) unmasked(e *Entry) string {
 				if text = append(append(text, key...), ": "...); value.IsString() {
 					text = append(value.AppendText(text), '\n')
 				} else {
-					text = append(value.AppendCompact(text), '\n')
+					text = append(append(text, unescaped(string(value.AppendCompact(nil)))...), '\n')
 				}
 			}
 			return string(text)
 		}
 	}
 	content, _ := s.Content(e) // searchable has counted what is missing
-	return terminal.Plain(string(content.Text))
+	return terminal.Plain(unescaped(string(content.Text)))
+}
+
+// escapes matches a run of characters that JSON gives by their numbers, and a backslash so that no run starts inside one.
+var escapes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\\\|(\\u[[:xdigit:]]{4})+`) })
+
+// unescaped spells out the letters of other scripts in JSON, which Python writes as escapes.
+func unescaped(text string) string {
+	if !texts.HasAnyPrefix(text, "{", "[", `"`) || !strings.Contains(text, `\u`) {
+		return text
+	}
+	return escapes().ReplaceAllStringFunc(text, func(run string) string {
+		if v, err := jsonspan.ParseString(`"` + run + `"`); err == nil && run != `\\` {
+			return v.Str()
+		}
+		return run
+	})
 }
 
 // Call is the telling part of the arguments of a call, or of the call that a result answers, fit to be shown.

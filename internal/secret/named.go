@@ -169,6 +169,8 @@ func assigned(text string, nameEnd int) (value, bool) {
 	}
 	start := skip(text, end, isBlank)
 	switch {
+	case operator == ":" && texts.HasAnyPrefix(text[start:], "|\n ", "|-\n ", ">\n ", ">-\n "): // a block of YAML
+		return readValue(text, skip(text, start+strings.IndexByte(text[start:], '\n')+1, isBlank), byColon), true
 	case operator == ":":
 		return readValue(text, start, byColon), true
 	case start == nameEnd+1:

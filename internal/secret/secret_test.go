@@ -47,6 +47,7 @@ var secrets = []struct{ kind, text string }{
 	{kindPassword, "curl --user 'admin:«swordfish»' host"},
 	{kindPassword, "DB_PASS=«swordfish» ./run"},
 	{kindPassword, "password: «swordfish»\nuser: app"},
+	{kindPassword, "password: |\n  «Qw3rty99»\nuser: app"},
 	{kindPassword, "**Password:** «Tr0ub4dor&3»"},
 	{kindPassword, `password = "«correct horse battery staple»"`},
 	{kindPassword, `config["password"] = '«swordfish»'`},

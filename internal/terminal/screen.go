@@ -61,11 +61,27 @@ func (s *screen) endFrame() {
 	s.drawn.Reset()
 	switch last := len(r.frames) - 1; {
 	case frame == "" || last >= 0 && strings.TrimSpace(frame) == "":
-	case last >= 0 && (r.redrawn || strings.Contains(r.frames[last], "%")) && opensWithWordsOf(frame, r.frames[last]):
+	case last >= 0 && (r.redrawn || progresses(r.frames[last], frame)) && opensWithWordsOf(frame, r.frames[last]):
 		r.frames[last] = frame
 	default:
 		r.frames = append(r.frames, frame)
 	}
+}
+
+// progresses tells two states of a progress line from two rows of a file with CR for its line ends:
+// the percentage does not fall, and nothing parts the line into cells.
+func progresses(earlier, frame string) bool {
+	percentage := func(line string) float64 {
+		before, _, found := strings.Cut(line, "%")
+		n, err := strconv.ParseFloat(before[len(strings.TrimRight(before, "0123456789.")):], 64)
+		if !found || err != nil {
+			return -1
+		}
+		return n
+	}
+	hasCells := strings.ContainsAny(earlier, "\t;") || strings.Count(earlier, ",") > strings.Count(earlier, ", ")
+	was, now := percentage(earlier), percentage(frame)
+	return was >= 0 && !hasCells && (now >= was || now < 0)
 }
 
 // opensWithWordsOf reports whether a frame says what an earlier one did, but for figures, bars and spinners.
@@ -141,8 +157,10 @@ func (s *screen) move(code byte, n int) {
 	case code == 'B' || code == 'E': // down
 		s.endFrame()
 		s.cursor += min(n, len(s.rows)-1-s.cursor)
-	case code == 'H' || code == 'D': // anywhere, or to the left
+	case code == 'D': // to the left
 		s.endFrame()
+	case code == 'H' && s.drawn.Len() > 0: // anywhere, so what follows is taken for another row
+		s.lineFeed("\n")
 	}
 }
 

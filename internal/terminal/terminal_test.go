@@ -21,6 +21,8 @@ func TestClean(t *testing.T) {
 		{"rows that are redrawn", "a: 1/3\nb: 1/3\n\x1b[2Aa: 3/3\nb: 3/3\nend", "a: 3/3\nb: 3/3\nend"},
 		{"an overwritten message", "\rsent 1\rerror: disk full\rsent 2\rsent 3\n", "sent 1\nerror: disk full\nsent 3\n"},
 		{"CR for line ends", "1,20\r2,30\r3,40", "1,20\n2,30\n3,40"},
+		{"percentages with CR for line ends", "1,2%\r2,3%\r3 4%\r4 1%", "1,2%\n2,3%\n3 4%\n4 1%"},
+		{"rows that the cursor places", "disk 1: 9%\x1b[2;1Hdisk 2: 30%", "disk 1: 9%\ndisk 2: 30%"},
 		{"equal lines", "a\n" + strings.Repeat(warning+"\r\n", 12) + "b", "a\n" + warning + " [repeated 12 times]\r\nb"},
 		{"equal lines at the end", strings.Repeat(warning+"\n", 2) + warning, warning + " [repeated 3 times]"},
 		{"short runs", "}\n}\n}\n\n\n\n", "}\n}\n}\n\n\n\n"},

@@ -18,7 +18,7 @@ func (t *Transcript) Number(step int) int {
 func (t *Transcript) StepNumbers() []int {
 	numbers, folded, inFile := make([]int, len(t.Steps)+1), 0, 0
 	for _, step := range t.OwnSteps() {
-		if !step.Live && t.Rules.SavedByClient() {
+		if !step.Live && (t.Rules.SavedByClient() || t.Rules.KeepsFolded) {
 			inFile++
 		}
 	}

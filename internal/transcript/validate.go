@@ -31,6 +31,8 @@ type Rules struct {
 	Resumed bool
 	// FoldsToBranch says that the steps which a ledger stands for stay in the log as a side branch, and that no compaction copies a ledger.
 	FoldsToBranch bool
+	// KeepsFolded says that a folded step stays in the file without its content, though the history is no client's log.
+	KeepsFolded bool
 	// FlagsExit says that a command which exits with a status other than 0 is always marked as an error.
 	FlagsExit bool
 	// LogsBranch says that every record names the git branch, so that the transcript's is the latest and not the first.

@@ -16,7 +16,7 @@ import (
 var OpenCode = reader.Format{
 	Name:   "opencode",
 	Vendor: model.Anthropic,
-	Rules:  transcript.Rules{OptionalResults: true, Trimmed: true, FlagsExit: true}, // opencode makes up a result for a call that has none
+	Rules:  transcript.Rules{OptionalResults: true, Trimmed: true, FlagsExit: true, KeepsFolded: true}, // opencode makes up a missing result
 	Claims: func(entry jsonspan.Value) reader.Claim {
 		_, ok := reader.RoleOf(entry.Get("info"))
 		return reader.Certain.If(ok && entry.Get("parts").IsArray())
