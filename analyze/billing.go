@@ -30,6 +30,7 @@ type Billing struct {
 // billedSession is what a Billing keeps of a profile.
 type billedSession struct {
 	source, name, title, id, parent, project string
+	removed                                  *Removed
 	*itemized
 }
 
@@ -48,7 +49,7 @@ func NewBilling(options BillingOptions) (*Billing, error) {
 // Add takes the next profile, which it does not change.
 func (b *Billing) Add(p *Profile) {
 	b.countMethod = p.CountMethod
-	b.sessions = append(b.sessions, billedSession{p.Source, p.Name, p.Title, p.Session, p.Parent, p.Project, billOf(p)})
+	b.sessions = append(b.sessions, billedSession{p.Source, p.Name, p.Title, p.Session, p.Parent, p.Project, p.Removed, billOf(p)})
 }
 
 // Covers reports whether a profile has a request in the period.
@@ -89,6 +90,13 @@ func (b *Billing) Statement() Statement {
 			partOf[i] = parts[key]
 			for _, sum := range []*Group{partOf[i], &groups[key].Group, &total.Group} {
 				sum.addCharge(c)
+			}
+		}
+		if session.removed != nil && len(parts) > 0 {
+			statement.Removed = cmp.Or(statement.Removed, &Removed{})
+			statement.Removed.FoldedSteps += session.removed.FoldedSteps
+			if len(b.sessions) == 1 {
+				statement.Removed.RunDollars = session.removed.RunDollars
 			}
 		}
 		for _, key := range slices.Sorted(maps.Keys(parts)) {

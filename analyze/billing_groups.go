@@ -24,6 +24,8 @@ type Statement struct {
 	CopiedRequests int `json:"copied_requests"`
 	// UndatedRequests have no time, so Since or Until left them out.
 	UndatedRequests int `json:"undated_requests,omitempty"`
+	// Removed adds up what the sessions in the period lack. It is nil if they lack nothing.
+	Removed *Removed `json:"removed,omitempty"`
 }
 
 // Group adds up requests.

@@ -150,7 +150,8 @@ func (t *sessionCheck) judgeBill() {
 	t.hold(inputTokensLimit, "", float64(t.TotalInputTokens), byCost, display.Plural(len(t.Requests), "request")+" sent ", "")
 
 	bill := cmp.Or(t.Cost, &Cost{UnpricedRequests: len(t.Requests)})
-	t.hold(costLimit, "", bill.Dollars, byCost, "the session cost ", "")
+	removed := cmp.Or(t.Removed, &Removed{}) // steps that an edit took out were paid for too
+	t.hold(costLimit, "", max(bill.Dollars, removed.RunDollars), byCost, "the session cost ", "")
 	applied, results := t.limits.inForce(costLimit, ""), groupBy(byCost, toolOf)
 	for _, tool := range t.ByTool {
 		if tool.Tool != "" { // results with no call have no name, which here stands for the session

@@ -48,6 +48,8 @@ type Profile struct {
 
 	TotalInputTokens int   `json:"total_input_tokens"`
 	Cost             *Cost `json:"cost,omitempty"` // nil if the model has no known price
+	// Removed is set where those two lack steps that an edit took out.
+	Removed *Removed `json:"removed,omitempty"`
 
 	First    Action    `json:"first"`
 	Findings []Finding `json:"findings"` // the weightiest first

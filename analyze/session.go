@@ -90,6 +90,7 @@ func (s *session) billingProfile(options Options) *Profile {
 		CountMethod: s.CountMethod(), Steps: len(s.OwnSteps()), Requests: s.requests, bill: s.bill,
 	}
 	p.TotalInputTokens, p.Cost = s.totals()
+	p.Removed = s.removed()
 	return p
 }
 

@@ -23,8 +23,23 @@ func describeTotal(statement analyze.Statement, subagentRequests int) []string {
 	if total.InheritedDollars > 0 {
 		sentences = append(sentences, "Of that, "+display.Dollars(total.InheritedDollars)+" was spent before a fork, by the session that it copies.")
 	}
+	if statement.Removed != nil {
+		sentences = append(sentences, describeRemoved(statement.Removed)...)
+	}
 	if n := statement.CopiedRequests; n > 0 {
 		sentences = append(sentences, "The bill leaves out "+display.Plural(n, "request")+" that one file has copied from another, as a fork does.")
+	}
+	return sentences
+}
+
+func describeRemoved(removed *analyze.Removed) []string {
+	lacking := "the steps that an edit removed"
+	if removed.FoldedSteps > 0 {
+		lacking = display.Plural(removed.FoldedSteps, "folded step")
+	}
+	sentences := []string{"The total covers only the requests still on file, and lacks " + lacking + "."}
+	if removed.RunDollars > 0 {
+		sentences = append(sentences, "The agent itself recorded "+display.Dollars(removed.RunDollars)+" for the whole run.")
 	}
 	return sentences
 }

@@ -2,11 +2,15 @@ package format
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/winnow/winnow/internal/format/reader"
 	"github.com/winnow/winnow/internal/model"
 	"github.com/winnow/winnow/internal/transcript"
 )
+
+// mostDollars is more than any run costs, and keeps a damaged figure from overflowing a sum.
+const mostDollars = 1e9
 
 // readSurroundings reads what programs save beside a list of messages under names of
 // their own, where the format's reader has not: a system prompt, tools and the session's usage.
@@ -26,6 +30,11 @@ func readSurroundings(b *transcript.Builder, h history) {
 	}
 	b.Ignore(h.parent.Get("tools")) // whose deferred ones are not sent
 
+	// SWE-agent and mini-swe-agent keep this, whichever format their messages have.
+	stats := h.parent.Get("info").Get("model_stats")
+	if cost, err := strconv.ParseFloat(string(stats.Get("instance_cost").Raw()), 64); err == nil && cost > 0 && cost < mostDollars {
+		b.RunDollars = cost
+	}
 	count := func(key string) int { return max(0, h.parent.Get(key).Int()) }
 	total := model.Usage{
 		Input: count("input_tokens"), CacheRead: count("cache_read_tokens"),

@@ -13,6 +13,7 @@ type Usages struct {
 	LastOrTotal model.Usage // saved beside the history, with nothing to say which of the two it is
 	Sums        []UsageSum
 	UsagePlaces []UsagePlace // in file order
+	RunDollars  float64      // what the agent itself says that the whole session cost, or 0
 
 	// EditedAfter is the last step whose usage is from before an edit by winnow, if the file has a note of that.
 	// KnownOverhead is then how much of a request the file does not hold.
