@@ -77,11 +77,7 @@ func nameRuns(what string, names []string) string {
 	if len(names) == 0 {
 		return ""
 	}
-	list := strings.Join(first(names, mostNamed), ", ")
-	if len(names) > mostNamed {
-		list += fmt.Sprintf(" and %d more", len(names)-mostNamed)
-	}
-	return what + ": " + list + "."
+	return what + ": " + display.List(names, mostNamed) + "."
 }
 
 func diffVerdict(d *analyze.Diff, over []string, limit *float64) (sentences []string) {

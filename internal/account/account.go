@@ -49,6 +49,9 @@ const (
 // IsUsers reports whether entries of the kind are the user's own words.
 func (k Kind) IsUsers() bool { return k == User || k == Answer || k == Reason || k == Goal }
 
+// IsRequest reports whether entries of the kind ask for work.
+func (k Kind) IsRequest() bool { return k == User || k == Goal }
+
 // IsChange reports whether entries of the kind change a file.
 func (k Kind) IsChange() bool {
 	return k == Edited || k == Wrote || k == Deleted || k == Moved || k == Restored

@@ -55,7 +55,7 @@ func weigh(entries []Entry, request int) []weight {
 			age *= 1 + latest*math.Exp2(-float64(last-e.Step)/latestSteps)
 		}
 		switch w.listing, w.text = weightsOf(e); {
-		case (e.Kind == User || e.Kind == Goal) && e.Step >= request:
+		case e.Kind.IsRequest() && e.Step >= request:
 			w.tier = requestTier
 		case e.Kind.IsUsers():
 			w.tier = wordsTier
@@ -135,7 +135,7 @@ func Request(entries []Entry) int {
 		switch {
 		case e.Kind == Replied && step != math.MaxInt && reply == "":
 			reply = e.Text
-		case e.Kind != User && e.Kind != Goal:
+		case !e.Kind.IsRequest():
 		case step != math.MaxInt && e.Answered && (reply == "" && len(words) > longestNudge || !Continues(reply, words)):
 			return step
 		default:

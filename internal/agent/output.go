@@ -192,8 +192,11 @@ func SaysFailed(tool string, arguments jsonspan.Value, result string) bool {
 	if v := jsonspan.Of(result); v.IsObject() {
 		return string(v.GetAny("success", "ok").Raw()) == "false" || v.GetAny("returncode", "exit_code", "exitCode").Int() != 0
 	}
+	if Command(arguments) != "" {
+		return false
+	}
 	files := Files(tool, arguments)
-	if len(files) != 1 || files[0].Action == Read || Command(arguments) != "" {
+	if len(files) != 1 || files[0].Action == Read {
 		return false
 	}
 	line, _, _ := strings.Cut(result, "\n")

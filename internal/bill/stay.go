@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/winnow/winnow/internal/placeholder"
 	"github.com/winnow/winnow/internal/transcript"
 )
 
@@ -96,7 +95,7 @@ func (e edits) findFolds(t *transcript.Transcript) folds {
 		}
 		at := cmp.Or(f.byLedger[b.Step], e.first(t, b.Step, func(edit *transcript.Step, _ int) bool { return edit.Rewritten == 0 || edit.Folded >= b.Step }))
 		f.byLedger[b.Step], f.lines[b.Line] = at, t.Rules.Client
-		fold, _, _ := placeholder.ParseFold(t.Text(i))
+		fold := t.FoldOf(i)
 		for step := fold.First; step <= min(fold.Last, b.Step) && fold.Steps() > 0 && t.Rules.SavedByClient(); step++ {
 			f.byStep[step] = cmp.Or(f.byStep[step], at)
 		}

@@ -114,15 +114,13 @@ func sectionOf(e *account.Entry, sinceRequest bool) int {
 	return storySection
 }
 
-func isRequest(e account.Entry) bool { return e.Kind == account.User || e.Kind == account.Goal }
-
 // latestRequest returns the user's last message, with those that came before it in a row without a reply.
 func latestRequest(entries []account.Entry) (latest []int) {
 	for i, e := range slices.Backward(entries) {
-		if len(latest) > 0 && (e.Kind == account.Replied || isRequest(e) && e.Part != unplaced && e.Part != latestSection) {
+		if len(latest) > 0 && (e.Kind == account.Replied || e.Kind.IsRequest() && e.Part != unplaced && e.Part != latestSection) {
 			break
 		}
-		if isRequest(e) {
+		if e.Kind.IsRequest() {
 			latest = append(latest, i)
 		}
 	}
@@ -138,10 +136,10 @@ func goalOf(entries []account.Entry) int {
 		}
 	}
 	const longestGreeting = 9 // bytes
-	if i := slices.IndexFunc(entries, func(e account.Entry) bool { return isRequest(e) && len(e.Text) > longestGreeting }); i >= 0 {
+	if i := slices.IndexFunc(entries, func(e account.Entry) bool { return e.Kind.IsRequest() && len(e.Text) > longestGreeting }); i >= 0 {
 		return i
 	}
-	return slices.IndexFunc(entries, isRequest)
+	return slices.IndexFunc(entries, func(e account.Entry) bool { return e.Kind.IsRequest() })
 }
 
 // putRight reports whether a later call did what a failed one was for, as tests after an edit do for a build.

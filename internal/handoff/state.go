@@ -122,7 +122,7 @@ func (h *Handoff) State() ([]byte, error) {
 
 func (s *state) add(e account.Entry, place *account.Place) {
 	made := call{e.Step, cmp.Or(e.Tool, string(e.Kind)), cmp.Or(e.Subject, e.Text), string(e.Outcome), cmp.Or(e.Output, string(e.Outcome), "done")}
-	if isRequest(e) {
+	if e.Kind.IsRequest() {
 		const opening = 160 // bytes
 		s.asked = texts.Clip(e.Text, opening)
 	}

@@ -70,7 +70,7 @@ func Open(file *format.File, options format.Options, store archive.Store) *Sessi
 	for _, t := range file.Transcripts {
 		for i, block := range t.LiveBlocks() {
 			if block.IsLedger() {
-				fold, _, _ := placeholder.ParseFold(t.Text(i))
+				fold := t.FoldOf(i)
 				s.folds = append(s.folds, fold)
 			}
 		}
@@ -173,7 +173,7 @@ func (s *Session) add(file *format.File, thread string) {
 				entries[i].Kind = transcript.Summary
 			}
 			if b.IsLedger() && !t.Rules.SavedByClient() {
-				fold, _, _ := placeholder.ParseFold(t.Text(i))
+				fold := t.FoldOf(i)
 				foldedThrough = fold.Last
 			} else if !b.FromModel() { // it came after the steps that are gone
 				entries[i].Step = max(entries[i].Step, foldedThrough)
@@ -310,9 +310,5 @@ func (e *Entry) Arguments() (arguments jsonspan.Value) {
 	case e.file != nil:
 		return e.file.Transcripts[e.transcript].Arguments(e.block)
 	}
-	arguments, err := jsonspan.Parse(e.text, 0)
-	if err != nil {
-		arguments, _ = jsonspan.ParseString(jsonspan.Quote(string(e.text))) // Quote writes valid JSON
-	}
-	return arguments
+	return transcript.ParseArguments(e.text)
 }

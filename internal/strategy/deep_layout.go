@@ -101,7 +101,7 @@ func (l *layout) closeRun(blocks []int, before int) (left []int) {
 		fold.Tokens += l.weight(i) + block.OriginalTokens() - block.Tokens
 		switch {
 		case block.IsLedger():
-			span, _, _ = placeholder.ParseFold(l.t.Text(i))
+			span = l.t.FoldOf(i)
 			earlier, hasLedger = earlier+span.Steps(), true
 		case block.FromModel() && block.Step != last:
 			steps, last = steps+1, block.Step

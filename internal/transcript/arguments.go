@@ -58,7 +58,11 @@ func (t *Transcript) readArguments(block int) jsonspan.Value {
 	if body := t.Source.Value(t.Blocks[block].Body); body.IsObject() {
 		return body
 	}
-	text := t.Content(block).Text
+	return ParseArguments(t.Content(block).Text)
+}
+
+// ParseArguments reads a call's text as Arguments does.
+func ParseArguments(text []byte) jsonspan.Value {
 	v, err := jsonspan.Parse(text, 0)
 	if err != nil {
 		v, _ = jsonspan.Parse([]byte(jsonspan.Quote(view(text))), 0) // Quote writes valid JSON

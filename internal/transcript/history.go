@@ -3,8 +3,6 @@ package transcript
 import (
 	"cmp"
 	"slices"
-
-	"github.com/winnow/winnow/internal/placeholder"
 )
 
 // History returns some live blocks together with those that a compaction or a fold took out of the context but left in
@@ -38,7 +36,7 @@ func (t *Transcript) History(live []int) []int {
 		key := content{b.Hash, b.ID}
 		switch at := (copyAt{key, b.Step}); {
 		case b.IsLedger():
-			fold, _, _ := placeholder.ParseFold(t.Text(i))
+			fold := t.FoldOf(i)
 			return fold.First < len(inFile) && slices.Contains(inFile[fold.First:min(fold.Last+1, len(inFile))], true)
 		case b.Kind == Summary:
 			if t.Rules.Program == ClaudeCode { // its own summary comes with no copies, so what follows is new
@@ -65,7 +63,7 @@ func (t *Transcript) originals() (blocks []int) {
 	folded := make([]bool, len(t.OwnSteps())+1) // Claude Code's log leaves folded steps on a branch
 	for i := range t.Blocks {
 		if t.Rules.FoldsToBranch && t.Blocks[i].IsLedger() {
-			fold, _, _ := placeholder.ParseFold(t.Text(i))
+			fold := t.FoldOf(i)
 			for step := fold.First; step <= fold.Last && step < len(folded); step++ {
 				folded[step] = true
 			}

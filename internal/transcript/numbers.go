@@ -30,13 +30,19 @@ func (t *Transcript) StepNumbers() []int {
 	}
 	for i, block := range t.LiveBlocks() {
 		if block.IsLedger() {
-			fold, _, _ := placeholder.ParseFold(t.Text(i))
+			fold := t.FoldOf(i)
 			folded += fold.Steps()
 		}
 		numberThrough(block.Step)
 	}
 	numberThrough(len(t.Steps))
 	return numbers
+}
+
+// FoldOf returns what the tag of a block that is a ledger says.
+func (t *Transcript) FoldOf(block int) placeholder.Fold {
+	fold, _, _ := placeholder.ParseFold(t.Text(block))
+	return fold
 }
 
 // HasLedger reports whether steps of the live context were folded.

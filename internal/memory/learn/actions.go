@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/winnow/winnow/internal/agent"
 	"github.com/winnow/winnow/internal/texts"
 )
 
@@ -68,7 +67,7 @@ func describe(action action) string {
 	if action.program == "" {
 		return texts.Clip(action.Tool+" "+action.Subject, longestCall)
 	}
-	return "`" + texts.Clip(agent.MainInvocation(agent.Invocations(action.Command())).Text, longestCall) + "`"
+	return "`" + texts.Clip(action.run, longestCall) + "`"
 }
 
 func (t turn) acted() bool {

@@ -21,10 +21,10 @@ type turn struct {
 	Reply   string   // empty if the turn was cut short
 }
 
-// An action is a call, and for a shell command its main program.
+// An action is a call, and for a shell command its main program and how that was run.
 type action struct {
 	account.Entry
-	program string
+	program, run string
 }
 
 func (a *action) failed() bool { return a.Outcome == account.Failed }
@@ -47,7 +47,7 @@ func turnsOf(entries []account.Entry) (turns []turn) {
 		if carried := e.Part != 0; carried && (e.Kind != account.User || e.Answered) {
 			continue
 		}
-		if e.Kind == account.User || e.Kind == account.Goal || turns == nil || resumed && e.Kind.IsChange() {
+		if e.Kind.IsRequest() || turns == nil || resumed && e.Kind.IsChange() {
 			turns, resumed = append(turns, turn{}), false
 		}
 		t := &turns[len(turns)-1]
@@ -57,7 +57,7 @@ func turnsOf(entries []account.Entry) (turns []turn) {
 			t.Remarks, t.Reply = append(t.Remarks, t.Reply), ""
 		}
 		switch {
-		case e.Kind == account.User, e.Kind == account.Goal:
+		case e.Kind.IsRequest():
 			t.Request = agent.TaskStatement(e.Text)
 			t.Words = append(t.Words, t.Request)
 		case e.Kind == account.Reason:
@@ -70,7 +70,8 @@ func turnsOf(entries []account.Entry) (turns []turn) {
 			t.Changed = appendLatest(t.Changed, e.Path(), len(entries))
 		case e.Outcome == account.Running, e.Outcome == account.Refused, e.Outcome == account.Failed && agent.NeverRan(e.Output):
 		case e.Kind == account.Ran && !e.Looks:
-			t.Actions = append(t.Actions, action{e, agent.MainInvocation(agent.Invocations(e.Command())).Program})
+			main := agent.MainInvocation(agent.Invocations(e.Command()))
+			t.Actions = append(t.Actions, action{e, main.Program, main.Text})
 		case e.Kind == account.Called && !agent.IsSearchTool(e.Tool), e.Kind == account.Read:
 			t.Actions = append(t.Actions, action{Entry: e})
 		}
